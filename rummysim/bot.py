@@ -1,0 +1,42 @@
+"""The strategy API: all that a bot imports. See docs/bot-api.md."""
+
+from rummysim.bots.parameters import param
+from rummysim.engine.cards import (
+    ACE,
+    ALL_CARDS,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    JACK,
+    KING,
+    QUEEN,
+    SPADES,
+    Card,
+    Cards,
+    card_of,
+)
+from rummysim.engine.moves import BEST, GO_OUT, NOTHING, PILE, STOCK, Move, best_of, layoff, meld
+from rummysim.engine.toolkit import (
+    can_go_out,
+    deadwood,
+    fits,
+    is_meld,
+    layable,
+    loose,
+    melded,
+    melds_in,
+    neighbours,
+    outs,
+    pick,
+    points,
+    same_rank,
+)
+from rummysim.engine.view import View
+from rummysim.engine.worlds import World, imagine
+
+__all__ = [
+    "ACE", "ALL_CARDS", "BEST", "CLUBS", "DIAMONDS", "GO_OUT", "HEARTS", "JACK", "KING", "NOTHING", "PILE",
+    "QUEEN", "SPADES", "STOCK", "Card", "Cards", "Move", "View", "World", "best_of", "can_go_out", "card_of",
+    "deadwood", "fits", "imagine", "is_meld", "layable", "layoff", "loose", "meld", "melded", "melds_in",
+    "neighbours", "outs", "param", "pick", "points", "same_rank",
+]  # fmt: skip

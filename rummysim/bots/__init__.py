@@ -1,0 +1,1 @@
+"""Naming, loading, compiling and driving strategies."""

@@ -1,0 +1,139 @@
+"""A strategy in Python, loaded: its functions, its memory and its parameters."""
+
+import ast
+import copy
+import inspect
+import pickle
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from rummysim.bots.importing import PrivateImporter, remember_text
+from rummysim.bots.naming import DECISIONS
+from rummysim.bots.parameters import Parameter
+from rummysim.bots.sources import PICKLE, Source, syntax_tree
+from rummysim.values import Setting
+
+_MUTATORS = {"append", "extend", "insert", "pop", "remove", "clear", "add", "discard", "update", "setdefault"}
+
+
+class DefinitionError(Exception):
+    """The code ran, but it is not a strategy."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    function: Callable[..., Any]
+    arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
+
+    def __call__(self, view: Any, me: Any) -> Any:
+        return self.function(*(view if name == "view" else me for name in self.arguments))
+
+
+class _NoMemory(SimpleNamespace):
+    pass
+
+
+def annotations_of(cls: type) -> dict[str, Any]:
+    return {name: hint for base in reversed(cls.__mro__) for name, hint in inspect.get_annotations(base).items()}
+
+
+class Definition:
+    def __init__(self, holder: Any) -> None:
+        """`holder` is a module or the like, or a class or an instance whose methods take (self, view)."""
+        is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
+        cls = holder if inspect.isclass(holder) else type(holder)
+        self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
+        self._instance = None if is_namespace or inspect.isclass(holder) else holder
+        self.about = (holder.__doc__ or "").strip().split("\n")[0]
+        owner = holder if is_namespace else cls
+        found = {name: getattr(owner, name, None) for name in DECISIONS}
+        self.decisions = {name: _decision(name, f, is_namespace) for name, f in found.items() if f is not None}
+        if not self.decisions:
+            raise DefinitionError("it defines none of the functions draw, lay and discard")
+        if not inspect.isclass(self.memory_class):
+            raise DefinitionError("Me must be a class")
+        members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
+        hints = annotations_of(self.memory_class)
+        self.parameters = {n: v.annotated(hints.get(n)) for n, v in members.items() if isinstance(v, Parameter)}
+        self._start = {n: v for n, v in members.items() if n not in self.parameters and not inspect.isclass(v)}
+        for name, value in getattr(self._instance, "__dict__", {}).items():
+            if name in self.parameters and not isinstance(value, Parameter):
+                known = self.parameters[name]
+                self.parameters[name] = Parameter(known.range.read(name, value), known.range, known.about, known.tuned)
+
+    def _class_members(self) -> dict[str, Any]:
+        bases = reversed(self.memory_class.__mro__)
+        return {name: v for base in bases for name, v in vars(base).items() if not name.startswith(("__", "_abc"))}
+
+    def methods(self) -> dict[str, Any]:
+        members = self._class_members().items()
+        return {n: v for n, v in members if inspect.isfunction(v) or isinstance(v, property)}
+
+    def new_memory(self, values: Mapping[str, Setting]) -> Any:
+        """`me` as it is at the start of a game."""
+        settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
+        me = self.memory_class.__new__(self.memory_class)
+        vars(me).update(copy.deepcopy(self._start | getattr(self._instance, "__dict__", {})), **settings)
+        if self._instance is None:
+            me.__init__()
+            vars(me).update(settings)  # A dataclass has just put the declarations back.
+        return me
+
+
+def _decision(name: str, function: Any, in_namespace: bool) -> Decision:
+    function = getattr(function, "py_func", function)
+    try:
+        listed = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        raise DefinitionError(f"{name} must be a function") from None
+    needed = [p.name for index, p in enumerate(listed) if p.default is p.empty or index == 0 or p.name == "me"]
+    if not in_namespace and len(needed) == 2 and needed[0] != "view":
+        return Decision(function, ("me", "view"))
+    if not 1 <= len(needed) <= 2:
+        raise DefinitionError(f"{name} must take (view) or (view, me), not ({', '.join(needed)})")
+    return Decision(function, ("view", "me")[: len(needed)])
+
+
+def load_definition(source: Source) -> Definition:
+    """Runs the strategy's code, afresh on each call."""
+    if source.main != PICKLE:
+        return Definition(PrivateImporter(source, source.folder).main())
+    search_path, texts, pickled = pickle.loads(source.files[PICKLE])
+    sys.path += [folder for folder in search_path if folder not in sys.path]
+    for filename, lines in texts.items():
+        remember_text(filename, lines)
+    holder = pickle.loads(pickled)
+    return Definition(SimpleNamespace(**holder) if isinstance(holder, dict) else holder)
+
+
+def _changes_a_global(function: ast.FunctionDef, top_level: set[str]) -> bool:
+    nodes = list(ast.walk(function))
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    for node in nodes:
+        if isinstance(node, ast.Global):
+            return True
+        if isinstance(node, ast.Attribute | ast.Subscript):
+            root = node.value
+            while isinstance(root, ast.Attribute | ast.Subscript):
+                root = root.value
+            changes = isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _MUTATORS
+            if changes and isinstance(root, ast.Name) and root.id in top_level - local:
+                return True
+    return False
+
+
+def keeps_global_state(source: Source) -> bool:
+    """Whether a function visibly changes a global. Such a file is run again for every game."""
+    for name, content in source.files.items():
+        if name.endswith(".py") and (tree := syntax_tree(content)):
+            statements = [node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+            top_level = {n.id for node in statements for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+            top_level |= {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+            functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+            if any(_changes_a_global(function, top_level) for function in functions):
+                return True
+    return False

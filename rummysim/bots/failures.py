@@ -1,0 +1,76 @@
+"""How a strategy failed, told in its author's terms."""
+
+import signal
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rummysim.bots.definition import DefinitionError
+from rummysim.bots.sources import BUNDLED
+from rummysim.engine import machine
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import meld_names, move_text
+from rummysim.engine.state import DRAWING, Hand
+from rummysim.engine.view import as_view
+
+ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit", "hang", "crash", "load"
+_PACKAGE = Path(__file__).parents[1]
+
+
+class FoulError(Exception):
+    """A strategy has just failed. Whoever catches this knows which, and where in which game."""
+
+    def __init__(self, kind: str, reason: str, trace: str = "") -> None:
+        super().__init__(kind, reason, trace)
+        self.kind, self.reason, self.trace = kind, reason, trace
+
+
+def illegal(move: int, fault: int) -> FoulError:
+    return FoulError(ILLEGAL, f'played "{move_text(move)}", but {machine.FAULTS[fault]}')
+
+
+def _is_ours(filename: str) -> bool:
+    parents = Path(filename).parents
+    return filename.startswith("<frozen") or (_PACKAGE in parents and BUNDLED not in parents)
+
+
+def _foul_from(error: BaseException) -> FoulError:
+    if isinstance(error, DefinitionError):
+        return FoulError(EXCEPTION, f"is not a strategy: {error}")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_ours(frame.filename)]
+    ending = traceback.format_exception_only(error)
+    trace = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames[-20:]), *ending])
+    summary = next((line for line in ending if not line.startswith(" ")), "").split("\n")[0][:300]
+    if isinstance(error, SyntaxError):
+        summary += f" ({Path(error.filename or '').name}, line {error.lineno})"
+    elif frames:
+        summary += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
+    if isinstance(error, SystemExit):
+        return FoulError(EXIT, f"called exit: {summary}", trace[:8000])
+    return FoulError(EXCEPTION, f"raised {summary}", trace[:8000])
+
+
+@contextmanager
+def users_code() -> Iterator[None]:
+    """Whatever the code inside raises is the strategy's fault, apart from a real Ctrl-C."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+            raise
+        raise _foul_from(error) from None
+
+
+def describe_position(hand: Hand) -> str:
+    view = as_view(hand)
+    table = "  ".join(f"[{' '.join(meld_names(meld._mask & DECK))}]" for meld in view.table)
+    pile = " ".join(map(str, view.discards[-8:]))
+    return (
+        f"Hand {view.hand_number + 1}, turn {view.turn + 1}: seat {view.seat} is to "
+        f"{'draw' if hand.phase == DRAWING else 'lay or discard'}. Scores {view.scores}.\n"
+        f"  hand      {' '.join(map(str, sorted(view.hand)))}\n"
+        f"  table     {table or 'empty'}\n"
+        f"  discards  {'... ' * (len(view.discards) > 8)}{pile or 'none'}\n"
+        f"  stock     {view.stock} cards; hand sizes {view.hand_sizes}"
+    )

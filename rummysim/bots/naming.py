@@ -1,0 +1,232 @@
+"""From the ways of naming a strategy to plain data: its source, its parameters as given, and its label."""
+
+import ast
+import dataclasses
+import os
+import re
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rummysim import limits
+from rummysim.bots.sources import (
+    BUNDLED,
+    Source,
+    is_file,
+    object_source,
+    program_source,
+    python_source,
+    syntax_tree,
+)
+from rummysim.errors import InputError, quoted, suggestion
+from rummysim.tomlfiles import read_toml
+from rummysim.values import canonical, split_setting, unique_keys
+
+DECISIONS = ("draw", "lay", "discard")
+STRATEGY_FORMAT = 1
+_FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_LABELLED = re.compile(r"([^:=]*)=(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Named:
+    """A strategy as it was named. Nothing of it has been run."""
+
+    label: str
+    source: Source
+    parameters: dict[str, Any] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    folder: str = ""  # Where a program runs.
+    path: Path | None = None  # The file that gave the label, if one did.
+    text: str = ""  # How to name it on the command line.
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("[a-z]*.*") if path.suffix in (".py", ".toml"))
+
+
+def _settings(text: str) -> dict[str, Any]:
+    pairs = [split_setting(part, "risk=0.4") for part in text.split(",") if part.strip()]
+    unique_keys(pairs)
+    return dict(pairs)
+
+
+def _with(named: Named, parameters: Mapping[str, Any]) -> Named:
+    replaced = {canonical(name) for name in parameters}
+    kept = {name: value for name, value in named.parameters.items() if canonical(name) not in replaced}
+    return dataclasses.replace(named, parameters=kept | dict(parameters))
+
+
+def _from_toml(path: Path, depth: int) -> Named:
+    if depth >= limits.NESTING:
+        raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
+    table = read_toml(path)
+    known = ["strategy", "parameters", "format", "about", "tuning"]
+    if unknown := [key for key in table if key not in known]:
+        hint = suggestion(unknown[0], known)
+        raise InputError(f"{path} has an unknown key {quoted(unknown[0])}. {hint} Values go under [parameters].")
+    if str(table.get("format", STRATEGY_FORMAT)) != str(STRATEGY_FORMAT):
+        raise InputError(f"{path} has format {quoted(table['format'])}. Upgrade rummysim to read it.")
+    strategy, parameters = table.get("strategy"), table.get("parameters", {})
+    if not isinstance(strategy, str) or not isinstance(parameters, dict):
+        raise InputError(f'{path} needs a line like strategy = "heuristic", then a [parameters] table.')
+    unique_keys(parameters)
+    return _with(_from_text(strategy.strip(), path.parent, depth + 1), parameters)
+
+
+def _from_file(path: Path, depth: int) -> Named:
+    if not is_file(path):
+        beside = [str(other) for other in path.parent.glob(f"*{path.suffix}")] if len(str(path)) < 250 else []
+        hint = suggestion(path, beside[:20]) if beside else "`rummysim new FILE.py` writes a starter."
+        raise InputError(f"There is no strategy file {quoted(str(path))}. {hint}")
+    named = _from_toml(path, depth) if path.suffix.lower() == ".toml" else Named("", python_source(path))
+    return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))
+
+
+def _from_command(text: str, folder: Path) -> Named:
+    try:
+        command = tuple(word.strip('"') for word in shlex.split(text, posix=os.name != "nt"))
+    except ValueError as error:
+        raise InputError(f"Cannot read the command {quoted(text)}: {error}.") from None
+    if not command or "\0" in text:
+        raise InputError("exec: needs a command, as in \"exec:node bot.js\".")
+    if not (shutil.which(command[0]) or shutil.which(os.path.join(folder, command[0]))):
+        raise InputError(f"There is no program {quoted(command[0])} that can be run. Check its name and PATH.")
+    source = program_source(command, folder)
+    script = Path(source.origin, list(source.files)[-1]) if source.files else None
+    return Named((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
+
+
+def _from_text(text: str, folder: Path, depth: int = 0) -> Named:
+    if text.lower().startswith("exec:"):
+        return _from_command(text[5:], folder)
+    if file := _FILE.fullmatch(text):
+        written = os.path.expanduser(file[1])
+        path = folder / (written if is_file(folder / written) else written.replace("\\", "/"))
+        named, settings = _from_file(path, depth), _settings(file[2] or "")
+    else:
+        name, _, rest = text.partition(":")
+        if canonical(name) not in bundled_names():
+            files = [f"{name}{suffix}" for suffix in (".py", ".toml") if is_file(folder / f"{name}{suffix}")]
+            hint = f"Did you mean {files[0]}?" if files else suggestion(name, bundled_names())
+            raise InputError(f"There is no strategy {quoted(name)}. {hint} A file's name ends in .py or .toml.")
+        found = _from_file(next(BUNDLED.glob(f"{canonical(name)}.[pt][yo]*")), depth)
+        named, settings = dataclasses.replace(found, path=None), _settings(rest)
+    shown = ",".join(f"{key}={value}" for key, value in settings.items())
+    return dataclasses.replace(_with(named, settings), label=named.label + (f":{shown}" if shown else ""))
+
+
+def _from_argument(text: str) -> Named:
+    return dataclasses.replace(_from_text(text, Path()), text=text)
+
+
+def _labelled(label: str, named: Named) -> Named:
+    label = label.strip()
+    if not 0 < len(label) <= limits.LABEL_LENGTH or not label.isprintable() or set(label) & set(":="):
+        raise InputError(
+            f"{quoted(label)} cannot be a label. Use 1 to {limits.LABEL_LENGTH} visible characters, no : or =."
+        )
+    return dataclasses.replace(named, label=label, path=None, text=f"{label}={named.text}")
+
+
+def name_strategy(given: Any) -> Named:
+    """Takes text, a path, a module, a class, an instance, or a pair of a label and one of these."""
+    if isinstance(given, Named):
+        return given
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
+        return _labelled(given[0], name_strategy(given[1]))
+    if isinstance(given, str | os.PathLike):
+        text = os.fspath(given).strip()
+        file, labelled = _FILE.fullmatch(text), _LABELLED.fullmatch(text)
+        if labelled and not (file and is_file(Path(file[1]))):
+            return _labelled(labelled[1], _from_argument(labelled[2].strip()))
+        return _from_argument(text)
+    if not any(callable(getattr(given, name, None)) for name in DECISIONS):
+        raise InputError(f"{quoted(given)} is not a strategy: it has none of draw, lay and discard.")
+    if isinstance(given, ModuleType) and given.__name__ != "__main__":
+        path = Path(getattr(given, "__file__", None) or "")
+        if is_file(path) and path.name != "__init__.py":
+            return _from_file(path, 0)
+    name = getattr(given, "__name__", type(given).__name__).strip("_")
+    return Named(name, object_source(given), text=f"{name}.py")
+
+
+def _defines_a_decision(content: bytes) -> bool:
+    tree = syntax_tree(content)
+    return any(isinstance(node, ast.FunctionDef) and node.name in DECISIONS for node in tree.body) if tree else False
+
+
+def _is_strategy_toml(path: Path) -> bool:
+    try:
+        return "strategy" in read_toml(path)
+    except InputError:
+        return True
+
+
+def strategy_files(folder: Path) -> list[Path]:
+    """The strategies in a folder and below it, broken ones too, but not their helpers and tests."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        skipped = {"manifest.json", "pyvenv.cfg"} & set(names)
+        folders[:] = [] if skipped else sorted(name for name in folders if name[0] not in "._")
+        for name in [] if skipped else sorted(names):
+            path = Path(parent, name)
+            if not name.startswith((".", "_", "test_")) and is_file(path):
+                if path.suffix.lower() == ".py" or (path.suffix.lower() == ".toml" and _is_strategy_toml(path)):
+                    found.append(path)
+        if len(found) > 10 * limits.ENTRANTS:
+            raise InputError(f"{folder} holds more bots than the limit of {limits.ENTRANTS} entrants.")
+    helpers = set()
+    for path in found:
+        if path.suffix.lower() == ".py" and path.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20:
+            files = python_source(path).files
+            helpers |= {path.parent / n for n in files if n != path.name and not _defines_a_decision(files[n])}
+    if not found:
+        raise InputError(f"There are no .py or .toml strategies in {folder}.")
+    return [path for path in found if path not in helpers]
+
+
+def as_list(given: Any) -> list[Any]:
+    """Strategies from one, a list, or a dictionary by label."""
+    if isinstance(given, Mapping):
+        return list(given.items())
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def name_entrants(given: Any) -> tuple[list[Named], dict[str, str]]:
+    """Names strategies and whole folders of them. Also returns why some files of a folder could not be read."""
+    entrants, unreadable = [], {}
+    for item in as_list(given):
+        if isinstance(item, str | os.PathLike) and str(item) not in bundled_names() and os.path.isdir(item):
+            for path in strategy_files(Path(item)):
+                try:
+                    entrants.append(_from_file(path, 0))
+                except InputError as error:
+                    unreadable[path.relative_to(item).as_posix()] = str(error)
+        else:
+            entrants.append(name_strategy(item))
+        if len(entrants) > limits.ENTRANTS:
+            raise InputError(f"There are more entrants than the limit of {limits.ENTRANTS}.")
+    return tell_apart(entrants), unreadable
+
+
+def tell_apart(strategies: Sequence[Named]) -> list[Named]:
+    """Gives files of one name their folders, and numbers what is still alike."""
+    labels = [strategy.label for strategy in strategies]
+    for depth in range(limits.NESTING):
+        pairs = {(label, strategy.path and strategy.path.parent) for label, strategy in zip(labels, strategies, strict=True)}
+        homes = Counter(label for label, _ in pairs)
+        for index, strategy in enumerate(strategies):
+            if homes[labels[index]] > 1 and strategy.path and depth < len(strategy.path.parents) - 1:
+                labels[index] = f"{strategy.path.parents[depth].name}/{labels[index]}"
+    taken: list[str] = []
+    for label in labels:
+        visible = "".join(letter if letter.isprintable() else "?" for letter in label)
+        candidates = (visible if copy == 1 else f"{visible}#{copy}" for copy in range(1, len(labels) + 2))
+        taken.append(next(name for name in candidates if name not in taken))
+    return [dataclasses.replace(s, label=label) for s, label in zip(strategies, taken, strict=True)]

@@ -1,0 +1,94 @@
+"""What makes a meld, and what a meld accepts, under the house rule for aces."""
+
+from rummysim.engine.masks import ACES, DECK, SUIT, TWOS, in_sets, pips, ranks_held_twice, ranks_of, same_rank
+from rummysim.engine.state import HouseRules
+from rummysim.native.machine import count_bits, lowest_bit
+from rummysim.native.marks import inline
+
+
+@inline
+def points(rules: HouseRules, cards: int) -> int:
+    return pips(cards) + (rules.ace_points - 1) * count_bits(cards & ACES)
+
+
+@inline
+def _unwrapped(rules: HouseRules, cards: int) -> int:
+    """Repeats aces and twos above the kings, where the rules let a run reach them."""
+    return cards | (cards & (rules.high_aces | rules.round_aces << 1)) << 13
+
+
+@inline
+def _wrapped(cards: int) -> int:
+    return (cards | cards >> 13 & (ACES | TWOS)) & DECK
+
+
+@inline
+def run_starts(rules: HouseRules, cards: int) -> int:
+    """The first card of every three-card run."""
+    row = _unwrapped(rules, cards)
+    return row & row >> 1 & row >> 2
+
+
+@inline
+def runs_from(starts: int) -> int:
+    return _wrapped(starts | starts << 1 | starts << 2)
+
+
+@inline
+def next_to(rules: HouseRules, run: int) -> int:
+    """The neighbours of cards in a run. An ace ends its run, unless runs go around."""
+    inner = run & ~ACES | run & rules.round_aces
+    return (inner << 1 | inner >> 1) & DECK | run >> 12 & rules.high_aces | (run & rules.round_aces) << 12
+
+
+@inline
+def in_runs(rules: HouseRules, cards: int, run_ends: int) -> int:
+    """The cards that form runs or chain on at `run_ends`. A chain of three is a run itself."""
+    touching = cards & run_ends
+    return runs_from(run_starts(rules, cards)) | touching | cards & next_to(rules, touching)
+
+
+@inline
+def layable(rules: HouseRules, cards: int, run_ends: int, fourths: int) -> int:
+    """Every card that some lay-down might use."""
+    return in_runs(rules, cards, run_ends) | in_sets(cards) | cards & fourths
+
+
+@inline
+def completing(rules: HouseRules, cards: int) -> int:
+    """The other cards that make a meld with two of these."""
+    row = _unwrapped(rules, cards)
+    pairs = row & row >> 1
+    spots = pairs << 2 | pairs >> 1 | (row & row >> 2) << 1
+    past_the_king = spots >> 13 & (rules.high_aces | rules.round_aces << 1)
+    before_the_ace = (pairs & rules.round_aces) << 12
+    return (spots & DECK | past_the_king | before_the_ace | ranks_held_twice(cards) * ACES) & ~cards
+
+
+@inline
+def is_set(meld: int) -> bool:
+    return count_bits(ranks_of(meld)) == 1
+
+
+@inline
+def _unbroken(ranks: int) -> bool:
+    return ranks & ranks + (ranks & -ranks) == 0
+
+
+@inline
+def is_meld(rules: HouseRules, cards: int) -> bool:
+    if count_bits(cards) < 3:
+        return False
+    ranks = ranks_of(cards)
+    if cards != ranks << (lowest_bit(cards) & 48):
+        return is_set(cards)
+    if _unbroken(ranks):
+        return True
+    if rules.round_aces:
+        return _unbroken(SUIT & ~ranks)
+    return rules.high_aces & ranks != 0 and _unbroken(ranks - 1 | 1 << 13)
+
+
+@inline
+def accepted_by(rules: HouseRules, meld: int) -> int:
+    return (same_rank(meld) if is_set(meld) else next_to(rules, meld)) & ~meld

@@ -1,0 +1,168 @@
+"""A move as one integer, its name for bots, and its text.
+
+The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind,
+29-30 the seat, 45-47 and 61-62 the meld that a lay-off goes on.
+"""
+
+from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names, parse_cards, words_of
+from rummysim.engine.masks import DECK, SUIT, ranks_of
+from rummysim.engine.state import MOST_MELDS
+from rummysim.errors import InputError, quoted
+from rummysim.native.marks import Value, converter, inline
+
+# LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
+DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT = range(7)
+_NO_SUCH_MELD = 31
+
+
+@inline
+def encode(kind: int, cards: int) -> int:
+    return cards | kind << 13
+
+
+@inline
+def onto(meld: int) -> int:
+    return (meld & 7) << 45 | (meld >> 3) << 61
+
+
+@inline
+def by_seat(seat: int) -> int:
+    return seat << 29
+
+
+@inline
+def kind_of(move: int) -> int:
+    return move >> 13 & 7
+
+
+@inline
+def seat_of(move: int) -> int:
+    return move >> 29 & 3
+
+
+@inline
+def meld_of(move: int) -> int:
+    return move >> 45 & 7 | (move >> 61 & 3) << 3
+
+
+@inline
+def as_seen_by(move: int, seat: int) -> int:
+    return move & ~DECK if kind_of(move) == DRAW_STOCK and seat_of(move) != seat else move
+
+
+class Move(Value):
+    """What `draw` and `lay` return, and what `view.history` holds."""
+
+    __slots__ = ("_code",)
+    _slot = "_code"
+    _code: int
+
+    @property
+    def seat(self) -> int:
+        return seat_of(self._code)
+
+    @property
+    def cards(self) -> Cards:
+        """The cards moved. Empty for another player's draw from the stock."""
+        return as_cards(self._code & DECK)
+
+    @property
+    def card(self) -> Card:
+        """The card drawn, laid off or discarded."""
+        if len(self.cards) != 1:
+            raise ValueError("this move does not show exactly one card: use move.cards")
+        return as_card(self._code & DECK)
+
+    @property
+    def meld(self) -> int:
+        """The number of the meld that was laid or added to."""
+        return meld_of(self._code)
+
+    @property
+    def drew_stock(self) -> bool:
+        return kind_of(self._code) == DRAW_STOCK
+
+    @property
+    def took_discard(self) -> bool:
+        return kind_of(self._code) == DRAW_DISCARD
+
+    @property
+    def melded(self) -> bool:
+        return kind_of(self._code) == MELD
+
+    @property
+    def laid_off(self) -> bool:
+        return kind_of(self._code) == LAYOFF
+
+    @property
+    def discarded(self) -> bool:
+        return kind_of(self._code) == DISCARD
+
+    def __repr__(self) -> str:
+        return move_text(self._code)
+
+
+as_move = converter(Move)
+
+STOCK = as_move(encode(DRAW_STOCK, 0))
+PILE = as_move(encode(DRAW_DISCARD, 0))
+BEST = as_move(encode(LAY_BEST, DECK))
+NOTHING = as_move(encode(LAY_BEST, 0))
+GO_OUT = as_move(encode(LAY_OUT, 0))
+
+
+@inline
+def best_of(cards: Cards) -> Move:
+    """Lay the best lay-down that uses only these cards, and nothing more this turn."""
+    return as_move(encode(LAY_BEST, cards._mask))
+
+
+@inline
+def meld(cards: Cards) -> Move:
+    """Lay these cards as one meld."""
+    return as_move(encode(MELD, cards._mask))
+
+
+@inline
+def layoff(card: Card, number: int) -> Move:
+    """Add a card to the meld `view.table[number]`."""
+    return as_move(encode(LAYOFF, card._mask) | onto(number if 0 <= number < MOST_MELDS else _NO_SUCH_MELD))
+
+
+def meld_names(cards: int) -> list[str]:
+    """A meld's cards in their order on the table, where a run may pass the king."""
+    names, ranks = card_names(cards), ranks_of(cards)
+    if ranks & 1 and ranks >> 12 and ranks != SUIT:
+        low_end = (~ranks & ranks + 1).bit_length() - 1
+        return names[low_end:] + names[:low_end]
+    return names
+
+
+def move_text(move: int) -> str:
+    kind, cards = kind_of(move), " ".join(meld_names(move & DECK))
+    if kind == LAY_BEST:
+        return {0: "NOTHING", DECK: "BEST"}.get(move & DECK, f"best_of({cards})")
+    if kind == LAYOFF:
+        return f"layoff {cards} {meld_of(move)}"
+    fixed = {DRAW_STOCK: "draw stock", DRAW_DISCARD: "draw discard", LAY_OUT: "GO_OUT"}
+    return fixed.get(kind) or f"{'meld' if kind == MELD else 'discard'} {cards}"
+
+
+def parse_move(text: object) -> int:
+    words = words_of(text.lower().replace("-", " ").replace("_", " ")) if isinstance(text, str) else []
+    if words[:2] == ["lay", "off"]:
+        words[:2] = ["layoff"]
+    match words:
+        case ["draw", "stock"]:
+            return STOCK._code
+        case ["draw", "discard"]:
+            return PILE._code
+        case ["meld", *cards] if cards:
+            return encode(MELD, sum(parse_cards(cards)))
+        case ["layoff", card, number] if number.isdecimal() and len(number) < 9 and "-" not in str(text)[4:]:
+            return layoff(Card(card), int(number))._code
+        case ["discard", card]:
+            return encode(DISCARD, Card(card)._mask)
+    raise InputError(
+        f"{quoted(text)} is not a move. Write draw stock, draw discard, meld 3s 4s 5s, layoff 6s 0 or discard Kd."
+    )

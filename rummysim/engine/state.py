@@ -1,0 +1,123 @@
+"""The state of one hand, in fixed-size records that compiled code and Python both read."""
+
+from ctypes import Structure, c_int64, c_uint8
+from typing import Annotated
+
+from rummysim.engine.masks import ACES
+from rummysim.engine.rules import LONGEST_HAND, Rules
+from rummysim.native.marks import converter, record
+
+MOST_SEATS = 4
+MOST_MELDS = 17
+NOBODY = -1
+
+# Phases. The rules know no border between laying and discarding: a strategy crosses it by laying no more.
+DRAWING, LAYING, DISCARDING, OVER = range(4)
+
+PerSeat = Annotated[list[int], c_int64 * MOST_SEATS]
+PerMeld = Annotated[list[int], c_int64 * MOST_MELDS]
+Stack = Annotated[list[int], c_uint8 * 56]  # Bit positions of up to 52 cards, padded to whole words.
+
+
+@record
+class HouseRules(Structure):
+    players: int
+    target: int
+    hand_size: int
+    high_aces: int  # The mask of the aces if Q-K-A is a run, else 0.
+    round_aces: int  # The same for K-A-2.
+    ace_points: int
+    one_meld_per_turn: int
+    layoff_needs_meld: int
+    must_discard: int
+    rediscard: int
+    rummy_multiplier: int
+    turn_over: int
+    max_restocks: int
+    lowest_wins: int
+    max_turns: int
+    max_hands: int
+
+
+def house_rules(rules: Rules, players: int) -> HouseRules:
+    derived = {
+        "players": players,
+        "hand_size": rules.cards_dealt(players),
+        "high_aces": 0 if rules.ace == "low" else ACES,
+        "round_aces": ACES if rules.ace == "around" else 0,
+        "turn_over": rules.restock == "turn_over",
+        "lowest_wins": rules.stalemate == "lowest",
+    }
+    return HouseRules(*((vars(rules) | derived)[field[0]] for field in HouseRules._fields_))
+
+
+@record
+class Stream(Structure):
+    """A source of random numbers."""
+
+    state: int
+
+
+@record
+class Seat(Structure):
+    """The addresses of a compiled strategy's functions and memory. Python decides where one is 0."""
+
+    draw: int
+    lay: int
+    discard: int
+    memory: int
+
+
+@record
+class Layout(Structure):
+    """What starts every hand as zeros."""
+
+    hands: PerSeat
+    known: PerSeat  # Taken from the discard pile and still held.
+    passed: PerSeat  # Left on the discard pile for a card from the stock.
+    thrown: PerSeat
+    discards_taken: PerSeat
+    first_lay: PerSeat  # The turn, counted from 1, or 0 before it.
+    opened: int  # A bit for each seat that has laid a meld of its own.
+    melds_this_turn: int
+    just_taken: int
+    meld_count: int
+    on_table: int
+    run_ends: int  # The cards that would extend a run on the table.
+    fourths: int  # The cards that would complete a set on the table.
+    in_pile: int
+    restocked: int  # The cards of the latest restock.
+    restocks: int
+    turn: int  # Turns finished.
+    move_count: int
+    points: int
+    rummy: int
+    stalemate: int
+
+
+@record
+class Hand(Structure):
+    now: Layout
+    seat: int
+    phase: int
+    stock_size: int
+    pile_size: int
+    rules: HouseRules
+    stock: Stack  # Its top card is at `52 - stock_size`.
+    pile: Stack
+    melds: PerMeld
+    fits: PerMeld  # The cards that each meld accepts.
+    laid_by: PerMeld
+    upcard: int
+    dealer: int
+    number: int
+    winner: int
+    scores: PerSeat
+    restock_luck: Stream
+    luck: Annotated[list[Stream], Stream * MOST_SEATS]
+    greedy: Seat  # Plays out imagined worlds.
+    spare: int  # The address of room for one imagined world, or 0.
+    history: Annotated[list[int], c_int64 * (2 * LONGEST_HAND + 52)]
+
+
+hand_at = converter(Hand)

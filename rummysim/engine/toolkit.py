@@ -1,0 +1,108 @@
+"""What bots keep needing. Everything here follows the house rules and the table of the view."""
+
+from rummysim.engine import masks, melds, solver
+from rummysim.engine.cards import Card, Cards, as_card, as_cards
+from rummysim.engine.view import View
+from rummysim.native.marks import inline
+
+
+@inline
+def points(view: View, cards: Card | Cards) -> int:
+    """What the cards count when caught in hand."""
+    return melds.points(view._state.rules, cards._mask)
+
+
+@inline
+def loose(view: View, cards: Cards) -> Cards:
+    """The cards that the best lay-down of `cards` would leave."""
+    return as_cards(solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+def melded(view: View, cards: Cards) -> Cards:
+    """The cards that the best lay-down of `cards` would lay."""
+    return as_cards(cards._mask & ~solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+def deadwood(view: View, cards: Cards) -> int:
+    """The points that the best lay-down of `cards` would leave."""
+    return melds.points(view._state.rules, solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+def layable(view: View, cards: Cards) -> Cards:
+    """The cards that are in some meld or lay-off, though perhaps not all at once. Quicker than `melded`."""
+    now = view._state.now
+    return as_cards(melds.layable(view._state.rules, cards._mask, now.run_ends, now.fourths))
+
+
+@inline
+def can_go_out(view: View, cards: Cards) -> bool:
+    """Whether a player who holds `cards` after drawing can lay them all, or all but a discard."""
+    return solver.goes_out(view._state, cards._mask)
+
+
+@inline
+def outs(view: View, cards: Cards) -> Cards:
+    """The other cards that would make a meld with two of these, wherever they are."""
+    return as_cards(melds.completing(view._state.rules, cards._mask))
+
+
+@inline
+def same_rank(cards: Card | Cards) -> Cards:
+    """All cards of these cards' ranks, themselves included."""
+    return as_cards(masks.same_rank(cards._mask))
+
+
+@inline
+def neighbours(view: View, cards: Card | Cards) -> Cards:
+    """The cards of the same suit that are one rank above or below any of these."""
+    mask, high = cards._mask, view._state.rules.high_aces
+    return as_cards((mask << 1 | mask >> 1) & masks.DECK | mask >> 12 & high | (mask & high) << 12)
+
+
+@inline
+def is_meld(view: View, cards: Cards) -> bool:
+    return melds.is_meld(view._state.rules, cards._mask)
+
+
+@inline
+def fits(view: View, card: Card, number: int) -> bool:
+    """Whether the meld `view.table[number]` stays a set or a run with this card."""
+    return card._mask & melds.accepted_by(view._state.rules, view.table[number]._mask) != 0
+
+
+@inline
+def melds_in(view: View, cards: Cards) -> list[Cards]:
+    """Every meld among the cards, the shorter parts of long ones too: runs first, then sets."""
+    rules = view._state.rules
+    found = [cards][:0]  # An empty list that tells the compiler what it will hold.
+    for start in as_cards(melds.run_starts(rules, cards._mask)):
+        run, last = start._mask, start._mask
+        while True:
+            last = last >> 12 if last & masks.ACES << 12 else last << 1
+            if last & run or not last & cards._mask:
+                break
+            run |= last
+            if melds.is_meld(rules, run) and as_cards(run) not in found:
+                found.append(as_cards(run))
+    for rank in range(1, 14):
+        alike = cards.of_rank(rank)
+        if len(alike) >= 3:
+            found.append(alike)
+        if len(alike) == 4:
+            for card in alike:
+                found.append(alike - card)
+    return found
+
+
+@inline
+def pick(view: View, cards: Cards) -> Card:
+    """One of the cards, uniformly, from the seat's own random stream."""
+    if not cards:
+        raise ValueError("there is nothing to pick from no cards")
+    mask = cards._mask
+    for _ in range(view.random_below(len(cards))):
+        mask &= mask - 1
+    return as_card(masks.first_card(mask))

@@ -1,0 +1,134 @@
+"""Copies of a hand in which the cards that the mover cannot see are dealt anew."""
+
+from ctypes import Structure
+
+from rummysim.engine import chance, machine, turns
+from rummysim.engine.build import kernel
+from rummysim.engine.cards import Card
+from rummysim.engine.masks import first_card
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, Move, as_seen_by, encode, kind_of
+from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, hand_at
+from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
+from rummysim.native.machine import address_of, copy_bytes, count_bits, lowest_bit
+from rummysim.native.marks import converter, inline, record
+
+_BEFORE_HISTORY = Hand.history.offset  # type: ignore[attr-defined]
+
+
+@record
+class _Heap(Structure):
+    cards: Stack
+
+
+@inline
+def copy_hand(target: Hand, source: Hand) -> None:
+    copy_bytes(address_of(target), address_of(source), _BEFORE_HISTORY + 8 * source.now.move_count)
+
+
+@inline
+def _shuffled(heap: _Heap, cards: int, luck: Stream) -> None:
+    size = count_bits(cards)
+    for place in range(size):
+        heap.cards[place] = lowest_bit(cards)
+        cards ^= first_card(cards)
+    chance.shuffle(luck, heap.cards, 0, size)
+
+
+@kernel
+def disguise(world: Hand, real: Hand, seed: int) -> int:
+    """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
+    copy_hand(world, real)
+    key = chance.derive(0, seed)
+    luck, heap = Stream(), _Heap()
+    luck.state = chance.derive(key, chance.DECK_ORDER)
+    hidden = unseen_by_mover(real)
+    # After a restock the stock holds only old discards, and if it was turned over their order is known.
+    _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, luck)
+    top = 52 - real.stock_size
+    for place in range(52):
+        if place < top:
+            world.stock[place] = 0
+        else:
+            if not (real.now.restocks and real.rules.turn_over):
+                world.stock[place] = heap.cards[place - top]
+            hidden ^= 1 << world.stock[place]
+    _shuffled(heap, hidden, luck)
+    dealt = 0
+    for seat in range(MOST_SEATS):
+        world.luck[seat].state = chance.derive(key, chance.SEAT + seat)
+        if seat != real.seat:
+            world.now.hands[seat] = real.now.known[seat]
+            for _ in range(count_bits(real.now.hands[seat] & ~real.now.known[seat])):
+                world.now.hands[seat] |= 1 << heap.cards[dealt]
+                dealt += 1
+    for place in range(real.now.move_count):
+        world.history[place] = as_seen_by(real.history[place], real.seat)
+    world.restock_luck.state = chance.derive(key, chance.RESTOCKS)
+    world.spare = 0
+    return 0
+
+
+@kernel
+def finish_greedily(world: Hand) -> int:
+    seating = turns.Seating()
+    for seat in range(MOST_SEATS):
+        seating.seats[seat] = world.greedy
+    return turns.play_hand(world, seating)
+
+
+class World(OfHand):
+    """An imagined copy of the hand, for a strategy to play on. It starts at the decision being made."""
+
+    __slots__ = ()
+
+    @property
+    def view(self) -> View:
+        return as_view(self._state)
+
+    @property
+    def over(self) -> bool:
+        return self._state.phase == OVER
+
+    @property
+    def must_draw(self) -> bool:
+        return self._state.phase == DRAWING
+
+    @property
+    def can_lay(self) -> bool:
+        return self._state.phase == LAYING and turns.could_lay(self._state)
+
+    @property
+    def winner(self) -> int:
+        return self._state.winner
+
+    @property
+    def points(self) -> int:
+        return self._state.now.points
+
+    def draw(self, source: Move) -> None:
+        if kind_of(source._code) > DRAW_DISCARD or machine.apply(self._state, source._code):
+            raise ValueError("that draw is not legal in this world")
+
+    def lay(self, choice: Move) -> None:
+        if turns.lay(self._state, choice._code):
+            raise ValueError("that lay is not legal in this world")
+
+    def discard(self, card: Card) -> None:
+        if machine.apply(self._state, encode(DISCARD, card._mask)):
+            raise ValueError("that discard is not legal in this world")
+
+    def finish(self) -> None:
+        finish_greedily(self._state)
+
+
+_as_world = converter(World)
+
+
+@inline
+def imagine(view: View, seed: int) -> World:
+    """A world that fits the view; the same seed gives the same world. It replaces the one before."""
+    if not view._state.spare:
+        raise ValueError("a player in an imagined world cannot imagine another")
+    world = hand_at(view._state.spare)
+    disguise(world, view._state, seed)
+    return _as_world(world)

@@ -1,0 +1,83 @@
+"""Writing files whole or not at all, and reading text as people really save it."""
+
+import codecs
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rummysim.errors import InputError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a hidden name to write to, and gives it the name `path` once it is complete."""
+    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    try:
+        yield partial
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
+    """With `durable`, the content is on the disk before it gets its name, and so survives a power cut."""
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def explaining(action: str, path: Path) -> Iterator[None]:
+    """Turns a failure to read or write a file that the user named into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot {action} {path}: {error.strerror or error}. Check the path.") from None
+
+
+def encoding_of(start: bytes) -> str:
+    """The encoding of a text file that begins with an ASCII character or a byte-order mark."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if len(start) >= 2 and 0 in start[:2]:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    with explaining("read", path), path.open("rb") as file:
+        content = file.read(limit_mb * 2**20 + 1)
+    if len(content) > limit_mb * 2**20:
+        raise InputError(f"{path} is larger than the limit of {limit_mb} MB. Is it the right file?")
+    return content
+
+
+def decode(content: bytes) -> str:
+    """Text with plain line ends. What is not Unicode is taken for the Windows code page."""
+    try:
+        text = content.decode(encoding_of(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_writable(out: str | os.PathLike[str], suffixes: tuple[str, ...], *, replace: bool = True) -> Path:
+    """Refuses a bad name for an output file before any work is done, and makes its folder."""
+    path = Path(out).expanduser()
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot tell what to write to {path}. End its name in {' or '.join(suffixes)}.")
+    with explaining("write", path):
+        if path.is_dir() or (path.exists() and not replace):
+            raise InputError(f"{path} already exists. Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=path.parent):
+            return path

@@ -1,0 +1,48 @@
+"""Single machine instructions, with the Python that does the same on 64-bit signed integers."""
+
+import ctypes
+
+_WORD = (1 << 64) - 1
+_SIGN = 1 << 63
+_DECISION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
+
+
+def count_bits(word: int) -> int:
+    return (word & _WORD).bit_count()
+
+
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit of a word that is not 0."""
+    return (word & -word).bit_length() - 1
+
+
+def highest_bit(word: int) -> int:
+    """The position of the highest set bit of a positive word."""
+    return word.bit_length() - 1
+
+
+def wrapping_add(left: int, right: int) -> int:
+    return ((left + right + _SIGN) & _WORD) - _SIGN
+
+
+def wrapping_multiply(left: int, right: int) -> int:
+    return ((left * right + _SIGN) & _WORD) - _SIGN
+
+
+def unsigned_shift(word: int, places: int) -> int:
+    return (word & _WORD) >> places
+
+
+def address_of(block: object) -> int:
+    """The address of a record or of an array in one."""
+    return ctypes.addressof(block)  # type: ignore[arg-type]
+
+
+def copy_bytes(target: int, source: int, size: int) -> int:
+    ctypes.memmove(target, source, size)
+    return size
+
+
+def call(function: int, block: ctypes.Structure, address: int) -> int:
+    """Calls the compiled function at an address with two pointers."""
+    return int(_DECISION(function)(ctypes.addressof(block), address))

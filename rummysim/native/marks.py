@@ -1,0 +1,162 @@
+"""Marks that tell the compiler how plain Python maps to machine code.
+
+Marked code stays ordinary Python, and runs as such for interpreted bots. Nothing here imports Numba.
+"""
+
+import ctypes
+import functools
+import typing
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, Generic, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R", bound=ctypes.Structure)
+
+# What a compiled function returns when it raises.
+FAILED = -1
+
+INLINED: list[Callable[..., Any]] = []
+RECORDS: list[type[ctypes.Structure]] = []
+WRAPPERS: list[type["Wrapper"]] = []
+CONVERTERS: dict[Callable[..., Any], type] = {}
+KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+
+def inline(function: F) -> F:
+    """Compiled code may call this function, and gets a copy of its body."""
+    INLINED.append(function)
+    return function
+
+
+def kernel_symbol(function: Callable[..., Any]) -> str:
+    return f"rummysim_{function.__name__}"
+
+
+def kernel_marker(address_of: Callable[[str], int]) -> Callable[[F], F]:
+    """Makes the mark for functions that are compiled once and called by name, from Python too.
+
+    A kernel takes ints and records, and returns an int.
+    """
+
+    def kernel(body: F) -> F:
+        @functools.cache
+        def compiled() -> Callable[..., int]:
+            arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
+            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(kernel_symbol(body)))
+
+        @functools.wraps(body)
+        def call(*arguments: Any) -> int:
+            return compiled()(*arguments)
+
+        KERNELS[call] = body
+        return typing.cast(F, call)
+
+    return kernel
+
+
+def argument_types(function: Callable[..., Any]) -> list[Any]:
+    return [hint for name, hint in typing.get_type_hints(function).items() if name != "return"]
+
+
+def record(cls: type[R]) -> type[R]:
+    """Lays out a structure from its annotations: an int, a record, or `Annotated[..., a ctypes type]`.
+
+    Compiled code holds a record by its address. Calling the class there puts a zeroed one on the stack.
+    """
+    cls._fields_ = [
+        (name, ctypes.c_int64 if hint is int else getattr(hint, "__metadata__", [hint])[0])
+        for name, hint in typing.get_type_hints(cls, include_extras=True).items()
+        if not name.startswith("_")
+    ]
+    RECORDS.append(cls)
+    return cls
+
+
+class Wrapper:
+    """A class with one slot. Compiled code holds only that slot's value, and inlines the methods."""
+
+    __slots__ = ()
+    _slot: ClassVar[str]
+    _holds: ClassVar[type]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if hasattr(cls, "_slot"):
+            WRAPPERS.append(cls)
+
+
+class Value(Wrapper):
+    """A wrapper of an int, equal to another of its class with the same int."""
+
+    __slots__ = ()
+    _holds = int
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return bool(getattr(self, self._slot) == getattr(other, self._slot))
+
+    def __hash__(self) -> int:
+        return hash(getattr(self, self._slot))
+
+
+class Series(Wrapper, Generic[T]):
+    """A read-only sequence: subclasses give `__len__` and `_at`."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def _at(self, index: int) -> T:
+        raise NotImplementedError
+
+    def _item(self, index: int) -> T:
+        if index < 0:
+            index += len(self)
+        if index < 0 or index >= len(self):
+            raise IndexError("index out of range")
+        return self._at(index)
+
+    def _items(self, span: slice) -> list[T]:
+        start, stop, step = span.indices(len(self))
+        return [self._at(index) for index in range(start, stop, step)]
+
+    @typing.overload
+    def __getitem__(self, index: int) -> T: ...
+    @typing.overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        return self._items(index) if isinstance(index, slice) else self._item(index)
+
+    def __iter__(self) -> Iterator[T]:
+        return (self._at(index) for index in range(len(self)))
+
+    def __contains__(self, wanted: T) -> bool:
+        found = False
+        for index in range(len(self)):
+            found = found or self._at(index) == wanted
+        return found
+
+    def __bool__(self) -> bool:
+        return len(self) > 0
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+def converter(cls: type[T]) -> Callable[[Any], T]:
+    """A function that wraps a raw value as `cls`, or finds the record `cls` at an address. Free once compiled."""
+
+    def wrap(raw: Any) -> T:
+        made = object.__new__(cls)
+        setattr(made, cls._slot, raw)  # type: ignore[attr-defined]
+        return made
+
+    def locate(address: int) -> T:
+        return typing.cast(T, cls.from_address(address))  # type: ignore[attr-defined]
+
+    convert = wrap if issubclass(cls, Wrapper) else locate
+    CONVERTERS[convert] = cls
+    return convert

@@ -1,0 +1,1 @@
+"""What a run shows: its tallies turned into estimates and DataFrames."""

@@ -1,0 +1,42 @@
+"""Opens a run folder as the results of its kind."""
+
+import logging
+import os
+from pathlib import Path
+
+from rummysim.results.comparison import Comparison
+from rummysim.results.run import Run
+from rummysim.results.sweep import Sweep
+from rummysim.results.tournament import Tournament
+from rummysim.results.tuning import Tuning
+from rummysim.runs.folder import RunFolder
+from rummysim.runs.manifest import MANIFEST
+
+log = logging.getLogger("rummysim")
+
+_KINDS: dict[str, type[Run]] = {
+    "simulate": Run,
+    "tournament": Tournament,
+    "compare": Comparison,
+    "sweep": Sweep,
+    "tune": Tuning,
+}
+
+
+def open_folder(path: str | os.PathLike[str]) -> RunFolder:
+    given = Path(path).expanduser()
+    return RunFolder(given.parent if given.name == MANIFEST else given)
+
+
+def results_of(folder: RunFolder, *, temporary: bool = False) -> Run:
+    return _KINDS[folder.manifest.kind](folder, folder.read(), temporary=temporary)
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """The results in a run folder. None of its code is run."""
+    run = results_of(open_folder(path))
+    for damage in run.contents.damage:
+        log.warning("%s, and is left out.", damage)
+    if not run.complete:
+        log.warning("%s is missing games. `rummysim resume` plays them.", run.path)
+    return run

@@ -1,0 +1,226 @@
+"""The results of any run, and of `simulate` in particular."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rummysim.runs.batches import Batch, Outcome
+from rummysim.runs.batchfiles import games_table
+from rummysim.runs.folder import Contents, RunFolder
+from rummysim.runs.tallying import GAME_SUMS, HABITS, WHOLE_WIN, span_ends
+from rummysim.stats.intervals import Estimate, Floats, Rate, mean_of, quantile_of, ratio
+
+# Figures about the game itself: the sums whose ratio each is, and whether it is a share.
+MEASURES = {
+    "hands_per_game": ("hands", "games", False),
+    "turns_per_hand": ("turns", "hands", False),
+    "stalemate_rate": ("stalemates", "hands", True),
+    "first_mover_hand_rate": ("leader_hands", "scored_hands", True),
+    "first_mover_game_rate": ("leader_wins", "games", True),
+}
+
+
+def bounds_of(estimate: Estimate) -> list[float | None]:
+    return [estimate.low, estimate.high]
+
+
+class Run:
+    """A run's results. `summary` has a row for each strategy, and `games` one for each game."""
+
+    def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
+        self.folder, self.contents = folder, contents
+        self.manifest, self.plan, self.tallies = folder.manifest, folder.manifest.plan, contents.tallies
+        self.path: Path | None = None if temporary else folder.path
+        self.seed = self.plan.seed
+        self.labels = [strategy.label for strategy in self.plan.strategies]
+
+    def __repr__(self) -> str:
+        shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high"]]
+        return f"<{self.manifest.kind} run, seed {self.seed}, {self.contents.games:,} games>\n{shown}"
+
+    @property
+    def complete(self) -> bool:
+        return self.contents.games == self.plan.games
+
+    @property
+    def seconds(self) -> float:
+        return max(self.manifest.seconds, sum(batch.seconds for batch in self.contents.batches))
+
+    @functools.cached_property
+    def disqualified(self) -> dict[str, str]:
+        """Why, by label."""
+        reasons = {f.strategy: f.reason for f in self.contents.failures}
+        barred = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in sorted(self.contents.barred)}
+        return self.manifest.excluded | barred
+
+    @functools.cached_property
+    def boards(self) -> Floats:
+        """By table and group."""
+        return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
+
+    @functools.cached_property
+    def wins(self) -> Floats:
+        """By table, place in its line-up, and group."""
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
+        return self.tallies.array("wins", **shape) / WHOLE_WIN
+
+    @functools.cached_property
+    def _squares(self) -> Floats:
+        return self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats) / WHOLE_WIN**2
+
+    @functools.cached_property
+    def _places(self) -> list[tuple[list[int], list[int]]]:
+        """For each entrant, its tables and its place in each."""
+        places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
+        for number, table in enumerate(self.plan.tables):
+            for slot, entrant in enumerate(table.entrants):
+                places[entrant][0].append(number)
+                places[entrant][1].append(slot)
+        return places
+
+    def players_with(self, entrant: int) -> int:
+        tables = self._places[entrant][0]
+        return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
+
+    def record_of(self, entrant: int) -> tuple[Floats, Floats]:
+        """An entrant's wins and games, by group."""
+        tables, slots = self._places[entrant]
+        games = self.plan.tables[tables[0]].games if tables else 0
+        return self.wins[tables, slots].sum(axis=0), games * self.boards[tables].sum(axis=0)
+
+    def distinct_boards(self, tables: Sequence[int]) -> int:
+        """Tables that start on the same board share all their boards."""
+        played = self.boards[list(tables)].sum(axis=1)
+        most: dict[int, float] = {}
+        for table, count in zip(tables, played, strict=True):
+            first = self.plan.tables[table].first_board
+            most[first] = max(most.get(first, 0), count)
+        return int(sum(most.values()))
+
+    def win_rate(self, entrant: int) -> Estimate:
+        tables, slots = self._places[entrant]
+        (wins, games), boards = self.record_of(entrant), self.distinct_boards(tables)
+        if not boards or boards < self.boards[tables].sum():
+            return Rate.of_groups(wins, games).estimate(boards)
+        size = games.sum() / boards
+        return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
+
+    @functools.cached_property
+    def habits(self) -> Any:
+        """The sums of how each entrant played."""
+        count = len(self.labels)
+        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in HABITS}
+        return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})
+
+    @functools.cached_property
+    def by_entrant(self) -> Any:
+        own, entrants = self.habits, range(len(self.labels))
+        rates = [self.win_rate(entrant) for entrant in entrants]
+        records = [self.record_of(entrant) for entrant in entrants]
+        columns = {
+            "games": [round(games.sum()) for _, games in records],
+            "wins": [round(wins.sum() * WHOLE_WIN) / WHOLE_WIN for wins, _ in records],
+            "win_rate": [rate.value for rate in rates],
+            "ci_low": [rate.low for rate in rates],
+            "ci_high": [rate.high for rate in rates],
+            "par": [1 / self.players_with(entrant) for entrant in entrants],
+            **{name: own[name].to_numpy() for name in _COUNTS},
+            **{name: ratio(own[top].to_numpy(), own[bottom].to_numpy()) for name, (top, bottom) in _AVERAGES.items()},
+        }
+        return pd.DataFrame(columns, pd.Index(self.labels, name="strategy"))
+
+    @property
+    def summary(self) -> Any:
+        """A DataFrame by strategy."""
+        return self.by_entrant.copy()
+
+    @functools.cached_property
+    def game_sums(self) -> dict[str, Floats]:
+        """By variant and group."""
+        shape = {"scope": len(self.plan.variants), "key": self.plan.groups}
+        sums = {name: self.tallies.array(name, **shape).astype(float) for name in GAME_SUMS}
+        return sums | {"leader_wins": sums["leader_wins"] / WHOLE_WIN}
+
+    def sums_of(self, measure: str, variant: int) -> tuple[Floats, Floats]:
+        top, bottom, _ = MEASURES[measure]
+        return self.game_sums[top][variant], self.game_sums[bottom][variant]
+
+    def measure(self, name: str, variant: int = 0) -> Estimate:
+        sums = self.sums_of(name, variant)
+        return Rate.of_groups(*sums).estimate() if MEASURES[name][2] else mean_of(*sums)
+
+    def lengths(self, histogram: str, variant: int = 0) -> tuple[int, int]:
+        """The median and the 90th percentile."""
+        counts = self.tallies.histogram(histogram, scope=variant)
+        return quantile_of(counts, 0.5), quantile_of(counts, 0.9)
+
+    def worst_losses(self, entrant: int) -> list[tuple[int, int]]:
+        """(game, points behind the winner), heaviest first."""
+        rows = self.tallies.rows("worst_loss")
+        return sorted(((int(g), int(m)) for _, _, g, m in rows[rows[:, 1] == entrant]), key=lambda loss: -loss[1])
+
+    def running_rate(self, table: int, slot: int) -> tuple[Floats, Rate]:
+        """The games played, and the win rate so far, at each point of the trace."""
+        shape = {"scope": len(self.plan.tables), "who": 4, "key": len(span_ends())}
+        boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
+        played, size = boards[0] > 0, self.plan.tables[table].games
+        boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
+        unit = size * WHOLE_WIN
+        return boards * size, Rate.of_boards(boards, size, wins / unit, squares / unit**2)
+
+    def game_tables(self) -> Iterator[Any]:
+        """The games as Arrow tables, a batch at a time; one empty table if there are none."""
+        stored = (self.folder.games(batch) for batch in self.contents.batches)
+        for table in stored if self.contents.batches else [games_table(self.plan, Outcome(Batch(0, 0)))]:
+            yield self._described(table.drop_columns("moves"))
+
+    def _described(self, table: Any) -> Any:
+        return table
+
+    @functools.cached_property
+    def games(self) -> Any:
+        """A DataFrame with one row for each game. It is read whole: `export` streams it."""
+        return pa.concat_tables(self.game_tables()).to_pandas()
+
+    def _entrant_dict(self, entrant: int) -> dict[str, Any]:
+        row = {name: column[entrant].item() for name, column in self._columns.items()}
+        return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
+
+    @functools.cached_property
+    def _columns(self) -> dict[str, Any]:
+        return {name: self.by_entrant[name].to_numpy() for name in self.by_entrant}
+
+    def _match_dict(self, variant: int, entrants: Sequence[int]) -> dict[str, Any]:
+        totals = {name: round(self.game_sums[name][variant].sum()) for name in ("games", "hands", "turns", "stalemates")}
+        measures = {name: self.measure(name, variant) for name in MEASURES}
+        return {
+            "run": None if self.path is None else str(self.path),
+            "seed": self.seed,
+            **totals,
+            "seconds": round(self.seconds, 6),
+            "complete": self.complete,
+            "rules": self.plan.variants[variant].for_players(self.players_with(entrants[0])),
+            "strategies": [self._entrant_dict(entrant) for entrant in entrants],
+            "game": {name: {"value": m.value, "ci95": bounds_of(m)} for name, m in measures.items()},
+            "disqualified": self.disqualified,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self._match_dict(0, range(len(self.labels)))
+
+
+_COUNTS = ("forfeits", "hands", "hands_won", "points_won", "points_conceded", "rummies", "points_caught", "discards_taken")
+_AVERAGES = {
+    "hand_win_rate": ("hands_won", "hands"),
+    "points_per_win": ("points_won", "hands_won"),
+    "rummy_rate": ("rummies", "hands_won"),
+    "caught_per_loss": ("points_caught", "hands_caught"),
+    "take_rate": ("discards_taken", "turns"),
+    "first_lay_turn": ("first_lay_turns", "hands_laid"),
+}

@@ -1,0 +1,71 @@
+"""A sweep's points, each paired with the first."""
+
+import functools
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rummysim.results.run import MEASURES, Run, bounds_of
+from rummysim.stats.intervals import Estimate, paired_difference
+
+FIGURES = ("win_rate", *MEASURES)
+
+
+class Sweep(Run):
+    """`points` has a row for each point. `summary` has one for each point and strategy."""
+
+    @property
+    def values(self) -> list[dict[str, Any]]:
+        """What was set at each point. A point's number is that of its variant."""
+        return list(self.manifest.settings["points"])
+
+    @functools.cached_property
+    def lineups(self) -> list[tuple[int, ...]]:
+        return list({table.variant: table.entrants for table in self.plan.tables}.values())
+
+    def figure(self, name: str, point: int) -> Estimate:
+        """The win rate is the first strategy's."""
+        return self.win_rate(self.lineups[point][0]) if name == "win_rate" else self.measure(name, point)
+
+    def change(self, name: str, point: int) -> Estimate:
+        """From the first point, on the same boards."""
+        if not point:
+            return Estimate(0.0, 0.0, 0.0)
+        after, before = (
+            self.record_of(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
+        )
+        return paired_difference(after, before)
+
+    @functools.cached_property
+    def points(self) -> Any:
+        rows = []
+        for point, values in enumerate(self.values):
+            row = values | {"games": round(self.game_sums["games"][point].sum())}
+            for name in FIGURES:
+                for column, estimate in ((name, self.figure(name, point)), (f"{name}_change", self.change(name, point))):
+                    row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    @property
+    def summary(self) -> Any:
+        values = [values for values, lineup in zip(self.values, self.lineups, strict=True) for _ in lineup]
+        keys = pd.DataFrame(values).assign(strategy=self.labels)
+        return self.by_entrant.set_index(pd.MultiIndex.from_frame(keys))
+
+    def _described(self, table: Any) -> Any:
+        points = self.values
+        for key in points[0]:
+            by_table = pa.array([points[planned.variant][key] for planned in self.plan.tables])
+            table = table.append_column(f"{key}_value" if key in table.column_names else key, by_table.take(table["table"]))
+        return table
+
+    def to_dict(self) -> dict[str, Any]:
+        points = []
+        for point, values in enumerate(self.values):
+            changes = {name: self.change(name, point) for name in FIGURES}
+            differences = {name: {"value": c.value, "ci95": bounds_of(c)} for name, c in changes.items()}
+            points.append({"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences})
+        whole = {key: points[0][key] for key in ("run", "seed", "seconds", "complete")}
+        return whole | {"games": self.contents.games, "points": points}

@@ -1,0 +1,131 @@
+"""A tournament's ratings, ranks and head-to-head results."""
+
+import functools
+import itertools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rummysim.results.run import Run, bounds_of
+from rummysim.stats import graphs
+from rummysim.stats.intervals import Estimate
+from rummysim.stats.pairs import Pairs, compare_pairs
+from rummysim.stats.ratings import Ints, Ratings, rate
+
+
+class Tournament(Run):
+    """`summary` also has ratings and ranks, and is sorted by them. See `pairs`, `cycles` and `nash` too."""
+
+    @functools.cached_property
+    def _counted(self) -> list[int]:
+        """The tables that have been played, and at which nobody was disqualified."""
+        out = {entrant for entrant, label in enumerate(self.labels) if label in self.disqualified}
+        played = np.flatnonzero(self.boards.any(axis=1))
+        return [int(table) for table in played if out.isdisjoint(self.plan.tables[table].entrants)]
+
+    @functools.cached_property
+    def rated(self) -> list[int]:
+        """The entrants that have a rating. Ratings and pairs go by place in this list."""
+        return sorted({entrant for table in self._counted for entrant in self.plan.tables[table].entrants})
+
+    @functools.cached_property
+    def _tables(self) -> Ints:
+        return np.searchsorted(self.rated, [self.plan.tables[table].entrants for table in self._counted])
+
+    @functools.cached_property
+    def anchor(self) -> int | None:
+        """The bundled greedy, if it is rated."""
+        entries = (self.manifest.sources[self.plan.strategies[entrant].source] for entrant in self.rated)
+        return next((i for i, entry in enumerate(entries) if entry.bundled and entry.main == "greedy.py"), None)
+
+    @functools.cached_property
+    def ratings(self) -> Ratings:
+        if not self.rated:
+            return Ratings([], np.zeros(0, np.int64), np.zeros(0, np.int64))
+        boards = self.distinct_boards(self._counted)
+        return rate(self._tables, self.wins[self._counted], len(self.rated), boards, self.anchor)
+
+    @functools.cached_property
+    def ranking(self) -> list[int]:
+        """Places in `rated`, best first."""
+        return sorted(range(len(self.rated)), key=lambda place: -round(self.ratings.elo[place].value, 6))
+
+    def label_at(self, place: int) -> str:
+        return self.labels[self.rated[place]]
+
+    @functools.cached_property
+    def head_to_head(self) -> Pairs:
+        met = np.zeros((len(self.rated),) * 2, np.int64)
+        played = self.boards[self._counted].sum(axis=1).astype(np.int64)
+        shared = len({self.plan.tables[table].first_board for table in self._counted}) == 1
+        tables = self._tables.reshape(-1, self.plan.seats).astype(np.int64)
+        for slot, other in itertools.permutations(range(self.plan.seats), 2):
+            (np.maximum if shared else np.add).at(met, (tables[:, slot], tables[:, other]), played)
+        return compare_pairs(tables, self.wins[self._counted], met, np.array([e.value for e in self.ratings.elo]))
+
+    @functools.cached_property
+    def pairs(self) -> Any:
+        """A DataFrame with a row for each pair that met, the higher rated first."""
+        known = self.head_to_head
+        met = [pair for pair in itertools.combinations(self.ranking, 2) if known.games[pair]]
+        first, second = ([pair[side] for pair in met] for side in (0, 1))
+        matrices: dict[str, Any] = {
+            "games": known.games,
+            "share": known.share,
+            "ci_low": known.low,
+            "ci_high": known.high,
+            "p_holm": known.p_value,
+            "significant": known.beats | known.beats.T,
+            "predicted": known.predicted,
+            "mispredicted": known.mispredicted,
+        }
+        names = {"strategy": list(map(self.label_at, first)), "opponent": list(map(self.label_at, second))}
+        return pd.DataFrame(names | {name: matrix[first, second] for name, matrix in matrices.items()})
+
+    @functools.cached_property
+    def cycles(self) -> list[list[str]]:
+        """Rings in which each strategy significantly beats the next, and the last the first."""
+        return [list(map(self.label_at, cycle)) for cycle in graphs.cycles(self.head_to_head.beats)]
+
+    @functools.cached_property
+    def nash(self) -> dict[str, float] | None:
+        """For two players: the mixture that no entrant beats. Ratings stand in for pairs that never met."""
+        if self.plan.seats != 2 or not self.rated:
+            return None
+        known = self.head_to_head
+        weights = graphs.nash_mixture(np.where(known.games > 0, known.share, known.predicted))
+        return {self.label_at(place): float(weights[place]) for place in self.ranking if weights[place] > 1e-6}
+
+    def _standing(self, entrant: int) -> tuple[Estimate | None, int | None, list[int] | None]:
+        if entrant not in self.rated:
+            return None, None, None
+        place = self.rated.index(entrant)
+        span = [int(self.ratings.best_rank[place]), int(self.ratings.worst_rank[place])]
+        return self.ratings.elo[place], self.ranking.index(place) + 1, span
+
+    @property
+    def summary(self) -> Any:
+        rows = []
+        for entrant in range(len(self.labels)):
+            elo, rank, span = self._standing(entrant)
+            rows.append([rank, *(span or [None] * 2), *([elo.value, *bounds_of(elo)] if elo else [None] * 3)])
+        kinds = dict.fromkeys(["rank", "rank_best", "rank_worst"], "Int64")
+        kinds |= dict.fromkeys(["elo", "elo_low", "elo_high"], "Float64")
+        standing = pd.DataFrame(rows, self.by_entrant.index, list(kinds)).astype(kinds)
+        return pd.concat([standing, self.by_entrant], axis=1).sort_values("rank", kind="stable")
+
+    def _entrant_dict(self, entrant: int) -> dict[str, Any]:
+        elo, rank, span = self._standing(entrant)
+        standing = {"elo": elo and elo.value, "elo_ci95": bounds_of(elo) if elo else [None, None]}
+        out = self.labels[entrant] in self.disqualified
+        return super()._entrant_dict(entrant) | standing | {"rank": rank, "rank_range": span, "disqualified": out}
+
+    def to_dict(self) -> dict[str, Any]:
+        result = super().to_dict()
+        absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
+        absent |= {"elo": None, "rank": None, "rank_range": None, "disqualified": True}
+        played = {strategy["name"]: strategy for strategy in result["strategies"]}
+        result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.manifest.settings["entrants"]]
+        extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
+        return result | extras | {"cycles": self.cycles, "nash": self.nash}

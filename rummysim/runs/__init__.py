@@ -1,0 +1,1 @@
+"""Plans, batches, executors, the run folder and game records."""

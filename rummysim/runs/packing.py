@@ -1,0 +1,19 @@
+"""The moves of a game as bytes, for games that a seed cannot bring back."""
+
+import zlib
+
+import numpy as np
+
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DRAW_STOCK, kind_of
+
+
+def pack_moves(moves: list[int]) -> bytes:
+    """Little-endian words, compressed. The cards of stock draws follow from the seed, so they are left out."""
+    words = np.array(moves, "<i8")
+    words[kind_of(words) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]
+    return zlib.compress(words.tobytes(), 1)
+
+
+def unpack_moves(packed: bytes) -> list[int]:
+    return list(map(int, np.frombuffer(zlib.decompress(packed), "<i8")))

@@ -1,0 +1,214 @@
+"""Runs calls in a worker process, and turns its hangs and deaths into a strategy's failure."""
+
+import ctypes
+import logging
+import mmap
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+from rummysim import limits
+from rummysim.bots.failures import CRASH, HANG, LOAD, describe_position
+from rummysim.errors import RummysimError
+from rummysim.runs import worker
+from rummysim.runs.batches import Failure, TroubleError
+from rummysim.runs.desk import IDLE, LOADING, THE_MOVER, Desk
+from rummysim.runs.plan import Job
+
+T = TypeVar("T")
+log = logging.getLogger("rummysim")
+
+LEAST_LOADING_SECONDS = 5.0
+_POLL_SECONDS = 0.05
+_ATTEMPTS = 8
+_FROM_OUTSIDE = {-getattr(signal, name, 15) for name in ("SIGKILL", "SIGTERM", "SIGHUP")}
+# The worker finds what its parent finds, apart from files in the current folder that hide a library.
+_START = "import sys; sys.path += sys.argv[2:]; from rummysim.runs.worker import main; main(sys.argv[1])"
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Printed:
+    """What strategies print, up to a limit, until it is taken."""
+
+    def __init__(self, echo: bool = False) -> None:
+        self._echo, self._kept, self._room = echo, bytearray(), limits.LOG_MB * 2**20
+        self._lock = threading.Lock()
+
+    def add(self, text: bytes) -> None:
+        if self._echo:
+            print(text.decode(errors="replace"), end="", file=sys.stderr, flush=True)
+        with self._lock:
+            self._kept += text[: self._room]
+            if 0 < self._room <= len(text):
+                self._kept += f"\n[The log stops here, at its limit of {limits.LOG_MB} MB.]\n".encode()
+            self._room = max(0, self._room - len(text))
+
+    def take(self) -> bytes:
+        with self._lock:
+            taken, self._kept = bytes(self._kept), bytearray()
+        return taken
+
+
+class _StoppedError(Exception):
+    """The worker hung or died."""
+
+
+class _Process:
+    def __init__(self, printed: Printed) -> None:
+        descriptor, self._desk_path = tempfile.mkstemp(prefix="rummysim-desk-")
+        with os.fdopen(descriptor, "r+b") as file:
+            file.write(bytes(ctypes.sizeof(Desk)))
+            file.flush()
+            self.desk = Desk.from_buffer(mmap.mmap(file.fileno(), 0))
+        self.child = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, self._desk_path, *map(os.path.abspath, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=_ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
+            start_new_session=True,  # Ctrl-C is for the parent alone, and the family can be killed as one.
+        )
+        self.token = ""
+        self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=[self.child.stdout], daemon=True).start()
+        self._drain = threading.Thread(target=self._collect, args=[self.child.stderr, printed], daemon=True)
+        self._drain.start()
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self.answers.put(pickle.load(pipe))
+
+    @staticmethod
+    def _collect(pipe: IO[bytes], printed: Printed) -> None:
+        with pipe:
+            while text := os.read(pipe.fileno(), 65536):
+                printed.add(text)
+
+    def send(self, message: Any) -> None:
+        assert self.child.stdin
+        with suppress(OSError, ValueError):  # A death shows when the answer is awaited.
+            self.child.stdin.write(pickle.dumps(message))
+            self.child.stdin.flush()
+
+    def answer(self, timeout: float) -> Any:
+        progress, still, polled = self.desk.progress(), 0.0, time.monotonic()
+        while True:
+            try:
+                kind, content = self.answers.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                # A long gap between polls means that this process was stopped, not that the worker was.
+                gap, polled = min(time.monotonic() - polled, 0.5), time.monotonic()
+                before, progress = progress, self.desk.progress()
+                still = still + gap if progress == before and self.desk.activity != IDLE else 0.0
+                if self.child.poll() is not None or still > self.patience(timeout):
+                    raise _StoppedError from None
+                continue
+            if kind == worker.RETURNED:
+                return content
+            if kind == worker.RAISED:
+                raise content
+            if kind == worker.LOGGED:
+                log.log(content[0], "%s", content[1])
+            else:
+                self.send(sys.stdin.readline())
+
+    def patience(self, timeout: float) -> float:
+        return max(timeout, LEAST_LOADING_SECONDS) if self.desk.activity == LOADING else timeout
+
+    def end(self, gently: bool) -> None:
+        assert self.child.stdin
+        if gently:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self.child.stdin.close()
+                self.child.wait(1)
+        worker.kill_family(self.child.pid)
+        self.child.wait()
+        with suppress(OSError):
+            self.child.stdin.close()
+        self._drain.join(0.5)
+        with suppress(OSError):
+            os.unlink(self._desk_path)
+
+
+def _death(status: int) -> str:
+    with suppress(ValueError):
+        return f"crashed its worker ({signal.Signals(-status).name})"
+    return f"ended its worker with exit status {status}"
+
+
+def _blame(desk: Desk, kind: str, reason: str, job: Job) -> Failure:
+    play, strategies = desk.play, job.plan.strategies
+    if desk.suspect == THE_MOVER:
+        hand = play.hand
+        where = describe_position(hand), play.game, hand.seat, hand.number, hand.now.move_count
+        return Failure(strategies[play.seated[hand.seat]].label, kind, reason, "", *where)
+    if not desk.seated:
+        loading = (LOAD, f"could not load: it {reason}")
+        return Failure(strategies[desk.suspect].label, *(loading if desk.activity == LOADING else (kind, reason)))
+    # Only a program that has stopped reading can hang on being told the result of the game before.
+    game = play.game - (desk.activity != LOADING)
+    return Failure(strategies[desk.suspect].label, kind, reason, game=game, seat=play.seated[:].index(desk.suspect))
+
+
+class Watcher:
+    """Owns one worker, started when it is first needed and again after it has been lost."""
+
+    def __init__(self, printed: Printed) -> None:
+        self._printed = printed
+        self._process: _Process | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def _started(self) -> _Process:
+        with self._lock:
+            if self._closed:
+                raise RummysimError("The workers have been stopped.")
+            try:
+                self._process = self._process or _Process(self._printed)
+            except OSError as error:
+                raise RummysimError(f"Cannot start a worker: {error}. Try fewer --workers.") from None
+            return self._process
+
+    def call(self, job: Job, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(workshop, *arguments)` in the worker. Raises TroubleError if a strategy hangs or kills it."""
+        last_death = None
+        for _ in range(_ATTEMPTS):
+            process = self._started()
+            process.send((function, arguments, job if process.token != job.token else None))
+            process.token = job.token
+            try:
+                answer: T = process.answer(job.move_timeout)
+                return answer
+            except _StoppedError:
+                status, desk = process.child.poll(), process.desk
+                process.end(gently=False)
+                self._process = None
+            if status is None:
+                reason = f"gave no answer within {process.patience(job.move_timeout):g} s"
+                raise TroubleError(_blame(desk, HANG, reason, job))
+            if desk.activity != IDLE and not self._closed:
+                failure = _blame(desk, CRASH, _death(status), job)
+                # A kill from outside is nobody's fault, unless it comes at the very same move again.
+                if status not in _FROM_OUTSIDE or failure == last_death:
+                    raise TroubleError(failure)
+                last_death = failure
+            if not self._closed:
+                log.warning("A worker died (status %s). Its batch is being played again.", status)
+        said = self._printed.take().decode(errors="replace")[-2000:]
+        raise RummysimError(f"Workers keep dying (status {status}). Is the machine out of memory?\n{said}".strip())
+
+    def close(self, gently: bool = True) -> None:
+        with self._lock:
+            self._closed, process = True, self._process
+        if process:
+            process.end(gently)

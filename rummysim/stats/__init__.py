@@ -1,0 +1,1 @@
+"""Pure functions from counts to intervals, ratings and tests. Knows no rummy."""

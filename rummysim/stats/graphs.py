@@ -1,0 +1,49 @@
+"""Who beats whom, as a graph and as a game."""
+
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummysim.stats.intervals import Floats
+
+Edges = NDArray[np.bool_]
+
+
+def reachable(edges: Edges) -> Edges:
+    """Whether a path, perhaps empty, leads from one node to another."""
+    paths = edges | np.eye(len(edges), dtype=bool)
+    for via in range(len(edges)):
+        paths |= paths[:, via, None] & paths[via]
+    return paths
+
+
+def _shortest_cycle(edges: Edges, start: int) -> tuple[int, ...]:
+    paths: deque[tuple[int, ...]] = deque([(start,)])
+    seen = {start}
+    while paths:
+        path = paths.popleft()
+        if edges[path[-1], start]:
+            first = path.index(min(path))
+            return path[first:] + path[:first]
+        for node in map(int, np.flatnonzero(edges[path[-1]])):
+            if node not in seen:
+                seen.add(node)
+                paths.append((*path, node))
+    return ()
+
+
+def cycles(edges: Edges) -> list[tuple[int, ...]]:
+    """The shortest cycle through each node that lies on one."""
+    found = {_shortest_cycle(edges, node) for node in range(len(edges))}
+    return sorted(found - {()}, key=lambda cycle: (len(cycle), cycle))
+
+
+def nash_mixture(win_rates: Floats) -> Floats:
+    """How often to field each entrant, so that no single entrant scores over half against the mixture."""
+    from scipy.optimize import linprog
+
+    count = len(win_rates)
+    solved = linprog(np.zeros(count), (win_rates - win_rates.T) / 2, np.zeros(count), np.ones((1, count)), [1])
+    weights: Floats = np.maximum(solved.x, 0)
+    return weights / weights.sum()  # type: ignore[no-any-return]

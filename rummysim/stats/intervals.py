@@ -1,0 +1,138 @@
+"""95% intervals whose unit is the board, or a group of boards. They work on arrays as on numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """None for an end that is open."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    def above(self, level: float) -> bool:
+        return self.low is not None and self.low > level
+
+    def below(self, level: float) -> bool:
+        return self.high is not None and self.high < level
+
+    def differs_from(self, level: float) -> bool:
+        return self.above(level) or self.below(level)
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
+    """0 where there is nothing to divide by."""
+    return np.divide(top, np.where(np.equal(bottom, 0), np.inf, bottom))
+
+
+def t_quantile(degrees: ArrayLike, tail: float = 0.025) -> Any:
+    return special.stdtrit(np.maximum(degrees, 1), 1 - tail)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A rate of wins, from `units` independent units of `games` games each, with the sum of squares of their shares."""
+
+    mean: Any
+    units: Any
+    games: Any
+    squares: Any
+
+    @classmethod
+    def of_boards(cls, boards: ArrayLike, games: ArrayLike, shares: ArrayLike, squared_shares: ArrayLike) -> "Rate":
+        mean = ratio(shares, boards)
+        return cls(mean, np.asarray(boards), games, np.maximum(squared_shares - mean * shares, 0))
+
+    @classmethod
+    def of_groups(cls, wins: Floats, games: Floats) -> "Rate":
+        """From the wins and games of groups of any size, along the last axis."""
+        units, total = np.count_nonzero(games, axis=-1), games.sum(axis=-1)
+        mean, size = ratio(wins.sum(axis=-1), total), ratio(total, units)
+        return cls(mean, units, size, ratio(((wins - mean[..., None] * games) ** 2).sum(axis=-1), size**2))
+
+    def effective_games(self, independent: ArrayLike | None = None) -> Any:
+        """Korn and Graubard's effective sample size. The 4 keeps it honest when few boards differ."""
+        units = np.asarray(self.units, float)
+        spread = self.mean * (1 - self.mean)
+        size = ratio(units * (units + 1), ratio(self.squares, spread) + ratio(4, self.games))
+        size = np.where(spread > 0, size, units if independent is None else independent)
+        return size * (Z / t_quantile(units)) ** 2
+
+    def bounds(self, boards: ArrayLike | None = None) -> tuple[Any, Any]:
+        """Clopper–Pearson on the effective size. `boards` counts the boards, where the units are groups of them."""
+        size = self.effective_games(boards)
+        won, lost = self.mean * size, (1 - self.mean) * size
+        low = np.where(won > 0, special.betaincinv(np.maximum(won, 1e-9), lost + 1, 0.025), 0.0)
+        high = np.where(lost > 0, special.betaincinv(won + 1, np.maximum(lost, 1e-9), 0.975), 1.0)
+        return low, high
+
+    def estimate(self, boards: int | None = None) -> Estimate:
+        low, high = self.bounds(boards)
+        return Estimate(float(self.mean), float(low), float(high))
+
+    def p_value(self, level: ArrayLike, boards: ArrayLike | None = None) -> Any:
+        """Two-sided. Far out in the tail, where many tests look, a t test is the stricter, so it has a say."""
+        size = self.effective_games(boards)
+        won, lost = self.mean * size, (1 - self.mean) * size
+        at_least = np.where(won > 0, special.betainc(np.maximum(won, 1e-9), lost + 1, level), 1.0)
+        at_most = np.where(lost > 0, special.betaincc(won + 1, np.maximum(lost, 1e-9), level), 1.0)
+        degrees = np.maximum(self.units - 1, 1)
+        error = np.sqrt(ratio(self.squares, self.units * degrees))
+        by_t = np.where(error > 0, special.stdtr(degrees, -ratio(np.abs(self.mean - level), error)), 0.0)
+        return np.minimum(2 * np.maximum(np.minimum(at_least, at_most), by_t), 1.0)
+
+
+def _residuals(totals: Floats, counts: Floats) -> tuple[float, Floats]:
+    mean = float(ratio(totals.sum(), counts.sum()))
+    return mean, ratio(totals - mean * counts, counts.sum())
+
+
+def _around(value: float, residuals: Floats, groups: int, grain: float) -> Estimate:
+    if groups < 2:
+        return Estimate(value, None, None)
+    # `grain` is what one more event would add: without it, groups that all agree would claim certainty.
+    reach = float(t_quantile(groups - 1) * np.sqrt((residuals**2).sum() * groups / (groups - 1) + 2 * grain**2))
+    return Estimate(value, value - reach, value + reach)
+
+
+def mean_of(totals: Floats, counts: Floats) -> Estimate:
+    """Σtotals / Σcounts, from groups of boards."""
+    return _around(*_residuals(totals, counts), int(np.count_nonzero(counts)), float(ratio(1, counts.sum())))
+
+
+def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats]) -> Estimate:
+    """The difference of two such means, whose groups hold the same boards."""
+    (high, high_residuals), (low, low_residuals) = _residuals(*after), _residuals(*before)
+    groups = int(min(np.count_nonzero(after[1]), np.count_nonzero(before[1])))
+    grain = float(ratio(1, min(after[1].sum(), before[1].sum())))
+    return _around(high - low, high_residuals - low_residuals, groups, grain)
+
+
+def games_to_settle(estimate: Estimate, level: float, games: int) -> int | None:
+    """About how many games would show, four times in five, a lead as large as the one seen."""
+    lead = abs(estimate.value - level)
+    if lead < 1e-12 or estimate.low is None or estimate.high is None:
+        return None
+    error = (estimate.high - estimate.low) / (2 * Z)
+    return int(float(f"{games * ((Z + 0.8416) * error / lead) ** 2:.1g}"))
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values adjusted so that the chance of any false claim is at most the level they are held to."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted
+
+
+def quantile_of(histogram: NDArray[np.int64], share: float) -> int:
+    return int(np.searchsorted(np.cumsum(histogram), share * histogram.sum()))

@@ -1,0 +1,1 @@
+"""The studies behind the commands, and their results."""

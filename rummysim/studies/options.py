@@ -1,0 +1,101 @@
+"""The options of everything that plays, checked before any heavy library loads."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from rummysim import limits
+from rummysim.engine.rules import Rules, preset, rules_from
+from rummysim.errors import InputError, quoted, suggestion
+from rummysim.tomlfiles import read_toml
+from rummysim.values import Range, show
+
+PathName = str | os.PathLike[str]
+RulesGiven = Rules | Mapping[str, object] | PathName | None
+
+GAMES = Range(int, 1, limits.GAMES)
+PLAYERS = Range(int, 2, 4)
+SEEDS = Range(int, 0, 2**63 - 1)
+
+
+class PlayOptions(TypedDict, total=False):
+    seed: int | str | None
+    workers: int | str | None
+    rules: RulesGiven
+    out: PathName | None
+    cluster: str | None
+    on_error: str | None
+    move_timeout: float | str | None
+    interpret: bool
+    tallies_only: bool
+    progress: bool | None
+
+
+def read_rules(given: RulesGiven) -> Rules:
+    """From a preset's name, a TOML file, or a dictionary of house rules."""
+    if given is None or isinstance(given, Rules):
+        return given or Rules()
+    if isinstance(given, Mapping):
+        return rules_from(given)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"rules cannot be {quoted(given)}. Give a preset's name, a .toml file or a dictionary.")
+    if not os.fspath(given).lower().endswith(".toml") and not os.path.isfile(given):
+        return preset(given)
+    path = Path(given).expanduser()
+    table = read_toml(path)
+    try:
+        if str(table.pop("format", 1)) != "1":
+            raise InputError("it is in a newer format. Upgrade rummysim to read it.")
+        section = table.pop("rules", {})
+        if not isinstance(section, dict):
+            raise InputError('write the rules as `key = value`, or start from a preset with `preset = "block"`.')
+        return rules_from([*table.items(), *section.items()])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int
+    workers: int | None
+    rules: Rules
+    out: Path | None
+    cluster: str | None
+    on_error: Literal["stop", "forfeit"] | None
+    move_timeout: float | None
+    interpret: bool
+    tallies_only: bool
+    progress: bool | None
+
+    def flags(self) -> list[str]:
+        """The command-line options that decide results."""
+        words = ["--seed", str(self.seed)]
+        for key, value in self.rules.unusual().items():
+            words += ["--rule", f"{key}={show(value)}"]
+        words += ["--on-error", self.on_error] if self.on_error else []
+        return words + (["--move-timeout", show(self.move_timeout)] if self.move_timeout else [])
+
+
+def read_options(given: Mapping[str, Any]) -> Options:
+    if unknown := [key for key in given if key not in PlayOptions.__annotations__]:
+        raise InputError(f"There is no option {quoted(unknown[0])}. {suggestion(unknown[0], PlayOptions.__annotations__)}")
+
+    def optional(key: str, allowed: Range) -> Any:
+        return None if given.get(key) is None else allowed.read(key.replace("_", "-"), given[key])
+
+    seed = optional("seed", SEEDS)
+    return Options(
+        secrets.randbelow(10**9) if seed is None else seed,
+        optional("workers", Range(int, 1, limits.WORKERS)),
+        read_rules(given.get("rules")),
+        None if given.get("out") is None else Path(given["out"]).expanduser(),
+        given.get("cluster"),
+        optional("on_error", Range(str, choices=("stop", "forfeit"))),
+        optional("move_timeout", Range(float, 0.001, 10**6)),
+        bool(given.get("interpret")),
+        bool(given.get("tallies_only")),
+        given.get("progress"),
+    )

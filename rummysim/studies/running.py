@@ -1,0 +1,136 @@
+"""Carries a manifest out: in a new folder, in an old one, or as an estimate only."""
+
+import dataclasses
+import logging
+import re
+import shutil
+import tempfile
+import weakref
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rummysim import limits
+from rummysim.errors import InputError, RummysimError, StrategyError
+from rummysim.results.exporting import write_standings
+from rummysim.results.loading import results_of
+from rummysim.results.run import Run
+from rummysim.results.tournament import Tournament
+from rummysim.results.tuning import Tuning
+from rummysim.runs.batchfiles import encode_batch
+from rummysim.runs.folder import RunFolder, check_vacant, locked
+from rummysim.runs.manifest import Manifest, read_manifest
+from rummysim.studies.comparing import play_until_decided
+from rummysim.studies.options import GAMES
+from rummysim.studies.searching import CHECK_SHARE
+from rummysim.studies.sitting import Sitting
+from rummysim.studies.studio import Studio, rounds_for
+from rummysim.studies.tuning import extend_search, search_and_check, write_tuned
+
+log = logging.getLogger("rummysim")
+
+STANDINGS = "standings.csv"
+_SAMPLE_SECONDS = 1.0
+
+
+def _carry_on(studio: Studio, folder: RunFolder, temporary: bool) -> Run:
+    folder.keep_sources({digest: studio.sources[digest] for digest in folder.manifest.sources})
+    sitting = Sitting(studio, folder, temporary=temporary)
+    play = {"compare": play_until_decided, "tune": search_and_check}.get(folder.manifest.kind)
+    try:
+        (play or Sitting.play_what_is_missing)(sitting)
+    finally:
+        with suppress(RummysimError):  # A full disk has been reported already.
+            sitting.note_time()
+    studio.close()
+    sitting.log_failures([])
+    run = results_of(folder, temporary=temporary)
+    if isinstance(run, Tournament):
+        write_standings(run, folder.path / STANDINGS)
+    if isinstance(run, Tuning):
+        write_tuned(run)
+    return run
+
+
+def start(studio: Studio, manifest: Manifest, path: Path | None) -> Run:
+    """Without a path, the run's files last as long as its results do."""
+    studio.connect()
+    folder = RunFolder(path or Path(tempfile.mkdtemp(prefix="rummysim-run-")), manifest)
+    if path is None:
+        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+    check_vacant(folder.path)
+    with locked(folder.path):
+        check_vacant(folder.path)
+        folder.update()
+        return _carry_on(studio, folder, path is None)
+
+
+def _extend(folder: RunFolder, games: int) -> None:
+    """`games` means what it did when the run began: all games, or those of each table or point."""
+    manifest, plan = folder.manifest, folder.manifest.plan
+    per_table = manifest.kind == "tournament" and not manifest.settings["budgeted"]
+    unit = plan.tables[0].games if per_table else plan.round_games // len(plan.variants)
+    planned = manifest.settings["budget"] if manifest.kind == "tune" else plan.rounds * unit
+    if games <= planned - unit:
+        raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
+    if games <= planned:
+        return
+    if manifest.kind == "tune":
+        extend_search(folder, games)
+        return
+    longer = dataclasses.replace(plan, rounds=rounds_for(games, unit))
+    if longer.games > limits.GAMES + plan.round_games:
+        raise InputError(f"That is {longer.games:,} games, and the limit for a run is {limits.GAMES:,}.")
+    # A sample of tables depends on the first budget, so there the command alone would not make this run.
+    sampled = len({table.first_board for table in plan.tables}) > 1 and manifest.kind == "tournament"
+    resized = re.sub(r"( --(?:max-|total-)?games )\d+(?= --seed)", rf"\g<1>{longer.rounds * unit}", manifest.command)
+    extended = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {longer.rounds * unit}"
+    folder.update(plan=longer, command=extended if sampled else resized)
+
+
+def go_on(studio: Studio, folder: RunFolder, games: int | str | None) -> Run:
+    wanted = None if games is None else GAMES.read("games", games)
+    with locked(folder.path):
+        manifest = folder.manifest = read_manifest(folder.path)
+        studio.adopt(folder)
+        folder.read()  # A folder with foreign batches is refused before anything in it changes.
+        for digest, source in studio.sources.items():
+            entry = manifest.sources[digest]
+            if entry.main.endswith(".py") and Path(source.origin, entry.main).exists() and not source.found_in(Path(source.origin)):
+                log.warning("%s has changed since the run began. The run goes on with its own copy.", entry.main)
+        if (studio.on_error, studio.move_timeout) != (manifest.on_error, manifest.move_timeout):
+            folder.update(on_error=studio.on_error, move_timeout=studio.move_timeout)
+        if wanted:
+            _extend(folder, wanted)
+        return _carry_on(studio, folder, temporary=False)
+
+
+@dataclass(frozen=True)
+class Cost:
+    games: int
+    tables: int
+    workers: int
+    seconds: float
+    bytes: int
+
+
+def estimate(studio: Studio, manifest: Manifest, played: int = 0) -> Cost:
+    """From a second of play that is not stored."""
+    plan, scheduler = manifest.plan, studio.connect()
+    games = stored = plan.games - played
+    if manifest.kind == "tune":
+        games, stored = manifest.settings["budget"], int(CHECK_SHARE * manifest.settings["budget"])
+        plan = dataclasses.replace(plan, rounds=max(1, stored // plan.round_games))
+    scheduler.barred |= set(manifest.excluded)
+    job, sample, seconds, size = studio.job(plan), 0, 0.0, 0
+    with closing(scheduler.play(job, [(0, plan.games)])) as outcomes:
+        for outcome in outcomes:
+            if outcome.fatal:
+                raise StrategyError(outcome.fatal.in_full())
+            sample, seconds = sample + len(outcome.rows), seconds + outcome.seconds
+            size += len(encode_batch(plan, outcome, 0, manifest.keep_games)[1])
+            if seconds > _SAMPLE_SECONDS:
+                break
+    workers = max(1, scheduler.executor.slots(job) // 2) if studio.options.cluster else studio.workers
+    tallies = 20_000 * (1 + stored // 100_000) + 100 * len(plan.tables)
+    return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, stored * size // sample + tallies)
