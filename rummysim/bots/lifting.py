@@ -13,8 +13,10 @@ from typing import Any
 _serial = itertools.count()
 
 _EXTREME = """
-if not _found or _key {sign} _best_key:
-    _best, _best_key, _found = _item, _key, True
+if not _found:
+    _best = _item; _best_key = _key; _found = True
+elif _key {sign} _best_key:
+    _best = _item; _best_key = _key
 """
 # Before the loop, for each `_item`, and after the loop.
 _REDUCERS = {

@@ -54,7 +54,7 @@ def _get(context: Any, builder: Any, owner: MemoryType, me: Any, name: str) -> A
         array = context.make_array(_value_type(field))(context, builder)
         model = np.empty(field.shape, field.dtype)
         shape, strides = [WORD(n) for n in model.shape], [WORD(n) for n in model.strides]
-        context.populate_array(array, address, shape, strides, WORD(model.itemsize), meminfo=None)
+        context.populate_array(array, data=address, shape=shape, strides=strides, itemsize=model.itemsize, meminfo=None)
         return array._getvalue()
     value = context.unpack_value(builder, _stored_type(field), address)
     if field.kind is not Card:

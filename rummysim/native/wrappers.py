@@ -37,7 +37,7 @@ _OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__ge__": [operator.ge],
     "__contains__": [operator.contains],
     "__len__": [len],
-    "__bool__": [bool, operator.truth],
+    "__bool__": [operator.truth],
 }
 
 
@@ -132,6 +132,11 @@ def _register_operator(method: str, function: Callable[..., Any]) -> None:
 for _method, _functions in _OPERATORS.items():
     for _function in _functions:
         _register_operator(_method, _function)
+
+
+@lower_builtin(bool, WrapperType)
+def _truth(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.compile_internal(builder, signature.args[0].cls.__bool__, signature, arguments)
 
 
 @overload(operator.not_, jit_options=INLINE)
