@@ -54,7 +54,7 @@ def fields_of(me: Any) -> tuple[Field, ...]:
     return tuple(fields)
 
 
-def _place(field: Field, memory: Any) -> Any:
+def place_of(field: Field, memory: Any) -> Any:
     return np.frombuffer(memory, field.dtype, math.prod(field.shape), field.offset).reshape(field.shape)
 
 
@@ -62,13 +62,13 @@ def pack(fields: tuple[Field, ...], me: Any) -> bytearray:
     last = fields[-1] if fields else None
     memory = bytearray(last.offset + math.prod(last.shape) * np.dtype(last.dtype).itemsize if last else 0)
     for field in fields:
-        _place(field, memory)[...] = _as_numbers(getattr(me, field.name))
+        place_of(field, memory)[...] = _as_numbers(getattr(me, field.name))
     return memory
 
 
 def unpack(fields: tuple[Field, ...], memory: bytes, me: Any) -> None:
     for field in fields:
-        stored = _place(field, memory)
+        stored = place_of(field, memory)
         value = stored.copy() if field.shape else stored.item()
         if field.kind is Card:
             value = as_card(value) if value else None

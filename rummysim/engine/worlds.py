@@ -82,7 +82,8 @@ class World(OfHand):
     __slots__ = ()
 
     @property
-    def view(self) -> View:
+    def mover_view(self) -> View:
+        # Numba keeps the attribute name `view` for arrays.
         return as_view(self._state)
 
     @property

@@ -8,7 +8,7 @@ from rummysim.bots.players import Player
 from rummysim.engine import chance, games, machine, turns
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DRAWING, OVER, Hand, house_rules
+from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, house_rules
 
 
 class Referee:
@@ -16,10 +16,14 @@ class Referee:
 
     def __init__(self, rules: Rules, players: int, seed: int = 0, board: int = 0) -> None:
         self.rules, self.players = rules, players
-        self.key = chance.board_key(seed, board)
-        self.hand = Hand(rules=house_rules(rules, players), number=-1, phase=OVER)
+        self.hand = Hand(rules=house_rules(rules, players))
         self.deck: list[int] = []
         self._spare = Hand()
+        self.start_game(seed, board)
+
+    def start_game(self, seed: int, board: int) -> None:
+        self.key = chance.board_key(seed, board)
+        self.hand.number, self.hand.phase, self.hand.scores[:] = -1, OVER, [0] * MOST_SEATS
 
     @property
     def scores(self) -> list[int]:

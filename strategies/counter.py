@@ -1,0 +1,108 @@
+"""Plays like heuristic, but reads the opponents' hands from what they took, passed and threw."""
+
+from rummysim.bot import (
+    BEST,
+    GO_OUT,
+    NOTHING,
+    PILE,
+    STOCK,
+    Card,
+    Cards,
+    Move,
+    View,
+    can_go_out,
+    layable,
+    loose,
+    neighbours,
+    outs,
+    param,
+    points,
+    same_rank,
+)
+
+from . import heuristic
+
+
+class Me:
+    speculation: float = param(2.57, 0, 8, "Takes a discard that it cannot lay if that adds this many live outs")
+    alarm: int = param(3, 0, 10, "Lays its melds once an opponent holds this few cards")
+    patience: float = param(17.04, 0, 40, "Lays its melds after this many turns of its own")
+    suspicion: float = param(3.42, 0, 8, "Each discard that an opponent has kept counts as this many turns")
+    survival: float = param(10.25, 0, 40, "Its patience while its hand could lose the whole game")
+    outs: float = param(4.42, 0, 10, "Worth, in points, of each live card that would meld with a discard")
+    points: float = param(0.46, -1, 2, "How much it wants to be rid of each point")
+    urgency: float = param(1.26, -1, 3, "What is added to that once it would lay")
+    prospects: float = param(1.38, 0, 3, "Worth of each live card that would pair with a loose one")
+    coveted: float = param(0.56, 0, 1, "How much less an out counts if an opponent collects its kind")
+    spurned: float = param(0.02, 0, 1, "How much more an out counts if an opponent let its kind go")
+    feeding: float = param(16.31, 0, 30, "Cost of a discard that the next player can surely lay")
+    helping: float = param(5.44, 0, 15, "Cost of a discard that is near a card that the next player took")
+    exposure: float = param(0.88, 0, 4, "Cost of each card that the next player might meld a discard with")
+
+
+def near(view: View, cards: Card | Cards) -> Cards:
+    return same_rank(cards) | neighbours(view, cards)
+
+
+def drawable(view: View) -> Cards:
+    """After a restock, the stock holds only old discards. Any other unseen card is in a hand."""
+    return view.unseen & view.restocked if view.restocks else view.unseen
+
+
+def let_go(view: View, seat: int) -> Cards:
+    return view.thrown_by[seat] | view.passed_by[seat]
+
+
+def live_outs(view: View, me: Me, cards: Cards) -> float:
+    live = outs(view, cards) & drawable(view)
+    coveted = live & near(view, view.known)
+    spurned = live & near(view, let_go(view, (view.seat - 1) % view.players))
+    return len(live) - me.coveted * len(coveted) + me.spurned * len(spurned)
+
+
+def danger(view: View, me: Me, card: Card) -> float:
+    """What it may cost to show this card to the next player."""
+    taken = view.known_by[view.next_seat]
+    possible = view.unseen - near(view, let_go(view, view.next_seat))
+    cost = me.exposure * len(near(view, card) & possible) + me.helping * len(near(view, card) & taken)
+    return cost + me.feeding * (card in view.layoffs | outs(view, taken))
+
+
+def in_a_hurry(view: View, me: Me) -> bool:
+    if heuristic.fewest_cards(view) <= me.alarm:
+        return True
+    at_stake = points(view, view.hand) * view.rules.rummy_multiplier
+    fatal = any(
+        view.scores[seat] + at_stake >= view.rules.target and not view.has_laid[seat]
+        for seat in range(view.players)
+        if seat != view.seat
+    )
+    elapsed = view.turn / view.players + me.suspicion * len(view.known)
+    return elapsed >= (me.survival if fatal else me.patience)
+
+
+def draw(view: View, me: Me) -> Move:
+    with_top = view.hand | view.top
+    spare = loose(view, view.hand)
+    if view.top in layable(view, with_top):
+        return PILE if len(loose(view, with_top)) <= len(spare) else STOCK
+    gain = live_outs(view, me, spare | view.top) - live_outs(view, me, spare)
+    return PILE if gain > me.speculation else STOCK
+
+
+def lay(view: View, me: Me) -> Move:
+    if can_go_out(view, view.hand):
+        return GO_OUT
+    return BEST if in_a_hurry(view, me) else NOTHING
+
+
+def discard(view: View, me: Me) -> Card:
+    spare = loose(view, view.hand)
+    haste = me.points + me.urgency * in_a_hurry(view, me)
+
+    def merit(card: Card) -> float:
+        kept = me.outs * live_outs(view, me, spare - card)
+        lost = me.prospects * len(near(view, card) & drawable(view))
+        return haste * points(view, card) + kept - lost - danger(view, me, card)
+
+    return max(spare & view.allowed or view.allowed, key=merit)

@@ -1,0 +1,71 @@
+"""Holds its melds back until an opponent gets close, and discards by a weighted score."""
+
+from rummysim.bot import (
+    BEST,
+    NOTHING,
+    PILE,
+    STOCK,
+    GO_OUT,
+    Card,
+    Cards,
+    Move,
+    View,
+    can_go_out,
+    layable,
+    loose,
+    outs,
+    param,
+    pick,
+)
+
+
+class Me:
+    speculation: int = param(3, 1, 9, "Takes a discard that it cannot lay if that adds this many live outs")
+    alarm: int = param(3, 0, 10, "Lays its melds once an opponent holds this few cards")
+    patience: int = param(20, 0, 40, "Lays its melds after this many turns of its own")
+    risk: int = param(90, 0, 100, "Lays its melds once they are worth this many points")
+    endgame: int = param(0, 0, 10, "Lays its melds once it has this few loose cards")
+    outs: float = param(3.09, 0, 10, "Worth, in points, of each live card that would meld with a discard")
+    points: float = param(0.76, -1, 2, "How much it wants to be rid of each point")
+    urgency: float = param(1.81, -1, 3, "What is added to that once it would lay")
+    mistakes: float = param(0.0, 0, 1, "The share of its discards that are random", tuned=False)
+
+
+def fewest_cards(view: View) -> int:
+    """The smallest of the opponents' hands."""
+    return min(view.hand_sizes[seat] for seat in range(view.players) if seat != view.seat)
+
+
+def in_a_hurry(view: View, me: Me) -> bool:
+    return fewest_cards(view) <= me.alarm or view.turn >= me.patience * view.players
+
+
+def live_outs(view: View, cards: Cards) -> int:
+    return len(outs(view, cards) & view.unseen)
+
+
+def draw(view: View, me: Me) -> Move:
+    with_top = view.hand | view.top
+    usable = layable(view, with_top)
+    if view.top in usable:
+        return PILE if len(loose(view, with_top)) <= len(loose(view, view.hand)) else STOCK
+    spare = view.hand - usable
+    return PILE if live_outs(view, spare | view.top) - live_outs(view, spare) >= me.speculation else STOCK
+
+
+def lay(view: View, me: Me) -> Move:
+    if can_go_out(view, view.hand):
+        return GO_OUT
+    usable = layable(view, view.hand)
+    if usable.points >= me.risk or len(view.hand - usable) <= me.endgame:
+        return BEST
+    return BEST if in_a_hurry(view, me) else NOTHING
+
+
+def discard(view: View, me: Me) -> Card:
+    if me.mistakes and view.random() < me.mistakes:
+        return pick(view, view.allowed)
+    spare = loose(view, view.hand)
+    haste = me.points + me.urgency * in_a_hurry(view, me)
+    choices = spare & view.allowed or view.allowed
+    return max(choices, key=lambda card: haste * card.points + me.outs * live_outs(view, spare - card))

@@ -1,0 +1,1 @@
+"""Makes the weights of the champion. Run `python -m training.champion` in a checkout."""
