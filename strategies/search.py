@@ -23,8 +23,8 @@ DRAW, LAY, DISCARD = 0, 1, 2
 
 
 class Me(heuristic.Me):
-    rollouts: int = param(100, 2, 100_000, "Worlds in which it tries each move", tuned=False)
-    evidence: float = param(1.5, 0, 4, "Standard errors by which a move must beat heuristic's")
+    rollouts: int = param(200, 2, 100_000, "Worlds in which it tries each move", tuned=False)
+    evidence: float = param(2.5, 0, 4, "Standard errors by which a move must beat heuristic's")
 
 
 def play_out(world: World, me: Me, seat: int) -> float:

@@ -44,6 +44,7 @@ class Named:
     folder: str = ""  # Where a program runs.
     path: Path | None = None  # The file that gave the label, if one did.
     text: str = ""  # How to name it on the command line.
+    about: str = ""  # What a TOML file says of it.
 
 
 def bundled_names() -> list[str]:
@@ -76,7 +77,8 @@ def _from_toml(path: Path, depth: int) -> Named:
     if not isinstance(strategy, str) or not isinstance(parameters, dict):
         raise InputError(f'{path} needs a line like strategy = "heuristic", then a [parameters] table.')
     unique_keys(parameters)
-    return _with(_from_text(strategy.strip(), path.parent, depth + 1), parameters)
+    named = _with(_from_text(strategy.strip(), path.parent, depth + 1), parameters)
+    return dataclasses.replace(named, about=str(table.get("about", "")))
 
 
 def _from_file(path: Path, depth: int) -> Named:

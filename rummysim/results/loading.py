@@ -28,13 +28,13 @@ def open_folder(path: str | os.PathLike[str]) -> RunFolder:
     return RunFolder(given.parent if given.name == MANIFEST else given)
 
 
-def results_of(folder: RunFolder, *, temporary: bool = False) -> Run:
-    return _KINDS[folder.manifest.kind](folder, folder.read(), temporary=temporary)
+def results_of(folder: RunFolder, *, temporary: bool = False, thorough: bool = False) -> Run:
+    return _KINDS[folder.manifest.kind](folder, folder.read(thorough=thorough), temporary=temporary)
 
 
 def load(path: str | os.PathLike[str]) -> Run:
     """The results in a run folder. None of its code is run."""
-    run = results_of(open_folder(path))
+    run = results_of(open_folder(path), thorough=True)
     for damage in run.contents.damage:
         log.warning("%s, and is left out.", damage)
     if not run.complete:

@@ -37,6 +37,11 @@ class Sweep(Run):
         )
         return paired_difference(after, before)
 
+    def differs(self, name: str) -> bool:
+        """Whether any point differs from the first, allowing for how many were looked at."""
+        others = range(1, len(self.values))
+        return any(self.change(name, point).widened(len(others)).differs_from(0) for point in others)
+
     @functools.cached_property
     def points(self) -> Any:
         rows = []

@@ -31,6 +31,11 @@ class Tuning(Run):
         return dict(self.manifest.settings["space"])
 
     @property
+    def opponents(self) -> list[str]:
+        """Each takes all the other seats of its table."""
+        return self.labels[2 :: self.plan.seats - 1]
+
+    @property
     def start(self) -> dict[str, Setting]:
         return dict(self.plan.strategies[BEFORE].parameters)
 

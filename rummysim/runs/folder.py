@@ -143,7 +143,7 @@ class RunFolder:
                 if file.tell() < 2 * limits.LOG_MB * 2**20:
                     file.write(text)
 
-    def _admit(self, path: Path, contents: Contents) -> None:
+    def _admit(self, path: Path, contents: Contents, thorough: bool) -> None:
         about, tallies = batchfiles.read_tallies(path)
         if about.get("format") != RUN_FORMAT or about.get("plan") != self.manifest.plan.fingerprint:
             raise InputError(
@@ -153,7 +153,7 @@ class RunFolder:
         stored = Stored(**about)
         if stored.stop > self.manifest.plan.games or (contents.batches and stored.start < contents.batches[-1].stop):
             raise DamagedError(f"{TALLIES}/{path.name} repeats other games or is beyond the plan")
-        if stored.games_checksum:
+        if stored.games_checksum and thorough:
             batchfiles.games_content(self.path, stored)
         for failure in stored.all_failures():
             if sum(known.strategy == failure.strategy for known in contents.failures) < _FAILURES_KEPT:
@@ -161,11 +161,12 @@ class RunFolder:
         contents.batches.append(dataclasses.replace(stored, failures=[]))
         contents.tallies.add_stored(tallies)
 
-    def read(self) -> Contents:
+    def read(self, *, thorough: bool = True) -> Contents:
+        """Without `thorough`, the files of games are taken on trust: for those that were just checked or written."""
         contents = Contents()
         for path in sorted((self.path / TALLIES).glob("[!.]*.parquet")):
             try:
-                self._admit(path, contents)
+                self._admit(path, contents, thorough)
             except DamagedError as damage:
                 contents.damage.append(str(damage))
                 contents.unsound.append(path)

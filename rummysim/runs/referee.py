@@ -9,6 +9,7 @@ from rummysim.engine import chance, games, machine, turns
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, house_rules
+from rummysim.engine.worlds import copy_hand
 
 
 class Referee:
@@ -94,3 +95,16 @@ def ask(player: Player, hand: Hand) -> None:
     """Has a player make the next decision, which is to lay only if there is something to lay."""
     if turns.play_hand(hand, turns.Seating()) == turns.ASKING:
         player.move(hand)
+
+
+def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
+    """The player's draw, or else the rest of its turn, on a copy."""
+    copy_hand(trial, hand)
+    ask(player, trial)
+    while hand.phase != DRAWING and trial.phase not in (DRAWING, OVER):
+        ask(player, trial)
+    hand.luck[hand.seat] = trial.luck[hand.seat]
+    player.take_back(hand.now.move_count)
+    return trial.history[hand.now.move_count : trial.now.move_count]
+
+

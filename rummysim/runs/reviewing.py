@@ -12,7 +12,7 @@ from rummysim.engine.worlds import copy_hand
 from rummysim.engine import turns
 from rummysim.runs.batches import Failure, TroubleError
 from rummysim.runs.desk import LOADING, PLAYING
-from rummysim.runs.referee import Referee, ask
+from rummysim.runs.referee import Referee, would_play
 from rummysim.runs.workshop import Workshop
 
 KINDS = {
@@ -73,17 +73,6 @@ def _kind_of_difference(played: list[int], instead: list[int], drawing: bool) ->
     return "discarded another suit" if not lead else f"discarded a {'higher' if lead > 0 else 'lower'} card"
 
 
-def _would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
-    """The player's draw, or else the rest of its turn, on a copy."""
-    copy_hand(trial, hand)
-    ask(player, trial)
-    while hand.phase != DRAWING and trial.phase not in (DRAWING, OVER):
-        ask(player, trial)
-    hand.luck[hand.seat] = trial.luck[hand.seat]
-    player.take_back(hand.now.move_count)
-    return trial.history[hand.now.move_count : trial.now.move_count]
-
-
 def review_game(workshop: Workshop, game: int, seat: int, moves: list[int], critic: int) -> Review:
     """The critic is an entrant of the job. It is shown every position that `seat` faced, in order."""
     assert workshop.job
@@ -106,7 +95,7 @@ def review_game(workshop: Workshop, game: int, seat: int, moves: list[int], crit
             while not drawing and index + count < len(moves) and kind_of(moves[index + count]) > DRAW_DISCARD:
                 count += 1
             with desk.doing(PLAYING, critic):
-                played, instead = moves[index : index + count], _would_play(player, hand, trial)
+                played, instead = moves[index : index + count], would_play(player, hand, trial)
             kind = _kind_of_difference(played, instead, drawing)
             if drawing:
                 review.decisions["draw"] += 1

@@ -28,6 +28,12 @@ class Estimate:
     def differs_from(self, level: float) -> bool:
         return self.above(level) or self.below(level)
 
+    def widened(self, looks: int) -> "Estimate":
+        """An interval that holds together with those of the other looks, by Bonferroni's bound."""
+        factor = float(t_quantile(15, 0.025 / looks) / t_quantile(15))
+        low, high = (None if end is None else self.value + factor * (end - self.value) for end in (self.low, self.high))
+        return Estimate(self.value, low, high)
+
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
     """0 where there is nothing to divide by."""

@@ -32,6 +32,14 @@ class Replay:
     stored: bool = True  # There is a stored result to hold it against.
     stopped: bool = False  # The run ended at this game's failure, and so does the record.
 
+    def remarks(self) -> list[str]:
+        lines = [failure.in_full() for failure in self.failures]
+        if self.differs:
+            lines.append(f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?")
+        elif not (self.stored or self.stopped):
+            lines.append(f"Game {self.record['game']} was played again from its seed; the run has no row to check it against.")
+        return lines
+
 
 def find_entrants(run: Run, name: str) -> list[int]:
     """The entrants with a label, or else those of the one label that a file name or a beginning points to."""

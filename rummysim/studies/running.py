@@ -25,7 +25,7 @@ from rummysim.studies.options import GAMES
 from rummysim.studies.searching import CHECK_SHARE
 from rummysim.studies.sitting import Sitting
 from rummysim.studies.studio import Studio, rounds_for
-from rummysim.studies.tuning import extend_search, search_and_check, write_tuned
+from rummysim.studies.tuning import longer_search, search_and_check, set_check_aside, write_tuned
 
 log = logging.getLogger("rummysim")
 
@@ -65,19 +65,21 @@ def start(studio: Studio, manifest: Manifest, path: Path | None) -> Run:
         return _carry_on(studio, folder, path is None)
 
 
-def _extend(folder: RunFolder, games: int) -> None:
+def _extended(folder: RunFolder, games: int | str | None) -> Manifest:
     """`games` means what it did when the run began: all games, or those of each table or point."""
     manifest, plan = folder.manifest, folder.manifest.plan
+    if games is None:
+        return manifest
+    games = int(GAMES.read("games", games))
     per_table = manifest.kind == "tournament" and not manifest.settings["budgeted"]
     unit = plan.tables[0].games if per_table else plan.round_games // len(plan.variants)
     planned = manifest.settings["budget"] if manifest.kind == "tune" else plan.rounds * unit
     if games <= planned - unit:
         raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
     if games <= planned:
-        return
+        return manifest
     if manifest.kind == "tune":
-        extend_search(folder, games)
-        return
+        return longer_search(manifest, games)
     longer = dataclasses.replace(plan, rounds=rounds_for(games, unit))
     if longer.games > limits.GAMES + plan.round_games:
         raise InputError(f"That is {longer.games:,} games, and the limit for a run is {limits.GAMES:,}.")
@@ -85,23 +87,24 @@ def _extend(folder: RunFolder, games: int) -> None:
     sampled = len({table.first_board for table in plan.tables}) > 1 and manifest.kind == "tournament"
     resized = re.sub(r"( --(?:max-|total-)?games )\d+(?= --seed)", rf"\g<1>{longer.rounds * unit}", manifest.command)
     extended = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {longer.rounds * unit}"
-    folder.update(plan=longer, command=extended if sampled else resized)
+    return dataclasses.replace(manifest, plan=longer, command=extended if sampled else resized)
 
 
 def go_on(studio: Studio, folder: RunFolder, games: int | str | None) -> Run:
-    wanted = None if games is None else GAMES.read("games", games)
     with locked(folder.path):
         manifest = folder.manifest = read_manifest(folder.path)
         studio.adopt(folder)
-        folder.read()  # A folder with foreign batches is refused before anything in it changes.
+        folder.read(thorough=False)  # A folder with foreign batches is refused before anything in it changes.
         for digest, source in studio.sources.items():
             entry = manifest.sources[digest]
             if entry.main.endswith(".py") and Path(source.origin, entry.main).exists() and not source.found_in(Path(source.origin)):
                 log.warning("%s has changed since the run began. The run goes on with its own copy.", entry.main)
         if (studio.on_error, studio.move_timeout) != (manifest.on_error, manifest.move_timeout):
             folder.update(on_error=studio.on_error, move_timeout=studio.move_timeout)
-        if wanted:
-            _extend(folder, wanted)
+        if (longer := _extended(folder, games)) is not folder.manifest:
+            if manifest.kind == "tune":
+                set_check_aside(folder)
+            folder.update(**vars(longer))
         return _carry_on(studio, folder, temporary=False)
 
 
@@ -134,3 +137,8 @@ def estimate(studio: Studio, manifest: Manifest, played: int = 0) -> Cost:
     workers = max(1, scheduler.executor.slots(job) // 2) if studio.options.cluster else studio.workers
     tallies = 20_000 * (1 + stored // 100_000) + 100 * len(plan.tables)
     return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, stored * size // sample + tallies)
+
+
+def estimate_rest(studio: Studio, folder: RunFolder, games: int | str | None) -> Cost:
+    studio.adopt(folder)
+    return estimate(studio, _extended(folder, games), folder.read().games)

@@ -101,14 +101,14 @@ class Studio:
             asked[digest] = self.local.run(self.job(plan), _profile, compile)
         return {digest: future.result() for digest, future in asked.items()}
 
-    def admit(self, named: Sequence[Named]) -> list[Strategy]:
+    def admit(self, named: Sequence[Named], *, compile: bool = True) -> list[Strategy]:
         """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""
         bundled = [one for one in named if one.source.is_bundled and one.parameters]
         for digest, early in self.inspect(bundled, compile=False).items():  # A typo should not wait for a compile.
             for one in bundled:
                 if one.source.digest == digest and isinstance(early, Profile):
                     settle(one.label.partition(":")[0], early.parameters, one.parameters)
-        answers = self.inspect(named)
+        answers = self.inspect(named, compile=compile)
         return [self._admitted(one, answers.get(one.source.digest, Profile())) for one in named]
 
     def _admitted(self, one: Named, answer: Profile | Failure) -> Strategy:

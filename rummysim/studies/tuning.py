@@ -77,18 +77,21 @@ def plan_tuning(
     return studio.manifest("tune", plan, words, settings | {"out": str(file.absolute()) if file else None})
 
 
-def extend_search(folder: RunFolder, budget: int) -> None:
-    """More games go to the search. Its old check no longer counts: it is kept in a folder of its own."""
-    manifest = folder.manifest
-    aside = folder.path / f"check-after-{manifest.settings['budget']}-games"
+def set_check_aside(folder: RunFolder) -> None:
+    """The check of a search that goes on no longer counts, and is kept in a folder of its own."""
+    aside = folder.path / f"check-after-{folder.manifest.settings['budget']}-games"
     with folder.writing():
         for part in (TALLIES, GAMES_FOLDER, TUNED):
             if (folder.path / part).exists():
                 aside.mkdir(exist_ok=True)
                 os.replace(folder.path / part, aside / part)
+
+
+def longer_search(manifest: Manifest, budget: int) -> Manifest:
     tables = tuple(dataclasses.replace(table, first_board=_CHECK_BOARDS + budget) for table in manifest.plan.tables)
     plan = dataclasses.replace(manifest.plan, rounds=0, tables=tables)
-    folder.update(plan=plan, settings=manifest.settings | {"budget": budget})
+    command = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {budget}"
+    return dataclasses.replace(manifest, plan=plan, command=command, settings=manifest.settings | {"budget": budget})
 
 
 def search_and_check(sitting: Sitting) -> None:
@@ -115,7 +118,7 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
         "parameters": run.parameters,
         "tuning": {
             "command": run.manifest.command,
-            "against": run.labels[2 :: run.plan.seats - 1],
+            "against": run.opponents,
             "win_rate": round(run.after.value, 4),
             "ci95": [round(end or 0, 4) for end in (run.after.low, run.after.high)],
         },

@@ -1,0 +1,3 @@
+from rummysim.cli.main import main
+
+main()

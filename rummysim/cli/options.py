@@ -1,0 +1,80 @@
+"""The options that commands share. Values arrive as text, and are read just as the Python API reads them."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from rummysim.studies.options import Options, read_options, read_rules
+from rummysim.values import split_setting, unique_keys
+
+
+def option(*names: str, metavar: str | None = None, help: str, show_default: bool = True) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=show_default)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, show_default=False)
+
+
+NAMING = "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
+RunName = Annotated[str, argument("RUN", "A run folder.")]
+Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
+Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
+RulesName = Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help="classic, block, or a file of house rules.")]
+RuleList = Annotated[list[str] | None, option("--rule", metavar="KEY=VALUE", help="One house rule; may be repeated.")]
+Timeout = Annotated[str | None, option("--move-timeout", metavar="SECONDS", help="When a move counts as a hang.  [default: 10]")]
+Interpret = Annotated[bool, option("--interpret", help="Do not compile your bots, so that print and breakpoint() work.")]
+AsJson = Annotated[bool, option("--json", help="Print JSON.")]
+
+
+def chosen_options(rules: str | None = None, rule: list[str] | None = None, **others: Any) -> Options:
+    changes = unique_keys(split_setting(text, "target=50") for text in rule or [])
+    return read_options(others | {"rules": read_rules(rules).changed(changes), "progress": True})
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The options of every command that plays."""
+
+    seed: Seed = None
+    workers: Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")] = None
+    rules: RulesName = None
+    rule: RuleList = None
+    out: Annotated[str | None, option("--out", metavar="DIR", help="The run folder.  [default: a new one under runs/]")] = None
+    report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None
+    cluster: Annotated[str | None, option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")] = None
+    on_error: Annotated[
+        str | None, option("--on-error", metavar="stop|forfeit", help="When a strategy fails.  [default: stop; forfeit in a tournament]")
+    ] = None
+    move_timeout: Timeout = None
+    interpret: Interpret = False
+    tallies_only: Annotated[bool, option("--tallies-only", help="Keep no row for each game, to save disk.")] = False
+    dry_run: Annotated[bool, option("--dry-run", help="Only say what games, time and disk it would take.")] = False
+    as_json: AsJson = False
+
+    def checked(self) -> Options:
+        own = ("report", "dry_run", "as_json")
+        return chosen_options(**{name: value for name, value in vars(self).items() if name not in own})
+
+
+def with_shared_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Typer sees the fields of `Shared` as options; the command gets them as its first argument."""
+    fields = [field for field in dataclasses.fields(Shared) if field.name not in left_out]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def gathered(**given: Any) -> None:
+            command(Shared(**{field.name: given.pop(field.name) for field in fields}), **given)
+
+        own = list(inspect.signature(command).parameters.values())[1:]
+        shared = [inspect.Parameter(f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type) for f in fields]
+        gathered.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+        return gathered
+
+    return decorate

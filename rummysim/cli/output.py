@@ -1,0 +1,32 @@
+"""Results go to standard output, and all else to standard error."""
+
+import json
+import logging
+import sys
+
+from rummysim.text import printable
+
+INTERRUPTED = 130
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def complain(text: str) -> None:
+    note(f"Error: {text}")
+
+
+def print_json(document: object, *, one_line: bool = False) -> None:
+    print(json.dumps(document, allow_nan=False, indent=None if one_line else 2))
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def log_to_stderr() -> None:
+    log = logging.getLogger("rummysim")
+    log.handlers, log.propagate = [_Notes()], False
+    log.setLevel(logging.INFO)

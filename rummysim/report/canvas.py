@@ -1,0 +1,91 @@
+"""What all charts share: their size, their style, and one colour for each strategy."""
+
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from rummysim.report.document import one_line
+
+WIDE, NARROW = 7.2, 3.5  # Inches: for a page, and for a phone.
+INK, GREY = "#222222", "#8a8a8a"
+# Okabe and Ito's colours, then Paul Tol's muted ones. Both sets stay apart for colour-blind readers.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933", "#44AA99"]
+DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2))]  # For print in black and white.
+
+_STYLE: Any = {
+    "font.size": 9.5,
+    "font.family": "sans-serif",
+    "text.color": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9.5,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rummysim",
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 6) + 0:g}%"))
+
+
+def as_counts(axis: Any) -> None:
+    def short(value: float, _: object) -> str:
+        unit, size = next((u, s) for u, s in (("B", 1e9), ("M", 1e6), ("k", 1e3), ("", 1)) if abs(value) >= s or s == 1)
+        return f"{value / size:g}{unit}"
+
+    axis.set_major_formatter(FuncFormatter(short))
+
+
+class Canvas:
+    def __init__(self, strategies: Sequence[str], width: float = WIDE) -> None:
+        self._places = {label: place for place, label in enumerate(dict.fromkeys(strategies))}
+        self.width, self.narrow = width, width < WIDE
+
+    def colour(self, label: str | None) -> str:
+        """Ink for what is no strategy."""
+        return INK if label is None else COLOURS[self._places.setdefault(label, len(self._places)) % len(COLOURS)]
+
+    def text(self, label: str, longest: int | None = None) -> str:
+        """Short enough to leave room for the data, and never read as mathematics."""
+        text, longest = one_line(label), longest or (18 if self.narrow else 34)
+        if len(text) > longest:
+            text = f"{text[: longest // 2]}…{text[-(longest - 1 - longest // 2) :]}"
+        return text.replace("$", r"\$")
+
+    def figure(self, height: float = 3.0, panels: int = 1, columns: int = 1) -> tuple[Figure, list[Any]]:
+        """`height` is that of a row of panels."""
+        rows = -(-panels // columns)
+        figure = Figure((self.width, height * rows), layout="constrained")
+        return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
+
+    def legend(self, figure: Figure, handles: dict[str, Any], title: str | None = None) -> None:
+        labels = [f" {self.text(label, 30)}" for label in handles]  # A leading underscore would hide a label.
+        columns = max(1, min(len(labels), int(self.width * 11 // (max(map(len, labels)) + 7))))
+        figure.set_figheight(figure.get_figheight() + 0.22 * (-(-len(labels) // columns) + bool(title)))
+        figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=columns, title=title)
+
+
+def image_of(figure: Figure, form: str) -> bytes:
+    content = io.BytesIO()
+    with styled():
+        figure.savefig(content, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
+    return content.getvalue()

@@ -1,0 +1,245 @@
+"""The charts. Each takes a canvas and plain numbers, and returns a matplotlib figure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullFormatter
+
+from rummysim.report.canvas import COLOURS, DASHES, GREY, INK, Canvas, as_counts, as_percent, styled
+from rummysim.report.document import Picture
+from rummysim.stats.intervals import Estimate, quantile_of
+from rummysim.stats.sequential import Test
+from rummysim.values import show
+
+_GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+_BAND: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}
+
+
+def draw(picture: Picture, canvas: Canvas) -> Figure:
+    with styled():
+        figure: Figure = globals()[picture.chart](canvas, **picture.content())
+    return figure
+
+
+def intervals(
+    canvas: Canvas,
+    labels: Sequence[str],
+    estimates: Sequence[Estimate],
+    axis: str,
+    line: float | None,
+    share: bool = False,
+    owners: Sequence[str | None] | None = None,
+) -> Figure:
+    figure, (plot,) = canvas.figure(0.75 + len(labels) * (0.32 if len(labels) < 12 else 0.2))
+    ends = [end for estimate in estimates for end in vars(estimate).values() if end is not None]
+    arrow = 0.08 * (np.ptp(ends) or 1)
+    for row, (owner, estimate) in enumerate(zip(owners or labels, estimates, strict=True)):
+        colour = canvas.colour(owner)
+        for end, sign, tip in ((estimate.low, -1, "<"), (estimate.high, 1, ">")):
+            reach = [estimate.value, estimate.value + sign * arrow if end is None else end]
+            plot.plot(reach, [row, row], color=colour, linewidth=2, marker=tip if end is None else "|", markevery=[1])
+        plot.plot(estimate.value, row, "o", color=colour)
+    if line is not None:
+        plot.axvline(line, **_GUIDE)
+    plot.set_yticks(range(len(labels)), list(map(canvas.text, labels)))
+    plot.set(ylim=(len(labels) - 0.5, -0.5), xlabel=canvas.text(axis, 30 if canvas.narrow else 60))
+    plot.xaxis.set_major_locator(MaxNLocator(3 if canvas.narrow else 7, steps=[1, 2, 2.5, 5, 10]))
+    if share:
+        as_percent(plot.xaxis)
+    return figure
+
+
+def running(canvas: Canvas, series: dict[str, tuple[Any, ...]], par: float) -> Figure:
+    figure, (plot,) = canvas.figure(2.6)
+    handles = {}
+    for (label, (games, rate, low, high)), dashes in zip(series.items(), DASHES, strict=False):
+        colour = canvas.colour(label)
+        (handles[label],) = plot.plot(games, rate, color=colour, linestyle=dashes, marker="o", markevery=[-1])
+        plot.fill_between(games, low, high, color=colour, **_BAND)
+    plot.axhline(par, **_GUIDE)
+    plot.set(xscale="log", xlabel="games played", ylabel="win rate so far")
+    as_counts(plot.xaxis)
+    plot.xaxis.set_minor_formatter(NullFormatter())
+    as_percent(plot.yaxis)
+    canvas.legend(figure, handles)
+    return figure
+
+
+def likelihood(canvas: Canvas, games: Any, llr: Any, test: Test) -> Figure:
+    figure, (plot,) = canvas.figure(2.8)
+    plot.plot([0, *games], [0, *llr], color=INK, marker="o", markevery=[-1])
+    for bound, name, elo, side in ((test.upper, "H1", test.elo1, "bottom"), (test.lower, "H0", test.elo0, "top")):
+        plot.axhline(bound, **_GUIDE)
+        plot.text(0.01, bound, f"{name}: {show(elo)} Elo", transform=plot.get_yaxis_transform(), va=side)
+    plot.set(xlabel="games played", ylabel="LLR", ymargin=0.15)
+    as_counts(plot.xaxis)
+    return figure
+
+
+def _ticks(count: int, most: int) -> range:
+    return range(0, count, -(-count // most))
+
+
+def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any) -> Figure:
+    count = len(labels)
+    figure, (plot,) = canvas.figure(min(1.4 + count * (0.36 if count < 12 else 0.18), 12))
+    shades = colormaps["PuOr"].with_extremes(bad="#dddddd")
+    cells = plot.imshow(shares, shades, vmin=0, vmax=1, aspect="auto", interpolation="none")
+    written = count <= (5 if canvas.narrow else 12)
+    rows, columns = np.nonzero(~np.isnan(shares) & (written | ~clear))
+    inks = np.where(np.abs(shares[rows, columns] - 0.5) > 0.28, "white", INK)
+    if written:
+        for row, column, ink in zip(rows, columns, inks, strict=True):
+            number = f"{100 * shares[row, column]:.0f}"
+            plot.text(column, row, number if clear[row, column] else f"({number})", ha="center", va="center", color=ink)
+    else:
+        plot.scatter(columns, rows, min(8, 25 * canvas.width / count), inks, linewidths=0, rasterized=count > 40)
+    named, numbered = _ticks(count, 60), _ticks(count, 6 if canvas.narrow else 15)
+    plot.set_yticks(named, [f"{canvas.text(labels[row], 14 if canvas.narrow else 28)}  {row + 1}" for row in named])
+    plot.set_xticks(numbered, [str(column + 1) for column in numbered])
+    plot.set_xlabel("opponent, by rank")
+    plot.grid(False)
+    bar = figure.colorbar(cells, location="top", aspect=35, ticks=[0, 0.5, 1], pad=0.01)
+    as_percent(bar.ax.xaxis)
+    return figure
+
+
+def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], points: list[float]) -> Figure:
+    figure, (plot,) = canvas.figure(3.2)
+    few, handles = len(labels) <= 8, {}
+    for place, (label, x, y) in enumerate(zip(labels, hands, points, strict=True)):
+        (handles[label],) = plot.plot(x, y, "osD^vPX*"[place if few else 0], color=canvas.colour(label), markersize=8 if few else 6)
+        # A number is left out where it would cover that of a higher rank.
+        crowded = any(abs(x - hands[p]) <= 0.3 / canvas.width * max(hands) and abs(y - points[p]) <= 0.05 * max(points) for p in range(place))
+        if not few and not crowded:
+            plot.annotate(str(place + 1), (x, y), (4, 4), textcoords="offset points")
+    right, top = min(1.02, 1.2 * max(hands) or 1), 1.2 * max(points) or 1
+    along = np.linspace(right / 50, right, 100)
+    for level in (0.05, 0.15, 0.3, 0.5, 0.75):
+        plot.plot(along, level * right * top / along, color="#cfcfcf", linewidth=0.8, zorder=0)
+    plot.set(xlim=(0, right), ylim=(0, top), xlabel="hands won", ylabel="points a won hand")
+    plot.grid(False)
+    as_percent(plot.xaxis)
+    if few:
+        canvas.legend(figure, handles)
+    return figure
+
+
+def _binned(counts: Any, first: int, last: int) -> tuple[Any, Any]:
+    """The share in each of at most 40 bins, and their edges."""
+    width = -(-(last - first + 1) // 40)
+    edges = np.arange(first, last + width + 1, width)
+    below = np.concatenate([[0], np.cumsum(counts)])[np.minimum(edges, len(counts))]
+    return np.diff(below) / max(counts[first:].sum(), 1), edges - 0.5
+
+
+def distributions(canvas: Canvas, counts: dict[str, Any], axis: str) -> Figure:
+    """Bucket 0 holds the hands in which the thing did not happen."""
+    figure, (plot,) = canvas.figure(2.6)
+    last, handles = 1 + max(quantile_of(histogram[1:], 0.995) for histogram in counts.values()), {}
+    for (label, histogram), dashes in zip(counts.items(), DASHES, strict=False):
+        handles[label] = plot.stairs(*_binned(histogram, 1, last), color=canvas.colour(label), linestyle=dashes, linewidth=1.6)
+    plot.set(xlabel=axis, ylabel="share of those hands")
+    plot.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    as_percent(plot.yaxis)
+    canvas.legend(figure, handles)
+    return figure
+
+
+def lengths(canvas: Canvas, counts: dict[str, Any]) -> Figure:
+    figure, plots = canvas.figure(2.3, len(counts), 1 if canvas.narrow else 2)
+    for plot, (title, histogram) in zip(plots, counts.items(), strict=True):
+        plot.stairs(*_binned(histogram, 0, quantile_of(histogram, 0.998)), fill=True, color="#b5b5b5")
+        for share, dashes in ((0.5, "-"), (0.9, "--")):
+            plot.axvline(quantile_of(histogram, share), color=INK, linestyle=dashes, linewidth=1.2)
+        plot.set_xlabel(title)
+        plot.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        as_percent(plot.yaxis)
+    return figure
+
+
+def _as_table(axes: dict[str, list[Any]], estimates: Sequence[Estimate]) -> Any:
+    """By first setting, second setting, and value, low and high."""
+    numbers = np.array([[e.value, e.low, e.high] for e in estimates], float)
+    return numbers.reshape(len(next(iter(axes.values()))), -1, 3)
+
+
+def sweep_curves(
+    canvas: Canvas, axes: dict[str, list[Any]], estimates: Sequence[Estimate], title: str, share: bool, owner: str | None
+) -> Figure:
+    """The setting with more values goes along the axis, and the other gives a curve each."""
+    figure, (plot,) = canvas.figure(2.6)
+    table, settings = _as_table(axes, estimates), list(axes.items())
+    if table.shape[1] > table.shape[0]:
+        table, settings = table.transpose(1, 0, 2), settings[::-1]
+    (along, values), (across, curves) = [*settings, ("", [None])][:2]
+    numeric = not isinstance(values[0], str | bool)
+    order = np.argsort(values) if numeric else np.arange(len(values))
+    places, handles = np.array(values)[order] if numeric else order, {}
+    for number, curve in enumerate(curves):
+        middle, low, high = table[order, number].T
+        colour, marker = COLOURS[-1 - number] if across else canvas.colour(owner), "osD^v"[number]
+        if numeric:
+            plot.fill_between(places, low, high, color=colour, **_BAND)
+            style = {"linestyle": DASHES[number], "marker": marker if len(values) <= 30 else "", "markersize": 4}
+            (handles[show(curve)],) = plot.plot(places, middle, color=colour, **style)
+        else:
+            shifted = places + 0.1 * (number - (len(curves) - 1) / 2)
+            handles[show(curve)] = plot.errorbar(shifted, middle, np.abs([middle - low, high - middle]), fmt=marker, color=colour, capsize=4)
+    if not numeric:
+        plot.set_xticks(places, list(map(show, values)))
+        plot.set_xlim(-0.5, len(values) - 0.5)
+    elif isinstance(values[0], int):
+        plot.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    plot.set_xlabel(canvas.text(along))
+    plot.set_title(canvas.text(title, 34 if canvas.narrow else 70), loc="left")
+    if share:
+        as_percent(plot.yaxis)
+    if across:
+        canvas.legend(figure, handles, canvas.text(across))
+    return figure
+
+
+def sweep_grid(
+    canvas: Canvas, axes: dict[str, list[Any]], estimates: Sequence[Estimate], title: str, share: bool, owner: str | None
+) -> Figure:
+    figure, (plot,) = canvas.figure(4)
+    cells = plot.imshow(_as_table(axes, estimates)[:, :, 0], "viridis", aspect="auto", origin="lower", interpolation="none")
+    for axis, (name, values) in zip((plot.yaxis, plot.xaxis), axes.items(), strict=True):
+        shown = _ticks(len(values), 5 if canvas.narrow else 10)
+        axis.set_ticks(shown, [show(values[place]) for place in shown])
+        axis.set_label_text(canvas.text(name))
+    plot.set_title(canvas.text(title, 30 if canvas.narrow else 70), loc="left")
+    plot.grid(False)
+    bar = figure.colorbar(cells)
+    if share:
+        as_percent(bar.ax.yaxis)
+    return figure
+
+
+def search_progress(canvas: Canvas, history: Any, target: float | None) -> Figure:
+    figure, (plot,) = canvas.figure(2.6)
+    plot.plot(history["games"], history["mean_rate"], color=INK)
+    plot.fill_between(history["games"], history["lowest_rate"], history["highest_rate"], color=INK, **_BAND)
+    if target is not None:
+        plot.axhline(target, **_GUIDE)
+    plot.set(xlabel="games played", ylabel="win rate")
+    as_counts(plot.xaxis)
+    as_percent(plot.yaxis)
+    return figure
+
+
+def parameter_paths(canvas: Canvas, games: Any, paths: dict[str, list[Any]], ranges: dict[str, dict[str, Any]]) -> Figure:
+    shown = list(paths)[:24]
+    figure, plots = canvas.figure(1.5 if len(shown) > 2 else 2, len(shown), min(len(shown), 2 if canvas.narrow else 4))
+    for plot, name in zip(plots, shown, strict=True):
+        low, high = ranges[name]["low"], ranges[name]["high"]
+        plot.plot(games, np.array(paths[name], float), color=INK, linewidth=1.2)
+        plot.set(title=canvas.text(name, 16), ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)), yticks=[low, high])
+        plot.xaxis.set_major_locator(MaxNLocator(2))
+        as_counts(plot.xaxis)
+    figure.supxlabel("games played", fontsize="medium")
+    return figure

@@ -1,0 +1,62 @@
+"""Numbers with only the digits that their intervals support."""
+
+import math
+from dataclasses import dataclass
+
+from rummysim.stats.intervals import Estimate
+
+
+@dataclass(frozen=True)
+class Unit:
+    scale: float = 1
+    suffix: str = ""
+    sign: str = ""
+
+    def _decimals(self, estimate: Estimate) -> int:
+        if estimate.low is None or estimate.high is None or estimate.high <= estimate.low:
+            return 0
+        return min(max(0, -math.floor(math.log10((estimate.high - estimate.low) * self.scale / 4))), 6)
+
+    def _text(self, scaled: float, decimals: int) -> str:
+        rounded = round(scaled, decimals) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+        return f"{rounded:{self.sign if rounded else ''},.{decimals}f}{self.suffix}"
+
+    def value(self, estimate: Estimate) -> str:
+        return self._text(estimate.value * self.scale, self._decimals(estimate))
+
+    def interval(self, estimate: Estimate) -> str:
+        """Its ends are rounded outwards, so that it never looks narrower than it is."""
+        decimals = self._decimals(estimate)
+        low, high = (
+            None if end is None else self._text(outwards(round(end * self.scale * 10**decimals, 6)) / 10**decimals, decimals)
+            for end, outwards in ((estimate.low, math.floor), (estimate.high, math.ceil))
+        )
+        if low and high:
+            return f"{low} to {high}"
+        return f"{low} or more" if low else f"{high} or less" if high else "too few boards"
+
+    def both(self, estimate: Estimate) -> str:
+        return f"{self.value(estimate)} ({self.interval(estimate)})"
+
+    def in_words(self, estimate: Estimate, noun: str) -> str:
+        return f"{self.value(estimate)} {noun} (95% interval: {self.interval(estimate)})"
+
+
+PERCENT, PLAIN = Unit(100, "%"), Unit()
+POINTS, CHANGE = Unit(100, "", "+"), Unit(1, "", "+")
+
+
+def par_text(players: int) -> str:
+    return f"{100 / players:.3g}%"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def size(count: int) -> str:
+    unit, length = next((u, n) for u, n in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if count >= n or u == "kB")
+    return f"{count / length:,.{int(count < 10 * length)}f} {unit}"

@@ -1,0 +1,66 @@
+"""A report as plain content, which the terminal, HTML and Markdown each lay out in their own way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rummysim.text import printable
+
+REPORT_SUFFIXES = (".html", ".md")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text to be shown and copied as it is, such as a command or a traceback."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: Sequence[int] = (0,)  # The columns that hold words. The others hold numbers.
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`chart` names a function of `charts`, which is not imported until a picture is really drawn."""
+
+    name: str
+    caption: str
+    alt: str
+    chart: str
+    content: Callable[[], dict[str, Any]]
+
+
+Block = Paragraph | Listing | Grid | Picture
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]
+    brief: int = 0  # How many of its first blocks a terminal shows.
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    verdict: list[str]
+    sections: list[Section]
+    strategies: list[str]  # In the order in which they get their colours.
+    parts: list["Document"] = field(default_factory=list)  # One for each run, where there are several.
+
+    def pictures(self) -> list[Picture]:
+        own = [block for section in self.sections for block in section.blocks if isinstance(block, Picture)]
+        return own + [picture for part in self.parts for picture in part.pictures()]
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split("\n")))

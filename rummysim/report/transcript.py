@@ -1,0 +1,103 @@
+"""A game as people read it: cards with their suits' symbols, and a line for each turn."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rummysim.engine.cards import SUIT_SYMBOLS, SUITS, as_cards
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, kind_of, meld_names, meld_of, seat_of
+from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand
+from rummysim.report.document import one_line
+from rummysim.runs.records import Audit
+from rummysim.text import counted
+
+_VERBS = {DRAW_STOCK: "draws", DRAW_DISCARD: "takes", MELD: "melds", LAYOFF: "lays off", DISCARD: "discards"}
+
+
+class Narrator:
+    def __init__(self, out: Console, labels: Sequence[str]) -> None:
+        self._out, self.labels = out, list(map(one_line, labels))
+        symbols = SUIT_SYMBOLS.encode(out.encoding, errors="ignore").decode(out.encoding) == SUIT_SYMBOLS
+        self._suits = dict(zip(SUITS, SUIT_SYMBOLS if symbols else SUITS, strict=True))
+
+    def cards(self, names: Iterable[str]) -> Text:
+        return Text(" ").join(Text(rank + self._suits[suit], "red" if suit in "dh" else "") for rank, suit in map(tuple, names))
+
+    def held(self, cards: int) -> Text:
+        """By suit, with a wider gap between suits."""
+        suits = (as_cards(cards).of_suit(suit) for suit in reversed(range(4)))
+        return Text("  ").join(self.cards(map(str, suit)) for suit in suits if suit)
+
+    def moves(self, moves: Iterable[int]) -> Text:
+        """A draw without a card is one that may not be seen, or one from a stock that is gone."""
+        parts = []
+        for move in moves:
+            cards = self.cards(meld_names(move & DECK)) if move & DECK else "from the stock"
+            parts.append(Text.assemble(f"{_VERBS[kind_of(move)]} ", cards, f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)))
+        return Text(", ").join(parts)
+
+    def scores(self, hand: Hand) -> str:
+        return ", ".join(f"{label} {score}" for label, score in zip(self.labels, hand.scores, strict=False))
+
+    def ending(self, hand: Hand) -> None:
+        points = counted(hand.now.points, "point")
+        if hand.now.stalemate:
+            result = "Nobody scores." if hand.winner == NOBODY else f"{self.labels[hand.winner]} holds least and scores {points}."
+            line = f"Stalemate. {result}"
+        else:
+            line = f"{self.labels[hand.winner]} goes {'rummy' if hand.now.rummy else 'out'} and scores {points}."
+        self._out.print(line, style="bold")
+        for label, cards in zip(self.labels, hand.now.hands, strict=False):
+            if cards:
+                self._out.print(Text.assemble(f"  {label} is left with ", self.held(cards)))
+        self._out.print(f"Scores: {self.scores(hand)}.\n")
+
+
+def _turns_table() -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(justify="right", style="dim")
+    for _ in range(3):
+        table.add_column(overflow="fold")
+    return table
+
+
+def show_game(out: Console, record: dict[str, Any]) -> None:
+    audit = Audit(record)
+    hand, narrator = audit.referee.hand, Narrator(out, audit.labels)
+    labels, table, told, restocked = narrator.labels, _turns_table(), 0, False
+
+    def add_turn() -> None:
+        moves = hand.history[told : hand.now.move_count]
+        seat, number = seat_of(moves[0]), table.row_count - len(labels) + 1
+        what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
+        table.add_row(str(number), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
+
+    out.print(f"Game {record['game']}, seed {record['seed']}: {' v '.join(labels)}\n", style="bold")
+    for step in audit.steps():
+        if step.move is None:
+            heading = Text(f"Hand {hand.number + 1}. ", "bold")
+            out.print(Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", narrator.held(hand.upcard), "."))
+            table, told = _turns_table(), 0
+            for label, cards in zip(labels, hand.now.hands, strict=False):
+                table.add_row("", Text(label), "is dealt", narrator.held(cards))
+            continue
+        restocked |= step.restocked
+        if hand.phase in (DRAWING, OVER):
+            add_turn()
+            told, restocked = hand.now.move_count, False
+        if hand.phase == OVER:
+            out.print(table)
+            narrator.ending(hand)
+    if hand.phase != OVER:
+        if told < hand.now.move_count:
+            add_turn()
+        out.print(table)
+    for forfeit in record.get("forfeits", []):
+        out.print(one_line(f"{labels[forfeit['seat']]} forfeited, and greedy played its seat on: {forfeit['reason']}."))
+    if audit.referee.game_over:
+        winner = record["winner"]
+        out.print(f"{'No single player' if winner is None else labels[winner]} wins the game.\n", style="bold")

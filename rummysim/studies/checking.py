@@ -1,0 +1,162 @@
+"""Tests a strategy: legal under all rules, repeatable, the same when interpreted, and how fast."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rummysim.bots.naming import Named, name_strategy, tell_apart
+from rummysim.commands import command_line
+from rummysim.engine.rules import Rules
+from rummysim.runs.batches import Batch, Failure, Outcome
+from rummysim.runs.plan import Job, Plan, Table
+from rummysim.runs.workshop import Profile
+from rummysim.studies.options import Options
+from rummysim.studies.studio import Studio
+from rummysim.text import counted
+
+# Every house rule away from its default, alone, and then the awkward ones together.
+_HOUSE_RULES: list[dict[str, object]] = [
+    {},
+    *({"hand_size": size} for size in (3, 12)),
+    *({"ace": ace} for ace in ("either", "around")),
+    *({switch: True} for switch in ("one_meld_per_turn", "layoff_needs_meld", "must_discard", "rediscard")),
+    {"target": 1, "ace_points": 25, "rummy_multiplier": 1},
+    {"restock": "turn_over"},
+    {"max_restocks": 0, "stalemate": "lowest"},
+    {"max_turns": 5},
+    {"hand_size": 4, "ace": "around", "one_meld_per_turn": True, "layoff_needs_meld": True, "must_discard": True},
+]
+_OPPONENTS = ["greedy", "random"]
+_SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
+_MOST_BOARDS = 20
+_INTERPRETED_SLOWDOWN = 1000  # At worst.
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    status: Literal["ok", "note", "FAILED"]
+    summary: str
+    details: str = ""
+
+
+@dataclass(frozen=True)
+class Checkup:
+    name: str
+    findings: list[Finding]
+    turns_per_second: float | None = None
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.status != "FAILED" for finding in self.findings)
+
+
+class _FailedError(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+class _Examiner:
+    def __init__(self, studio: Studio, named: Named, profile: Profile) -> None:
+        self._studio, self._profile = studio, profile
+        self._named = tell_apart([named, *map(name_strategy, _OPPONENTS), named])
+        self._strategies = tuple(studio.admit(self._named))
+        self._played: list[tuple[Job, int, bytes]] = []  # With each game's number and moves.
+
+    def _job(self, rules: Rules, entrants: tuple[int, ...]) -> Job:
+        return self._studio.job(Plan(self._studio.options.seed, 10**8, self._strategies, (rules,), (Table(entrants),)))
+
+    def _play(self, topic: str, job: Job, batch: Batch) -> Outcome:
+        outcome = self._studio.local.submit(job, batch).result()
+        if failure := outcome.fatal:
+            names = [self._named[entrant].text for entrant in job.plan.tables[0].entrants]
+            options = dataclasses.replace(self._studio.options, rules=job.plan.variants[0], on_error=None)
+            games = job.plan.cut_after(failure.game or 0)
+            again = command_line("simulate", *names, "--games", games, *options.flags(), *["--interpret"] * bool(job.interpret))
+            raise _FailedError(Finding(topic, "FAILED", f"it {failure.reason}", f"{failure.in_full()}\n\nTo see it again: {again}"))
+        return outcome
+
+    def _moves(self, topic: str, job: Job, game: int) -> bytes:
+        return self._play(topic, job, Batch(game, game + 1, replaying=True)).moves[game]
+
+    def legality(self) -> Finding:
+        base, deadline = self._studio.options.rules, math.inf
+        # The first game everywhere is one hand long, so that a slow bot is soon through.
+        for board in range(_MOST_BOARDS):
+            for changes in _HOUSE_RULES:
+                for players in (2, 3, 4):
+                    if time.monotonic() > deadline:
+                        break
+                    rules = base.changed(changes | {"max_hands": 1 + 2 * bool(board)})
+                    if players < 4 or rules.hand_size != 13:
+                        job = self._job(rules, (0, 1 + board % 2, 3, 2 - board % 2)[:players])
+                        game = board * job.plan.round_games + board % job.plan.round_games
+                        self._played.append((job, game, self._moves("legal", job, game)))
+            deadline = min(deadline, time.monotonic() + _SECONDS)
+        return Finding("legal", "ok", f"{counted(len(self._played), 'short game')}, with 2 to 4 players and under every house rule")
+
+    def repeatability(self) -> Finding:
+        deadline, count = time.monotonic() + _SECONDS, 0
+        for job, game, moves in reversed(self._played):
+            if self._moves("repeatable", job, game) != moves or self._profile.unseeded:
+                cure = "Draw random numbers from view.random(), and keep state in Me." if not self._named[0].command else "Seed it from the game message."
+                return Finding("repeatable", "FAILED", f"the same seed can give other moves. {cure}")
+            count += 1
+            if count >= 3 and time.monotonic() > deadline:
+                break
+        return Finding("repeatable", "ok", f"{counted(count, 'game')} played again, with the same moves")
+
+    def modes(self, turns_per_second: float) -> Finding:
+        if self._named[0].command:
+            return Finding("compiled", "note", "a program runs as it is")
+        if why := self._profile.why_interpreted:
+            return Finding("compiled", "note", f"no, so it runs about 400 times slower. {why}")
+        games: Sequence[tuple[Job, int, bytes]] = self._played
+        if turns_per_second < 30 * _INTERPRETED_SLOWDOWN:
+            opening = self._job(self._studio.options.rules.changed({"max_turns": 2, "max_hands": 1}), (0, 1))
+            games = [(opening, game, self._moves("compiled", opening, game)) for game in range(50)]
+        deadline, count = time.monotonic() + _SECONDS, 0
+        for job, game, moves in games:
+            labels = frozenset(self._strategies[entrant].label for entrant in (0, 3))
+            slow = dataclasses.replace(job, interpret=labels, move_timeout=60 + job.move_timeout, token=f"{job.token}-slow")
+            if self._moves("compiled", slow, game) != moves:
+                causes = "Look for integers past 64 bits, or a variable that is read before it is set."
+                return Finding("compiled", "FAILED", f"it plays otherwise when interpreted. {causes}")
+            count += 1
+            if time.monotonic() > deadline:
+                break
+        return Finding("compiled", "ok", f"yes, with the same moves as interpreted in {counted(count, 'game')}")
+
+    def rates(self, entrant: int) -> tuple[float, float]:
+        """Turns and games a second, against greedy."""
+        outcome = self._play("speed", self._job(self._studio.options.rules, (entrant, 1)), Batch(0, 50_000, _SECONDS / 5))
+        return float(outcome.rows["turns"].sum() / outcome.seconds), len(outcome.rows) / outcome.seconds
+
+
+def _check(studio: Studio, named: Named) -> Checkup:
+    profile = studio.inspect([named]).get(named.source.digest, Profile())
+    if isinstance(profile, Failure):
+        return Checkup(named.label, [Finding("loads", "FAILED", f"it {profile.reason}", profile.trace.rstrip())])
+    studio.profiles[named.source.digest] = profile  # Its notices are findings here, and not warnings.
+    examiner, findings = _Examiner(studio, named, profile), []
+    try:
+        findings.append(examiner.legality())
+        findings.append(examiner.repeatability())
+        (turns, games), (baseline, _) = examiner.rates(0), examiner.rates(1)
+        if findings[-1].status == "ok":
+            findings.append(examiner.modes(turns))
+    except _FailedError as failed:
+        return Checkup(named.label, [*findings, failed.finding])
+    speed = f"{games:,.{int(games < 10)}f} games a second on one core against greedy; {turns / baseline:.2g} of greedy's turns a second"
+    return Checkup(named.label, [*findings, Finding("speed", "ok", speed)], turns)
+
+
+def check_all(options: Options, named: Sequence[Named], unreadable: dict[str, str]) -> Iterator[Checkup]:
+    for label, why in unreadable.items():
+        yield Checkup(label, [Finding("loads", "FAILED", why)])
+    with Studio(options) as studio:
+        for one in named:
+            yield _check(studio, one)
