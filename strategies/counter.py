@@ -30,7 +30,7 @@ class Me:
     suspicion: float = param(3.42, 0, 8, "Each discard that an opponent has kept counts as this many turns")
     survival: float = param(10.25, 0, 40, "Its patience while its hand could lose the whole game")
     outs: float = param(4.42, 0, 10, "Worth, in points, of each live card that would meld with a discard")
-    points: float = param(0.46, -1, 2, "How much it wants to be rid of each point")
+    points: float = param(0.46, -1, 2, "How much it wants to be rid of each point, with two players")
     urgency: float = param(1.26, -1, 3, "What is added to that once it would lay")
     prospects: float = param(1.38, 0, 3, "Worth of each live card that would pair with a loose one")
     coveted: float = param(0.56, 0, 1, "How much less an out counts if an opponent collects its kind")
@@ -77,8 +77,9 @@ def in_a_hurry(view: View, me: Me) -> bool:
         for seat in range(view.players)
         if seat != view.seat
     )
-    elapsed = view.turn / view.players + me.suspicion * len(view.known)
-    return elapsed >= (me.survival if fatal else me.patience)
+    # At a fuller table a rummy pays more, and each opponent is less likely to be the one who goes out.
+    elapsed = view.turn / view.players + me.suspicion * len(view.known) / (view.players - 1)
+    return elapsed >= (me.survival if fatal else me.patience) * (view.players - 1)
 
 
 def draw(view: View, me: Me) -> Move:
@@ -98,7 +99,7 @@ def lay(view: View, me: Me) -> Move:
 
 def discard(view: View, me: Me) -> Card:
     spare = loose(view, view.hand)
-    haste = me.points + me.urgency * in_a_hurry(view, me)
+    haste = me.points * (view.players == 2) + me.urgency * in_a_hurry(view, me)
 
     def merit(card: Card) -> float:
         kept = me.outs * live_outs(view, me, spare - card)

@@ -48,7 +48,7 @@ def draw(view: View, me: Me) -> Move:
     with_top = view.hand | view.top
     usable = layable(view, with_top)
     if view.top in usable:
-        return PILE if len(loose(view, with_top)) <= len(loose(view, view.hand)) else STOCK
+        return STOCK if view.top in loose(view, with_top) else PILE
     spare = view.hand - usable
     return PILE if live_outs(view, spare | view.top) - live_outs(view, spare) >= me.speculation else STOCK
 

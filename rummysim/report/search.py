@@ -14,7 +14,7 @@ def section(run: Tuning) -> Section:
     rows = []
     for name in names:
         effect = f"{POINTS.both(probes[name])} at {show(run.search.probes[name].value)}" if name in probes else ""
-        matters = "" if name not in probes else "yes" if probes[name].differs_from(0) else "not shown"
+        matters = "" if name not in probes else "yes" if probes[name].widened(2 * len(probes)).differs_from(0) else "not shown"
         rows.append([name, show(run.start[name]), show(run.parameters[name]), matters, effect])
     generations = run.search.generations
     key = (

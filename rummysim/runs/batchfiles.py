@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 
 from rummysim.files import write_atomically
 from rummysim.runs.batches import Failure, Outcome
+from rummysim.runs.locating import locate_games
 from rummysim.runs.manifest import RUN_FORMAT
 from rummysim.runs.plan import Plan
-from rummysim.runs.tallying import METRICS, locate_games
+from rummysim.runs.tallying import METRICS
 
 GAMES, TALLIES = "games", "tallies"
 TALLY_COLUMNS = ["metric", "scope", "who", "key", "value"]
@@ -68,12 +69,12 @@ def games_table(plan: Plan, outcome: Outcome) -> Any:
     labels, label_of = np.unique([strategy.label for strategy in plan.strategies], return_inverse=True)
 
     def named(entrants: Any, absent: Any) -> Any:
-        indices = pa.array(label_of[entrants].astype(np.int16), mask=absent)
+        indices = pa.array(label_of.astype(np.int16)[entrants], mask=absent if absent.any() else None)
         return pa.DictionaryArray.from_arrays(indices, labels.tolist())
 
     seat = _SOLE_SEAT[rows["winners"]]
-    columns = {"game": games.number, "table": games.table.astype(np.int32), "board": games.board}
-    columns |= {"seating": games.seating.astype(np.int8), "dealer": rows["dealer"].astype(np.int8)}
+    columns = {"game": games.number, "table": games.table, "board": games.board}
+    columns |= {"seating": games.seating, "dealer": rows["dealer"].astype(np.int8)}
     for s in range(plan.seats):
         columns[f"player_{s}"] = named(games.entrants[:, s], games.players <= s)
     for s in range(plan.seats):

@@ -4,13 +4,14 @@ Each tally is a row (metric, scope, who, key, value). docs/formats.md says what 
 """
 
 import functools
-from dataclasses import dataclass
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rummysim.engine.games import Habits, seatings
+from rummysim.runs.locating import Games, locate_games
 from rummysim.runs.plan import Plan
 
 Ints = NDArray[np.int64]
@@ -27,7 +28,9 @@ METRICS = [
     *GAME_SUMS,
     *(f"own_{habit}" for habit in HABITS),
 ]
-_SHARE = np.array([WHOLE_WIN // max(seats.bit_count(), 1) for seats in range(16)])
+# By winning seats and seat.
+_SHARES = np.array([[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8)
+_FEW_ENTRANTS = 16
 
 
 @functools.cache
@@ -39,121 +42,84 @@ def span_ends() -> Ints:
     return np.array(ends)
 
 
-@functools.cache
-def _slots() -> Ints:
-    """By players, seating and seat: the place in the line-up. Empty seats keep their own number."""
-    slots = np.tile(np.arange(4), (5, 24, 1))
-    for players in (2, 3, 4):
-        slots[players, : len(seatings(players)), :players] = seatings(players)
-    return slots
-
-
-@dataclass(frozen=True)
-class Games:
-    """Where each game of a batch sits in the plan."""
-
-    number: Ints
-    round: Ints
-    table: Ints
-    seating: Ints
-    board: Ints
-    players: Ints
-    variant: Ints
-    slots: Ints  # By game and seat.
-    entrants: Ints  # By game and seat; -1 for an empty seat.
-
-
-class _TableColumns:
-    """The tables of the latest plan as arrays: a tournament has too many to convert for every batch."""
-
-    tables: object = None
-    columns: Ints
-
-    @classmethod
-    def of(cls, plan: Plan) -> Ints:
-        if cls.tables is not plan.tables:
-            rows = [(t.first_board, len(t.entrants), t.variant, *(*t.entrants, -1, -1)[:4], t.board_step) for t in plan.tables]
-            cls.tables, cls.columns = plan.tables, np.array(rows)
-        return cls.columns
-
-
-def locate_games(plan: Plan, start: int, count: int) -> Games:
-    number = np.arange(start, start + count)
-    rounds, within = np.divmod(number, plan.round_games)
-    offsets = np.array(plan.offsets)
-    table = np.searchsorted(offsets, within, side="right") - 1
-    columns, seating = _TableColumns.of(plan), within - offsets[table]
-    players = columns[table, 1]
-    slots = _slots()[players, seating]
-    board = columns[table, 0] + rounds * columns[table, 7]
-    entrants = columns[table[:, None], 3 + slots]
-    return Games(number, rounds, table, seating, board, players, columns[table, 2], slots, entrants)
-
-
 def _sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> list[Ints]:
     """For each metric, the sums of its values by (scope, who, key), without the zeros."""
-    labels = [part.ravel() for part in np.broadcast_arrays(scope, who, key, next(iter(values.values())))[:3]]
-    if not len(labels[0]):
+    shape = np.shape(next(iter(values.values())))
+    if not math.prod(shape):
         return []
-    sizes = [int(part.max()) + 1 for part in labels]
-    places = np.ravel_multi_index(labels, sizes)
-    if places.max() < 4 * len(places) + 4096:
-        cells = np.arange(places.max() + 1)
+    sizes = [int(np.max(part)) + 1 for part in (scope, who, key)]
+    places = np.broadcast_to((np.int64(sizes[1]) * scope + who) * sizes[2] + key, shape).ravel()
+    if math.prod(sizes) < 4 * len(places) + 4096:
+        cells = np.arange(math.prod(sizes))
     else:
         cells, places = np.unique(places, return_inverse=True)
     parts = []
     for metric, value in values.items():
-        totals = np.zeros(len(cells), np.int64)
-        np.add.at(totals, places, np.ravel(value).astype(np.int64, copy=False))
+        # A batch's sums stay far below 2**53, so they are exact as floats.
+        totals = np.bincount(places, np.ravel(value)).astype(np.int64)
         used = np.flatnonzero(totals)
         index = np.full(len(used), METRICS.index(metric))
         parts.append(np.column_stack([index, *np.unravel_index(cells[used], sizes), totals[used]]))
     return parts
 
 
-def _worst_losses(games: Games, rows: NDArray[Any], shares: Ints) -> Ints:
-    scores = rows["scores"].astype(np.int64)
-    margin = (scores.max(axis=1, keepdims=True) - scores).ravel()
-    lost = np.flatnonzero((shares == 0).ravel() & (games.entrants >= 0).ravel() & (margin > 0))
-    who = games.entrants.ravel()[lost]
+def _worst_losses(plan: Plan, games: Games, rows: NDArray[Any]) -> Ints:
+    scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
+    best = functools.reduce(np.maximum, scores)
+    margin = np.column_stack([(best - scores[s]) * (rows["winners"] >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)])
+    margin, who = margin.ravel(), games.entrants.ravel()
+    # The first games set a bar for each entrant, so that few of the rest need sorting.
+    bars, sample = np.zeros(len(plan.strategies), np.int32), len(margin) // 32
+    if len(plan.strategies) <= _FEW_ENTRANTS:
+        for entrant in range(len(bars)):
+            bars[entrant] = np.sort(np.append(margin[:sample][who[:sample] == entrant], [0] * WORST_KEPT))[-WORST_KEPT]
+    lost = np.flatnonzero(margin > np.maximum(bars - 1, 0)[who])
     # Stable, so that of equal losses the earliest games are kept.
-    order = np.argsort((who << 20) - margin[lost], kind="stable")
-    who, lost = who[order], lost[order]
-    kept = np.arange(len(who)) - np.searchsorted(who, who) < WORST_KEPT
-    who, lost = who[kept], lost[kept]
-    metric = np.full(len(who), METRICS.index("worst_loss"))
-    return np.column_stack([metric, 0 * who, who, games.number[lost // 4], margin[lost]])
+    lost = lost[np.argsort((who[lost].astype(np.int64) << 20) - margin[lost], kind="stable")]
+    lost = lost[np.arange(len(lost)) - np.searchsorted(who[lost], who[lost]) < WORST_KEPT]
+    metric = np.full(len(lost), METRICS.index("worst_loss"))
+    return np.column_stack([metric, 0 * lost, who[lost], games.number[lost // plan.seats], margin[lost]])
 
 
-def _traces(plan: Plan, table: Ints, rounds: Ints, wins: Ints) -> list[Ints]:
+@functools.cache
+def _wins_by_slot() -> NDArray[np.uint64]:
+    """By players, seating and winning seats: each place's share of the win, in 16 bits each."""
+    shares = np.zeros((5, 24, 16, 4), np.uint16)
+    for players in (2, 3, 4):
+        for seating, slots in enumerate(seatings(players)):
+            shares[players, seating][:, slots] = _SHARES[:, :players]
+    return shares.view(np.uint64).ravel()
+
+
+def _traces(plan: Plan, table: Ints, rounds: Ints, wins: NDArray[Any]) -> list[Ints]:
     span = np.searchsorted(span_ends(), rounds, side="right")
     parts = _sums({"span_boards": np.ones_like(span)}, table, 0, span)
-    parts += _sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(4), span[:, None])
+    parts += _sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
         # The first entrant's share of a board in quarters, 0 to 4; with two tables, 4 + the first's - the second's.
-        quarters = ((wins[:, 0] - wins[:, 1]) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
+        quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
         cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
         parts += _sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
     return parts
 
 
 def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: dict[str, Ints]) -> Ints:
-    games, seats = locate_games(plan, start, len(rows)), np.arange(4)
-    shares = (rows["winners"][:, None] >> seats & 1) * _SHARE[rows["winners"]][:, None]
-    by_slot = np.empty_like(shares)
-    np.put_along_axis(by_slot, games.slots, shares, axis=1)
+    games, seats, winners = locate_games(plan, start, len(rows)), np.arange(plan.seats), rows["winners"].astype(np.int16)
     firsts = np.flatnonzero(games.seating == 0)
-    wins, table, group = np.add.reduceat(by_slot, firsts), games.table[firsts], games.board[firsts] % plan.groups
+    packed = np.add.reduceat(_wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners], firsts)
+    wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
+    table, group = games.table[firsts], games.board[firsts] % plan.groups
 
-    parts = _sums({"boards": np.ones_like(table)}, table, 0, group)
+    parts = _sums({"boards": np.ones(len(table))}, table, 0, group)
     parts += _sums({"wins": wins}, table[:, None], seats, group[:, None])
     parts += _sums({"squares": wins**2}, table[:, None], seats)
-    leader_wins = shares[np.arange(len(rows)), (rows["dealer"] + 1) % games.players]
-    by_game = {"games": np.ones_like(leader_wins), "leader_wins": leader_wins}
-    by_game |= {name: rows[name].astype(np.int64) for name in GAME_SUMS if name not in by_game}
-    parts += _sums({n: np.add.reduceat(v, firsts) for n, v in by_game.items()}, games.variant[firsts], 0, group)
+    leader = rows["dealer"].astype(np.int16) + 1
+    by_game = {"games": np.ones(len(rows)), "leader_wins": _SHARES.ravel()[4 * winners + leader * (leader < games.players)]}
+    by_game |= {name: rows[name] for name in GAME_SUMS if name not in by_game}
+    parts += _sums(by_game, games.variant, 0, games.board % plan.groups)
     parts += _sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
-    forfeiters = games.entrants[rows["forfeits"][:, None] >> seats & 1 == 1]
+    fouled = np.flatnonzero(rows["forfeits"])
+    forfeiters = games.entrants[fouled][rows["forfeits"][fouled, None] >> seats & 1 == 1]
     parts += _sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
     parts += _sums({f"own_{name}": habits[:, i] for i, name in enumerate(HABITS)}, 0, np.arange(len(habits)))
     for name, counts in histograms.items():
@@ -161,5 +127,5 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
         scope, who = (owner, 0) if name == "hand_turns" else (0, owner)
         parts += _sums({name: counts[owner, bucket]}, scope, who, bucket)
     if len(plan.tables) <= TRACED_TABLES:
-        parts += _traces(plan, table, games.round[firsts], wins)
-    return np.concatenate([*parts, _worst_losses(games, rows, shares)])
+        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins)
+    return np.concatenate([*parts, _worst_losses(plan, games, rows)])
