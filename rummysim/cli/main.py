@@ -47,9 +47,10 @@ def _options(
     log_to_stderr()
 
 
-def _run() -> int:
+def run(arguments: list[str]) -> int:
+    """Returns the exit status."""
     try:
-        app(prog_name="rummysim")
+        app(arguments, prog_name="rummysim")
     except SystemExit as ending:
         return int(ending.code or 0)
     except RummysimError as error:
@@ -68,7 +69,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The matrices here are small, and starting a thread for each core only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = _run()
+    status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
     sys.exit(status)

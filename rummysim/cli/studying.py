@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from rummysim.cli.options import NAMING, Players, RunName, Shared, argument, option, with_shared_options
+from rummysim.cli.output import print_json
+from rummysim.errors import StrategyError
 from rummysim.files import check_writable
 from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.studies import defaults
@@ -36,7 +38,12 @@ def _start(shared: Shared, options: Options, plan: "Callable[[Studio], Manifest]
     from rummysim.studies.studio import Studio
 
     with Studio(options, "forfeit" if forfeits else "stop") as studio:
-        manifest = plan(studio)
+        try:
+            manifest = plan(studio)
+        except StrategyError as error:
+            if shared.as_json:
+                print_json({"error": str(error), "complete": False, "games": 0})
+            raise
         from rummysim.cli import conducting
 
         conducting.start(shared, studio, manifest)

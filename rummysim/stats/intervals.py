@@ -69,8 +69,11 @@ class Rate:
         """Korn and Graubard's effective sample size. The 4 keeps it honest when few boards differ."""
         units = np.asarray(self.units, float)
         spread = self.mean * (1 - self.mean)
-        size = ratio(units * (units + 1), ratio(self.squares, spread) + ratio(4, self.games))
-        size = np.where(spread > 0, size, units if independent is None else independent)
+        boards = units if independent is None else np.asarray(independent, float)
+        # Until a few boards' worth of games have gone the rarer way, they may yet come in clumps.
+        clumps = ratio(units**2, boards) * np.exp(-2 * boards * np.minimum(self.mean, 1 - self.mean))
+        size = ratio(units * (units + 1), ratio(self.squares, spread) + np.maximum(ratio(4, self.games), clumps))
+        size = np.where(spread > 0, size, boards)
         return size * (Z / t_quantile(units)) ** 2
 
     def bounds(self, boards: ArrayLike | None = None) -> tuple[Any, Any]:

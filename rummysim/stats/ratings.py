@@ -14,8 +14,8 @@ Ints = NDArray[np.int64]
 ELO = 400 / math.log(10)
 _PRIOR_PRECISION = (ELO / 1500) ** 2  # A normal prior with a spread of 1,500 Elo keeps the unbeaten finite.
 # The jackknife gives no width where a few boards happen to agree, so this many boards' worth of the
-# model's own variance is added.
-_DOUBT_IN_BOARDS = 2
+# model's own variance is added, by players: the more games a board has, the more its luck can clump.
+_DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8}
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None
     centre, information = _fit(tables, total, strengths)
     left_out = np.array([_fit(tables, total - wins[:, :, group], centre)[0] for group in range(groups)])
     covariance = np.cov(left_out.T, bias=True) * (groups - 1)
-    covariance += np.linalg.inv(information) * _DOUBT_IN_BOARDS / boards
+    covariance += np.linalg.inv(information) * _DOUBT_IN_BOARDS[tables.shape[1]] / boards
     contrasts = np.eye(count) - zero
     reach = t_quantile(groups - 1) * np.sqrt(np.maximum(((contrasts @ covariance) * contrasts).sum(axis=1), 0))
     low = np.minimum(ELO * (contrasts @ centre - reach), elo)

@@ -33,10 +33,11 @@ def _cells(counts: ArrayLike) -> tuple[Floats, Floats]:
 def _nearest_with_mean(frequencies: Floats, scores: Floats, mean: float) -> Floats:
     """The most likely distribution with the given mean. Its multiplier is found by bisection."""
     gaps = scores - mean
-    low, high = -1 / gaps.max(), -1 / gaps.min()
-    for _ in range(64):
+    low, high = float(-1 / gaps.max()), float(-1 / gaps.min())
+    cells = list(zip((frequencies * gaps).tolist(), gaps.tolist(), strict=True))
+    for _ in range(56):
         middle = (low + high) / 2
-        low, high = (middle, high) if frequencies @ (gaps / (1 + middle * gaps)) > 0 else (low, middle)
+        low, high = (middle, high) if sum(pull / (1 + middle * gap) for pull, gap in cells) > 0 else (low, middle)
     return frequencies / (1 + (low + high) / 2 * gaps)  # type: ignore[no-any-return]
 
 

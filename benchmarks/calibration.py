@@ -1,0 +1,117 @@
+"""Checks the statistics against simulated games in which the truth is known."""
+
+import argparse
+import itertools
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from benchmarks.tools import print_table
+from rummysim.engine.games import seatings
+from rummysim.runs.tallying import span_ends
+from rummysim.stats import graphs
+from rummysim.stats.intervals import Rate
+from rummysim.stats.pairs import compare_pairs
+from rummysim.stats.ratings import ELO, rate
+from rummysim.stats.sequential import Test, score_of
+
+_GROUPS = 64
+
+
+def play(elo: Any, tables: Any, boards: int, luck: float, chance: np.random.Generator) -> Any:
+    """Wins by table, place at it and board. Each game follows Luce's model exactly.
+
+    In a share `luck` of the games the seats get the board's own cards, which all seatings and tables share.
+    """
+    players = tables.shape[1]
+    wins, cards = np.zeros((len(tables), players, boards)), chance.gumbel(size=(players, boards))
+    for slots in seatings(players):
+        dealt = np.where(chance.random((len(tables), 1, boards)) < luck, cards, chance.gumbel(size=wins.shape))
+        winner = np.array(slots)[(elo[tables[:, slots]][:, :, None] / ELO + dealt).argmax(axis=1)]
+        wins += winner[:, None] == np.arange(players)[:, None]
+    return wins
+
+
+def _grouped(wins: Any) -> Any:
+    return np.stack([wins[:, :, group::_GROUPS].sum(axis=2) for group in range(_GROUPS)], axis=2)
+
+
+def rate_coverage(truth: float, boards: int, players: int, luck: float, trials: int, seed: int = 0) -> float:
+    elo, games = np.zeros(players), len(seatings(players))
+    elo[0] = ELO * np.log(truth * (players - 1) / (1 - truth))
+    wins = play(elo, np.arange(players)[None], boards * trials, luck, np.random.default_rng(seed))
+    shares = wins[0, 0].reshape(trials, boards) / games
+    low, high = Rate.of_boards(np.full(trials, boards), games, shares.sum(axis=1), (shares**2).sum(axis=1)).bounds()
+    return float(np.mean((low <= truth) & (truth <= high)))
+
+
+def rating_recovery(elo: Any, players: int, boards: int, trials: int, seed: int = 0) -> tuple[float, float, float]:
+    """The coverage of ratings and of rank ranges, and the largest mean error in Elo."""
+    chance, count = np.random.default_rng(seed), len(elo)
+    tables, ranks = np.array(list(itertools.combinations(range(count), players))), 1 + np.argsort(np.argsort(-elo))
+    covered, ranked, errors = [], [], []
+    for _ in range(trials):
+        found = rate(tables, _grouped(play(elo, tables, boards, 0.6, chance)), count, boards, 0)
+        covered += [not estimate.differs_from(truth) for estimate, truth in zip(found.elo[1:], elo[1:] - elo[0], strict=True)]
+        ranked += list((found.best_rank <= ranks) & (ranks <= found.worst_rank))
+        errors.append([estimate.value for estimate in found.elo] - (elo - elo[0]))
+    return float(np.mean(covered)), float(np.mean(ranked)), float(np.abs(np.mean(errors, axis=0)).max())
+
+
+def sequential_verdicts(elo: float, test: Test, split: float, trials: int, seed: int = 0) -> tuple[Counter[str], float]:
+    """The verdicts and the mean number of games, where a share `split` of boards is split."""
+    chance, verdicts, games = np.random.default_rng(seed), Counter[str](), 0
+    won = score_of(elo) - split / 2
+    for _ in range(trials):
+        cells = np.zeros(5, np.int64)
+        for boards in span_ends():
+            cells += chance.multinomial(boards - cells.sum(), [1 - split - won, 0, split, 0, won])
+            if (verdict := test.look(cells)[1]) != "undecided":
+                break
+        verdicts[verdict] += 1
+        games += 2 * int(boards)
+    return verdicts, games / trials
+
+
+def cycle_rate(edge: float, entrants: int, boards: int, trials: int, seed: int = 0) -> float:
+    """How often a cycle is reported among equals, of whom the first three beat each other in a ring by `edge`."""
+    chance, found = np.random.default_rng(seed), 0
+    pairs = list(itertools.combinations(range(entrants), 2))
+    truth = np.array([0.5 + {(0, 1): edge, (1, 2): edge, (0, 2): -edge}.get(pair, 0) for pair in pairs])
+    for _ in range(trials):
+        first = chance.binomial(2, truth[:, None], (len(pairs), boards))
+        wins = _grouped(np.stack([first, 2 - first], axis=1).astype(float))
+        known = compare_pairs(np.array(pairs), wins, np.full((entrants, entrants), boards), np.zeros(entrants))
+        found += bool(graphs.cycles(known.beats))
+    return found / trials
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    rows = []
+    for boards in (2, 5, 20, 100, 500, 2000):
+        settings = itertools.product((0.03, 0.25, 0.5, 0.75, 0.97), (2, 3, 4), (0.0, 0.8))
+        covered = [rate_coverage(truth, boards, players, luck, 4000 if players < 4 else 2000) for truth, players, luck in settings]
+        rows.append([boards, f"{min(covered):.1%}", f"{np.mean(covered):.1%}", f"{max(covered):.1%}"])
+    print_table("Coverage of win-rate intervals over 30 settings", ["boards", "lowest", "mean", "highest"], rows)
+
+    fields = {"close": np.array([0, 10, 25, -30, 60, 100.0]), "lopsided": np.array([0, 600, 650, -500, 30, 300.0])}
+    rows = []
+    for (name, elo), players, boards in itertools.product(fields.items(), (2, 4), (2, 5, 20, 500)):
+        ratings, ranks, error = rating_recovery(elo, players, boards, 600)
+        rows.append([name, players, boards, f"{ratings:.1%}", f"{ranks:.1%}", f"{error:.0f}"])
+    print_table("Planted ratings", ["field", "players", "boards", "ratings covered", "ranks covered", "largest bias (Elo)"], rows)
+
+    rows = []
+    for truth, split in ((0, 0.6), (5, 0.6), (0, 0.95), (5, 0.95), (-400, 0.15), (400, 0.15)):
+        verdicts, games = sequential_verdicts(truth, Test(0, 5), split, 2000)
+        rows.append([truth, f"{split:.0%}", *(f"{verdicts[v] / 2000:.1%}" for v in ("H1", "H0")), f"{games:,.0f}"])
+    print_table("The sequential test of 0 against 5 Elo", ["true Elo", "boards split", "H1", "H0", "mean games"], rows)
+
+    rows = [[f"{0.5 + edge:.0%}", f"{cycle_rate(edge, 8, 2000, 1000):.1%}"] for edge in (0, 0.05)]
+    print_table("Cycles among 8 entrants on 2,000 boards", ["planted win rate", "cycle reported"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+import json
+import logging
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rummysim.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+def _refuse(constant):
+    raise AssertionError(f"{constant} is not strict JSON")
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=_refuse)
+
+    @property
+    def lines(self):
+        return [json.loads(line, parse_constant=_refuse) for line in self.out.splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def _words(command):
+    return [word for part in command for word in (part.split() if type(part) is str else map(str, part))]
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a command in this process. Text is split into words; a list's items stay whole."""
+    for name in ("handlers", "propagate"):
+        monkeypatch.setattr(logging.getLogger("rummysim"), name, getattr(logging.getLogger("rummysim"), name))
+
+    def run(*command, status=0):
+        capsys.readouterr()
+        done = Done(main.run(_words(command)), *capsys.readouterr())
+        assert done.status == status, done.err
+        return done
+
+    return run
+
+
+@pytest.fixture
+def shell():
+    """Runs a command as a process of its own."""
+
+    def run(*command, status=0, **options):
+        words = [sys.executable, "-m", "rummysim", *_words(command)]
+        ended = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=120, **options)
+        assert ended.returncode == status, ended.stderr
+        return Done(ended.returncode, ended.stdout, ended.stderr)
+
+    return run
+
+
+@pytest.fixture
+def write():
+    """Writes a file, dedented. A bot's first line imports the whole API, so its own text starts on line 2."""
+
+    def write_file(name, text, api=True):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        header = "from rummysim.bot import *\n" if api and path.suffix == ".py" else ""
+        path.write_text(header + textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return name
+
+    return write_file

@@ -1,0 +1,60 @@
+import ast
+import tomllib
+
+import pytest
+
+import rummysim
+from rummysim.bots.naming import bundled_names
+from rummysim.bots.sources import BUNDLED
+
+QUICK = {"search": "search:rollouts=3"}
+
+
+@pytest.mark.parametrize("name", bundled_names())
+class TestContract:
+    """Every bundled bot is held to this."""
+
+    def test_is_legal_repeatable_and_the_same_interpreted(self, cli, name):
+        (checkup,) = cli("check --json", QUICK.get(name, name)).json["strategies"]
+        assert {finding["topic"]: finding["status"] for finding in checkup["findings"]} == dict.fromkeys(
+            ["legal", "repeatable", "compiled", "speed"], "ok"
+        )
+
+    def test_explains_itself_and_its_parameters(self, cli, name):
+        (entry,) = cli("strategies --json", name).json["strategies"]
+        assert entry["about"].endswith(".")
+        assert all(parameter["about"] for parameter in entry["parameters"].values())
+
+
+@pytest.mark.parametrize("path", sorted(BUNDLED.glob("*.py")), ids=lambda path: path.name)
+def test_bundled_code_uses_only_the_public_api(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    assert {n.module for n in nodes if isinstance(n, ast.ImportFrom) and "rummysim" in (n.module or "")} <= {"rummysim.bot"}
+    assert not [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.attr.startswith("_")]
+
+
+@pytest.mark.parametrize(
+    ("strong", "weak", "games", "least"),
+    [
+        ("heuristic", "greedy", 4000, 0.95),
+        ("counter", "heuristic", 20_000, 0.53),
+        ("champion", "greedy", 2000, 0.95),
+        ("champion", "heuristic", 2000, 0.60),
+        ("champion", "counter", 2000, 0.53),
+        ("search:rollouts=40,evidence=2", "heuristic", 2000, 0.5),
+    ],
+)
+def test_each_rung_of_the_ladder_beats_the_one_below(strong, weak, games, least):
+    assert rummysim.simulate([strong, weak], games, seed=77, workers=1).summary["ci_low"].iloc[0] > least
+
+
+@pytest.mark.parametrize("name", ["easy", "medium", "hard"])
+def test_the_levels_win_as_often_as_their_files_say(name):
+    tuning = tomllib.loads((BUNDLED / f"{name}.toml").read_text())["tuning"]
+    rate = rummysim.simulate([name, *tuning["against"]], 10_000, seed=77, workers=1).summary["win_rate"].iloc[0]
+    assert rate == pytest.approx(tuning["win_rate"], abs=0.02)
+
+
+def test_mistakes_weaken_heuristic_step_by_step():
+    rates = rummysim.sweep(["heuristic", "greedy"], {"mistakes": "0:0.5:0.1"}, 2000, seed=1).points["win_rate"]
+    assert rates.is_monotonic_decreasing and rates.iloc[-1] < 0.25

@@ -1,0 +1,89 @@
+"""What a release promised: its public names, and its stored formats. These lists may grow, and never shrink."""
+
+import ast
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import typer
+from helpers import DATA
+
+import rummysim
+from rummysim import bot
+from rummysim.cli.main import app
+from rummysim.engine.rules import Rules
+from rummysim.engine.view import RulesInPlay
+from rummysim.studies.options import PlayOptions, read_rules
+
+FORMAT_1 = DATA / "format-1"
+KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]
+# Each may import only those before it.
+LAYERS = ["native", "engine", "stats", "bots", "runs", "results", "studies", "report", "cli"]
+
+
+def surface():
+    found = {"options": list(PlayOptions.__annotations__)}
+    for module in (rummysim, bot):
+        found[module.__name__] = module.__all__
+        for name in module.__all__:
+            if inspect.isfunction(member := getattr(module, name)):
+                found[f"{module.__name__}.{name}"] = [f"{place}:{p}" for place, p in enumerate(inspect.signature(member).parameters)]
+    for cls in (bot.Card, bot.Cards, bot.Move, bot.View, bot.World, RulesInPlay):
+        found[cls.__name__] = [name for name in vars(cls) if not name.startswith("_")]
+    for name, command in typer.main.get_command(app).commands.items():
+        found[f"rummysim {name}"] = [flag for option in command.params for flag in option.opts if flag.startswith("-")]
+    return found
+
+
+def test_the_public_surface_is_as_listed():
+    assert surface() == json.loads((DATA / "surface.json").read_text())
+
+
+def assert_holds(now, then):
+    """Later releases may add keys."""
+    if isinstance(then, dict):
+        for key in then.keys() - {"run", "seconds"}:
+            assert_holds(now[key], then[key])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == pytest.approx(then, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_run_of_format_1_opens_replays_and_goes_on(cli, kind):
+    shutil.copytree(FORMAT_1 / kind, "run")
+    run = rummysim.load("run")
+    assert_holds(run.to_dict(), json.loads((FORMAT_1 / f"{kind}.json").read_text()))
+    assert len(run.games) == run.contents.games > 0
+    assert "differs" not in cli("replay run --game 0:2").err
+    cli("report run --out report.md")
+    assert cli("resume run --games 6000 --json").json["complete"]
+
+
+def test_files_of_format_1_open(cli):
+    record = json.loads((FORMAT_1 / "record.jsonl").read_text())
+    assert cli("verify --json", [FORMAT_1 / "record.jsonl"]).lines == [{"scores": record["scores"], "winner": record["winner"]}]
+    assert read_rules(FORMAT_1 / "rules.toml") == Rules(target=50, max_restocks=0, stalemate="lowest")
+    assert rummysim.simulate([FORMAT_1 / "tune" / "tuned.toml", "greedy"], 2).plan.strategies[0].parameters.keys() == {"low"}
+
+
+def test_a_newer_format_asks_for_an_upgrade(cli):
+    shutil.copytree(FORMAT_1 / "simulate", "run")
+    manifest = Path("run/manifest.json")
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+    assert "Upgrade rummysim" in cli("report run", status=2).err
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    imported = set()
+    for path in (Path(rummysim.__file__).parent / layer).glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                imported |= {f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names}
+    used = {name.split(".")[1] for name in imported if name.startswith("rummysim.")} & set(LAYERS)
+    assert layer in used and used <= ({"stats"} if layer == "stats" else set(LAYERS[: LAYERS.index(layer) + 1]))

@@ -1,0 +1,129 @@
+"""simulate, and what can be done with its folder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import oracle
+import pandas as pd
+import pytest
+
+import rummysim
+from rummysim.engine.rules import Rules
+
+
+def test_json_has_the_promised_keys_and_whole_boards(cli):
+    done = cli("simulate heuristic greedy greedy --games 1k --seed 1 --json")
+    assert {"run", "seed", "games", "hands", "turns", "stalemates", "seconds", "strategies"} <= set(done.json)
+    assert done.json["games"] == 1002 and "1,002 games, not 1,000" in done.err
+    assert [strategy["name"] for strategy in done.json["strategies"]] == ["heuristic", "greedy", "greedy#2"]
+    assert sum(strategy["wins"] for strategy in done.json["strategies"]) == pytest.approx(1002)
+    assert rummysim.load(done.json["run"]).to_dict() == done.json
+
+
+@pytest.mark.parametrize("lineup", ["heuristic random", "heuristic greedy hoarder", "heuristic greedy miser random"])
+def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
+    cli("simulate", lineup, "--games 48 --seed 3 --rule max_hands=3 --rule max_turns=40 --out run")
+    run, records = rummysim.load("run"), cli("replay run --game 0:48 --json").lines
+    counted = pd.DataFrame(0.0, run.labels, ["wins", "hands_won", "points_won", "points_conceded", "rummies", "points_caught", "discards_taken"])
+    leader_hands, losses = 0, {label: [] for label in run.labels}
+    for record in records:
+        labels, best = record["players"], max(record["scores"])
+        for label, score in zip(labels, record["scores"], strict=True):
+            counted.loc[label, "wins"] += (score == best) / record["scores"].count(best)
+            losses[label] += [(record["game"], best - score)] * (score < best)
+        for played in record["hands"]:
+            hand = oracle.Hand(Rules(max_turns=40), len(labels), played["dealer"], played["deck"])
+            for move in played["moves"]:
+                counted.loc[labels[hand.seat], "discards_taken"] += move == "draw discard"
+                hand.play(oracle.parse(move), (played["restocks"] + [None])[hand.restocks])
+            if hand.winner is not None:
+                leader_hands += hand.winner == (played["dealer"] + 1) % len(labels)
+                counted.loc[labels[hand.winner], ["hands_won", "points_won", "rummies"]] += 1, hand.points, hand.winner not in hand.laid_before
+                for seat in set(range(len(labels))) - {hand.winner}:
+                    counted.loc[labels[seat], ["points_conceded", "points_caught"]] += hand.points, oracle.points(hand.hands[seat], Rules())
+    assert run.summary[counted.columns].to_numpy() == pytest.approx(counted.to_numpy())
+    assert run.measure("first_mover_hand_rate").value == leader_hands / counted["hands_won"].sum()
+    for entrant, label in enumerate(run.labels):
+        assert run.worst_losses(entrant) == sorted(losses[label], key=lambda loss: -loss[1])[:10]
+    assert run.games["hands"].tolist() == [len(record["hands"]) for record in records]
+
+
+def test_replayed_records_verify_and_a_changed_one_does_not(cli):
+    cli("simulate greedy random greedy --games 12 --seed 1 --out run")
+    Path("games.jsonl").write_text(cli("replay run --game 2:5 --json").out)
+    scores = rummysim.load("run").games.loc[2:4, ["score_0", "score_1", "score_2"]].values.tolist()
+    assert [result["scores"] for result in cli("verify games.jsonl --json").lines] == scores
+    record = json.loads(Path("games.jsonl").read_text().splitlines()[0])
+    record["hands"][1]["moves"][1] = "draw stock"
+    Path("bad.json").write_text("\n" + json.dumps(record))
+    assert "line 2, hand 2, move 2 ('draw stock'): a turn has only one draw" in cli("verify bad.json", status=1).err
+
+
+def test_replay_reads_well_and_finds_the_worst_losses(cli):
+    cli("simulate heuristic greedy --games 200 --seed 1 --out run")
+    text = cli("replay run --game 3").out
+    assert "Game 3, seed 1: greedy v heuristic" in text and "♠" in text and "wins the game" in text
+    games = rummysim.load("run").games
+    heaviest = (games["score_0"] - games["score_1"]).abs()[games["winner"] == "greedy"].idxmax()
+    assert cli("replay run --worst heuristic --json").lines[0]["game"] == heaviest
+    assert "0 to 199" in cli("replay run --game 200", status=2).err
+
+
+def test_replay_says_so_when_a_game_comes_out_otherwise(cli, write):
+    bot = write("wild.py", "import random\ndef draw(view): return PILE if random.random() < 0.5 else STOCK")
+    cli("simulate greedy --games 2 --out run", bot)
+    assert "differs from the stored result" in cli("replay run --game 0").err
+
+
+def test_review_counts_differences_by_kind(cli):
+    cli("simulate greedy heuristic --games 20 --seed 1 --out run")
+    assert not any(cli("review run greedy --with greedy --json").json["differences"].values())
+    found = cli("review run greedy --with hoarder --json").json
+    assert found["differences"]["laid sooner"] > 0 == found["differences"]["held cards back"]
+    assert "It laid sooner, in game" in cli("review run greedy --with hoarder").out
+
+
+def test_export_writes_every_row(cli):
+    cli("simulate greedy random --games 300 --seed 1 --out run")
+    cli("export run --out games.csv")
+    cli("export run --out games.parquet")
+    games = rummysim.load("run").games
+    assert pd.read_parquet("games.parquet").equals(games)
+    assert pd.read_csv("games.csv")[["game", "turns", "score_1"]].values.tolist() == games[["game", "turns", "score_1"]].values.tolist()
+
+
+def test_tallies_only_keeps_the_summary_and_no_rows(cli):
+    full = cli("simulate greedy random --games 100 --seed 1 --json").json
+    assert cli("simulate greedy random --games 100 --seed 1 --json --tallies-only --out run").json["strategies"] == full["strategies"]
+    assert not Path("run/games").exists()
+    assert "--tallies-only" in cli("export run --out games.csv", status=2).err
+
+
+def test_an_existing_run_is_never_overwritten(cli):
+    cli("simulate greedy random --games 2 --out run")
+    before = Path("run/manifest.json").read_bytes()
+    assert "already holds a run" in cli("simulate greedy greedy --out run", status=2).err
+    assert Path("run/manifest.json").read_bytes() == before
+
+
+def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
+    bot = write("spy.py", f"open({str(Path.cwd() / 'ran')!r}, 'w').close()\ndef discard(view): return view.allowed.highest")
+    cli("simulate greedy --games 4 --out run", bot)
+    shutil.move("run", "déjà vu")
+    Path("ran").unlink()
+    Path(bot).unlink()
+    cli("report", ["déjà vu"], "--out report.md")
+    assert len(rummysim.load("déjà vu").games) == 4 and not Path("ran").exists()
+    assert cli("resume", ["déjà vu"], "--games 8 --json").json["games"] == 8
+
+
+def test_a_dry_run_plays_into_no_folder(cli):
+    cost = cli("tournament greedy random heuristic --games 1M --dry-run --json").json
+    assert (cost["games"], cost["tables"]) == (3_000_000, 3) and cost["seconds"] > 0 and cost["bytes"] > 3_000_000
+    assert not Path("runs").exists()
+
+
+def test_a_small_job_of_bundled_bots_starts_no_process(monkeypatch):
+    monkeypatch.setattr("rummysim.runs.watcher._Process", None)
+    assert len(rummysim.simulate(["greedy", "random"], 1000, workers=4).games) == 1000

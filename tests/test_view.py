@@ -1,0 +1,72 @@
+import random
+
+import pytest
+from helpers import dealt, play, random_rules
+
+import rummysim
+from rummysim.bot import ALL_CARDS, Card, Cards, View
+from rummysim.engine.legal import legal_moves
+from rummysim.engine.state import Hand
+from rummysim.engine.view import RulesInPlay, as_view
+from rummysim.engine.worlds import disguise
+from rummysim.runs.referee import Referee
+
+
+def everything_in(holder, cls=View):
+    names = [name for name, member in vars(cls).items() if isinstance(member, property)]
+    known = {name: getattr(holder, name) for name in names if name != "top" or holder.discards}
+    return {name: everything_in(value, RulesInPlay) if name == "rules" else repr(value) for name, value in known.items()}
+
+
+def test_swapping_hidden_cards_changes_nothing_in_the_view():
+    first = dealt(["As 5d 9c", "2h 6c Kd"], "Jc Td 4h 8s")
+    second = dealt(["As 5d 9c", "8s 4h Kd"], "Jc Td 2h 6c")
+    for referee in (first, second):
+        play(referee, "draw stock", "discard Td", "draw stock", "discard Kd")
+    assert everything_in(as_view(first.hand)) == everything_in(as_view(second.hand))
+    assert [len(move.cards) for move in as_view(first.hand).history] == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_an_imagined_world_fits_the_view_and_depends_on_nothing_else(seed):
+    chance = random.Random(seed)
+    referee, world, again, direct = Referee(random_rules(chance), chance.choice([2, 3, 4]), seed), Hand(), Hand(), Hand()
+    referee.deal()
+    while not referee.hand_over:
+        disguise(world, referee.hand, chance.randrange(1000))
+        assert everything_in(as_view(world)) == everything_in(as_view(referee.hand))
+        stock = [1 << bit for bit in world.stock[52 - world.stock_size : 52]]
+        assert sum([*world.now.hands, *stock, world.now.in_pile, world.now.on_table]) == ALL_CARDS._mask
+        disguise(again, world, 5)
+        disguise(direct, referee.hand, 5)
+        assert bytes(again) == bytes(direct)
+        referee.play(chance.choice(legal_moves(referee.hand)))
+
+
+def test_the_view_shows_what_was_taken_passed_and_thrown():
+    referee = dealt(["As 5d 9c", "2h 6c Kd"], "Jc Td 4h")
+    play(referee, "draw discard", "discard 9c", "draw stock", "discard Kd", "draw stock", "discard As")
+    view = as_view(referee.hand)
+    assert (view.seat, view.turn, view.top, view.known, view.stock) == (1, 3, Card("As"), Cards("Jc"), 43)
+    assert (view.passed_by[0], view.thrown_by[0]) == (Cards("Kd"), Cards("9c As"))
+    assert view.unseen == ALL_CARDS - Cards("2h 6c Td Jc 9c Kd As")
+    with pytest.raises(AttributeError):
+        view.hand = Cards()
+
+
+@pytest.mark.parametrize("state", ["me.calls", "CALLS[0]"])
+def test_two_seats_share_no_state_and_each_game_starts_afresh(write, state):
+    bot = f"""
+        CALLS = [0]
+        class Me:
+            calls = 0
+        def discard(view, me):
+            {state} += 1
+            assert {state} == view.turn // 2 + 1
+            return view.allowed.highest
+        def lay(view):
+            return NOTHING
+    """
+    path = write("counting.py", bot)
+    run = rummysim.simulate([path, path], 6, seed=1, rules={"max_hands": 1, "max_turns": 9})
+    assert run.games["turns"].tolist() == [9] * 6
