@@ -49,11 +49,13 @@ def rate_coverage(truth: float, boards: int, players: int, luck: float, trials: 
 def rating_recovery(elo: Any, players: int, boards: int, trials: int, seed: int = 0) -> tuple[float, float, float]:
     """The coverage of ratings and of rank ranges, and the largest mean error in Elo."""
     chance, count = np.random.default_rng(seed), len(elo)
-    tables, ranks = np.array(list(itertools.combinations(range(count), players))), 1 + np.argsort(np.argsort(-elo))
+    tables, ranks = (np.array(list(itertools.combinations(range(count), players))), 1 + np.argsort(np.argsort(-elo)))
     covered, ranked, errors = [], [], []
     for _ in range(trials):
         found = rate(tables, _grouped(play(elo, tables, boards, 0.6, chance)), count, boards, 0)
-        covered += [not estimate.differs_from(truth) for estimate, truth in zip(found.elo[1:], elo[1:] - elo[0], strict=True)]
+        covered += [
+            not estimate.differs_from(truth) for estimate, truth in zip(found.elo[1:], elo[1:] - elo[0], strict=True)
+        ]
         ranked += list((found.best_rank <= ranks) & (ranks <= found.worst_rank))
         errors.append([estimate.value for estimate in found.elo] - (elo - elo[0]))
     return float(np.mean(covered)), float(np.mean(ranked)), float(np.abs(np.mean(errors, axis=0)).max())
@@ -92,7 +94,10 @@ def main() -> None:
     rows = []
     for boards in (2, 5, 20, 100, 500, 2000):
         settings = itertools.product((0.03, 0.25, 0.5, 0.75, 0.97), (2, 3, 4), (0.0, 0.8))
-        covered = [rate_coverage(truth, boards, players, luck, 4000 if players < 4 else 2000) for truth, players, luck in settings]
+        covered = [
+            rate_coverage(truth, boards, players, luck, 4000 if players < 4 else 2000)
+            for truth, players, luck in settings
+        ]
         rows.append([boards, f"{min(covered):.1%}", f"{np.mean(covered):.1%}", f"{max(covered):.1%}"])
     print_table("Coverage of win-rate intervals over 30 settings", ["boards", "lowest", "mean", "highest"], rows)
 
@@ -101,7 +106,11 @@ def main() -> None:
     for (name, elo), players, boards in itertools.product(fields.items(), (2, 4), (2, 5, 20, 500)):
         ratings, ranks, error = rating_recovery(elo, players, boards, 600)
         rows.append([name, players, boards, f"{ratings:.1%}", f"{ranks:.1%}", f"{error:.0f}"])
-    print_table("Planted ratings", ["field", "players", "boards", "ratings covered", "ranks covered", "largest bias (Elo)"], rows)
+    print_table(
+        "Planted ratings",
+        ["field", "players", "boards", "ratings covered", "ranks covered", "largest bias (Elo)"],
+        rows,
+    )
 
     rows = []
     for truth, split in ((0, 0.6), (5, 0.6), (0, 0.95), (5, 0.95), (-400, 0.15), (400, 0.15)):

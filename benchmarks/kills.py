@@ -56,7 +56,7 @@ def _disturb(command: list[str], folder: Path, delay: float, way: str) -> bool:
     _, alive = psutil.wait_procs(family, timeout=3)
     if any(worker.status() != psutil.STATUS_ZOMBIE for worker in alive):
         raise AssertionError("a worker outlived its parent")
-    return bool(hit)
+    return bool(hit and (status or way == "kill a worker"))
 
 
 def trial(kind: str, kills: int, root: Path, chance: random.Random) -> Counter[str]:
@@ -67,7 +67,9 @@ def trial(kind: str, kills: int, root: Path, chance: random.Random) -> Counter[s
         folder, way = root / f"{kind}-{attempt}", chance.choice(WAYS)
         made[way] += _disturb(_command(kind, folder), folder, chance.uniform(0, expected["seconds"]), way)
         resumed = printed_json([*RUMMYSIM, "resume", folder, "--json"])
-        if _timeless(resumed) != _timeless(expected) or not rummysim.load(folder).games.equals(rummysim.load(calm).games):
+        if _timeless(resumed) != _timeless(expected) or not rummysim.load(folder).games.equals(
+            rummysim.load(calm).games
+        ):
             raise AssertionError(f"{kind} differs after: {way}")
         if made.total() == kills:
             break

@@ -3,7 +3,9 @@
 
 def printable(text: str) -> str:
     """Control characters could move a terminal's cursor or turn a line around."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " if letter.isspace() else "?" for letter in text)
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else " " if letter.isspace() else "?" for letter in text
+    )
 
 
 def counted(number: float, noun: str) -> str:

@@ -12,7 +12,7 @@ from rummysim.values import unique_keys
 
 _QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|\'[^\'\n]*\'|#[^\n]*')
 _BARE_SETTING = re.compile(r"([\w -]+)=([^\"'\[{#=]+)(#.*)?")
-_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0", "\"\"\"'' ")
+_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0", '"""\'\' ')
 
 
 def _too_deep(text: str) -> bool:

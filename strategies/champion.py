@@ -98,7 +98,12 @@ def lay_choice(view: View, option: int) -> Cards:
     """Nothing, everything, only lay-offs, all but new runs, or all but lay-offs."""
     everything = melded(view, view.hand)
     sets = Cards(card for card in everything if len(same_rank(card) & everything) >= 3)
-    return melded(view, (Cards(), everything, everything & view.layoffs, sets | everything & view.layoffs, everything - view.layoffs)[option])
+    return melded(
+        view,
+        (Cards(), everything, everything & view.layoffs, sets | everything & view.layoffs, everything - view.layoffs)[
+            option
+        ],
+    )
 
 
 def weigh_lays(view: View, me: Me, networks: Any) -> None:

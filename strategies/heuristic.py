@@ -2,10 +2,10 @@
 
 from rummysim.bot import (
     BEST,
+    GO_OUT,
     NOTHING,
     PILE,
     STOCK,
-    GO_OUT,
     Card,
     Cards,
     Move,

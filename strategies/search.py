@@ -2,20 +2,7 @@
 
 import math
 
-from rummysim.bot import (
-    BEST,
-    NOTHING,
-    PILE,
-    STOCK,
-    GO_OUT,
-    Card,
-    Move,
-    View,
-    World,
-    imagine,
-    loose,
-    param,
-)
+from rummysim.bot import BEST, GO_OUT, NOTHING, PILE, STOCK, Card, Move, View, World, imagine, loose, param
 
 from . import heuristic
 

@@ -25,7 +25,9 @@ def points(cards, rules):
 
 
 def melds_in(cards, rules):
-    groups = [[card for card in cards if card[part] == kind] for part in (0, 1) for kind in {card[part] for card in cards}]
+    groups = [
+        [card for card in cards if card[part] == kind] for part in (0, 1) for kind in {card[part] for card in cards}
+    ]
     subsets = (subset for group in groups for size in range(3, len(group) + 1) for subset in combinations(group, size))
     return [frozenset(subset) for subset in subsets if is_meld(subset, rules)]
 

@@ -18,14 +18,24 @@ def test_the_baselines_never_change(cli, case):
     assert hashlib.sha256(json.dumps(hands, sort_keys=True).encode()).hexdigest() == case["sha256"]
 
 
-@pytest.mark.parametrize(("players", "expected"), [(2, (33.1, 30.7, 0.038)), (3, (15.1, 50.0, 0.097)), (4, (9.9, 74.9, 0.217))])
+@pytest.mark.parametrize(
+    ("players", "expected"), [(2, (33.1, 30.7, 0.038)), (3, (15.1, 50.0, 0.097)), (4, (9.9, 74.9, 0.217))]
+)
 def test_greedy_agrees_with_an_independent_program_in_c(players, expected):
-    result = rummysim.simulate(["greedy"] * players, {2: 20_000, 3: 60_000, 4: 240_000}[players], seed=1, workers=1).to_dict()
-    figures = result["hands"] / result["games"], result["turns"] / result["hands"], result["stalemates"] / result["hands"]
+    result = rummysim.simulate(
+        ["greedy"] * players, {2: 20_000, 3: 60_000, 4: 240_000}[players], seed=1, workers=1
+    ).to_dict()
+    figures = (
+        result["hands"] / result["games"],
+        result["turns"] / result["hands"],
+        result["stalemates"] / result["hands"],
+    )
     assert figures == pytest.approx(expected, rel=0.025)
 
 
-@pytest.mark.parametrize("rule", ["target=100", "ace=around", "must_discard=true", "one_meld_per_turn=true", "layoff_needs_meld=true"])
+@pytest.mark.parametrize(
+    "rule", ["target=100", "ace=around", "must_discard=true", "one_meld_per_turn=true", "layoff_needs_meld=true"]
+)
 def test_greedy_plays_as_it_is_defined(cli, rule):
     cli("simulate greedy greedy --games 6 --seed 2 --out run --rule max_hands=3 --rule", rule)
     for record in cli("replay run --game 0:6 --json").lines[::2]:

@@ -74,12 +74,21 @@ def test_check_tests_a_folder_and_finds_each_kind_of_fault(cli, write):
     write("class/good.py", "from tools import top\ndef discard(view): return top(view)")
     write("class/tools.py", "def top(view): return view.allowed.highest")
     write("class/unseeded.py", "import random\ndef draw(view): return PILE if random.random() < 0.5 else STOCK")
-    write("class/crowded.py", "def discard(view): return view.allowed.highest if view.players < 4 else view.hand.lowest if view.turn < 0 else Card('As')")
+    write(
+        "class/crowded.py",
+        "def discard(view): return view.allowed.highest if view.players < 4 else Card('As')",
+    )
     write("class/overflow.py", "def draw(view): return PILE if (view.stock + 2**62) * 4 < 1000 else STOCK")
     write("class/typo.py", "def discard(view) return 1")
     found = {checkup["name"]: statuses(checkup) for checkup in cli("check class --json", status=1).json["strategies"]}
     failed = {name: [topic for topic, status in topics.items() if status == "FAILED"] for name, topics in found.items()}
-    assert failed == {"good": [], "unseeded": ["repeatable"], "crowded": ["legal"], "overflow": ["compiled"], "typo": ["loads"]}
+    assert failed == {
+        "good": [],
+        "unseeded": ["repeatable"],
+        "crowded": ["legal"],
+        "overflow": ["compiled"],
+        "typo": ["loads"],
+    }
 
 
 class Lowballer:

@@ -29,7 +29,9 @@ class TestContract:
 @pytest.mark.parametrize("path", sorted(BUNDLED.glob("*.py")), ids=lambda path: path.name)
 def test_bundled_code_uses_only_the_public_api(path):
     nodes = list(ast.walk(ast.parse(path.read_text())))
-    assert {n.module for n in nodes if isinstance(n, ast.ImportFrom) and "rummysim" in (n.module or "")} <= {"rummysim.bot"}
+    assert {n.module for n in nodes if isinstance(n, ast.ImportFrom) and "rummysim" in (n.module or "")} <= {
+        "rummysim.bot"
+    }
     assert not [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.attr.startswith("_")]
 
 

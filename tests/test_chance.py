@@ -13,7 +13,9 @@ def deck(seed, board, hand=0):
 
 
 def test_every_card_is_as_likely_in_every_place_and_after_every_other():
-    decks = np.unique([list(deck(7, board, hand)) for board in range(4000) for hand in range(5)], return_inverse=True)[1]
+    decks = np.unique([list(deck(7, board, hand)) for board in range(4000) for hand in range(5)], return_inverse=True)[
+        1
+    ]
     decks = decks.reshape(-1, 52)
     places = np.bincount((decks * 52 + np.arange(52)).ravel())
     pairs = np.bincount((decks[:, :-1] * 52 + decks[:, 1:]).ravel(), minlength=52 * 52)[~np.eye(52, dtype=bool).ravel()]
@@ -34,7 +36,9 @@ def test_the_first_dealer_is_uniform(players):
 def test_a_seed_gives_the_same_rows_on_any_number_of_workers_and_keeps_custom_rules(write):
     own = write("own.py", "def discard(view): return pick(view, view.allowed)")  # A user's file always goes to workers.
     rules = {"target": 30, "max_hands": 2}
-    one, two, three = (rummysim.simulate([own, "random", "greedy"], 6000, seed=9, workers=n, rules=rules) for n in (1, 2, 3))
+    one, two, three = (
+        rummysim.simulate([own, "random", "greedy"], 6000, seed=9, workers=n, rules=rules) for n in (1, 2, 3)
+    )
     assert one.games.equals(two.games) and one.games.equals(three.games)
     assert one.summary.equals(three.summary)
     assert len(three.contents.batches) >= 3

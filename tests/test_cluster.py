@@ -33,7 +33,10 @@ def test_a_cluster_gives_the_local_rows_with_a_users_bot_though_a_worker_is_kill
 
 
 def test_other_studies_run_there_too_and_versions_are_checked(cluster, monkeypatch):
-    for study in (lambda **o: rummysim.compare("miser", "greedy", **o), lambda **o: rummysim.tune("miser", games=4000, **o)):
+    for study in (
+        lambda **o: rummysim.compare("miser", "greedy", **o),
+        lambda **o: rummysim.tune("miser", games=4000, **o),
+    ):
         assert study(seed=1, cluster=cluster.address).games.equals(study(seed=1).games)
     monkeypatch.setattr(cluster_module, "build_id", lambda: "0.1")
     with pytest.raises(rummysim.RummysimError, match="Install the same on all"):

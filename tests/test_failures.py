@@ -51,8 +51,12 @@ def program(path):
 
 def run_against_greedy(cli, bot, on_error, players, status, boards=4):
     games = boards * (2 if players == 2 else 24)
-    options = f"--games {games} --seed {SEEDS[players]} --rule max_hands=1 --rule max_turns=8 --move-timeout 0.3 --workers 1"
-    return cli("simulate", bot, "greedy " * (players - 1), options, "--json --out run --on-error", on_error, status=status)
+    options = (
+        f"--games {games} --seed {SEEDS[players]} --rule max_hands=1 --rule max_turns=8 --move-timeout 0.3 --workers 1"
+    )
+    return cli(
+        "simulate", bot, "greedy " * (players - 1), options, "--json --out run --on-error", on_error, status=status
+    )
 
 
 def assert_contained(cli, bot, reason, on_error, players):
@@ -70,14 +74,23 @@ def assert_contained(cli, bot, reason, on_error, players):
         assert forfeited["board"].min() == 2 and not (forfeited["winner"] == "bad").any()
         (record,) = cli("replay run --json --game", str(forfeited["game"].iloc[0])).lines
         assert reason in record["forfeits"][0]["reason"] and "differs_from_run" not in record
-    assert not [child for child in psutil.Process().children(recursive=True) if "rummysim.runs.worker" in str(child.cmdline())]
+    assert not [
+        child for child in psutil.Process().children(recursive=True) if "rummysim.runs.worker" in str(child.cmdline())
+    ]
 
 
 @both_ways
 @pytest.mark.parametrize("kind", BODIES)
 def test_a_failing_function(cli, write, kind, on_error, players):
     body, reason = BODIES[kind]
-    text = f"import os, sys, numpy\nTABLE = numpy.ones(3)\ndef draw(view):\n    if {WHEN}:\n        {body}\n    return STOCK"
+    text = f"""
+        import os, sys, numpy
+        TABLE = numpy.ones(3)
+        def draw(view):
+            if {WHEN}:
+                {body}
+            return STOCK
+    """
     assert_contained(cli, write("bad.py", text), reason, on_error, players)
 
 
@@ -91,7 +104,12 @@ def test_a_failing_program(cli, write, kind, on_error, players):
 @both_ways
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("import no_such_module", "bad.py, line 2"), ("while True: pass", "no answer within"), ("exit()", "called exit"), ("x = 1", "none of")],
+    [
+        ("import no_such_module", "bad.py, line 2"),
+        ("while True: pass", "no answer within"),
+        ("exit()", "called exit"),
+        ("x = 1", "none of"),
+    ],
     ids=["import error", "import hang", "exit", "no strategy"],
 )
 def test_a_bot_that_cannot_load(cli, write, monkeypatch, text, reason, on_error, players):
@@ -116,7 +134,10 @@ def test_a_program_that_never_reads_is_disqualified_and_ended(cli, write, monkey
 
 @both_ways
 def test_a_flood_of_output_is_capped(cli, write, on_error, players):
-    flood = write("bad.py", "import os\ndef draw(view):\n    print('x' * 100_000)\n    os.write(1, b'y' * 100_000)\n    return STOCK")
+    flood = write(
+        "bad.py",
+        "import os\ndef draw(view):\n    print('x' * 100_000)\n    os.write(1, b'y' * 100_000)\n    return STOCK",
+    )
     done = run_against_greedy(cli, flood, on_error, players, status=0, boards=2)
     assert done.json["strategies"][0]["forfeits"] == 0
     assert 2**20 <= Path("run/output.log").stat().st_size < 1.1 * 2**20

@@ -114,12 +114,21 @@ def test_limits_and_damaged_files(cli, name, content, message):
     assert message in cli("rules --rules" if name.endswith("toml") else "verify", name, status=2).err
 
 
-WORDS = st.sampled_from(["draw", "stock", "discard", "meld", "layoff", "As", "10♦", "kh", "0", "99", "²", "-1", ",", "=", ":"])
-TEXTS = st.text() | st.lists(WORDS | st.sampled_from(["greedy", "exec:", ".py", ".toml", "'", "\0", "~x"])).map(" ".join)
-JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | TEXTS, lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner))
+WORDS = st.sampled_from(
+    ["draw", "stock", "discard", "meld", "layoff", "As", "10♦", "kh", "0", "99", "²", "-1", ",", "=", ":"]
+)
+TEXTS = st.text() | st.lists(WORDS | st.sampled_from(["greedy", "exec:", ".py", ".toml", "'", "\0", "~x"])).map(
+    " ".join
+)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | TEXTS,
+    lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner),
+)
 
 
-@pytest.mark.parametrize("parse", [parse_cards, parse_move, name_strategy, read_rules, lambda text: GAMES.read("games", text)])
+@pytest.mark.parametrize(
+    "parse", [parse_cards, parse_move, name_strategy, read_rules, lambda text: GAMES.read("games", text)]
+)
 @given(text=TEXTS)
 def test_parsers_raise_only_the_projects_errors(parse, text):
     with contextlib.suppress(rummysim.InputError):
@@ -153,7 +162,11 @@ def test_a_pipe_that_closes_early_is_no_error(cli):
 def test_a_home_folder_that_cannot_be_written(shell, write):
     blocked = str(Path(write("file", "")).absolute() / "below")
     Path("tmp").mkdir()
-    homeless = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "RUMMYSIM_CACHE"], blocked) | {"TMPDIR": str(Path("tmp").absolute())}
+    homeless = (
+        os.environ
+        | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "RUMMYSIM_CACHE"], blocked)
+        | {"TMPDIR": str(Path("tmp").absolute())}
+    )
     assert "Compiling the rules engine" in shell("simulate greedy random --games 2", env=homeless).err
 
 
@@ -162,8 +175,13 @@ def test_a_containers_cpu_quota_limits_the_workers(write):
     assert usable_cores(Path("cgroup")) == 1
 
 
-@pytest.mark.parametrize("command", ["--help", "simulate gredy random", "simulate greedy random --rule targt=1", "simulate heuristic:x=1 greedy"])
+@pytest.mark.parametrize(
+    "command",
+    ["--help", "simulate gredy random", "simulate greedy random --rule targt=1", "simulate heuristic:x=1 greedy"],
+)
 def test_help_and_mistakes_wait_for_no_heavy_library(command):
-    ended = subprocess.run([sys.executable, "-X", "importtime", "-m", "rummysim", *command.split()], capture_output=True, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rummysim", *command.split()], capture_output=True, text=True
+    )
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "typer" in imported and not imported & {"numba", "pandas", "matplotlib"}

@@ -59,7 +59,9 @@ def test_melds_and_outs_agree_with_the_oracle(ace):
     for _ in range(100):
         hand = chance.sample(DECK, 10)
         pairs = list(itertools.combinations(hand, 2))
-        expected = {card for card in DECK if card not in hand and any(oracle.is_meld([*pair, card], rules) for pair in pairs)}
+        expected = {
+            card for card in DECK if card not in hand and any(oracle.is_meld([*pair, card], rules) for pair in pairs)
+        }
         assert set(map(str, outs(view, Cards(" ".join(hand))))) == expected
 
 

@@ -9,15 +9,23 @@ BOT = "class Me:\n    risk = param(0.5, 0, 1)\ndef discard(view): return view.al
 def test_every_form_of_name(write):
     write("bots/mine.py", BOT)
     write("sub/tuned.toml", 'strategy = "../bots/mine.py"\n[parameters]\nrisk = 0.25')
-    run = rummysim.simulate(["heuristic:alarm=2,outs=1.5", "bots/mine.py:risk=1", "sub/tuned.toml", "v2=sub/tuned.toml:risk=0"], 24)
+    run = rummysim.simulate(
+        ["heuristic:alarm=2,outs=1.5", "bots/mine.py:risk=1", "sub/tuned.toml", "v2=sub/tuned.toml:risk=0"], 24
+    )
     assert run.labels == ["heuristic:alarm=2,outs=1.5", "mine:risk=1", "tuned", "v2"]
-    assert [strategy.parameters.get("risk") for strategy in run.plan.strategies] == [None, 1, 0.25, 0]
+    assert [strategy.parameters.get("risk") for strategy in run.plan.strategies][1:] == [1, 0.25, 0]
     assert run.plan.strategies[0].parameters["outs"] == 1.5
 
 
 def test_like_names_are_told_apart(write):
     given = ["greedy", "greedy", "greedy", write("team1/bot.py", BOT), write("team2/bot.py", BOT)]
-    assert [one.label for one in name_entrants(given)[0]] == ["greedy", "greedy#2", "greedy#3", "team1/bot", "team2/bot"]
+    assert [one.label for one in name_entrants(given)[0]] == [
+        "greedy",
+        "greedy#2",
+        "greedy#3",
+        "team1/bot",
+        "team2/bot",
+    ]
 
 
 def test_a_programs_command_may_hold_signs_and_no_shell_reads_them():

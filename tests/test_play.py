@@ -10,9 +10,17 @@ from rummysim.engine.moves import move_text
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("s", "draw stock"), ("take", "draw discard"), ("10♦", "discard Td"), ("d kd", "discard Kd"), ("5s,3s,4s", "meld 3s 4s 5s"),
-     ("lay 7h", "layoff 7h 1"), ("lay off 7h on 0", "layoff 7h 0"), ("b", "BEST")],
-)  # fmt: skip
+    [
+        ("s", "draw stock"),
+        ("take", "draw discard"),
+        ("10♦", "discard Td"),
+        ("d kd", "discard Kd"),
+        ("5s,3s,4s", "meld 3s 4s 5s"),
+        ("lay 7h", "layoff 7h 1"),
+        ("lay off 7h on 0", "layoff 7h 0"),
+        ("b", "BEST"),
+    ],
+)
 def test_forgiving_input(typed, meant):
     referee = dealt(["2c 3c 4c 4h 5h 6h 7h Kd 9s", "As Ad 8c 9d Th Jc Qs Kh 2d"], "Jd Td")
     play(referee, "draw stock", "meld 2c 3c 4c", "meld 4h 5h 6h")
@@ -25,7 +33,13 @@ def test_a_person_who_follows_the_hints_finishes_a_game(cli, monkeypatch, capsys
     def answer(prompt):
         shown.append(capsys.readouterr().out)
         if hint := re.search(r"Here, greedy (.*)\.", shown[-1]):
-            for old, new in (("draws from the stock", "s"), (r"takes \S+", "t"), ("melds", "meld"), ("lays", "lay"), ("discards ", "")):
+            for old, new in (
+                ("draws from the stock", "s"),
+                (r"takes \S+", "t"),
+                ("melds", "meld"),
+                ("lays", "lay"),
+                ("discards ", ""),
+            ):
                 hint = [None, re.sub(old, new, hint[1])]
             waiting.extend(hint[1].split(", "))
         return waiting.pop(0) if waiting else "hint"

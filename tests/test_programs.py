@@ -14,8 +14,13 @@ PYTHON = f"exec:{shlex.quote(sys.executable)}"
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 def test_the_two_example_programs_play_alike():
-    python, node = (f"{start} {shlex.quote(str(ROOT / 'examples' / name))}" for start, name in ((PYTHON, "bot.py"), ("exec:node", "bot.js")))
-    first, second = (rummysim.simulate([("bot", bot), "greedy"], 6, seed=1, rules={"target": 30}).games for bot in (python, node))
+    python, node = (
+        f"{start} {shlex.quote(str(ROOT / 'examples' / name))}"
+        for start, name in ((PYTHON, "bot.py"), ("exec:node", "bot.js"))
+    )
+    first, second = (
+        rummysim.simulate([("bot", bot), "greedy"], 6, seed=1, rules={"target": 30}).games for bot in (python, node)
+    )
     assert first.equals(second) and first["turns"].min() > 0
 
 
@@ -32,7 +37,11 @@ def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
                 if json.loads(line)["type"] == "move":
                     print(random.choice(json.loads(line)["legal"]).upper())
     """
-    cli("simulate", [f"{PYTHON} {write('spy.py', spy, api=False)}"], "greedy --games 2 --seed 1 --workers 1 --rule max_hands=1 --out run")
+    cli(
+        "simulate",
+        [f"{PYTHON} {write('spy.py', spy, api=False)}"],
+        "greedy --games 2 --seed 1 --workers 1 --rule max_hands=1 --out run",
+    )
     told = [json.loads(line) for line in Path("told.jsonl").read_text().splitlines()]
     assert [message["type"] for message in told if message["type"] != "move"] == ["game", "result"] * 2
     assert told[0]["rules"]["max_hands"] == 1 and told[0]["seat"] == 0

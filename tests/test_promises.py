@@ -29,7 +29,9 @@ def surface():
         found[module.__name__] = module.__all__
         for name in module.__all__:
             if inspect.isfunction(member := getattr(module, name)):
-                found[f"{module.__name__}.{name}"] = [f"{place}:{p}" for place, p in enumerate(inspect.signature(member).parameters)]
+                found[f"{module.__name__}.{name}"] = [
+                    f"{place}:{p}" for place, p in enumerate(inspect.signature(member).parameters)
+                ]
     for cls in (bot.Card, bot.Cards, bot.Move, bot.View, bot.World, RulesInPlay):
         found[cls.__name__] = [name for name in vars(cls) if not name.startswith("_")]
     for name, command in typer.main.get_command(app).commands.items():
@@ -66,9 +68,13 @@ def test_a_run_of_format_1_opens_replays_and_goes_on(cli, kind):
 
 def test_files_of_format_1_open(cli):
     record = json.loads((FORMAT_1 / "record.jsonl").read_text())
-    assert cli("verify --json", [FORMAT_1 / "record.jsonl"]).lines == [{"scores": record["scores"], "winner": record["winner"]}]
+    assert cli("verify --json", [FORMAT_1 / "record.jsonl"]).lines == [
+        {"scores": record["scores"], "winner": record["winner"]}
+    ]
     assert read_rules(FORMAT_1 / "rules.toml") == Rules(target=50, max_restocks=0, stalemate="lowest")
-    assert rummysim.simulate([FORMAT_1 / "tune" / "tuned.toml", "greedy"], 2).plan.strategies[0].parameters.keys() == {"low"}
+    assert rummysim.simulate([FORMAT_1 / "tune" / "tuned.toml", "greedy"], 2).plan.strategies[0].parameters.keys() == {
+        "low"
+    }
 
 
 def test_a_newer_format_asks_for_an_upgrade(cli):

@@ -33,7 +33,18 @@ def test_a_run_killed_at_a_random_moment_resumes_to_the_same_rows(kind, tmp_path
 
 
 def test_ctrl_c_prints_the_results_so_far_and_how_to_go_on():
-    command = [sys.executable, "-m", "rummysim", "simulate", "heuristic", "greedy", "--games", "100M", "--out", "my run"]
+    command = [
+        sys.executable,
+        "-m",
+        "rummysim",
+        "simulate",
+        "heuristic",
+        "greedy",
+        "--games",
+        "100M",
+        "--out",
+        "my run",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and len(list(Path("my run").glob("tallies/*.parquet"))) < 3:
             time.sleep(0.05)
@@ -51,7 +62,9 @@ def test_a_damaged_batch_is_noticed_and_played_again(cli, rows, part, damage):
     content = path.read_bytes()
     path.unlink()
     if damage != "missing":
-        path.write_bytes(content[:100] if damage == "truncated" else content[:200] + bytes([content[200] ^ 1]) + content[201:])
+        path.write_bytes(
+            content[:100] if damage == "truncated" else content[:200] + bytes([content[200] ^ 1]) + content[201:]
+        )
     assert rummysim.load("run").summary["games"].iloc[0] == 2500
     assert "played again" in cli("resume run").err
     assert rummysim.load("run").games.equals(rows)
@@ -92,7 +105,10 @@ def test_an_edited_manifest_is_refused(cli, rows):
 
 
 def test_a_run_goes_on_with_its_own_copy_of_an_edited_bot(cli, write):
-    cli("simulate greedy --games 10 --seed 1 --out run", write("bot.py", "def discard(view): return view.allowed.highest"))
+    cli(
+        "simulate greedy --games 10 --seed 1 --out run",
+        write("bot.py", "def discard(view): return view.allowed.highest"),
+    )
     write("bot.py", "def discard(view): return view.allowed.lowest")
     done = cli("resume run --games 100 --json")
     assert "bot.py has changed" in done.err and done.json["strategies"][1]["wins"] == 50
@@ -107,7 +123,13 @@ def test_a_second_process_is_refused(shell, rows):
 
 
 @pytest.mark.parametrize(
-    "study", ["simulate greedy random", "tournament greedy random miser", "sweep greedy random --vary target=10,20", "compare miser greedy --elo1 1"]
+    "study",
+    [
+        "simulate greedy random",
+        "tournament greedy random miser",
+        "sweep greedy random --vary target=10,20",
+        "compare miser greedy --elo1 1",
+    ],
 )
 def test_an_extended_run_equals_one_that_was_longer_from_the_start(cli, study):
     cli(study, "--games 100 --seed 1 --out short")

@@ -41,17 +41,26 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER)
 
 
-@pytest.mark.parametrize("kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"])
+@pytest.mark.parametrize(
+    "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
+)
 def test_a_report_in_chromium(runs, browser, kinds):
     address = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html").absolute().as_uri()
     for width in (1200, 620, 320):
         page, trouble = browser.new_page(viewport={"width": width, "height": 800}), []
         page.on("console", lambda message, trouble=trouble: trouble.append(message.text))
-        page.on("request", lambda request, trouble=trouble: request.url == address or request.url.startswith("data:") or trouble.append(request.url))
+        page.on(
+            "request",
+            lambda request, trouble=trouble: (
+                request.url == address or request.url.startswith("data:") or trouble.append(request.url)
+            ),
+        )
         page.goto(address)
         assert trouble == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate("document.images.length > 2 && [...document.images].every(i => i.naturalWidth && i.alt.length > 20)")
+        assert page.evaluate(
+            "document.images.length > 2 && [...document.images].every(i => i.naturalWidth && i.alt.length > 20)"
+        )
         text = page.inner_text("main")
         assert not re.search(r"\b(nan|inf|None)\b", text) and page.locator("b").count() == 0
         assert kinds == "crowd" or "<b>x" in text
@@ -65,7 +74,9 @@ def test_labels_stay_text_in_markdown_figures_and_csv(runs):
     links = re.findall(r"\]\((my%20report-figures/.*?)\)", text)
     assert len(links) == 6 and all(Path(link.replace("%20", " ")).read_bytes().startswith(b"\x89PNG") for link in links)
     figure = rummysim.figures(run)["ratings"]
-    assert ">$a_$<" in image_of(figure, "svg").decode() and "[red]" in {part.get_text() for part in figure.findobj(Text)}
+    assert ">$a_$<" in image_of(figure, "svg").decode() and "[red]" in {
+        part.get_text() for part in figure.findobj(Text)
+    }
     assert "'@SUM(1)" in set(pd.read_csv(rummysim.export(run, "games.csv"))["player_0"])
     assert "'@SUM(1)" in set(pd.read_csv(run.folder.path / "standings.csv")["strategy"])
 
@@ -87,11 +98,16 @@ def test_a_report_opens_with_the_verdict_and_ends_with_its_making(cli):
     text = Path("report.md").read_text()
     assert text.split("\n\n")[1].startswith("**heuristic beats greedy")
     assert "rummysim replay run --game" in text
-    assert "rummysim simulate heuristic greedy --games 200 --seed 7 --rule target=50" in text.partition("## How this was made")[2]
+    assert (
+        "rummysim simulate heuristic greedy --games 200 --seed 7 --rule target=50"
+        in text.partition("## How this was made")[2]
+    )
 
 
 def test_verdicts_admit_noise_and_identity(cli):
-    assert re.match(r"Too close to call.*\n.*games would settle it", cli("simulate miser greedy --games 40 --seed 1").out)
+    assert re.match(
+        r"Too close to call.*\n.*games would settle it", cli("simulate miser greedy --games 40 --seed 1").out
+    )
     assert "par, 33.3%, by construction" in cli("simulate greedy greedy greedy --games 60").out
 
 
@@ -99,8 +115,14 @@ def test_only_like_runs_on_different_boards_are_pooled():
     def text(*runs):
         return rummysim.write_report(runs, "report.md").read_text()
 
-    first, swapped = rummysim.simulate(["miser", "greedy"], 200, seed=1), rummysim.simulate(["greedy", "miser"], 600, seed=2)
+    first, swapped = (
+        rummysim.simulate(["miser", "greedy"], 200, seed=1),
+        rummysim.simulate(["greedy", "miser"], 600, seed=2),
+    )
     wins = first.summary["wins"]["miser"] + swapped.summary["wins"]["miser"]
     assert re.search(rf"Runs 1 and 2, pooled[^#]*\| miser \| {100 * wins / 800:.0f}.*\| 800 \|", text(first, swapped))
-    unlike = [rummysim.simulate(["miser", "greedy"], 100, seed=1), rummysim.simulate(["miser", "greedy"], 100, seed=3, rules="block")]
+    unlike = [
+        rummysim.simulate(["miser", "greedy"], 100, seed=1),
+        rummysim.simulate(["miser", "greedy"], 100, seed=3, rules="block"),
+    ]
     assert "These runs are not pooled" in text(first, *unlike)

@@ -35,7 +35,13 @@ def assert_refusals_change_nothing(referee, naive, chance):
     card = chance.choice(sorted(naive.hands[naive.seat]) + DECK[:3])
     meld = " ".join(chance.choice([chance.sample(DECK, 3), sorted(naive.hands[naive.seat]), DECK[:3]]))
     before = bytes(referee.hand)
-    for text in ("draw stock", "draw discard", f"discard {card}", f"layoff {card} {chance.randrange(4)}", f"meld {meld}"):
+    for text in (
+        "draw stock",
+        "draw discard",
+        f"discard {card}",
+        f"layoff {card} {chance.randrange(4)}",
+        f"meld {meld}",
+    ):
         if oracle.parse(text) not in naive.legal():
             assert referee.play(parse_move(text)), text
     assert bytes(referee.hand) == before
@@ -59,7 +65,7 @@ def assert_best_lay_is_best(referee, naive):
 def test_random_play_under_random_rules_agrees_with_the_oracle(seed):
     chance = random.Random(seed)
     rules, players = random_rules(chance), chance.choice([2, 3, 4])
-    referee, scores, hands, eagerness = Referee(rules, players, seed), [0] * players, 0, chance.choice([0.1, 0.9])
+    referee, scores, hands, eagerness = (Referee(rules, players, seed), [0] * players, 0, chance.choice([0.1, 0.9]))
     while not referee.game_over:
         assert max(scores) < rules.target and hands < rules.max_hands
         referee.deal()

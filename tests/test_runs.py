@@ -25,7 +25,11 @@ def test_json_has_the_promised_keys_and_whole_boards(cli):
 def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
     cli("simulate", lineup, "--games 48 --seed 3 --rule max_hands=3 --rule max_turns=40 --out run")
     run, records = rummysim.load("run"), cli("replay run --game 0:48 --json").lines
-    counted = pd.DataFrame(0.0, run.labels, ["wins", "hands_won", "points_won", "points_conceded", "rummies", "points_caught", "discards_taken"])
+    counted = pd.DataFrame(
+        0.0,
+        run.labels,
+        ["wins", "hands_won", "points_won", "points_conceded", "rummies", "points_caught", "discards_taken"],
+    )
     leader_hands, losses = 0, {label: [] for label in run.labels}
     for record in records:
         labels, best = record["players"], max(record["scores"])
@@ -39,9 +43,16 @@ def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
                 hand.play(oracle.parse(move), (played["restocks"] + [None])[hand.restocks])
             if hand.winner is not None:
                 leader_hands += hand.winner == (played["dealer"] + 1) % len(labels)
-                counted.loc[labels[hand.winner], ["hands_won", "points_won", "rummies"]] += 1, hand.points, hand.winner not in hand.laid_before
+                counted.loc[labels[hand.winner], ["hands_won", "points_won", "rummies"]] += [
+                    1,
+                    hand.points,
+                    hand.winner not in hand.laid_before,
+                ]
                 for seat in set(range(len(labels))) - {hand.winner}:
-                    counted.loc[labels[seat], ["points_conceded", "points_caught"]] += hand.points, oracle.points(hand.hands[seat], Rules())
+                    counted.loc[labels[seat], ["points_conceded", "points_caught"]] += [
+                        hand.points,
+                        oracle.points(hand.hands[seat], Rules()),
+                    ]
     assert run.summary[counted.columns].to_numpy() == pytest.approx(counted.to_numpy())
     assert run.measure("first_mover_hand_rate").value == leader_hands / counted["hands_won"].sum()
     for entrant, label in enumerate(run.labels):
@@ -90,12 +101,18 @@ def test_export_writes_every_row(cli):
     cli("export run --out games.parquet")
     games = rummysim.load("run").games
     assert pd.read_parquet("games.parquet").equals(games)
-    assert pd.read_csv("games.csv")[["game", "turns", "score_1"]].values.tolist() == games[["game", "turns", "score_1"]].values.tolist()
+    assert (
+        pd.read_csv("games.csv")[["game", "turns", "score_1"]].values.tolist()
+        == games[["game", "turns", "score_1"]].values.tolist()
+    )
 
 
 def test_tallies_only_keeps_the_summary_and_no_rows(cli):
     full = cli("simulate greedy random --games 100 --seed 1 --json").json
-    assert cli("simulate greedy random --games 100 --seed 1 --json --tallies-only --out run").json["strategies"] == full["strategies"]
+    assert (
+        cli("simulate greedy random --games 100 --seed 1 --json --tallies-only --out run").json["strategies"]
+        == full["strategies"]
+    )
     assert not Path("run/games").exists()
     assert "--tallies-only" in cli("export run --out games.csv", status=2).err
 
@@ -108,7 +125,9 @@ def test_an_existing_run_is_never_overwritten(cli):
 
 
 def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
-    bot = write("spy.py", f"open({str(Path.cwd() / 'ran')!r}, 'w').close()\ndef discard(view): return view.allowed.highest")
+    bot = write(
+        "spy.py", f"open({str(Path.cwd() / 'ran')!r}, 'w').close()\ndef discard(view): return view.allowed.highest"
+    )
     cli("simulate greedy --games 4 --out run", bot)
     shutil.move("run", "déjà vu")
     Path("ran").unlink()

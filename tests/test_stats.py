@@ -21,7 +21,9 @@ def test_the_sequential_test_matches_fishtest(case):
     assert [llr, *elo] == pytest.approx([case["llr"], case["elo"], *case["elo_ci95"]], abs=1e-6)
 
 
-@pytest.mark.parametrize(("truth", "boards", "players"), list(itertools.product((0.03, 0.5, 0.97), (3, 20, 500), (2, 4))))
+@pytest.mark.parametrize(
+    ("truth", "boards", "players"), list(itertools.product((0.03, 0.5, 0.97), (3, 20, 500), (2, 4)))
+)
 def test_win_rate_intervals_cover_the_truth(truth, boards, players):
     trials = 400 if boards * players == 2000 else 3000
     slack = 2 * (0.05 * 0.95 / trials) ** 0.5
@@ -64,7 +66,11 @@ def test_the_sequential_test_errs_about_as_often_as_it_says(elo, wrong):
 
 def test_lopsided_and_wholly_split_matches_stop():
     test = sequential.Test(0, 5)
-    assert [test.look(cells)[1] for cells in ([0, 0, 0, 0, 300], [300, 0, 0, 0, 0], [0, 0, 300, 0, 0])] == ["H1", "H0", "no difference"]
+    assert [test.look(cells)[1] for cells in ([0, 0, 0, 0, 300], [300, 0, 0, 0, 0], [0, 0, 300, 0, 0])] == [
+        "H1",
+        "H0",
+        "no difference",
+    ]
 
 
 def test_a_planted_cycle_is_found_and_none_is_invented():

@@ -36,7 +36,9 @@ def test_a_class_of_30_with_broken_bots_ends_in_a_ranking_and_a_report(cli, writ
     result = cli("tournament class", options, "--json --out run --report class.md").json
     ranks = {strategy["name"]: strategy["rank"] for strategy in result["strategies"]}
     assert len(ranks) == 30 and set(result["disqualified"]) == {"typo", "missing", "stuck"}
-    assert ranks["team0/bot"] < ranks["team12/bot"] < ranks["team25/bot"] < ranks["cheat"] == 27 and ranks["stuck"] is None
+    assert (
+        ranks["team0/bot"] < ranks["team12/bot"] < ranks["team25/bot"] < ranks["cheat"] == 27 and ranks["stuck"] is None
+    )
     assert "SyntaxError" in Path("class.md").read_text()
     assert len(pd.read_csv("run/standings.csv")) == 30
 
@@ -65,7 +67,9 @@ def test_compare_stops_at_the_same_board_on_any_number_of_workers(write):
 
 
 def test_a_point_of_a_sweep_is_the_simulation_with_those_values(cli):
-    points = cli("sweep heuristic greedy --vary target=20:60:20 --vary Alarm=2,3 --games 200 --seed 1 --json").json["points"]
+    points = cli("sweep heuristic greedy --vary target=20:60:20 --vary Alarm=2,3 --games 200 --seed 1 --json").json[
+        "points"
+    ]
     assert [point["values"] for point in points] == [{"target": t, "alarm": a} for t in (20, 40, 60) for a in (2, 3)]
     alone = cli("simulate heuristic=heuristic:alarm=2 greedy --rule target=40 --games 200 --seed 1 --json").json
     assert (points[2]["turns"], points[2]["strategies"]) == (alone["turns"], alone["strategies"])

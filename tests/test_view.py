@@ -15,7 +15,9 @@ from rummysim.runs.referee import Referee
 def everything_in(holder, cls=View):
     names = [name for name, member in vars(cls).items() if isinstance(member, property)]
     known = {name: getattr(holder, name) for name in names if name != "top" or holder.discards}
-    return {name: everything_in(value, RulesInPlay) if name == "rules" else repr(value) for name, value in known.items()}
+    return {
+        name: everything_in(value, RulesInPlay) if name == "rules" else repr(value) for name, value in known.items()
+    }
 
 
 def test_swapping_hidden_cards_changes_nothing_in_the_view():
@@ -30,7 +32,12 @@ def test_swapping_hidden_cards_changes_nothing_in_the_view():
 @pytest.mark.parametrize("seed", range(25))
 def test_an_imagined_world_fits_the_view_and_depends_on_nothing_else(seed):
     chance = random.Random(seed)
-    referee, world, again, direct = Referee(random_rules(chance), chance.choice([2, 3, 4]), seed), Hand(), Hand(), Hand()
+    referee, world, again, direct = (
+        Referee(random_rules(chance), chance.choice([2, 3, 4]), seed),
+        Hand(),
+        Hand(),
+        Hand(),
+    )
     referee.deal()
     while not referee.hand_over:
         disguise(world, referee.hand, chance.randrange(1000))

@@ -15,10 +15,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numba
 import numpy as np
-from scipy.sparse import csr_array
-
 from rummysim.bundled._senses import KEPT, OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, LAY, NARROW, WIDE
+from scipy.sparse import csr_array
+
 from training.networks import Network
 from training.practice import Experience, Practice
 from training.pupil import CHOSEN, KIND, OPTIONS, SEAT
@@ -83,7 +83,10 @@ def train(steps: int, seed: int, out: Path) -> None:
     actors = [Network(SITUATION + OPTION, WIDE, NARROW, chance) for _ in range(3)]
     critic = Network(_CRITIC_INPUTS, 64, 32, chance)
     for step in range(steps + 1):
-        layers = {name: np.array([actor.weights[depth] for actor in actors]) for depth, name in enumerate(("first", "second", "last"))}
+        layers = {
+            name: np.array([actor.weights[depth] for actor in actors])
+            for depth, name in enumerate(("first", "second", "last"))
+        }
         if step == steps or step % 500 == 0:
             np.savez(out, **layers)  # type: ignore[arg-type]
             print(f"step {step:,} of {steps:,}: wrote {out}", flush=True)

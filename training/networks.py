@@ -9,7 +9,9 @@ class Network:
     def __init__(self, inputs: int, wide: int, narrow: int, chance: np.random.Generator) -> None:
         shapes = [(inputs, wide), (wide + 1, narrow), (narrow,)]
         scales = [inputs**-0.5, (2 / wide) ** 0.5, 0.05]
-        self.weights = [chance.normal(0, scale, shape).astype(np.float32) for shape, scale in zip(shapes, scales, strict=True)]
+        self.weights = [
+            chance.normal(0, scale, shape).astype(np.float32) for shape, scale in zip(shapes, scales, strict=True)
+        ]
         self._means = [np.zeros_like(layer) for layer in self.weights]
         self._squares = [np.zeros_like(layer) for layer in self.weights]
         self._steps = 0

@@ -17,7 +17,15 @@ from rummysim.runs.referee import Referee
 from training import pupil
 
 # The share of games against each opponent. Weak ones make long games, so they need few.
-LEAGUE = {"self": 0.56, "heuristic": 0.17, "counter": 0.14, "hoarder": 0.04, "greedy": 0.06, "miser": 0.015, "magpie": 0.015}
+LEAGUE = {
+    "self": 0.56,
+    "heuristic": 0.17,
+    "counter": 0.14,
+    "hoarder": 0.04,
+    "greedy": 0.06,
+    "miser": 0.015,
+    "magpie": 0.015,
+}
 PLAYERS = {2: 0.74, 3: 0.15, 4: 0.11}
 # Runs count their boards from 0 and tuning checks near 2**40, so no result is measured on these.
 _FIRST_BOARD = 2**50

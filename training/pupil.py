@@ -3,18 +3,18 @@
 import math
 
 import numpy as np
-
-from rummysim.bot import GO_OUT, PILE, STOCK, Card, Move, View, best_of, can_go_out
 from rummysim.bundled import champion
 from rummysim.bundled._senses import OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, DRAW, LAY, NARROW, WIDE
+
+from rummysim.bot import GO_OUT, PILE, STOCK, Card, Move, View, best_of, can_go_out
 
 MOST_DECISIONS = 120_000
 MOST_ROWS = 5 * MOST_DECISIONS
 KIND, SEAT, OPTIONS, CHOSEN = range(4)
 
 
-class Me(champion.Me):
+class Me(champion.Me):  # type: ignore[misc]
     first = np.zeros((3, SITUATION + OPTION, WIDE), np.float32)
     second = np.zeros((3, WIDE + 1, NARROW), np.float32)
     last = np.zeros((3, NARROW), np.float32)
@@ -56,4 +56,5 @@ def lay(view: View, me: Me) -> Move:
 
 def discard(view: View, me: Me) -> Card:
     candidates = champion.weigh_discards(view, me, (me.first, me.second, me.last), view.hand, view.allowed)
-    return champion.nth(candidates, explore(view, me, DISCARD))
+    card: Card = champion.nth(candidates, explore(view, me, DISCARD))
+    return card

@@ -3,11 +3,10 @@
 import functools
 import json
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rummysim.bots import memory, reach
+from rummysim.bots import reach
 from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.memory import Field, NotCompilableError
 from rummysim.bots.naming import DECISIONS
@@ -15,7 +14,6 @@ from rummysim.bots.sources import BUNDLED, python_source
 from rummysim.engine.build import engine_digest, load_engine
 from rummysim.engine.state import Seat
 from rummysim.native import library
-from rummysim.values import Setting
 
 log = logging.getLogger("rummysim")
 _REFUSAL = b"not compilable:"

@@ -131,7 +131,12 @@ def keeps_global_state(source: Source) -> bool:
     for name, content in source.files.items():
         if name.endswith(".py") and (tree := syntax_tree(content)):
             statements = [node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
-            top_level = {n.id for node in statements for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+            top_level = {
+                n.id
+                for node in statements
+                for n in ast.walk(node)
+                if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+            }
             top_level |= {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
             functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
             if any(_changes_a_global(function, top_level) for function in functions):

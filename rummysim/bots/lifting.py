@@ -230,8 +230,8 @@ class _LiftLoops(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         meaning, options = self._meaning(node.func), {str(k.arg): k.value for k in node.keywords}
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "get":
-            if isinstance(table := self._meaning(node.func.value), dict):
+        match node.func:
+            case ast.Attribute(owner, "get") if isinstance(table := self._meaning(owner), dict):
                 return self._through_dict(look_up_or, table, node.args, node)
         name = getattr(node.func, "id", "")
         if isinstance(meaning, type) and meaning in self._constants.values():

@@ -14,15 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from rummysim import limits
-from rummysim.bots.sources import (
-    BUNDLED,
-    Source,
-    is_file,
-    object_source,
-    program_source,
-    python_source,
-    syntax_tree,
-)
+from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source, syntax_tree
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.tomlfiles import read_toml
 from rummysim.values import canonical, split_setting, unique_keys
@@ -96,7 +88,7 @@ def _from_command(text: str, folder: Path) -> Named:
     except ValueError as error:
         raise InputError(f"Cannot read the command {quoted(text)}: {error}.") from None
     if not command or "\0" in text:
-        raise InputError("exec: needs a command, as in \"exec:node bot.js\".")
+        raise InputError('exec: needs a command, as in "exec:node bot.js".')
     if not (shutil.which(command[0]) or shutil.which(os.path.join(folder, command[0]))):
         raise InputError(f"There is no program {quoted(command[0])} that can be run. Check its name and PATH.")
     source = program_source(command, folder)
@@ -163,7 +155,9 @@ def _defines_a_decision(content: bytes) -> bool:
     return any(isinstance(node, ast.FunctionDef) and node.name in DECISIONS for node in tree.body) if tree else False
 
 
-def _is_strategy_toml(path: Path) -> bool:
+def _may_be_a_strategy(path: Path) -> bool:
+    if path.suffix.lower() != ".toml":
+        return path.suffix.lower() == ".py"
     try:
         return "strategy" in read_toml(path)
     except InputError:
@@ -178,9 +172,8 @@ def strategy_files(folder: Path) -> list[Path]:
         folders[:] = [] if skipped else sorted(name for name in folders if name[0] not in "._")
         for name in [] if skipped else sorted(names):
             path = Path(parent, name)
-            if not name.startswith((".", "_", "test_")) and is_file(path):
-                if path.suffix.lower() == ".py" or (path.suffix.lower() == ".toml" and _is_strategy_toml(path)):
-                    found.append(path)
+            if not name.startswith((".", "_", "test_")) and is_file(path) and _may_be_a_strategy(path):
+                found.append(path)
         if len(found) > 10 * limits.ENTRANTS:
             raise InputError(f"{folder} holds more bots than the limit of {limits.ENTRANTS} entrants.")
     helpers = set()
@@ -221,7 +214,9 @@ def tell_apart(strategies: Sequence[Named]) -> list[Named]:
     """Gives files of one name their folders, and numbers what is still alike."""
     labels = [strategy.label for strategy in strategies]
     for depth in range(limits.NESTING):
-        pairs = {(label, strategy.path and strategy.path.parent) for label, strategy in zip(labels, strategies, strict=True)}
+        pairs = {
+            (label, strategy.path and strategy.path.parent) for label, strategy in zip(labels, strategies, strict=True)
+        }
         homes = Counter(label for label, _ in pairs)
         for index, strategy in enumerate(strategies):
             if homes[labels[index]] > 1 and strategy.path and depth < len(strategy.path.parents) - 1:

@@ -86,7 +86,7 @@ def describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
     elif callable(value) or inspect.ismodule(value):
         yield f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', type(value))}".encode()
     else:
-        yield repr(type(value) if type(value).__repr__ is object.__repr__ else value).encode(errors="replace")
+        yield repr(type(value) if " at 0x" in repr(value) else value).encode(errors="replace")
 
 
 def uses_global_randomness(functions: list[Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import importlib
 import inspect
 import linecache
 import pickle
@@ -14,13 +15,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rummysim import bundled, limits
+from rummysim import limits
 from rummysim.errors import InputError
 from rummysim.files import decode, read_bytes, write_atomically
 from rummysim.native.cache import cache_folder
 from rummysim.native.library import digest
 
-BUNDLED = Path(bundled.__file__).parent
+BUNDLED = Path(str(importlib.import_module("rummysim.bundled").__file__)).parent
 PICKLE = "strategy.pickle"
 
 
@@ -76,6 +77,10 @@ def syntax_tree(content: bytes) -> ast.Module | None:
     return None
 
 
+def _may_name_data(text: str) -> bool:
+    return 0 < len(text) < 200 and not text.endswith((".log", ".py"))
+
+
 def _mentioned(name: str, tree: ast.Module) -> Iterator[Path]:
     """Relative paths that a module may need: what it imports, and any file that it names in a string."""
     package = Path(name).parent
@@ -87,9 +92,8 @@ def _mentioned(name: str, tree: ast.Module) -> Iterator[Path]:
             base = Path(*package.parts[: len(package.parts) + 1 - node.level]) if node.level else Path()
             base = base.joinpath(*(node.module or "").split("."))
             modules = [base, *(base / alias.name for alias in node.names)]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and 0 < len(node.value) < 200:
-            if not node.value.endswith((".log", ".py")):
-                yield package / node.value
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _may_name_data(node.value):
+            yield package / node.value
         for module in modules:
             for level in [module, *module.parents][:-1]:
                 yield level.with_name(level.name + ".py")
@@ -131,6 +135,7 @@ def object_source(strategy: Any) -> Source:
     """A class, an instance or a module without a file, pickled by value with the text of its functions."""
     import cloudpickle
 
+    home: ModuleType | None
     if isinstance(strategy, ModuleType):
         members = {name: getattr(strategy, name, None) for name in ("draw", "lay", "discard", "Me", "__doc__")}
         home, shipped = strategy, members

@@ -37,10 +37,11 @@ def _place(function: FunctionType, line: int | None = None) -> str:
 def _syntax_of(function: FunctionType) -> ast.FunctionDef | None:
     code = function.__code__
     for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename)))):
-        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if code.co_firstlineno in (node.lineno, *(mark.lineno for mark in node.decorator_list)):
-                node.decorator_list, node.args.defaults = [], []
-                return node
+        if not isinstance(node, ast.FunctionDef) or node.name != code.co_name:
+            continue
+        if code.co_firstlineno in (node.lineno, *(mark.lineno for mark in node.decorator_list)):
+            node.decorator_list, node.args.defaults = [], []
+            return node
     return None
 
 

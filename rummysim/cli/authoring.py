@@ -63,9 +63,16 @@ def check(
             _show(Listing("\n".join([f"{checkup.name}: {'passed' if checkup.passed else 'FAILED'}", *lines, *details])))
     failed = [checkup.name for checkup in checkups if not checkup.passed]
     if as_json:
-        print_json({"passed": not failed, "strategies": [dataclasses.asdict(c) | {"passed": c.passed} for c in checkups]})
+        print_json(
+            {"passed": not failed, "strategies": [dataclasses.asdict(c) | {"passed": c.passed} for c in checkups]}
+        )
     elif len(checkups) > 1:
-        print(printable(f"{len(checkups) - len(failed)} of {len(checkups)} passed." + f" Failed: {', '.join(failed)}." * bool(failed)))
+        print(
+            printable(
+                f"{len(checkups) - len(failed)} of {len(checkups)} passed."
+                + f" Failed: {', '.join(failed)}." * bool(failed)
+            )
+        )
     raise typer.Exit(1 if failed else 0)
 
 
@@ -95,7 +102,9 @@ def strategies(
 
 
 def rules(
-    chosen: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help="Show the values of these rules.")] = None,
+    chosen: Annotated[
+        str | None, option("--rules", metavar="PRESET|FILE.toml", help="Show the values of these rules.")
+    ] = None,
     rule: RuleList = None,
     as_json: AsJson = False,
 ) -> None:
@@ -103,12 +112,21 @@ def rules(
     values, defaults = vars(chosen_options(chosen, rule).rules), vars(PRESETS["classic"])
     presets = {name: preset.unusual() for name, preset in PRESETS.items()}
     if as_json:
-        table = {key: {"value": values[key], "default": defaults[key], **_range_dict(RANGES[key]), "about": ABOUT[key]} for key in RANGES}
+        table = {
+            key: {"value": values[key], "default": defaults[key], **_range_dict(RANGES[key]), "about": ABOUT[key]}
+            for key in RANGES
+        }
         print_json({"rules": table, "presets": presets})
         return
-    rows = [[key, show(values[key] if values[key] is not None else "10 or 7"), str(RANGES[key]), ABOUT[key]] for key in RANGES]
+    rows = [
+        [key, show(values[key] if values[key] is not None else "10 or 7"), str(RANGES[key]), ABOUT[key]]
+        for key in RANGES
+    ]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
-    texts = [f"{name} ({', '.join(f'{k}={show(v)}' for k, v in changes.items()) or 'the defaults'})" for name, changes in presets.items()]
+    texts = [
+        f"{name} ({', '.join(f'{k}={show(v)}' for k, v in changes.items()) or 'the defaults'})"
+        for name, changes in presets.items()
+    ]
     _show(Paragraph(f"Presets for --rules: {'; '.join(texts)}. Set one rule with --rule KEY=VALUE."))
 
 

@@ -29,7 +29,8 @@ def _show_cost(shared: Shared, cost: running.Cost) -> None:
         print_json({"dry_run": True} | dataclasses.asdict(cost))
     else:
         games = f"{counted(cost.games, 'game')} at {counted(cost.tables, 'table')}"
-        print(f"{games} would take about {duration(cost.seconds)} on {counted(cost.workers, 'worker')}, and {size(cost.bytes)} of disk.")
+        time = f"{duration(cost.seconds)} on {counted(cost.workers, 'worker')}"
+        print(f"{games} would take about {time}, and {size(cost.bytes)} of disk.")
 
 
 def _show(shared: Shared, run: Run, **extras: object) -> None:

@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from rummysim.cli import authoring, reading, studying, table
+from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr
 from rummysim.errors import RummysimError
 from rummysim.values import canonical
@@ -29,9 +30,9 @@ app = typer.Typer(
     },
 )
 
-for commands in (studying.COMMANDS, reading.COMMANDS, authoring.COMMANDS, [table.play]):
-    for command in commands:
-        app.command()(command)
+_COMMANDS: list[Any] = [*studying.COMMANDS, *reading.COMMANDS, *authoring.COMMANDS, table.play]
+for command in _COMMANDS:
+    app.command(cls=Command)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,7 +43,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     log_to_stderr()
 
@@ -65,8 +68,9 @@ def main() -> NoReturn:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # A batch system's request to end is as good as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A batch system's request to end is as good as Ctrl-C, and a job in the background must hear both.
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, signal.default_int_handler)
     # The matrices here are small, and starting a thread for each core only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

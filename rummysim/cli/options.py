@@ -8,27 +8,54 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from rummysim.studies.options import Options, read_options, read_rules
 from rummysim.values import split_setting, unique_keys
 
 
-def option(*names: str, metavar: str | None = None, help: str, show_default: bool = True) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=show_default)
+class Command(TyperCommand):
+    """Shows arguments as they are typed, without their Python types."""
+
+    def _arguments(self) -> list[Any]:
+        return [param for param in self.params if param.param_type_name == "argument"]
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(param.metavar for param in self._arguments()), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(param.metavar, param.help) for param in self._arguments()]
+        options = [param.get_help_record(ctx) for param in self.get_params(ctx) if param not in self._arguments()]
+        for title, rows in (("Arguments", arguments), ("Options", options)):
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+def option(*names: str, metavar: str | None = None, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
 
 
 def argument(metavar: str, help: str) -> Any:
     return typer.Argument(metavar=metavar, help=help, show_default=False)
 
 
-NAMING = "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
+NAMING = (
+    "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
+)
 RunName = Annotated[str, argument("RUN", "A run folder.")]
 Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
-RulesName = Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help="classic, block, or a file of house rules.")]
+RulesName = Annotated[
+    str | None, option("--rules", metavar="PRESET|FILE.toml", help="classic, block, or a file of house rules.")
+]
 RuleList = Annotated[list[str] | None, option("--rule", metavar="KEY=VALUE", help="One house rule; may be repeated.")]
-Timeout = Annotated[str | None, option("--move-timeout", metavar="SECONDS", help="When a move counts as a hang.  [default: 10]")]
-Interpret = Annotated[bool, option("--interpret", help="Do not compile your bots, so that print and breakpoint() work.")]
+Timeout = Annotated[
+    str | None, option("--move-timeout", metavar="SECONDS", help="When a move counts as a hang.  [default: 10]")
+]
+Interpret = Annotated[
+    bool, option("--interpret", help="Do not compile your bots, so that print and breakpoint() work.")
+]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
 
 
@@ -42,14 +69,23 @@ class Shared:
     """The options of every command that plays."""
 
     seed: Seed = None
-    workers: Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")] = None
+    workers: Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")] = (
+        None
+    )
     rules: RulesName = None
     rule: RuleList = None
-    out: Annotated[str | None, option("--out", metavar="DIR", help="The run folder.  [default: a new one under runs/]")] = None
+    out: Annotated[
+        str | None, option("--out", metavar="DIR", help="The run folder.  [default: a new one under runs/]")
+    ] = None
     report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None
     cluster: Annotated[str | None, option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")] = None
     on_error: Annotated[
-        str | None, option("--on-error", metavar="stop|forfeit", help="When a strategy fails.  [default: stop; forfeit in a tournament]")
+        str | None,
+        option(
+            "--on-error",
+            metavar="stop|forfeit",
+            help="When a strategy fails.  [default: stop; forfeit in a tournament]",
+        ),
     ] = None
     move_timeout: Timeout = None
     interpret: Interpret = False
@@ -72,7 +108,10 @@ def with_shared_options(*left_out: str) -> Callable[[Callable[..., None]], Calla
             command(Shared(**{field.name: given.pop(field.name) for field in fields}), **given)
 
         own = list(inspect.signature(command).parameters.values())[1:]
-        shared = [inspect.Parameter(f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type) for f in fields]
+        shared = [
+            inspect.Parameter(f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type)
+            for f in fields
+        ]
         gathered.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
         gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
         return gathered

@@ -8,8 +8,21 @@ from rich.text import Text
 from rummysim.bots.naming import Named
 from rummysim.engine import machine, turns
 from rummysim.engine.cards import Card, parse_cards
-from rummysim.engine.moves import BEST, DISCARD, GO_OUT, LAY_BEST, MELD, PILE, STOCK, as_seen_by, encode, kind_of
-from rummysim.engine.moves import layoff, meld_names, parse_move
+from rummysim.engine.moves import (
+    BEST,
+    DISCARD,
+    GO_OUT,
+    LAY_BEST,
+    MELD,
+    PILE,
+    STOCK,
+    as_seen_by,
+    encode,
+    kind_of,
+    layoff,
+    meld_names,
+    parse_move,
+)
 from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand
 from rummysim.engine.toolkit import can_go_out
 from rummysim.engine.view import as_view
@@ -38,7 +51,9 @@ def read_move(text: str, hand: Hand) -> int:
         if text in words:
             return GO_OUT._code if move == BEST and can_go_out(as_view(hand), as_view(hand).hand) else move._code
     if found := re.fullmatch(r"(?:lay[ -]?off|lay|l) (\S+)(?: (?:on )?(?:meld )?(\d{1,3}))?", text):
-        moves = [layoff(Card(found[1]), n)._code for n in ([int(found[2])] if found[2] else range(hand.now.meld_count or 1))]
+        moves = [
+            layoff(Card(found[1]), n)._code for n in ([int(found[2])] if found[2] else range(hand.now.meld_count or 1))
+        ]
         return next((move for move in moves if not machine.fault_of(hand, move)), moves[0])
     verb, cards = re.fullmatch(r"(?:(meld|m|lay|l|discard|throw|d) )?(.*)", text).groups()  # type: ignore[union-attr]
     try:
@@ -118,7 +133,9 @@ class _Table:
 def play_game(options: Options, opponents: Sequence[Named], adviser: Named) -> None:
     with Host(options, opponents, adviser) as host:
         table = _Table(host, ["player", *(one.label for one in opponents)], adviser.label)
-        table.out.print(f"You are player. First to {counted(options.rules.target, 'point')}; seed {options.seed}.\n{_HELP}\n")
+        table.out.print(
+            f"You are player. First to {counted(options.rules.target, 'point')}; seed {options.seed}.\n{_HELP}\n"
+        )
         try:
             while not host.referee.game_over:
                 table.play_hand()
@@ -126,5 +143,11 @@ def play_game(options: Options, opponents: Sequence[Named], adviser: Named) -> N
             table.out.print(f"\nYou left the game. Scores: {table.narrator.scores(host.referee.hand)}.")
             return
         winner = host.referee.winner()
-        ending = "The win is shared." if winner is None else "You win!" if winner == PERSON else f"{table.narrator.labels[winner]} wins."
+        ending = (
+            "The win is shared."
+            if winner is None
+            else "You win!"
+            if winner == PERSON
+            else f"{table.narrator.labels[winner]} wins."
+        )
         table.out.print(ending, style="bold")

@@ -15,7 +15,9 @@ from rummysim.values import Range
 
 def report(
     runs: Annotated[list[str], argument("RUN...", "Run folders. Several are shown side by side.")],
-    out: Annotated[str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")] = "report.html",
+    out: Annotated[
+        str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")
+    ] = "report.html",
 ) -> None:
     """Write a report that is fit to send to someone."""
     check_writable(out, REPORT_SUFFIXES)
@@ -24,7 +26,9 @@ def report(
     print(printable(f"Wrote {write_report(runs, out)}"))
 
 
-def export(run: RunName, out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")]) -> None:
+def export(
+    run: RunName, out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")]
+) -> None:
     """Write one row for each game."""
     from rummysim.results import exporting, loading
 
@@ -34,7 +38,9 @@ def export(run: RunName, out: Annotated[str, option("--out", metavar="FILE", hel
 
 def replay(
     run: RunName,
-    game: Annotated[str | None, option("--game", metavar="N|A:B", help="Games count from 0; A:B is A to B-1.  [default: 0]")] = None,
+    game: Annotated[
+        str | None, option("--game", metavar="N|A:B", help="Games count from 0; A:B is A to B-1.  [default: 0]")
+    ] = None,
     worst: Annotated[str | None, option("--worst", metavar="A", help="Show this strategy's heaviest losses.")] = None,
     count: Annotated[str, option("--count", metavar="N", help="How many of those losses, up to 10.")] = "3",
     interpret: Interpret = False,
@@ -52,7 +58,9 @@ def replay(
     from rummysim.studies.studio import Studio
 
     results, out = load(run), terminal.console()
-    numbers = replaying.read_span(results, game or "0") if worst is None else replaying.worst_games(results, worst)[:losses]
+    numbers = (
+        replaying.read_span(results, game or "0") if worst is None else replaying.worst_games(results, worst)[:losses]
+    )
     if not numbers:
         note(f"{worst} was not outscored in any game of this run.")
     with Studio(options) as studio:

@@ -53,7 +53,9 @@ def _start(shared: Shared, options: Options, plan: "Callable[[Studio], Manifest]
 def simulate(
     shared: Shared,
     strategies: Lineup,
-    games: Annotated[str, option("--games", metavar="N", help=f"Rounded up to whole boards. {_COUNT}")] = str(defaults.GAMES),
+    games: Annotated[str, option("--games", metavar="N", help=f"Rounded up to whole boards. {_COUNT}")] = str(
+        defaults.GAMES
+    ),
 ) -> None:
     """Play one line-up: who wins, by how much, and how sure is that?"""
     options = _checked(shared, games, strategies)
@@ -70,14 +72,18 @@ def tournament(
     games: Annotated[str | None, option("--games", metavar="N", help=f"Games at each table. {_COUNT}")] = None,
     total_games: Annotated[
         str | None,
-        option("--total-games", metavar="N", help=f"A budget for all tables instead.  [default: {defaults.TOTAL_GAMES}]"),
+        option(
+            "--total-games", metavar="N", help=f"A budget for all tables instead.  [default: {defaults.TOTAL_GAMES}]"
+        ),
     ] = None,
 ) -> None:
     """Rate and rank many strategies."""
     options = _checked(shared, games, entrants)
     from rummysim.studies.tournaments import plan_tournament
 
-    _start(shared, options, lambda studio: plan_tournament(studio, entrants, players, games, total_games), forfeits=True)
+    _start(
+        shared, options, lambda studio: plan_tournament(studio, entrants, players, games, total_games), forfeits=True
+    )
 
 
 @with_shared_options()
@@ -85,12 +91,16 @@ def compare(
     shared: Shared,
     a: Annotated[str, argument("A", f"The new version. {NAMING}")],
     b: Annotated[str, argument("B", "The old version.")],
-    against: Annotated[str | None, option("--against", metavar="C", help="Compare how each does against C instead.")] = None,
+    against: Annotated[
+        str | None, option("--against", metavar="C", help="Compare how each does against C instead.")
+    ] = None,
     elo0: Annotated[str, option("--elo0", metavar="ELO", help="The gain under H0.")] = show(defaults.ELO0),
     elo1: Annotated[str, option("--elo1", metavar="ELO", help="The gain under H1.")] = show(defaults.ELO1),
     alpha: Annotated[str, option("--alpha", metavar="P", help="The chance of a false H1.")] = show(defaults.ERROR_RATE),
     beta: Annotated[str, option("--beta", metavar="P", help="The chance of a false H0.")] = show(defaults.ERROR_RATE),
-    max_games: Annotated[str, option("--max-games", "--games", metavar="N", help="When to give up.")] = str(defaults.MAX_GAMES),
+    max_games: Annotated[str, option("--max-games", "--games", metavar="N", help="When to give up.")] = str(
+        defaults.MAX_GAMES
+    ),
 ) -> None:
     """Play only until it is clear whether A is better than B."""
     options = _checked(shared, max_games, [a, b, against])
@@ -106,12 +116,16 @@ def sweep(
     strategies: Lineup,
     vary: Annotated[
         list[str],
-        option("--vary", metavar="KEY=V1,V2", help="A house rule, players, or a parameter of A. LOW:HIGH:STEP works too; two make a grid."),
+        option(
+            "--vary",
+            metavar="KEY=V1,V2",
+            help="A house rule, players, or a parameter of A. LOW:HIGH:STEP works too; two make a grid.",
+        ),
     ],
     games: Annotated[str, option("--games", metavar="N", help=f"Games at each point. {_COUNT}")] = str(defaults.GAMES),
 ) -> None:
     """Play the same boards under each value of a setting."""
-    options, axes = _checked(shared, games, strategies), [split_setting(text, "target=50,100,200") for text in vary]
+    options, axes = (_checked(shared, games, strategies), [split_setting(text, "target=50,100,200") for text in vary])
     from rummysim.studies.sweeping import plan_sweep
 
     _start(shared, options, lambda studio: plan_sweep(studio, strategies, axes, games))
@@ -121,23 +135,38 @@ def sweep(
 def tune(
     shared: Shared,
     strategy: Annotated[str, argument("A", f"The strategy to tune. {NAMING}")],
-    league: Annotated[list[str] | None, argument("", "More opponents, as in --against greedy counter.")] = None,
-    against: Annotated[
-        list[str] | None, option("--against", metavar="B...", help=f"One opponent, or a league.  [default: {defaults.OPPONENT}]")
+    league: Annotated[
+        list[str] | None, argument("[--against B ...]", "Opponents, as in --against greedy counter.")
     ] = None,
-    games: Annotated[str, option("--games", metavar="N", help=f"The whole budget. {_COUNT}")] = str(defaults.TUNING_GAMES),
-    params: Annotated[list[str] | None, option("--param", metavar="NAME", help="Search only this one; may be repeated.")] = None,
+    against: Annotated[
+        list[str] | None,
+        option("--against", metavar="B...", help=f"One opponent, or a league.  [default: {defaults.OPPONENT}]"),
+    ] = None,
+    games: Annotated[str, option("--games", metavar="N", help=f"The whole budget. {_COUNT}")] = str(
+        defaults.TUNING_GAMES
+    ),
+    params: Annotated[
+        list[str] | None, option("--param", metavar="NAME", help="Search only this one; may be repeated.")
+    ] = None,
     players: Players = "2",
-    target_rate: Annotated[str | None, option("--target-rate", metavar="RATE", help="Aim at this win rate, such as 0.35.")] = None,
+    target_rate: Annotated[
+        str | None, option("--target-rate", metavar="RATE", help="Aim at this win rate, such as 0.35.")
+    ] = None,
     out: Annotated[str | None, option("--out", metavar="FILE.toml", help="Write the result as a strategy.")] = None,
-    folder: Annotated[str | None, option("--folder", metavar="DIR", help="The run folder.  [default: a new one under runs/]")] = None,
+    folder: Annotated[
+        str | None, option("--folder", metavar="DIR", help="The run folder.  [default: a new one under runs/]")
+    ] = None,
 ) -> None:
     """Search a strategy's parameters."""
     opponents = [*(against or []), *(league or [])] or [defaults.OPPONENT]
     options = _checked(dataclasses.replace(shared, out=folder), games, [strategy, *opponents])
     from rummysim.studies.tuning import plan_tuning
 
-    _start(shared, options, lambda studio: plan_tuning(studio, strategy, opponents, games, params, players, target_rate, out))
+    _start(
+        shared,
+        options,
+        lambda studio: plan_tuning(studio, strategy, opponents, games, params, players, target_rate, out),
+    )
 
 
 @with_shared_options("seed", "rules", "rule", "out", "tallies_only")

@@ -7,7 +7,9 @@ from rummysim.errors import InputError
 
 
 def play(
-    opponents: Annotated[list[str] | None, argument("[B]...", f"One to three opponents. {NAMING}  [default: medium]")] = None,
+    opponents: Annotated[
+        list[str] | None, argument("[B]...", f"One to three opponents. {NAMING}  [default: medium]")
+    ] = None,
     hint: Annotated[str, option("--hint", metavar="BOT", help="Who answers when you type hint.")] = "champion",
     seed: Seed = None,
     rules: RulesName = None,

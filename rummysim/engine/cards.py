@@ -14,9 +14,7 @@ SUIT_SYMBOLS = "♣♦♥♠"
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 ACE, JACK, QUEEN, KING = 1, 11, 12, 13
 
-CARD_NAMES = {
-    1 << 16 * suit + rank: RANKS[rank] + SUITS[suit] for suit in range(4) for rank in range(len(RANKS))
-}
+CARD_NAMES = {1 << 16 * suit + rank: RANKS[rank] + SUITS[suit] for suit in range(4) for rank in range(len(RANKS))}
 _BY_NAME = {name.lower(): mask for mask, name in CARD_NAMES.items()}
 # Pasted suit symbols may be hollow, and may carry an invisible emoji selector.
 _PLAIN_SUITS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")

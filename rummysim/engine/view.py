@@ -129,9 +129,17 @@ class RulesInPlay(Wrapper):
     max_hands = property(lambda self: self._state.max_hands)
 
 
-_rules, _scores, _hand_sizes, _has_laid = map(converter, (RulesInPlay, Scores, HandSizes, HasLaid))
-_known_by, _passed_by, _thrown_by = map(converter, (KnownBy, PassedBy, ThrownBy))
-_melds, _laid_by, _discards, _history = map(converter, (Melds, LaidBy, Discards, History))
+_rules = converter(RulesInPlay)
+_scores = converter(Scores)
+_hand_sizes = converter(HandSizes)
+_has_laid = converter(HasLaid)
+_known_by = converter(KnownBy)
+_passed_by = converter(PassedBy)
+_thrown_by = converter(ThrownBy)
+_melds = converter(Melds)
+_laid_by = converter(LaidBy)
+_discards = converter(Discards)
+_history = converter(History)
 
 
 @inline

@@ -1,15 +1,15 @@
 """Compiles functions with Numba into one object file whose entry points are plain C functions."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
@@ -63,9 +63,7 @@ def _c_entry(symbol: str, compiled: Any) -> str:
     inner = ir.Function(module, shape, compiled.fndesc.llvm_func_name)
     outer = ir.Function(module, ir.FunctionType(WORD, map(context.get_value_type, signature.args)), symbol)
     builder = ir.IRBuilder(outer.append_basic_block())
-    status, result = context.call_conv.call_function(
-        builder, inner, signature.return_type, signature.args, outer.args
-    )
+    status, result = context.call_conv.call_function(builder, inner, signature.return_type, signature.args, outer.args)
     builder.ret(builder.select(status.is_error, WORD(marks.FAILED), result))
     return str(module)
 
@@ -83,7 +81,7 @@ def _optimise(module: Any, machine: Any) -> None:
         builder.getModulePassManager().run(module, builder)
 
 
-def compile_entries(entries: dict[str, Entry], **options: Any) -> bytes:
+def compile_entries(entries: Mapping[str, Entry], **options: Any) -> bytes:
     """Object code that exports each function, for the given Numba argument types, under its symbol."""
     with global_compiler_lock, _stopping_at_ir():
         register_marked()
@@ -96,7 +94,11 @@ def compile_entries(entries: dict[str, Entry], **options: Any) -> bytes:
             module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
             module.link_in(llvm.parse_assembly(_c_entry(symbol, compiled)))
         for item in [*module.functions, *module.global_variables]:
-            if not item.is_declaration and item.name not in entries and not item.name.startswith(("llvm.", *_ADDRESSES)):
+            if (
+                not item.is_declaration
+                and item.name not in entries
+                and not item.name.startswith(("llvm.", *_ADDRESSES))
+            ):
                 item.linkage = "internal"
         machine = target_machine()
         _optimise(module, machine)

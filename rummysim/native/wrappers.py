@@ -179,7 +179,7 @@ _register_comparison(operator.ne, "!=")
 
 @typeof_impl.register(Value)
 def _type_of_value(value: Value, context: Any) -> Any:
-    return wrapper_type(type(value))
+    return wrapper_type(type(value))  # type: ignore[arg-type]
 
 
 @lower_constant(WrapperType)

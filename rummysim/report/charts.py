@@ -111,9 +111,14 @@ def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], 
     figure, (plot,) = canvas.figure(3.2)
     few, handles = len(labels) <= 8, {}
     for place, (label, x, y) in enumerate(zip(labels, hands, points, strict=True)):
-        (handles[label],) = plot.plot(x, y, "osD^vPX*"[place if few else 0], color=canvas.colour(label), markersize=8 if few else 6)
+        (handles[label],) = plot.plot(
+            x, y, "osD^vPX*"[place if few else 0], color=canvas.colour(label), markersize=8 if few else 6
+        )
         # A number is left out where it would cover that of a higher rank.
-        crowded = any(abs(x - hands[p]) <= 0.3 / canvas.width * max(hands) and abs(y - points[p]) <= 0.05 * max(points) for p in range(place))
+        crowded = any(
+            abs(x - hands[p]) <= 0.3 / canvas.width * max(hands) and abs(y - points[p]) <= 0.05 * max(points)
+            for p in range(place)
+        )
         if not few and not crowded:
             plot.annotate(str(place + 1), (x, y), (4, 4), textcoords="offset points")
     right, top = min(1.02, 1.2 * max(hands) or 1), 1.2 * max(points) or 1
@@ -141,7 +146,9 @@ def distributions(canvas: Canvas, counts: dict[str, Any], axis: str) -> Figure:
     figure, (plot,) = canvas.figure(2.6)
     last, handles = 1 + max(quantile_of(histogram[1:], 0.995) for histogram in counts.values()), {}
     for (label, histogram), dashes in zip(counts.items(), DASHES, strict=False):
-        handles[label] = plot.stairs(*_binned(histogram, 1, last), color=canvas.colour(label), linestyle=dashes, linewidth=1.6)
+        handles[label] = plot.stairs(
+            *_binned(histogram, 1, last), color=canvas.colour(label), linestyle=dashes, linewidth=1.6
+        )
     plot.set(xlabel=axis, ylabel="share of those hands")
     plot.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     as_percent(plot.yaxis)
@@ -168,7 +175,12 @@ def _as_table(axes: dict[str, list[Any]], estimates: Sequence[Estimate]) -> Any:
 
 
 def sweep_curves(
-    canvas: Canvas, axes: dict[str, list[Any]], estimates: Sequence[Estimate], title: str, share: bool, owner: str | None
+    canvas: Canvas,
+    axes: dict[str, list[Any]],
+    estimates: Sequence[Estimate],
+    title: str,
+    share: bool,
+    owner: str | None,
 ) -> Figure:
     """The setting with more values goes along the axis, and the other gives a curve each."""
     figure, (plot,) = canvas.figure(2.6)
@@ -188,7 +200,9 @@ def sweep_curves(
             (handles[show(curve)],) = plot.plot(places, middle, color=colour, **style)
         else:
             shifted = places + 0.1 * (number - (len(curves) - 1) / 2)
-            handles[show(curve)] = plot.errorbar(shifted, middle, np.abs([middle - low, high - middle]), fmt=marker, color=colour, capsize=4)
+            handles[show(curve)] = plot.errorbar(
+                shifted, middle, np.abs([middle - low, high - middle]), fmt=marker, color=colour, capsize=4
+            )
     if not numeric:
         plot.set_xticks(places, list(map(show, values)))
         plot.set_xlim(-0.5, len(values) - 0.5)
@@ -204,10 +218,17 @@ def sweep_curves(
 
 
 def sweep_grid(
-    canvas: Canvas, axes: dict[str, list[Any]], estimates: Sequence[Estimate], title: str, share: bool, owner: str | None
+    canvas: Canvas,
+    axes: dict[str, list[Any]],
+    estimates: Sequence[Estimate],
+    title: str,
+    share: bool,
+    owner: str | None,
 ) -> Figure:
     figure, (plot,) = canvas.figure(4)
-    cells = plot.imshow(_as_table(axes, estimates)[:, :, 0], "viridis", aspect="auto", origin="lower", interpolation="none")
+    cells = plot.imshow(
+        _as_table(axes, estimates)[:, :, 0], "viridis", aspect="auto", origin="lower", interpolation="none"
+    )
     for axis, (name, values) in zip((plot.yaxis, plot.xaxis), axes.items(), strict=True):
         shown = _ticks(len(values), 5 if canvas.narrow else 10)
         axis.set_ticks(shown, [show(values[place]) for place in shown])
@@ -232,13 +253,19 @@ def search_progress(canvas: Canvas, history: Any, target: float | None) -> Figur
     return figure
 
 
-def parameter_paths(canvas: Canvas, games: Any, paths: dict[str, list[Any]], ranges: dict[str, dict[str, Any]]) -> Figure:
+def parameter_paths(
+    canvas: Canvas, games: Any, paths: dict[str, list[Any]], ranges: dict[str, dict[str, Any]]
+) -> Figure:
     shown = list(paths)[:24]
     figure, plots = canvas.figure(1.5 if len(shown) > 2 else 2, len(shown), min(len(shown), 2 if canvas.narrow else 4))
     for plot, name in zip(plots, shown, strict=True):
         low, high = ranges[name]["low"], ranges[name]["high"]
         plot.plot(games, np.array(paths[name], float), color=INK, linewidth=1.2)
-        plot.set(title=canvas.text(name, 16), ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)), yticks=[low, high])
+        plot.set(
+            title=canvas.text(name, 16),
+            ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)),
+            yticks=[low, high],
+        )
         plot.xaxis.set_major_locator(MaxNLocator(2))
         as_counts(plot.xaxis)
     figure.supxlabel("games played", fontsize="medium")

@@ -28,7 +28,9 @@ class Unit:
         """Its ends are rounded outwards, so that it never looks narrower than it is."""
         decimals = self._decimals(estimate)
         low, high = (
-            None if end is None else self._text(outwards(round(end * self.scale * 10**decimals, 6)) / 10**decimals, decimals)
+            None
+            if end is None
+            else self._text(outwards(round(end * self.scale * 10**decimals, 6)) / 10**decimals, decimals)
             for end, outwards in ((estimate.low, math.floor), (estimate.high, math.ceil))
         )
         if low and high:
@@ -58,5 +60,7 @@ def duration(seconds: float) -> str:
 
 
 def size(count: int) -> str:
-    unit, length = next((u, n) for u, n in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if count >= n or u == "kB")
+    unit, length = next(
+        (u, n) for u, n in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if count >= n or u == "kB"
+    )
     return f"{count / length:,.{int(count < 10 * length)}f} {unit}"

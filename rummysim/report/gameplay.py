@@ -35,7 +35,9 @@ def section(run: Run, brief: int = 1) -> Section:
         note = f"par is {par_text(run.plan.seats)}" if name.startswith("first") else "of all hands"
         if name in _HISTOGRAMS:
             note = "median {}, 90th percentile {}".format(*run.lengths(_HISTOGRAMS[name]))
-        rows.append([_TITLES[name], _unit(name).value(run.measure(name)), _unit(name).interval(run.measure(name)), note])
+        rows.append(
+            [_TITLES[name], _unit(name).value(run.measure(name)), _unit(name).interval(run.measure(name)), note]
+        )
     hands, turns, stalemates, first = (row[1] for row in rows[:4])
     summary = (
         f"A game lasts {hands} hands of {turns} turns. Stalemates end {stalemates} of hands, "
@@ -47,7 +49,9 @@ def section(run: Run, brief: int = 1) -> Section:
 
     caption = "The lengths of games and of hands, with the median (solid) and the 90th percentile (dashed)."
     picture = Picture("lengths", caption, f"Histograms of lengths. {summary}", "lengths", content)
-    return Section("The game", [Paragraph(summary), Grid(["", "average", "95% interval", ""], rows, (0, 3)), picture], brief)
+    return Section(
+        "The game", [Paragraph(summary), Grid(["", "average", "95% interval", ""], rows, (0, 3)), picture], brief
+    )
 
 
 def _sweep_picture(run: Sweep, name: str) -> Picture:
@@ -76,10 +80,14 @@ def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
 
 
 def sweep_sections(run: Sweep) -> list[Section]:
-    key = f"The win rate is that of {run.labels[0]}. A change is from the first row, on the same boards, with its 95% interval."
+    key = f"The win rate is {run.labels[0]}'s. A change is from the first row, on the same boards, with a 95% interval."
     if len(run.values) > _MOST_POINTS_LISTED:
         key += f" The first {_MOST_POINTS_LISTED} of {len(run.values):,} points are listed; --json has them all."
-    winners: list[Block] = [_sweep_grid(run, ["win_rate", "hands_per_game"]), Paragraph(key), _sweep_picture(run, "win_rate")]
+    winners: list[Block] = [
+        _sweep_grid(run, ["win_rate", "hands_per_game"]),
+        Paragraph(key),
+        _sweep_picture(run, "win_rate"),
+    ]
     game: list[Block] = [
         _sweep_grid(run, ["stalemate_rate", "first_mover_hand_rate"]),
         _sweep_grid(run, ["turns_per_hand", "first_mover_game_rate"]),

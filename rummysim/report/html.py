@@ -17,7 +17,9 @@ def page_of(document: Document) -> str:
         drawing = image_of(charts.draw(picture, canvases[narrow]), "svg")
         return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
+    )
     environment.filters |= {"one_line": one_line, "printable": printable}
     for kind in (Paragraph, Listing, Grid):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)

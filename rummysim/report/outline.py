@@ -33,7 +33,9 @@ def _trouble(run: Run) -> list[Section]:
     rows = []
     for label in dict.fromkeys([*run.disqualified, *forfeits.index[forfeits > 0]]):
         reason = run.disqualified.get(label) or (first[label].reason if label in first else "")
-        rows.append([label, "disqualified" if label in run.disqualified else counted(forfeits[label], "forfeit"), reason])
+        rows.append(
+            [label, "disqualified" if label in run.disqualified else counted(forfeits[label], "forfeit"), reason]
+        )
     blocks: list[Block] = [Grid(["strategy", "result", "reason"], rows, (0, 1, 2))]
     blocks += [Listing(first[row[0]].in_full()) for row in rows if row[0] in first]
     return [Section("Trouble", blocks, brief=1)] if rows else []
@@ -62,7 +64,9 @@ def _provenance(run: Run) -> Section:
     ]
     if len(run.labels) <= 4:
         settings = {s.label: s.parameters for s in run.plan.strategies if s.parameters}
-        rows[2:2] = [[label, ", ".join(f"{k}={show(v)}" for k, v in values.items())] for label, values in settings.items()]
+        rows[2:2] = [
+            [label, ", ".join(f"{k}={show(v)}" for k, v in values.items())] for label, values in settings.items()
+        ]
     return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])
 
 
@@ -91,13 +95,23 @@ def _findings(run: Run) -> tuple[list[str], list[Section]]:
     everyone = list(range(len(run.labels)))
     if isinstance(run, Tournament):
         ranked = [run.rated[place] for place in run.ranking] or everyone
-        return verdicts.of_tournament(run), [winners.of_tournament(run), reasons.section(run, ranked, 0), gameplay.section(run, 0)]
+        return verdicts.of_tournament(run), [
+            winners.of_tournament(run),
+            reasons.section(run, ranked, 0),
+            gameplay.section(run, 0),
+        ]
     if isinstance(run, Comparison):
-        return verdicts.of_comparison(run), [winners.of_comparison(run), reasons.section(run, everyone, 0), gameplay.section(run, 0)]
+        return verdicts.of_comparison(run), [
+            winners.of_comparison(run),
+            reasons.section(run, everyone, 0),
+            gameplay.section(run, 0),
+        ]
     return verdicts.of_match(run), [winners.of_match(run), reasons.section(run, everyone), gameplay.section(run)]
 
 
 def document_of(run: Run) -> Document:
     verdict, sections = _findings(run)
     labels = list(map(run.label_at, run.ranking)) if isinstance(run, Tournament) else run.labels
-    return Document(title_of(run), verdict + verdicts.caveats(run), [*sections, *_trouble(run), _provenance(run)], labels)
+    return Document(
+        title_of(run), verdict + verdicts.caveats(run), [*sections, *_trouble(run), _provenance(run)], labels
+    )

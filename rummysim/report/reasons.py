@@ -25,7 +25,9 @@ def _contrast(run: Run, entrants: Sequence[int]) -> str:
     more_hands, more_points = (best[name] > 1.03 * worst[name] for name in ("hand_win_rate", "points_per_win"))
     if best["ci_low"] <= worst["ci_high"] or not (more_hands or more_points):
         return ""
-    how = "more hands, and bigger ones" if more_hands and more_points else "more hands" if more_hands else "bigger hands"
+    how = (
+        "more hands, and bigger ones" if more_hands and more_points else "more hands" if more_hands else "bigger hands"
+    )
     return f"{best.name} gets ahead of {worst.name} by winning {how}. "
 
 
@@ -52,9 +54,15 @@ def _losses(run: Run, entrants: Sequence[int]) -> list[Block]:
 
 def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
     rows = run.by_entrant.iloc[list(entrants)]
-    cells = [[label, *(form.format(row[name]) for name, (_, form) in _COLUMNS.items())] for label, row in rows.iterrows()]
+    cells = [
+        [label, *(form.format(row[name]) for name, (_, form) in _COLUMNS.items())] for label, row in rows.iterrows()
+    ]
     key = "Caught with: the points that it holds when another player goes out."
-    scatter = {"labels": list(rows.index), "hands": rows["hand_win_rate"].tolist(), "points": rows["points_per_win"].tolist()}
+    scatter = {
+        "labels": list(rows.index),
+        "hands": rows["hand_win_rate"].tolist(),
+        "points": rows["points_per_win"].tolist(),
+    }
     blocks: list[Block] = [
         Grid(["strategy", *(title for title, _ in _COLUMNS.values())], cells),
         Paragraph(_contrast(run, entrants) + key),
@@ -67,6 +75,8 @@ def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
             lambda: scatter,
         ),
         _distribution(run, entrants, "hand_points", "points scored in a won hand", "What a won hand scores."),
-        _distribution(run, entrants, "first_lay", "own turn of the first lay", "When each first lays, in the hands where it does."),
+        _distribution(
+            run, entrants, "first_lay", "own turn of the first lay", "When each first lays, in the hands where it does."
+        ),
     ]
     return Section("Why", blocks + _losses(run, entrants), brief)

@@ -14,7 +14,13 @@ def section(run: Tuning) -> Section:
     rows = []
     for name in names:
         effect = f"{POINTS.both(probes[name])} at {show(run.search.probes[name].value)}" if name in probes else ""
-        matters = "" if name not in probes else "yes" if probes[name].widened(2 * len(probes)).differs_from(0) else "not shown"
+        matters = (
+            ""
+            if name not in probes
+            else "yes"
+            if probes[name].widened(2 * len(probes)).differs_from(0)
+            else "not shown"
+        )
         rows.append([name, show(run.start[name]), show(run.parameters[name]), matters, effect])
     generations = run.search.generations
     key = (
@@ -29,12 +35,16 @@ def section(run: Tuning) -> Section:
         paths["paths"] = {name: [generation.centre[name] for generation in generations] for name in names}
         rates = f"{history['mean_rate'].iloc[0]:.0%} to {history['mean_rate'].iloc[-1]:.0%}"
         caption = "The candidates' mean win rate in each generation, and the range from the worst to the best."
-        blocks.append(Picture("progress", caption, f"The mean win rate going from {rates}.", "search_progress", lambda: progress))
+        blocks.append(
+            Picture("progress", caption, f"The mean win rate going from {rates}.", "search_progress", lambda: progress)
+        )
         caption = "Each parameter's path within its range. One that wanders makes little difference."
         blocks.append(Picture("paths", caption, f"The paths of {listed(names)}.", "parameter_paths", lambda: paths))
     if probed := [name for name in names if name in probes]:
         effects = {"labels": probed, "estimates": [probes[name] for name in probed], "owners": [None] * len(probed)}
         content = effects | {"axis": "change in win rate when moved", "share": True, "line": 0}
         alt = f"Parameters from the one that matters most: {listed(probed)}."
-        blocks.append(Picture("importance", "Which parameters matter, with 95% intervals.", alt, "intervals", lambda: content))
+        blocks.append(
+            Picture("importance", "Which parameters matter, with 95% intervals.", alt, "intervals", lambda: content)
+        )
     return Section("The search", blocks, brief=2)

@@ -23,13 +23,26 @@ def _overview(runs: Sequence[Run]) -> Section:
     blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
     single = {number: run for number, run in enumerate(runs, 1) if run.contents.games and not isinstance(run, Sweep)}
     labels = list(dict.fromkeys(label for run in single.values() for label in run.labels))
-    rates = {(label, n): run.win_rate(run.labels.index(label)) for label in labels for n, run in single.items() if label in run.labels}
+    rates = {
+        (label, n): run.win_rate(run.labels.index(label))
+        for label in labels
+        for n, run in single.items()
+        if label in run.labels
+    }
     if rates:
-        cells = [[label, *(PERCENT.both(rates[label, n]) if (label, n) in rates else "" for n in single)] for label in labels]
-        blocks += [Paragraph("Win rates, with 95% intervals:"), Grid(["strategy", *(f"run {n}" for n in single)], cells)]
+        cells = [
+            [label, *(PERCENT.both(rates[label, n]) if (label, n) in rates else "" for n in single)] for label in labels
+        ]
+        blocks += [
+            Paragraph("Win rates, with 95% intervals:"),
+            Grid(["strategy", *(f"run {n}" for n in single)], cells),
+        ]
     if 0 < len(rates) <= _MOST_BARS:
         seats = {run.plan.seats for run in single.values()}
-        names, par = [f"{label}, run {number}" for label, number in rates], 1 / min(seats) if len(seats) == 1 else None
+        names, par = (
+            [f"{label}, run {number}" for label, number in rates],
+            1 / min(seats) if len(seats) == 1 else None,
+        )
         blocks.append(winners.rates_picture(names, list(rates.values()), par, [label for label, _ in rates]))
     return Section("Side by side", blocks)
 
@@ -41,7 +54,11 @@ def _numbers(pool: Pool) -> str:
 def _pooled(pool: Pool, model: Run) -> Section:
     rows = []
     for entrant, (rate, games) in enumerate(pool.rates):
-        point = next((p for p, lineup in enumerate(model.lineups) if entrant in lineup), 0) if isinstance(model, Sweep) else 0
+        point = (
+            next((p for p, lineup in enumerate(model.lineups) if entrant in lineup), 0)
+            if isinstance(model, Sweep)
+            else 0
+        )
         where = f" at {setting_text(model.values[point])}" if isinstance(model, Sweep) else ""
         rows.append([model.labels[entrant] + where, PERCENT.value(rate), PERCENT.interval(rate), f"{games:,}"])
     return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", "win rate", "95% interval", "games"], rows)])
@@ -58,9 +75,13 @@ def document_of(runs: Sequence[Run]) -> Document:
     verdict = []
     for pool in found:
         best = max(range(len(pool.rates)), key=lambda entrant: pool.rates[entrant][0].value)
-        verdict.append(f"Runs {_numbers(pool)} have the same rules and strategies on different boards, so they are pooled.")
+        verdict.append(
+            f"Runs {_numbers(pool)} have the same rules and strategies on different boards, so they are pooled."
+        )
         if not isinstance(model := runs[pool.members[0]], Sweep):
-            verdict[-1] += f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
+            verdict[-1] += (
+                f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
+            )
     verdict += [f"Run {number}: {part.verdict[0]}" for number, part in enumerate(parts, 1)]
     if sum(len(pool.members) for pool in found) < len(runs):
         verdict.append(

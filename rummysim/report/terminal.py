@@ -25,7 +25,9 @@ def show_block(out: Console, block: Block) -> None:
     elif isinstance(block, Grid):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim")
         for place, header in enumerate(block.headers):
-            table.add_column(Text(one_line(header)), justify="left" if place in block.words else "right", overflow="fold")
+            table.add_column(
+                Text(one_line(header)), justify="left" if place in block.words else "right", overflow="fold"
+            )
         for row in block.rows:
             table.add_row(*(Text(one_line(cell)) for cell in row))
         out.print(table)

@@ -25,7 +25,9 @@ class Narrator:
         self._suits = dict(zip(SUITS, SUIT_SYMBOLS if symbols else SUITS, strict=True))
 
     def cards(self, names: Iterable[str]) -> Text:
-        return Text(" ").join(Text(rank + self._suits[suit], "red" if suit in "dh" else "") for rank, suit in map(tuple, names))
+        return Text(" ").join(
+            Text(rank + self._suits[suit], "red" if suit in "dh" else "") for rank, suit in map(tuple, names)
+        )
 
     def held(self, cards: int) -> Text:
         """By suit, with a wider gap between suits."""
@@ -37,7 +39,11 @@ class Narrator:
         parts = []
         for move in moves:
             cards = self.cards(meld_names(move & DECK)) if move & DECK else "from the stock"
-            parts.append(Text.assemble(f"{_VERBS[kind_of(move)]} ", cards, f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)))
+            parts.append(
+                Text.assemble(
+                    f"{_VERBS[kind_of(move)]} ", cards, f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)
+                )
+            )
         return Text(", ").join(parts)
 
     def scores(self, hand: Hand) -> str:
@@ -46,7 +52,11 @@ class Narrator:
     def ending(self, hand: Hand) -> None:
         points = counted(hand.now.points, "point")
         if hand.now.stalemate:
-            result = "Nobody scores." if hand.winner == NOBODY else f"{self.labels[hand.winner]} holds least and scores {points}."
+            result = (
+                "Nobody scores."
+                if hand.winner == NOBODY
+                else f"{self.labels[hand.winner]} holds least and scores {points}."
+            )
             line = f"Stalemate. {result}"
         else:
             line = f"{self.labels[hand.winner]} goes {'rummy' if hand.now.rummy else 'out'} and scores {points}."
@@ -80,7 +90,9 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
-            out.print(Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", narrator.held(hand.upcard), "."))
+            out.print(
+                Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", narrator.held(hand.upcard), ".")
+            )
             table, told = _turns_table(), 0
             for label, cards in zip(labels, hand.now.hands, strict=False):
                 table.add_row("", Text(label), "is dealt", narrator.held(cards))

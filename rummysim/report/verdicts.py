@@ -51,7 +51,11 @@ def of_tournament(run: Tournament) -> list[str]:
         lines = [f"{run.label_at(first)} comes first of {len(run.rated)}."]
     else:
         lines = [f"{run.label_at(first)} comes first of {len(run.rated)}, at {rating} over {anchor_of(run)}."]
-    lines.append(f"Its lead over {listed(rivals)} is within the noise." if rivals else "Its lead over every other entrant is clear.")
+    lines.append(
+        f"Its lead over {listed(rivals)} is within the noise."
+        if rivals
+        else "Its lead over every other entrant is clear."
+    )
     if run.cycles:
         ring = run.cycles[0]
         lines.append(f"No ranking tells the whole story here: {' beats '.join([*ring, ring[0]])}.")
@@ -80,7 +84,10 @@ def of_comparison(run: Comparison) -> list[str]:
         "no difference": f"No difference: {first} and {second} came out level on every board{versus}.",
         "undecided": f"Undecided: {games} do not tell whether {first} gains {low} or {high} Elo on {second}{versus}.",
     }[run.verdict]
-    lines = [finding, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {run.test.lower:+.2f} or {run.test.upper:+.2f}."]
+    lines = [
+        finding,
+        f"The LLR is {run.llr:+.2f} after {games}; the test stops at {run.test.lower:+.2f} or {run.test.upper:+.2f}.",
+    ]
     if run.gain and run.verdict != "no difference":
         bias = " The test stopped early, so this estimate is biased." * (run.verdict != "undecided")
         lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.{bias}")
@@ -103,10 +110,11 @@ def of_sweep(run: Sweep) -> list[str]:
 
     (worst, best), (short, long) = extremes("win_rate"), extremes("hands_per_game")
     rates = [PERCENT.both(run.figure("win_rate", point)) for point in (best, worst)]
+    first = PERCENT.both(run.figure("win_rate", 0))
     if run.differs("win_rate"):
         lines = [f"{run.labels[0]} wins most {at(best)}, {rates[0]}, and least {at(worst)}, {rates[1]}."]
     else:
-        lines = [f"No point clearly changes how often {run.labels[0]} wins: {PERCENT.both(run.figure('win_rate', 0))} {at(0)}."]
+        lines = [f"No point clearly changes how often {run.labels[0]} wins: {first} {at(0)}."]
     if "players" in run.values[0]:
         lines.append("Par falls as players are added, so hold each rate against its own par.")
     if run.differs("hands_per_game"):
@@ -137,7 +145,9 @@ def caveats(run: Run) -> list[str]:
     lines = []
     if not run.complete:
         searching = isinstance(run, Tuning) and not run.plan.rounds
-        progress = "the search has not ended" if searching else f"{run.contents.games:,} of {run.plan.games:,} games are in"
+        progress = (
+            "the search has not ended" if searching else f"{run.contents.games:,} of {run.plan.games:,} games are in"
+        )
         lines.append(f"This run is not finished: {progress}.")
     if run.disqualified:
         lines.append(f"Disqualified: {listed(list(run.disqualified))}.")

@@ -27,7 +27,9 @@ def rates_grid(run: Run, entrants: Sequence[int]) -> Grid:
     return Grid(["strategy", "win rate", "95% interval", "par", "games"], rows)
 
 
-def rates_picture(labels: list[str], rates: list[Estimate], par: float | None, colours: list[str] | None = None) -> Picture:
+def rates_picture(
+    labels: list[str], rates: list[Estimate], par: float | None, colours: list[str] | None = None
+) -> Picture:
     shown = listed([f"{label} {PERCENT.value(rate)}" for label, rate in zip(labels, rates, strict=True)])
     content = {"labels": labels, "estimates": rates, "axis": "games won", "share": True, "line": par, "owners": colours}
     caption = f"Win rates with 95% intervals.{' The dashed line is par.' * (par is not None)}"
@@ -44,7 +46,9 @@ def _running_picture(run: Run) -> Picture:
         return {"series": series, "par": 1 / run.plan.seats}
 
     alt = f"The win rate of {run.labels[0]} settling at {PERCENT.value(run.win_rate(0))} as games accumulate."
-    return Picture("running-estimate", "The estimate and its 95% interval as games accumulate.", alt, "running", content)
+    return Picture(
+        "running-estimate", "The estimate and its 95% interval as games accumulate.", alt, "running", content
+    )
 
 
 def of_match(run: Run) -> Section:
@@ -92,7 +96,9 @@ def _structure(run: Tournament) -> list[str]:
 
 def _pairs(run: Tournament) -> list[Block]:
     pairs = run.pairs
-    note = f"{pairs['significant'].sum()} of {counted(len(pairs), 'pair')} differ significantly, after Holm's correction."
+    note = (
+        f"{pairs['significant'].sum()} of {counted(len(pairs), 'pair')} differ significantly, after Holm's correction."
+    )
     if len(pairs) > _MOST_PAIRS_LISTED:
         ranks = {run.label_at(place): rank for rank, place in enumerate(run.ranking)}
         pairs = pairs[pairs["opponent"].map(ranks) - pairs["strategy"].map(ranks) == 1]
@@ -102,7 +108,10 @@ def _pairs(run: Tournament) -> list[Block]:
         share = Estimate(pair.share, pair.ci_low, pair.ci_high)
         finding = "clear" if pair.significant else "within the noise"
         rows.append([pair.strategy, pair.opponent, PERCENT.value(share), PERCENT.interval(share), finding])
-    return [Paragraph(note), Grid(["strategy", "against", "share of their wins", "95% interval", "result"], rows, (0, 1, 4))]
+    return [
+        Paragraph(note),
+        Grid(["strategy", "against", "share of their wins", "95% interval", "result"], rows, (0, 1, 4)),
+    ]
 
 
 def of_tournament(run: Tournament) -> Section:
@@ -125,7 +134,7 @@ def of_tournament(run: Tournament) -> Section:
         ),
         Picture(
             "head-to-head",
-            "Each row's share of the games that it or the column won. Brackets or a dot mark a result inside the noise.",
+            "The row's share of the games that either won. Brackets or a dot mark a result inside the noise.",
             f"A heat map of every pair's result among {len(labels)} entrants, with {labels[0]} in the top row.",
             "head_to_head",
             lambda: heat,

@@ -43,7 +43,7 @@ def figures(runs: RunGiven | Iterable[RunGiven]) -> dict[str, Figure]:
 
 
 def _markdown_beside(path: Path, document: Document) -> str:
-    folder, canvas, names = path.with_name(f"{path.stem}-figures"), Canvas(document.strategies), _names(document)
+    folder, canvas, names = (path.with_name(f"{path.stem}-figures"), Canvas(document.strategies), _names(document))
 
     def link_to(picture: Picture) -> str:
         file = folder / f"{names[id(picture)]}.png"

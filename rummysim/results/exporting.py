@@ -36,7 +36,11 @@ def export(run: Run, out: str | os.PathLike[str]) -> Path:
     tables = map(_for_csv, run.game_tables()) if as_csv else run.game_tables()
     table = next(tables)
     with explaining("write", path), replacing(path) as partial, partial.open("wb") as file:
-        opened = pyarrow.csv.CSVWriter(file, table.schema) if as_csv else pq.ParquetWriter(file, table.schema, compression="zstd")
+        opened = (
+            pyarrow.csv.CSVWriter(file, table.schema)
+            if as_csv
+            else pq.ParquetWriter(file, table.schema, compression="zstd")
+        )
         with opened as writer:
             writer.write_table(table)
             for table in tables:

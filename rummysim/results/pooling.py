@@ -32,7 +32,9 @@ def _entrant_keys(run: Run) -> list[tuple[str, int]]:
 def _design(run: Run) -> Hashable:
     keys, plan = _entrant_keys(run), run.plan
     rules = [repr(plan.variants[table.variant].for_players(len(table.entrants))) for table in plan.tables]
-    tables = sorted((rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True))
+    tables = sorted(
+        (rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True)
+    )
     return repr(tables)
 
 

@@ -55,8 +55,10 @@ class Run:
     def disqualified(self) -> dict[str, str]:
         """Why, by label."""
         reasons = {f.strategy: f.reason for f in self.contents.failures}
-        barred = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in sorted(self.contents.barred)}
-        return self.manifest.excluded | barred
+        barred = {
+            label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in sorted(self.contents.barred)
+        }
+        return barred | self.manifest.excluded
 
     @functools.cached_property
     def boards(self) -> Floats:
@@ -196,7 +198,9 @@ class Run:
         return {name: self.by_entrant[name].to_numpy() for name in self.by_entrant}
 
     def _match_dict(self, variant: int, entrants: Sequence[int]) -> dict[str, Any]:
-        totals = {name: round(self.game_sums[name][variant].sum()) for name in ("games", "hands", "turns", "stalemates")}
+        totals = {
+            name: round(self.game_sums[name][variant].sum()) for name in ("games", "hands", "turns", "stalemates")
+        }
         measures = {name: self.measure(name, variant) for name in MEASURES}
         return {
             "run": None if self.path is None else str(self.path),
@@ -215,7 +219,16 @@ class Run:
         return self._match_dict(0, range(len(self.labels)))
 
 
-_COUNTS = ("forfeits", "hands", "hands_won", "points_won", "points_conceded", "rummies", "points_caught", "discards_taken")
+_COUNTS = (
+    "forfeits",
+    "hands",
+    "hands_won",
+    "points_won",
+    "points_conceded",
+    "rummies",
+    "points_caught",
+    "discards_taken",
+)
 _AVERAGES = {
     "hand_win_rate": ("hands_won", "hands"),
     "points_per_win": ("points_won", "hands_won"),

@@ -48,7 +48,10 @@ class Sweep(Run):
         for point, values in enumerate(self.values):
             row = values | {"games": round(self.game_sums["games"][point].sum())}
             for name in FIGURES:
-                for column, estimate in ((name, self.figure(name, point)), (f"{name}_change", self.change(name, point))):
+                for column, estimate in (
+                    (name, self.figure(name, point)),
+                    (f"{name}_change", self.change(name, point)),
+                ):
                     row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
             rows.append(row)
         return pd.DataFrame(rows)
@@ -63,7 +66,9 @@ class Sweep(Run):
         points = self.values
         for key in points[0]:
             by_table = pa.array([points[planned.variant][key] for planned in self.plan.tables])
-            table = table.append_column(f"{key}_value" if key in table.column_names else key, by_table.take(table["table"]))
+            table = table.append_column(
+                f"{key}_value" if key in table.column_names else key, by_table.take(table["table"])
+            )
         return table
 
     def to_dict(self) -> dict[str, Any]:
@@ -71,6 +76,8 @@ class Sweep(Run):
         for point, values in enumerate(self.values):
             changes = {name: self.change(name, point) for name in FIGURES}
             differences = {name: {"value": c.value, "ci95": bounds_of(c)} for name, c in changes.items()}
-            points.append({"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences})
+            points.append(
+                {"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences}
+            )
         whole = {key: points[0][key] for key in ("run", "seed", "seconds", "complete")}
         return whole | {"games": self.contents.games, "points": points}

@@ -109,7 +109,7 @@ class Tournament(Run):
         rows = []
         for entrant in range(len(self.labels)):
             elo, rank, span = self._standing(entrant)
-            rows.append([rank, *(span or [None] * 2), *([elo.value, *bounds_of(elo)] if elo else [None] * 3)])
+            rows.append([rank, *(span or (None, None)), *([elo.value, *bounds_of(elo)] if elo else [None] * 3)])
         kinds = dict.fromkeys(["rank", "rank_best", "rank_worst"], "Int64")
         kinds |= dict.fromkeys(["elo", "elo_low", "elo_high"], "Float64")
         standing = pd.DataFrame(rows, self.by_entrant.index, list(kinds)).astype(kinds)
@@ -126,6 +126,8 @@ class Tournament(Run):
         absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
         absent |= {"elo": None, "rank": None, "rank_range": None, "disqualified": True}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
-        result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.manifest.settings["entrants"]]
+        result["strategies"] = [
+            played.get(name) or absent | {"name": name} for name in self.manifest.settings["entrants"]
+        ]
         extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
         return result | extras | {"cycles": self.cycles, "nash": self.nash}

@@ -108,7 +108,9 @@ def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
 
 def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> tuple[Stored, bytes, bytes]:
     games = _parquet(games_table(plan, outcome), ("game", "board")) if keep_games else b""
-    strikes = {i.strategy: sum(j.strategy == i.strategy for j in outcome.batch.incidents) for i in outcome.batch.incidents}
+    strikes = {
+        i.strategy: sum(j.strategy == i.strategy for j in outcome.batch.incidents) for i in outcome.batch.incidents
+    }
     stored = Stored(
         RUN_FORMAT,
         plan.fingerprint,

@@ -89,7 +89,9 @@ class ClusterExecutor:
         try:
             import distributed
         except ImportError:
-            raise InputError("--cluster needs dask. Install rummysim with its extra, as in pip install '.[cluster]'.") from None
+            raise InputError(
+                "--cluster needs dask. Install rummysim with its extra, as in pip install '.[cluster]'."
+            ) from None
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:

@@ -49,7 +49,11 @@ class Contents:
 
     def gaps(self, games: int) -> list[Span]:
         edges = [0, *(edge for batch in self.batches for edge in (batch.start, batch.stop)), games]
-        return [(start, min(stop, games)) for start, stop in zip(edges[::2], edges[1::2], strict=True) if start < min(stop, games)]
+        return [
+            (start, min(stop, games))
+            for start, stop in zip(edges[::2], edges[1::2], strict=True)
+            if start < min(stop, games)
+        ]
 
 
 def check_vacant(path: Path) -> None:

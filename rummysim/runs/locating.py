@@ -38,7 +38,9 @@ def _columns_of(plan: Plan) -> Any:
     """The latest plan's are kept: a tournament has too many tables to convert for every batch."""
     tables, columns = _latest
     if tables is not plan.tables:
-        rows = [(t.first_board, t.board_step, t.variant, len(t.entrants), *(*t.entrants, -1, -1)[:4]) for t in plan.tables]
+        rows = [
+            (t.first_board, t.board_step, t.variant, len(t.entrants), *(*t.entrants, -1, -1)[:4]) for t in plan.tables
+        ]
         columns = np.array(rows), np.array(plan.offsets)
         _latest[:] = plan.tables, columns
     return columns

@@ -23,7 +23,9 @@ def _bar(done: int, total: int) -> Iterator[Update]:
         progress.TextColumn("{task.description}", markup=False),
     )
     console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=total, completed=done)
         yield lambda games, note: bar.update(task, completed=games, description=note)
 

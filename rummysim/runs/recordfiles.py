@@ -24,7 +24,9 @@ _MOST_BRACKETS = 2_000_000
 
 def _depth_after(line: str, depth: int, number: int) -> int:
     signs = re.sub(r"[^\[\]{}]+", "", _STRING.sub("", line))
-    steps = np.frombuffer(signs[:_MOST_BRACKETS].encode().translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")), np.int8)
+    steps = np.frombuffer(
+        signs[:_MOST_BRACKETS].encode().translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")), np.int8
+    )
     if len(steps) and depth + np.cumsum(steps).max() > limits.NESTING:
         raise InputError(f"line {number} is nested deeper than the limit of {limits.NESTING} levels.")
     if len(signs) > _MOST_BRACKETS:
@@ -36,8 +38,9 @@ def _parsed(text: str, first_line: int) -> list[Any]:
     try:
         value = json.loads(text, object_pairs_hook=unique_keys)
     except json.JSONDecodeError as error:
+        line = first_line + min(error.lineno, text.count("\n") or 1) - 1
         raise InputError(
-            f"line {first_line + min(error.lineno, text.count(chr(10)) or 1) - 1} is not JSON: {error.msg} at column {error.colno}. "
+            f"line {line} is not JSON: {error.msg} at column {error.colno}. "
             "Was the file cut short? `rummysim replay RUN --game 0 --json` prints a sound record."
         ) from None
     except ValueError as error:

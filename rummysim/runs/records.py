@@ -70,7 +70,9 @@ def _confirm(given: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
             value = given[key]
             claimed = [_whole(key, part) for part in value] if isinstance(value, list) else _whole(key, value)
             if claimed != truth:
-                raise RecordError(f"it gives {key} as {quoted(claimed)}, but the moves make it {truth}".replace("None", "null"))
+                raise RecordError(
+                    f"it gives {key} as {quoted(claimed)}, but the moves make it {truth}".replace("None", "null")
+                )
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,9 @@ class Audit:
         if not referee.hand_over or referee.game_over:
             raise RecordError("the game is already over" if referee.game_over else "the hand before is not over")
         if len(deck) != 52:
-            raise RecordError(f"the deck lacks {' '.join(name for card, name in CARD_NAMES.items() if card not in deck)}")
+            raise RecordError(
+                f"the deck lacks {' '.join(name for card, name in CARD_NAMES.items() if card not in deck)}"
+            )
         if dealer not in range(referee.players):
             raise RecordError(f"there is no seat {dealer} to deal; seats count from 0")
         if referee.hand.number >= 0 and dealer != referee.next_dealer:
@@ -125,7 +129,9 @@ class Audit:
         if sum(cards) != sum(referee.stock):
             raise RecordError(f"restock {number} must be the discard pile less its top card")
         if not shuffled and cards != referee.stock:
-            raise RecordError(f"under turn_over, restock {number} must start with the oldest discard and keep its order")
+            raise RecordError(
+                f"under turn_over, restock {number} must start with the oldest discard and keep its order"
+            )
         referee.stack(cards)
 
     def steps(self) -> Iterator[Step]:

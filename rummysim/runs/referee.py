@@ -106,5 +106,3 @@ def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
     hand.luck[hand.seat] = trial.luck[hand.seat]
     player.take_back(hand.now.move_count)
     return trial.history[hand.now.move_count : trial.now.move_count]
-
-

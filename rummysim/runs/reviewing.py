@@ -4,12 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rummysim.bots.failures import FoulError, describe_position
-from rummysim.bots.players import Player
+from rummysim.engine import turns
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, kind_of, move_text
-from rummysim.engine.state import DRAWING, OVER, Hand
-from rummysim.engine.worlds import copy_hand
-from rummysim.engine import turns
+from rummysim.engine.state import DRAWING, Hand
 from rummysim.runs.batches import Failure, TroubleError
 from rummysim.runs.desk import LOADING, PLAYING
 from rummysim.runs.referee import Referee, would_play

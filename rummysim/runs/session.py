@@ -3,9 +3,9 @@
 import ctypes
 import functools
 import time
-import zlib
 from array import array
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,8 @@ from rummysim.bots.failures import LOAD, FoulError, describe_position, illegal
 from rummysim.bots.players import Player, only_when_compiled
 from rummysim.bots.programs import ProgramPlayer
 from rummysim.engine import games, machine, turns
-from rummysim.engine.games import BUCKETS, Entrant, Habits, Lineup, Row, Schedule
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_STOCK, kind_of
-from rummysim.engine.state import DRAWING, NOBODY, Seat, house_rules
+from rummysim.engine.games import Row
+from rummysim.engine.state import NOBODY, Seat
 from rummysim.native.marks import FAILED
 from rummysim.runs import tallying
 from rummysim.runs.batches import BEFORE_PLAY, ROW, Batch, Failure, Outcome, TroubleError
@@ -55,9 +53,9 @@ class Session:
         play.game, play.stop, play.seed = self._batch.start, self._batch.stop, plan.seed
         play.round, play.lineup, play.order = place.round, place.table, place.seating
         play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
-        play.lineups, play.lineup_count = self.stage.lineups, len(plan.tables)
-        play.entrants = self.stage.entrants
-        play.rows = self._rows.ctypes.data_as(ctypes.POINTER(Row))
+        pointers: Any = self.stage.lineups, self.stage.entrants, self._rows.ctypes.data_as(ctypes.POINTER(Row))
+        play.lineups, play.entrants, play.rows = pointers
+        play.lineup_count = len(plan.tables)
         play.memories[:] = [memory.ctypes.data for memory in self._memories]
         play.hand.greedy, play.hand.spare = greedy_seat(), self._workshop.spare_address
         games.list_seatings(play)
@@ -115,13 +113,17 @@ class Session:
                         mirror = self._workshop.mirrors[seat]
                         self._players[seat] = bot.player(seat, players, rules, play.key, mirror)
                 except FoulError as foul:
-                    self._fail(Failure(self._label(seat), *foul.args, game=play.game, seat=seat))
+                    self._fail(
+                        Failure(self._label(seat), foul.kind, foul.reason, foul.trace, game=play.game, seat=seat)
+                    )
 
     def _goes_slowly(self, seat: int) -> bool:
         """A game with a program or an interpreted seat cannot be played again to find a user's failing line."""
         entrant = self._play.seated[seat]
         mixed = self.stage.lineups[self._play.lineup].watched
-        return bool(mixed) and not (entrant not in self.stage.by_python and self._job.trusts(self._job.plan.strategies[entrant]))
+        return bool(mixed) and not (
+            entrant not in self.stage.by_python and self._job.trusts(self._job.plan.strategies[entrant])
+        )
 
     def _ask(self) -> None:
         hand = self._play.hand

@@ -64,4 +64,4 @@ class Stage:
             histogram.fill(0)
 
     def habits(self) -> NDArray[np.int64]:
-        return np.array([np.frombuffer(entrant.habits, np.int64) for entrant in self.entrants])
+        return np.array([np.frombuffer(bytes(entrant.habits), np.int64) for entrant in self.entrants])

@@ -29,7 +29,9 @@ METRICS = [
     *(f"own_{habit}" for habit in HABITS),
 ]
 # By winning seats and seat.
-_SHARES = np.array([[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8)
+_SHARES = np.array(
+    [[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8
+)
 _FEW_ENTRANTS = 16
 
 
@@ -66,7 +68,9 @@ def _sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) ->
 def _worst_losses(plan: Plan, games: Games, rows: NDArray[Any]) -> Ints:
     scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
     best = functools.reduce(np.maximum, scores)
-    margin = np.column_stack([(best - scores[s]) * (rows["winners"] >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)])
+    margin = np.column_stack(
+        [(best - scores[s]) * (rows["winners"] >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
+    )
     margin, who = margin.ravel(), games.entrants.ravel()
     # The first games set a bar for each entrant, so that few of the rest need sorting.
     bars, sample = np.zeros(len(plan.strategies), np.int32), len(margin) // 32
@@ -91,7 +95,7 @@ def _wins_by_slot() -> NDArray[np.uint64]:
     return shares.view(np.uint64).ravel()
 
 
-def _traces(plan: Plan, table: Ints, rounds: Ints, wins: NDArray[Any]) -> list[Ints]:
+def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any]) -> list[Ints]:
     span = np.searchsorted(span_ends(), rounds, side="right")
     parts = _sums({"span_boards": np.ones_like(span)}, table, 0, span)
     parts += _sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(plan.seats), span[:, None])
@@ -104,7 +108,11 @@ def _traces(plan: Plan, table: Ints, rounds: Ints, wins: NDArray[Any]) -> list[I
 
 
 def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: dict[str, Ints]) -> Ints:
-    games, seats, winners = locate_games(plan, start, len(rows)), np.arange(plan.seats), rows["winners"].astype(np.int16)
+    games, seats, winners = (
+        locate_games(plan, start, len(rows)),
+        np.arange(plan.seats),
+        rows["winners"].astype(np.int16),
+    )
     firsts = np.flatnonzero(games.seating == 0)
     packed = np.add.reduceat(_wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners], firsts)
     wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
@@ -114,7 +122,10 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     parts += _sums({"wins": wins}, table[:, None], seats, group[:, None])
     parts += _sums({"squares": wins**2}, table[:, None], seats)
     leader = rows["dealer"].astype(np.int16) + 1
-    by_game = {"games": np.ones(len(rows)), "leader_wins": _SHARES.ravel()[4 * winners + leader * (leader < games.players)]}
+    by_game = {
+        "games": np.ones(len(rows)),
+        "leader_wins": _SHARES.ravel()[4 * winners + leader * (leader < games.players)],
+    }
     by_game |= {name: rows[name] for name in GAME_SUMS if name not in by_game}
     parts += _sums(by_game, games.variant, 0, games.board % plan.groups)
     parts += _sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])

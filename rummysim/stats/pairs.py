@@ -41,7 +41,7 @@ def compare_pairs(tables: Ints, wins: Floats, boards: Ints, elo: Floats) -> Pair
     for slot, other in itertools.permutations(range(tables.shape[1]), 2):
         np.add.at(won, (tables[:, slot], tables[:, other]), wins[:, slot])
     games = won + won.transpose(1, 0, 2)
-    rate, met = Rate.of_groups(won, games), games.any(axis=2)
+    rate, met = Rate.of_groups(won, games), games.sum(axis=2) > 0
     predicted = 1 / (1 + np.exp((elo - elo[:, None]) / ELO))
     off = _corrected(rate.p_value(predicted, boards), met) < LEVEL
     share = np.where(met, rate.mean, 0.5)

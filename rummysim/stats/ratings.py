@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.stats.graphs import reachable
+from rummysim.stats.graphs import Edges, reachable
 from rummysim.stats.intervals import Estimate, Floats, t_quantile
 
 Ints = NDArray[np.int64]
@@ -35,7 +35,7 @@ def _fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
         expected = games * chances
         slope = np.bincount(tables.ravel(), (wins - expected).ravel(), count) - _PRIOR_PRECISION * strengths
         crossed = np.bincount(pairs, (expected[:, :, None] * chances[:, None, :]).ravel(), count**2)
-        information = np.diag(np.bincount(tables.ravel(), expected.ravel(), count) + _PRIOR_PRECISION)
+        information: Floats = np.diag(np.bincount(tables.ravel(), expected.ravel(), count) + _PRIOR_PRECISION)
         information -= crossed.reshape(count, count)
         step = np.linalg.solve(information, slope)
         # A long Newton step can overshoot on a flat stretch.
@@ -45,7 +45,7 @@ def _fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
     return strengths, information
 
 
-def _beats(tables: Ints, wins: Floats, count: int) -> NDArray[np.bool_]:
+def _beats(tables: Ints, wins: Floats, count: int) -> Edges:
     """Who has beaten whom, directly or through others."""
     direct = np.zeros((count, count), bool)
     for slot in range(tables.shape[1]):
@@ -54,9 +54,9 @@ def _beats(tables: Ints, wins: Floats, count: int) -> NDArray[np.bool_]:
     return reachable(direct)
 
 
-def _with_upsets(tables: Ints, wins: Floats, linked: NDArray[np.bool_], boards: int) -> Floats:
+def _with_upsets(tables: Ints, wins: Floats, linked: Edges, boards: int) -> Floats:
     """Where one side won everything, gives the other the highest rate that 0 of `boards` leaves credible."""
-    one_sided = ~linked[tables[:, :1], tables].all(axis=1)
+    one_sided = np.asarray(~linked[tables[:, :1], tables].all(axis=1))
     rate = min(1 - 0.025 ** (1 / max(boards, 1)), 1 / tables.shape[1])
     softened = wins + rate * (wins.sum(axis=1, keepdims=True) - tables.shape[1] * wins)
     return np.where(one_sided[:, None, None], softened, wins)
@@ -87,7 +87,7 @@ def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None
     reach = t_quantile(groups - 1) * np.sqrt(np.maximum(((contrasts @ covariance) * contrasts).sum(axis=1), 0))
     low = np.minimum(ELO * (contrasts @ centre - reach), elo)
     high = np.maximum(ELO * (contrasts @ centre + reach), elo)
-    has_low, has_high = beats[:, middle].all(axis=1), beats[middle, :].all(axis=0)
+    has_low, has_high = np.array([beats[:, middle].all(axis=1), beats[middle, :].all(axis=0)])
     estimates = [
         Estimate(float(elo[i]), float(low[i]) if has_low[i] else None, float(high[i]) if has_high[i] else None)
         for i in range(count)

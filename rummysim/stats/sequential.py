@@ -38,7 +38,7 @@ def _nearest_with_mean(frequencies: Floats, scores: Floats, mean: float) -> Floa
     for _ in range(56):
         middle = (low + high) / 2
         low, high = (middle, high) if sum(pull / (1 + middle * gap) for pull, gap in cells) > 0 else (low, middle)
-    return frequencies / (1 + (low + high) / 2 * gaps)  # type: ignore[no-any-return]
+    return frequencies / (1 + (low + high) / 2 * gaps)
 
 
 def log_likelihood_ratio(counts: ArrayLike, score0: float, score1: float) -> float:

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,7 +18,7 @@ from rummysim.studies.studio import Studio
 from rummysim.text import counted
 
 # Every house rule away from its default, alone, and then the awkward ones together.
-_HOUSE_RULES: list[dict[str, object]] = [
+_HOUSE_RULES: list[Mapping[str, object]] = [
     {},
     *({"hand_size": size} for size in (3, 12)),
     *({"ace": ace} for ace in ("either", "around")),
@@ -75,8 +75,12 @@ class _Examiner:
             names = [self._named[entrant].text for entrant in job.plan.tables[0].entrants]
             options = dataclasses.replace(self._studio.options, rules=job.plan.variants[0], on_error=None)
             games = job.plan.cut_after(failure.game or 0)
-            again = command_line("simulate", *names, "--games", games, *options.flags(), *["--interpret"] * bool(job.interpret))
-            raise _FailedError(Finding(topic, "FAILED", f"it {failure.reason}", f"{failure.in_full()}\n\nTo see it again: {again}"))
+            again = command_line(
+                "simulate", *names, "--games", games, *options.flags(), *["--interpret"] * bool(job.interpret)
+            )
+            raise _FailedError(
+                Finding(topic, "FAILED", f"it {failure.reason}", f"{failure.in_full()}\n\nTo see it again: {again}")
+            )
         return outcome
 
     def _moves(self, topic: str, job: Job, game: int) -> bytes:
@@ -90,19 +94,25 @@ class _Examiner:
                 for players in (2, 3, 4):
                     if time.monotonic() > deadline:
                         break
-                    rules = base.changed(changes | {"max_hands": 1 + 2 * bool(board)})
+                    rules = base.changed({**changes, "max_hands": 1 + 2 * bool(board)})
                     if players < 4 or rules.hand_size != 13:
                         job = self._job(rules, (0, 1 + board % 2, 3, 2 - board % 2)[:players])
                         game = board * job.plan.round_games + board % job.plan.round_games
                         self._played.append((job, game, self._moves("legal", job, game)))
             deadline = min(deadline, time.monotonic() + _SECONDS)
-        return Finding("legal", "ok", f"{counted(len(self._played), 'short game')}, with 2 to 4 players and under every house rule")
+        return Finding(
+            "legal", "ok", f"{counted(len(self._played), 'short game')}, with 2 to 4 players and under every house rule"
+        )
 
     def repeatability(self) -> Finding:
         deadline, count = time.monotonic() + _SECONDS, 0
         for job, game, moves in reversed(self._played):
             if self._moves("repeatable", job, game) != moves or self._profile.unseeded:
-                cure = "Draw random numbers from view.random(), and keep state in Me." if not self._named[0].command else "Seed it from the game message."
+                cure = (
+                    "Draw random numbers from view.random(), and keep state in Me."
+                    if not self._named[0].command
+                    else "Seed it from the game message."
+                )
                 return Finding("repeatable", "FAILED", f"the same seed can give other moves. {cure}")
             count += 1
             if count >= 3 and time.monotonic() > deadline:
@@ -121,7 +131,9 @@ class _Examiner:
         deadline, count = time.monotonic() + _SECONDS, 0
         for job, game, moves in games:
             labels = frozenset(self._strategies[entrant].label for entrant in (0, 3))
-            slow = dataclasses.replace(job, interpret=labels, move_timeout=60 + job.move_timeout, token=f"{job.token}-slow")
+            slow = dataclasses.replace(
+                job, interpret=labels, move_timeout=60 + job.move_timeout, token=f"{job.token}-slow"
+            )
             if self._moves("compiled", slow, game) != moves:
                 causes = "Look for integers past 64 bits, or a variable that is read before it is set."
                 return Finding("compiled", "FAILED", f"it plays otherwise when interpreted. {causes}")
@@ -132,7 +144,9 @@ class _Examiner:
 
     def rates(self, entrant: int) -> tuple[float, float]:
         """Turns and games a second, against greedy."""
-        outcome = self._play("speed", self._job(self._studio.options.rules, (entrant, 1)), Batch(0, 50_000, _SECONDS / 5))
+        outcome = self._play(
+            "speed", self._job(self._studio.options.rules, (entrant, 1)), Batch(0, 50_000, _SECONDS / 5)
+        )
         return float(outcome.rows["turns"].sum() / outcome.seconds), len(outcome.rows) / outcome.seconds
 
 
@@ -150,7 +164,8 @@ def _check(studio: Studio, named: Named) -> Checkup:
             findings.append(examiner.modes(turns))
     except _FailedError as failed:
         return Checkup(named.label, [*findings, failed.finding])
-    speed = f"{games:,.{int(games < 10)}f} games a second on one core against greedy; {turns / baseline:.2g} of greedy's turns a second"
+    speed = f"{games:,.{int(games < 10)}f} games a second on one core against greedy"
+    speed += f"; {turns / baseline:.2g} of greedy's turns a second"
     return Checkup(named.label, [*findings, Finding("speed", "ok", speed)], turns)
 
 

@@ -20,13 +20,20 @@ _ELO, _ERROR_RATE = Range(float, -1000, 1000), Range(float, 0.000001, 0.4)
 
 
 def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
-    test = Test(_ELO.read("elo0", elo0), _ELO.read("elo1", elo1), _ERROR_RATE.read("alpha", alpha), _ERROR_RATE.read("beta", beta))
+    test = Test(
+        _ELO.read("elo0", elo0),
+        _ELO.read("elo1", elo1),
+        _ERROR_RATE.read("alpha", alpha),
+        _ERROR_RATE.read("beta", beta),
+    )
     if test.elo1 - test.elo0 < 0.01:
         raise InputError(f"elo1 ({show(test.elo1)}) must be above elo0 ({show(test.elo0)}), as in --elo0 0 --elo1 5.")
     return test
 
 
-def plan_comparison(studio: Studio, first: Any, second: Any, against: Any, test: Test, max_games: int | str) -> Manifest:
+def plan_comparison(
+    studio: Studio, first: Any, second: Any, against: Any, test: Test, max_games: int | str
+) -> Manifest:
     named = name_lineup([first, second] if against is None else [first, second, against])
     tables = (Table((0, 1)),) if against is None else (Table((0, 2)), Table((1, 2)))
     rounds = rounds_for(GAMES.read("max-games", max_games), 2 * len(tables))

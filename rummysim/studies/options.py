@@ -81,7 +81,9 @@ class Options:
 
 def read_options(given: Mapping[str, Any]) -> Options:
     if unknown := [key for key in given if key not in PlayOptions.__annotations__]:
-        raise InputError(f"There is no option {quoted(unknown[0])}. {suggestion(unknown[0], PlayOptions.__annotations__)}")
+        raise InputError(
+            f"There is no option {quoted(unknown[0])}. {suggestion(unknown[0], PlayOptions.__annotations__)}"
+        )
 
     def optional(key: str, allowed: Range) -> Any:
         return None if given.get(key) is None else allowed.read(key.replace("_", "-"), given[key])

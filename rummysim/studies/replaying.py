@@ -3,13 +3,11 @@
 import bisect
 import dataclasses
 import functools
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from rummysim.bots.naming import name_strategy
-from rummysim.engine.state import OVER
 from rummysim.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.results.run import Run
 from rummysim.runs.batches import Batch, Failure, TroubleError
@@ -35,9 +33,13 @@ class Replay:
     def remarks(self) -> list[str]:
         lines = [failure.in_full() for failure in self.failures]
         if self.differs:
-            lines.append(f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?")
+            lines.append(
+                f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?"
+            )
         elif not (self.stored or self.stopped):
-            lines.append(f"Game {self.record['game']} was played again from its seed; the run has no row to check it against.")
+            lines.append(
+                f"Game {self.record['game']} was played again from its seed; the run has no row to check it against."
+            )
         return lines
 
 
@@ -61,7 +63,9 @@ def read_span(run: Run, text: str) -> range:
         raise InputError("This run has no games yet. `rummysim resume` plays them.")
     first, colon, last = text.partition(":")
     start = Range(int, 0, games - 1).read("game", first or (0 if colon else text))
-    return range(start, Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1)
+    return range(
+        start, Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1
+    )
 
 
 def worst_games(run: Run, name: str) -> list[int]:
@@ -124,7 +128,9 @@ class Replayer:
         moves, forfeited, failures = self.moves(game)
 
         def recorded(moves: list[int], forfeited: int) -> dict[str, Any]:
-            referee = Referee(plan.variants[plan.tables[place.table].variant], len(labels), plan.seed, plan.board(place))
+            referee = Referee(
+                plan.variants[plan.tables[place.table].variant], len(labels), plan.seed, plan.board(place)
+            )
             return record_of(referee, labels, moves, forfeited) | {"seed": plan.seed, "game": game}
 
         record = recorded(moves, forfeited)
@@ -135,7 +141,9 @@ class Replayer:
         reasons = {failure.strategy: f"{failure.strategy} {failure.reason}" for failure in failures}
         otherwise = (row and row["failure"]) or "it was disqualified"
         record["forfeits"] = [
-            {"seat": seat, "reason": reasons.get(label, otherwise)} for seat, label in enumerate(labels) if forfeited >> seat & 1
+            {"seat": seat, "reason": reasons.get(label, otherwise)}
+            for seat, label in enumerate(labels)
+            if forfeited >> seat & 1
         ]
         differs = bool(row and self._differs(row, record, forfeited))
         if differs:

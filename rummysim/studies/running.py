@@ -97,7 +97,11 @@ def go_on(studio: Studio, folder: RunFolder, games: int | str | None) -> Run:
         folder.read(thorough=False)  # A folder with foreign batches is refused before anything in it changes.
         for digest, source in studio.sources.items():
             entry = manifest.sources[digest]
-            if entry.main.endswith(".py") and Path(source.origin, entry.main).exists() and not source.found_in(Path(source.origin)):
+            if (
+                entry.main.endswith(".py")
+                and Path(source.origin, entry.main).exists()
+                and not source.found_in(Path(source.origin))
+            ):
                 log.warning("%s has changed since the run began. The run goes on with its own copy.", entry.main)
         if (studio.on_error, studio.move_timeout) != (manifest.on_error, manifest.move_timeout):
             folder.update(on_error=studio.on_error, move_timeout=studio.move_timeout)

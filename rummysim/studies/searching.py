@@ -74,7 +74,11 @@ def _noise_share(wins: Floats, games: Floats) -> float:
     rates = ratio(wins[:, played], games[:, played])
     rates -= rates.mean(axis=0)
     spread = rates.mean(axis=1).var()
-    return min(1.0, float(rates.var(axis=1, ddof=1).mean() / played.sum() / spread)) if spread and played.sum() > 1 else 1.0
+    return (
+        min(1.0, float(rates.var(axis=1, ddof=1).mean() / played.sum() / spread))
+        if spread and played.sum() > 1
+        else 1.0
+    )
 
 
 class Search:
@@ -87,11 +91,15 @@ class Search:
         self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
         self._log = read_search(sitting.folder.path)
 
-    def _play(self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str) -> Run:
+    def _play(
+        self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str
+    ) -> Run:
         """Every candidate against the whole league, on the same boards. The candidates are the last entrants."""
         sitting, check = self._sitting, self._manifest.plan
         label = self._manifest.settings["label"]
-        entrants = [dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates]
+        entrants = [
+            dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates
+        ]
         numbers = range(len(check.strategies), len(check.strategies) + len(candidates))
         tables = tuple(Table((number, *others), 0, first_board) for number in numbers for others in self._league)
         plan = dataclasses.replace(check, rounds=rounds, strategies=(*check.strategies, *entrants), tables=tables)
@@ -113,12 +121,16 @@ class Search:
         wins, games = (np.array(part) for part in zip(*map(run.record_of, entrants), strict=True))
         rates = wins.sum(axis=1) / games.sum(axis=1)
         won, conceded = (run.habits[name].to_numpy()[entrants] for name in ("points_won", "points_conceded"))
-        losses = -rates - _POINTS_WEIGHT * ratio(won, won + conceded) if self._target is None else abs(rates - self._target)
-        return Generation(rounds, run.plan.games, candidates, rates.tolist(), losses.tolist(), _noise_share(wins, games), {})
+        losses = (
+            -rates - _POINTS_WEIGHT * ratio(won, won + conceded) if self._target is None else abs(rates - self._target)
+        )
+        return Generation(
+            rounds, run.plan.games, candidates, rates.tolist(), losses.tolist(), _noise_share(wins, games), {}
+        )
 
     def _next_rounds(self, population: int) -> int:
         """0 when the search's games are spent."""
-        past, affordable = self._log.generations, SEARCH_SHARE * self._budget / (population * self._round_games)
+        past, affordable = (self._log.generations, SEARCH_SHARE * self._budget / (population * self._round_games))
         rounds = affordable * _FIRST_GENERATION
         if past:
             rounds = past[-1].rounds * (_GROWTH if past[-1].noise > _TOO_NOISY else 1)
@@ -147,7 +159,9 @@ class Search:
             # Points outside the cube play as its edge, so that a best value at the edge can be reached.
             strays = [float(((point - np.clip(point, 0, 1)) ** 2).sum()) for point in points]
             scale = float(np.std(generation.losses)) / max(float(np.mean(strays)), 0.02) + 1e-9
-            optimiser.tell([(p, loss + scale * stray) for p, loss, stray in zip(points, generation.losses, strays, strict=True)])
+            optimiser.tell(
+                [(p, loss + scale * stray) for p, loss, stray in zip(points, generation.losses, strays, strict=True)]
+            )
             centres.append(optimiser.mean.copy())
             self._log.generations.append(dataclasses.replace(generation, centre=self._space.values(centres[-1])))
             if not stored:
@@ -163,7 +177,13 @@ class Search:
             ends = {self._space.values(centre + sign * step * np.eye(len(centre))[index])[name] for sign in (-1, 1)}
             moved += [(name, value) for value in sorted(ends - {found[name]})]
         rounds = max(1, int(PROBE_SHARE * self._budget) // ((len(moved) + 1) * self._round_games))
-        run = self._play([found] + [found | {name: value} for name, value in moved], _PROBE_BOARDS, rounds, show, "which parameters matter")
+        run = self._play(
+            [found] + [found | {name: value} for name, value in moved],
+            _PROBE_BOARDS,
+            rounds,
+            show,
+            "which parameters matter",
+        )
         first, probes = len(run.labels) - len(moved) - 1, self._log.probes
         for entrant, (name, value) in enumerate(moved, first + 1):
             change = paired_difference(run.record_of(entrant), run.record_of(first))

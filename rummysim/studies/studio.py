@@ -1,14 +1,7 @@
 """What every study does around its plan: admit strategies, own the executor and the run folder, play."""
 
 import logging
-import shutil
-import tempfile
-import time
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +12,7 @@ from rummysim.bots.sources import Source
 from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, StrategyError
-from rummysim.runs.batches import Failure, Outcome, TroubleError
+from rummysim.runs.batches import Failure, TroubleError
 from rummysim.runs.containment import Call
 from rummysim.runs.executors import Executor, LocalExecutor, usable_cores
 from rummysim.runs.manifest import Kind, Manifest, SourceEntry
@@ -33,7 +26,6 @@ if TYPE_CHECKING:
     from rummysim.runs.folder import RunFolder
 
 log = logging.getLogger("rummysim")
-
 
 
 def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
@@ -62,7 +54,9 @@ class Studio:
     def __enter__(self) -> "Studio":
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         self.close(gently=kind is None)
 
     def close(self, gently: bool = True) -> None:
@@ -126,11 +120,16 @@ class Studio:
             if answer.why_interpreted:
                 log.warning("%s runs interpreted, about 400 times slower. %s.", one.label, answer.why_interpreted)
             if answer.unseeded:
-                log.warning("%s uses Python's or NumPy's random numbers, which --seed cannot repeat. Use view.random().", one.label)
+                log.warning(
+                    "%s uses Python's or NumPy's random numbers, which --seed cannot repeat. Use view.random().",
+                    one.label,
+                )
         values = settle(one.label.partition(":")[0], answer.parameters, one.parameters)
         return Strategy(one.label, digest, values, one.command, one.folder)
 
-    def manifest(self, kind: Kind, plan: Plan, words: Sequence[object], settings: dict[str, Any] | None = None) -> Manifest:
+    def manifest(
+        self, kind: Kind, plan: Plan, words: Sequence[object], settings: dict[str, Any] | None = None
+    ) -> Manifest:
         for variant, players in {(table.variant, len(table.entrants)) for table in plan.tables}:
             plan.variants[variant].cards_dealt(players)
         if plan.games > limits.GAMES + plan.round_games:
@@ -139,7 +138,10 @@ class Studio:
         return Manifest(
             kind,
             plan,
-            {d: SourceEntry("" if s.is_bundled else s.origin, s.main, tuple(s.files), s.is_bundled) for d, s in used.items()},
+            {
+                d: SourceEntry("" if s.is_bundled else s.origin, s.main, tuple(s.files), s.is_bundled)
+                for d, s in used.items()
+            },
             command_line(kind, *words, *self.options.flags()),
             settings or {},
             self.on_error,
@@ -152,5 +154,9 @@ class Studio:
 def rounds_for(games: int, games_a_round: int) -> int:
     rounds = -(-games // games_a_round)
     if rounds * games_a_round != games:
-        log.warning("Playing %s games, not %s, so that every board is played in all seatings.", f"{rounds * games_a_round:,}", f"{games:,}")
+        log.warning(
+            "Playing %s games, not %s, so that every board is played in all seatings.",
+            f"{rounds * games_a_round:,}",
+            f"{games:,}",
+        )
     return rounds

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rummysim import limits
-from rummysim.bots.naming import name_strategy, tell_apart
+from rummysim.bots.naming import tell_apart
 from rummysim.bots.parameters import Parameter
 from rummysim.engine.rules import RANGES
 from rummysim.errors import InputError, quoted, suggestion
@@ -24,7 +24,9 @@ _PARAMETER = "a."
 
 
 def _too_many(count: object) -> InputError:
-    return InputError(f"That is {count} points, and the limit for a sweep is {limits.SWEEP_POINTS:,}. Take larger steps.")
+    return InputError(
+        f"That is {count} points, and the limit for a sweep is {limits.SWEEP_POINTS:,}. Take larger steps."
+    )
 
 
 def _listed(key: str, given: Any) -> list[Any]:
@@ -59,7 +61,9 @@ def _axis(key: str, values: list[Any], declared: Mapping[str, Parameter]) -> tup
     return name, read
 
 
-def plan_sweep(studio: Studio, strategies: Any, vary: Mapping[str, Any] | Sequence[tuple[str, Any]], games: int | str) -> Manifest:
+def plan_sweep(
+    studio: Studio, strategies: Any, vary: Mapping[str, Any] | Sequence[tuple[str, Any]], games: int | str
+) -> Manifest:
     given, count = name_lineup(strategies), GAMES.read("games", games)
     listed = {key: _listed(key, values) for key, values in unique_keys(vary).items()}
     if not 1 <= len(listed) <= 2:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rummysim import limits
 from rummysim.bots.failures import LOAD
-from rummysim.bots.naming import Named, as_list, name_entrants, name_strategy
+from rummysim.bots.naming import as_list, name_entrants, name_strategy
 from rummysim.errors import InputError, StrategyError
 from rummysim.runs.batches import Failure
 from rummysim.runs.manifest import Manifest
@@ -35,10 +35,13 @@ def _within_budget(entrants: int, players: int, games: int, seed: int) -> tuple[
     if boards >= _FEWEST_SHARED_BOARDS * possible and possible <= limits.TABLES:
         return [Table(lineup) for lineup in _every_table(entrants, players)], boards // possible
     if boards < (least := min(possible, entrants)):
-        raise InputError(f"{games:,} games are too few to link {entrants} entrants. Give at least {least * math.factorial(players):,}.")
+        fewest = least * math.factorial(players)
+        raise InputError(f"{games:,} games are too few to link {entrants} entrants. Give at least {fewest:,}.")
     rounds = -(-boards // _MOST_SAMPLED_TABLES)
     copies, rest = divmod(boards // rounds, possible)
-    lineups = balanced_tables(entrants, players, rest, seed) + (_every_table(entrants, players) * copies if copies else [])
+    lineups = balanced_tables(entrants, players, rest, seed) + (
+        _every_table(entrants, players) * copies if copies else []
+    )
     # Each table has boards of its own. An odd step takes it through all the groups.
     return [Table(lineup, 0, first, len(lineups) | 1) for first, lineup in enumerate(lineups)], rounds
 

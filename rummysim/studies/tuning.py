@@ -46,7 +46,7 @@ def plan_tuning(
 ) -> Manifest:
     budget, seats = GAMES.read("games", games), PLAYERS.read("players", players)
     target = None if target_rate is None else Range(float, 0.001, 0.999).read("target-rate", target_rate)
-    file = out and check_writable(out, (".toml",), replace=False)
+    file = check_writable(out, (".toml",), replace=False) if out else None
     own, league = name_strategy(strategy), [name_strategy(one) for one in as_list(against)]
     if not league:
         raise InputError("Name at least one opponent, as in --against greedy.")
@@ -62,7 +62,9 @@ def plan_tuning(
         weakening = target is not None and _WEAKENER in declared
         chosen = [_WEAKENER] if weakening else [name for name, parameter in declared.items() if parameter.tuned]
     if not chosen:
-        raise InputError(f"{own.label} has no parameters to tune. Declare one in Me, as in `risk: float = param(0.5, 0, 1)`.")
+        raise InputError(
+            f"{own.label} has no parameters to tune. Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
+        )
     lineups = [range(2 + index * (seats - 1), 2 + (index + 1) * (seats - 1)) for index in range(len(league))]
     tables = tuple(Table((side, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups)
     if budget < (least := least_games(len(chosen), tables[0].games * len(league))):
@@ -72,7 +74,10 @@ def plan_tuning(
     words: list[object] = [own.text, *(word for one in league for word in ("--against", one.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
     words += [] if target is None else ["--target-rate", show(target)]
-    space = {n: {"kind": declared[n].range.kind.__name__, "low": declared[n].range.low, "high": declared[n].range.high} for n in chosen}
+    space = {
+        n: {"kind": declared[n].range.kind.__name__, "low": declared[n].range.low, "high": declared[n].range.high}
+        for n in chosen
+    }
     settings = {"label": own.label, "budget": budget, "space": space, "target_rate": target}
     return studio.manifest("tune", plan, words, settings | {"out": str(file.absolute()) if file else None})
 
