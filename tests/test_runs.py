@@ -146,3 +146,8 @@ def test_a_dry_run_plays_into_no_folder(cli):
 def test_a_small_job_of_bundled_bots_starts_no_process(monkeypatch):
     monkeypatch.setattr("rummysim.runs.watcher._Process", None)
     assert len(rummysim.simulate(["greedy", "random"], 1000, workers=4).games) == 1000
+
+
+def test_the_interval_of_a_rare_event_narrows_with_the_boards():
+    stalemates = rummysim.simulate(["heuristic", "greedy"], 20_000, seed=1).measure("stalemate_rate")
+    assert 0 < stalemates.high - stalemates.low < 0.25 * stalemates.value

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from rummysim.bundled import champion
+from rummysim.bundled import champion  # type: ignore[attr-defined]
 from rummysim.bundled._senses import OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, DRAW, LAY, NARROW, WIDE
 

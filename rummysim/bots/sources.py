@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import importlib
 import inspect
 import linecache
 import pickle
@@ -15,13 +14,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rummysim import limits
+from rummysim import bundled, limits
 from rummysim.errors import InputError
 from rummysim.files import decode, read_bytes, write_atomically
 from rummysim.native.cache import cache_folder
 from rummysim.native.library import digest
 
-BUNDLED = Path(str(importlib.import_module("rummysim.bundled").__file__)).parent
+BUNDLED = Path(bundled.__path__[0])
 PICKLE = "strategy.pickle"
 
 

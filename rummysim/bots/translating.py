@@ -27,6 +27,14 @@ from rummysim.native.wrappers import INLINE, wrapper_class, wrapper_type
 _LONGEST_TUPLE = 32
 _OWN_HELPERS = (lifting.sort_by, lifting.look_up, lifting.look_up_or)
 _INTERPRETED_ONLY = {"print", "breakpoint", "input", "open", "getattr", "_state", "_at"}
+# Numba's complaints, in the words of a bot's author.
+_PLAIN_REASONS = {
+    r"Cannot unify (.+?) and (.+?) for ": r"one value is sometimes \1 and sometimes \2",
+    r"Can't unify return type": "a function returns values of different types",
+    r"Untyped global name '(\w+)'": r"the compiler cannot use \1",
+    r"Unknown attribute '(\w+)' of type (\w+?)\d*\b": r"the compiler knows no \1 of \2",
+    r">>> (.*)": r"the compiler does not know \1",
+}
 _LOCATION = re.compile(r'File "([^"\n]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
 
 
@@ -157,8 +165,10 @@ def _explain(error: Exception, files: set[str]) -> NotCompilableError:
     skipped = ("Failed in ", "During:", "File ", "- Resolution failure", "Internal error", "Enable logging")
     lines = [line.strip() for line in text.split("\n") if line.strip() and not line.strip().startswith(skipped)]
     reason = lines[0] if lines else type(error).__name__
-    if found := re.search(r">>> (.*)", text):
-        reason = f"the compiler does not know {found[1]}"
+    for pattern, plain in _PLAIN_REASONS.items():
+        if found := re.search(pattern, text):
+            reason = found.expand(plain)
+            break
     return NotCompilableError(reason.split(": Cannot determine Numba type")[0][:200], place)
 
 

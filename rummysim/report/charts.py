@@ -15,6 +15,7 @@ from rummysim.stats.sequential import Test
 from rummysim.values import show
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+_CURVES = [INK, COLOURS[5], COLOURS[7], COLOURS[4], GREY]  # For settings. They are not the first strategies' colours.
 _BAND: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}
 
 
@@ -73,7 +74,8 @@ def likelihood(canvas: Canvas, games: Any, llr: Any, test: Test) -> Figure:
     plot.plot([0, *games], [0, *llr], color=INK, marker="o", markevery=[-1])
     for bound, name, elo, side in ((test.upper, "H1", test.elo1, "bottom"), (test.lower, "H0", test.elo0, "top")):
         plot.axhline(bound, **_GUIDE)
-        plot.text(0.01, bound, f"{name}: {show(elo)} Elo", transform=plot.get_yaxis_transform(), va=side)
+        offset, frame = (4, 3 if side == "bottom" else -4), plot.get_yaxis_transform()
+        plot.annotate(f"{name}: {show(elo)} Elo", (0, bound), offset, frame, "offset points", va=side)
     plot.set(xlabel="games played", ylabel="LLR", ymargin=0.15)
     as_counts(plot.xaxis)
     return figure
@@ -136,6 +138,7 @@ def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], 
 def _binned(counts: Any, first: int, last: int) -> tuple[Any, Any]:
     """The share in each of at most 40 bins, and their edges."""
     width = -(-(last - first + 1) // 40)
+    width += width % 2 if width > 1 else 0  # A rummy's points are even, which would put a comb on bins of odd width.
     edges = np.arange(first, last + width + 1, width)
     below = np.concatenate([[0], np.cumsum(counts)])[np.minimum(edges, len(counts))]
     return np.diff(below) / max(counts[first:].sum(), 1), edges - 0.5
@@ -193,7 +196,7 @@ def sweep_curves(
     places, handles = np.array(values)[order] if numeric else order, {}
     for number, curve in enumerate(curves):
         middle, low, high = table[order, number].T
-        colour, marker = COLOURS[-1 - number] if across else canvas.colour(owner), "osD^v"[number]
+        colour, marker = _CURVES[number] if across else canvas.colour(owner), "osD^v"[number]
         if numeric:
             plot.fill_between(places, low, high, color=colour, **_BAND)
             style = {"linestyle": DASHES[number], "marker": marker if len(values) <= 30 else "", "markersize": 4}

@@ -62,8 +62,8 @@ def _sweep_picture(run: Sweep, name: str) -> Picture:
     owner = run.labels[0] if name == "win_rate" else None
     content = {"axes": axes, "estimates": estimates, "title": title, "share": _is_share(name), "owner": owner}
     as_grid = len(axes) == 2 and min(map(len, axes.values())) > 5
-    caption = f"The {title}, by {' and '.join(axes)}{', with 95% intervals' * (not as_grid)}."
-    alt = f"The {title} goes from {ends[0]} to {ends[1]}."
+    caption = f"{title[0].upper()}{title[1:]}, by {' and '.join(axes)}{', with 95% intervals' * (not as_grid)}."
+    alt = f"{caption} From {ends[0]} to {ends[1]}."
     return Picture(name.replace("_", "-"), caption, alt, "sweep_grid" if as_grid else "sweep_curves", lambda: content)
 
 

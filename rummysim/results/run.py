@@ -154,7 +154,17 @@ class Run:
 
     def measure(self, name: str, variant: int = 0) -> Estimate:
         sums = self.sums_of(name, variant)
-        return Rate.of_groups(*sums).estimate() if MEASURES[name][2] else mean_of(*sums)
+        if not MEASURES[name][2]:
+            return mean_of(*sums)
+        return Rate.of_groups(*sums).estimate(self.distinct_boards(self._tables_under[variant]))
+
+    @functools.cached_property
+    def _tables_under(self) -> list[list[int]]:
+        """By variant."""
+        tables: list[list[int]] = [[] for _ in self.plan.variants]
+        for number, table in enumerate(self.plan.tables):
+            tables[table.variant].append(number)
+        return tables
 
     def lengths(self, histogram: str, variant: int = 0) -> tuple[int, int]:
         """The median and the 90th percentile."""
