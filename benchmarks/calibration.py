@@ -92,10 +92,10 @@ def cycle_rate(edge: float, entrants: int, boards: int, trials: int, seed: int =
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     rows = []
-    for boards in (2, 5, 20, 100, 500, 2000):
+    for boards in (2, 5, 20, 100, 500):
         settings = itertools.product((0.03, 0.25, 0.5, 0.75, 0.97), (2, 3, 4), (0.0, 0.8))
         covered = [
-            rate_coverage(truth, boards, players, luck, 4000 if players < 4 else 2000)
+            rate_coverage(truth, boards, players, luck, 20_000 if boards * players <= 400 else 8000)
             for truth, players, luck in settings
         ]
         rows.append([boards, f"{min(covered):.1%}", f"{np.mean(covered):.1%}", f"{max(covered):.1%}"])
@@ -104,7 +104,7 @@ def main() -> None:
     fields = {"close": np.array([0, 10, 25, -30, 60, 100.0]), "lopsided": np.array([0, 600, 650, -500, 30, 300.0])}
     rows = []
     for (name, elo), players, boards in itertools.product(fields.items(), (2, 4), (2, 5, 20, 500)):
-        ratings, ranks, error = rating_recovery(elo, players, boards, 600)
+        ratings, ranks, error = rating_recovery(elo, players, boards, 500)
         rows.append([name, players, boards, f"{ratings:.1%}", f"{ranks:.1%}", f"{error:.0f}"])
     print_table(
         "Planted ratings",

@@ -15,10 +15,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numba
 import numpy as np
-from rummysim.bundled._senses import KEPT, OPTION, SITUATION
-from rummysim.bundled.champion import DISCARD, LAY, NARROW, WIDE
 from scipy.sparse import csr_array
 
+from rummysim.bundled._senses import KEPT, OPTION, SITUATION
+from rummysim.bundled.champion import DISCARD, LAY, NARROW, WIDE
 from training.networks import Network
 from training.practice import Experience, Practice
 from training.pupil import CHOSEN, KIND, OPTIONS, SEAT

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
+
+from rummysim.bot import GO_OUT, PILE, STOCK, Card, Move, View, best_of, can_go_out
 from rummysim.bundled import champion  # type: ignore[attr-defined]
 from rummysim.bundled._senses import OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, DRAW, LAY, NARROW, WIDE
-
-from rummysim.bot import GO_OUT, PILE, STOCK, Card, Move, View, best_of, can_go_out
 
 MOST_DECISIONS = 120_000
 MOST_ROWS = 5 * MOST_DECISIONS

@@ -67,6 +67,7 @@ class _Translator:
     def __init__(self) -> None:
         self._twins: dict[FunctionType, Any] = {}
         self.files: set[str] = set()
+        self.lacks_text = False
 
     def function(self, original: FunctionType) -> Any:
         if original in self._twins:
@@ -82,6 +83,7 @@ class _Translator:
             self.files.add(Path(original.__code__.co_filename).name)
         namespace = reach.outer_values(original)
         syntax = _syntax_of(original)
+        self.lacks_text |= not linecache.getlines(original.__code__.co_filename)
         if syntax and not any(isinstance(node, ast.Nonlocal) for node in ast.walk(syntax)):
             module = lifting.lift(syntax, namespace, {"Card": Card, "Cards": Cards})
             module.body[0].name += "_"  # type: ignore[attr-defined]
@@ -195,4 +197,6 @@ def translate(definition: Definition, fields: tuple[Field, ...], prefix: str) ->
     except NotPortableError:
         raise NotCompilableError("it uses an array of over 1 MB, or functions that call each other in a ring") from None
     except Exception as error:  # Numba raises many kinds, and all of them mean the same here.
+        if translator.lacks_text:
+            raise NotCompilableError("Python did not keep its text; put it in a file") from error
         raise _explain(error, translator.files) from error

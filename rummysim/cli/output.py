@@ -18,7 +18,11 @@ def complain(text: str) -> None:
 
 
 def print_json(document: object, *, one_line: bool = False) -> None:
-    print(json.dumps(document, allow_nan=False, indent=None if one_line else 2))
+    if one_line:
+        print(json.dumps(document, allow_nan=False))
+    else:
+        json.dump(document, sys.stdout, allow_nan=False, indent=2)  # In pieces: a large sweep prints 50 MB.
+        print()
 
 
 class _Notes(logging.Handler):

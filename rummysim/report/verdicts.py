@@ -120,6 +120,10 @@ def of_sweep(run: Sweep) -> list[str]:
     if run.differs("hands_per_game"):
         lengths = [PLAIN.value(run.figure("hands_per_game", point)) for point in (short, long)]
         lines.append(f"A game lasts from {lengths[0]} hands {at(short)} to {lengths[1]} {at(long)}.")
+    for name, what in (("stalemate_rate", "Stalemates end"), ("first_mover_hand_rate", "The first mover wins")):
+        if run.differs(name):
+            least, most = (f"{PERCENT.value(run.figure(name, point))} of hands {at(point)}" for point in extremes(name))
+            lines.append(f"{what} from {least} to {most}.")
     return lines
 
 

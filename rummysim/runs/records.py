@@ -89,7 +89,7 @@ class Audit:
     def __init__(self, record: Any) -> None:
         self.where = ""
         self._record, self.labels = record, _part(record, "players", (list,))
-        if _whole("format", record.get("format", RECORD_FORMAT)) != RECORD_FORMAT:
+        if _whole("format", record.get("format")) not in (None, RECORD_FORMAT):
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
         rules = _part(record, "rules", (dict, str), {})
         self.referee = Referee(preset(rules) if isinstance(rules, str) else rules_from(rules), len(self.labels))
@@ -175,4 +175,5 @@ def verify_record(record: Any, line: int = 1) -> dict[str, Any]:
         return audit.result()
     except (RecordError, InputError) as error:
         where = f", {audit.where}" if audit and audit.where else ""
-        raise type(error)(f"line {line}{where}: {str(error).rstrip('.')}.") from None
+        stop = "" if str(error).endswith((".", "?")) else "."
+        raise type(error)(f"line {line}{where}: {error}{stop}") from None

@@ -1,5 +1,6 @@
 """The options of everything that plays, checked before any heavy library loads."""
 
+import logging
 import os
 import secrets
 from collections.abc import Mapping
@@ -46,6 +47,8 @@ def read_rules(given: RulesGiven) -> Rules:
         return preset(given)
     path = Path(given).expanduser()
     table = read_toml(path)
+    if not table:
+        logging.getLogger("rummysim").warning("%s sets no rule, so the defaults apply.", path)
     try:
         if str(table.pop("format", 1)) != "1":
             raise InputError("it is in a newer format. Upgrade rummysim to read it.")

@@ -139,7 +139,7 @@ def estimate(studio: Studio, manifest: Manifest, played: int = 0) -> Cost:
             if seconds > _SAMPLE_SECONDS:
                 break
     workers = max(1, scheduler.executor.slots(job) // 2) if studio.options.cluster else studio.workers
-    tallies = 20_000 * (1 + stored // 100_000) + 100 * len(plan.tables)
+    tallies = 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
     return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, stored * size // sample + tallies)
 
 

@@ -4,7 +4,7 @@ from rummysim.bot import Card
 
 
 def discard(view):
-    if view.turn == 0 and view.top.rank == 1:
-        print("An ace!")
-        return Card("As")
+    if view.turn == 0 and view.upcard.rank <= 4:
+        print("A low card!")
+        return Card("Kh")
     return view.allowed.highest
