@@ -141,3 +141,8 @@ def test_a_flood_of_output_is_capped(cli, write, on_error, players):
     done = run_against_greedy(cli, flood, on_error, players, status=0, boards=2)
     assert done.json["strategies"][0]["forfeits"] == 0
     assert 2**20 <= Path("run/output.log").stat().st_size < 1.1 * 2**20
+
+
+def test_a_bundled_bot_that_thinks_too_long_is_timed_out_too(cli):
+    done = cli("simulate search:rollouts=100000 greedy --games 2 --seed 1 --move-timeout 0.1", status=1)
+    assert "gave no answer within 0.1 s" in done.err

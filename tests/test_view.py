@@ -77,3 +77,12 @@ def test_two_seats_share_no_state_and_each_game_starts_afresh(write, state):
     path = write("counting.py", bot)
     run = rummysim.simulate([path, path], 6, seed=1, rules={"max_hands": 1, "max_turns": 9})
     assert run.games["turns"].tolist() == [9] * 6
+
+
+def test_the_history_and_the_rules_answer_their_questions():
+    referee = dealt(["3s 4s 5s 6s Kd", "2h 6c Kh 9d Jd"], "Jc Td", ace="either", stalemate="lowest")
+    play(referee, "draw stock", "meld 3s 4s 5s", "layoff 6s 0", "discard Kd", "draw discard")
+    view, questions = as_view(referee.hand), ["drew_stock", "melded", "laid_off", "discarded", "took_discard"]
+    assert [[name for name in questions if getattr(move, name)] for move in view.history] == [[q] for q in questions]
+    rules = view.rules
+    assert rules.ace_high and rules.stalemate_to_lowest and not (rules.ace_around or rules.restock_turns_over)

@@ -41,8 +41,12 @@ class Source:
 
     @functools.cached_property
     def is_bundled(self) -> bool:
-        """Bundled code is trusted to run outside a watched worker."""
         return self.main.endswith(".py") and self.found_in(BUNDLED)
+
+    @functools.cached_property
+    def is_trusted(self) -> bool:
+        """It may run outside a watched worker. A bot with rollouts may not: nothing bounds the time of its moves."""
+        return self.is_bundled and b"imagine(" not in self.files[self.main]
 
     def found_in(self, folder: Path) -> bool:
         try:

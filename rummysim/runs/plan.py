@@ -130,7 +130,7 @@ class Job:
     token: str = field(default_factory=lambda: secrets.token_hex(8))
 
     def trusts(self, strategy: Strategy) -> bool:
-        return strategy.label not in self.interpret and self.sources[strategy.source].is_bundled
+        return strategy.label not in self.interpret and self.sources[strategy.source].is_trusted
 
     @functools.cached_property
     def trusted(self) -> bool:
