@@ -123,7 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     about = "a program that takes GAMES PLAYERS, and prints JSON with its turns and seconds"
     parser.add_argument("baseline", nargs="?", type=lambda text: Path(text).absolute(), help=about)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         starter = Path(folder, "starter.py")

@@ -42,6 +42,8 @@ def _show(shared: Shared, run: Run, **extras: object) -> None:
     lines = [f"\n{outline.extent(run)}, {outline.rules_text(run)} rules. Saved in {run.path}"]
     if run.manifest.kind == "tune" and run.complete:
         lines.append(f"The tuned strategy is {run.manifest.settings['out'] or run.folder.path / TUNED}")
+    if run.manifest.kind == "tournament" and run.complete:
+        lines.append(f"The standings are in {run.folder.path / running.STANDINGS}")
     out.print(printable("\n".join(lines)), soft_wrap=True)
 
 

@@ -55,14 +55,25 @@ def layable(rules: HouseRules, cards: int, run_ends: int, fourths: int) -> int:
 
 
 @inline
+def _run_gaps(row: int) -> int:
+    pairs = row & row >> 1
+    return pairs << 2 | pairs >> 1 | (row & row >> 2) << 1
+
+
+@inline
+def _completing_with_high_aces(rules: HouseRules, cards: int) -> int:
+    spots = _run_gaps(_unwrapped(rules, cards))
+    past_the_king = spots >> 13 & (rules.high_aces | rules.round_aces << 1)
+    before_the_ace = (cards & cards >> 1 & rules.round_aces) << 12
+    return spots & DECK | past_the_king | before_the_ace
+
+
+@inline
 def completing(rules: HouseRules, cards: int) -> int:
     """The other cards that make a meld with two of these."""
-    row = _unwrapped(rules, cards)
-    pairs = row & row >> 1
-    spots = pairs << 2 | pairs >> 1 | (row & row >> 2) << 1
-    past_the_king = spots >> 13 & (rules.high_aces | rules.round_aces << 1)
-    before_the_ace = (pairs & rules.round_aces) << 12
-    return (spots & DECK | past_the_king | before_the_ace | ranks_held_twice(cards) * ACES) & ~cards
+    # Bots ask this for every card in hand, so low aces get a short way of their own.
+    runs = _completing_with_high_aces(rules, cards) if rules.high_aces else _run_gaps(cards) & DECK
+    return (runs | ranks_held_twice(cards) * ACES) & ~cards
 
 
 @inline

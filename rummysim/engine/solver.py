@@ -150,7 +150,14 @@ def solve_to_go_out(best: LayDown, hand: Hand, cards: int) -> int:
 
 @kernel
 def left_by_search(hand: Hand, cards: int) -> int:
-    return solve(LayDown(), hand, cards, 0)
+    rules = hand.rules
+    if rules.one_meld_per_turn | rules.layoff_needs_meld | rules.high_aces | rules.must_discard:
+        return solve(LayDown(), hand, cards, 0)
+    # Inlined here, the search keeps only what is asked for, and in registers.
+    best = LayDown()
+    best.cost, best.left = _WORST, cards
+    _share_out(best, hand, cards)
+    return best.left
 
 
 @kernel
