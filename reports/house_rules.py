@@ -10,7 +10,7 @@ import rummysim
 
 SEED, GAMES = 2027, 100_000
 # Both lay at once, as most people do. One throws a random card on one turn in ten.
-LINEUP = {"careful": "heuristic:alarm=10", "careless": "heuristic:alarm=10,mistakes=0.1"}
+LINEUP = {"careful": "heuristic:patience=0", "careless": "heuristic:patience=0,mistakes=0.1"}
 # The default comes first.
 RULES: dict[str, list[Any]] = {
     "target": [100, 50, 250],
@@ -56,7 +56,9 @@ def change(point: Any, name: str) -> list[float]:
 def table_of(points: Any) -> str:
     rows = [["rule", *(title for title, _ in FIGURES.values())], ["---", *["---:"] * len(FIGURES)]]
     for rule, point in points.iterrows():
-        rows.append([f"`{rule}`", *("{:+.1f} ({:+.1f} to {:+.1f})".format(*change(point, name)) for name in FIGURES)])
+        rows.append(
+            [f"`{rule}`", *("{:+z.2f} ({:+z.2f} to {:+z.2f})".format(*change(point, name)) for name in FIGURES)]
+        )
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

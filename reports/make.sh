@@ -9,17 +9,21 @@ for players in 2 3 4; do
     rummysim tournament champion counter heuristic hoarder greedy miser magpie blocker random \
         --players $players --total-games 400k $seed --out $runs/best-$players
 done
-rummysim report $runs/best-2 $runs/best-3 $runs/best-4 --out reports/best-bot.md
+rummysim report $runs/best-2 $runs/best-3 $runs/best-4 --out reports/best-bot.md \
+    --title "Which bot is best with 2, 3 and 4 players?"
 
-rummysim sweep heuristic:patience=40,risk=100 greedy --vary alarm=0:10:1 --games 50k $seed --out $runs/hold-greedy
-rummysim sweep heuristic:risk=100 counter --vary patience=0:20:2 --games 50k $seed --out $runs/hold-counter
-rummysim report $runs/hold-greedy $runs/hold-counter --out reports/holding-melds.md
+rummysim sweep holder=heuristic:patience=40,risk=100 greedy --vary alarm=0:10:1 --games 50k $seed \
+    --out $runs/hold-greedy
+rummysim sweep holder=heuristic:risk=100 counter --vary patience=0:20:2 --games 50k $seed --out $runs/hold-counter
+rummysim report $runs/hold-greedy $runs/hold-counter --out reports/holding-melds.md \
+    --title "Should you hold your melds back, and until when?"
 
 rummysim sweep greedy greedy --vary players=2,3,4 --games 1.2M $seed --out $runs/first-greedy
 rummysim sweep champion champion --vary players=2,3,4 --games 120k $seed --out $runs/first-champion
-rummysim report $runs/first-greedy $runs/first-champion --out reports/moving-first.md
+rummysim report $runs/first-greedy $runs/first-champion --out reports/moving-first.md \
+    --title "What is moving first worth?"
 
-rummysim tune heuristic:alarm=10,outs=0,urgency=0 --against greedy hoarder counter --games 3M $seed \
+rummysim tune hasty=heuristic:alarm=10,outs=0,urgency=0 --against greedy hoarder counter --games 3M $seed \
     --folder $runs/tuning --report reports/tuning.md
 
 python reports/house_rules.py

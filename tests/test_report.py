@@ -108,6 +108,7 @@ def test_verdicts_admit_noise_and_identity(cli):
     assert re.match(
         r"Too close to call.*\n.*games would settle it", cli("simulate miser greedy --games 40 --seed 1").out
     )
+    assert "identical" in cli("sweep greedy greedy --vary players=2,3 --games 60").out
     assert "par, 33.3%, by construction" in cli("simulate greedy greedy greedy --games 60").out
 
 

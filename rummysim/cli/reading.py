@@ -18,12 +18,13 @@ def report(
     out: Annotated[
         str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")
     ] = "report.html",
+    title: Annotated[str | None, option("--title", metavar="TEXT", help="A heading of your own.")] = None,
 ) -> None:
     """Write a report that is fit to send to someone."""
     check_writable(out, REPORT_SUFFIXES)
     from rummysim.report.writing import write_report
 
-    print(printable(f"Wrote {write_report(runs, out)}"))
+    print(printable(f"Wrote {write_report(runs, out, title=title)}"))
 
 
 def export(

@@ -15,7 +15,7 @@ class Unit:
     def _decimals(self, estimate: Estimate) -> int:
         if estimate.low is None or estimate.high is None or estimate.high <= estimate.low:
             return 0
-        return min(max(0, -math.floor(math.log10((estimate.high - estimate.low) * self.scale / 4))), 6)
+        return min(max(0, -math.floor(math.log10((estimate.high - estimate.low) * self.scale / 4))), 4)
 
     def _text(self, scaled: float, decimals: int) -> str:
         rounded = round(scaled, decimals) + 0.0  # Adding 0.0 turns -0.0 into 0.0.

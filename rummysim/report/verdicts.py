@@ -1,5 +1,7 @@
 """What a run showed, in plain words."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from rummysim.report.digits import CHANGE, PERCENT, PLAIN, POINTS, par_text
@@ -21,9 +23,14 @@ def _settling(estimate: Estimate, level: float, games: int) -> list[str]:
     return [f"If the lead is real, about {max(needed, 2 * games):,} games would settle it."]
 
 
+def _identical(run: Run, entrants: Iterable[int]) -> bool:
+    identities = {run.plan.strategies[entrant].identity for entrant in entrants}
+    return len(identities) == 1 and not run.habits["forfeits"].any()
+
+
 def of_match(run: Run) -> list[str]:
     players, identities = run.plan.seats, [strategy.identity for strategy in run.plan.strategies]
-    if len(set(identities)) == 1 and not run.habits["forfeits"].any():
+    if _identical(run, range(players)):
         return [f"These strategies are identical, so they score par, {par_text(players)}, by construction."]
     first, *rest = sorted(range(players), key=lambda entrant: -run.win_rate(entrant).value)
     second = next((entrant for entrant in rest if identities[entrant] != identities[first]), rest[0])
@@ -111,12 +118,12 @@ def of_sweep(run: Sweep) -> list[str]:
     (worst, best), (short, long) = extremes("win_rate"), extremes("hands_per_game")
     rates = [PERCENT.both(run.figure("win_rate", point)) for point in (best, worst)]
     first = PERCENT.both(run.figure("win_rate", 0))
-    if run.differs("win_rate"):
+    if all(_identical(run, lineup) for lineup in run.lineups):
+        lines = ["These strategies are identical, so they score par at every point, by construction."]
+    elif run.differs("win_rate"):
         lines = [f"{run.labels[0]} wins most {at(best)}, {rates[0]}, and least {at(worst)}, {rates[1]}."]
     else:
         lines = [f"No point clearly changes how often {run.labels[0]} wins: {first} {at(0)}."]
-    if "players" in run.values[0]:
-        lines.append("Par falls as players are added, so hold each rate against its own par.")
     if run.differs("hands_per_game"):
         lengths = [PLAIN.value(run.figure("hands_per_game", point)) for point in (short, long)]
         lines.append(f"A game lasts from {lengths[0]} hands {at(short)} to {lengths[1]} {at(long)}.")
@@ -124,6 +131,8 @@ def of_sweep(run: Sweep) -> list[str]:
         if run.differs(name):
             least, most = (f"{PERCENT.value(run.figure(name, point))} of hands {at(point)}" for point in extremes(name))
             lines.append(f"{what} from {least} to {most}.")
+    if "players" in run.values[0]:
+        lines.append("Par falls as players are added, so hold each rate against its own par: 50%, 33.3% or 25%.")
     return lines
 
 

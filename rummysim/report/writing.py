@@ -1,5 +1,6 @@
 """Reports and figures, for Python and for the `report` command."""
 
+import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,10 +55,11 @@ def _markdown_beside(path: Path, document: Document) -> str:
     return markdown_of(document, link_to)
 
 
-def write_report(runs: RunGiven | Iterable[RunGiven], out: str | os.PathLike[str]) -> Path:
+def write_report(runs: RunGiven | Iterable[RunGiven], out: str | os.PathLike[str], *, title: str | None = None) -> Path:
     """Writes one HTML file, or Markdown with a folder of PNG figures beside it."""
     path = check_writable(out, REPORT_SUFFIXES)
     document = _document(runs)
+    document = dataclasses.replace(document, title=title or document.title)
     with explaining("write", path):
         text = _markdown_beside(path, document) if path.suffix.lower() == ".md" else page_of(document)
         write_atomically(path, text.encode(errors="replace"))
