@@ -53,12 +53,15 @@ def change(point: Any, name: str) -> list[float]:
     return [FIGURES[name][1] * point[f"{name}_change{end}"] for end in ("", "_low", "_high")]
 
 
+def change_text(point: Any, name: str) -> str:
+    middle, low, high = (format(number, "+z.2f") for number in change(point, name))
+    return f"{middle} ({low} to {high})"
+
+
 def table_of(points: Any) -> str:
     rows = [["rule", *(title for title, _ in FIGURES.values())], ["---", *["---:"] * len(FIGURES)]]
     for rule, point in points.iterrows():
-        rows.append(
-            [f"`{rule}`", *("{:+z.2f} ({:+z.2f} to {:+z.2f})".format(*change(point, name)) for name in FIGURES)]
-        )
+        rows.append([f"`{rule}`", *(change_text(point, name) for name in FIGURES)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rummysim.bot import GO_OUT, PILE, STOCK, Card, Move, View, best_of, can_go_out
-from rummysim.bundled import champion  # type: ignore[attr-defined]
+from rummysim.bundled import champion
 from rummysim.bundled._senses import OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, DRAW, LAY, NARROW, WIDE
 
