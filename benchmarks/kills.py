@@ -63,7 +63,7 @@ def trial(kind: str, kills: int, root: Path, chance: random.Random) -> Counter[s
     """Raises AssertionError at the first result that differs. Returns the kills made, by way."""
     calm = root / f"{kind}-calm"
     expected, made = printed_json(_command(kind, calm)), Counter[str]()
-    for attempt in range(3 * kills):
+    for attempt in range(8 * kills):
         folder, way = root / f"{kind}-{attempt}", chance.choice(WAYS)
         made[way] += _disturb(_command(kind, folder), folder, chance.uniform(0, expected["seconds"]), way)
         resumed = printed_json([*RUMMYSIM, "resume", folder, "--json"])

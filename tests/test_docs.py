@@ -44,7 +44,7 @@ def test_the_examples_run(cli, page):
     "page", [ROOT / "README.md", *PAGES, *sorted(ROOT.glob("reports/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
