@@ -159,6 +159,13 @@ def test_a_pipe_that_closes_early_is_no_error(cli):
         assert process.stderr.read() == b""
 
 
+def test_a_report_is_written_though_nobody_reads_the_output():
+    command = [sys.executable, "-m", "rummysim", "simulate", "greedy", "random", "--games", "2", "--report", "r.md"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert Path("r.md").exists()
+
+
 def test_a_home_folder_that_cannot_be_written(shell, write):
     blocked = str(Path(write("file", "")).absolute() / "below")
     Path("tmp").mkdir()

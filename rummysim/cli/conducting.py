@@ -68,11 +68,13 @@ def _see_through(shared: Shared, studio: Studio, path: Path, play: Callable[[], 
         kept = f"{counted(so_far.contents.games, 'finished game')} kept in {path}."
         cure = "" if isinstance(ending, StrategyError) else f" To go on: {again}"
         raise type(ending)(f"{ending}\n{kept}{cure}") from None
-    _show(shared, run)
-    if shared.report is not None:
-        from rummysim.report.writing import write_report
+    try:
+        _show(shared, run)
+    finally:  # A pipe that has closed, as `head` does, must not cost the report.
+        if shared.report is not None:
+            from rummysim.report.writing import write_report
 
-        note(f"Wrote {write_report(run, shared.report)}")
+            note(f"Wrote {write_report(run, shared.report)}")
 
 
 def start(shared: Shared, studio: Studio, manifest: Manifest) -> None:
