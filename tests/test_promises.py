@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,25 @@ def test_a_run_of_format_1_opens_replays_and_goes_on(cli, kind):
     assert "differs" not in cli("replay run --game 0:2").err
     cli("report run --out report.md")
     assert cli("resume run --games 6000 --json").json["complete"]
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        pytest.param("script", marks=pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="pickled by 3.11")),
+        pytest.param("program", marks=pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")),
+    ],
+)
+def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_played(cli, sample):
+    shutil.copytree(FORMAT_1 / sample, "run")
+    stored = rummysim.load("run")
+    assert_holds(stored.to_dict(), json.loads((FORMAT_1 / f"{sample}.json").read_text()))
+    rows = stored.games
+    assert "differs" not in cli("replay run --game 0:2").err
+    for part in ("games", "tallies"):
+        shutil.rmtree(Path("run", part))
+    assert cli("resume run --games 40 --json").json["complete"]
+    assert rummysim.load("run").games[: len(rows)].equals(rows)
 
 
 def test_files_of_format_1_open(cli):
