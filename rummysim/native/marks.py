@@ -160,3 +160,13 @@ def converter(cls: type[T]) -> Callable[[Any], T]:
     convert = wrap if issubclass(cls, Wrapper) else locate
     CONVERTERS[convert] = cls
     return convert
+
+
+def compiled_form(function: Any) -> Any:
+    """The body that machine code is made from: the function's own, unless it has a faster one for Python."""
+    return function
+
+
+def compiled_members(cls: type) -> dict[str, Any]:
+    """A wrapper's methods and properties by name, as machine code is made from them."""
+    return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
