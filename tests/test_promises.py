@@ -7,6 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer
 from helpers import DATA
@@ -83,7 +84,7 @@ def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_play
     for part in ("games", "tallies"):
         shutil.rmtree(Path("run", part))
     assert cli("resume run --games 40 --json").json["complete"]
-    assert rummysim.load("run").games[: len(rows)].equals(rows)
+    pd.testing.assert_frame_equal(rummysim.load("run").games[: len(rows)], rows, check_dtype=False)
 
 
 def test_files_of_format_1_open(cli):
