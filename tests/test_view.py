@@ -1,3 +1,4 @@
+import hashlib
 import random
 
 import pytest
@@ -5,7 +6,9 @@ from helpers import dealt, play, random_rules
 
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, View
+from rummysim.engine.cards import as_cards
 from rummysim.engine.legal import legal_moves
+from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
 from rummysim.engine.view import RulesInPlay, as_view
 from rummysim.engine.worlds import disguise
@@ -86,3 +89,54 @@ def test_the_history_and_the_rules_answer_their_questions():
     assert [[name for name in questions if getattr(move, name)] for move in view.history] == [[q] for q in questions]
     rules = view.rules
     assert rules.ace_high and rules.stalemate_to_lowest and not (rules.ace_around or rules.restock_turns_over)
+
+
+def long_hand(players, seed, **rules):
+    """The positions of a hand in which little is laid, so that the stock runs out again and again."""
+    chance, referee = random.Random(seed), Referee(Rules(**rules), players, seed)
+    referee.deal()
+    while not referee.hand_over:
+        yield referee.hand
+        moves = legal_moves(referee.hand)
+        referee.play(moves[-1 - int(chance.random() * min(len(moves), 3))])
+
+
+@pytest.mark.parametrize("players", [3, 4])
+@pytest.mark.parametrize("restock", ["turn_over", "shuffle"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_world_keeps_what_restocks_have_shown(players, restock, seed):
+    origins, restocks, redealt = {}, 0, 0
+    world, again, direct = Hand(), Hand(), Hand()
+    for real in long_hand(players, seed, restock=restock, hand_size=10, max_turns=200):
+        if real.now.restocks > restocks:
+            restocks = real.now.restocks
+            origins |= dict.fromkeys(as_view(real).restocked, restocks)
+        disguise(world, real, real.now.move_count)
+        for seat in range(players):
+            held, imagined = (as_cards(hand.now.hands[seat]) for hand in (real, world))
+            assert sorted(origins.get(card, 0) for card in imagined) == sorted(origins.get(card, 0) for card in held)
+            if restock == "turn_over":
+                assert imagined & Cards(origins) == held & Cards(origins)
+            redealt += bool(restocks) and imagined != held
+        disguise(again, world, 5)
+        disguise(direct, real, 5)
+        assert bytes(again) == bytes(direct)
+    assert restocks > 2 and redealt
+
+
+@pytest.mark.parametrize(
+    ("players", "restock", "max_restocks", "expected"),
+    [
+        (2, "shuffle", 1000, "b34d11a6306e"),
+        (2, "turn_over", 1000, "36d0969d09ad"),
+        (3, "shuffle", 0, "0ca022f6b54b"),
+        (4, "turn_over", 0, "98cd2f7216b5"),
+    ],
+)
+def test_the_worlds_that_stored_runs_replay_from_stay_the_same(players, restock, max_restocks, expected):
+    digest, world = hashlib.sha256(), Hand()
+    for seed in range(4):
+        for real in long_hand(players, seed, restock=restock, max_restocks=max_restocks):
+            disguise(world, real, seed)
+            digest.update(repr((world.now.hands[:], world.stock[:52])).encode())
+    assert digest.hexdigest()[:12] == expected

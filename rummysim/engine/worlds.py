@@ -1,12 +1,13 @@
 """Copies of a hand in which the cards that the mover cannot see are dealt anew."""
 
-from ctypes import Structure
+from ctypes import Structure, c_uint16
+from typing import Annotated
 
 from rummysim.engine import chance, machine, turns
 from rummysim.engine.build import kernel
 from rummysim.engine.cards import Card
-from rummysim.engine.masks import first_card
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, Move, as_seen_by, encode, kind_of
+from rummysim.engine.masks import DECK, first_card
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
 from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, hand_at
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.machine import address_of, copy_bytes, count_bits, lowest_bit
@@ -18,6 +19,11 @@ _BEFORE_HISTORY = Hand.history.offset  # type: ignore[attr-defined]
 @record
 class _Heap(Structure):
     cards: Stack
+
+
+@record
+class _Origins(Structure):
+    restock: Annotated[list[int], c_uint16 * 64]  # By bit position: the latest restock that held the card, or 0.
 
 
 @inline
@@ -32,6 +38,74 @@ def _shuffled(heap: _Heap, cards: int, luck: Stream) -> None:
         heap.cards[place] = lowest_bit(cards)
         cards ^= first_card(cards)
     chance.shuffle(luck, heap.cards, 0, size)
+
+
+@inline
+def _ever_in_pile(hand: Hand) -> int:
+    thrown = hand.now.thrown
+    return hand.upcard | thrown[0] | thrown[1] | thrown[2] | thrown[3]
+
+
+@inline
+def _trace_origins(origins: _Origins, hand: Hand, cards: int) -> None:
+    """Follows the pile through the moves that all players saw."""
+    stock = 51 - hand.rules.players * hand.rules.hand_size
+    pile = top = hand.upcard
+    restocks = 0
+    for place in range(hand.now.move_count):
+        move = hand.history[place]
+        if kind_of(move) == DISCARD:
+            top = move & DECK
+            pile |= top
+        elif kind_of(move) == DRAW_DISCARD:
+            pile &= ~move
+        elif kind_of(move) == DRAW_STOCK:
+            if not stock and restocks < hand.now.restocks:
+                restocks += 1
+                stock = count_bits(pile) - 1
+                moved = pile & cards & ~top
+                while moved:
+                    origins.restock[lowest_bit(moved)] = restocks
+                    moved &= moved - 1
+                pile = top
+            stock -= 1
+
+
+@inline
+def _of_first_origin(origins: _Origins, cards: int) -> int:
+    """Those of the cards that came from the same stock as the first."""
+    wanted, alike = origins.restock[lowest_bit(cards)], 0
+    while cards:
+        if origins.restock[lowest_bit(cards)] == wanted:
+            alike |= first_card(cards)
+        cards &= cards - 1
+    return alike
+
+
+@inline
+def _deal_anew(world: Hand, real: Hand, cards: int, among: int, luck: Stream) -> None:
+    """Gives each opponent as many of `cards` as it really holds of `among`."""
+    heap = _Heap()
+    _shuffled(heap, cards, luck)
+    dealt = 0
+    for seat in range(MOST_SEATS):
+        for _ in range(count_bits(real.now.hands[seat] & among)):
+            world.now.hands[seat] |= 1 << heap.cards[dealt]
+            dealt += 1
+
+
+@inline
+def _deal_by_origin(world: Hand, real: Hand, hidden: int, luck: Stream) -> None:
+    """All see which stock a player draws from, and which stock a played card came from.
+
+    So it is known how many cards each holds from the deal and from each restock, but not which.
+    """
+    unseen, origins = unseen_by_mover(real), _Origins()
+    _trace_origins(origins, real, unseen)
+    while unseen:
+        alike = _of_first_origin(origins, unseen)
+        _deal_anew(world, real, hidden & alike, alike, luck)
+        unseen ^= alike
 
 
 @kernel
@@ -52,15 +126,16 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
             if not (real.now.restocks and real.rules.turn_over):
                 world.stock[place] = heap.cards[place - top]
             hidden ^= 1 << world.stock[place]
-    _shuffled(heap, hidden, luck)
-    dealt = 0
+    # Every draw from a stock that was turned over is a known card.
+    followed = _ever_in_pile(real) if real.rules.turn_over else 0
     for seat in range(MOST_SEATS):
         world.luck[seat].state = chance.derive(key, chance.SEAT + seat)
         if seat != real.seat:
-            world.now.hands[seat] = real.now.known[seat]
-            for _ in range(count_bits(real.now.hands[seat] & ~real.now.known[seat])):
-                world.now.hands[seat] |= 1 << heap.cards[dealt]
-                dealt += 1
+            world.now.hands[seat] &= real.now.known[seat] | followed
+    if real.now.restocks and real.rules.players > 2 and not real.rules.turn_over:
+        _deal_by_origin(world, real, hidden, luck)
+    else:
+        _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, luck)
     for place in range(real.now.move_count):
         world.history[place] = as_seen_by(real.history[place], real.seat)
     world.restock_luck.state = chance.derive(key, chance.RESTOCKS)
