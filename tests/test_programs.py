@@ -1,13 +1,26 @@
 import json
+import random
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, dealt, play, random_rules
 
 import rummysim
+from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
+from rummysim.bots.failures import FoulError
+from rummysim.bots.naming import name_strategy
+from rummysim.bots.programs import Program, ProgramPlayer
+from rummysim.bots.questions import QuestionWriter
+from rummysim.engine import machine
+from rummysim.engine.cards import card_names
+from rummysim.engine.legal import legal_moves
+from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
+from rummysim.engine.rules import LONGEST_HAND
+from rummysim.engine.view import as_view
+from rummysim.runs.referee import Referee
 
 PYTHON = f"exec:{shlex.quote(sys.executable)}"
 
@@ -53,3 +66,96 @@ def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
     asked = told[1 : [message["type"] for message in told].index("result")]
     heard = [move for message in asked for _, move in message["history"]]
     assert heard and heard == done.lines[0]["hands"][0]["moves"][: len(heard)] and not done.err
+
+
+def plain_question(hand, told):
+    view = as_view(hand)
+    moves = [STOCK, PILE, *map(meld, melds_in(view, view.hand))]
+    moves += [layoff(card, number) for card in view.hand for number in range(len(view.table))]
+    candidates = [move._code for move in moves] + [encode(DISCARD, card._mask) for card in view.hand]
+    message = {
+        "type": "move",
+        "seat": view.seat,
+        "hand": card_names(view.hand._mask),
+        "table": [meld_names(cards._mask) for cards in view.table],
+        "discards": list(map(str, view.discards)),
+        "stock": view.stock,
+        "hand_sizes": list(view.hand_sizes),
+        "scores": list(view.scores),
+        "known": [card_names(cards._mask) for cards in view.known_by],
+        "hand_number": view.hand_number,
+        "dealer": view.dealer,
+        "turn": view.turn,
+        "laid_by": list(view.laid_by),
+        "history": [[seat_of(move), move_text(move)] for move in hand.history[told : hand.now.move_count]],
+        "legal": [move_text(move) for move in candidates if not machine.fault_of(hand, move)],
+    }
+    return json.dumps(message).encode() + b"\n"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_question_is_what_json_dumps_would_write(seed):
+    chance, writer = random.Random(seed), QuestionWriter()
+    referee = Referee(random_rules(chance), chance.choice([2, 3, 4]), seed)
+    referee.deal()
+    hand = referee.hand
+    hand.number = chance.choice([0, 9, 10, 99_999])
+    hand.scores[:] = [chance.choice([0, 7, 100, 12_345]) for _ in range(4)]
+    while not referee.hand_over:
+        told = max(0, hand.now.move_count - chance.randrange(12))
+        assert bytes(writer.question(hand, told)) == plain_question(hand, told)
+        referee.play(chance.choice(legal_moves(hand)))
+
+
+@pytest.mark.parametrize("ace", ["low", "either", "around"])
+def test_the_longest_questions_are_whole(ace):
+    suits = [" ".join(rank + suit for rank in "A23456789TJQK") for suit in "sc"]
+    referee, writer = dealt(suits, "Kd", ace=ace, rediscard=True, max_turns=LONGEST_HAND), QuestionWriter()
+    play(referee, *["draw discard", "discard Kd"] * (LONGEST_HAND - 1), "draw discard")
+    assert bytes(writer.question(referee.hand, 0)) == plain_question(referee.hand, 0)
+    play(referee, {"low": "meld Ac 2c 3c", "either": "meld Qc Kc Ac", "around": "meld Qc Kc Ac 2c"}[ace])
+    assert bytes(writer.question(referee.hand, 0)) == plain_question(referee.hand, 0)
+
+
+@pytest.fixture
+def answering(write):
+    """A player whose program sends these pieces of bytes, a list of them for each question, and then exits."""
+    programs = []
+
+    def seat(*answers):
+        script = f"""
+            import os, sys, time
+            sys.stdin.readline()
+            for pieces in {answers!r}:
+                sys.stdin.readline()
+                for piece in pieces:
+                    os.write(1, piece)
+                    time.sleep(0.01)
+        """
+        named = name_strategy(f"{PYTHON} {write('answers.py', script, api=False)}")
+        programs.append(Program(named.command, named.folder, named.source))
+        return ProgramPlayer(programs[-1], 0, 2, {}, 0)
+
+    yield seat
+    for program in programs:
+        program.stop()
+
+
+def test_a_reply_is_one_line_however_it_arrives(answering):
+    hand = dealt(["3s 4s 5s 6s Kd", "2h 6c Kh 9d Jd"], "Jc Td").hand
+    player = answering(
+        [b"\xef\xbb\xbfdraw", b" stock\r", b"\n"],
+        [b"meld 3s 4s 5s" + b" " * 1000 + b"\n"],
+        [b"layoff 6s 0", b"\n"],
+        [b"discard Kd"],
+    )
+    for _ in range(4):
+        player.move(hand)
+    assert list(map(move_text, hand.history[:4])) == ["draw stock", "meld 3s 4s 5s", "layoff 6s 0", "discard Kd"]
+
+
+def test_a_reply_that_was_legal_before_is_checked_again(answering):
+    hand, player = dealt(["3s 4s 5s", "2h 6c Kh"]).hand, answering([b"draw stock\n"], [b"draw stock\n"])
+    player.move(hand)
+    with pytest.raises(FoulError, match="only one draw"):
+        player.move(hand)

@@ -1,24 +1,25 @@
 """Strategies in any language: programs that speak JSON lines. See docs/protocol.md."""
 
-import io
 import json
 import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from rummysim import limits
 from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, FoulError, illegal
 from rummysim.bots.players import Player
+from rummysim.bots.questions import QuestionWriter
 from rummysim.bots.sources import Source
 from rummysim.engine import machine
-from rummysim.engine.cards import card_names
-from rummysim.engine.legal import legal_moves
-from rummysim.engine.moves import meld_names, move_text, parse_move, seat_of
+from rummysim.engine.moves import parse_move
 from rummysim.engine.state import Hand
-from rummysim.engine.view import as_view
 from rummysim.errors import InputError, quoted
+
+_USUAL_REPLY_BYTES = 256
+_MOST_REPLIES_KEPT = 10_000
+_moves_by_reply: dict[bytes, int] = {}  # Whole lines that have been parsed before.
 
 
 def _where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tuple[list[str], Path]:
@@ -35,12 +36,14 @@ class Program:
     def __init__(self, command: tuple[str, ...], folder: str, source: Source) -> None:
         self._command, self._folder = _where_to_run(command, folder, source)
         self._process: subprocess.Popen[bytes] | None = None
+        self._writer = QuestionWriter()
+        self._unread = b""  # What it sent after its latest reply.
         self._ever_answered = False
         self.warm = False  # It has answered since it last started.
 
     def _start(self) -> subprocess.Popen[bytes]:
         try:
-            process = subprocess.Popen(
+            return subprocess.Popen(
                 self._command,
                 cwd=self._folder,
                 stdin=subprocess.PIPE,
@@ -50,8 +53,6 @@ class Program:
             )
         except OSError as error:
             raise FoulError(LOAD, f"could not start: {error}") from None
-        self._replies = io.BufferedReader(process.stdout)  # type: ignore[type-var]
-        return process
 
     def _gone(self) -> FoulError:
         assert self._process
@@ -62,30 +63,60 @@ class Program:
         what = "closed its input or output" if status is None else f"exited with status {status}"
         return FoulError(EXIT, what) if self._ever_answered else FoulError(LOAD, f"{what} before its first move")
 
-    def tell(self, message: dict[str, Any]) -> None:
-        self._process = self._process or self._start()
-        assert self._process.stdin
-        unsent = json.dumps(message).encode() + b"\n"
+    def _send(self, line: bytes | memoryview) -> IO[bytes]:
+        """Returns where a reply would come."""
+        process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout
         try:
-            while unsent:
-                unsent = unsent[self._process.stdin.write(unsent) :]
+            while (sent := process.stdin.write(line)) < len(line):
+                line = line[sent:]
         except OSError:
             raise self._gone() from None
+        return process.stdout
 
-    def ask(self, message: dict[str, Any]) -> str:
-        self.tell(message)
-        line = self._replies.readline(limits.REPLY_KB * 1024 + 2)
-        if not line:
+    def tell(self, message: dict[str, Any]) -> None:
+        self._send(json.dumps(message).encode() + b"\n")
+
+    def ask(self, hand: Hand, told: int) -> int:
+        """The move that it answers, legal or not. It has heard `told` moves of this hand."""
+        replies = self._send(self._writer.question(hand, told))
+        received = self._unread or replies.read(_USUAL_REPLY_BYTES)
+        self._unread = b""
+        move = _moves_by_reply.get(received)
+        line = received if move is not None else self._whole_line(received, replies)
+        self.warm = self._ever_answered = True
+        return self._parsed(line) if move is None else move
+
+    def _whole_line(self, start: bytes, replies: IO[bytes]) -> bytes:
+        if not start:
             raise self._gone()
-        if len(line.rstrip(b"\r\n")) > limits.REPLY_KB * 1024:
+        longest = limits.REPLY_KB * 1024
+        received = latest = start
+        while latest and b"\n" not in latest and len(received) < longest + 2:
+            latest = replies.read(longest)
+            received += latest
+        text, ending, self._unread = received.partition(b"\n")
+        if len(text.removesuffix(b"\r")) > longest:
             self.stop()
             raise FoulError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
-        self.warm = self._ever_answered = True
-        return line.decode("utf-8-sig", errors="replace").strip()
+        return text + ending
+
+    def _parsed(self, line: bytes) -> int:
+        reply = line.decode("utf-8-sig", errors="replace").strip()
+        try:
+            move = parse_move(reply.strip('"'))
+        except InputError:
+            # Its lines are out of step with the questions now, so it starts afresh.
+            self.stop()
+            hint = "print anything else to standard error"
+            raise FoulError(ILLEGAL, f"answered {quoted(reply)}, which is not a move; {hint}") from None
+        if line.endswith(b"\n") and len(line) <= _USUAL_REPLY_BYTES and len(_moves_by_reply) < _MOST_REPLIES_KEPT:
+            _moves_by_reply[line] = move
+        return move
 
     def stop(self, patience: float = 0) -> None:
         """Closes its input, and kills it if it has not ended within `patience` seconds."""
-        process, self._process, self.warm = self._process, None, False
+        process, self._process, self.warm, self._unread = self._process, None, False, b""
         if process and process.stdin and process.stdout:
             process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
@@ -100,36 +131,9 @@ class ProgramPlayer(Player):
         self.program, self._seat, self._told = program, seat, 0
         program.tell({"type": "game", "rules": rules, "players": players, "seat": seat, "seed": seed})
 
-    def _question(self, hand: Hand) -> dict[str, Any]:
-        view = as_view(hand)
-        news, self._told = hand.history[self._told : hand.now.move_count], hand.now.move_count
-        return {
-            "type": "move",
-            "seat": view.seat,
-            "hand": card_names(view.hand._mask),
-            "table": [meld_names(meld._mask) for meld in view.table],
-            "discards": list(map(str, view.discards)),
-            "stock": view.stock,
-            "hand_sizes": list(view.hand_sizes),
-            "scores": list(view.scores),
-            "known": [card_names(cards._mask) for cards in view.known_by],
-            "hand_number": view.hand_number,
-            "dealer": view.dealer,
-            "turn": view.turn,
-            "laid_by": list(view.laid_by),
-            "history": [[seat_of(move), move_text(move)] for move in news],
-            "legal": list(map(move_text, legal_moves(hand))),
-        }
-
     def move(self, hand: Hand) -> None:
-        reply = self.program.ask(self._question(hand))
-        try:
-            move = parse_move(reply.strip('"'))
-        except InputError:
-            # Its lines are out of step with the questions now, so it starts afresh.
-            self.program.stop()
-            hint = "print anything else to standard error"
-            raise FoulError(ILLEGAL, f"answered {quoted(reply)}, which is not a move; {hint}") from None
+        told, self._told = self._told, hand.now.move_count
+        move = self.program.ask(hand, told)
         if fault := machine.apply(hand, move):
             raise illegal(move, fault)
 

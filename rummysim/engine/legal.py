@@ -1,19 +1,88 @@
 """Lists the legal moves, by asking the state machine about each candidate."""
 
+from ctypes import Structure, c_int64
+from typing import Annotated
+
 from rummysim.engine import machine
-from rummysim.engine.moves import DISCARD, PILE, STOCK, encode, layoff, meld
+from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
+from rummysim.engine.melds import run_starts
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, encode, onto
 from rummysim.engine.state import DRAWING, Hand
-from rummysim.engine.toolkit import melds_in
-from rummysim.engine.turns import could_lay
-from rummysim.engine.view import as_view
+from rummysim.native.machine import count_bits
+from rummysim.native.marks import inline, record
+
+# A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
+MOST_MOVES = 256
+
+
+@record
+class MoveList(Structure):
+    count: int
+    moves: Annotated[list[int], c_int64 * MOST_MOVES]
+
+
+@inline
+def _offer(found: MoveList, hand: Hand, move: int) -> None:
+    if not machine.fault_of(hand, move):
+        found.moves[found.count] = move
+        found.count += 1
+
+
+@inline
+def _offer_runs(found: MoveList, hand: Hand, held: int) -> None:
+    starts = run_starts(hand.rules, held)
+    while starts:
+        run = last = first_card(starts)
+        starts ^= run
+        # A whole suit is the same run from any start, so it is offered from the ace only.
+        for _ in range(12 if run & ACES else 11):
+            last = last >> 12 if last & ACES << 12 else last << 1
+            if not last & held:
+                break
+            run |= last
+            _offer(found, hand, encode(MELD, run))
+
+
+@inline
+def _offer_sets(found: MoveList, hand: Hand, held: int) -> None:
+    ranks = ranks_of(in_sets(held))
+    while ranks:
+        alike = held & first_card(ranks) * ACES
+        ranks &= ranks - 1
+        _offer(found, hand, encode(MELD, alike))
+        spare = alike if count_bits(alike) == 4 else 0
+        while spare:
+            _offer(found, hand, encode(MELD, alike ^ first_card(spare)))
+            spare &= spare - 1
+
+
+@inline
+def _offer_layoffs(found: MoveList, hand: Hand, held: int) -> None:
+    fitting = held & (hand.now.run_ends | hand.now.fourths)
+    while fitting:
+        for number in range(hand.now.meld_count):
+            _offer(found, hand, encode(LAYOFF, first_card(fitting)) | onto(number))
+        fitting &= fitting - 1
+
+
+@inline
+def list_legal(found: MoveList, hand: Hand) -> None:
+    """Programs see this order, and their play may depend on it."""
+    found.count = 0
+    if hand.phase == DRAWING:
+        _offer(found, hand, encode(DRAW_STOCK, 0))
+        _offer(found, hand, encode(DRAW_DISCARD, 0))
+        return
+    held = hand.now.hands[hand.seat]
+    _offer_runs(found, hand, held)
+    _offer_sets(found, hand, held)
+    _offer_layoffs(found, hand, held)
+    while held:
+        _offer(found, hand, encode(DISCARD, first_card(held)))
+        held &= held - 1
 
 
 def legal_moves(hand: Hand) -> list[int]:
-    view, candidates = as_view(hand), [STOCK._code, PILE._code]
-    if hand.phase != DRAWING:
-        if could_lay(hand):
-            candidates += [meld(cards)._code for cards in melds_in(view, view.hand)]
-            fitting = view.hand & view.layoffs
-            candidates += [layoff(card, number)._code for card in fitting for number in range(len(view.table))]
-        candidates += [encode(DISCARD, card._mask) for card in view.hand]
-    return [move for move in candidates if not machine.fault_of(hand, move)]
+    found = MoveList()
+    list_legal(found, hand)
+    return found.moves[: found.count]
