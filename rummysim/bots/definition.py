@@ -3,16 +3,15 @@
 import ast
 import copy
 import inspect
-import pickle
-import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from types import SimpleNamespace
+from dataclasses import dataclass, field
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from rummysim.bots.importing import PrivateImporter, remember_text
-from rummysim.bots.naming import DECISIONS
+from rummysim.bots.classes import DECISIONS, strategy_classes
 from rummysim.bots.parameters import Parameter
+from rummysim.bots.pickling import unpickle_strategy
+from rummysim.bots.scope import FileScope, Scope, load_files
 from rummysim.bots.sources import PICKLE, Source, syntax_tree
 from rummysim.values import Setting
 
@@ -27,9 +26,14 @@ class DefinitionError(Exception):
 class Decision:
     function: Callable[..., Any]
     arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
+    scope: Scope = field(default_factory=Scope, compare=False, repr=False)  # In which the function must be called.
 
     def __call__(self, view: Any, me: Any) -> Any:
-        return self.function(*(view if name == "view" else me for name in self.arguments))
+        if len(self.arguments) == 1:
+            return self.scope.run(self.function, view)
+        if self.arguments[0] == "view":
+            return self.scope.run(self.function, view, me)
+        return self.scope.run(self.function, me, view)
 
 
 class _NoMemory(SimpleNamespace):
@@ -40,19 +44,26 @@ def annotations_of(cls: type) -> dict[str, Any]:
     return {name: hint for base in reversed(cls.__mro__) for name, hint in inspect.get_annotations(base).items()}
 
 
+def _first_line(text: str | None) -> str:
+    return (text or "").strip().split("\n")[0]
+
+
 class Definition:
-    def __init__(self, holder: Any) -> None:
+    def __init__(self, holder: Any, scope: Scope | None = None) -> None:
         """`holder` is a module or the like, or a class or an instance whose methods take (self, view)."""
+        self.scope = scope or Scope()
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
         self._instance = None if is_namespace or inspect.isclass(holder) else holder
-        self.about = (holder.__doc__ or "").strip().split("\n")[0]
+        self.about = _first_line(holder.__doc__)
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in DECISIONS}
-        self.decisions = {name: _decision(name, f, is_namespace) for name, f in found.items() if f is not None}
+        self.decisions = {n: _decision(n, f, is_namespace, self.scope) for n, f in found.items() if f is not None}
         if not self.decisions:
-            raise DefinitionError("it defines none of the functions draw, lay and discard")
+            raise DefinitionError(
+                "it defines none of the functions draw, lay and discard, nor a class with such methods"
+            )
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
@@ -74,6 +85,9 @@ class Definition:
 
     def new_memory(self, values: Mapping[str, Setting]) -> Any:
         """`me` as it is at the start of a game."""
+        return self.scope.run(self._new_memory, values)
+
+    def _new_memory(self, values: Mapping[str, Setting]) -> Any:
         settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
         me = self.memory_class.__new__(self.memory_class)
         vars(me).update(copy.deepcopy(self._start | getattr(self._instance, "__dict__", {})), **settings)
@@ -83,7 +97,7 @@ class Definition:
         return me
 
 
-def _decision(name: str, function: Any, in_namespace: bool) -> Decision:
+def _decision(name: str, function: Any, in_namespace: bool, scope: Scope) -> Decision:
     function = getattr(function, "py_func", function)
     try:
         listed = list(inspect.signature(function).parameters.values())
@@ -91,22 +105,32 @@ def _decision(name: str, function: Any, in_namespace: bool) -> Decision:
         raise DefinitionError(f"{name} must be a function") from None
     needed = [p.name for index, p in enumerate(listed) if p.default is p.empty or index == 0 or p.name == "me"]
     if not in_namespace and len(needed) == 2 and needed[0] != "view":
-        return Decision(function, ("me", "view"))
+        return Decision(function, ("me", "view"), scope)
     if not 1 <= len(needed) <= 2:
         raise DefinitionError(f"{name} must take (view) or (view, me), not ({', '.join(needed)})")
-    return Decision(function, ("view", "me")[: len(needed)])
+    return Decision(function, ("view", "me")[: len(needed)], scope)
+
+
+def _holder_in(module: ModuleType, scope: FileScope) -> Any:
+    if any(getattr(module, name, None) is not None for name in DECISIONS):
+        return module
+    classes = strategy_classes(module, scope.importer.has_module)
+    if len(classes) > 1:
+        names = ", ".join(cls.__name__ for cls in classes)
+        raise DefinitionError(
+            f"it has several classes with draw, lay or discard ({names}); keep one, and move the others to another file"
+        )
+    return classes[0] if classes else module
 
 
 def load_definition(source: Source) -> Definition:
     """Runs the strategy's code, afresh on each call."""
-    if source.main != PICKLE:
-        return Definition(PrivateImporter(source, source.folder).main())
-    search_path, texts, pickled = pickle.loads(source.files[PICKLE])
-    sys.path += [folder for folder in search_path if folder not in sys.path]
-    for filename, lines in texts.items():
-        remember_text(filename, lines)
-    holder = pickle.loads(pickled)
-    return Definition(SimpleNamespace(**holder) if isinstance(holder, dict) else holder)
+    if source.main == PICKLE:
+        return Definition(unpickle_strategy(source.files[PICKLE]))
+    module, scope = load_files(source)
+    definition = Definition(_holder_in(module, scope), scope)
+    definition.about = definition.about or _first_line(module.__doc__)
+    return definition
 
 
 def _changes_a_global(function: ast.FunctionDef, top_level: set[str]) -> bool:

@@ -2,28 +2,30 @@
 
 Two bots may each have a `helpers.py`, and two seats must not share globals, so Python's one table of
 modules will not do. Nor will its bytecode cache, which can miss an edit made within the second.
+But `pickle`, `importlib` and `typing` look in that table, so a bot's modules are put there while its code runs.
 """
 
 import builtins
 import functools
 import itertools
-import linecache
+import os
 import sys
 from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from rummysim.bots.sources import Source
+from rummysim.bots.pickling import remember_text
+from rummysim.bots.sources import Source, is_file
 from rummysim.files import decode
 
 PACKAGE_PREFIX = "_rummysim_bot_"
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_FIRST_SEARCH_PATH = frozenset(sys.path)
 _serial = itertools.count()
 
-
-def remember_text(filename: str, lines: list[str]) -> None:
-    """Tracebacks and the compiler then read this text, whatever becomes of the file."""
-    linecache.cache[filename] = (sum(map(len, lines)), None, lines, filename)
+Parts = tuple[str, ...]  # A module's dotted name.
 
 
 @functools.cache
@@ -33,49 +35,180 @@ def _code(filename: str, content: bytes) -> CodeType:
     return compile(text, filename, "exec", dont_inherit=True)
 
 
+def _is_reserved(name: str) -> bool:
+    """A class folder may hold a bot called random.py beside one that wants Python's `random`."""
+    return name in sys.stdlib_module_names or name in ("rummysim", "__main__")
+
+
+@functools.cache
+def _is_installed(name: str) -> bool:
+    libraries = [folder for folder in sys.path if _LIBRARY_FOLDERS & set(Path(folder).parts)]
+    return PathFinder.find_spec(name, libraries) is not None
+
+
+class _Finder:
+    """Lets Python's own import system find the modules of the bot whose code is running."""
+
+    importer: "PrivateImporter | None" = None
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None = None, target: ModuleType | None = None) -> ModuleSpec | None:
+        return _Finder.importer.spec_for(name) if _Finder.importer else None
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, importer: "PrivateImporter", parts: Parts, name: str, path: Path) -> None:
+        super().__init__(name, str(path))
+        self._importer, self._parts = importer, parts
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._importer.fill(module, self._parts, Path(self.path))
+
+
 class PrivateImporter:
+    """Between `show` and `hide`, its modules are in `sys.modules` under their plain names, and no others of those."""
+
     def __init__(self, source: Source, folder: Path) -> None:
         self._source, self._folder = source, folder
         self._prefix = f"{PACKAGE_PREFIX}{next(_serial)}"
         self._builtins = vars(builtins) | {"__import__": self._import, "exit": sys.exit, "quit": sys.exit}
-        self._modules: dict[tuple[str, ...], ModuleType] = {(): ModuleType(self._prefix)}
+        self._modules: dict[Parts, ModuleType] = {(): ModuleType(self._prefix)}
+        self._main = (Path(source.main).stem,)
+        # Bundled bots load in the user's process, beside other threads, so they leave its names alone.
+        self._shares_names = not source.is_bundled
+        self._by_name: dict[str, ModuleType] = {}
+        self._names = {self._name_of(parts) for parts in source.modules}
+        self._displaced: dict[str, ModuleType] = {}
+        self._shown = False
+
+    def show(self) -> None:
+        modules = sys.modules
+        for name in self._names:
+            if name in modules:
+                self._displaced[name] = modules.pop(name)
+        modules.update(self._by_name)
+        self._shown = True
+        if self._shares_names:
+            _Finder.importer = self
+
+    def hide(self) -> None:
+        modules = sys.modules
+        for name in self._by_name:
+            modules.pop(name, None)
+        modules.update(self._displaced)
+        self._displaced.clear()
+        self._shown = False
+        if _Finder.importer is self:
+            _Finder.importer = None
 
     def main(self) -> ModuleType:
-        return self._run((Path(self._source.main).stem,), self._source.main)
+        """Runs the strategy's own file."""
+        if self._shares_names and _Finder not in sys.meta_path:
+            sys.meta_path.insert(0, _Finder)
+        before = set(sys.modules)
+        try:
+            return self._run(self._main, self._folder / self._source.main)
+        finally:
+            # `sys.modules["old_name"] = model` is how a pickle is read after its module was renamed.
+            for name in sys.modules.keys() - before:
+                module = sys.modules.get(name)
+                if module and any(module is own for own in self._modules.values()):
+                    self._by_name[name] = module
+                    self._names.add(name)
 
-    def _run(self, parts: tuple[str, ...], file: str | None) -> ModuleType:
-        module = self._modules[parts] = ModuleType(".".join((self._prefix, *parts)))
-        if file:
-            package = parts if file.endswith("__init__.py") else parts[:-1]
-            vars(module).update(__file__=str(self._folder / file), __builtins__=self._builtins, _package=package)
-            # Dataclasses look their module up while it runs.
-            sys.modules[module.__name__] = module
+    def has_module(self, name: str) -> bool:
+        return name in self._by_name
+
+    def _name_of(self, parts: Parts) -> str:
+        taken = _is_reserved(parts[0]) or (parts == self._main and ("." in parts[0] or _is_installed(parts[0])))
+        return ".".join(parts if self._shares_names and not taken else (self._prefix, *parts))
+
+    def _list(self, name: str, module: ModuleType) -> None:
+        if self._shown:
+            if name not in self._names and sys.modules.get(name, module) is not module:
+                self._displaced[name] = sys.modules[name]
+            sys.modules[name] = module
+        self._by_name[name] = module
+        self._names.add(name)
+
+    def _spec(self, parts: Parts, path: Path) -> ModuleSpec:
+        name = self._name_of(parts)
+        spec = ModuleSpec(name, _Loader(self, parts, name, path), origin=str(path))
+        if parts != self._main and path.suffix != ".py":
+            spec.submodule_search_locations = [str(path)]
+        elif path.name == "__init__.py":
+            spec.submodule_search_locations = [str(path.parent)]
+        return spec
+
+    def spec_for(self, name: str) -> ModuleSpec | None:
+        parts = tuple(name.split("."))
+        path = self._locate(parts) if self._name_of(parts) == name else None
+        return self._spec(parts, path) if path else None
+
+    def _locate(self, parts: Parts) -> Path | None:
+        """A module's file, or the folder of a package that has none."""
+        if parts in self._source.modules:
+            return self._folder / self._source.modules[parts]
+        if not all(map(str.isidentifier, parts)) or _is_reserved(parts[0]):
+            return None
+        # No snapshot can tell a name that is worked out at run time, or a folder that the bot adds to the search path.
+        if len(parts) > 1:
+            roots = list(map(Path, getattr(self._modules.get(parts[:-1]), "__path__", ())))
+        else:
+            roots = [] if _is_installed(parts[0]) else [self._folder, *self._added_folders()]
+        files = (root / name for root in roots for name in (f"{parts[-1]}/__init__.py", f"{parts[-1]}.py"))
+        return next(filter(is_file, files), None)
+
+    def _added_folders(self) -> list[Path]:
+        added = (Path(os.path.normpath(self._folder / entry)) for entry in sys.path if entry not in _FIRST_SEARCH_PATH)
+        return [path for path in added if self._folder in path.parents and not _LIBRARY_FOLDERS & set(path.parts)]
+
+    def fill(self, module: ModuleType, parts: Parts, path: Path) -> None:
+        """Makes a new module one of the bot's, and runs its file."""
+        self._modules[parts] = module
+        self._list(module.__name__, module)
+        if module.__name__.startswith(self._prefix):
+            self._list(self._prefix, self._modules[()])
+        if parts == self._main and self._shares_names:
+            # A pickle that a script has written finds that script's classes here.
+            self._list("__main__", module)
+        if parts == self._main or path.suffix == ".py":
+            package = parts if path.name == "__init__.py" else parts[:-1]
+            vars(module).update(__file__=str(path), __builtins__=self._builtins, _package=package)
+            name = path.relative_to(self._folder).as_posix() if path.is_relative_to(self._folder) else ""
             try:
-                exec(_code(str(self._folder / file), self._source.files[file]), vars(module))
-            finally:
-                del sys.modules[module.__name__]
+                content = self._source.files[name] if name in self._source.files else path.read_bytes()
+                exec(_code(str(path), content), vars(module))
+            except BaseException:
+                del self._modules[parts], self._by_name[module.__name__]
+                if sys.modules.get(module.__name__) is module:
+                    del sys.modules[module.__name__]
+                raise
         setattr(self._modules[parts[:-1]], parts[-1], module)
+
+    def _run(self, parts: Parts, path: Path) -> ModuleType:
+        spec = self._spec(parts, path)
+        module = ModuleType(spec.name)
+        vars(module).update(__spec__=spec, __loader__=spec.loader, __package__=spec.parent)
+        if spec.submodule_search_locations:
+            module.__path__ = spec.submodule_search_locations
+        self.fill(module, parts, path)
         return module
 
-    def _find(self, parts: tuple[str, ...]) -> ModuleType | None:
-        if parts in self._modules:
-            return self._modules[parts]
-        if not self._find(parts[:-1]):
+    def _find(self, parts: Parts) -> ModuleType | None:
+        if parts not in self._modules and not self._find(parts[:-1]):
             return None
-        path, files = "/".join(parts), self._source.files
-        file = next((name for name in (f"{path}/__init__.py", f"{path}.py") if name in files), None)
-        if file or any(name.startswith(f"{path}/") for name in files):
-            return self._run(parts, file)
-        return None
+        if parts in self._modules:  # Its package may just have imported it.
+            return self._modules[parts]
+        path = self._locate(parts)
+        return self._run(parts, path) if path else None
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
     ) -> Any:
         package = globals["_package"][: len(globals["_package"]) + 1 - level] if level else ()
         parts = (*package, *filter(None, name.split(".")))
-        # A class folder may hold a bot called random.py beside one that wants Python's `random`.
-        foreign = not level and (parts[0] in sys.stdlib_module_names or parts[0] == "rummysim")
-        if foreign or not (module := self._find(parts)):
+        if (not level and (not parts or _is_reserved(parts[0]))) or not (module := self._find(parts)):
             if level:
                 raise ModuleNotFoundError(f"No module named {name!r} beside this file")
             return builtins.__import__(name, globals, locals, fromlist, level)

@@ -14,12 +14,13 @@ from types import ModuleType
 from typing import Any
 
 from rummysim import limits
+from rummysim.bots.classes import DECISIONS as DECISIONS
+from rummysim.bots.classes import looks_like_a_strategy, strategy_classes
 from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source, syntax_tree
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.tomlfiles import read_toml
 from rummysim.values import canonical, split_setting, unique_keys
 
-DECISIONS = ("draw", "lay", "discard")
 STRATEGY_FORMAT = 1
 _FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _LABELLED = re.compile(r"([^:=]*)=(.*)", re.DOTALL)
@@ -140,19 +141,24 @@ def name_strategy(given: Any) -> Named:
         if labelled and not (file and is_file(Path(file[1]))):
             return _labelled(labelled[1], _from_argument(labelled[2].strip()))
         return _from_argument(text)
-    if not any(callable(getattr(given, name, None)) for name in DECISIONS):
-        raise InputError(f"{quoted(given)} is not a strategy: it has none of draw, lay and discard.")
+    decides = any(callable(getattr(given, name, None)) for name in DECISIONS)
     if isinstance(given, ModuleType) and given.__name__ != "__main__":
         path = Path(getattr(given, "__file__", None) or "")
-        if is_file(path) and path.name != "__init__.py":
+        if is_file(path) and path.name != "__init__.py" and (decides or strategy_classes(given, lambda name: False)):
             return _from_file(path, 0)
+    if not decides:
+        raise InputError(f"{quoted(given)} is not a strategy: it has none of draw, lay and discard.")
     name = getattr(given, "__name__", type(given).__name__).strip("_")
     return Named(name, object_source(given), text=f"{name}.py")
 
 
 def _defines_a_decision(content: bytes) -> bool:
     tree = syntax_tree(content)
-    return any(isinstance(node, ast.FunctionDef) and node.name in DECISIONS for node in tree.body) if tree else False
+    return any(
+        (isinstance(node, ast.FunctionDef) and node.name in DECISIONS)
+        or (isinstance(node, ast.ClassDef) and looks_like_a_strategy(node))
+        for node in (tree.body if tree else ())
+    )
 
 
 def _may_be_a_strategy(path: Path) -> bool:

@@ -2,26 +2,26 @@
 
 import ast
 import functools
-import inspect
-import linecache
-import pickle
-import sys
+import os
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from rummysim import bundled, limits
-from rummysim.errors import InputError
+from rummysim.bots.pickling import pickle_strategy
 from rummysim.files import decode, read_bytes, write_atomically
 from rummysim.native.cache import cache_folder
 from rummysim.native.library import digest
 
 BUNDLED = Path(bundled.__path__[0])
 PICKLE = "strategy.pickle"
+# A module's name in a pickle, from protocol 4 on and before it. NumPy, joblib and PyTorch embed pickles as they are.
+_PICKLED_NAME = re.compile(rb"\x8c.([\w.]{1,200}+)\x94|c([\w.]{1,200}+)\n[\w.]{1,200}+\n", re.DOTALL)
+_DOTTED_NAME = re.compile(r"(\.{0,9})(\w+(?:\.\w+)*)")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,24 @@ class Source:
     def is_trusted(self) -> bool:
         """It may run outside a watched worker. A bot with rollouts may not: nothing bounds the time of its moves."""
         return self.is_bundled and b"imagine(" not in self.files[self.main]
+
+    @functools.cached_property
+    def modules(self) -> dict[tuple[str, ...], str]:
+        """By the parts of its dotted name, each module's file, or the folder of a package that has none."""
+        paths = [Path(name) for name in self.files if name.endswith(".py")]
+        found = {folder.parts: folder.as_posix() for path in paths for folder in path.parents[:-1]}
+        found |= {(*path.parent.parts, path.stem): path.as_posix() for path in paths}
+        return found | {path.parent.parts: path.as_posix() for path in paths if path.match("*/__init__.py")}
+
+    @functools.cached_property
+    def has_data(self) -> bool:
+        return any(name != self.main and not name.endswith(".py") for name in self.files)
+
+    @functools.cached_property
+    def data_names(self) -> frozenset[str]:
+        """The strings in its code that may be relative paths of files that it reads."""
+        trees = (syntax_tree(content) for name, content in self.files.items() if name.endswith(".py"))
+        return frozenset(text for tree in trees if tree for text in _data_names(tree) if not Path(text).anchor)
 
     def found_in(self, folder: Path) -> bool:
         try:
@@ -80,27 +98,59 @@ def syntax_tree(content: bytes) -> ast.Module | None:
     return None
 
 
-def _may_name_data(text: str) -> bool:
-    return 0 < len(text) < 200 and not text.endswith((".log", ".py"))
+def _opens_to_write(call: ast.Call) -> bool:
+    modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+    is_open = isinstance(call.func, ast.Name) and call.func.id == "open"
+    return is_open and any(isinstance(mode, ast.Constant) and mode.value in ("w", "a", "wb", "ab") for mode in modes)
 
 
-def _mentioned(name: str, tree: ast.Module) -> Iterator[Path]:
+def _data_names(tree: ast.Module) -> Iterator[str]:
+    nodes = list(ast.walk(tree))
+    written = {node.args[0] for node in nodes if isinstance(node, ast.Call) and node.args and _opens_to_write(node)}
+    for node in nodes:
+        text = node.value if isinstance(node, ast.Constant) and node not in written else None
+        if isinstance(text, str) and 0 < len(text) < 200 and not text.endswith((".log", ".py")):
+            yield text
+
+
+def _files_of(modules: Iterable[Path]) -> Iterator[Path]:
+    for module in modules:
+        for level in [module, *module.parents][:-1]:
+            yield level.with_name(level.name + ".py")
+            yield level / "__init__.py"
+
+
+def _module_path(package: Path, level: int, name: str) -> Path:
+    base = Path(*package.parts[: len(package.parts) + 1 - level]) if level else Path()
+    return base.joinpath(*name.split("."))
+
+
+def _mentioned(name: str, content: bytes) -> Iterator[Path]:
     """Relative paths that a module may need: what it imports, and any file that it names in a string."""
-    package = Path(name).parent
+    package, tree = Path(name).parent, syntax_tree(content)
+    if not tree:
+        return
     for node in ast.walk(tree):
-        modules: list[Path] = []
         if isinstance(node, ast.Import):
-            modules = [Path(*alias.name.split(".")) for alias in node.names]
+            yield from _files_of(_module_path(package, 0, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            base = Path(*package.parts[: len(package.parts) + 1 - node.level]) if node.level else Path()
-            base = base.joinpath(*(node.module or "").split("."))
-            modules = [base, *(base / alias.name for alias in node.names)]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _may_name_data(node.value):
-            yield package / node.value
-        for module in modules:
-            for level in [module, *module.parents][:-1]:
-                yield level.with_name(level.name + ".py")
-                yield level / "__init__.py"
+            base = _module_path(package, node.level, node.module or "")
+            yield from _files_of([base, *(base / alias.name for alias in node.names)])
+    imports_by_name = b"import_module" in content or b"__import__" in content
+    for text in _data_names(tree):
+        yield from (package / text, Path(text))
+        if imports_by_name and (dotted := _DOTTED_NAME.fullmatch(text)):
+            yield from _files_of([_module_path(package, len(dotted[1]), dotted[2])])
+
+
+def _pickled_modules(name: str, content: bytes, folder: Path) -> Iterator[Path]:
+    """The files of the modules in the folder that a data file names, if it holds a pickle."""
+    if name.endswith((".json", ".csv")):
+        return
+    names = {(found[1] or found[2]).decode() for found in _PICKLED_NAME.finditer(content)}
+    with suppress(OSError):
+        beside = {entry.removesuffix(".py") for entry in os.listdir(folder)}
+        yield from _files_of(Path(*module.split(".")) for module in sorted(names) if module.split(".")[0] in beside)
 
 
 def is_file(path: Path) -> bool:
@@ -116,8 +166,8 @@ def python_source(path: Path) -> Source:
     unread = [path.name]
     while unread:
         name = unread.pop()
-        tree = syntax_tree(files[name]) if name == path.name or name.endswith(".py") else None
-        for wanted in _mentioned(name, tree) if tree else ():
+        is_code = name == path.name or name.endswith(".py")
+        for wanted in _mentioned(name, files[name]) if is_code else _pickled_modules(name, files[name], folder):
             key = wanted.as_posix()
             if key not in files and not wanted.anchor and ".." not in wanted.parts and is_file(folder / key):
                 files[key] = read_bytes(folder / key, limits.STRATEGY_FILE_MB)
@@ -135,30 +185,5 @@ def program_source(command: tuple[str, ...], folder: Path) -> Source:
 
 
 def object_source(strategy: Any) -> Source:
-    """A class, an instance or a module without a file, pickled by value with the text of its functions."""
-    import cloudpickle
-
-    home: ModuleType | None
-    if isinstance(strategy, ModuleType):
-        members = {name: getattr(strategy, name, None) for name in ("draw", "lay", "discard", "Me", "__doc__")}
-        home, shipped = strategy, members
-    else:
-        cls = strategy if inspect.isclass(strategy) else type(strategy)
-        members, home, shipped = dict(inspect.getmembers(cls)), sys.modules.get(cls.__module__), strategy
-    texts = {}
-    for member in [*members.values(), *(vars(home).values() if home else ())]:
-        if inspect.isfunction(member) and member.__globals__.get("__name__") == getattr(home, "__name__", ""):
-            name = member.__code__.co_filename
-            linecache.checkcache(name)
-            texts[name] = linecache.getlines(name, member.__globals__)
-    by_value = home is not None and sys.modules.get(home.__name__) is home
-    try:
-        if by_value:
-            cloudpickle.register_pickle_by_value(home)
-        content = pickle.dumps((sys.path, texts, cloudpickle.dumps(shipped)))
-    except Exception as error:
-        raise InputError(f"This strategy cannot be sent to the workers: {error}. Put it in a file.") from None
-    finally:
-        if by_value:
-            cloudpickle.unregister_pickle_by_value(home)
-    return Source(str(BUNDLED), PICKLE, {PICKLE: content})
+    """A class, an instance or a module without a file."""
+    return Source(str(BUNDLED), PICKLE, {PICKLE: pickle_strategy(strategy)})

@@ -1,0 +1,43 @@
+"""Finds the class that is the strategy in a file that has no function `draw`, `lay` or `discard`."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from types import ModuleType
+
+DECISIONS = ("draw", "lay", "discard")
+
+
+def _decides(cls: type) -> bool:
+    """Not a subclass of `set`, which has a `discard`, nor a deck with a `draw(self)`."""
+    methods = (getattr(cls, name, None) for name in DECISIONS)
+    functions = (getattr(method, "py_func", method) for method in methods)
+    return any(
+        (inspect.isfunction(function) or inspect.ismethod(function))
+        and list(inspect.signature(function).parameters) not in ([], ["self"])
+        for function in functions
+    )
+
+
+def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> list[type]:
+    """Those that it defines, or else those that it imports from the modules beside it; but no base of another."""
+    classes = list({id(v): v for v in vars(module).values() if inspect.isclass(v) and _decides(v)}.values())
+    found = [cls for cls in classes if cls.__module__ == module.__name__]
+    found = found or [cls for cls in classes if is_beside(cls.__module__)]
+    return [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
+
+
+def _takes_a_view(method: ast.FunctionDef) -> bool:
+    return any("view" in ast.unparse(argument).lower() for argument in method.args.args)
+
+
+def _needs_arguments(method: ast.FunctionDef) -> bool:
+    return len(method.args.args) - len(method.args.defaults) > 1
+
+
+def looks_like_a_strategy(cls: ast.ClassDef) -> bool:
+    """From its text alone, which must tell it from a helper's class with a `discard(self, card)`."""
+    methods = {node.name: node for node in cls.body if isinstance(node, ast.FunctionDef)}
+    if "__init__" in methods and _needs_arguments(methods["__init__"]):
+        return False
+    return any(_takes_a_view(methods[name]) for name in DECISIONS if name in methods)
