@@ -125,6 +125,7 @@ def test_bots_with_pickles_and_data_play_from_a_folder(cli, write):
         MODEL, SIGN = pickle.load(open("model.pkl", "rb")), json.load(open("weights.json"))
         assert isinstance(MODEL, Model) and MODEL.team == SIGN
         def discard(view):
+            assert type(pickle.load(open("model.pkl", "rb"))) is Model
             return max(view.allowed, key=lambda card: card.points * SIGN)
     """
     for team, sign in (("good", 1), ("bad", -1)):
