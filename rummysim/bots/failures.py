@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from rummysim.bots.definition import DefinitionError
 from rummysim.bots.sources import BUNDLED
@@ -51,15 +52,19 @@ def _foul_from(error: BaseException) -> FoulError:
     return FoulError(EXCEPTION, f"raised {summary}", trace[:8000])
 
 
+def raise_as_foul(error: BaseException) -> NoReturn:
+    """Whatever a strategy's code raises is its fault, apart from a real Ctrl-C."""
+    if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        raise error
+    raise _foul_from(error) from None
+
+
 @contextmanager
 def users_code() -> Iterator[None]:
-    """Whatever the code inside raises is the strategy's fault, apart from a real Ctrl-C."""
     try:
         yield
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
-            raise
-        raise _foul_from(error) from None
+        raise_as_foul(error)
 
 
 def describe_position(hand: Hand) -> str:

@@ -7,13 +7,12 @@ from typing import Any
 from rummysim.bots import memory
 from rummysim.bots.compiled import Compiled
 from rummysim.bots.definition import Definition
-from rummysim.bots.failures import EXCEPTION, ILLEGAL, FoulError, illegal, users_code
-from rummysim.engine import machine, turns
+from rummysim.bots.failures import EXCEPTION, ILLEGAL, FoulError, illegal, raise_as_foul, users_code
+from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
-from rummysim.engine.moves import DISCARD, PILE, STOCK, Move, encode
+from rummysim.engine.decisions import play_answer
+from rummysim.engine.moves import DISCARD, Move, encode
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
-from rummysim.engine.view import as_view
-from rummysim.engine.worlds import disguise
 from rummysim.errors import quoted
 from rummysim.native.machine import call
 from rummysim.native.marks import FAILED
@@ -50,13 +49,15 @@ def _wrong_answer(decision: str, answer: object) -> FoulError:
     return FoulError(ILLEGAL, f"returned {shown} from {decision}, which must return {_EXPECTED[decision]}")
 
 
+def _refused(phase: int, answer: int, fault: int) -> FoulError:
+    return illegal(encode(DISCARD, answer) if phase == DISCARDING else answer, fault)
+
+
 def _carry_out(hand: Hand, answer: int) -> None:
     """Applies what a function answered: a card's mask from `discard`, else a move."""
-    if hand.phase == DRAWING and answer not in (STOCK._code, PILE._code):
-        raise illegal(answer, machine.DRAW_FIRST)
-    move = encode(DISCARD, answer) if hand.phase == DISCARDING else answer
-    if fault := turns.lay(hand, move) if hand.phase == LAYING else machine.apply(hand, move):
-        raise illegal(move, fault)
+    phase = hand.phase
+    if fault := play_answer(hand, answer):
+        raise _refused(phase, answer, fault)
 
 
 class Mirror:
@@ -64,28 +65,36 @@ class Mirror:
 
     def __init__(self) -> None:
         self.hand, self.spare = Hand(), Hand()
+        self.views = CachedViews(self.hand, self.spare)
 
 
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], mirror: Mirror) -> None:
-        self._definition, self._mirror = definition, mirror
+        self._views = mirror.views
+        decisions = {phase: definition.decisions.get(name) for phase, name in _DECISION_IN.items()}
+        self._functions = {phase: (d.function, d.arguments) for phase, d in decisions.items() if d}
         with users_code():
             self.me: Any = definition.new_memory(values)
 
     def move(self, hand: Hand) -> None:
-        name = _DECISION_IN[hand.phase]
-        if name not in self._definition.decisions:
-            _carry_out(hand, call(getattr(hand.greedy, name), hand, 0))
+        phase = hand.phase
+        if phase not in self._functions:
+            _carry_out(hand, call(getattr(hand.greedy, _DECISION_IN[phase]), hand, 0))
             return
-        seen, seat = self._mirror.hand, hand.seat
-        disguise(seen, hand, 0)
-        seen.luck[seat], seen.spare = hand.luck[seat], ctypes.addressof(self._mirror.spare)
-        with users_code():
-            answer = self._definition.decisions[name](as_view(seen), self.me)
-        if not isinstance(answer, Card if name == "discard" else Move):
-            raise _wrong_answer(name, answer)
-        hand.luck[seat] = seen.luck[seat]
-        _carry_out(hand, answer._mask if isinstance(answer, Card) else answer._code)
+        function, arguments = self._functions[phase]
+        view = self._views.begin(hand)
+        try:
+            if len(arguments) == 1:
+                answer = function(view)
+            else:
+                answer = function(view, self.me) if arguments[0] == "view" else function(self.me, view)
+        except BaseException as error:
+            raise_as_foul(error)
+        if not isinstance(answer, Card if phase == DISCARDING else Move):
+            raise _wrong_answer(_DECISION_IN[phase], answer)
+        code = answer._mask if isinstance(answer, Card) else answer._code
+        if fault := self._views.end(code):
+            raise _refused(phase, code, fault)
 
 
 class CompiledPlayer(Player):

@@ -1,12 +1,16 @@
 """`Card` and `Cards`: the names that bots use for the engine's bit masks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import index
+from typing import Any, SupportsIndex
 
 from rummysim.engine import masks
+from rummysim.engine.memo import SPREAD, Memo
+from rummysim.engine.stored import Stored, stored_properties
 from rummysim.errors import InputError, quoted
 from rummysim.native.machine import count_bits, lowest_bit
-from rummysim.native.marks import Value, converter, inline
+from rummysim.native.marks import Value, converter, inline, instead_of, python_form, with_plain_ints, wrapped
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
@@ -15,14 +19,15 @@ CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 ACE, JACK, QUEEN, KING = 1, 11, 12, 13
 
 CARD_NAMES = {1 << 16 * suit + rank: RANKS[rank] + SUITS[suit] for suit in range(4) for rank in range(len(RANKS))}
-_BY_NAME = {name.lower(): mask for mask, name in CARD_NAMES.items()}
+_BY_NAME = {spelling: mask for mask, name in CARD_NAMES.items() for spelling in (name, name.lower())}
 # Pasted suit symbols may be hollow, and may carry an invisible emoji selector.
 _PLAIN_SUITS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_new = object.__new__
 
 
 def parse_card(text: object) -> int:
     if isinstance(text, str):
-        name = text.strip().lower().translate(_PLAIN_SUITS).replace("10", "t")
+        name = text if text in _BY_NAME else text.strip().lower().translate(_PLAIN_SUITS).replace("10", "t")
         if name in _BY_NAME:
             return _BY_NAME[name]
     raise InputError(f"{quoted(text)} is not a card. Write the rank, then the suit: As, Td, 10d, 9c, K♥.")
@@ -47,15 +52,101 @@ def card_names(cards: int) -> list[str]:
     return [str(card) for card in as_cards(cards)]
 
 
-class Card(Value):
+def memo_by_mask(plain: Callable[["Cards"], Any]) -> Callable[["Cards"], Any]:
+    memo = Memo(lambda key: plain(as_cards(key // SPREAD)))
+    return lambda cards: memo[cards._mask * SPREAD]
+
+
+def _listed_once(plain: Callable[["Cards"], Iterator["Card"]]) -> Callable[["Cards"], Iterator["Card"]]:
+    """Joins the cards of the four suits, each of which has just 8,192 subsets."""
+
+    def of_suit(suit: int) -> Memo[tuple["Card", ...]]:
+        return Memo(lambda ranks: tuple(plain(as_cards(ranks << 16 * suit))))
+
+    clubs, diamonds, hearts, spades = map(of_suit, range(4))
+
+    def __iter__(self: "Cards") -> Iterator["Card"]:
+        try:
+            listed = self._listed
+        except AttributeError:  # It came from a pickle or a subclass.
+            listed = None
+        if listed is None:
+            mask = self._mask
+            listed = clubs[mask & 0xFFFF] + diamonds[mask >> 16 & 0xFFFF] + hearts[mask >> 32 & 0xFFFF]
+            listed = self._listed = listed + spades[mask >> 48]
+        return iter(listed)
+
+    return __iter__
+
+
+def _without_parsing(plain: Callable[["Cards", Any], None]) -> Callable[..., None]:
+    """Cards that are `Card`s already need no checks."""
+
+    def __init__(self: "Cards", cards: Any = "") -> None:
+        self._listed = None
+        if type(cards) is list or type(cards) in (tuple, set, Cards):
+            mask = 0
+            for card in cards:
+                if type(card) is not Card:
+                    break
+                mask |= card._mask
+            else:
+                self._mask = mask
+                return
+        plain(self, cards)
+
+    return __init__
+
+
+def _part_of_rank(plain: Callable[["Cards", int], "Cards"]) -> Callable[["Cards", int], "Cards"]:
+    """A rank has just 16 subsets, so each is made once."""
+    parts = Memo(lambda rank: (plain(ALL_CARDS, rank)._mask, Memo(as_cards)))
+
+    def of_rank(self: "Cards", rank: int) -> "Cards":
+        whole, subsets = parts[index(rank)]
+        return subsets[self._mask & whole]
+
+    return of_rank
+
+
+def _by_rank_and_suit(plain: Callable[[int, int], "Card"]) -> Callable[[int, int], "Card"]:
+    by_rank = Memo(lambda rank: Memo(lambda suit: plain(rank, suit)))
+    return lambda rank, suit: by_rank[index(rank)][index(suit)]
+
+
+class _Masked(Value):
+    """Python compares and hashes cards all the time, so it reads the slot by its own name."""
+
+    __slots__ = ()
+    _mask: int
+
+    @instead_of(Value.__eq__)
+    def __eq__(self, other: Any) -> bool:
+        if type(other) is type(self):
+            return self._mask == other._mask
+        return NotImplemented
+
+    @instead_of(Value.__hash__)
+    def __hash__(self) -> int:
+        return self._mask  # A mask is small enough to be its own hash.
+
+
+@stored_properties
+class Card(_Masked, Stored):
     """One card, as in `Card("Td")`. Cards compare by rank with the ace lowest, then by suit."""
 
-    __slots__ = ("_mask",)
+    __slots__ = ("_mask", "_rank", "_suit", "_points", "_index")  # noqa: RUF023
     _slot = "_mask"
-    _mask: int
+
+    def __new__(cls, name: object = None, *others: Any, **named: Any) -> Any:
+        # There is one object for each card. Only a subclass, or a pickle that sets `_mask` afterwards, gets a new one.
+        return as_card(parse_card(name)) if cls is Card and name is not None else _new(cls)
 
     def __init__(self, name: str) -> None:
         self._mask = parse_card(name)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return (Card, (repr(self),)) if type(self) is Card else super().__reduce_ex__(protocol)
 
     @property
     def rank(self) -> int:
@@ -100,14 +191,15 @@ class Card(Value):
         return CARD_NAMES[self._mask]
 
 
-class Cards(Value):
+class Cards(_Masked):
     """A set of cards that never changes, as in `Cards("As 2s 3s")`. Loops go suit by suit, ace to king."""
 
-    __slots__ = ("_mask",)
+    __slots__ = ("_listed", "_mask")
     _slot = "_mask"
     _element = Card
-    _mask: int
+    _listed: tuple[Card, ...] | None  # Python keeps the cards here after the first loop.
 
+    @python_form(_without_parsing)
     def __init__(self, cards: str | Card | Iterable[Card] = "") -> None:
         if isinstance(cards, Card):
             self._mask = cards._mask
@@ -115,25 +207,30 @@ class Cards(Value):
             self._mask = sum(parse_cards(cards if isinstance(cards, str) else set(cards)))
 
     @property
+    @python_form(memo_by_mask)
     def highest(self) -> Card:
         if not self._mask:
             raise ValueError("there is no highest of no cards")
         return as_card(masks.highest_card(self._mask))
 
     @property
+    @python_form(memo_by_mask)
     def lowest(self) -> Card:
         if not self._mask:
             raise ValueError("there is no lowest of no cards")
         return as_card(masks.lowest_card(self._mask))
 
     @property
+    @python_form(memo_by_mask)
     def points(self) -> int:
         """Their pips, with the ace at 1."""
         return masks.pips(self._mask)
 
+    @python_form(_part_of_rank)
     def of_rank(self, rank: int) -> "Cards":
         return as_cards(self._mask & masks.ACES << rank - 1 if 1 <= rank <= 13 else 0)
 
+    @python_form(with_plain_ints)
     def of_suit(self, suit: int) -> "Cards":
         return as_cards(self._mask & masks.SUIT << 16 * suit if 0 <= suit <= 3 else 0)
 
@@ -156,19 +253,24 @@ class Cards(Value):
         return other._mask & ~self._mask == 0
 
     def __contains__(self, card: Card) -> bool:
-        return card._mask & ~self._mask == 0
+        return card._mask & self._mask == card._mask
 
+    @python_form(lambda plain: lambda self: self._mask.bit_count())
     def __len__(self) -> int:
         return count_bits(self._mask)
 
     def __bool__(self) -> bool:
         return self._mask != 0
 
+    @python_form(_listed_once)
     def __iter__(self) -> Iterator[Card]:
         rest = self._mask
         while rest:
             yield as_card(rest & -rest)
             rest &= rest - 1
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return (Cards, (str(self),)) if type(self) is Cards else super().__reduce_ex__(protocol)
 
     def __str__(self) -> str:
         return " ".join(card_names(self._mask))
@@ -177,13 +279,21 @@ class Cards(Value):
         return f'Cards("{self}")'
 
 
-as_card = converter(Card)
-as_cards = converter(Cards)
+def _new_cards(mask: int) -> Cards:
+    cards = _new(Cards)
+    cards._mask = mask
+    cards._listed = None
+    return cards
+
+
+as_card = converter(Card, {mask: wrapped(Card, mask) for mask in CARD_NAMES}.__getitem__)
+as_cards = converter(Cards, _new_cards)
 
 ALL_CARDS = as_cards(masks.DECK)
 
 
 @inline
+@python_form(_by_rank_and_suit)
 def card_of(rank: int, suit: int) -> Card:
     """The card of a rank from 1 to 13 and a suit from 0 to 3."""
     if not (1 <= rank <= 13 and 0 <= suit <= 3):

@@ -4,11 +4,15 @@ The cards sit where they do in a mask. The bits between the suits hold the rest:
 29-30 the seat, 45-47 and 61-62 the meld that a lay-off goes on.
 """
 
+from operator import index
+
 from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names, parse_cards, words_of
 from rummysim.engine.masks import DECK, SUIT, ranks_of
+from rummysim.engine.memo import Memo
 from rummysim.engine.state import MOST_MELDS
+from rummysim.engine.stored import Stored, stored_properties
 from rummysim.errors import InputError, quoted
-from rummysim.native.marks import Value, converter, inline
+from rummysim.native.marks import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
 DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT = range(7)
@@ -50,10 +54,11 @@ def as_seen_by(move: int, seat: int) -> int:
     return move & ~DECK if kind_of(move) == DRAW_STOCK and seat_of(move) != seat else move
 
 
-class Move(Value):
+@stored_properties
+class Move(Stored):
     """What `draw` and `lay` return, and what `view.history` holds."""
 
-    __slots__ = ("_code",)
+    __slots__ = ("_code", "_discarded", "_drew_stock", "_laid_off", "_meld", "_melded", "_seat", "_took_discard")
     _slot = "_code"
     _code: int
 
@@ -102,7 +107,7 @@ class Move(Value):
         return move_text(self._code)
 
 
-as_move = converter(Move)
+as_move = converter(Move, Memo(lambda code: wrapped(Move, index(code))).__getitem__)
 
 STOCK = as_move(encode(DRAW_STOCK, 0))
 PILE = as_move(encode(DRAW_DISCARD, 0))
@@ -124,6 +129,7 @@ def meld(cards: Cards) -> Move:
 
 
 @inline
+@python_form(with_plain_ints)
 def layoff(card: Card, number: int) -> Move:
     """Add a card to the meld `view.table[number]`."""
     return as_move(encode(LAYOFF, card._mask) | onto(number if 0 <= number < MOST_MELDS else _NO_SUCH_MELD))

@@ -8,7 +8,7 @@ from rummysim.engine.moves import Move, as_move, as_seen_by
 from rummysim.engine.solver import may_lay_off, may_meld
 from rummysim.engine.state import Hand, HouseRules
 from rummysim.native.machine import count_bits
-from rummysim.native.marks import Series, T, Wrapper, converter, inline
+from rummysim.native.marks import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
 
 
 class OfHand(Wrapper):
@@ -292,6 +292,7 @@ class View(OfHand):
     def random(self) -> float:
         return chance.fraction(self._state.luck[self._state.seat])
 
+    @python_form(with_plain_ints)
     def random_below(self, bound: int) -> int:
         if not 1 <= bound <= 1 << 31:
             raise ValueError("the bound of random_below must be from 1 to 2**31")

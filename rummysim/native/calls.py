@@ -77,7 +77,8 @@ def _register_kernel(kernel: Callable[..., Any]) -> None:
 
 
 def register_inlined(function: Callable[..., Any]) -> None:
-    overload(function, jit_options=INLINE, strict=False)(lambda *arguments, **keywords: function)
+    body = marks.compiled_form(function)
+    overload(function, jit_options=INLINE, strict=False)(lambda *arguments, **keywords: body)
 
 
 def register_marked() -> None:

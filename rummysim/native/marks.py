@@ -1,10 +1,12 @@
 """Marks that tell the compiler how plain Python maps to machine code.
 
-Marked code stays ordinary Python, and runs as such for interpreted bots. Nothing here imports Numba.
+Marked code stays ordinary Python, and runs as such for interpreted bots. Where that is too slow, a function has a
+second form for Python only, and `compiled_form` gives the plain one. Nothing here imports Numba.
 """
 
 import ctypes
 import functools
+import operator
 import typing
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Generic, TypeVar
@@ -21,12 +23,68 @@ RECORDS: list[type[ctypes.Structure]] = []
 WRAPPERS: list[type["Wrapper"]] = []
 CONVERTERS: dict[Callable[..., Any], type] = {}
 KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}
+# By what Python runs instead: a plain function, or a property.
+PLAIN_FORMS: dict[Any, Any] = {}
+
+_KERNEL_ADDRESSES: dict[Callable[..., Any], Callable[[], int]] = {}
+_NO_END = (1 << 63) - 1
+
+as_word = ctypes.c_void_p.from_param
 
 
 def inline(function: F) -> F:
     """Compiled code may call this function, and gets a copy of its body."""
     INLINED.append(function)
     return function
+
+
+def instead_of(plain: Any) -> Callable[[T], T]:
+    """Marks what Python runs in place of a plain function or property. The two must agree."""
+
+    def mark(faster: T) -> T:
+        PLAIN_FORMS[faster] = compiled_form(plain)
+        return faster
+
+    return mark
+
+
+def python_form(derive: Callable[[Any], Callable[..., Any]]) -> Callable[[F], F]:
+    """Python runs `derive(body)` under this function's name. Machine code is still made from the body."""
+
+    def mark(plain: F) -> F:
+        return typing.cast(F, instead_of(plain)(functools.wraps(plain)(derive(plain))))
+
+    return mark
+
+
+def compiled_form(function: Any) -> Any:
+    """The body that machine code is made from: the function's own, unless it has a faster one for Python."""
+    if isinstance(function, property) and function.fget in PLAIN_FORMS:
+        return property(PLAIN_FORMS[function.fget])
+    try:
+        return PLAIN_FORMS.get(function, function)
+    except TypeError:  # What cannot be hashed has no second form.
+        return function
+
+
+def compiled_members(cls: type) -> dict[str, Any]:
+    """A wrapper's methods and properties by name, as machine code is made from them."""
+    return {name: compiled_form(member) for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+
+
+def with_plain_ints(plain: Callable[..., T]) -> Callable[..., T]:
+    """For `python_form`: the last argument may be any integer, such as NumPy's, and the body gets an int."""
+    last = plain.__code__.co_argcount - 1
+    name = plain.__code__.co_varnames[last]
+
+    def converting(*arguments: Any, **named: Any) -> T:
+        if len(arguments) == last + 1:
+            return plain(*arguments[:last], operator.index(arguments[last]), **named)
+        if name in named:
+            named[name] = operator.index(named[name])
+        return plain(*arguments, **named)
+
+    return converting
 
 
 def kernel_symbol(function: Callable[..., Any]) -> str:
@@ -40,19 +98,36 @@ def kernel_marker(address_of: Callable[[str], int]) -> Callable[[F], F]:
     """
 
     def kernel(body: F) -> F:
+        def address() -> int:
+            return address_of(kernel_symbol(body))
+
         @functools.cache
         def compiled() -> Callable[..., int]:
             arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
-            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(kernel_symbol(body)))
+            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address())
 
         @functools.wraps(body)
         def call(*arguments: Any) -> int:
-            return compiled()(*arguments)
+            try:
+                return compiled()(*arguments)
+            except ctypes.ArgumentError:
+                for argument, kind in zip(arguments, argument_types(body), strict=False):
+                    if kind is int:
+                        operator.index(argument)  # Raises the TypeError that Python has for a float.
+                raise
 
-        KERNELS[call] = body
+        KERNELS[call], _KERNEL_ADDRESSES[call] = body, address
         return typing.cast(F, call)
 
     return kernel
+
+
+@functools.cache
+def unchecked(kernel: Callable[..., int]) -> Callable[..., int]:
+    """The cheapest call of a short kernel. Nothing is converted: pass `ctypes.byref(record)` and `as_word(number)`."""
+    function: Any = ctypes.PYFUNCTYPE(ctypes.c_int64)(_KERNEL_ADDRESSES[kernel]())
+    function.argtypes = None
+    return typing.cast(Callable[..., int], function)
 
 
 def argument_types(function: Callable[..., Any]) -> list[Any]:
@@ -80,9 +155,9 @@ class Wrapper:
     _slot: ClassVar[str]
     _holds: ClassVar[type]
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, compiled: bool = True) -> None:
         super().__init_subclass__()
-        if hasattr(cls, "_slot"):
+        if compiled and hasattr(cls, "_slot"):
             WRAPPERS.append(cls)
 
 
@@ -112,6 +187,7 @@ class Series(Wrapper, Generic[T]):
     def _at(self, index: int) -> T:
         raise NotImplementedError
 
+    @python_form(with_plain_ints)
     def _item(self, index: int) -> T:
         if index < 0:
             index += len(self)
@@ -139,6 +215,32 @@ class Series(Wrapper, Generic[T]):
             found = found or self._at(index) == wanted
         return found
 
+    def index(self, wanted: T, start: int = 0, stop: int = _NO_END) -> int:
+        first, end, _ = slice(start, stop).indices(len(self))
+        for index in range(first, end):
+            if self._at(index) == wanted:
+                return index
+        raise ValueError("that item is not in the list")
+
+    def count(self, wanted: T) -> int:
+        found = 0
+        for index in range(len(self)):
+            if self._at(index) == wanted:
+                found += 1
+        return found
+
+    def _equals(self, other: "list[Any] | Series[Any]") -> bool:
+        same = len(self) == len(other)
+        for index in range(len(self)):
+            same = same and self._at(index) == other[index]
+        return same
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._equals(other)) if isinstance(other, list | Series) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
     def __bool__(self) -> bool:
         return len(self) > 0
 
@@ -146,27 +248,22 @@ class Series(Wrapper, Generic[T]):
         return repr(list(self))
 
 
-def converter(cls: type[T]) -> Callable[[Any], T]:
+def wrapped(cls: type[T], raw: Any) -> T:
+    """A new wrapper, made without its constructor."""
+    made = object.__new__(cls)
+    setattr(made, cls._slot, raw)  # type: ignore[attr-defined]
+    return made
+
+
+def converter(cls: type[T], in_python: Callable[[Any], T] | None = None) -> Callable[[Any], T]:
     """A function that wraps a raw value as `cls`, or finds the record `cls` at an address. Free once compiled."""
 
     def wrap(raw: Any) -> T:
-        made = object.__new__(cls)
-        setattr(made, cls._slot, raw)  # type: ignore[attr-defined]
-        return made
+        return wrapped(cls, raw)
 
     def locate(address: int) -> T:
         return typing.cast(T, cls.from_address(address))  # type: ignore[attr-defined]
 
-    convert = wrap if issubclass(cls, Wrapper) else locate
+    convert = in_python or (wrap if issubclass(cls, Wrapper) else locate)
     CONVERTERS[convert] = cls
     return convert
-
-
-def compiled_form(function: Any) -> Any:
-    """The body that machine code is made from: the function's own, unless it has a faster one for Python."""
-    return function
-
-
-def compiled_members(cls: type) -> dict[str, Any]:
-    """A wrapper's methods and properties by name, as machine code is made from them."""
-    return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}

@@ -21,7 +21,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from rummysim.native.marks import Series, Value, Wrapper
+from rummysim.native.marks import Series, Value, Wrapper, compiled_form, compiled_members
 from rummysim.native.records import POINTER, WORD, RecordType
 
 INLINE = {"forceinline": True, "no_cfunc_wrapper": True}
@@ -123,7 +123,7 @@ def _register_operator(method: str, function: Callable[..., Any]) -> None:
         # Numba itself tests an optional value for None before it asks for its truth.
         if not arguments or (method == "__bool__" and isinstance(arguments[0], types.Optional)):
             return None
-        found = getattr(wrapper_class(arguments[0]), method, None)
+        found = compiled_form(getattr(wrapper_class(arguments[0]), method, None))
         return found if inspect.isfunction(found) else None
 
     overload(function, jit_options=INLINE, strict=False)(choose)
@@ -147,7 +147,7 @@ def _not(value):  # type: ignore[no-untyped-def]
 @overload(operator.getitem, jit_options=INLINE, strict=False)
 def _subscript(series: Any, index: Any) -> Any:
     if isinstance(series, WrapperType) and issubclass(series.cls, Series):
-        return Series._items if isinstance(index, types.SliceType) else Series._item
+        return Series._items if isinstance(index, types.SliceType) else compiled_form(Series._item)
     return None
 
 
@@ -223,6 +223,6 @@ def wrapper_type(cls: type[Wrapper]) -> WrapperType:
             return owner.held if name == cls._slot else None
 
     lower_getattr(kind, cls._slot)(lambda context, builder, owner, value: value)
-    register_members(kind, dict(inspect.getmembers_static(cls)))
+    register_members(kind, compiled_members(cls))
     made: WrapperType = kind()
     return made
