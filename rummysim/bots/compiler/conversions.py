@@ -1,0 +1,190 @@
+"""Python objects that exist before a game, as the runtime's classes would hold them."""
+
+import collections
+import ctypes
+import enum
+import functools
+import operator
+from dataclasses import dataclass
+from types import MethodType
+from typing import Any
+
+import numpy as np
+
+from rummysim.bots.compiler import classes
+from rummysim.bots.compiler.errors import UnsupportedError
+from rummysim.bots.compiler.runtime import arrays, functional, hashing, mappings, sequences, sets
+from rummysim.native import marks
+
+_LONGEST_FIXED, _LONGEST_MIXED = 8, 16
+
+
+@dataclass
+class Group:
+    """Held in place."""
+
+    cls: type
+    fields: dict[Any, Any]
+
+
+@dataclass(eq=False)
+class Object:
+    cls: type
+    fields: dict[str, Any]
+
+
+@dataclass(eq=False)
+class Items:
+    """A buffer: Python objects, or the memory of an array."""
+
+    items: Any
+    dtype: Any = None
+
+
+@dataclass
+class Within:
+    """An address within the memory of an array."""
+
+    owner: Any
+    offset: int
+
+
+class _Hashed:
+    def __init__(self, item: Any, number: int) -> None:
+        self.item, self.number = item, number
+
+    def __hash__(self) -> int:
+        return self.number
+
+
+def compiled_hash(key: Any) -> int:
+    """What `runtime.hashing` gives."""
+    if isinstance(key, str):
+        return functools.reduce(hashing.with_letter, map(ord, str.__str__(key)), 0)
+    if isinstance(key, tuple | frozenset):
+        return hash((tuple if isinstance(key, tuple) else frozenset)(_Hashed(k, compiled_hash(k)) for k in key))
+    if isinstance(key, int | float | np.generic | marks.Value):
+        return hash(key)
+    if isinstance(key, enum.Enum):
+        return compiled_hash(key.name)
+    if classes.is_generated(type(key).__hash__):
+        return compiled_hash(tuple(getattr(key, name) for name in classes.compared_fields(type(key))))
+    if classes.is_plain(type(key)) and type(key).__hash__ is not vars(object)["__hash__"]:
+        raise UnsupportedError(f"a {type(key).__name__} is a key in a table made beforehand; use a tuple")
+    return 0
+
+
+def _words(numbers: Any) -> Items:
+    return Items(np.array(numbers, np.int64), int)
+
+
+def _set_fields(given: Any) -> dict[str, Any]:
+    """The order of a loop over a set depends on its table, so that is copied as it is."""
+    hashes = [compiled_hash(key) for key in given]
+    real = given if hashes == list(map(hash, given)) else set(map(_Hashed, given, hashes))
+    fill, used, mask, table = (ctypes.c_ssize_t * 4).from_address(id(real) + object.__basicsize__)
+    entries = (ctypes.c_ssize_t * (2 * mask + 2)).from_address(table)[:]
+    by_address = {id(key): key if real is given else key.item for key in real}
+    states = [sets.ACTIVE if key in by_address else sets.DUMMY if key else sets.UNUSED for key in entries[::2]]
+    keys = Items([by_address.get(key, classes.MISSING) for key in entries[::2]])
+    fields = {"_keys": keys, "_hashes": _words(entries[1::2]), "_states": _words(states)}
+    # `pop` goes on from where it last stopped.
+    finger = ctypes.c_ssize_t.from_address(id(real) + object.__basicsize__ + 5 * ctypes.sizeof(ctypes.c_ssize_t)).value
+    return fields | {"_fill": fill, "_used": used, "_mask": mask, "_finger": finger, "_changes": 0}
+
+
+def _dict_fields(given: Any) -> dict[str, Any]:
+    hashes = [compiled_hash(key) for key in given]
+    capacity = max(mappings.LEAST_CAPACITY, 1 << len(given).bit_length())
+    slots, spare = [0] * (2 * capacity), [classes.MISSING] * (capacity - len(given))
+    for entry, number in enumerate(hashes):
+        slot = mappings.first_slot(number, capacity)
+        while slots[slot]:
+            slot = slot + 1 & 2 * capacity - 1
+        slots[slot] = entry + 1
+    fields = {"_keys": Items([*given, *spare]), "_values": Items([*given.values(), *spare])}
+    fields |= {"_hashes": _words(hashes + [0] * len(spare)), "_slots": _words(slots)}
+    return fields | {"_end": len(given), "_size": len(given), "_capacity": capacity, "_changes": 0}
+
+
+def _list_fields(given: Any) -> dict[str, Any]:
+    return {"_items": Items(list(given)), "_size": len(given), "_capacity": len(given)}
+
+
+def _array(given: Any) -> Group:
+    """Arrays that share memory still do."""
+    owner = given
+    while type(owner.base) is np.ndarray:
+        owner = owner.base
+    simple = (owner.flags.c_contiguous or owner.flags.f_contiguous) and owner.dtype == given.dtype
+    if not (simple and given.ndim and given.dtype.isnative and arrays.is_supported(given.dtype.type)):
+        raise UnsupportedError(f"an array of {given.dtype} does not compile here; make a copy as float, int or bool")
+    if not given.flags.writeable:
+        owner = given = given.copy(order="K")
+    data = Within(owner, given.ctypes.data - owner.ctypes.data)
+    strides = tuple(stride // given.itemsize for stride in given.strides)
+    return Group(arrays.Array, {"_data": data, "shape": given.shape, "_strides": strides, "_natural": True})
+
+
+def _attributes(given: Any) -> dict[str, Any]:
+    slots = [name for cls in type(given).__mro__ for name, v in vars(cls).items() if type(v).__name__[:7] == "member_"]
+    own = {name: getattr(given, name) for name in slots if name != "__dict__" and hasattr(given, name)}
+    return own | dict(getattr(given, "__dict__", {}))
+
+
+def _tuple(given: Any) -> Group:
+    if len(given) <= _LONGEST_FIXED or (len(given) <= _LONGEST_MIXED and len(set(map(type, given))) > 2):
+        return Group(tuple, dict(enumerate(given)))
+    return Group(sequences.Tuple, {"_items": Items(list(given)), "_size": len(given)})
+
+
+def _getter(given: Any) -> Any:
+    maker, names = given.__reduce__()
+    cls = functional.AttributeGetter if maker is operator.attrgetter else functional.ItemGetter
+    return Group(cls, {"_names": names})
+
+
+def _partial(given: Any) -> Any:
+    keywords = Group(functional.NamedArguments, given.keywords)
+    return Group(functional.Partial, {"func": given.func, "args": given.args, "_keywords": keywords})
+
+
+_CONVERSIONS: dict[type, Any] = {
+    tuple: _tuple,
+    list: lambda given: Object(sequences.List, _list_fields(given)),
+    collections.deque: lambda given: Object(sequences.Deque, _list_fields(given) | {"_limit": given.maxlen}),
+    dict: lambda given: Object(mappings.Dict, _dict_fields(given)),
+    collections.Counter: lambda given: Object(mappings.Counter, _dict_fields(given)),
+    collections.defaultdict: lambda given: Object(
+        mappings.DefaultDict, _dict_fields(given) | {"_factory": given.default_factory}
+    ),
+    set: lambda given: Object(sets.Set, _set_fields(given)),
+    frozenset: lambda given: Object(sets.FrozenSet, _set_fields(given)),
+    range: lambda given: Group(sequences.Range, {"start": given.start, "stop": given.stop, "step": given.step}),
+    np.ndarray: _array,
+    functools.partial: _partial,
+    operator.attrgetter: _getter,
+    operator.itemgetter: _getter,
+    MethodType: lambda given: Group(MethodType, {"function": given.__func__, "self": given.__self__}),
+}
+
+
+def converted(given: Any) -> Group | Object | None:
+    """None for what can only be a constant."""
+    cls = type(given)
+    if cls in _CONVERSIONS:
+        return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
+    if isinstance(given, marks.Value):
+        return Group(cls, {given._slot: Word(getattr(given, given._slot))})
+    if classes.is_named_tuple(cls):
+        return Group(cls, dict(zip(given._fields, given, strict=True)))
+    if classes.is_plain(cls):
+        return Object(cls, _attributes(given))
+    return None
+
+
+@dataclass
+class Word:
+    """The bits of a card. They are no literal, so that all cards have one type."""
+
+    bits: int

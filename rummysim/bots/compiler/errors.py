@@ -1,0 +1,56 @@
+"""Why code does not compile, and why compiled code gives a move back to Python."""
+
+from dataclasses import dataclass
+
+# The status of a compiled call is 0, or one of these with the number of the bot's line above it.
+CATCHABLE = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AssertionError)
+UNFORESEEN, OVERFLOW, OUT_OF_MEMORY, TOO_DEEP, TIES = range(len(CATCHABLE) + 1, len(CATCHABLE) + 6)
+STATUS_BITS = 8
+BAILOUTS = {
+    OVERFLOW: "a whole number does not fit in 64 bits, or in its NumPy type",
+    OUT_OF_MEMORY: "it needs more memory than compiled bots get",
+    TOO_DEEP: "its calls nest too deep",
+    TIES: 'np.argsort leaves ties in an order that depends on the CPU; add kind="stable"',
+}
+
+
+def status_of(error: type[BaseException]) -> int:
+    return CATCHABLE.index(error) + 1 if error in CATCHABLE else UNFORESEEN
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@dataclass(frozen=True, order=True)
+class Obstacle:
+    place: Place
+    reason: str  # With its cure.
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+class UnsupportedError(Exception):
+    """One construct cannot be compiled. The nearest frame of the bot's own code adds the place."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.place: Place | None = None
+
+
+class UnreachableError(Exception):
+    """Control never gets past the code that was just compiled."""
+
+
+class NotCompilableError(Exception):
+    """Valid Python that has to run interpreted. The arguments are the obstacles, as text."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)

@@ -1,0 +1,191 @@
+"""Attributes and methods."""
+
+import ctypes
+import enum
+import itertools
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+from rummysim.bots.compiler import calls, classes, heap
+from rummysim.bots.compiler.classes import MISSING
+from rummysim.bots.compiler.errors import UnsupportedError
+from rummysim.bots.compiler.frames import Frame
+from rummysim.bots.compiler.runtime import iteration, mappings
+from rummysim.bots.compiler.runtime.primitives import Inline, Managed
+from rummysim.bots.compiler.types import (
+    Constant,
+    Pointer,
+    Reference,
+    Struct,
+    Value,
+    constant,
+    fields_of,
+    is_fixed_tuple,
+    literal,
+    scalar,
+    struct,
+)
+from rummysim.native import marks
+
+_CLASS_METHODS = {
+    (id(dict), "fromkeys"): mappings.from_keys,
+    (id(itertools.chain), "from_iterable"): iteration.flattened,
+}
+
+
+class Super:
+    """What `super()` gives: an object, and the class after which to search."""
+
+
+def bound(function: Value, owner: Value) -> Value:
+    return struct(MethodType, {"function": function, "self": owner}, (function.kind.family, owner.kind.family))
+
+
+def decay(frame: Frame, value: Value) -> Value:
+    """A member of an enum of numbers or strings as its value, and an enum as its members."""
+    thing = value.kind.value if isinstance(value.kind, Constant) else None
+    if isinstance(thing, enum.Enum) and not isinstance(thing, enum.Flag) and isinstance(thing, int | float | str):
+        overridden = any(classes.member_of(value.kind, name) is not MISSING for name in ("__eq__", "__lt__"))
+        return value if overridden else literal(thing.value)
+    if isinstance(thing, enum.EnumType):
+        return frame.module.constants.value_of(frame.builder, tuple(thing))
+    return value
+
+
+def read_record(frame: Frame, address: str, ctype: Any) -> Value:
+    """What the engine keeps at an address."""
+    builder = frame.builder
+    if issubclass(ctype, ctypes.Structure | ctypes.Array):
+        kind = Pointer(ctype._type_, True) if issubclass(ctype, ctypes.Array) else Pointer(ctype)
+        return Value((kind,), (builder.emit(f"ptrtoint ptr {address} to i64"),))
+    stored = f"i{8 * ctypes.sizeof(ctype)}"
+    word = builder.load(address, "engine", stored)
+    return scalar(int, word if stored == "i64" else builder.emit(f"zext {stored} {word} to i64"))
+
+
+def _record_field(frame: Frame, owner: Value, name: str) -> tuple[str, Any]:
+    record = owner.kind.cls
+    return frame.builder.address(owner.words[0], getattr(record, name).offset), dict(record._fields_)[name]
+
+
+def _bind(frame: Frame, member: Any, owner: Value) -> Value:
+    if isinstance(member, property):
+        return calls.call(frame, constant(member.fget), [owner], {})
+    if isinstance(member, classmethod):
+        return bound(constant(member.__func__), constant(owner.kind.cls))
+    if isinstance(member, staticmethod):
+        return constant(member.__func__)
+    if isinstance(member, FunctionType):
+        return bound(constant(member), owner)
+    if hasattr(member, "__get__"):
+        raise UnsupportedError(f"{classes.title(type(member))} does not compile; use a plain method or a property")
+    return frame.module.constants.value_of(frame.builder, member)
+
+
+def _no_such(owner: Value, name: str) -> UnsupportedError:
+    return UnsupportedError(
+        f"the compiler knows no .{name} of {classes.describe(owner.kind)}; check the name, or write it out as a loop"
+    )
+
+
+def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
+    thing, lift = owner.kind.value, frame.module.constants.value_of
+    if thing is None:
+        frame.fail()
+    if (member := classes.member_of(owner.kind, name)) is not MISSING and name not in vars(thing):
+        return _bind(frame, member, owner)
+    if isinstance(thing, enum.Enum) and (name in ("name", "value") or name in vars(thing)):
+        return lift(frame.builder, getattr(thing, name))
+    if (id(thing), name) in _CLASS_METHODS:
+        return constant(_CLASS_METHODS[id(thing), name])
+    readable = isinstance(thing, ModuleType | type) or name == "__name__"
+    if readable and hasattr(thing, name):
+        return lift(frame.builder, getattr(thing, name))
+    raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else calls.refusal_for(thing)
+
+
+def _is_private(owner: Value, name: str) -> bool:
+    """The compiled view is the real game, so its insides would give hidden cards away."""
+    ours = issubclass(owner.kind.cls, Inline | Managed | marks.Wrapper) or owner.kind.cls is str
+    return ours and name.startswith("_") and not name.endswith("__")
+
+
+def check_name(name: str) -> str:
+    if name.startswith("__") and not name.endswith("__"):
+        raise UnsupportedError(f"the name {name} begins with two underscores; use one")
+    return name
+
+
+def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
+    kind = owner.kind
+    if isinstance(kind, Pointer):
+        return read_record(frame, *_record_field(frame, owner, name))
+    if isinstance(kind, Constant):
+        return _of_constant(frame, owner, name)
+    if by_bot and _is_private(owner, name):
+        raise UnsupportedError(f".{name} is not part of the bot API; use the names that it documents")
+    if kind.cls is Super:
+        parts = fields_of(owner)
+        member = classes.class_member(parts["self"].kind.cls, name, after=parts["class"].kind.value)
+        if member is MISSING and name == "__init__":
+            return constant(calls.does_nothing)
+        if member is MISSING:
+            raise _no_such(parts["self"], name)
+        return _bind(frame, member, parts["self"])
+    if kind.cls is str and name in frame.table.text.names:
+        owner = frame.builder.general(owner)
+    if isinstance(owner.kind, Struct) and name in owner.kind.names and kind.cls not in (FunctionType, MethodType):
+        return fields_of(owner)[name]
+    member = classes.member_of(kind, name)
+    is_field = isinstance(kind, Reference) and (not issubclass(kind.cls, Managed) or name.startswith("_"))
+
+    def from_class() -> Value:
+        if member is not MISSING:
+            return _bind(frame, member, owner)
+        if is_field and not name.endswith("__"):
+            frame.fail()
+        raise _no_such(owner, name)
+
+    return heap.get_field(frame, owner, name, from_class) if is_field and not _is_property(member) else from_class()
+
+
+def _is_property(member: Any) -> bool:
+    return isinstance(member, property)
+
+
+def attribute(frame: Frame, owner: Value, name: str, *, by_bot: bool = False) -> Value:
+    return frame.dispatch(owner, lambda one: _attribute(frame, one, check_name(name), by_bot or frame.is_bots))
+
+
+def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
+    def assign(one: Value) -> None:
+        kind = one.kind
+        member = classes.member_of(kind, name) if isinstance(kind, Reference) else MISSING
+        if isinstance(kind, Pointer):
+            address, _ = _record_field(frame, one, name)
+            frame.builder.store(address, frame.builder.general(value).words[0], "engine")
+        elif isinstance(kind, Constant) and kind.value is not None:
+            raise UnsupportedError(f"it changes {classes.describe(kind)}, which outlives the game; keep state in Me")
+        elif isinstance(member, property) and member.fset:
+            calls.call(frame, constant(member.fset), [one, value], {})
+        elif isinstance(kind, Reference) and not _is_property(member) and _may_set(frame, kind.cls, name):
+            heap.set_field(frame, one, check_name(name), value)
+        else:
+            frame.fail()
+
+    frame.dispatch(owner, assign)
+
+
+def _may_set(frame: Frame, cls: type, name: str) -> bool:
+    if issubclass(cls, Managed):
+        return not frame.is_bots
+    has_room = cls.__dictoffset__ != 0 or hasattr(getattr(cls, name, None), "__set__")
+    return has_room and classes.class_member(cls, "__setattr__") is MISSING
+
+
+def special(frame: Frame, owner: Value, name: str, *arguments: Value) -> Value | None:
+    """Calls a method such as `__len__` on a value of one kind. None if its class has no such method."""
+    member = classes.member_of(owner.kind, name)
+    if member is MISSING or (member is None and not is_fixed_tuple(owner.kind)):
+        return None
+    return calls.call(frame, constant(member), [owner, *arguments], {})

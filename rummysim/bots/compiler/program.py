@@ -1,0 +1,248 @@
+"""Compiles a whole bot: passes over its functions until no type grows, then the entry points that the engine calls."""
+
+import ctypes
+import importlib
+import pkgutil
+import sys
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rummysim.bots.compiler import calls, functions, heap, runtime
+from rummysim.bots.compiler.builder import Builder
+from rummysim.bots.compiler.errors import (
+    BAILOUTS,
+    STATUS_BITS,
+    NotCompilableError,
+    Obstacle,
+    Place,
+    UnsupportedError,
+)
+from rummysim.bots.compiler.functions import Function
+from rummysim.bots.compiler.module import PREFIX, Module
+from rummysim.bots.compiler.runtime import entries
+from rummysim.bots.compiler.snapshots import Memory, MemoryImage
+from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type
+from rummysim.bots.definition import Decision
+from rummysim.engine.state import Hand
+from rummysim.engine.view import View
+from rummysim.native.marks import FAILED
+
+_MOST_PASSES = 200
+_VIEW: Type = (Struct(View, ("_state",), ((Pointer(Hand),),)),)
+
+for _found in pkgutil.iter_modules(runtime.__path__):
+    importlib.import_module(f"{runtime.__name__}.{_found.name}")
+
+_RELOCATE = f"""
+define internal void @relocate(ptr %memory) noinline {{
+start:
+  %base = ptrtoint ptr %memory to i64
+  %where = getelementptr i64, ptr %memory, i64 {heap.RELOCATIONS}
+  %first = load i64, ptr %where
+  br label %next
+next:
+  %at = phi i64 [%first, %start], [%after, %move]
+  %entry = getelementptr i64, ptr %memory, i64 %at
+  %word = load i64, ptr %entry
+  %done = icmp eq i64 %word, 0
+  br i1 %done, label %end, label %move
+move:
+  %place = getelementptr i64, ptr %memory, i64 %word
+  %offset = load i64, ptr %place
+  %address = add i64 %offset, %base
+  store i64 %address, ptr %place
+  %after = add i64 %at, 1
+  br label %next
+end:
+  store i64 1, ptr %memory
+  ret void
+}}"""
+
+
+@dataclass(frozen=True)
+class Start:
+    """A seat's memory at the start of a game, and the bytes that it needs in all."""
+
+    image: bytes = b""
+    size: int = 0
+
+
+@contextmanager
+def _deep_stack() -> Iterator[None]:
+    """Each call in a bot is some twenty calls deep in here."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 6000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _place_of(function: Any) -> Place:
+    code = getattr(function, "__code__", None)
+    return Place(Path(code.co_filename).name, code.co_firstlineno) if code else Place("the bot", 1)
+
+
+def _reached(roots: list[Function]) -> list[Function]:
+    found, waiting = dict.fromkeys(roots), list(roots)
+    while waiting:
+        for block in waiting.pop().blocks:
+            waiting += [callee for callee in dict.fromkeys(block.callees) if callee not in found]
+            found |= dict.fromkeys(block.callees)
+    return list(found)
+
+
+class Program:
+    """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
+
+    def __init__(self, decisions: Mapping[str, Decision], new_me: Callable[[], Any]) -> None:
+        self._module, self._decisions = Module(), decisions
+        self._functions_in_me: dict[Hashable, Any] = {}
+        self._takes_me = any("me" in decision.arguments for decision in decisions.values())
+        self._obstacles: set[Obstacle] = set()
+        with _deep_stack():
+            with self._blamed_on_me():
+                memory = self._memory(new_me) if self._takes_me else None
+            self._me: Type = (memory.kind,) if memory else (Constant(None),)
+            roots = self._infer()
+            if self._obstacles:
+                self._module.surveying = True
+                self._module.functions.clear()
+                self._infer(keep=True)
+                raise NotCompilableError(*map(str, sorted(self._obstacles)))
+            with self._blamed_on_me():
+                self._constants, offsets = self._module.constants.image()
+                inside = MemoryImage(memory, self._constants).relocations if memory else []
+        reached = _reached(list(roots.values()))
+        self.remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
+        self._relocates = self._module.allocates or bool(inside)
+        definitions = [self._entry(name, function) for name, function in roots.items()]
+        definitions += [function.text() for function in reached] + [_RELOCATE]
+        self.text = self._module.assemble(definitions, len(self._constants.data), offsets)
+        self.constant_bytes = bytes(self._constants.data)
+        self._settled = self._state()
+
+    def _state(self) -> tuple[int, int]:
+        return self._module.table.clock, len(self._module.constants.roots)
+
+    @contextmanager
+    def _blamed_on_me(self) -> Iterator[None]:
+        try:
+            yield
+        except UnsupportedError as error:
+            place = min(_place_of(decision.function) for decision in self._decisions.values())
+            raise NotCompilableError(f"{place.file}, in Me or a global: {error.reason}") from None
+
+    def _memory(self, new_me: Callable[[], Any]) -> Memory:
+        memory = Memory(self._module.constants, self._functions_in_me, new_me(), new_me())
+        if isinstance(memory.kind, Constant | Struct):
+            raise UnsupportedError("Me has a base class or a special method that does not compile; make it plain")
+        return memory
+
+    def _infer(self, keep: bool = False) -> dict[str, Function]:
+        module, table = self._module, self._module.table
+        earlier = self._obstacles if keep else set()
+        for _ in range(_MOST_PASSES):
+            clock, roots, self._obstacles = table.clock, {}, set(earlier)
+            for name, decision in self._decisions.items():
+                takes = tuple(_VIEW if argument == "view" else self._me for argument in decision.arguments)
+                arguments = Struct(tuple, tuple(range(len(takes))), takes)
+                types = (Literal(name == "discard"),), (Constant(decision.function),), (arguments,)
+                try:
+                    roots[name] = functions.specialise(
+                        module, calls.code_of(entries.decide), types, module.path(name), None
+                    )
+                except UnsupportedError as error:
+                    if error.reason:
+                        self._obstacles.add(Obstacle(error.place or _place_of(decision.function), error.reason))
+            for site in table.reachable([self._me]):
+                table.flag(site, "lasting")
+            if table.clock == clock:
+                self._obstacles |= {o for f in _reached(list(roots.values())) for b in f.blocks for o in b.obstacles}
+                return roots
+        raise NotCompilableError("the compiler cannot settle the types of its values; keep each variable to one type")
+
+    def _entry(self, name: str, function: Function) -> str:
+        """Returns a move's code or a card's mask. If it fails, the seat's random numbers are as they were."""
+        builder = Builder(self._module)
+        if self._relocates:
+            ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
+            builder.block = fresh.block
+            builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
+            builder.merge([ready, fresh])
+        if self._module.allocates:
+            heap.write_header(builder, heap.SCRATCH_TOP, heap.read_header(builder, heap.SCRATCH_START))
+            for word in (heap.DEPTH, *range(heap.MEMOS, heap.MEMOS + len(self._module.memos))):
+                heap.write_header(builder, word, "0")
+        offsets = {field: getattr(Hand, field).offset for field in ("seat", "luck")}
+        seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
+        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['luck']}"), seat, "i64")
+        luck = builder.load(stream, "engine")
+        words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
+        row = f"[{1 + bool(function.result)} x i64]"
+        given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
+        answer = builder.emit(f"call {row} {function.symbol}(i64 %memory{given})")
+        status = builder.emit(f"extractvalue {row} {answer}, 0")
+        failed, passed = builder.fork(builder.emit(f"icmp ne i64 {status}, 0"))
+        builder.block = passed.block
+        builder.do(f"ret i64 {builder.emit(f'extractvalue {row} {answer}, {int(bool(function.result))}')}")
+        builder.block = failed.block
+        builder.store(stream, luck, "engine")
+        noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
+        builder.block = noted.block
+        heap.write_header(builder, heap.STATUS, status)
+        builder.merge([noted, end])
+        builder.do(f"ret i64 {FAILED}")
+        body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
+        return f"define i64 {PREFIX}{name}(i64 %hand, i64 %memory) nounwind {{\n{body}\n}}"
+
+    def fill_constants(self, address: int) -> None:
+        words = np.frombuffer(bytearray(self.constant_bytes), np.int64)
+        words[self._constants.relocations] += address
+        externals = list(self._module.constants.externals.values())
+        words[: len(externals)] = externals
+        ctypes.memmove(address, words.ctypes.data, words.nbytes)
+
+    def _image(self, memory: Memory | None, constants_address: int) -> Start:
+        image = MemoryImage(memory, self._constants) if memory else None
+        words = np.frombuffer(bytearray(image.data if image else 8 * heap.HEADER_WORDS), np.int64)
+        for word, offset in image.foreign if image else ():
+            words[word] = constants_address + offset
+        limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
+        relocations = [*(image.relocations if image else ()), *limits, 0] if self._relocates else []
+        start = 8 * (len(words) + len(relocations))
+        middle, end = (
+            start + self._module.allocates * n for n in (heap.HEAP_BYTES, heap.HEAP_BYTES + heap.SCRATCH_BYTES)
+        )
+        words[heap.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
+        return Start(words.tobytes() + np.array(relocations, np.int64).tobytes(), end)
+
+    def start(self, new_me: Callable[[], Any], constants_address: int) -> Start | None:
+        """The memory for another `me`, such as one with other parameters. None if the code does not fit it."""
+        if not self._takes_me:
+            return self._image(None, constants_address)
+        with _deep_stack(), self._blamed_on_me():
+            memories = [self._memory(new_me) for _ in range(2)]
+            if self._state() != self._settled or memories[0].kind != self._me[0]:
+                return None
+            first, second = (self._image(memory, constants_address) for memory in memories)
+            if first != second:
+                raise UnsupportedError("Me starts otherwise in each game; set what varies in the first move")
+            return first
+
+    def offsets(self, new_me: Callable[[], Any]) -> dict[str, int]:
+        """Where a seat's memory has the numbers and arrays of `me`, for a trainer to read and write them."""
+        memory = self._memory(new_me)
+        image = MemoryImage(memory, self._constants)
+        return {name: image.offset_of(name) for name in vars(memory.me)}
+
+    def explain(self, status: int) -> str:
+        """Why compiled code gave a move back to Python."""
+        place = list(self._module.places)[status >> STATUS_BITS]
+        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, "the compiled code cannot be sure of Python's result")
+        return f"{place}: {reason}" if place else reason

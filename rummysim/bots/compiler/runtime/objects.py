@@ -1,0 +1,79 @@
+"""What Python supplies for a bot's own classes: the methods of dataclasses, enums by value, and copies."""
+
+import copy
+import typing
+from typing import Any
+
+import numpy as np
+
+from rummysim.bots.compiler.runtime.hashing import hash_of_tuple
+from rummysim.bots.compiler.runtime.primitives import (
+    IMMUTABLE,
+    Managed,
+    by_kind,
+    compared_fields,
+    convert,
+    has_trait,
+    refuse,
+    replaces,
+    static,
+)
+
+
+class Dataclass:
+    def __eq__(self, other: Any) -> Any:
+        return compared_fields(self) == compared_fields(other) if type(other) is type(self) else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return compared_fields(self) < compared_fields(other) if type(other) is type(self) else NotImplemented
+
+    def __le__(self, other: Any) -> Any:
+        return compared_fields(self) <= compared_fields(other) if type(other) is type(self) else NotImplemented
+
+    def __gt__(self, other: Any) -> Any:
+        return compared_fields(self) > compared_fields(other) if type(other) is type(self) else NotImplemented
+
+    def __ge__(self, other: Any) -> Any:
+        return compared_fields(self) >= compared_fields(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash_of_tuple(compared_fields(self))
+
+
+def member_by_value(cls: Any, value: Any) -> Any:
+    for member in cls:
+        if member is value or member.value == value:
+            return member
+    raise ValueError
+
+
+def supported_dtype(given: Any) -> Any:
+    """Called while compiling."""
+    dtype = np.dtype(given)
+    return np.dtype(dtype.name).type if dtype.kind in "biu" or dtype.name in ("float32", "float64") else None
+
+
+def dtype_of(given: Any) -> Any:
+    cls = static(supported_dtype, given)
+    if cls is None:
+        refuse("only arrays of bools, whole numbers, float32 and float64 compile; use one of those")
+    return cls
+
+
+def numpy_number(cls: Any, value: Any = 0, /) -> Any:
+    return convert(value, dtype_of(cls))
+
+
+@replaces(copy.copy)
+@by_kind
+def shallow(value: Any, /) -> Any:
+    if isinstance(value, Managed | np.ndarray):
+        return value.copy()  # type: ignore[union-attr]
+    if not has_trait(value, IMMUTABLE):
+        refuse("copy.copy does not compile for {}; build a new one", value)
+    return value
+
+
+@replaces(typing.cast)
+def cast(cls: Any, value: Any, /) -> Any:
+    return value

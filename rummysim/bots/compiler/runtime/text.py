@@ -1,0 +1,233 @@
+"""Strings. Questions about the kind or case of a letter are answered for ASCII only."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from rummysim.bots.compiler.runtime.hashing import with_letter
+from rummysim.bots.compiler.runtime.primitives import (
+    Inline,
+    Unrolled,
+    advanced,
+    bail,
+    by_kind,
+    is_known,
+    new_letters,
+    refuse,
+    replaces,
+    special,
+    static,
+    unchecked,
+)
+from rummysim.bots.compiler.runtime.sequences import position, span
+
+
+def _text(value: Any) -> Any:
+    if not isinstance(value, str):
+        refuse("a string is needed here, not {}; apply str() first", value)
+    return value
+
+
+def _from_codes(codes: Any) -> Any:
+    letters = new_letters(len(codes))
+    for place, code in enumerate(codes):
+        letters[place] = code
+    return Text(letters, len(codes))
+
+
+class Text(Inline):
+    _stands_for = str
+    _letters: Any
+    _size: int
+
+    def __len__(self) -> int:
+        return self._size
+
+    def _codes(self) -> Iterator[int]:
+        for place in range(self._size):
+            yield self._letters[place]
+
+    def _ascii(self) -> Iterator[int]:
+        for code in self._codes():
+            if code > 127:
+                bail()
+            yield code
+
+    def _part(self, start: int, size: int) -> Any:
+        return Text(advanced(self._letters, start), size)
+
+    @unchecked
+    def _has_at(self, other: Any, start: int) -> bool:
+        if start < 0 or start + len(other) > len(self):
+            return False
+        for place in range(len(other)):  # noqa: SIM110
+            if self._letters[start + place] != other._letters[place]:
+                return False
+        return True
+
+    def __iter__(self) -> Iterator[Any]:
+        for place in range(self._size):
+            yield self._part(place, 1)
+
+    def __reversed__(self) -> Iterator[Any]:
+        yield from self[::-1]
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, slice):
+            return self._part(position(key, self._size), 1)
+        places = span(key, self._size)
+        if key.step is None:
+            return self._part(places.start, len(places))
+        return _from_codes([self._letters[place] for place in places])
+
+    def __hash__(self) -> int:
+        number = 0
+        for code in self._codes():
+            number = with_letter(number, code)
+        return number
+
+    def __eq__(self, other: Any) -> Any:
+        return len(self) == len(other) and self._has_at(other, 0) if isinstance(other, str) else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return [*self._codes()] < [*_text(other)._codes()]
+
+    def __le__(self, other: Any) -> Any:
+        return not _text(other) < self
+
+    def __gt__(self, other: Any) -> Any:
+        return _text(other) < self
+
+    def __ge__(self, other: Any) -> Any:
+        return not self < other
+
+    @unchecked
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, str):
+            return NotImplemented
+        letters = new_letters(len(self) + len(other))
+        for place in range(len(self)):
+            letters[place] = self._letters[place]
+        for place in range(len(other)):
+            letters[len(self) + place] = other._letters[place]  # type: ignore[attr-defined]
+        return Text(letters, len(self) + len(other))
+
+    def __mul__(self, times: Any) -> Any:
+        return _from_codes([*self._codes()] * operator.index(times))
+
+    def __contains__(self, other: Any) -> bool:
+        return self.find(other) >= 0
+
+    def find(self, other: Any, /) -> int:
+        for start in range(len(self) - len(_text(other)) + 1):
+            if self._has_at(other, start):
+                return start
+        return -1
+
+    def index(self, other: Any, /) -> int:
+        if (start := self.find(other)) < 0:
+            raise ValueError
+        return start
+
+    @by_kind
+    def startswith(self, other: Any, /) -> bool:
+        if isinstance(other, tuple):
+            return any(self._has_at(_text(one), 0) for one in other)
+        return self._has_at(_text(other), 0)
+
+    @by_kind
+    def endswith(self, other: Any, /) -> bool:
+        if isinstance(other, tuple):
+            return any(self._has_at(_text(one), len(self) - len(one)) for one in other)
+        return self._has_at(_text(other), len(self) - len(other))
+
+    def split(self, sep: Any = None) -> Any:
+        if sep is None:
+            spaced = _from_codes([32 if 9 <= code <= 13 or 28 <= code <= 32 else code for code in self._ascii()])
+            return [word for word in spaced.split(" ") if word]
+        if not _text(sep):
+            bail()
+        parts, rest = [], self._part(0, len(self))
+        while (end := rest.find(sep)) >= 0:
+            parts.append(rest[:end])
+            rest = rest[end + len(sep) :]
+        return [*parts, rest]
+
+    def count(self, other: Any, /) -> int:
+        return len(self.split(_text(other))) - 1
+
+    def replace(self, old: Any, new: Any, /) -> Any:
+        return _text(new).join(self.split(_text(old)))
+
+    def join(self, items: Any, /) -> Any:
+        codes: list[int] = []
+        for place, item in enumerate([*items]):
+            if place:
+                codes.extend(self._codes())
+            codes.extend(_text(item)._codes())
+        return _from_codes(codes)
+
+    def upper(self) -> Any:
+        return _from_codes([code - 32 if 97 <= code <= 122 else code for code in self._ascii()])
+
+    def lower(self) -> Any:
+        return _from_codes([code + 32 if 65 <= code <= 90 else code for code in self._ascii()])
+
+    def isdigit(self) -> bool:
+        return len(self) > 0 and all(48 <= code <= 57 for code in self._ascii())
+
+
+def _digits(number: int) -> Any:
+    codes: list[int] = []
+    rest = abs(number)
+    while rest or not codes:
+        codes.append(48 + rest % 10)
+        rest //= 10
+    return _from_codes(([45] if number < 0 else []) + codes[::-1])
+
+
+@replaces(str)
+@by_kind
+def make_str(value: Any = "", /) -> Any:
+    if isinstance(value, bool):
+        return "True" if value else "False"
+    if is_known(value) and (value is None or isinstance(value, str | int | float)):
+        return static(str, value)
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return _digits(value)
+    text = special(value, "__str__")
+    if text is NotImplemented:
+        refuse("the text of {} does not compile; use a tuple or a number in its place", value)
+    return text
+
+
+def formatted(*parts: Any) -> Any:
+    whole = ""
+    for place in Unrolled(len(parts)):
+        whole = whole + _format(parts[place])
+    return whole
+
+
+@by_kind
+def _format(value: Any) -> Any:
+    if is_known(value) and (value is None or isinstance(value, str | int | float)):
+        return static(format, value)
+    if special(value, "__format__", "") is not NotImplemented:
+        refuse("__format__ does not compile; use str()")
+    return str(value)
+
+
+@replaces(ord)
+def code_of_letter(letter: Any, /) -> Any:
+    if len(_text(letter)) != 1:
+        bail()
+    return static(ord, letter) if is_known(letter) else letter._letters[0]
+
+
+@replaces(chr)
+def letter_of_code(code: Any, /) -> Any:
+    if not 0 <= operator.index(code) < 0x110000:
+        raise ValueError
+    return _from_codes([operator.index(code)])

@@ -1,0 +1,97 @@
+"""Finds the syntax tree of a function, and makes sure that it is the text that Python runs."""
+
+import ast
+import functools
+import linecache
+import warnings
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from rummysim.bots.compiler.errors import UnsupportedError
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+def code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from code_objects(inner)
+
+
+def _essence(code: CodeType) -> object:
+    def plain(value: object) -> object:
+        if isinstance(value, CodeType):
+            return _essence(value)
+        return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
+
+    return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, list(map(plain, code.co_consts))
+
+
+class _File:
+    def __init__(self, text: str) -> None:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                self._tree = ast.parse(text)
+        except (SyntaxError, ValueError):
+            self._tree = ast.Module([], [])
+
+    @functools.cached_property
+    def _spans(self) -> list[tuple[int, ast.stmt]]:
+        marked = [(getattr(node, "decorator_list", None) or [node], node) for node in self._tree.body]
+        return [(first[0].lineno, node) for first, node in marked]
+
+    def definitions_at(self, line: int) -> list[Definition]:
+        waiting: list[ast.AST] = [node for start, node in self._spans if start <= line <= (node.end_lineno or line)]
+        found: list[Definition] = []
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, Definition) and (getattr(node, "decorator_list", None) or [node])[0].lineno == line:
+                found.append(node)
+            waiting += [c for c in ast.iter_child_nodes(node) if (getattr(c, "end_lineno", None) or line) >= line]
+        return found
+
+    def makes(self, code: CodeType) -> bool:
+        # A prompt or a notebook compiles one statement at a time, which can give other instructions.
+        for bodies in ([self._tree.body], [[statement] for statement in self._tree.body]):
+            for body in bodies:
+                if _essence(code) in _compiled(self, tuple(body)):
+                    return True
+        return False
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled(file: _File, body: tuple[ast.stmt, ...]) -> list[object]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = compile(ast.Module(list(body), []), "", "exec", dont_inherit=True)
+    except SyntaxError:
+        return []
+    return [_essence(code) for code in code_objects(module)]
+
+
+_parsed = functools.lru_cache(maxsize=128)(_File)
+
+
+def _holds_its_instructions(node: Definition, code: CodeType) -> bool:
+    body = node.body
+    if isinstance(body, list):
+        return getattr(node, "name", "") == code.co_name
+    spans = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if (c or d) and a and b and c is not None and d]
+    start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    within = all(start <= first and last <= end for first, last in spans)
+    return code.co_name == "<lambda>" and bool(spans) and within
+
+
+def definition_of(function: FunctionType, *, trusted: bool) -> Definition:
+    code = function.__code__
+    file = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))
+    nodes = file.definitions_at(code.co_firstlineno)
+    if len(nodes) > 1 or code.co_name != "<lambda>":
+        # Of lambdas within lambdas, the innermost that holds all the instructions is the one.
+        nodes = sorted((n for n in nodes if _holds_its_instructions(n, code)), key=lambda n: -n.col_offset)
+    if not nodes or not (trusted or file.makes(code)):
+        raise UnsupportedError(f"Python did not keep the text of {function.__name__}; define it in a file")
+    return nodes[0]
