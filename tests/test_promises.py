@@ -108,7 +108,7 @@ def test_a_newer_format_asks_for_an_upgrade(cli):
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
     imported = set()
-    for path in (Path(rummysim.__file__).parent / layer).glob("*.py"):
+    for path in (Path(rummysim.__file__).parent / layer).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported |= {f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names}

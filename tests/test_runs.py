@@ -84,7 +84,8 @@ def test_replay_reads_well_and_finds_the_worst_losses(cli):
 def test_replay_says_so_when_a_game_comes_out_otherwise(cli, write):
     bot = write("wild.py", "import random\ndef draw(view): return PILE if random.random() < 0.5 else STOCK")
     cli("simulate greedy --games 2 --out run", bot)
-    assert "differs from the stored result" in cli("replay run --game 0").err
+    assert "differs from the stored result" not in cli("replay run --game 0").err  # Its moves are stored.
+    assert "differs from the stored result" in cli("replay run --game 0 --interpret").err
 
 
 def test_review_counts_differences_by_kind(cli):

@@ -1,14 +1,13 @@
 """Plays the pupil against itself and a league, and hands over what it decided and what came of it."""
 
-import ctypes
+import functools
 import importlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rummysim.bots import memory
-from rummysim.bots.compiled import compile_definition
+from rummysim.bots.compiled import Compiled, SeatMemory
 from rummysim.bots.definition import Definition
 from rummysim.engine import machine, turns
 from rummysim.engine.rules import Rules
@@ -34,12 +33,17 @@ _FIRST_BOARD = 2**50
 class _Player:
     def __init__(self, module: Any) -> None:
         self.definition = Definition(module)
-        me = self.definition.new_memory({})
-        fields = memory.fields_of(me)
-        self.seat: Seat = compile_definition(self.definition, fields, module.__name__).seat()
-        self._bytes = memory.pack(fields, me) + bytes(8)
-        self.seat.memory = ctypes.addressof(ctypes.c_char.from_buffer(self._bytes))
-        self.me = {field.name: memory.place_of(field, self._bytes) for field in fields}
+        new_me = functools.partial(self.definition.new_memory, {})
+        compiled = Compiled(self.definition, new_me, module.__name__)
+        start = compiled.start(new_me)
+        assert start
+        self._memory = SeatMemory(start.size, start.image)
+        self.seat: Seat = compiled.seat(self._memory.address)
+        models = {name: np.asarray(value) for name, value in vars(new_me()).items()}
+        self.me: dict[str, Any] = {
+            name: np.ndarray(models[name].shape, models[name].dtype, self._memory.block, offset)
+            for name, offset in (compiled.program.offsets(new_me) if models else {}).items()
+        }
 
     def vary(self, chance: np.random.Generator) -> None:
         """Half the time it gets odd parameters, so that the pupil meets the counter-strategies too."""

@@ -27,7 +27,9 @@ class Me(champion.Me):  # type: ignore[misc]
 
 def explore(view: View, me: Me, kind: int) -> int:
     """Picks an option with a chance that follows the softmax of the ratings: the Gumbel-max trick."""
-    chosen = max(range(me.count), key=lambda option: me.ratings[option] - math.log(-math.log(view.random() + 1e-300)))
+    chosen = max(
+        range(me.count), key=lambda option: float(me.ratings[option]) - math.log(-math.log(view.random() + 1e-300))
+    )
     me.decisions[me.decided, KIND], me.decisions[me.decided, SEAT] = kind, view.seat
     me.decisions[me.decided, OPTIONS], me.decisions[me.decided, CHOSEN] = me.count, chosen
     for source in range(SITUATION):

@@ -1,62 +1,81 @@
-"""A strategy's machine code: found in the cache by content, or made."""
+"""A strategy's machine code. It is cached under a digest of its IR and its constants, so it cannot be stale."""
 
+import ctypes
 import functools
-import json
 import logging
-from dataclasses import dataclass
-from pathlib import Path
+import mmap
+from collections.abc import Callable
+from typing import Any
 
-from rummysim.bots import reach
+from rummysim.bots.classes import DECISIONS
+from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.bots.compiler.heap import STATUS
+from rummysim.bots.compiler.module import PREFIX
+from rummysim.bots.compiler.program import Program, Start
 from rummysim.bots.definition import Definition, load_definition
-from rummysim.bots.memory import Field, NotCompilableError
-from rummysim.bots.naming import DECISIONS
+from rummysim.bots.failures import FoulError
 from rummysim.bots.sources import BUNDLED, python_source
-from rummysim.engine.build import engine_digest, load_engine
+from rummysim.engine.build import load_engine
 from rummysim.engine.state import Seat
 from rummysim.native import library
+from rummysim.native.assembler import assemble
 
 log = logging.getLogger("rummysim")
-_REFUSAL = b"not compilable:"
+_LINES_WORTH_A_NOTICE = 8000
 
 
-@dataclass(frozen=True)
+class SeatMemory:
+    """Pages cost nothing until they are touched, so a bot may be given far more than it will use."""
+
+    def __init__(self, size: int, image: bytes = b"") -> None:
+        self.block = mmap.mmap(-1, max(size, 8), access=mmap.ACCESS_COPY)
+        self.block[: len(image)] = image
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.block))
+
+    @property
+    def status(self) -> int:
+        """Why the code last gave a move back."""
+        return ctypes.c_int64.from_address(self.address + 8 * STATUS).value
+
+
 class Compiled:
-    addresses: dict[str, int]
-    fields: tuple[Field, ...]
-
-    def seat(self) -> Seat:
-        """What the strategy leaves out plays as greedy."""
-        return Seat(*(self.addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS))
-
-
-@functools.cache
-def _compiler_digest() -> bytes:
-    return (engine_digest() + library.source_digest(Path(__file__).parent)).encode()
-
-
-def compile_definition(definition: Definition, fields: tuple[Field, ...], name: str) -> Compiled:
     """Raises NotCompilableError for a strategy that has to run interpreted."""
-    load_engine()
-    decisions = {key: (d.function, d.arguments) for key, d in definition.decisions.items()}
-    reached = reach.describe([decisions, definition.methods(), repr(fields)], [], set())
-    key = f"bot_{library.digest([_compiler_digest(), *reached])}_"
 
-    def build() -> bytes:
-        log.info("Compiling %s. This happens once for each version of it.", name)
-        from rummysim.bots.translating import translate
-
+    def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str) -> None:
+        load_engine()
         try:
-            return translate(definition, fields, key)
-        except NotCompilableError as refusal:
-            return _REFUSAL + json.dumps(refusal.args).encode()
+            self.program = program = Program(definition.decisions, new_me)
+            parts = library.toolchain_digest().encode(), program.text.encode(), program.constant_bytes
+            self.key = f"bot_{library.digest(parts)}_"
+            code = library.cached(self.key, lambda: self._assembled(name))
+        except (NotCompilableError, FoulError):
+            raise
+        except Exception as error:  # A fault in the compiler must not stop a sound bot.
+            log.debug("The compiler failed on %s.", name, exc_info=True)
+            raise NotCompilableError(
+                f"the compiler failed ({type(error).__name__}), which is no fault of the bot"
+            ) from error
+        library.link(self.key, code, lambda: program.fill_constants(self._address("constants")))
+        self._addresses = {decision: self._address(decision) for decision in definition.decisions}
 
-    code = library.cached(key, build)
-    if code.startswith(_REFUSAL):
-        raise NotCompilableError(*json.loads(code.removeprefix(_REFUSAL)))
-    library.link(key, code)
-    return Compiled({name: library.symbol_address(key + name) for name in decisions}, fields)
+    def _assembled(self, name: str) -> bytes:
+        if self.program.text.count("\n") > _LINES_WORTH_A_NOTICE:
+            log.info("Compiling %s. This happens once for each version of it.", name)
+        return assemble(self.program.text.replace(PREFIX, f"@{self.key}"))
+
+    def _address(self, name: str) -> int:
+        return library.symbol_address(self.key + name)
+
+    def start(self, new_me: Callable[[], Any]) -> Start | None:
+        """None if this `me` holds other types than the code was made for."""
+        return self.program.start(new_me, self._address("constants"))
+
+    def seat(self, memory: int = 0) -> Seat:
+        """What the strategy leaves out plays as greedy."""
+        return Seat(*(self._addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS), memory)
 
 
 @functools.cache
 def greedy_seat() -> Seat:
-    return compile_definition(load_definition(python_source(BUNDLED / "greedy.py")), (), "greedy").seat()
+    """Greedy needs no memory, so it can sit anywhere."""
+    return Compiled(load_definition(python_source(BUNDLED / "greedy.py")), object, "greedy").seat()

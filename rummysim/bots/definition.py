@@ -79,10 +79,6 @@ class Definition:
         bases = reversed(self.memory_class.__mro__)
         return {name: v for base in bases for name, v in vars(base).items() if not name.startswith(("__", "_abc"))}
 
-    def methods(self) -> dict[str, Any]:
-        members = self._class_members().items()
-        return {n: v for n, v in members if inspect.isfunction(v) or isinstance(v, property)}
-
     def new_memory(self, values: Mapping[str, Setting]) -> Any:
         """`me` as it is at the start of a game."""
         return self.scope.run(self._new_memory, values)

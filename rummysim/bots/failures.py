@@ -31,7 +31,7 @@ def illegal(move: int, fault: int) -> FoulError:
     return FoulError(ILLEGAL, f'played "{move_text(move)}", but {machine.FAULTS[fault]}')
 
 
-def _is_ours(filename: str) -> bool:
+def is_ours(filename: str) -> bool:
     parents = Path(filename).parents
     return filename.startswith("<frozen") or (_PACKAGE in parents and BUNDLED not in parents)
 
@@ -39,7 +39,7 @@ def _is_ours(filename: str) -> bool:
 def _foul_from(error: BaseException) -> FoulError:
     if isinstance(error, DefinitionError):
         return FoulError(EXCEPTION, f"is not a strategy: {error}")
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_ours(frame.filename)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_ours(frame.filename)]
     ending = traceback.format_exception_only(error)
     trace = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames[-20:]), *ending])
     summary = next((line for line in ending if not line.startswith(" ")), "").split("\n")[0][:300]

@@ -14,7 +14,7 @@ from typing import Any
 from rummysim import bundled, limits
 from rummysim.bots.pickling import pickle_strategy
 from rummysim.files import decode, read_bytes, write_atomically
-from rummysim.native.cache import cache_folder
+from rummysim.native.cache import cache_folder, mark_as_used
 from rummysim.native.library import digest
 
 BUNDLED = Path(bundled.__path__[0])
@@ -87,6 +87,7 @@ class Source:
             self.write_to(copy)
             for name in self.files:
                 (copy / name).chmod(0o700)
+        mark_as_used(copy)
         return copy
 
 

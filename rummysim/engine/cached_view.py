@@ -68,9 +68,9 @@ _set_dictionary = vars(CachedView)["__dict__"].__set__
 class CachedViews:
     """Makes the views of one disguised copy, and holds what has been read of it."""
 
-    def __init__(self, seen: Hand, spare: Hand) -> None:
-        self.seen, self.reference, self._spare = seen, ctypes.byref(seen), spare
-        request = Request(seen=ctypes.addressof(seen), spare=ctypes.addressof(spare))
+    def __init__(self, seen: Hand) -> None:
+        self.seen, self.reference = seen, ctypes.byref(seen)
+        request = Request(seen=ctypes.addressof(seen))
         self._request, self.words = ctypes.byref(request), words_of(request)
         self.lists = Lists(seen)
         # The toolkit's answers: those that hold for this decision, and those that hold under these rules.

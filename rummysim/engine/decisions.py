@@ -15,10 +15,9 @@ from rummysim.native.marks import record
 class Request(Structure):
     """All that Python and these kernels tell each other, as ctypes is slow to convert arguments."""
 
-    # The addresses of the hand in play, its disguised copy, and room for an imagined world.
+    # The addresses of the hand in play and of its disguised copy.
     real: int
     seen: int
-    spare: int
     answer: int
     # Masks of the view that Python would be slow to work out, by their names there.
     hand: int
@@ -45,7 +44,6 @@ def begin_decision(request: Request) -> int:
     real, seen = hand_at(request.real), hand_at(request.seen)
     disguise(seen, real, 0)
     seen.luck[real.seat].state = real.luck[real.seat].state
-    seen.spare = request.spare
     view = as_view(seen)
     request.hand, request.allowed, request.layoffs = view.hand._mask, view.allowed._mask, view.layoffs._mask
     request.known, request.unseen = view.known._mask, view.unseen._mask

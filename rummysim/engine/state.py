@@ -19,6 +19,11 @@ PerMeld = Annotated[list[int], c_int64 * MOST_MELDS]
 Stack = Annotated[list[int], c_uint8 * 56]  # Bit positions of up to 52 cards, padded to whole words.
 
 
+def history_length(turns: int) -> int:
+    """A turn has one draw and one discard, and each card is laid at most once."""
+    return 2 * turns + 52
+
+
 @record
 class HouseRules(Structure):
     players: int
@@ -116,8 +121,7 @@ class Hand(Structure):
     restock_luck: Stream
     luck: Annotated[list[Stream], Stream * MOST_SEATS]
     greedy: Seat  # Plays out imagined worlds.
-    spare: int  # The address of room for one imagined world, or 0.
-    history: Annotated[list[int], c_int64 * (2 * LONGEST_HAND + 52)]
+    history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
 
 
 hand_at = converter(Hand)

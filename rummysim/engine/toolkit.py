@@ -122,7 +122,7 @@ def fits(view: View, card: Card, number: int) -> bool:
 def melds_in(view: View, cards: Cards) -> list[Cards]:
     """Every meld among the cards, the shorter parts of long ones too: runs first, then sets."""
     rules = view._state.rules
-    found = [cards][:0]  # An empty list that tells the compiler what it will hold.
+    found: list[Cards] = []
     for start in as_cards(melds.run_starts(rules, cards._mask)):
         run, last = start._mask, start._mask
         while True:

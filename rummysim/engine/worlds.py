@@ -1,6 +1,6 @@
 """Copies of a hand in which the cards that the mover cannot see are dealt anew."""
 
-from ctypes import Structure, c_uint16
+from ctypes import Structure, addressof, c_uint16, memmove, string_at
 from typing import Annotated
 
 from rummysim.engine import chance, machine, turns
@@ -8,12 +8,12 @@ from rummysim.engine.build import kernel
 from rummysim.engine.cards import Card
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
-from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, hand_at
+from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, history_length
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.machine import address_of, copy_bytes, count_bits, lowest_bit
 from rummysim.native.marks import converter, inline, record
 
-_BEFORE_HISTORY = Hand.history.offset  # type: ignore[attr-defined]
+_BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 
 
 @record
@@ -29,6 +29,15 @@ class _Origins(Structure):
 @inline
 def copy_hand(target: Hand, source: Hand) -> None:
     copy_bytes(address_of(target), address_of(source), _BEFORE_HISTORY + 8 * source.now.move_count)
+
+
+def packed_hand(hand: Hand) -> bytes:
+    return string_at(addressof(hand), _BEFORE_HISTORY + 8 * hand.now.move_count)
+
+
+def unpacked_hand(packed: bytes, room: Hand) -> Hand:
+    memmove(addressof(room), packed, len(packed))
+    return room
 
 
 @inline
@@ -139,7 +148,6 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
     for place in range(real.now.move_count):
         world.history[place] = as_seen_by(real.history[place], real.seat)
     world.restock_luck.state = chance.derive(key, chance.RESTOCKS)
-    world.spare = 0
     return 0
 
 
@@ -158,7 +166,6 @@ class World(OfHand):
 
     @property
     def mover_view(self) -> View:
-        # Numba keeps the attribute name `view` for arrays.
         return as_view(self._state)
 
     @property
@@ -200,11 +207,17 @@ class World(OfHand):
 _as_world = converter(World)
 
 
-@inline
+def room_for_a_copy(hand: Hand) -> Hand:
+    """Compiled bots take `bytes_needed` of their scratch memory instead."""
+    return Hand()
+
+
+def bytes_needed(hand: Hand) -> int:
+    return _BEFORE_HISTORY + 8 * history_length(hand.rules.max_turns)
+
+
 def imagine(view: View, seed: int) -> World:
-    """A world that fits the view; the same seed gives the same world. It replaces the one before."""
-    if not view._state.spare:
-        raise ValueError("a player in an imagined world cannot imagine another")
-    world = hand_at(view._state.spare)
+    """A world of its own that fits the view. The same seed gives the same world."""
+    world = room_for_a_copy(view._state)
     disguise(world, view._state, seed)
     return _as_world(world)

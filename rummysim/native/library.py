@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from rummysim.files import write_atomically
-from rummysim.native.cache import cache_folder
+from rummysim.native.cache import cache_folder, mark_as_used, prune
 
-# Code that allocates lists or arrays calls into Numba's runtime by names that start like this.
-_RUNTIME_PREFIXES = (b"NRT_", b"numba_", b"nrt_")
 _CHECKSUM_BYTES = 32
 
 _lock = threading.RLock()
@@ -58,7 +56,7 @@ def digest(parts: Iterable[bytes]) -> str:
 
 
 def source_digest(*folders: Path) -> str:
-    return digest(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    return digest(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
 
 
 @functools.cache
@@ -75,8 +73,14 @@ def _read(path: Path) -> bytes | None:
     with suppress(OSError):
         stored = path.read_bytes()
         if hashlib.sha256(stored[_CHECKSUM_BYTES:]).digest() == stored[:_CHECKSUM_BYTES]:
+            mark_as_used(path)
             return stored[_CHECKSUM_BYTES:]
     return None
+
+
+def store(key: str, content: bytes) -> None:
+    with suppress(OSError):  # A full disk costs only the next start.
+        write_atomically(cache_folder() / f"{key}.bin", hashlib.sha256(content).digest() + content)
 
 
 def cached(key: str, build: Callable[[], bytes]) -> bytes:
@@ -89,32 +93,24 @@ def cached(key: str, build: Callable[[], bytes]) -> bytes:
     with filelock.FileLock(path.with_suffix(".lock")):
         if (content := _read(path)) is None:
             content = build()
-            with suppress(OSError):  # A full disk costs only the next start.
-                write_atomically(path, hashlib.sha256(content).digest() + content)
+            store(key, content)
+            prune(cache_folder())
     return content
 
 
-def link(key: str, code: bytes) -> None:
-    """Loads object code into this process, once."""
+def link(key: str, code: bytes, prepare: Callable[[], None] = lambda: None) -> None:
+    """Loads object code into this process, once, and has it prepared before any thread can call it."""
     import llvmlite.binding as llvm
 
     with _lock:
         if key in _loaded:
             return
-        if any(prefix in code for prefix in _RUNTIME_PREFIXES):
-            _start_numba_runtime()
         _linker().add_object_file(llvm.ObjectFileRef.from_data(code))
         _linker().finalize_object()
+        prepare()
         _loaded.add(key)
-
-
-def _start_numba_runtime() -> None:
-    from numba.core.registry import cpu_target
-    from numba.core.runtime import rtsys
-
-    rtsys.initialize(cpu_target.target_context)
 
 
 def symbol_address(symbol: str) -> int:
     with _lock:
-        return int(_linker().get_function_address(symbol))
+        return int(_linker().get_global_value_address(symbol))

@@ -50,6 +50,7 @@ class Batch:
     strikes: dict[str, int] = field(default_factory=dict)  # Hangs and crashes so far.
     incidents: tuple[Failure, ...] = ()  # Hangs and crashes to forfeit for, and not to suffer again.
     replaying: bool = False  # Keep every move, and tally nothing.
+    audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
 
 
 @dataclass
@@ -62,6 +63,7 @@ class Outcome:
     failures: list[Failure] = field(default_factory=list)  # The first few of each strategy, in full.
     seconds: float = 0.0
     recorded: bool = False  # Some table keeps its games' moves.
+    audited: int = 0  # Decisions of machine code that Python has made again.
     fatal: Failure | None = None
 
     @property

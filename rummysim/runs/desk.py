@@ -7,8 +7,8 @@ from ctypes import Structure
 from rummysim.engine.games import Schedule
 from rummysim.native.marks import record
 
-# Only the last two are timed.
-IDLE, LOADING, PLAYING = range(3)
+# All but the first are timed. The last is the test of machine code against Python.
+IDLE, LOADING, PLAYING, VERIFYING = range(4)
 THE_MOVER = -1
 
 
@@ -24,6 +24,10 @@ class Desk(Structure):
         """Changes whenever a strategy has answered."""
         hand = self.play.hand
         return self.activity, self.beat, self.play.game, hand.number, hand.now.move_count, hand.phase
+
+    def tick(self) -> None:
+        """A move has been made away from the game in play."""
+        self.beat += 1
 
     @contextmanager
     def doing(self, activity: int, suspect: int = THE_MOVER) -> Iterator[None]:

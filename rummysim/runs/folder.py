@@ -188,6 +188,21 @@ class RunFolder:
             for path in [*contents.unsound, *orphans, *self.path.rglob(f".*{PARTIAL_SUFFIX}")]:
                 path.unlink(missing_ok=True)
 
+    def drop_batches_of(self, source: str | None) -> None:
+        """Deletes the batches in which a strategy of this source plays, or all."""
+        plan = self.manifest.plan
+        tables = {
+            number
+            for number, table in enumerate(plan.tables)
+            if source is None or any(plan.strategies[entrant].source == source for entrant in table.entrants)
+        }
+        with self.writing():
+            for batch in self.read(thorough=False).batches:
+                games = range(batch.start, min(batch.stop, batch.start + plan.round_games))
+                if any(plan.place(game).table in tables for game in games):
+                    for path in (*(self.path / TALLIES).glob(f"{batch.name}-*"), batch.games_path(self.path)):
+                        path.unlink(missing_ok=True)
+
     def games(self, stored: Stored) -> Any:
         if not stored.games_checksum:
             raise InputError(f"{self.path} keeps only tallies. Play it without --tallies-only to get its games.")

@@ -49,6 +49,7 @@ class Manifest:
     keep_games: bool = True
     excluded: dict[str, str] = field(default_factory=dict)  # Entrants that could not load, and why.
     seconds: float = 0.0
+    miscompiled: dict[str, str] = field(default_factory=dict)  # Sources whose machine code failed a test, and how.
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     versions: dict[str, str] = field(default_factory=current_versions)
     format: int = RUN_FORMAT

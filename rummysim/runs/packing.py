@@ -1,6 +1,7 @@
 """The moves of a game as bytes, for games that a seed cannot bring back."""
 
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +9,11 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 
 
-def pack_moves(moves: list[int]) -> bytes:
+def as_stored(move: int) -> int:
+    return move & ~DECK if kind_of(move) == DRAW_STOCK else move
+
+
+def pack_moves(moves: Sequence[int]) -> bytes:
     """Little-endian words, compressed. The cards of stock draws follow from the seed, so they are left out."""
     words = np.array(moves, "<i8")
     words[kind_of(words) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]

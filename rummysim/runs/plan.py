@@ -127,11 +127,12 @@ class Job:
     on_error: OnError = "stop"
     move_timeout: float = 10.0
     interpret: frozenset[str] = frozenset()  # The labels of strategies that must not be compiled.
+    uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be.
     token: str = field(default_factory=lambda: secrets.token_hex(8))
 
-    def trusts(self, strategy: Strategy) -> bool:
-        return strategy.label not in self.interpret and self.sources[strategy.source].is_trusted
+    def compiles(self, strategy: Strategy) -> bool:
+        return strategy.label not in self.interpret and strategy.source not in self.uncompiled
 
     @functools.cached_property
     def trusted(self) -> bool:
-        return all(map(self.trusts, self.plan.strategies))
+        return all(self.compiles(s) and self.sources[s.source].is_trusted for s in self.plan.strategies)

@@ -1,6 +1,5 @@
 """Steps one game from Python, move by move, on the engine's state machine."""
 
-import ctypes
 from collections.abc import Iterator, Sequence
 
 from rummysim.bots.compiled import greedy_seat
@@ -19,7 +18,6 @@ class Referee:
         self.rules, self.players = rules, players
         self.hand = Hand(rules=house_rules(rules, players))
         self.deck: list[int] = []
-        self._spare = Hand()
         self.start_game(seed, board)
 
     def start_game(self, seed: int, board: int) -> None:
@@ -79,7 +77,7 @@ class Referee:
         return machine.apply(self.hand, move)
 
     def welcome_strategies(self) -> None:
-        self.hand.greedy, self.hand.spare = greedy_seat(), ctypes.addressof(self._spare)
+        self.hand.greedy = greedy_seat()
 
     def replay(self, moves: Sequence[int]) -> Iterator[int]:
         """Deals as needed, and yields each move just before it is made."""

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots.compiled import greedy_seat
-from rummysim.bots.failures import LOAD, FoulError, describe_position, illegal
-from rummysim.bots.players import Player, only_when_compiled
+from rummysim.bots.differences import MiscompiledError
+from rummysim.bots.failures import LOAD, FoulError, describe_position
+from rummysim.bots.players import Player
 from rummysim.bots.programs import ProgramPlayer
 from rummysim.engine import games, machine, turns
 from rummysim.engine.games import Row
-from rummysim.engine.state import NOBODY, Seat
-from rummysim.native.marks import FAILED
+from rummysim.engine.state import Seat
 from rummysim.runs import tallying
 from rummysim.runs.batches import BEFORE_PLAY, ROW, Batch, Failure, Outcome, TroubleError
-from rummysim.runs.desk import IDLE, LOADING, PLAYING, Desk
+from rummysim.runs.desk import LOADING, PLAYING
 from rummysim.runs.packing import pack_moves
+from rummysim.runs.reruns import Reruns
 from rummysim.runs.stage import Stage
 from rummysim.runs.workshop import Workshop
 
@@ -31,17 +32,16 @@ _FAILURES_IN_FULL = 3
 class Session:
     """One batch in play."""
 
-    _slow_seat = NOBODY  # A compiled seat that Python calls, one decision at a time.
-
-    def __init__(self, workshop: Workshop, batch: Batch, desk: Desk, purpose: str = "play") -> None:
+    def __init__(self, workshop: Workshop, batch: Batch) -> None:
         assert workshop.job
         absent = frozenset(label for label, game in batch.barred.items() if game <= batch.start)
-        stage = _stage_for(workshop, workshop.job.token, absent, purpose)
+        stage = _stage_for(workshop, workshop.job.token, absent)
         stage.clear(workshop.job, batch.barred)
         self._workshop, self._job, self.stage, self._batch = workshop, workshop.job, stage, batch
-        self._play, self._desk = desk.play, desk
+        self._play, self._desk = workshop.desk.play, workshop.desk
         self._rows = np.zeros(batch.stop - batch.start, ROW)
-        self._memories = np.zeros((4, stage.memory_words), np.int64)
+        self._again = Reruns(workshop, stage)
+        self._unrecorded = False  # The game's moves are followed, but its seed brings it back.
         self._players: dict[int, Player] = {}
         self._moves = array("q")
         self._shown: Counter[str] = Counter()
@@ -56,8 +56,8 @@ class Session:
         pointers: Any = self.stage.lineups, self.stage.entrants, self._rows.ctypes.data_as(ctypes.POINTER(Row))
         play.lineups, play.entrants, play.rows = pointers
         play.lineup_count = len(plan.tables)
-        play.memories[:] = [memory.ctypes.data for memory in self._memories]
-        play.hand.greedy, play.hand.spare = greedy_seat(), self._workshop.spare_address
+        play.memories[: plan.seats] = [memory.address for memory in self.stage.memories]
+        play.hand.greedy = greedy_seat()
         games.list_seatings(play)
         self._desk.seated = True
         self._watch_next(play.game)
@@ -99,15 +99,15 @@ class Session:
     def _game_started(self) -> None:
         play, plan = self._play, self._job.plan
         rules, players = plan.variants[plan.tables[play.lineup].variant], play.hand.rules.players
-        self._players, self._moves = {}, array("q")
+        self._players, self._moves, self._unrecorded = {}, array("q"), False
         for seat in range(players):
             bot, incident = self.stage.bots[play.seated[seat]], self._incident(seat)
             if not bot or play.rows[play.row_count].forfeits >> seat & 1:
                 continue
             if incident and incident.hand == BEFORE_PLAY:
                 self._forfeit(incident)
-            elif incident or seat == self._slow_seat or self._goes_slowly(seat):
-                play.seating.seats[seat] = Seat() if bot.compiled or incident else bot.seat()
+            elif incident or not bot.compiled:
+                play.seating.seats[seat] = Seat() if incident else bot.seat()
                 try:
                     with self._desk.doing(LOADING, play.seated[seat]):
                         mirror = self._workshop.mirrors[seat]
@@ -116,14 +116,6 @@ class Session:
                     self._fail(
                         Failure(self._label(seat), foul.kind, foul.reason, foul.trace, game=play.game, seat=seat)
                     )
-
-    def _goes_slowly(self, seat: int) -> bool:
-        """A game with a program or an interpreted seat cannot be played again to find a user's failing line."""
-        entrant = self._play.seated[seat]
-        mixed = self.stage.lineups[self._play.lineup].watched
-        return bool(mixed) and not (
-            entrant not in self.stage.by_python and self._job.trusts(self._job.plan.strategies[entrant])
-        )
 
     def _ask(self) -> None:
         hand = self._play.hand
@@ -140,6 +132,8 @@ class Session:
                 player.move(hand)
         except FoulError as foul:
             self._fail(self._at_this_move(foul))
+        except MiscompiledError as error:
+            raise error.of(self._job.plan.strategies[self._play.seated[hand.seat]].source) from None
 
     def _at_this_move(self, foul: FoulError) -> Failure:
         hand = self._play.hand
@@ -147,18 +141,21 @@ class Session:
         return Failure(self._label(hand.seat), foul.kind, foul.reason, foul.trace, *where)
 
     def _refused(self) -> None:
-        move = self._play.seating.refused
-        if move == FAILED:
-            self._fail(self._diagnosed() or self._at_this_move(only_when_compiled()))
+        """Machine code raised, gave up, or broke a rule. Python is to decide, so it takes the seat over."""
+        play, seat = self._play, self._play.hand.seat
+        so_far = play.hand.history[: play.hand.now.move_count]
+        if not play.watched:
+            # A game that only machine code has played can be played again for its moves.
+            earlier = self._again.moves(play.game, self._batch.barred)
+            self._moves, self._unrecorded = array("q", earlier[: len(earlier) - len(so_far)]), True
+            self._players, play.watched = {}, True
+        play.seating.seats[seat] = Seat()
+        try:
+            self._players[seat] = self._again.caught_up(play.game, seat, [*self._moves, *so_far], play.hand)
+        except FoulError as foul:
+            self._fail(self._at_this_move(foul))
         else:
-            self._fail(self._at_this_move(illegal(move, self._play.seating.fault)))
-
-    def _diagnosed(self) -> Failure | None:
-        """Machine code tells no line, so the game is played again on the side, in slow motion."""
-        game, seat = self._play.game, self._play.hand.seat
-        batch = Batch(game, game + 1, barred=self._batch.barred, incidents=self._batch.incidents, replaying=True)
-        with self._desk.doing(IDLE):
-            return _Diagnosis(self._workshop, batch, seat).failure()
+            self._ask()
 
     def _fail(self, failure: Failure) -> None:
         if self._job.on_error == "stop" or failure.kind == LOAD:
@@ -176,13 +173,14 @@ class Session:
 
     def _hand_ended(self) -> None:
         hand = self._play.hand
-        self._moves.extend(hand.history[: hand.now.move_count])
+        self._moves.frombytes(ctypes.string_at(ctypes.addressof(hand.history), 8 * hand.now.move_count))  # type: ignore[arg-type]
         for player in self._players.values():
             player.hand_ended(hand)
 
     def _game_ended(self) -> None:
         play = self._play
-        self.outcome.moves[play.game - 1] = pack_moves(self._moves.tolist())
+        if not self._unrecorded:
+            self.outcome.moves[play.game - 1] = pack_moves(self._moves)
         winners = play.rows[play.row_count - 1].winners
         for seat, player in self._players.items():
             with self._desk.doing(PLAYING, play.seated[seat]):
@@ -190,29 +188,8 @@ class Session:
         self._watch_next(play.game)
 
 
-class _Diagnosis(Session):
-    def __init__(self, workshop: Workshop, batch: Batch, seat: int) -> None:
-        super().__init__(workshop, batch, Desk(), "diagnosis")
-        self._slow_seat = seat
-
-    def _diagnosed(self) -> None:
-        return None
-
-    def _fail(self, failure: Failure) -> None:
-        if failure.seat == self._slow_seat:
-            raise TroubleError(failure)
-        self._forfeit(failure)
-
-    def failure(self) -> Failure | None:
-        try:
-            self.run()
-        except TroubleError as trouble:
-            return trouble.failure
-        return None
-
-
 @functools.lru_cache(maxsize=2)
-def _stage_for(workshop: Workshop, token: str, absent: frozenset[str], purpose: str) -> Stage:
+def _stage_for(workshop: Workshop, token: str, absent: frozenset[str]) -> Stage:
     assert workshop.job
     return Stage(workshop.job, workshop, absent)
 
@@ -220,13 +197,15 @@ def _stage_for(workshop: Workshop, token: str, absent: frozenset[str], purpose: 
 def get_ready(workshop: Workshop, barred: frozenset[str]) -> None:
     """Loads all that the job needs, so that no batch is slowed by it."""
     assert workshop.job
-    _stage_for(workshop, workshop.job.token, barred, "play")
+    _stage_for(workshop, workshop.job.token, barred)
 
 
 def play_batch(workshop: Workshop, batch: Batch) -> Outcome:
     assert workshop.job
-    session = Session(workshop, batch, workshop.desk)
+    session = Session(workshop, batch)
     outcome = session.run()
+    if batch.audit_seconds or not batch.replaying:
+        outcome.audited = Reruns(workshop, session.stage).audit(outcome)
     if not batch.replaying:
         stage = session.stage
         outcome.tallies = tallying.tally(workshop.job.plan, batch.start, outcome.rows, stage.habits(), stage.histograms)

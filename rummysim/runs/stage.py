@@ -5,7 +5,7 @@ import ctypes
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.bots.compiled import greedy_seat
+from rummysim.bots.compiled import SeatMemory, greedy_seat
 from rummysim.engine.games import BUCKETS, Entrant, Habits, Lineup
 from rummysim.engine.state import house_rules
 from rummysim.runs.plan import Job
@@ -31,15 +31,17 @@ class Stage:
             )
         }
         self._unread = np.zeros(BUCKETS, np.int64)
-        self._starts = [ctypes.create_string_buffer(bot.start if bot else b"") for bot in self.bots]
+        self._starts = [ctypes.create_string_buffer(bot.start.image if bot else b"") for bot in self.bots]
         self.entrants = (Entrant * len(self.bots))()
         for index, (entrant, bot) in enumerate(zip(self.entrants, self.bots, strict=True)):
             entrant.seat = bot.seat() if bot else greedy_seat()
             entrant.seat.memory = ctypes.addressof(self._starts[index])
-            entrant.memory_size = len(bot.start) if bot else 0
+            entrant.memory_size = len(bot.start.image) if bot else 0
             entrant.hand_points = self._histogram("hand_points", index)
             entrant.first_lay = self._histogram("first_lay", index)
-        self.memory_words = max(entrant.memory_size for entrant in self.entrants) // 8 + 1
+        self.memories = [
+            SeatMemory(max((bot.start.size for bot in self.bots if bot), default=0)) for _ in range(plan.seats)
+        ]
         self.lineups = (Lineup * len(plan.tables))()
         rules = {(t.variant, len(t.entrants)) for t in plan.tables}
         compiled_rules = {key: house_rules(plan.variants[key[0]], key[1]) for key in rules}

@@ -17,11 +17,13 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from rummysim import limits
+from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import CRASH, HANG, LOAD, describe_position
+from rummysim.bots.players import DECISION_IN
 from rummysim.errors import RummysimError
 from rummysim.runs import worker
 from rummysim.runs.batches import Failure, TroubleError
-from rummysim.runs.desk import IDLE, LOADING, THE_MOVER, Desk
+from rummysim.runs.desk import IDLE, LOADING, THE_MOVER, VERIFYING, Desk
 from rummysim.runs.plan import Job
 
 T = TypeVar("T")
@@ -123,7 +125,7 @@ class _Process:
                 self.send(sys.stdin.readline())
 
     def patience(self, timeout: float) -> float:
-        return max(timeout, LEAST_LOADING_SECONDS) if self.desk.activity == LOADING else timeout
+        return max(timeout, LEAST_LOADING_SECONDS) if self.desk.activity in (LOADING, VERIFYING) else timeout
 
     def end(self, gently: bool) -> None:
         assert self.child.stdin
@@ -160,6 +162,19 @@ def _blame(desk: Desk, kind: str, reason: str, job: Job) -> Failure:
     return Failure(strategies[desk.suspect].label, kind, reason, game=game, seat=play.seated[:].index(desk.suspect))
 
 
+def _excuse_the_strategy(desk: Desk, status: int | None, job: Job) -> None:
+    """Raises if the worker was lost to our test of machine code, or if that crashed: no Python of a bot's can."""
+    play, strategies = desk.play, job.plan.strategies
+    if desk.activity == VERIFYING:
+        raise MiscompiledError("its machine code could not be tested against Python.", strategies[desk.suspect].source)
+    in_play = desk.activity != IDLE and desk.suspect == THE_MOVER and play.hand.phase in DECISION_IN
+    if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], DECISION_IN[play.hand.phase]):
+        strategy = strategies[play.seated[play.hand.seat]]
+        if job.compiles(strategy) and not strategy.command:
+            reason = f"its machine code {_death(status)}. The fault is rummysim's.\n{describe_position(play.hand)}"
+            raise MiscompiledError(reason, strategy.source)
+
+
 class Watcher:
     """Owns one worker, started when it is first needed and again after it has been lost."""
 
@@ -193,10 +208,12 @@ class Watcher:
                 status, desk = process.child.poll(), process.desk
                 process.end(gently=False)
                 self._process = None
+            if status not in _FROM_OUTSIDE and not self._closed:
+                _excuse_the_strategy(desk, status, job)
             if status is None:
                 reason = f"gave no answer within {process.patience(job.move_timeout):g} s"
                 raise TroubleError(_blame(desk, HANG, reason, job))
-            if desk.activity != IDLE and not self._closed:
+            if desk.activity not in (IDLE, VERIFYING) and not self._closed:
                 failure = _blame(desk, CRASH, _death(status), job)
                 # A kill from outside is nobody's fault, unless it comes at the very same move again.
                 if status not in _FROM_OUTSIDE or failure == last_death:

@@ -1,26 +1,25 @@
 """What a process that plays keeps between batches: loaded strategies and running programs."""
 
-import ctypes
-import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from rummysim.bots import memory, reach
-from rummysim.bots.compiled import Compiled, compile_definition, greedy_seat
-from rummysim.bots.definition import Definition, keeps_global_state, load_definition
-from rummysim.bots.failures import LOAD, FoulError, users_code
-from rummysim.bots.memory import Field, NotCompilableError
-from rummysim.bots.naming import DECISIONS
+from rummysim.bots.classes import DECISIONS
+from rummysim.bots.compiled import Compiled, greedy_seat
+from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.bots.compiler.program import Start
+from rummysim.bots.failures import LOAD, FoulError
 from rummysim.bots.parameters import Parameter
-from rummysim.bots.players import CompiledPlayer, InterpretedPlayer, Mirror, Player
+from rummysim.bots.players import Mirror, Player
 from rummysim.bots.programs import Program, ProgramPlayer
-from rummysim.bots.sources import Source
+from rummysim.bots.randomness import uses_global_randomness
 from rummysim.engine import chance
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Seat
 from rummysim.runs.batches import Failure, TroubleError
 from rummysim.runs.desk import LOADING, Desk
 from rummysim.runs.plan import Job, Strategy
+from rummysim.runs.scripts import Script
 from rummysim.values import Setting
 
 
@@ -34,41 +33,6 @@ class Profile:
     unseeded: bool = False  # It uses randomness that the run's seed does not reach.
 
 
-class Script:
-    """One source of Python, loaded."""
-
-    def __init__(self, source: Source, name: str) -> None:
-        self.source, self._name = source, name
-        with users_code():
-            self.definition = load_definition(source)
-        self._forms: dict[tuple[Field, ...], Compiled | str] = {}
-        self._copies: dict[int, Definition] = {}
-
-    @functools.cached_property
-    def _stateful(self) -> bool:
-        return keeps_global_state(self.source)
-
-    def compiled(self, me: object) -> Compiled | str:
-        """The machine code for a memory of this shape, or why there is none."""
-        try:
-            fields = memory.fields_of(me)
-        except NotCompilableError as refusal:
-            return str(refusal)
-        if fields not in self._forms:
-            try:
-                self._forms[fields] = compile_definition(self.definition, fields, self._name)
-            except NotCompilableError as refusal:
-                self._forms[fields] = str(refusal)
-        return self._forms[fields]
-
-    def copy_for(self, seat: int) -> Definition:
-        """Globals of the seat's own; new ones for every game if the code changes them."""
-        if seat not in self._copies or self._stateful:
-            with users_code():
-                self._copies[seat] = load_definition(self.source)
-        return self._copies[seat]
-
-
 @dataclass
 class Bot:
     """A strategy with its parameters, ready to sit down."""
@@ -76,7 +40,7 @@ class Bot:
     values: Mapping[str, Setting]
     script: Script | None = None
     compiled: Compiled | None = None
-    start: bytes = b""  # Its compiled memory at the start of a game.
+    start: Start = field(default_factory=Start)
     program: Program | None = None
 
     def seat(self) -> Seat:
@@ -92,8 +56,8 @@ class Bot:
             return ProgramPlayer(self.program, seat, players, rules.for_players(players), seed)
         assert self.script
         if self.compiled:
-            return CompiledPlayer(self.script.definition, self.compiled, self.values, self.start, mirror)
-        return InterpretedPlayer(self.script.copy_for(seat), self.values, mirror)
+            return self.script.compiled_player(self.compiled, self.start, self.values, seat, mirror)
+        return self.script.interpreted_player(self.values, seat, mirror)
 
 
 class Workshop:
@@ -101,7 +65,6 @@ class Workshop:
         self.desk = desk or Desk()
         self.mirrors = [Mirror() for _ in range(4)]
         self.programs: dict[tuple[str, str], Program] = {}
-        self.spare = Mirror().spare
         self.job: Job | None = None
         self._scripts: dict[str, Script] = {}
         self._bots: dict[int, Bot] = {}
@@ -109,35 +72,38 @@ class Workshop:
     def take(self, job: Job) -> None:
         self.job, self._bots = job, {}
 
-    @property
-    def spare_address(self) -> int:
-        return ctypes.addressof(self.spare)
-
-    def _load(self, source: Source, label: str, values: Mapping[str, Setting], entrant: int) -> tuple[Script, object]:
+    @contextmanager
+    def _loading(self, label: str) -> Iterator[None]:
         self.desk.seated = False
         try:
-            with self.desk.doing(LOADING, entrant):
-                if source.digest not in self._scripts:
-                    self._scripts[source.digest] = Script(source, label)
-                script = self._scripts[source.digest]
-                with users_code():
-                    return script, script.definition.new_memory(values)
+            yield
         except FoulError as foul:
             raise TroubleError(Failure(label, LOAD, f"could not load: it {foul.reason}", foul.trace)) from None
 
+    def _load(self, job: Job, entrant: int, compile: bool) -> tuple[Bot, str]:
+        """Also gives the reason if it does not compile."""
+        strategy = job.plan.strategies[entrant]
+        with self._loading(strategy.label):
+            with self.desk.doing(LOADING, entrant):
+                if strategy.source not in self._scripts:
+                    self._scripts[strategy.source] = Script(job.sources[strategy.source], strategy.label, self.desk)
+            script = self._scripts[strategy.source]
+            script.new_me(strategy.parameters, entrant)
+            if compile and job.compiles(strategy):
+                try:
+                    return Bot(strategy.parameters, script, *script.compiled(strategy.parameters, entrant)), ""
+                except NotCompilableError as refusal:
+                    return Bot(strategy.parameters, script), str(refusal)
+            return Bot(strategy.parameters, script), ""
+
     def profile(self, entrant: int, compile: bool) -> Profile:
-        """Loads a strategy with its default parameters, and compiles it into the cache for all workers."""
+        """Loads a strategy, and compiles it into the cache for all workers."""
         assert self.job
-        strategy = self.job.plan.strategies[entrant]
-        script, me = self._load(self.job.sources[strategy.source], strategy.label, {}, entrant)
-        form = script.compiled(me) if compile and strategy.label not in self.job.interpret else ""
-        functions = [decision.function for decision in script.definition.decisions.values()]
-        return Profile(
-            script.definition.about,
-            script.definition.parameters,
-            form if isinstance(form, str) else "",
-            reach.uses_global_randomness(functions),
-        )
+        bot, why_interpreted = self._load(self.job, entrant, compile)
+        assert bot.script
+        definition = bot.script.definition
+        unseeded = uses_global_randomness([decision.function for decision in definition.decisions.values()])
+        return Profile(definition.about, definition.parameters, why_interpreted, unseeded)
 
     def bot(self, entrant: int) -> Bot:
         assert self.job
@@ -152,8 +118,4 @@ class Workshop:
             if key not in self.programs:
                 self.programs[key] = Program(strategy.command, strategy.folder, source)
             return Bot({}, program=self.programs[key])
-        script, me = self._load(source, strategy.label, strategy.parameters, entrant)
-        form = "" if strategy.label in job.interpret else script.compiled(me)
-        if isinstance(form, str):
-            return Bot(strategy.parameters, script)
-        return Bot(strategy.parameters, script, form, bytes(memory.pack(form.fields, me)))
+        return self._load(job, entrant, compile=True)[0]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import Named, name_strategy, tell_apart
 from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
@@ -14,7 +15,7 @@ from rummysim.runs.batches import Batch, Failure, Outcome
 from rummysim.runs.plan import Job, Plan, Table
 from rummysim.runs.workshop import Profile
 from rummysim.studies.options import Options
-from rummysim.studies.studio import Studio
+from rummysim.studies.studio import SLOWDOWN, Studio
 from rummysim.text import counted
 
 # Every house rule away from its default, alone, and then the awkward ones together.
@@ -32,7 +33,6 @@ _HOUSE_RULES: list[Mapping[str, object]] = [
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
 _MOST_BOARDS = 20
-_INTERPRETED_SLOWDOWN = 1000  # At worst.
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,10 @@ class Checkup:
 class _FailedError(Exception):
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
+
+
+def _interpreted(why: str) -> Finding:
+    return Finding("compiled", "note", f"no, so it runs {SLOWDOWN}", why)
 
 
 class _Examiner:
@@ -119,28 +123,22 @@ class _Examiner:
                 break
         return Finding("repeatable", "ok", f"{counted(count, 'game')} played again, with the same moves")
 
-    def modes(self, turns_per_second: float) -> Finding:
+    def modes(self) -> Finding:
         if self._named[0].command:
             return Finding("compiled", "note", "a program runs as it is")
         if why := self._profile.why_interpreted:
-            return Finding("compiled", "note", f"no, so it runs about 400 times slower. {why}")
-        games: Sequence[tuple[Job, int, bytes]] = self._played
-        if turns_per_second < 30 * _INTERPRETED_SLOWDOWN:
-            opening = self._job(self._studio.options.rules.changed({"max_turns": 2, "max_hands": 1}), (0, 1))
-            games = [(opening, game, self._moves("compiled", opening, game)) for game in range(50)]
-        deadline, count = time.monotonic() + _SECONDS, 0
-        for job, game, moves in games:
-            labels = frozenset(self._strategies[entrant].label for entrant in (0, 3))
-            slow = dataclasses.replace(
-                job, interpret=labels, move_timeout=60 + job.move_timeout, token=f"{job.token}-slow"
-            )
-            if self._moves("compiled", slow, game) != moves:
-                causes = "Look for integers past 64 bits, or a variable that is read before it is set."
-                return Finding("compiled", "FAILED", f"it plays otherwise when interpreted. {causes}")
-            count += 1
+            return _interpreted(why)
+        if self._named[0].source.is_bundled:
+            return Finding("compiled", "ok", "yes")
+        deadline, decisions = time.monotonic() + _SECONDS, 0
+        for job, game, _ in self._played:
+            batch = Batch(game, game + 1, replaying=True, audit_seconds=_SECONDS)
+            decisions += self._play("compiled", job, batch).audited
             if time.monotonic() > deadline:
                 break
-        return Finding("compiled", "ok", f"yes, with the same moves as interpreted in {counted(count, 'game')}")
+        if not decisions:
+            return Finding("compiled", "note", "yes, but Python is too slow for its moves to be compared")
+        return Finding("compiled", "ok", f"yes, with the same answers as Python in {counted(decisions, 'decision')}")
 
     def rates(self, entrant: int) -> tuple[float, float]:
         """Turns and games a second, against greedy."""
@@ -152,6 +150,14 @@ class _Examiner:
 
 def _check(studio: Studio, named: Named) -> Checkup:
     profile = studio.inspect([named]).get(named.source.digest, Profile())
+    try:
+        return _examine(studio, named, profile)
+    except MiscompiledError as error:
+        assert isinstance(profile, Profile)
+        return _examine(studio, named, dataclasses.replace(profile, why_interpreted=error.reason))
+
+
+def _examine(studio: Studio, named: Named, profile: Profile | Failure) -> Checkup:
     if isinstance(profile, Failure):
         return Checkup(named.label, [Finding("loads", "FAILED", f"it {profile.reason}", profile.trace.rstrip())])
     studio.profiles[named.source.digest] = profile  # Its notices are findings here, and not warnings.
@@ -161,7 +167,7 @@ def _check(studio: Studio, named: Named) -> Checkup:
         findings.append(examiner.repeatability())
         (turns, games), (baseline, _) = examiner.rates(0), examiner.rates(1)
         if findings[-1].status == "ok":
-            findings.append(examiner.modes(turns))
+            findings.append(examiner.modes())
     except _FailedError as failed:
         return Checkup(named.label, [*findings, failed.finding])
     speed = f"{games:,.{int(games < 10)}f} games a second on one core against greedy"

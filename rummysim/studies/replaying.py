@@ -103,7 +103,10 @@ class Replayer:
         batch, seated = self._batch(game), {s.label for s in self._plan.seated(self._plan.place(game))}
         absent = set(self._run.labels) - seated | set(self._run.manifest.excluded)
         barred = (batch.barred if batch else {}) | dict.fromkeys(absent, 0)
-        outcome = self._studio.local.submit(self._job, Batch(game, game + 1, barred=barred, replaying=True)).result()
+        studio, alone = self._studio, Batch(game, game + 1, barred=barred, replaying=True)
+        outcome = studio.despite_miscompiles(
+            self._plan, lambda: studio.local.submit(self._job, alone).result(), lambda _: delattr(self, "_job")
+        )
         return unpack_moves(outcome.moves[game]), int(outcome.rows["forfeits"][0]), outcome.failures
 
     def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:

@@ -25,7 +25,7 @@ from rummysim.studies.options import GAMES
 from rummysim.studies.searching import CHECK_SHARE
 from rummysim.studies.sitting import Sitting
 from rummysim.studies.studio import Studio, rounds_for
-from rummysim.studies.tuning import longer_search, search_and_check, set_check_aside, write_tuned
+from rummysim.studies.tuning import forget_search, longer_search, search_and_check, set_check_aside, write_tuned
 
 log = logging.getLogger("rummysim")
 
@@ -33,8 +33,7 @@ STANDINGS = "standings.csv"
 _SAMPLE_SECONDS = 1.0
 
 
-def _carry_on(studio: Studio, folder: RunFolder, temporary: bool) -> Run:
-    folder.keep_sources({digest: studio.sources[digest] for digest in folder.manifest.sources})
+def _sit(studio: Studio, folder: RunFolder, temporary: bool) -> Sitting:
     sitting = Sitting(studio, folder, temporary=temporary)
     play = {"compare": play_until_decided, "tune": search_and_check}.get(folder.manifest.kind)
     try:
@@ -42,6 +41,26 @@ def _carry_on(studio: Studio, folder: RunFolder, temporary: bool) -> Run:
     finally:
         with suppress(RummysimError):  # A full disk has been reported already.
             sitting.note_time()
+    return sitting
+
+
+def _forget(studio: Studio, folder: RunFolder, source: str) -> None:
+    """Drops all that rests on games of a source's machine code, so that it is played again."""
+    log.warning("Its games so far are played again.")
+    folder.drop_batches_of(source)
+    if folder.manifest.kind == "tune":
+        forget_search(folder)
+    folder.update(miscompiled=dict(studio.miscompiled))
+    scheduler = studio.connect()
+    scheduler.barred.clear()
+    scheduler.strikes.clear()
+
+
+def _carry_on(studio: Studio, folder: RunFolder, temporary: bool) -> Run:
+    folder.keep_sources({digest: studio.sources[digest] for digest in folder.manifest.sources})
+    sitting = studio.despite_miscompiles(
+        folder.manifest.plan, lambda: _sit(studio, folder, temporary), lambda source: _forget(studio, folder, source)
+    )
     studio.close()
     sitting.log_failures([])
     run = results_of(folder, temporary=temporary)
@@ -123,6 +142,10 @@ class Cost:
 
 def estimate(studio: Studio, manifest: Manifest, played: int = 0) -> Cost:
     """From a second of play that is not stored."""
+    return studio.despite_miscompiles(manifest.plan, lambda: _estimate(studio, manifest, played))
+
+
+def _estimate(studio: Studio, manifest: Manifest, played: int) -> Cost:
     plan, scheduler = manifest.plan, studio.connect()
     games = stored = plan.games - played
     if manifest.kind == "tune":

@@ -1,11 +1,14 @@
 """What every study does around its plan: admit strategies, own the executor and the run folder, play."""
 
+import dataclasses
 import logging
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Callable, Sequence
 from types import TracebackType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rummysim import limits
+from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import Named
 from rummysim.bots.parameters import settle
 from rummysim.bots.sources import Source
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
     from rummysim.runs.folder import RunFolder
 
 log = logging.getLogger("rummysim")
+T = TypeVar("T")
+SLOWDOWN = "some 10 to 300 times slower"
 
 
 def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
@@ -33,7 +38,14 @@ def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
         profile: Profile = call(job, Workshop.profile, 0, compile)
     except TroubleError as trouble:
         return trouble.failure
+    except MiscompiledError as error:
+        plain = _profile(call, job, False)
+        return plain if isinstance(plain, Failure) else dataclasses.replace(plain, why_interpreted=error.reason)
     return profile
+
+
+def interpreted_notice(label: str, why: str) -> str:
+    return f"{label} runs interpreted: the same moves, but {SLOWDOWN}.\n{textwrap.indent(why, '  ')}"
 
 
 class Studio:
@@ -48,6 +60,7 @@ class Studio:
         self.sources: dict[str, Source] = {}
         self.profiles: dict[str, Profile] = {}
         self.unloadable: dict[str, Failure] = {}  # By label.
+        self.miscompiled: dict[str, str] = {}  # By digest.
         self._executors: list[Executor] = [self.local]
         self._scheduler: Scheduler | None = None
 
@@ -66,6 +79,7 @@ class Studio:
     def adopt(self, folder: "RunFolder") -> None:
         """Takes on a run's strategies, and its settings where no option overrides them."""
         self.sources |= folder.sources()
+        self.miscompiled |= folder.manifest.miscompiled
         self.on_error = self.options.on_error or folder.manifest.on_error
         self.move_timeout = self.options.move_timeout or folder.manifest.move_timeout
 
@@ -82,7 +96,24 @@ class Studio:
         """With the option `interpret`, users' own Python is interpreted; bundled bots stay compiled."""
         own = (s.label for s in plan.strategies if not self.sources[s.source].is_bundled)
         sources = {strategy.source: self.sources[strategy.source] for strategy in plan.strategies}
-        return Job(plan, sources, self.on_error, self.move_timeout, frozenset(own if self.options.interpret else ()))
+        uncompiled = {digest for digest, profile in self.profiles.items() if profile.why_interpreted}
+        interpret = frozenset(own if self.options.interpret else ())
+        return Job(
+            plan, sources, self.on_error, self.move_timeout, interpret, frozenset({*uncompiled, *self.miscompiled})
+        )
+
+    def despite_miscompiles(self, plan: Plan, work: Callable[[], T], undo: Callable[[str], None] = lambda _: None) -> T:
+        """If machine code fails an audit, its source is interpreted, `undo` is told so, and the work starts again."""
+        while True:
+            try:
+                return work()
+            except MiscompiledError as error:
+                if error.source in self.miscompiled:
+                    raise
+                self.miscompiled[error.source] = error.reason
+                label = next(strategy.label for strategy in plan.strategies if strategy.source == error.source)
+                log.warning("%s", interpreted_notice(label, error.reason))
+                undo(error.source)
 
     def inspect(self, named: Sequence[Named], *, compile: bool = True) -> dict[str, Profile | Failure]:
         """Loads each source once, where a failure cannot hurt. The answers go by digest."""
@@ -118,7 +149,7 @@ class Studio:
         if digest not in self.profiles:
             self.profiles[digest] = answer
             if answer.why_interpreted:
-                log.warning("%s runs interpreted, about 400 times slower. %s.", one.label, answer.why_interpreted)
+                log.warning("%s", interpreted_notice(one.label, answer.why_interpreted))
             if answer.unseeded:
                 log.warning(
                     "%s uses Python's or NumPy's random numbers, which --seed cannot repeat. Use view.random().",

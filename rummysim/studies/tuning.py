@@ -20,6 +20,7 @@ from rummysim.runs.batchfiles import TALLIES
 from rummysim.runs.folder import RunFolder
 from rummysim.runs.manifest import Manifest
 from rummysim.runs.plan import Plan, Table
+from rummysim.runs.searchlog import SEARCH
 from rummysim.studies.options import GAMES, PLAYERS, PathName
 from rummysim.studies.searching import CHECK_SHARE, Search, least_games
 from rummysim.studies.sitting import Sitting
@@ -90,6 +91,13 @@ def set_check_aside(folder: RunFolder) -> None:
             if (folder.path / part).exists():
                 aside.mkdir(exist_ok=True)
                 os.replace(folder.path / part, aside / part)
+
+
+def forget_search(folder: RunFolder) -> None:
+    with folder.writing():
+        (folder.path / SEARCH).unlink(missing_ok=True)
+    folder.drop_batches_of(None)
+    folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
 
 
 def longer_search(manifest: Manifest, budget: int) -> Manifest:

@@ -1,39 +1,31 @@
-"""What a strategy's functions can reach, and a digest of it all: the key under which its code is cached."""
+"""Finds strategies that draw random numbers which no seed of a run controls."""
 
 import dis
-import inspect
 import itertools
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from rummysim import bot
+from rummysim.bots.compiler.sources import code_objects
 
 PUBLIC = {id(getattr(bot, name)) for name in bot.__all__}
 
 
-def _code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_objects(constant)
-
-
 def instructions(function: FunctionType) -> Iterator[tuple[dis.Instruction, int]]:
     """Each instruction of a function and of those inside it, with its line."""
-    for code in _code_objects(function.__code__):
+    for code in code_objects(function.__code__):
         for instruction in dis.get_instructions(code):
             yield instruction, (instruction.positions and instruction.positions.lineno) or code.co_firstlineno
 
 
 def names_in(function: FunctionType) -> list[str]:
     """The global and attribute names that it mentions."""
-    return sorted({name for code in _code_objects(function.__code__) for name in code.co_names})
+    return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
 def outer_values(function: FunctionType) -> dict[str, Any]:
@@ -47,7 +39,7 @@ def outer_values(function: FunctionType) -> dict[str, Any]:
 
 
 def is_library(value: Any) -> bool:
-    """Whether it is part of Python or NumPy, which Numba either knows or does not."""
+    """Whether it is part of Python or NumPy."""
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     top = str(home).partition(".")[0]
     return top == "numpy" or (top in sys.stdlib_module_names and top != "__main__")
@@ -55,38 +47,6 @@ def is_library(value: Any) -> bool:
 
 def members_used(module: Any, names: list[str]) -> dict[str, Any]:
     return {name: vars(module)[name] for name in names if name in vars(module)}
-
-
-def describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
-    """Bytes that change whenever the compiled form of `value` could. `names` are those of its user."""
-    value = getattr(value, "py_func", value)
-    if isinstance(value, property):
-        value = value.fget
-    if isinstance(value, FunctionType | ModuleType) and id(value) not in PUBLIC and not is_library(value):
-        mark = (id(value), tuple(names) if isinstance(value, ModuleType) else ())
-        if mark in seen:
-            yield b"again " + value.__name__.rpartition(".")[2].encode()
-            return
-        seen.add(mark)
-        if isinstance(value, ModuleType):
-            yield from describe(members_used(value, names), names, seen)
-            return
-        for code in _code_objects(value.__code__):
-            shape = (Path(code.co_filename).name, code.co_firstlineno, code.co_names, code.co_varnames)
-            yield code.co_code + code.co_linetable + code.co_exceptiontable + repr(shape).encode()
-            yield from describe([c for c in code.co_consts if not isinstance(c, CodeType)], names, seen)
-        yield from describe([outer_values(value), value.__defaults__, value.__kwdefaults__], names_in(value), seen)
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
-    elif isinstance(value, dict | list | tuple | set | frozenset):
-        yield f"{type(value).__name__}{getattr(value, '_fields', '')}{len(value)}".encode()
-        items = value.items() if isinstance(value, dict) else value
-        for item in sorted(items, key=repr) if isinstance(value, set | frozenset) else items:
-            yield from describe(item, names, seen)
-    elif callable(value) or inspect.ismodule(value):
-        yield f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', type(value))}".encode()
-    else:
-        yield repr(type(value) if " at 0x" in repr(value) else value).encode(errors="replace")
 
 
 def uses_global_randomness(functions: list[Any]) -> bool:

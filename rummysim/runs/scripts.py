@@ -1,0 +1,103 @@
+"""One source of Python, loaded, with the machine code that has passed its test."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rummysim.bots import compiler
+from rummysim.bots.compiled import Compiled
+from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.bots.compiler.program import Start
+from rummysim.bots.definition import Definition, keeps_global_state, load_definition
+from rummysim.bots.failures import users_code
+from rummysim.bots.handover import CompiledPlayer
+from rummysim.bots.players import InterpretedPlayer, Mirror
+from rummysim.bots.sources import Source
+from rummysim.engine.build import engine_digest
+from rummysim.native import library
+from rummysim.runs.desk import LOADING, VERIFYING, Desk
+from rummysim.runs.verification import Twins, first_verdict
+from rummysim.values import Setting
+
+Values = Mapping[str, Setting]
+_FIRST_AUDIT_SECONDS = 0.05
+_TESTER = -1  # In place of a seat, for the globals that tests use.
+
+
+@functools.cache
+def _compiler_digest() -> str:
+    return engine_digest() + library.source_digest(Path(compiler.__path__[0]))
+
+
+class Script:
+    def __init__(self, source: Source, name: str, desk: Desk) -> None:
+        self.source, self._name, self._desk = source, name, desk
+        with users_code():
+            self.definition = load_definition(source)
+        self.audit_credit = _FIRST_AUDIT_SECONDS
+        self._latest: Compiled | None = None
+        self._copies: dict[int, Definition] = {}
+
+    @functools.cached_property
+    def _stateful(self) -> bool:
+        return keeps_global_state(self.source)
+
+    def _copy_for(self, seat: int) -> Definition:
+        """Globals of the seat's own; new ones for every game if the code changes them."""
+        if seat not in self._copies or self._stateful:
+            with users_code():
+                self._copies[seat] = load_definition(self.source)
+        return self._copies[seat]
+
+    def new_me(self, values: Values, entrant: int) -> Any:
+        with self._desk.doing(LOADING, entrant), users_code():
+            return self.definition.new_memory(values)
+
+    def interpreted_player(self, values: Values, seat: int, mirror: Mirror) -> InterpretedPlayer:
+        return InterpretedPlayer(self._copy_for(seat), values, mirror)
+
+    def compiled_player(
+        self, code: Compiled, start: Start, values: Values, seat: int, mirror: Mirror
+    ) -> CompiledPlayer:
+        def stand_in() -> InterpretedPlayer:
+            with self._desk.doing(LOADING, self._desk.suspect):
+                return self.interpreted_player(values, seat, mirror)
+
+        return CompiledPlayer(code, start, stand_in, self._desk.tick)
+
+    def twins(self, code: Compiled, start: Start, values: Values, mirror: Mirror) -> Twins:
+        """One copy of the globals serves all tests: code that compiles does not change them."""
+        if _TESTER not in self._copies:
+            self._copy_for(_TESTER)
+        interpreted = InterpretedPlayer(self._copies[_TESTER], values, mirror)
+        return Twins(self.compiled_player(code, start, values, _TESTER, mirror), interpreted)
+
+    def _verdict_key(self, code: Compiled) -> str:
+        return f"verdict-{library.digest(part.encode() for part in (code.key, self.source.digest, _compiler_digest()))}"
+
+    def distrust(self, code: Compiled, reason: str) -> None:
+        """Later runs will interpret it too."""
+        library.store(self._verdict_key(code), reason.encode())
+
+    def _test(self, code: Compiled, start: Start, values: Values, entrant: int) -> None:
+        def verdict() -> bytes:
+            mirror = Mirror()
+            with self._desk.doing(VERIFYING, entrant):
+                self._copy_for(_TESTER)
+                return first_verdict(lambda: self.twins(code, start, values, mirror), self._desk.tick).encode()
+
+        if not self.source.is_bundled and (reason := library.cached(self._verdict_key(code), verdict)):
+            raise NotCompilableError(reason.decode())
+
+    def compiled(self, values: Values, entrant: int) -> tuple[Compiled, Start]:
+        """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
+        new_me = functools.partial(self.new_me, values, entrant)
+        if self._latest and (start := self._latest.start(new_me)):
+            return self._latest, start
+        self._latest, code = None, Compiled(self.definition, new_me, self._name)
+        if not (start := code.start(new_me)):
+            raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
+        self._test(code, start, values, entrant)
+        self._latest = code
+        return code, start
