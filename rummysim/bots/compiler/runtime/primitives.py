@@ -46,7 +46,7 @@ class Inline:
     _distinct: ClassVar[tuple[str, ...]] = ()  # Values that differ in the kinds of these are of different kinds.
 
     def __init_subclass__(cls) -> None:
-        cls._fields += tuple(inspect.get_annotations(cls))
+        cls._fields += tuple(name for name in inspect.get_annotations(cls) if name not in vars(cls))
 
 
 class Buffer:
