@@ -6,6 +6,7 @@ import enum
 import functools
 import inspect
 import random
+from contextlib import suppress
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
@@ -14,8 +15,8 @@ import numpy as np
 from rummysim.bots.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes, sources
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
-from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects
-from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS, Inline, Managed
+from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
+from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS, SPREAD_FORMS, Inline, Managed
 from rummysim.bots.compiler.types import (
     NONE,
     UNKNOWN,
@@ -25,6 +26,8 @@ from rummysim.bots.compiler.types import (
     constant,
     fields_of,
     fixed_tuple,
+    is_fixed_tuple,
+    items_of,
     literal,
     struct,
 )
@@ -232,6 +235,31 @@ def _call_kind(frame: Frame, callee: Value, arguments: list[Value], keywords: Ke
 
 def call(frame: Frame, callee: Value, arguments: list[Value], keywords: Keywords) -> Value:
     return frame.dispatch(callee, lambda one: _call_kind(frame, one, arguments, keywords))
+
+
+def unknown_length(many: Value) -> UnsupportedError:
+    reason = "* spreads a sequence whose length is not known beforehand; pass the sequence itself, or loop"
+    return UnsupportedError("" if many.type == UNKNOWN.type else reason)
+
+
+def with_spread(
+    frame: Frame, callee: Value, arguments: list[Value], many: Value, keywords: int
+) -> tuple[Value, list[Value]]:
+    """The callee and the arguments for `callee(*arguments, *many)`."""
+    if is_fixed_tuple(many.kind):
+        return callee, arguments + items_of(many)
+    function, owner = callee, []
+    if callee.kind and callee.kind.cls is MethodType:
+        function, owner = fields_of(callee)["function"], [fields_of(callee)["self"]]
+    thing = function.kind.value if isinstance(function.kind, Constant) else None
+    if id(thing) in SPREAD_FORMS and not arguments:
+        return constant(SPREAD_FORMS[id(thing)]), [*owner, many]
+    with suppress(TypeError, ValueError):
+        parameters = inspect.signature(thing).parameters.values()  # type: ignore[arg-type]
+        count = len(parameters) - len(owner) - len(arguments) - keywords
+        if count >= 0 and all(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters):
+            return callee, arguments + items_of(functions.call_runtime(frame, sequences.exactly, many, literal(count)))
+    raise unknown_length(many)
 
 
 def consumes_at_once(callee: Value) -> bool:

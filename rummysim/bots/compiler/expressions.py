@@ -72,9 +72,13 @@ def _constant_set(frame: Frame, node: ast.expr) -> Value | None:
 
 def iterable(frame: Frame, node: ast.expr) -> Value:
     """What a loop is about to go through."""
-    if isinstance(node, ast.List) and 0 < len(node.elts) <= _LONGEST_FIXED_TUPLE:
+    if isinstance(node, ast.List) and 0 < len(node.elts) <= _LONGEST_FIXED_TUPLE and not _has_star(node):
         return evaluate(frame, ast.copy_location(_as_tuple(node), node))
     return _constant_set(frame, node) or evaluate(frame, node, consumed=True)
+
+
+def _has_star(node: ast.List | ast.Tuple) -> bool:
+    return any(isinstance(part, ast.Starred) for part in node.elts)
 
 
 def _as_tuple(node: Any) -> ast.Tuple:
@@ -98,8 +102,7 @@ def _list(frame: Frame, node: ast.List | ast.Tuple) -> Value:
 
 
 def _tuple(frame: Frame, node: ast.Tuple) -> Value:
-    starred = any(isinstance(part, ast.Starred) for part in node.elts)
-    if frame.is_bots and (starred or len(node.elts) > _LONGEST_FIXED_TUPLE):
+    if frame.is_bots and (_has_star(node) or len(node.elts) > _LONGEST_FIXED_TUPLE):
         return functions.call_runtime(frame, sequences.tuple_of_list, _list(frame, node))
     return fixed_tuple(_spread(frame, node.elts, False))
 
@@ -204,8 +207,7 @@ def _spread(frame: Frame, nodes: list[ast.expr], consumed: bool) -> list[Value]:
         elif is_fixed_tuple((many := evaluate(frame, node.value)).kind):
             values += items_of(many)
         else:
-            reason = "* spreads a sequence whose length is not known beforehand; pass the sequence itself, or loop"
-            raise UnsupportedError("" if many.type == UNKNOWN.type else reason)
+            raise calls.unknown_length(many)
     return values
 
 
@@ -214,7 +216,12 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         owner = names.load(frame, frame.code.scope.parameters[0])
         return struct(members.Super, {"class": names.load(frame, "__class__"), "self": owner})
     callee = evaluate(frame, node.func)
-    arguments, keywords = _spread(frame, node.args, calls.consumes_at_once(callee)), {}
+    last = node.args[-1] if node.args and isinstance(node.args[-1], ast.Starred) else None
+    arguments = _spread(frame, node.args[:-1] if last else node.args, calls.consumes_at_once(callee))
+    if last:
+        many = evaluate(frame, last.value)
+        callee, arguments = calls.with_spread(frame, callee, arguments, many, len(node.keywords))
+    keywords = {}
     for keyword in node.keywords:
         value = evaluate(frame, keyword.value)
         if keyword.arg:

@@ -1,6 +1,7 @@
 """Functions whose calls the compiler writes itself: the runtime's primitives, the engine's, and a few builtins."""
 
 import ctypes
+import dataclasses
 import enum
 import functools
 import operator
@@ -202,6 +203,23 @@ def _with_fields(frame: Frame, record: Value, changes: Value, /) -> Value:
     if record.kind.cls is tuple or not set(changes.kind.names) <= set(record.kind.names):
         frame.fail()
     return struct(record.kind.cls, fields_of(record) | fields_of(changes))
+
+
+@_emits(primitives.keyword_items)
+def _keyword_items(frame: Frame, keywords: Value, /) -> Value:
+    return fixed_tuple(fixed_tuple([literal(name), value]) for name, value in fields_of(keywords).items())
+
+
+@_emits(dataclasses.replace, by_kind=False)
+def _replace(frame: Frame, original: Value, /, **changes: Value) -> Value:
+    def one(value: Value) -> Value:
+        if not dataclasses.is_dataclass(value.kind.cls):
+            frame.fail()
+        kept = [field.name for field in dataclasses.fields(value.kind.cls) if field.init and field.name not in changes]
+        fields = {name: members.attribute(frame, value, name) for name in kept}
+        return calls.call(frame, constant(value.kind.cls), [], fields | changes)
+
+    return frame.dispatch(original, one)
 
 
 @_emits(primitives.memo)

@@ -127,6 +127,9 @@ class Program:
         self.constant_bytes = bytes(self._constants.data)
         self._settled = self._state()
 
+    def is_like(self, other: "Program") -> bool:
+        return (self.text, self.constant_bytes) == (other.text, other.constant_bytes)
+
     def _state(self) -> tuple[int, int]:
         return self._module.table.clock, len(self._module.constants.roots)
 

@@ -236,6 +236,13 @@ def float_power(base: Any, exponent: Any, /) -> Any:
     return real_power(real(base), real(exponent))
 
 
+@replaces(math.atan2)
+def angle(y: Any, x: Any, /) -> Any:
+    if not (is_finite(y) and is_finite(x)):
+        bail()
+    return c_math("atan2", real(y), real(x))
+
+
 @replaces(math.fabs)
 def magnitude(number: Any, /) -> Any:
     return abs(real(number))
@@ -264,6 +271,13 @@ def greatest_divisor(first: Any, second: Any, /) -> Any:
     while b:
         a, b = b, a % b
     return a
+
+
+@replaces(math.isqrt)
+def whole_root(number: Any, /) -> Any:
+    if operator.index(number) > 2**50:
+        bail(OVERFLOW)
+    return int(_checked("sqrt", number))
 
 
 @replaces(math.comb)
@@ -337,16 +351,39 @@ def float_mean(data: Any) -> Any:
     return exact_sum(items) / len(items)
 
 
+def _exact_mean(items: Any) -> Any:
+    """Python works in fractions, and rounds once."""
+    count = len(items)
+    guess = exact_sum(items) / count
+    step = exact_sum(items + [-guess] * count) / count
+    near, far = guess + step * (1 - 2**-40), guess + step * (1 + 2**-40)
+    if abs(guess) < 1e-280 and exact_sum(items):
+        bail()
+    if near == far:
+        return near + 0.0
+    half = (far - near) / 2
+    beyond = exact_sum(items + [-near, -half] * count)
+    return near + half if not beyond else far if (beyond > 0) == (half > 0) else near
+
+
+@by_kind
+def _is_plain_float(item: Any) -> bool:
+    if type(item) is not float and type(item) is not int and type(item) is not bool:
+        refuse("statistics.mean compiles only for Python's own numbers; apply float() first")
+    if type(item) is int and abs(item) > 2**53:
+        bail(OVERFLOW)
+    return type(item) is float
+
+
 @replaces(statistics.mean)
 def mean(data: Any) -> Any:
-    total = count = 0
-    for item in data:
-        if type(item) is not int:
-            refuse("statistics.mean works in fractions, so it compiles only for whole numbers; use statistics.fmean")
-        total, count = total + item, count + 1
-    if not count:
+    items = list(data)
+    if not items:
         bail()
-    return total / count if total % count else total // count
+    if sum(_is_plain_float(item) for item in items):
+        return _exact_mean([real(item) for item in items])
+    total = sum(int(item) for item in items)
+    return total / len(items) if total % len(items) else total // len(items)
 
 
 @replaces(statistics.median)

@@ -109,6 +109,26 @@ def mean(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     return _sum(array, axis, keepdims, array_math.result_class(np.mean, (array,))) / _count(array, axis)
 
 
+@replaces(np.average)
+def weighted_mean(a: Any, *, weights: Any = None) -> Any:
+    if weights is None:
+        return mean(a)
+    array, shares = arrays.as_array(a), arrays.as_array(weights)
+    if array.ndim != 1 or array._dtype is np.float32 or shares._dtype is not np.float64:
+        refuse("np.average compiles only for a vector, with weights of float; use (a * w).sum() / w.sum()")
+    if array.shape != shares.shape or not total(shares):
+        bail()
+    return total(array * shares) / total(shares)
+
+
+@replaces(np.median)
+def median(a: Any) -> Any:
+    ordered = np.sort(arrays.as_array(a).flatten())
+    if not len(ordered):
+        bail()
+    return mean(ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1])
+
+
 @replaces(np.var)
 def variance(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     array = arrays.as_array(a)

@@ -166,6 +166,28 @@ def places_of_nonzero(a: Any) -> Any:
     return arrays.as_array(a, any_if_empty=True).flatten().nonzero()[0]
 
 
+@replaces(np.argwhere)
+def rows_of_nonzero(a: Any) -> Any:
+    rows = stacked(arrays.as_array(a, any_if_empty=True).nonzero(), 1)
+    return arrays.Array(rows._data, rows.shape, rows._strides, False)
+
+
+@replaces(np.tile)
+def tiled(A: Any, reps: Any) -> Any:
+    vector = _vector(A)
+    if reps < 0:
+        bail()
+    return arrays.as_array([*vector] * operator.index(reps), vector._dtype)
+
+
+@replaces(np.repeat)
+def repeated(a: Any, repeats: Any) -> Any:
+    vector = _vector(a)
+    if operator.index(repeats) < 0:
+        bail()
+    return arrays.as_array([item for item in vector for _ in range(repeats)], vector._dtype)
+
+
 @replaces(np.argsort)
 def sorting_order(a: Any, *, kind: Any = None) -> Any:
     items = [*_vector(a)]

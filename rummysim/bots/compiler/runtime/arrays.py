@@ -276,6 +276,18 @@ def counting(*bounds: Any, dtype: Any = None) -> Any:
     return made
 
 
+@replaces(np.linspace)
+def evenly_spaced(start: Any, stop: Any, num: Any = 50) -> Any:
+    if isinstance(start, np.float32) or isinstance(stop, np.float32) or operator.index(num) < 2:
+        bail()
+    step = (float(stop) - float(start)) / (num - 1)
+    if not step and start != stop:
+        bail()
+    made = counting(num, dtype=float) * step + float(start)
+    made[-1] = stop
+    return made
+
+
 @replaces(np.eye)
 def identity(size: Any, /, *, dtype: Any = None) -> Any:
     made = zeros((size, size), dtype)

@@ -4,7 +4,7 @@ from typing import Any
 
 from rummysim.bots.compiler.runtime import sets
 from rummysim.bots.compiler.runtime.hashing import hash_of_whole
-from rummysim.bots.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, replaces, static
+from rummysim.bots.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, refuse, replaces, static
 from rummysim.bots.compiler.runtime.sequences import Sequence, position, span
 from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
 from rummysim.native import marks
@@ -52,6 +52,14 @@ def make_cards(cards: Any = "") -> Any:
     for card in sets.in_any_order(cards):
         mask |= _from_names((card,))._mask if isinstance(card, str) and not Card(card)._mask & mask else _mask_of(card)
     return as_cards(mask)
+
+
+@replaces(repr)
+@by_kind
+def exact_text(value: Any, /) -> Any:
+    if not isinstance(value, Card) and type(value) is not int:
+        refuse("repr compiles only for a card or a whole number; use str()")
+    return str(value)
 
 
 class _ValueMethods:

@@ -19,6 +19,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     refuse,
     replaces,
     special,
+    spreads,
 )
 
 _FRESH, _STARTED, _SPENT = range(3)
@@ -135,6 +136,17 @@ def smallest(*given: Any, key: Any = None, default: Any = ABSENT) -> Any:
     return _extreme(operator.lt, given, key, default)
 
 
+def _several(given: Any) -> Any:
+    items = [*given]
+    if len(items) < 2:
+        bail()
+    return items
+
+
+spreads(max)(lambda given, /, *, key=None: max(_several(given), key=key))
+spreads(min)(lambda given, /, *, key=None: min(_several(given), key=key))
+
+
 @replaces(enumerate)
 def numbered(iterable: Any, start: Any = 0) -> Iterates[Any]:
     number = operator.index(start)
@@ -155,29 +167,67 @@ def backwards(items: Any, /) -> Any:
 @by_kind
 def _indexable(items: Any) -> Any:
     if isinstance(items, GeneratorType):
-        refuse("zip and map take a generator only as their first iterable; make a list of the others")
+        refuse("zip and map take only one generator; make lists of the others")
     return items if isinstance(items, list | tuple | range | str) else [*items]
 
 
-@replaces(zip)
-def zipped(first: Any, /, *others: Any, strict: Any = False) -> Iterates[Any]:
+def _each_indexable(iterables: Any) -> Any:
     columns: Any = ()
-    for column in Unrolled(len(others)):
-        columns = (*columns, _indexable(others[column]))
-    place = 0
-    for item in first:
-        row: Any = (item,)
-        for column in Unrolled(len(others)):
-            if place >= len(columns[column]):
-                if strict:
-                    raise ValueError
-                return
-            row = (*row, columns[column][place])
-        yield row
+    for column in Unrolled(len(iterables)):
+        columns = (*columns, _indexable(iterables[column]))
+    return columns
+
+
+def _row_at(columns: Any, place: int) -> Any:
+    """None past the end of the shortest."""
+    row: Any = ()
+    for column in Unrolled(len(columns)):
+        if place >= len(columns[column]):
+            return None
+        row = (*row, columns[column][place])
+    return row
+
+
+def _zipped_around(before: Any, leader: Any, after: Any, strict: Any) -> Iterates[Any]:
+    """The loop is the leader's. As in Python, it is not asked for an item once a column before it has ended."""
+    if strict and len(before):
+        refuse("a strict zip takes a generator only as its first iterable; make a list of it")
+    place, start = 0, _row_at(before, 0)
+    if start is None:
+        return
+    for item in leader:
+        end = _row_at(after, place)
+        if end is None:
+            if strict:
+                raise ValueError
+            return
+        yield (*start, item, *end)
         place += 1
-    for column in Unrolled(len(others)):
-        if strict and place < len(columns[column]):
+        start = _row_at(before, place)
+        if start is None:
+            return
+    for column in Unrolled(len(after)):
+        if strict and place < len(after[column]):
             raise ValueError
+
+
+@replaces(zip)
+def zipped(*iterables: Any, strict: Any = False) -> Any:
+    leader = 0
+    for column in Unrolled(len(iterables)):
+        if isinstance(iterables[column], GeneratorType):
+            leader = column
+    if not is_known(leader) or not len(iterables):
+        refuse("zip is given a generator or a list, as the case may be; make a list of it")
+    before, after = _each_indexable(iterables[:leader]), _each_indexable(iterables[leader + 1 :])
+    return _zipped_around(before, iterables[leader], after, strict)
+
+
+@spreads(zip)
+def transposed(rows: Any, /) -> Any:
+    kept = [_indexable(row) for row in rows]
+    size = min((len(row) for row in kept), default=0)
+    return (tuple(row[place] for row in kept) for place in range(size))
 
 
 @replaces(map)
@@ -289,6 +339,11 @@ def product(*iterables: Any, repeat: Any = 1) -> Any:
 @replaces(itertools.chain)
 def chained(*iterables: Any) -> Any:
     return flattened(iterables)
+
+
+@spreads(itertools.chain)
+def chained_all(iterables: Any, /) -> Any:
+    return flattened([*iterables])
 
 
 def flattened(iterables: Any, /) -> Iterates[Any]:

@@ -14,6 +14,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     bail,
     buffer_like,
     by_kind,
+    keyword_items,
     new_buffer,
     rarely_called,
     refuse,
@@ -112,6 +113,13 @@ class Dict(Managed):
         for entry in self._entries():
             yield self._keys[entry]
 
+    def __reversed__(self) -> Iterator[Any]:
+        changes = self._changes
+        for key in [*self][::-1]:
+            yield key
+            if changes != self._changes:
+                bail()
+
     def __contains__(self, key: Any) -> bool:
         return self._find(key, hash_of(key)) >= 0
 
@@ -179,8 +187,12 @@ class Dict(Managed):
         self._empty()
         self._changes += 1
 
+    def update(self, other: Any = (), /, **named: Any) -> None:
+        self._update(other)
+        self._update(keyword_items(named))
+
     @by_kind
-    def update(self, other: Any = (), /) -> None:
+    def _update(self, other: Any) -> None:
         for key, value in other.items() if isinstance(other, dict) else other:
             self[key] = value
 
@@ -244,9 +256,9 @@ def merge_into(target: Any, other: Any) -> None:
 
 
 @replaces(dict)
-def make_dict(items: Any = (), /) -> Dict:
+def make_dict(items: Any = (), /, **named: Any) -> Dict:
     made = Dict()
-    made.update(items)
+    made.update(items, **named)
     return made
 
 
@@ -288,7 +300,7 @@ class Counter(Dict):
         self.pop(key, None)
 
     @by_kind
-    def update(self, other: Any = (), /) -> None:
+    def update(self, other: Any = (), /) -> None:  # type: ignore[override]
         if not isinstance(other, dict):
             for key in other:
                 self[key] = self[key] + 1
@@ -332,6 +344,12 @@ class Counter(Dict):
 
     def __sub__(self, other: Any) -> Any:
         return self._combined(other, operator.sub)
+
+    def __or__(self, other: Any) -> Any:
+        return self._combined(other, lambda ours, theirs: theirs if ours < theirs else ours)
+
+    def __and__(self, other: Any) -> Any:
+        return self._combined(other, lambda ours, theirs: ours if ours < theirs else theirs)
 
     def _keep_positive(self) -> Any:
         for key in [key for key, count in self.items() if not count > 0]:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NoReturn, TypeVar, dataclass_transform
 F = TypeVar("F", bound=Callable[..., Any])
 
 REPLACEMENTS: dict[int, Any] = {}  # By the id of what they replace.
+SPREAD_FORMS: dict[int, Any] = {}
 _replaced: list[object] = []
 ABSENT: Any = object()  # An argument that was not given.
 EXACT_HASH, TOTAL_ORDER, IMMUTABLE = "exact hash", "total order", "immutable"
@@ -16,6 +17,16 @@ def replaces(*originals: object) -> Callable[[F], F]:
     def register(function: F) -> F:
         _replaced.extend(originals)
         REPLACEMENTS.update(dict.fromkeys(map(id, originals), function))
+        return function
+
+    return register
+
+
+def spreads(original: object) -> Callable[[F], F]:
+    """The function takes as one iterable what `original(*items)` is given."""
+
+    def register(function: F) -> F:
+        SPREAD_FORMS[id(original)] = function
         return function
 
     return register
@@ -93,5 +104,6 @@ item_values = _primitive()  # (buffer): the constants that its items can be.
 special = _primitive()  # (value, name, *arguments): calls a method, or gives NotImplemented.
 compared_fields = _primitive()  # (dataclass): a tuple of them.
 with_fields = _primitive()  # (named tuple, keywords)
+keyword_items = _primitive()  # (keywords): a tuple of (name, value).
 value_of_member = _primitive()  # (value): the number or string for which a member of an enum stands, or the value.
 memo = _primitive()  # (number, make): an object that lasts for the move.

@@ -478,6 +478,14 @@ def unpack(given: Any, count: int) -> Any:
     return _fixed(items, 0, count)
 
 
+def exactly(given: Any, count: int) -> Any:
+    """The arguments that `*given` supplies to a function that takes just so many."""
+    items = [*given]
+    if len(items) != count:
+        bail()
+    return _fixed(items, 0, count)
+
+
 def unpack_around(given: Any, before: int, after: int) -> Any:
     items = [*given]
     end = len(items) - after

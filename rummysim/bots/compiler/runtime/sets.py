@@ -16,6 +16,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     new_buffer,
     refuse,
     replaces,
+    spreads,
     unchecked,
 )
 from rummysim.native.machine import unsigned_shift
@@ -285,6 +286,15 @@ class _AnySet(Managed):
 
     def __gt__(self, other: Any) -> Any:
         return other < self if isinstance(other, _AnySet) else NotImplemented
+
+
+@spreads(_AnySet.union)
+def _union_of_all(first: Any, others: Any, /) -> Any:
+    made = first._copy()
+    for other in [*others]:
+        if not _is_same_set(first, other):
+            made._update(other)
+    return made
 
 
 def _is_same_set(first: Any, second: Any) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.bots.compiler.runtime import sets
 from rummysim.bots.compiler.runtime.primitives import TOTAL_ORDER, bail, by_kind, has_trait, replaces, unchecked
 
 _SHORT = 24
@@ -90,7 +91,10 @@ def sort(items: Any, key: Any, reverse: Any) -> None:
 
 @replaces(sorted)
 def sorted_list(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    made = [*items]
+    if key is None and isinstance(items, set | frozenset) and has_trait(items._keys, TOTAL_ORDER):  # type: ignore[union-attr]
+        made = [*sets.in_any_order(items)]
+    else:
+        made = [*items]
     sort(made, key, reverse)
     return made
 

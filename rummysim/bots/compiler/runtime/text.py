@@ -28,6 +28,10 @@ def _text(value: Any) -> Any:
     return value
 
 
+def _is_space(code: int) -> bool:
+    return 9 <= code <= 13 or 28 <= code <= 32
+
+
 def _from_codes(codes: Any) -> Any:
     letters = new_letters(len(codes))
     for place, code in enumerate(codes):
@@ -143,7 +147,7 @@ class Text(Inline):
 
     def split(self, sep: Any = None) -> Any:
         if sep is None:
-            spaced = _from_codes([32 if 9 <= code <= 13 or 28 <= code <= 32 else code for code in self._ascii()])
+            spaced = _from_codes([32 if _is_space(code) else code for code in self._ascii()])
             return [word for word in spaced.split(" ") if word]
         if not _text(sep):
             bail()
@@ -172,6 +176,18 @@ class Text(Inline):
 
     def lower(self) -> Any:
         return _from_codes([code + 32 if 65 <= code <= 90 else code for code in self._ascii()])
+
+    def lstrip(self) -> Any:
+        return self[next((place for place, code in enumerate(self._ascii()) if not _is_space(code)), len(self)) :]
+
+    def rstrip(self) -> Any:
+        return self[: len(self[::-1].lstrip())]
+
+    def strip(self) -> Any:
+        return self.lstrip().rstrip()
+
+    def isalpha(self) -> bool:
+        return len(self) > 0 and all(97 <= code | 32 <= 122 for code in self._ascii())
 
     def isdigit(self) -> bool:
         return len(self) > 0 and all(48 <= code <= 57 for code in self._ascii())
