@@ -1,0 +1,1 @@
+"""The bot compiler against Python, on random bots."""

@@ -1,0 +1,105 @@
+"""Calls a function compiled and in Python on the same positions, and compares whole results, not just moves."""
+
+import functools
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from benchmarks.compiler.digests import digest
+from benchmarks.compiler.generator import random_bot
+from rummysim.bots.compiled import Compiled, SeatMemory
+from rummysim.bots.definition import Definition
+from rummysim.bots.players import Mirror
+from rummysim.engine import turns
+from rummysim.engine.moves import as_move
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import DRAWING, Hand
+from rummysim.engine.worlds import packed_hand, unpacked_hand
+from rummysim.native.machine import call
+from rummysim.native.marks import FAILED
+from rummysim.runs.referee import Referee
+
+_CALLS_A_GAME = 8
+
+
+@dataclass
+class Comparison:
+    agreed: int = 0
+    raised: int = 0  # Python raised, and machine code gave the move back.
+    given_back: Counter[str] = field(default_factory=Counter)  # Python had an answer. By reason.
+    differences: list[str] = field(default_factory=list)
+
+
+@functools.cache
+def positions() -> list[bytes]:
+    """Turns of greedy's games, for 2 to 4 players."""
+    found = []
+    for board in range(12):
+        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), turns.Seating()
+        referee.welcome_strategies()
+        referee.deal()
+        hand = referee.hand
+        for seat in range(referee.players):
+            seating.seats[seat] = hand.greedy
+        turns.play_hand(hand, seating)
+        moves = hand.history[: hand.now.move_count]
+        referee.start_game(1, board)
+        found += [packed_hand(hand) for _ in referee.replay(moves) if hand.phase == DRAWING][:_CALLS_A_GAME]
+    return found
+
+
+def _as_bot(function: Callable[..., Any], memory: type | None) -> Definition:
+    def draw(view: Any) -> Any:
+        return as_move(digest(function(view)))
+
+    def draw_with_memory(view: Any, me: Any) -> Any:
+        return as_move(digest(function(view, me)))
+
+    return Definition(SimpleNamespace(draw=draw_with_memory if memory else draw, Me=memory))
+
+
+def compare(function: Callable[..., Any], memory: type | None = None) -> Comparison:
+    """`function` takes (view), or (view, me) if there is a class for `me`. Raises NotCompilableError."""
+    bot = _as_bot(function, memory)
+    new_me = functools.partial(bot.new_memory, {})
+    code = Compiled(bot, new_me, function.__name__)
+    start = code.start(new_me)
+    assert start
+    found, hand, views, calls_left = Comparison(), Hand(), Mirror().views, 0
+    for number, position in enumerate(positions()):
+        if not calls_left:
+            seat, me, calls_left = SeatMemory(start.size, start.image), new_me(), _CALLS_A_GAME
+        answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)
+        calls_left = 0 if answer == FAILED else calls_left - 1
+        view = views.begin(unpacked_hand(position, hand))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                result = function(view, me) if memory else function(view)
+        except Exception as error:
+            if answer == FAILED:
+                found.raised += 1
+            else:
+                found.differences.append(f"position {number}: only Python raises {error!r}")
+                calls_left = 0
+            continue
+        if answer == FAILED:
+            found.given_back[code.program.explain(seat.status)] += 1
+        elif answer == digest(result):
+            found.agreed += 1
+        else:
+            found.differences.append(f"position {number}: only Python gives {result!r}")
+    return found
+
+
+def compare_random_bot(seed: int) -> Comparison:
+    with tempfile.TemporaryDirectory() as folder:
+        path, text = Path(folder, f"bot_{seed}.py"), random_bot(seed)
+        path.write_text(text, encoding="utf-8")
+        names: dict[str, Any] = {"__name__": __name__}
+        exec(compile(text, path, "exec"), names)
+        return compare(names["think"], names["Me"])
