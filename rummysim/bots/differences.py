@@ -17,12 +17,9 @@ class MiscompiledError(RummysimError):
     """Compiled code has not done what Python does. It is never the strategy's fault."""
 
     def __init__(self, reason: str, source: str = "") -> None:
-        """`source` is the digest of the strategy's files. Whoever knows it fills it in."""
+        """`source` is the digest of the strategy's files, where that is known."""
         super().__init__(reason, source)
         self.reason, self.source = reason, source
-
-    def of(self, source: str) -> "MiscompiledError":
-        return MiscompiledError(self.reason, source)
 
     def __str__(self) -> str:
         return f"A compiled strategy must run interpreted: {self.reason}\nRun it again, or add --interpret."

@@ -64,7 +64,7 @@ class Reruns:
         try:
             follow(referee, moves, seat, player, self._desk.tick, until=hand)
         except MiscompiledError as error:
-            raise error.of(self._plan.strategies[entrant].source) from None
+            raise bot.distrust(error) from None
         hand.luck[seat] = referee.hand.luck[seat]
         return player
 
@@ -102,7 +102,6 @@ class Reruns:
                     try:
                         decisions += self._audit_seat(outcome, game, seat, bot, extra or _LONGEST_AUDIT_SECONDS)
                     except MiscompiledError as error:
-                        bot.script.distrust(bot.compiled, error.reason)
-                        raise error.of(bot.script.source.digest) from None
+                        raise bot.distrust(error) from None
                     bot.script.audit_credit -= time.perf_counter() - began
         return decisions

@@ -2,15 +2,17 @@
 
 import functools
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rummysim.bots import compiler
 from rummysim.bots.compiled import Compiled
 from rummysim.bots.compiler.errors import NotCompilableError
-from rummysim.bots.compiler.program import Start
+from rummysim.bots.compiler.program import Program, Start
 from rummysim.bots.definition import Definition, keeps_global_state, load_definition
-from rummysim.bots.failures import users_code
+from rummysim.bots.differences import MiscompiledError
+from rummysim.bots.failures import FoulError, users_code
 from rummysim.bots.handover import CompiledPlayer
 from rummysim.bots.players import InterpretedPlayer, Mirror
 from rummysim.bots.sources import Source
@@ -50,6 +52,10 @@ class Script:
                 self._copies[seat] = load_definition(self.source)
         return self._copies[seat]
 
+    def _copy_for_tests(self) -> Definition:
+        """One serves them all: code that compiles does not change its globals."""
+        return self._copies.get(_TESTER) or self._copy_for(_TESTER)
+
     def new_me(self, values: Values, entrant: int) -> Any:
         with self._desk.doing(LOADING, entrant), users_code():
             return self.definition.new_memory(values)
@@ -67,25 +73,33 @@ class Script:
         return CompiledPlayer(code, start, stand_in, self._desk.tick)
 
     def twins(self, code: Compiled, start: Start, values: Values, mirror: Mirror) -> Twins:
-        """One copy of the globals serves all tests: code that compiles does not change them."""
-        if _TESTER not in self._copies:
-            self._copy_for(_TESTER)
-        interpreted = InterpretedPlayer(self._copies[_TESTER], values, mirror)
+        interpreted = InterpretedPlayer(self._copy_for_tests(), values, mirror)
         return Twins(self.compiled_player(code, start, values, _TESTER, mirror), interpreted)
 
     def _verdict_key(self, code: Compiled) -> str:
         return f"verdict-{library.digest(part.encode() for part in (code.key, self.source.digest, _compiler_digest()))}"
 
-    def distrust(self, code: Compiled, reason: str) -> None:
+    def _cause(self, code: Compiled, values: Values, reason: str) -> str:
+        """Machine code holds the globals of one load, and Python those of another."""
+        other = self._copy_for_tests()
+        with suppress(NotCompilableError, FoulError), users_code():
+            if Program(other.decisions, functools.partial(other.new_memory, values)).is_like(code.program):
+                return reason
+        return "its globals differ each time that it is loaded; give random numbers at the top of the file a fixed seed"
+
+    def distrust(self, code: Compiled, values: Values, reason: str) -> MiscompiledError:
         """Later runs will interpret it too."""
+        reason = self._cause(code, values, reason)
         library.store(self._verdict_key(code), reason.encode())
+        return MiscompiledError(reason, self.source.digest)
 
     def _test(self, code: Compiled, start: Start, values: Values, entrant: int) -> None:
         def verdict() -> bytes:
             mirror = Mirror()
             with self._desk.doing(VERIFYING, entrant):
-                self._copy_for(_TESTER)
-                return first_verdict(lambda: self.twins(code, start, values, mirror), self._desk.tick).encode()
+                self._copy_for_tests()
+                reason = first_verdict(lambda: self.twins(code, start, values, mirror), self._desk.tick)
+            return (reason and self._cause(code, values, reason)).encode()
 
         if not self.source.is_bundled and (reason := library.cached(self._verdict_key(code), verdict)):
             raise NotCompilableError(reason.decode())

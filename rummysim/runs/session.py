@@ -119,8 +119,8 @@ class Session:
 
     def _ask(self) -> None:
         hand = self._play.hand
-        player = self._players[hand.seat]
-        incident = self._incident(hand.seat) if self._batch.incidents else None
+        player = self._players[seat := hand.seat]
+        incident = self._incident(seat) if self._batch.incidents else None
         if incident and (hand.number, hand.now.move_count) >= (incident.hand, incident.move):
             self._forfeit(incident)
             return
@@ -133,7 +133,9 @@ class Session:
         except FoulError as foul:
             self._fail(self._at_this_move(foul))
         except MiscompiledError as error:
-            raise error.of(self._job.plan.strategies[self._play.seated[hand.seat]].source) from None
+            bot = self.stage.bots[self._play.seated[seat]]
+            assert bot
+            raise bot.distrust(error) from None
 
     def _at_this_move(self, foul: FoulError) -> Failure:
         hand = self._play.hand

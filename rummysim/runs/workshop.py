@@ -8,6 +8,7 @@ from rummysim.bots.classes import DECISIONS
 from rummysim.bots.compiled import Compiled, greedy_seat
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.program import Start
+from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, FoulError
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.players import Mirror, Player
@@ -49,6 +50,10 @@ class Bot:
             return self.compiled.seat()
         defined = self.script.definition.decisions if self.script else DECISIONS
         return Seat(*(0 if name in defined else getattr(greedy_seat(), name) for name in DECISIONS))
+
+    def distrust(self, difference: MiscompiledError) -> MiscompiledError:
+        assert self.script and self.compiled
+        return self.script.distrust(self.compiled, self.values, difference.reason)
 
     def player(self, seat: int, players: int, rules: Rules, key: int, mirror: Mirror) -> Player:
         if self.program:

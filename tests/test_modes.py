@@ -1,0 +1,154 @@
+"""Users' bots play the same games compiled as interpreted, in whole runs."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+import rummysim
+from rummysim.bots.compiled import Compiled, SeatMemory
+from rummysim.bots.compiler.errors import status_of
+from rummysim.bots.definition import load_definition
+from rummysim.bots.sources import python_source
+from rummysim.engine.state import Hand
+from rummysim.native import cache, library
+from rummysim.native.machine import call
+from rummysim.native.marks import FAILED
+
+BOTS = ROOT / "tests" / "bots"
+CHANGE_A_GLOBAL = ("global_defaultdict", "mutdef")
+
+
+def bots_in(folder):
+    return pytest.mark.parametrize("path", sorted((BOTS / folder).glob("*.py")), ids=lambda path: path.stem)
+
+
+def rows(bot, games=20, **options):
+    run = rummysim.simulate([bot, "greedy"], games, seed=1, workers=1, **options)
+    return run.games.to_csv()
+
+
+@bots_in("same-moves")
+def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, caplog):
+    options = {"rules": {"max_hands": 6}, "on_error": "forfeit"}
+    assert rows(path, 60, **options) == rows(path, 60, **options) == rows(path, 60, interpret=True, **options)
+    assert ("runs interpreted" in caplog.text) == (path.stem in CHANGE_A_GLOBAL)
+
+
+@bots_in("ordinary")
+def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
+    assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)
+    assert "runs interpreted" not in caplog.text
+
+
+def test_one_notice_lists_every_obstacle(cli, write):
+    bot = """
+        import random, re
+        SEEN = []
+        def draw(view):
+            SEEN.append(view.top)
+            return PILE if re.match("A", str(view.top)) else STOCK
+        def discard(view):
+            print(view.hand)
+            return view.allowed.highest if random.random() < 2 else None
+    """
+    notice = cli("simulate greedy --games 2 --rule max_hands=1", write("slow.py", bot)).err
+    assert notice.count("runs interpreted") == 1
+    assert [line.split(": ")[0].strip() for line in notice.splitlines() if "slow.py" in line] == [
+        f"slow.py, line {line}" for line in (5, 6, 8, 9)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import enum\nclass Weight(enum.IntEnum):\n    POINTS = {}\ndef sign(): return Weight.POINTS",
+        "class Weight:\n    POINTS = {}\ndef sign(): return Weight.POINTS",
+        "def sign(weight={}): return weight",
+        "import numpy\nWEIGHTS = numpy.full(400_000, {})\ndef sign(): return WEIGHTS[-1]",
+        "import functools\nsign = functools.partial(min, {}, 5)",
+        "import os\nSIGN = int(os.environ['SIGN'])\ndef sign(): return SIGN",
+    ],
+    ids=["enum", "class", "default", "array", "partial", "environment"],
+)
+def test_all_that_can_change_a_move_is_in_the_cache_key(write, monkeypatch, caplog, text):
+    def played(sign):
+        monkeypatch.setenv("SIGN", str(sign))
+        choice = "\ndef discard(view): return max(view.allowed, key=lambda card: sign() * (4 * card.rank + card.suit))"
+        return rows(("bot", write("bot.py", text.format(sign) + choice)), 4)
+
+    assert played(1) == rows(("bot", "greedy"), 4) != played(-1)
+    assert "runs interpreted" not in caplog.text
+
+
+def test_a_large_table_is_data_and_not_code(write):
+    def lines_of_code(size):
+        bot = f"""
+            Q = {{(r, n): r * n / 10 for r in range(14) for n in range({size})}}
+            def discard(view): return max(view.allowed, key=lambda c: Q.get((c.rank, view.turn), 0.0))
+        """
+        definition = load_definition(python_source(Path(write("table.py", bot))))
+        return Compiled(definition, object, "table").program.text.count("\n")
+
+    assert lines_of_code(2) == lines_of_code(500)
+
+
+def test_a_move_that_raises_leaks_no_memory(write):
+    bot = """
+        import numpy as np
+        def discard(view):
+            odds = np.ones((52, 52, 140))
+            return view.allowed.highest if odds[view.turn + 52, 0, 0] > 0 else None
+    """
+    definition = load_definition(python_source(Path(write("leaks.py", bot))))
+    code, hand = Compiled(definition, object, "leaks"), Hand()
+    start = code.start(object)
+    memory = SeatMemory(start.size, start.image)
+    for _ in range(2 * start.size // (8 * 52 * 52 * 140)):
+        assert call(code.seat().discard, hand, memory.address) == FAILED
+    assert memory.status & 0xFF == status_of(IndexError)
+
+
+def test_a_bot_that_would_hang_only_in_python_ends_in_time(cli, write, monkeypatch):
+    monkeypatch.setattr("rummysim.runs.watcher.LEAST_LOADING_SECONDS", 1)
+    bot = """
+        import numpy as np
+        def discard(view):
+            ratio = np.float64(view.stock) / np.zeros(1)[0]
+            while ratio > 1:
+                ratio /= 2
+            return view.allowed.highest
+    """
+    done = cli("simulate greedy --games 2 --move-timeout 0.3", write("hangs.py", bot), status=1)
+    assert "hangs gave no answer within 0.3 s" in done.err
+
+
+def test_python_takes_over_with_the_bots_memory_where_64_bits_end(write, caplog):
+    bot = """
+        class Me:
+            product = 1
+        def discard(view, me):
+            if view.rules.target == 77:
+                me.product *= 2 + view.random_below(9)
+            return sorted(view.allowed)[me.product // 7 % len(view.allowed)]
+    """
+    path, rules = write("large.py", bot), {"target": 77}
+    assert rows(path, rules=rules) == rows(path, rules=rules, interpret=True)
+    assert "runs interpreted" not in caplog.text
+
+
+def test_the_cache_drops_what_is_old_or_too_much_and_only_its_own(tmp_path, monkeypatch):
+    def stored(name, days):
+        (tmp_path / name).write_bytes(bytes(1000))
+        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
+        return name
+
+    monkeypatch.setattr(cache, "MOST_BYTES", 2500)
+    monkeypatch.setattr(library, "cache_folder", lambda: tmp_path)
+    names = [stored(f"bot_{number:032x}_.bin", days) for number, days in enumerate((1, 2, 3, 100))]
+    foreign = stored("notes.bin", 100)
+    library.cached(f"bot_{9:032x}_", lambda: b"code")
+    left = {path.name for path in tmp_path.glob("*.bin")}
+    assert left == {*names[:2], foreign, f"bot_{9:032x}_.bin"}
