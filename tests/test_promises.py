@@ -87,6 +87,12 @@ def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_play
     pd.testing.assert_frame_equal(rummysim.load("run").games[: len(rows)], rows, check_dtype=False)
 
 
+def test_games_that_the_first_release_miscompiled_open_but_are_not_added_to(cli):
+    shutil.copytree(FORMAT_1 / "miscompiled", "run")
+    assert "compiled some bots wrongly" in cli("resume run --games 100", status=2).err
+    assert len(rummysim.load("run").games) == 20
+
+
 def test_files_of_format_1_open(cli):
     record = json.loads((FORMAT_1 / "record.jsonl").read_text())
     assert cli("verify --json", [FORMAT_1 / "record.jsonl"]).lines == [

@@ -26,6 +26,7 @@ from rummysim.studies.searching import CHECK_SHARE
 from rummysim.studies.sitting import Sitting
 from rummysim.studies.studio import Studio, rounds_for
 from rummysim.studies.tuning import forget_search, longer_search, search_and_check, set_check_aside, write_tuned
+from rummysim.studies.upgrading import refuse_miscompiled_games
 
 log = logging.getLogger("rummysim")
 
@@ -114,6 +115,7 @@ def go_on(studio: Studio, folder: RunFolder, games: int | str | None) -> Run:
         manifest = folder.manifest = read_manifest(folder.path)
         studio.adopt(folder)
         folder.read(thorough=False)  # A folder with foreign batches is refused before anything in it changes.
+        refuse_miscompiled_games(studio, folder)
         for digest, source in studio.sources.items():
             entry = manifest.sources[digest]
             if (
