@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks import rivals
+from benchmarks import lanes, rivals
 from benchmarks.tools import RUMMYSIM, print_table, printed_json, result_of
 
 Measure = Callable[[], float]
@@ -129,6 +129,7 @@ def main() -> None:
         starter = Path(folder, "starter.py")
         wall_seconds([*RUMMYSIM, "new", starter])
         _throughput(given.baseline, starter, given.repeats)
+        lanes.measure(starter)
         _start_up(folder, starter, given.repeats)
 
 
