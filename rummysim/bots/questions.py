@@ -217,7 +217,7 @@ def _compiled_write() -> Callable[[int, int, int], int]:
         from rummysim.native.calls import type_of_class
         from rummysim.native.compiler import compile_entries
 
-        return compile_entries({key: (_write, list(map(type_of_class, (_Line, Hand, int))))}, error_model="numpy")
+        return compile_entries({key: (_write, list(map(type_of_class, (_Line, Hand, int))))})
 
     library.link(key, library.cached(key, build))
     # It returns too soon for letting go of the interpreter's lock to pay.

@@ -13,24 +13,23 @@ import numpy as np
 from rummysim import bot
 from rummysim.bots.compiler.sources import code_objects
 
-PUBLIC = {id(getattr(bot, name)) for name in bot.__all__}
+_PUBLIC = {id(getattr(bot, name)) for name in bot.__all__}
 
 
-def instructions(function: FunctionType) -> Iterator[tuple[dis.Instruction, int]]:
-    """Each instruction of a function and of those inside it, with its line."""
+def _instructions(function: FunctionType) -> Iterator[dis.Instruction]:
+    """Those of a function and of the functions inside it."""
     for code in code_objects(function.__code__):
-        for instruction in dis.get_instructions(code):
-            yield instruction, (instruction.positions and instruction.positions.lineno) or code.co_firstlineno
+        yield from dis.get_instructions(code)
 
 
-def names_in(function: FunctionType) -> list[str]:
+def _names_in(function: FunctionType) -> list[str]:
     """The global and attribute names that it mentions."""
     return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
-def outer_values(function: FunctionType) -> dict[str, Any]:
+def _outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals and enclosing variables that a function reads."""
-    loaded = {step.argval for step, _ in instructions(function) if step.opname == "LOAD_GLOBAL"}
+    loaded = {step.argval for step in _instructions(function) if step.opname == "LOAD_GLOBAL"}
     values = {name: function.__globals__[name] for name in sorted(loaded) if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):
@@ -38,14 +37,14 @@ def outer_values(function: FunctionType) -> dict[str, Any]:
     return values
 
 
-def is_library(value: Any) -> bool:
+def _is_library(value: Any) -> bool:
     """Whether it is part of Python or NumPy."""
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     top = str(home).partition(".")[0]
     return top == "numpy" or (top in sys.stdlib_module_names and top != "__main__")
 
 
-def members_used(module: Any, names: list[str]) -> dict[str, Any]:
+def _members_used(module: Any, names: list[str]) -> dict[str, Any]:
     return {name: vars(module)[name] for name in names if name in vars(module)}
 
 
@@ -54,19 +53,19 @@ def uses_global_randomness(functions: list[Any]) -> bool:
     waiting, seen = list(functions), set()
     while waiting:
         function = waiting.pop()
-        if isinstance(function, FunctionType) and function not in seen and id(function) not in PUBLIC:
+        if isinstance(function, FunctionType) and function not in seen and id(function) not in _PUBLIC:
             seen.add(function)
-            names, values = names_in(function), list(outer_values(function).values())
-            values += [m for v in values if isinstance(v, ModuleType) for m in members_used(v, names).values()]
+            names, values = _names_in(function), list(_outer_values(function).values())
+            values += [m for v in values if isinstance(v, ModuleType) for m in _members_used(v, names).values()]
             homes = {type(getattr(value, "__self__", None)).__name__ for value in values}
             legacy_numpy = any(value is np for value in values) and _draws_from_numpy(function)
             if homes & {"Random", "RandomState"} or legacy_numpy:
                 return True
-            waiting += [value for value in values if not is_library(value)]
+            waiting += [value for value in values if not _is_library(value)]
     return False
 
 
 def _draws_from_numpy(function: FunctionType) -> bool:
-    steps = [step.argval for step, _ in instructions(function)]
-    known = outer_values(function)
+    steps = [step.argval for step in _instructions(function)]
+    known = _outer_values(function)
     return any(isinstance(a, str) and known.get(a) is np and b == "random" for a, b in itertools.pairwise(steps))

@@ -196,7 +196,6 @@ class Cards(_Masked):
 
     __slots__ = ("_listed", "_mask")
     _slot = "_mask"
-    _element = Card
     _listed: tuple[Card, ...] | None  # Python keeps the cards here after the first loop.
 
     @python_form(_without_parsing)

@@ -29,64 +29,46 @@ class _ByMeld(OfHand, Series[T]):
 
 
 class Scores(_BySeat[int]):
-    _element = int
-
     def _at(self, index: int) -> int:
         return self._state.scores[index]
 
 
 class HandSizes(_BySeat[int]):
-    _element = int
-
     def _at(self, index: int) -> int:
         return count_bits(self._state.now.hands[index])
 
 
 class HasLaid(_BySeat[bool]):
-    _element = bool
-
     def _at(self, index: int) -> bool:
         return self._state.now.first_lay[index] != 0
 
 
 class KnownBy(_BySeat[Cards]):
-    _element = Cards
-
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.known[index])
 
 
 class PassedBy(_BySeat[Cards]):
-    _element = Cards
-
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.passed[index])
 
 
 class ThrownBy(_BySeat[Cards]):
-    _element = Cards
-
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.thrown[index])
 
 
 class Melds(_ByMeld[Cards]):
-    _element = Cards
-
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.melds[index])
 
 
 class LaidBy(_ByMeld[int]):
-    _element = int
-
     def _at(self, index: int) -> int:
         return self._state.laid_by[index]
 
 
 class Discards(OfHand, Series[Card]):
-    _element = Card
-
     def __len__(self) -> int:
         return self._state.pile_size
 
@@ -95,8 +77,6 @@ class Discards(OfHand, Series[Card]):
 
 
 class History(OfHand, Series[Move]):
-    _element = Move
-
     def __len__(self) -> int:
         return self._state.now.move_count
 

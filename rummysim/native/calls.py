@@ -76,7 +76,7 @@ def _register_kernel(kernel: Callable[..., Any]) -> None:
     _define(kernel, call_by_name)
 
 
-def register_inlined(function: Callable[..., Any]) -> None:
+def _register_inlined(function: Callable[..., Any]) -> None:
     body = marks.compiled_form(function)
     overload(function, jit_options=INLINE, strict=False)(lambda *arguments, **keywords: body)
 
@@ -88,7 +88,7 @@ def register_marked() -> None:
         (marks.WRAPPERS, wrapper_type),
         (marks.CONVERTERS, _register_converter),
         (marks.KERNELS, _register_kernel),
-        (marks.INLINED, register_inlined),
+        (marks.INLINED, _register_inlined),
     ]
     for marked, register in groups:
         for item in marked:

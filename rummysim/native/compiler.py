@@ -23,10 +23,6 @@ Entry = tuple[Callable[..., Any], Sequence[Any]]
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
 
 
-class NotPortableError(Exception):
-    """The code holds an address of this process, so it cannot be stored."""
-
-
 class _IrOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Numba would optimise and assemble every small helper by itself. Once, after linking, is far quicker."""
 
@@ -71,23 +67,17 @@ def _c_entry(symbol: str, compiled: Any) -> str:
 def _optimise(module: Any, machine: Any) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.slp_vectorization = True
-    # Reference counts can be pruned only after inlining, and their removal frees more.
-    for prune in (False, True) if "NRT_" in str(module) else (False,):
-        builder = llvm.create_pass_builder(machine, options)
-        if prune:
-            pruner = llvm.create_new_module_pass_manager()
-            pruner.add_refprune_pass()
-            pruner.run(module, builder)
-        builder.getModulePassManager().run(module, builder)
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
 
 
-def compile_entries(entries: Mapping[str, Entry], **options: Any) -> bytes:
+def compile_entries(entries: Mapping[str, Entry]) -> bytes:
     """Object code that exports each function, for the given Numba argument types, under its symbol."""
     with global_compiler_lock, _stopping_at_ir():
         register_marked()
         module = llvm.parse_assembly(str(cpu_target.target_context.create_module("rummysim")))
         for symbol, (function, arguments) in entries.items():
-            jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **options)
+            jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, error_model="numpy")
             dispatcher = jit(function)
             dispatcher.compile(numba.int64(*arguments))
             (compiled,) = dispatcher.overloads.values()
@@ -103,7 +93,7 @@ def compile_entries(entries: Mapping[str, Entry], **options: Any) -> bytes:
         machine = target_machine()
         _optimise(module, machine)
         if any(variable.name.startswith(_ADDRESSES) for variable in module.global_variables):
-            raise NotPortableError
+            raise RuntimeError("a kernel holds an address of this process, so it cannot be cached")
         return bytes(machine.emit_object(module))
 
 
@@ -112,4 +102,4 @@ def compile_kernels() -> bytes:
         marks.kernel_symbol(body): (body, [type_of_class(cls) for cls in marks.argument_types(body)])
         for body in marks.KERNELS.values()
     }
-    return compile_entries(entries, error_model="numpy")
+    return compile_entries(entries)
