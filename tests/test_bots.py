@@ -117,3 +117,8 @@ def test_a_script_needs_no_main_guard(write):
     """
     ended = subprocess.run([sys.executable, write("script.py", script)], capture_output=True, text=True, timeout=120)
     assert (ended.stdout, ended.stderr) == ("[1000.0, 1000.0]\n", "")
+
+
+def test_a_list_in_place_of_cards_is_named_with_its_cure(cli, write):
+    bot = write("listy.py", "def discard(view): return pick(view, list(view.allowed))")
+    assert "not list: Cards(...) takes a list of cards" in cli("simulate greedy --games 2", bot, status=1).err

@@ -19,10 +19,12 @@ from rummysim.native.marks import FAILED
 
 BOTS = ROOT / "tests" / "bots"
 CHANGE_A_GLOBAL = ("global_defaultdict", "mutdef")
+UNSEEDED = "qtable"
 
 
-def bots_in(folder):
-    return pytest.mark.parametrize("path", sorted((BOTS / folder).glob("*.py")), ids=lambda path: path.stem)
+def bots_in(*folders):
+    paths = [path for folder in folders for path in sorted((BOTS / folder).glob("*.py")) if path.stem != UNSEEDED]
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 def rows(bot, games=20, **options):
@@ -37,7 +39,7 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
     assert ("runs interpreted" in caplog.text) == (path.stem in CHANGE_A_GLOBAL)
 
 
-@bots_in("ordinary")
+@bots_in("ordinary", "newcomers")
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)
     assert "runs interpreted" not in caplog.text

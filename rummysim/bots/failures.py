@@ -47,6 +47,10 @@ def _foul_from(error: BaseException) -> FoulError:
         summary += f" ({Path(error.filename or '').name}, line {error.lineno})"
     elif frames:
         summary += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
+    if isinstance(error, AttributeError) and error.name == "_mask":
+        summary += (
+            f". A Card or Cards is needed there, not {type(error.obj).__name__}: Cards(...) takes a list of cards"
+        )
     if isinstance(error, SystemExit):
         return FoulError(EXIT, f"called exit: {summary}", trace[:8000])
     return FoulError(EXCEPTION, f"raised {summary}", trace[:8000])

@@ -166,7 +166,7 @@ def _examine(studio: Studio, named: Named, profile: Profile | Failure) -> Checku
         findings.append(examiner.legality())
         findings.append(examiner.repeatability())
         (turns, games), (baseline, _) = examiner.rates(0), examiner.rates(1)
-        if findings[-1].status == "ok":
+        if findings[-1].status == "ok" or profile.why_interpreted:
             findings.append(examiner.modes())
     except _FailedError as failed:
         return Checkup(named.label, [*findings, failed.finding])

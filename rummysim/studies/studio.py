@@ -45,7 +45,7 @@ def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
 
 
 def interpreted_notice(label: str, why: str) -> str:
-    return f"{label} runs interpreted: the same moves, but {SLOWDOWN}.\n{textwrap.indent(why, '  ')}"
+    return f"{label} runs interpreted, {SLOWDOWN}.\n{textwrap.indent(why, '  ')}"
 
 
 class Studio:

@@ -155,6 +155,11 @@ def numpys_numbers(view):
     return x + 1, n + 0.5, n // 2, n > 3, round(x), round(x, 2), int(x), max(x, 0), [1, 2][n % 2], x.item(), -n, n / 2
 
 
-def the_bias_of_a_model(view):
+def quantiles(view):
+    a = _vector(view, 1 + view.random_below(20))
+    return np.percentile(a, 25), np.percentile(a, view.random_below(101)), np.quantile(a, view.random())
+
+
+def weighted_means(view):
     a = _vector(view, 16)
     return np.average(a, weights=abs(BIAS)), np.median(a), np.dot(a, a) / (np.linalg.norm(a) + 1e-9)

@@ -1,10 +1,13 @@
 import functools
+import logging
 import operator
 
 from constructs.inputs import real, whole, wholes
 
 LIMIT = 5
 DEBUG = False
+LOG = logging.getLogger("constructs")
+LOG.setLevel(logging.INFO)
 
 
 def _scaled(value, /, by=2, *more, offset=0.5):
@@ -245,6 +248,10 @@ def matching(view):
             return "clubs"
         case ((1 | 2), turn) if turn:
             return turn
+        case _, 2:
+            match view.top.rank:
+                case 1 | 2 | 3 as low:
+                    return low
         case _:
             return None
 
@@ -252,4 +259,5 @@ def matching(view):
 def dead_code_is_no_obstacle(view):
     if DEBUG:
         print(view.hand)
-    return LIMIT
+    LOG.debug("%s at %.2f", view.hand, view.random())
+    return LIMIT, view.random()

@@ -131,6 +131,28 @@ def inheritance(view):
     return [rule(view.top) for rule in rules], [isinstance(rule, Red) for rule in rules]
 
 
+class Base:
+    def __init__(self, value):
+        self.__value = value
+
+    def __doubled(self):
+        return 2 * self.__value
+
+    def shown(self):
+        return self.__doubled()
+
+
+class Derived(Base):
+    def __init__(self, value):
+        super().__init__(value)
+        self.__value = -0.5
+
+
+def private_names(view):
+    made = Derived(view.turn)
+    return made.shown(), made._Derived__value, hasattr(made, "__value")
+
+
 class Vector:
     def __init__(self, x):
         self.x = x

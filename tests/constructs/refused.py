@@ -55,12 +55,22 @@ def printing(view):
     print(view.hand)
 
 
-@_cure("write that step with loops")
+@_cure("view.random_below(len(items))")
+def an_unseeded_choice(view):
+    return random.choice([1, 2])
+
+
+@_cure("use an f-string")
+def a_format_with_a_width(view):
+    return "%5d" % view.turn
+
+
+@_cure("write that step yourself")
 def a_function_of_a_library(view):
     return re.findall("A.", str(view.hand))
 
 
-@_cure("write that step with loops")
+@_cure("write that step yourself")
 def a_class_of_a_library(view):
     return Fraction(view.turn, 3) > 1
 

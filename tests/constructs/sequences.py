@@ -248,6 +248,11 @@ def formatted_strings(view):
     return name, name < "5", name.startswith(("A", "2")), "h" in name, "A23456789TJQK".index(name[0]), repr(view.top)
 
 
+def older_formats(view):
+    n = whole(view)
+    return "%s-%d!" % (view.top, n / 2), "%s" % n, "{}{} ".format(n, view.top), bin(n), bin(view.stock).count("1")
+
+
 def more_string_methods(view):
     text = f" {view.hand} "
     return text.strip(), text.lstrip(), text.rstrip(), text[1].isalpha(), int(text[1]) if text[1].isdigit() else 0

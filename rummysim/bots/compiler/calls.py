@@ -43,17 +43,17 @@ def does_nothing() -> None:
 
 def refusal_for(thing: Any) -> UnsupportedError:
     name, owner = classes.title(thing), getattr(thing, "__self__", thing)
-    if isinstance(owner, random.Random | np.random.RandomState | np.random.Generator) or "numpy.random" in str(
-        getattr(thing, "__module__", "")
-    ):
+    is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
+    if is_generator or str(getattr(thing, "__module__", "")).startswith(("random", "numpy.random")):
         return UnsupportedError(
-            "no seed reaches Python's or NumPy's random numbers; use view.random(), view.random_below(n) or pick()"
+            "Python's and NumPy's random numbers do not compile; "
+            "use view.random(), or items[view.random_below(len(items))] to choose"
         )
     if name in ("print", "breakpoint", "input") or name.startswith(("logging.", "a Logger")):
         return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
     if name.endswith("open"):
         return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
-    return UnsupportedError(f"the compiler does not know {name}; write that step with loops, or do it once at the top")
+    return UnsupportedError(f"the compiler does not know {name}; write that step yourself, or do it once at the top")
 
 
 def code_of(function: Any) -> Code:

@@ -320,7 +320,7 @@ def _own_attribute(frame: Frame, owner: Value, name: Value, otherwise: Value, fo
     """Only of a bot's own objects is it known what they lack."""
     wanted = _known(name, "the name of an attribute")
     if classes.member_of(owner.kind, wanted) is not classes.MISSING or not (
-        isinstance(owner.kind, Reference) and classes.is_plain(owner.kind.cls) and not wanted.startswith("__")
+        isinstance(owner.kind, Reference) and classes.is_plain(owner.kind.cls) and not wanted.endswith("__")
     ):
         value = members.attribute(frame, owner, wanted, by_bot=True)
         return found or value

@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import itertools
+import logging
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -10,7 +11,7 @@ from rummysim.bots.compiler import calls, classes, heap
 from rummysim.bots.compiler.classes import MISSING
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
-from rummysim.bots.compiler.runtime import iteration, mappings
+from rummysim.bots.compiler.runtime import iteration, mappings, objects
 from rummysim.bots.compiler.runtime.primitives import Inline, Managed
 from rummysim.bots.compiler.types import (
     Constant,
@@ -31,6 +32,7 @@ _CLASS_METHODS = {
     (id(dict), "fromkeys"): mappings.from_keys,
     (id(itertools.chain), "from_iterable"): iteration.flattened,
 }
+_LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO}
 
 
 class Super:
@@ -96,6 +98,9 @@ def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
         return _bind(frame, member, owner)
     if isinstance(thing, enum.Enum) and (name in ("name", "value") or name in vars(thing)):
         return lift(frame.builder, getattr(thing, name))
+    logger = logging.root if thing is logging else thing
+    if isinstance(logger, logging.Logger) and name in _LOG_LEVELS and not logger.isEnabledFor(_LOG_LEVELS[name]):
+        return constant(objects.ignore)
     if (id(thing), name) in _CLASS_METHODS:
         return constant(_CLASS_METHODS[id(thing), name])
     readable = isinstance(thing, ModuleType | type) or name == "__name__"
@@ -108,12 +113,6 @@ def _is_private(owner: Value, name: str) -> bool:
     """The compiled view is the real game, so its insides would give hidden cards away."""
     ours = issubclass(owner.kind.cls, Inline | Managed | marks.Wrapper) or owner.kind.cls is str
     return ours and name.startswith("_") and not name.endswith("__")
-
-
-def check_name(name: str) -> str:
-    if name.startswith("__") and not name.endswith("__"):
-        raise UnsupportedError(f"the name {name} begins with two underscores; use one")
-    return name
 
 
 def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
@@ -154,7 +153,7 @@ def _is_property(member: Any) -> bool:
 
 
 def attribute(frame: Frame, owner: Value, name: str, *, by_bot: bool = False) -> Value:
-    return frame.dispatch(owner, lambda one: _attribute(frame, one, check_name(name), by_bot or frame.is_bots))
+    return frame.dispatch(owner, lambda one: _attribute(frame, one, name, by_bot or frame.is_bots))
 
 
 def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
@@ -169,7 +168,7 @@ def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
         elif isinstance(member, property) and member.fset:
             calls.call(frame, constant(member.fset), [one, value], {})
         elif isinstance(kind, Reference) and not _is_property(member) and _may_set(frame, kind.cls, name):
-            heap.set_field(frame, one, check_name(name), value)
+            heap.set_field(frame, one, name, value)
         else:
             frame.fail()
 

@@ -45,7 +45,7 @@ def refuse(frame: Frame, what: str, *values: Value) -> NoReturn:
         if _is_opaque(value.kind) and (reason := calls.refusal_for(value.kind.value)):
             raise reason
     names = " and ".join(classes.describe(value.kind) for value in values)
-    raise UnsupportedError(f"the compiler {what} {names}; convert to a number, a list or Cards first")
+    raise UnsupportedError(f"the compiler {what} {names}; if the types are right, write that step another way")
 
 
 def _is_opaque(kind: Kind) -> bool:

@@ -103,8 +103,6 @@ class _Survey:
             parent.children[node] = scope
         if isinstance(node, ast.FunctionDef | ast.Lambda):
             for name in scope.parameters:
-                if name not in scope.variables:
-                    raise UnsupportedError(f"the name {name} begins with two underscores; use one")
                 scope.variables[name].bindings.append((0, 0))
             for part in node.body if isinstance(node.body, list) else [node.body]:
                 self._walk(part, scope, _end(part))

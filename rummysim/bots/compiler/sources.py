@@ -3,6 +3,7 @@
 import ast
 import functools
 import linecache
+import re
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
@@ -10,6 +11,7 @@ from types import CodeType, FunctionType
 from rummysim.bots.compiler.errors import UnsupportedError
 
 Definition = ast.FunctionDef | ast.Lambda
+_NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -28,6 +30,20 @@ def _essence(code: CodeType) -> object:
     return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, list(map(plain, code.co_consts))
 
 
+def _mangle(tree: ast.Module) -> None:
+    """Within a class, Python reads `__name` as `_Class__name`."""
+    waiting: list[tuple[ast.AST, str]] = [(tree, "")]
+    while waiting:
+        node, owner = waiting.pop()
+        field = _NAME_FIELDS.get(type(node), "")
+        name = getattr(node, field, "")
+        if owner and name.startswith("__") and not name.endswith("__"):
+            setattr(node, field, f"_{owner}{name}")
+        inside = node.body if isinstance(node, ast.ClassDef) else ()
+        for child in ast.iter_child_nodes(node):
+            waiting.append((child, getattr(node, "name", "").lstrip("_") if child in inside else owner))
+
+
 class _File:
     def __init__(self, text: str) -> None:
         try:
@@ -36,6 +52,8 @@ class _File:
                 self._tree = ast.parse(text)
         except (SyntaxError, ValueError):
             self._tree = ast.Module([], [])
+        if re.search(r"\b__\w*[^\W_]_?\b", text):
+            _mangle(self._tree)
 
     @functools.cached_property
     def _spans(self) -> list[tuple[int, ast.stmt]]:

@@ -68,6 +68,10 @@ def _guarded(frame: Frame, node: ast.AST, code: Callable[[], object]) -> None:
             raise UnreachableError from None
         if isinstance(node, ast.With | ast.Try | ast.If | ast.For | ast.While):
             run(frame, node.body)
+        elif isinstance(node, ast.Match):
+            for case in node.cases:
+                taken, passed = builder.fork("undef")
+                builder.merge([*_branch(frame, [taken], case.body), passed])
 
 
 def _unsupported(frame: Frame, node: ast.stmt) -> None:
@@ -258,6 +262,9 @@ def _matches(frame: Frame, pattern: ast.pattern, value: Value) -> conditions.Way
             if name:
                 variables.store(frame, name, value)
             return [frame.builder.leave()], []
+        case ast.MatchAs(ast.MatchValue() | ast.MatchOr() as inner, str(name)):
+            steps = (inner, ast.MatchAs(None, name))
+            return conditions.chain(frame, [functools.partial(_matches, frame, step, value) for step in steps])
         case ast.MatchOr(patterns):
             return conditions.chain(
                 frame, [functools.partial(_matches, frame, p, value) for p in patterns], any_holds=True
@@ -265,7 +272,7 @@ def _matches(frame: Frame, pattern: ast.pattern, value: Value) -> conditions.Way
         case ast.MatchSequence(patterns) if is_fixed_tuple(value.kind) and len(patterns) == len(value.kind.types):
             # Python binds names only once the whole pattern has matched, so captures come last.
             pairs = sorted(zip(patterns, items_of(value), strict=True), key=lambda p: isinstance(p[0], ast.MatchAs))
-            if not any(isinstance(part, ast.MatchSequence) for part in patterns):
+            if not any(isinstance(part, ast.MatchSequence) or getattr(part, "pattern", None) for part in patterns):
                 return conditions.chain(frame, [functools.partial(_matches, frame, *pair) for pair in pairs])
     raise UnsupportedError("" if value.type == UNKNOWN.type else "this pattern does not compile; use `if` and `elif`")
 
@@ -276,7 +283,8 @@ def _match(frame: Frame, node: ast.Match) -> None:
     for case in node.cases:
         steps = [functools.partial(_matches, frame, case.pattern, value)]
         steps += [functools.partial(conditions.test, frame, case.guard)] if case.guard else []
-        yes, untaken = conditions.after(frame, untaken, functools.partial(conditions.chain, frame, steps))
+        with frame.at(case.pattern):
+            yes, untaken = conditions.after(frame, untaken, functools.partial(conditions.chain, frame, steps))
         ends += _branch(frame, yes, case.body)
     frame.builder.merge([*ends, *untaken])
 

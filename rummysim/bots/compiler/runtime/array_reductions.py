@@ -129,6 +129,21 @@ def median(a: Any) -> Any:
     return mean(ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1])
 
 
+@replaces(np.quantile)
+def quantile(a: Any, q: Any) -> Any:
+    ordered = np.sort(arrays.as_array(a).flatten())
+    if ordered._dtype is not np.float64 or not isinstance(q, float):  # type: ignore[attr-defined]
+        refuse("a quantile compiles only for an array of float and one float; use .astype(float)")
+    if not len(ordered) or not 0 <= q <= 1 or not np.isfinite(ordered).all():
+        bail()
+    place = (len(ordered) - 1) * q
+    low, high, share = ordered[int(place)], ordered[min(int(place) + 1, len(ordered) - 1)], place - int(place)
+    return high - (high - low) * (1 - share) if share >= 0.5 else low + (high - low) * share
+
+
+replaces(np.percentile)(lambda a, q: quantile(a, q / 100))
+
+
 @replaces(np.var)
 def variance(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     array = arrays.as_array(a)

@@ -40,6 +40,10 @@ class Dataclass:
         return hash_of_tuple(compared_fields(self))
 
 
+def ignore(*arguments: Any, **keywords: Any) -> None:
+    """Stands for a log call below the logger's level."""
+
+
 def member_by_value(cls: Any, value: Any) -> Any:
     for member in cls:
         if member is value or member.value == value:

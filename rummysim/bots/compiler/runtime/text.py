@@ -1,6 +1,7 @@
 """Strings. Questions about the kind or case of a letter are answered for ASCII only."""
 
 import operator
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,8 @@ from rummysim.bots.compiler.runtime.primitives import (
     advanced,
     bail,
     by_kind,
+    convert,
+    is_fixed,
     is_known,
     new_letters,
     refuse,
@@ -119,6 +122,12 @@ class Text(Inline):
     def __mul__(self, times: Any) -> Any:
         return _from_codes([*self._codes()] * operator.index(times))
 
+    def __mod__(self, values: Any) -> Any:
+        return _filled(self, r"(%[sd])", "%", values if isinstance(values, tuple) else (values,))
+
+    def format(self, *values: Any) -> Any:
+        return _filled(self, r"(\{\})", "{}", values)
+
     def __contains__(self, other: Any) -> bool:
         return self.find(other) >= 0
 
@@ -193,13 +202,18 @@ class Text(Inline):
         return len(self) > 0 and all(48 <= code <= 57 for code in self._ascii())
 
 
-def _digits(number: int) -> Any:
+def _digits(number: int, base: int = 10) -> Any:
     codes: list[int] = []
     rest = abs(number)
     while rest or not codes:
-        codes.append(48 + rest % 10)
-        rest //= 10
+        codes.append(48 + rest % base)
+        rest //= base
     return _from_codes(([45] if number < 0 else []) + codes[::-1])
+
+
+@replaces(bin)
+def binary_digits(number: Any, /) -> Any:
+    return ("-0b" if number < 0 else "0b") + _digits(abs(operator.index(number)), 2)
 
 
 @replaces(str)
@@ -223,6 +237,30 @@ def formatted(*parts: Any) -> Any:
     whole = ""
     for place in Unrolled(len(parts)):
         whole = whole + _format(parts[place])
+    return whole
+
+
+def _pieces(template: str, placeholder: str, reserved: str) -> Any:
+    """Called while compiling: the texts around the placeholders, and those. None if it has other codes."""
+    parts = re.split(placeholder, template)
+    return None if set(reserved) & set("".join(parts[::2])) else (tuple(parts[::2]), tuple(parts[1::2]))
+
+
+def _filled(template: Any, placeholder: str, reserved: str, values: Any) -> Any:
+    pieces = static(_pieces, template, placeholder, reserved)
+    if pieces is None or not is_fixed(values):
+        refuse("only plain %s, %d and empty braces compile in a format; use an f-string without formats")
+    texts, codes = pieces
+    if len(codes) != len(values):
+        bail()
+    whole = texts[0]
+    for place in Unrolled(len(values)):
+        value = values[place]
+        if codes[place] == "%d":
+            whole = whole + _digits(convert(value, int))
+        else:
+            whole = whole + (str(value) if codes[place] == "%s" else _format(value))
+        whole = whole + texts[place + 1]
     return whole
 
 
