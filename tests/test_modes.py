@@ -54,12 +54,16 @@ def test_one_notice_lists_every_obstacle(cli, write):
             return PILE if re.match("A", str(view.top)) else STOCK
         def discard(view):
             print(view.hand)
-            return view.allowed.highest if random.random() < 2 else None
+            return max(view.allowed, key=lambda card: noise() + width(card))
+        def noise():
+            return random.random()
+        def width(card):
+            return len(str(card).center(4))
     """
     notice = cli("simulate greedy --games 2 --rule max_hands=1", write("slow.py", bot)).err
     assert notice.count("runs interpreted") == 1
     assert [line.split(": ")[0].strip() for line in notice.splitlines() if "slow.py" in line] == [
-        f"slow.py, line {line}" for line in (5, 6, 8, 9)
+        f"slow.py, line {line}" for line in (5, 6, 8, 11, 13)
     ]
 
 
@@ -82,6 +86,53 @@ def test_all_that_can_change_a_move_is_in_the_cache_key(write, monkeypatch, capl
         return rows(("bot", write("bot.py", text.format(sign) + choice)), 4)
 
     assert played(1) == rows(("bot", "greedy"), 4) != played(-1)
+    assert "runs interpreted" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "SIGN[0] = self.sign",
+        "global SIGN; SIGN = [self.sign]",
+        "Settings.sign = self.sign",
+        "helper.SIGN = self.sign",
+        "self.rash = random.random() < 1e-9",
+        "self.rash = GENERATOR.random() < 1e-9",
+    ],
+)
+def test_an_init_with_side_effects_is_interpreted(write, caplog, body):
+    write("helper.py", "SIGN = 1", api=False)
+    bot = f"""
+        import random, numpy, helper
+        SIGN, GENERATOR = [1], numpy.random.default_rng(1)
+        class Settings:
+            sign = 1
+        class Me:
+            sign: int = param(1, -1, 1)
+            def __init__(self):
+                {body}
+        def discard(view, me):
+            return max(view.allowed, key=lambda card: SIGN[0] * Settings.sign * helper.SIGN * card.rank)
+    """
+    name = write("bot.py", bot) + ":sign=-1"
+    assert rows(name) == rows(name, interpret=True)
+    assert "bot.py, in __init__: it changes a global or draws random numbers" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "class Me:\n    __slots__ = ('last',)\n    def __init__(self): self.last = UNSET",
+        "@dataclass(slots=True)\nclass Me:\n    risk: int = param(1, 0, 2)\n    last: object = UNSET",
+        "class Me:\n    last = UNSET",
+        "class Me:\n    def __init__(self): self.last, self.noise = UNSET, numpy.random.default_rng(1).random(9)",
+    ],
+    ids=["slots", "dataclass with slots", "marker", "seeded generator"],
+)
+def test_other_kinds_of_me_compile(write, caplog, memory):
+    top = "import logging, numpy\nfrom dataclasses import dataclass\nUNSET, LOG = object(), logging.getLogger('bot')\n"
+    move = "\ndef discard(view, me): return view.allowed.highest if me.last is UNSET else view.allowed.lowest"
+    assert rows(("bot", write("bot.py", top + memory + move))) == rows(("bot", "greedy"))
     assert "runs interpreted" not in caplog.text
 
 

@@ -5,7 +5,7 @@ import copy
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from types import ModuleType, SimpleNamespace
+from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.classes import DECISIONS, strategy_classes
@@ -67,10 +67,12 @@ class Definition:
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
+        fields = getattr(self.memory_class, "__dataclass_fields__", {})  # With slots, only these keep the defaults.
+        members |= {name: field.default for name, field in fields.items() if isinstance(field.default, Parameter)}
         hints = annotations_of(self.memory_class)
         self.parameters = {n: v.annotated(hints.get(n)) for n, v in members.items() if isinstance(v, Parameter)}
         self._start = {n: v for n, v in members.items() if n not in self.parameters and not inspect.isclass(v)}
-        for name, value in getattr(self._instance, "__dict__", {}).items():
+        for name, value in attributes_of(self._instance).items():
             if name in self.parameters and not isinstance(value, Parameter):
                 known = self.parameters[name]
                 self.parameters[name] = Parameter(known.range.read(name, value), known.range, known.about, known.tuned)
@@ -86,11 +88,28 @@ class Definition:
     def _new_memory(self, values: Mapping[str, Setting]) -> Any:
         settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
         me = self.memory_class.__new__(self.memory_class)
-        vars(me).update(copy.deepcopy(self._start | getattr(self._instance, "__dict__", {})), **settings)
+        start = self._start | attributes_of(self._instance)
+        markers = {id(value): value for value in start.values() if type(value) is object}  # Only identity counts.
+        _set_attributes(me, copy.deepcopy(start, markers) | settings)
         if self._instance is None:
             me.__init__()
-            vars(me).update(settings)  # A dataclass has just put the declarations back.
+            _set_attributes(me, settings)  # A dataclass has just put the declarations back.
         return me
+
+
+def attributes_of(thing: Any) -> dict[str, Any]:
+    """Those in its slots too."""
+    members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
+    slots = [name for name, member in members if isinstance(member, MemberDescriptorType) and name != "__dict__"]
+    return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})
+
+
+def _set_attributes(thing: Any, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        if isinstance(getattr(type(thing), name, None), MemberDescriptorType):
+            object.__setattr__(thing, name, value)
+        elif hasattr(thing, "__dict__"):
+            vars(thing)[name] = value
 
 
 def _decision(name: str, function: Any, in_namespace: bool, scope: Scope) -> Decision:

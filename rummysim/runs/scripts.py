@@ -15,6 +15,7 @@ from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import FoulError, users_code
 from rummysim.bots.handover import CompiledPlayer
 from rummysim.bots.players import InterpretedPlayer, Mirror
+from rummysim.bots.side_effects import has_side_effects
 from rummysim.bots.sources import Source
 from rummysim.engine.build import engine_digest
 from rummysim.native import library
@@ -39,6 +40,7 @@ class Script:
             self.definition = load_definition(source)
         self.audit_credit = _FIRST_AUDIT_SECONDS
         self._latest: Compiled | None = None
+        self._has_side_effects = False
         self._copies: dict[int, Definition] = {}
 
     @functools.cached_property
@@ -56,9 +58,15 @@ class Script:
         """One serves them all: code that compiles does not change its globals."""
         return self._copies.get(_TESTER) or self._copy_for(_TESTER)
 
-    def new_me(self, values: Values, entrant: int) -> Any:
+    def _new_me(self, values: Values, entrant: int) -> Any:
         with self._desk.doing(LOADING, entrant), users_code():
             return self.definition.new_memory(values)
+
+    def try_values(self, values: Values, entrant: int) -> None:
+        """Makes the first `me` with these parameters. Raises FoulError if that fails."""
+        functions = [decision.function for decision in self.definition.decisions.values()]
+        new_me = functools.partial(self._new_me, values, entrant)
+        self._has_side_effects |= has_side_effects(self.definition.memory_class, functions, new_me)
 
     def interpreted_player(self, values: Values, seat: int, mirror: Mirror) -> InterpretedPlayer:
         return InterpretedPlayer(self._copy_for(seat), values, mirror)
@@ -106,7 +114,12 @@ class Script:
 
     def compiled(self, values: Values, entrant: int) -> tuple[Compiled, Start]:
         """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
-        new_me = functools.partial(self.new_me, values, entrant)
+        new_me = functools.partial(self._new_me, values, entrant)
+        if self._has_side_effects:
+            raise NotCompilableError(
+                f"{self.source.main}, in __init__: it changes a global or draws random numbers; "
+                "keep values in self, and choose at random in the first move, with view.random()"
+            )
         if self._latest and (start := self._latest.start(new_me)):
             return self._latest, start
         self._latest, code = None, Compiled(self.definition, new_me, self._name)

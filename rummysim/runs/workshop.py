@@ -93,7 +93,7 @@ class Workshop:
                 if strategy.source not in self._scripts:
                     self._scripts[strategy.source] = Script(job.sources[strategy.source], strategy.label, self.desk)
             script = self._scripts[strategy.source]
-            script.new_me(strategy.parameters, entrant)
+            script.try_values(strategy.parameters, entrant)
             if compile and job.compiles(strategy):
                 try:
                     return Bot(strategy.parameters, script, *script.compiled(strategy.parameters, entrant)), ""

@@ -52,6 +52,8 @@ class Edge:
 
 def word_of(number: Any) -> int:
     """The 64 bits that hold a number."""
+    if type(number) is int and -(2**63) <= number < 2**63:
+        return number
     if isinstance(number, float):
         return int(binary.unpack("q", binary.pack("d", number))[0])
     if getattr(getattr(number, "dtype", None), "kind", "") == "f":

@@ -26,6 +26,13 @@ _IMMUTABLE_TYPE = 1 << 8  # Only a class written in C has this flag.
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
+def is_library_file(file: Path) -> bool:
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    if installed:
+        return "rummysim" not in file.parts
+    return file.name.startswith("<frozen") or _STANDARD_LIBRARY in file.parents
+
+
 def origin_of(function: FunctionType) -> Origin | None:
     """None for a function of a library."""
     module, file = str(function.__globals__.get("__name__")), function.__code__.co_filename
@@ -35,8 +42,7 @@ def origin_of(function: FunctionType) -> Origin | None:
         return Origin.ENGINE
     if module.startswith("rummysim."):
         return Origin.BOT if module.startswith("rummysim.bundled") else None
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts) and "rummysim" not in file
-    return None if installed or file.startswith("<frozen") or _STANDARD_LIBRARY in Path(file).parents else Origin.BOT
+    return None if is_library_file(Path(file)) else Origin.BOT
 
 
 def is_generated(member: Any) -> bool:

@@ -14,9 +14,11 @@ import numpy as np
 from rummysim.bots.compiler import classes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import arrays, functional, hashing, mappings, sequences, sets
+from rummysim.bots.definition import attributes_of
 from rummysim.native import marks
 
 _LONGEST_FIXED, _LONGEST_MIXED = 8, 16
+_NUMBERS = {bool, int, float}
 
 
 @dataclass
@@ -59,6 +61,8 @@ class _Hashed:
 
 def compiled_hash(key: Any) -> int:
     """What `runtime.hashing` gives."""
+    if type(key) in _NUMBERS or (type(key) is tuple and _NUMBERS.issuperset(map(type, key))):
+        return hash(key)
     if isinstance(key, str):
         return functools.reduce(hashing.with_letter, map(ord, str.__str__(key)), 0)
     if isinstance(key, tuple | frozenset):
@@ -126,10 +130,11 @@ def _array(given: Any) -> Group:
     return Group(arrays.Array, {"_data": data, "shape": given.shape, "_strides": strides, "_natural": True})
 
 
-def _attributes(given: Any) -> dict[str, Any]:
-    slots = [name for cls in type(given).__mro__ for name, v in vars(cls).items() if type(v).__name__[:7] == "member_"]
-    own = {name: getattr(given, name) for name in slots if name != "__dict__" and hasattr(given, name)}
-    return own | dict(getattr(given, "__dict__", {}))
+def layout_of(item: Any) -> Any:
+    """Equal for items of a table that have one type, so that only one of them need be looked at."""
+    if type(item) is tuple and len(item) <= _LONGEST_FIXED and _NUMBERS.issuperset(map(type, item)):
+        return tuple(map(type, item))
+    return type(item) if type(item) in _NUMBERS or type(item) is str else id(item)
 
 
 def _tuple(given: Any) -> Group:
@@ -179,7 +184,7 @@ def converted(given: Any) -> Group | Object | None:
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):
-        return Object(cls, _attributes(given))
+        return Object(cls, attributes_of(given))
     return None
 
 

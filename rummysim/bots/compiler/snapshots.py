@@ -1,6 +1,7 @@
 """Gives types to a bot's globals and to `me`, and lays them out as the bytes that compiled code starts from."""
 
-from collections.abc import Hashable, Iterator
+import functools
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from types import FunctionType, MethodType
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from rummysim.bots.compiler import heap
 from rummysim.bots.compiler.builder import Builder, word_of
 from rummysim.bots.compiler.classes import MISSING
-from rummysim.bots.compiler.conversions import Group, Items, Object, Within, Word, converted
+from rummysim.bots.compiler.conversions import Group, Items, Object, Within, Word, converted, layout_of
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import arrays
 from rummysim.bots.compiler.runtime.primitives import Buffer
@@ -94,8 +95,7 @@ class Snapshot:
             for name, part in form.fields.items():
                 table.grow(site, name, (self.kind_of(part, (number, name)),))
         elif not form.dtype:
-            # Thousands of numbers need only one of each type.
-            for part in {type(p) if type(p) in _PLAIN else id(p): p for p in form.items if p is not MISSING}.values():
+            for part in {layout_of(part): part for part in form.items if part is not MISSING}.values():
                 table.grow(site, "item", (self.kind_of(part, (number, "item")),))
         return site
 
@@ -147,9 +147,17 @@ class Image:
         else:
             type_ = site.fields.get("item", ())
             start = self._placed[form] = self._reserve(8 * width(type_) * len(form.items))
-            blank = [0] * width(type_)
-            self.write(start, [w for p in form.items for w in (blank if p is MISSING else self._words(p, type_))])
+            blank, words_of = [0] * width(type_), self._converter(type_)
+            self.write(start, [word for part in form.items for word in (blank if part is MISSING else words_of(part))])
         return Address(self, start)
+
+    def _converter(self, type_: Type) -> Callable[[Any], Iterable[Any]]:
+        """Tuples of numbers, the usual keys of a large table, take a short cut."""
+        kind = type_[0] if len(type_) == 1 else None
+        flat = isinstance(kind, Struct) and all(len(part) == 1 and isinstance(part[0], Scalar) for part in kind.types)
+        if flat and kind and kind.cls is tuple:
+            return functools.partial(map, word_of)
+        return functools.partial(self._words, type_=type_)
 
     def _words(self, thing: Any, type_: Type) -> list[Any]:
         kind = type_[0]
