@@ -4,6 +4,7 @@ import ctypes
 import functools
 import logging
 import mmap
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -21,7 +22,7 @@ from rummysim.native import library
 from rummysim.native.assembler import assemble
 
 log = logging.getLogger("rummysim")
-_LINES_WORTH_A_NOTICE = 8000
+_SECONDS_WORTH_A_NOTICE = 4
 
 
 class SeatMemory:
@@ -43,11 +44,13 @@ class Compiled:
 
     def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str) -> None:
         load_engine()
+        notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", name])
+        notice.start()
         try:
             self.program = program = Program(definition.decisions, new_me)
             parts = library.toolchain_digest().encode(), program.text.encode(), program.constant_bytes
             self.key = f"bot_{library.digest(parts)}_"
-            code = library.cached(self.key, lambda: self._assembled(name))
+            code = library.cached(self.key, lambda: assemble(program.text.replace(PREFIX, f"@{self.key}")))
         except (NotCompilableError, FoulError):
             raise
         except Exception as error:  # A fault in the compiler must not stop a sound bot.
@@ -55,13 +58,10 @@ class Compiled:
             raise NotCompilableError(
                 f"the compiler failed ({type(error).__name__}), which is no fault of the bot"
             ) from error
+        finally:
+            notice.cancel()
         library.link(self.key, code, lambda: program.fill_constants(self._address("constants")))
         self._addresses = {decision: self._address(decision) for decision in definition.decisions}
-
-    def _assembled(self, name: str) -> bytes:
-        if self.program.text.count("\n") > _LINES_WORTH_A_NOTICE:
-            log.info("Compiling %s. This happens once for each version of it.", name)
-        return assemble(self.program.text.replace(PREFIX, f"@{self.key}"))
 
     def _address(self, name: str) -> int:
         return library.symbol_address(self.key + name)

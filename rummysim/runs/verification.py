@@ -118,5 +118,5 @@ def first_verdict(new_twins: Callable[[], Twins], tick: Callable[[], None]) -> s
     except MiscompiledError as error:
         return error.reason
     if handovers.total() > games / 2:
-        return f"{handovers.most_common(1)[0][0]}, in most games"
+        return f"{handovers.most_common(1)[0][0]} (Python had to take over in most games)"
     return ""

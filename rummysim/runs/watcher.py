@@ -166,7 +166,8 @@ def _excuse_the_strategy(desk: Desk, status: int | None, job: Job) -> None:
     """Raises if the worker was lost to our test of machine code, or if that crashed: no Python of a bot's can."""
     play, strategies = desk.play, job.plan.strategies
     if desk.activity == VERIFYING:
-        raise MiscompiledError("its machine code could not be tested against Python.", strategies[desk.suspect].source)
+        reason = "a move did not end while its machine code was tested against Python; look for an endless loop"
+        raise MiscompiledError(reason, strategies[desk.suspect].source)
     in_play = desk.activity != IDLE and desk.suspect == THE_MOVER and play.hand.phase in DECISION_IN
     if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], DECISION_IN[play.hand.phase]):
         strategy = strategies[play.seated[play.hand.seat]]

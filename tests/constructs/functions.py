@@ -158,7 +158,7 @@ def _ways(n):
 
 
 def cached_functions(view):
-    return _ways(view.stock)
+    return _ways(view.stock), _ways(3), hash((3, 4))
 
 
 def _doubled(function):

@@ -148,8 +148,16 @@ def a_generator_is_used_up(view):
     return sum(ranks), sum(ranks)
 
 
+def an_iterator_goes_on(view):
+    items, cards = wholes(view, 4), iter(view.hand)
+    rest = iter(items)
+    first = next(rest)
+    items.append(9)
+    return first, list(rest), items.append(1), list(rest), next(cards), [*zip(range(2), cards)], list(iter(cards))
+
+
 def inexact_a_generator_goes_on(view):
-    ranks = iter(wholes(view, 3))
+    ranks = (rank for rank in wholes(view, 3))
     return next(ranks, None), next(ranks, None)
 
 
@@ -214,6 +222,7 @@ def heaps(view):
     heap = [(whole(view, 2), card) for card in view.hand]
     heapq.heapify(heap)
     heapq.heappush(heap, (0, view.top))
+    heapq.heapreplace(heap, heapq.heappushpop(heap, (whole(view, 2), view.upcard)))
     return heapq.heappop(heap), heap, heapq.nlargest(3, view.hand, key=lambda c: c.points), heapq.nsmallest(2, heap)
 
 
@@ -227,6 +236,7 @@ def deques(view):
     recent = deque(wholes(view), maxlen=4)
     recent.append(1)
     recent.appendleft(2)
+    recent.rotate(whole(view))
     return recent.popleft(), recent.pop(), list(recent), len(recent), 1 in recent
 
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 # The status of a compiled call is 0, or one of these with the number of the bot's line above it.
 CATCHABLE = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AssertionError)
-UNFORESEEN, OVERFLOW, OUT_OF_MEMORY, TOO_DEEP, TIES = range(len(CATCHABLE) + 1, len(CATCHABLE) + 6)
+UNFORESEEN, OVERFLOW, OUT_OF_MEMORY, TOO_DEEP, TIES, RESUMED = range(len(CATCHABLE) + 1, len(CATCHABLE) + 7)
 STATUS_BITS = 8
 BAILOUTS = {
-    OVERFLOW: "a whole number does not fit in 64 bits, or in its NumPy type",
-    OUT_OF_MEMORY: "it needs more memory than compiled bots get",
-    TOO_DEEP: "its calls nest too deep",
+    UNFORESEEN: "this step meets values, or an exception, that only Python handles; test for that case beforehand",
+    OVERFLOW: "a whole number does not fit in 64 bits, or in its NumPy type; use a float or a wider type",
+    OUT_OF_MEMORY: "it needs more memory than compiled bots get; make fewer or smaller lists",
+    TOO_DEEP: "its calls nest more than 200 deep; use a loop",
     TIES: 'np.argsort leaves ties in an order that depends on the CPU; add kind="stable"',
+    RESUMED: "a generator goes on after a loop or next() has left it; make a list of it, and take iter() of that",
 }
 
 

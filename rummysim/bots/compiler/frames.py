@@ -80,6 +80,7 @@ class Frame:
     def note(self, error: UnsupportedError, block: Block) -> None:
         if error.reason:  # One without a reason only follows from an earlier obstacle.
             block.obstacles.append(Obstacle(error.place or self.code.place, error.reason))
+            self.module.noted.add(block.obstacles[-1])
 
     def fail(self, status: int | str = UNFORESEEN) -> NoReturn:
         """Raises. If no `except` takes the status, Python makes the move instead, and so has the last word."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rummysim.bots.compiler import heap
 from rummysim.bots.compiler.builder import Builder, Slot
-from rummysim.bots.compiler.errors import Place, UnsupportedError
+from rummysim.bots.compiler.errors import Obstacle, Place, UnsupportedError
 from rummysim.bots.compiler.frames import Code
 from rummysim.bots.compiler.scopes import Variable
 from rummysim.bots.compiler.snapshots import Constants
@@ -32,6 +32,7 @@ class Module:
         self.maybe_unbound: set[Variable] = set()
         self.allocates = False
         self.surveying = False  # The bot does not compile, and this pass only lists the obstacles.
+        self.noted: set[Obstacle] = set()  # Those in code that was later thrown away too.
         self.places: dict[Place | None, int] = {None: 0}
         self.memos: dict[int, int] = {}
         self._paths: dict[Hashable, int] = {}

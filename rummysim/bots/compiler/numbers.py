@@ -9,7 +9,7 @@ import numpy as np
 from rummysim.bots.compiler import functions
 from rummysim.bots.compiler.builder import Builder
 from rummysim.bots.compiler.errors import OVERFLOW, UNFORESEEN, UnsupportedError, status_of
-from rummysim.bots.compiler.frames import Frame
+from rummysim.bots.compiler.frames import Frame, Origin
 from rummysim.bots.compiler.runtime import arithmetic
 from rummysim.bots.compiler.types import Kind, Literal, Scalar, Value, literal, scalar
 
@@ -198,6 +198,8 @@ def _folded(frame: Frame, name: str, *operands: Any) -> Value | None:
         result = getattr(operator, f"__{name}__")(*operands)
     except (ArithmeticError, ValueError, TypeError):
         return None
+    if frame.code.origin is Origin.RUNTIME and not frame.checks_overflow and type(result) is int:
+        result = (result + 2**63) % 2**64 - 2**63
     return literal(result) if type(result) in (bool, int, float) else None
 
 

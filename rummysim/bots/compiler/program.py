@@ -17,6 +17,7 @@ from rummysim.bots.compiler.builder import Builder
 from rummysim.bots.compiler.errors import (
     BAILOUTS,
     STATUS_BITS,
+    UNFORESEEN,
     NotCompilableError,
     Obstacle,
     Place,
@@ -111,10 +112,7 @@ class Program:
             self._me: Type = (memory.kind,) if memory else (Constant(None),)
             roots = self._infer()
             if self._obstacles:
-                self._module.surveying = True
-                self._module.functions.clear()
-                self._infer(keep=True)
-                raise NotCompilableError(*map(str, sorted(self._obstacles)))
+                raise NotCompilableError(*map(str, sorted(self._obstacles | self._survey())))
             with self._blamed_on_me():
                 self._constants, offsets = self._module.constants.image()
                 inside = MemoryImage(memory, self._constants).relocations if memory else []
@@ -147,11 +145,19 @@ class Program:
             raise UnsupportedError("Me has a base class or a special method that does not compile; make it plain")
         return memory
 
-    def _infer(self, keep: bool = False) -> dict[str, Function]:
+    def _survey(self) -> set[Obstacle]:
+        """Goes on past each obstacle. The second round sees settled types, so it notes only what is really there."""
+        self._module.surveying = True
+        for _ in range(2):
+            self._module.functions.clear()
+            self._module.noted.clear()
+            self._infer()
+        return self._module.noted | self._obstacles
+
+    def _infer(self) -> dict[str, Function]:
         module, table = self._module, self._module.table
-        earlier = self._obstacles if keep else set()
         for _ in range(_MOST_PASSES):
-            clock, roots, self._obstacles = table.clock, {}, set(earlier)
+            clock, roots, self._obstacles = table.clock, {}, set()
             for name, decision in self._decisions.items():
                 takes = tuple(_VIEW if argument == "view" else self._me for argument in decision.arguments)
                 arguments = Struct(tuple, tuple(range(len(takes))), takes)
@@ -247,5 +253,5 @@ class Program:
     def explain(self, status: int) -> str:
         """Why compiled code gave a move back to Python."""
         place = list(self._module.places)[status >> STATUS_BITS]
-        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, "the compiled code cannot be sure of Python's result")
+        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
         return f"{place}: {reason}" if place else reason

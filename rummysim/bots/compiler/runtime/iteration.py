@@ -7,6 +7,7 @@ from collections.abc import Iterator as Iterates
 from types import GeneratorType
 from typing import Any
 
+from rummysim.bots.compiler.errors import RESUMED
 from rummysim.bots.compiler.runtime.hashing import same
 from rummysim.bots.compiler.runtime.primitives import (
     ABSENT,
@@ -21,6 +22,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     special,
     spreads,
 )
+from rummysim.engine.cards import Cards
 
 _FRESH, _STARTED, _SPENT = range(3)
 _LONGEST_FIXED = 6
@@ -38,7 +40,7 @@ class Iterator(Managed):
 
     def __iter__(self) -> Iterates[Any]:
         if self._state == _STARTED:
-            bail()
+            bail(RESUMED)
         if self._state == _FRESH:
             self._state = _STARTED
             yield from self._generator
@@ -49,15 +51,39 @@ def search(items: Any, wanted: Any) -> bool:
     return any(same(item, wanted) for item in items)
 
 
-@replaces(iter)
-def iterator_of(items: Any, /) -> Iterates[Any]:
+class Cursor(Managed):
+    """An iterator over a sequence. It keeps its place, so it can be resumed."""
+
+    _stands_for = GeneratorType
+
+    def __init__(self, items: Any) -> None:
+        self._items, self._place = items, 0
+
+    def __iter__(self) -> Iterates[Any]:
+        while 0 <= self._place < len(self._items):
+            self._place += 1
+            yield self._items[self._place - 1]
+        self._place = -1
+
+
+def _each(items: Any) -> Iterates[Any]:
     yield from items
+
+
+@replaces(iter)
+@by_kind
+def iterator_of(items: Any, /) -> Any:
+    if isinstance(items, list | tuple | range | str):
+        return Cursor(items)
+    if isinstance(items, Cards):
+        return Cursor([*items])
+    return items if isinstance(items, Iterator | Cursor) else _each(items)
 
 
 @replaces(next)
 def first_of(items: Any, default: Any = ABSENT, /) -> Any:
     if not isinstance(items, GeneratorType):
-        bail()
+        refuse("next() is applied to {}; keep a list, and a place in it in Me", items)
     for item in items:
         return item
     if default is ABSENT:
@@ -427,6 +453,6 @@ def grouped(iterable: Any, key: Any = None) -> Iterates[Any]:
         end = start + 1
         while end < len(items) and same(keys[start], keys[end]):
             end += 1
-        group = Iterator(iterator_of(items[start:end]))
+        group = Iterator(_each(items[start:end]))
         yield keys[start], group
         group._state, start = _SPENT, end

@@ -362,8 +362,7 @@ class Deque(_Growing):
         before = [self._items[place] for place in range(self._size)]
         for item in before:
             yield item
-            if len(before) != self._size or self._limit is not None:
-                _check_unchanged(self, before)
+            _check_unchanged(self, before)
 
     def __getitem__(self, key: Any) -> Any:
         return self._items[position(key, self._size)]
@@ -391,6 +390,10 @@ class Deque(_Growing):
 
     def pop(self) -> Any:
         return self._take(-1)
+
+    def rotate(self, steps: Any = 1, /) -> None:
+        for _ in range(operator.index(steps) % max(self._size, 1)):
+            self._insert(0, self._take(-1))
 
     def popleft(self) -> Any:
         return self._take(0)

@@ -146,6 +146,18 @@ def pop(heap: Any, /) -> Any:
     return first
 
 
+@replaces(heapq.heapreplace)
+def replace_first(heap: Any, item: Any, /) -> Any:
+    first, heap[0] = heap[0], item
+    _sink(heap, 0)
+    return first
+
+
+@replaces(heapq.heappushpop)
+def push_and_pop(heap: Any, item: Any, /) -> Any:
+    return replace_first(heap, item) if heap and heap[0] < item else item
+
+
 @replaces(heapq.heapify)
 def heapify(heap: Any, /) -> None:
     for top in range(len(heap) // 2 - 1, -1, -1):
