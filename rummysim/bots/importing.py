@@ -51,9 +51,13 @@ class _Finder:
 
     importer: "PrivateImporter | None" = None
 
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None = None, target: ModuleType | None = None) -> ModuleSpec | None:
-        return _Finder.importer.spec_for(name) if _Finder.importer else None
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return self.importer.spec_for(name) if self.importer else None
+
+
+_finder = _Finder()
 
 
 class _Loader(SourceFileLoader):
@@ -82,29 +86,31 @@ class PrivateImporter:
         self._shown = False
 
     def show(self) -> None:
-        modules = sys.modules
+        """It runs for every decision, and to overwrite a name is quicker than to remove it and add it again."""
+        modules, own = sys.modules, self._by_name
         for name in self._names:
             if name in modules:
-                self._displaced[name] = modules.pop(name)
-        modules.update(self._by_name)
+                self._displaced[name] = modules[name] if name in own else modules.pop(name)
+        modules |= own
         self._shown = True
         if self._shares_names:
-            _Finder.importer = self
+            _finder.importer = self
 
     def hide(self) -> None:
-        modules = sys.modules
+        modules, displaced = sys.modules, self._displaced
         for name in self._by_name:
-            modules.pop(name, None)
-        modules.update(self._displaced)
-        self._displaced.clear()
+            if name not in displaced:
+                modules.pop(name, None)
+        modules |= displaced
+        displaced.clear()
         self._shown = False
-        if _Finder.importer is self:
-            _Finder.importer = None
+        if _finder.importer is self:
+            _finder.importer = None
 
     def main(self) -> ModuleType:
         """Runs the strategy's own file."""
-        if self._shares_names and _Finder not in sys.meta_path:
-            sys.meta_path.insert(0, _Finder)
+        if self._shares_names and _finder not in sys.meta_path:
+            sys.meta_path.insert(0, _finder)
         before = set(sys.modules)
         try:
             return self._run(self._main, self._folder / self._source.main)
