@@ -1,10 +1,13 @@
 """The forms that Python runs for speed agree with the plain ones that machine code is made from."""
 
 import copy
+import gc
 import inspect
 import operator
 import pickle
 import random
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,17 +16,22 @@ from helpers import dealt, play, random_rules
 import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
+from rummysim.bots.compiler.program import Program
+from rummysim.bots.definition import load_definition
 from rummysim.bots.players import Mirror
-from rummysim.engine import memo
+from rummysim.bots.sources import python_source
+from rummysim.engine import machine, memo, native_forms, turns, worlds
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
 from rummysim.engine.legal import legal_moves
 from rummysim.engine.moves import as_move
+from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
-from rummysim.native import marks
+from rummysim.native import extension, marks
 from rummysim.native.marks import Series, compiled_form, compiled_members
 from rummysim.runs.referee import Referee
 
 TOOLS = ["points", "loose", "melded", "deadwood", "layable", "can_go_out", "outs", "neighbours", "is_meld"]
+OPERATORS = [f"__{name}__" for name in ("eq", "ne", "lt", "gt", "or", "and", "xor", "sub", "contains")]
 FIELDS = [name for name, member in vars(View).items() if isinstance(member, property) and name != "rules"]
 # `[Card("Td"), Cards("As 2s"), STOCK]`, as the first release pickled it.
 OLD_PICKLE = (
@@ -31,12 +39,41 @@ OLD_PICKLE = (
     b"crummysim.engine.cards\nCards\n)\x81N}X\x05\x00\x00\x00_mask\x8a\x07\x00\x00\x00\x00\x00\x00\x03s\x86b"
     b"crummysim.engine.moves\nMove\n)\x81N}X\x05\x00\x00\x00_codeK\x00s\x86be."
 )
+# Each with its Python form. No test has run yet, so none is installed.
+NATIVES = [(n, n.python if n.owner else marks.current_form(n.python)) for n in native_forms.list_natives()]
+# Those with NumPy are slow to compile, and use no more of the bot API.
+ORDINARY = sorted(p for p in (Path(__file__).parent / "bots" / "ordinary").glob("*.py") if "numpy" not in p.read_text())
+only_native = pytest.mark.parametrize("forms", ["native"], indirect=True)
+
+
+def form_in_use(native):
+    return getattr(native.owner, native.python.__name__) if native.owner else marks.current_form(native.python)
+
+
+def use_python_forms(monkeypatch):
+    for native, python in NATIVES:
+        assert not inspect.isbuiltin(python) and not isinstance(python, type(str.lower))
+        if native.owner:
+            monkeypatch.setattr(native.owner, python.__name__, python)
+        else:
+            monkeypatch.setattr(native.python.__closure__[0], "cell_contents", python)
+
+
+@pytest.fixture(params=["python", "native"], autouse=True)
+def forms(request, monkeypatch):
+    assert native_forms.install_native_forms() == extension.is_supported()
+    if request.param == "python":
+        use_python_forms(monkeypatch)
+    elif not extension.is_supported():
+        pytest.skip("this build of Python has no native forms")
 
 
 def outcome(function, *arguments):
     """What a call gives or raises, with its types."""
     try:
         result = function(*arguments)
+    except RecursionError:  # Its words depend on where the stack ends.
+        return RecursionError, ""
     except Exception as error:
         return type(error), str(error)
     if isinstance(result, Series) or hasattr(result, "__next__"):
@@ -79,7 +116,8 @@ def view(request, position):
 
 def test_every_second_form_is_one_that_this_file_compares():
     names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in marks.PLAIN_FORMS.values()}
-    assert names == {*TOOLS, "same_rank", "card_of", "layoff", "Card", "Cards", "Move", "Value", "Series", "View"}
+    classes = {"Card", "Cards", "Move", "Value", "Series", "View"}
+    assert names - {"object"} == {*TOOLS, "same_rank", "card_of", "layoff", *classes}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -87,13 +125,14 @@ def test_cards_agree_with_their_plain_forms(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(memo, "MOST_ENTRIES", [3, 8192][seed % 2])
     for card in ALL_CARDS:
-        assert_members_agree(card, __eq__=chance.choice([card, Card("9h"), Cards(card), None]))
+        other = chance.choice([card, Card("9h"), Cards(card), None])
+        assert_members_agree(card, **dict.fromkeys(OPERATORS, other))
         assert hash(card) == hash(card._mask)
     for _ in range(300):
         cards, rank, suit = some_cards(chance), chance.randint(-1, 15), chance.randint(-1, 5)
         other = chance.choice([Cards(cards), some_cards(chance), cards._mask])
         for _ in range(2):
-            assert_members_agree(cards, __eq__=other, of_rank=rank, of_suit=suit)
+            assert_members_agree(cards, **dict.fromkeys(OPERATORS, other), of_rank=rank, of_suit=suit)
         assert hash(cards) == hash(cards._mask)
         assert outcome(card_of, rank, suit) == outcome(compiled_form(card_of), rank, suit)
         assert bot.same_rank(cards) == compiled_form(bot.same_rank)(cards)
@@ -112,7 +151,7 @@ def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
         referee.deal()
         while not referee.hand_over and referee.hand.now.turn < 50:
             cached, live = mirror.views.begin(referee.hand), as_view(referee.hand)
-            for name in chance.sample(FIELDS, 20) * 2:
+            for name in FIELDS + chance.sample(FIELDS, 10):
                 assert outcome(getattr, cached, name) == outcome(getattr, live, name), name
                 if name != "top" and isinstance(series := getattr(live, name), Series):
                     place = chance.choice([chance.randint(-5, 5), slice(chance.randint(-5, 5), None)])
@@ -142,7 +181,18 @@ def test_each_decision_has_a_new_view_and_a_world_s_view_follows_the_turn(positi
     world.draw(STOCK)
     world.discard(Card("2h"))
     assert (mover.seat, mover.top, len(mover.history), first.top) == (0, Card("2h"), 5, Card("Kd"))
-    assert mirror.views.begin(position.hand) != first
+    rules = first.rules
+    assert mirror.views.begin(position.hand) != first and first.rules != rules
+
+
+def test_a_decision_that_is_interrupted_leaves_no_old_field(position, monkeypatch):
+    views = Mirror().views
+    views.begin(position.hand)
+    play(position, "draw stock")
+    with monkeypatch.context() as patch, pytest.raises(KeyError):
+        patch.setattr("rummysim.engine.cached_view._CHANGES", {})
+        views.begin(position.hand)
+    assert views.begin(position.hand).hand == as_view(position.hand).hand
 
 
 def test_there_is_one_object_for_each_card(view):
@@ -225,3 +275,130 @@ def test_a_cache_of_the_strategys_own_with_the_view_in_its_key_stays_right(write
             return highest(view)
     """
     assert rummysim.simulate([write("caching.py", text), "greedy"], 2, seed=1, interpret=True).complete
+
+
+class OwnCard(Card):
+    pass
+
+
+class OwnCards(Cards):
+    pass
+
+
+def some_arguments(native, chance, views):
+    """Mostly those of a usual call. The others must reach the Python form."""
+    card, other, cards = *chance.sample(list(ALL_CARDS), 2), some_cards(chance)
+    usual = {
+        "card": [card, other, Card("5s"), marks.wrapped(Card, Card("5s")._mask)],
+        "cards": [cards, some_cards(chance), Cards(cards)],
+        "int": [chance.randint(-1, 15), chance.choice([64, 65, 2**62])],
+        "listed": [[*cards, card, card], tuple(cards), [*cards, "As"], [OwnCard("2d"), card], [7, card], set(cards)],
+        "view": views,
+    }
+    usual |= {"order": usual["card"], "either": usual["card"] + usual["cards"], "blank": usual["cards"]}
+    own = {Card: [OwnCard("5s")], Cards: [OwnCards(cards), object.__new__(Cards), as_cards(-5), as_cards(1 << 64)]}
+    odd = [None, "As", 1.0, True, 2**64, np.int64(3), card, cards, STOCK, object.__new__(View), own[Card][0]]
+    odd += own[Cards][:2]
+    arguments = [chance.choice(usual[kind] if chance.random() < 0.8 else odd) for kind in native.takes]
+    if native.owner and not isinstance(arguments[0], native.owner):
+        arguments[0] = chance.choice(own[native.owner][: 2 if native.gives == "iterator" else None])
+    return chance.choices([arguments, [*arguments, card], arguments[: max(1, len(arguments) - 1)]], [18, 1, 1])[0]
+
+
+def plain_outcome(function, arguments):
+    """With masks for sets of cards, whose comparison is on trial too."""
+    parts = outcome(function, *arguments)
+    masks = [part._mask if isinstance(part, Cards) else part for part in parts]
+    return [type(mask) if isinstance(mask, Cards | View) else mask for mask in masks]
+
+
+@only_native
+@pytest.mark.parametrize("seed", range(3))
+def test_native_forms_agree_with_python_forms(seed, position):
+    views = [Mirror().views.begin(position.hand), as_view(position.hand)]
+    for native, python in (pair for pair in NATIVES if pair[0].python is not pair[0].body):
+        assert form_in_use(native) is not python
+        for trial in range(150):
+            ours, theirs = (some_arguments(native, random.Random(1000 * seed + trial), views) for _ in range(2))
+            assert plain_outcome(form_in_use(native), ours) == plain_outcome(python, theirs), (python, trial)
+            if native.gives == "filled":
+                assert plain_outcome(iter, ours[:1]) == plain_outcome(iter, theirs[:1])
+
+
+def test_calls_by_keyword_and_subclasses_work(view):
+    cards = Cards(cards=[Card("As"), Card("Kd")])
+    assert bot.deadwood(cards=cards, view=view) == 11 and cards.of_rank(rank=1) == cards.__and__(other=Card("As"))
+    assert type(OwnCards([Card("As")]) | cards) is Cards and OwnCards(cards) != cards
+    with pytest.raises(TypeError, match=r"outs\(\) missing 1 required positional argument: 'cards'"):
+        bot.outs(view)
+    assert pickle.loads(pickle.dumps([bot.outs, Cards.of_rank])) == [bot.outs, Cards.of_rank]
+
+
+def test_kernels_take_any_integer_and_only_their_own_records(position):
+    def disguised(seed):
+        worlds.disguise(world := Hand(), position.hand, seed)
+        return worlds.packed_hand(world)
+
+    assert disguised(5) == disguised(np.int64(5)) == disguised(2**64 + 5) != disguised(-5) == disguised(2**64 - 5)
+    for kernel in (machine.apply, turns.lay):
+        assert "ArgumentError" in outcome(kernel, position.hand.now, 0)[0].__name__
+
+
+@only_native
+def test_results_that_are_kept_stay_as_they_were():
+    chance, kept = random.Random(1), []
+    for _ in range(3000):
+        left, right = some_cards(chance), some_cards(chance)
+        result = left - right
+        assert list(result) == [card for card in left if not card._mask & right._mask]
+        if chance.random() < 0.3:
+            kept.append((result, result._mask, iter(left & right), list(left & right)))
+    assert all(cards._mask == mask and list(later) == listed for cards, mask, later, listed in kept)
+
+
+@only_native
+def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
+    views = [Mirror().views.begin(position.hand), as_view(position.hand)]
+    natives = [native for native, _ in NATIVES if native.python is not native.body]
+    calls = [(form_in_use(n), some_arguments(n, random.Random(seed), views)) for n in natives for seed in range(25)]
+    calls += [(worlds.disguise, [Hand(), position.hand, seed]) for seed in (2**40, -1, 1.0)]
+    watched = [None, True, False, NotImplemented, Cards, *ALL_CARDS, *CARD_NAMES, *CARD_NAMES.values(), views[0]._state]
+    watched += [python for _, python in NATIVES] + [argument for _, arguments in calls for argument in arguments]
+
+    def counts_after(rounds):
+        for function, arguments in calls * rounds:
+            outcome(function, *arguments)
+        gc.collect()
+        return np.array([sys.getallocatedblocks(), *map(sys.getrefcount, watched)])
+
+    counts_after(2)
+    before = counts_after(1)
+    # A fault in just one of the calls would show 200 times. The interpreter's own caches move a little.
+    assert abs(counts_after(200) - before).max() < 100
+
+
+@only_native
+@pytest.mark.parametrize("path", ORDINARY, ids=lambda path: path.stem)
+def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
+    def text():
+        definition = load_definition(python_source(path))
+        return Program(definition.decisions, lambda: definition.new_memory({})).text
+
+    with_native_forms = text()
+    use_python_forms(monkeypatch)
+    assert text() == with_native_forms
+
+
+@only_native
+@pytest.mark.parametrize("fault", ["unsupported", "missing symbol", "wrong answer"])
+def test_nothing_is_installed_where_native_forms_do_not_work(fault, monkeypatch):
+    def make_builtins(natives, kinds, objects):
+        if fault == "missing symbol":
+            raise AttributeError("undefined symbol")
+        return [(lambda view, cards: cards) if native.python is bot.outs else native.python for native in natives]
+
+    use_python_forms(monkeypatch)
+    monkeypatch.setattr(extension, "is_supported", lambda: fault != "unsupported")
+    monkeypatch.setattr(extension, "make_builtins", make_builtins)
+    assert not native_forms._install.__wrapped__()
+    assert all(form_in_use(native) is python for native, python in NATIVES)

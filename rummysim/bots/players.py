@@ -9,6 +9,7 @@ from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
 from rummysim.engine.decisions import play_answer
 from rummysim.engine.moves import DISCARD, Move, encode
+from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
 from rummysim.errors import quoted
 from rummysim.native.machine import call
@@ -59,9 +60,11 @@ class Mirror:
 
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], mirror: Mirror) -> None:
+        install_native_forms()
         self._views = mirror.views
         decisions = {phase: definition.decisions.get(name) for phase, name in DECISION_IN.items()}
-        self._decisions = {phase: decision for phase, decision in decisions.items() if decision}
+        # Python calls a bound method more quickly than an object.
+        self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
         self.last_answer = 0  # A card's mask from `discard`, else a move's code.
         with users_code():
             self.me: Any = definition.new_memory(values)
@@ -77,8 +80,11 @@ class InterpretedPlayer(Player):
             answer = self._decisions[phase](view, self.me)
         except BaseException as error:
             raise_as_foul(error)
-        if not isinstance(answer, Card if phase == DISCARDING else Move):
+        if phase == DISCARDING and isinstance(answer, Card):
+            code = self.last_answer = answer._mask
+        elif phase != DISCARDING and isinstance(answer, Move):
+            code = self.last_answer = answer._code
+        else:
             raise _wrong_answer(DECISION_IN[phase], answer)
-        code = self.last_answer = answer._mask if isinstance(answer, Card) else answer._code
         if fault := self._views.end(code):
             raise _refused(phase, code, fault)

@@ -50,13 +50,19 @@ class Lists(dict[type, list[Any]]):
         self._last_bytes, self._last_moves = as_bytes, moves
         return moves
 
+    def move_count(self) -> int:
+        return self._now.move_count
+
+    def moves_in(self, span: slice) -> list[Move]:
+        return [*map(as_move, self._codes[: self._now.move_count][span])]
+
     def __missing__(self, plain: type) -> list[Any]:
         items = self[plain] = self._readers[plain]() if plain in self._readers else list(wrapped(plain, self._hand))
         return items
 
 
-def cached_series(plain: Any) -> Callable[[Any], Any]:
-    """Makes the function that gives a view's series of this class, with its items from the view's `Lists`."""
+def cached_series(plain: Any) -> Callable[[Hand, Lists], Any]:
+    """Makes the function that gives a series of this class, with its items from `Lists`."""
 
     class Cached(plain, compiled=False):  # type: ignore[misc, call-arg]
         __slots__ = ("_lists",)
@@ -78,11 +84,23 @@ def cached_series(plain: Any) -> Callable[[Any], Any]:
         def __reduce__(self) -> tuple[Any, ...]:
             return wrapped, (plain, self._state)
 
-    def read(owner: Any) -> Any:
-        series = Cached()
-        cache = owner._cache
-        series._state, series._lists = cache.seen, cache.lists
+    class CachedHistory(Cached, compiled=False):  # type: ignore[call-arg]
+        """It is long, and many strategies read only the moves since their last look."""
+
+        __slots__ = ()
+
+        def __len__(self) -> int:
+            return self._lists.move_count()
+
+        def __getitem__(self, index: Any) -> Any:
+            return self._lists.moves_in(index) if type(index) is slice else Cached.__getitem__(self, index)
+
+    cls = CachedHistory if plain is view.History else Cached
+
+    def make(hand: Hand, lists: Lists) -> Any:
+        series = cls()
+        series._state, series._lists = hand, lists
         return series
 
-    Cached.__name__ = Cached.__qualname__ = plain.__name__  # For Python's own messages.
-    return read
+    cls.__name__ = cls.__qualname__ = plain.__name__  # For Python's own messages.
+    return make

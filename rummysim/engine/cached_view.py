@@ -1,25 +1,37 @@
-"""The view that an interpreted strategy gets. Its hand stands still during a decision, so each field is read once."""
+"""The view that an interpreted strategy gets. Its hand stands still during a decision, so fields are read before."""
 
 import ctypes
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from rummysim.engine.cached_series import Lists, cached_series, words_of
-from rummysim.engine.cards import as_card, as_cards
-from rummysim.engine.decisions import Request, begin_decision, end_decision
+from rummysim.engine.cards import Card, Cards, as_card, as_cards
+from rummysim.engine.decisions import Fields, Request, begin_decision, end_decision
+from rummysim.engine.memo import Memo
 from rummysim.engine.state import Hand
-from rummysim.engine.view import View
-from rummysim.native.marks import Series, compiled_members, unchecked, wrapped
+from rummysim.engine.view import OfHand, View
+from rummysim.native.marks import Series, compiled_members, current_form, wrapped
 
 _PROPERTIES = {name: member for name, member in compiled_members(View).items() if isinstance(member, property)}
-_PLACES = {field[0]: place for place, field in enumerate(Request._fields_)}
-_REAL, _HAND, _TOP, _ANSWER = (_PLACES[name] for name in ("real", "hand", "top", "answer"))
+_KINDS = {name: member.fget.__annotations__["return"] for name, member in _PROPERTIES.items()}
+_SERIES = {name: cached_series(kind) for name, kind in _KINDS.items() if issubclass(kind, Series)}
+_REAL, _ANSWER, _TAKEN, _FIELDS = (getattr(Request, name).offset // 8 for name in ("real", "answer", "taken", "fields"))
+_TOP = _FIELDS + Fields.top.offset // 8  # type: ignore[attr-defined]
+
+
+def _changes(changed: int) -> list[tuple[str, int, Callable[[int], Any]]]:
+    """For each field that has its bit set: its name, its word in the request, and what makes its value."""
+    makers = {Cards: current_form(as_cards), Card: as_card, int: operator.index, bool: operator.truth}
+    names = {place: field[0] for place, field in enumerate(Fields._fields_) if changed >> place & 1}
+    return [(name, _FIELDS + place, makers[_KINDS[name]]) for place, name in names.items() if name != "top"]
+
+
+_CHANGES = Memo(_changes)
 
 
 class CachedView(View, compiled=False):
-    """All its attributes are in a dictionary that it shares with the earlier views of its hand."""
-
-    _cache: "CachedViews"
+    """Its fields are in a dictionary that it shares with the earlier views of its hand."""
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in _PROPERTIES:
@@ -35,75 +47,60 @@ class CachedView(View, compiled=False):
         return wrapped, (View, self._state)
 
 
-def _read_once(name: str, read: Callable[[Any], Any]) -> object:
-    """A descriptor that leaves its value in the view's dictionary, where Python looks first from then on."""
+class _OnDemand:
+    """Python comes here only while the view's dictionary lacks the name."""
 
-    class ReadOnce:
-        def __get__(self, view: Any, owner: type | None = None) -> Any:
-            if view is None:
-                return self
-            value = view.__dict__[name] = read(view)
-            return value
+    def __init__(self, name: str) -> None:
+        self._name = name
 
-    return ReadOnce()
-
-
-def _reader(name: str, plain: Any) -> Callable[[Any], Any]:
-    kind = plain.__annotations__["return"]
-    if issubclass(kind, Series):
-        return cached_series(kind)
-    if name in _PLACES and name != "top":
-        place = _PLACES[name]
-        return lambda view: as_cards(view._cache.words[place])
-    return plain  # type: ignore[no-any-return]
+    def __get__(self, view: Any, owner: type | None = None) -> Any:
+        if view is None:
+            return self
+        value = view.__dict__[self._name] = _PROPERTIES[self._name].__get__(view)
+        return value
 
 
-for _name, _property in _PROPERTIES.items():
-    setattr(CachedView, _name, _read_once(_name, _reader(_name, _property.fget)))
-CachedView._state = _read_once("_state", lambda view: view._cache.seen)  # type: ignore[assignment]
+# With no descriptor in the way, Python reads the dictionary more quickly. But `top` may have to raise, and `rules`
+# must be a new object for each decision, for the same reason as the view.
+for _name in _PROPERTIES:
+    setattr(CachedView, _name, _OnDemand(_name) if _name in ("top", "rules") else None)
 CachedView.__name__ = CachedView.__qualname__ = View.__name__  # For Python's own messages.
 _set_dictionary = vars(CachedView)["__dict__"].__set__
+_set_state = vars(OfHand)["_state"].__set__
 
 
 class CachedViews:
     """Makes the views of one disguised copy, and holds what has been read of it."""
 
     def __init__(self, seen: Hand) -> None:
-        self.seen, self.reference = seen, ctypes.byref(seen)
-        request = Request(seen=ctypes.addressof(seen))
-        self._request, self.words = ctypes.byref(request), words_of(request)
-        self.lists = Lists(seen)
-        # The toolkit's answers: those that hold for this decision, and those that hold under these rules.
-        self.for_decision: dict[int, Any] = {}
-        self.for_rules: dict[int, Any] = {}
-        self._rules, self._last_rules = words_of(seen.rules), b""
-        self._fields: dict[str, Any] = {}
+        self._seen, self._lists = seen, Lists(seen)
+        self._request = Request(seen=ctypes.addressof(seen))
+        self._words = words_of(self._request)
+        # These hold no values themselves, so the same objects serve every decision.
+        self._fields = {name: make(seen, self._lists) for name, make in _SERIES.items()}
 
     def begin(self, real: Hand) -> View:
-        """Disguises a hand for its mover, and forgets what was read of the one before."""
-        words = self.words
+        """Disguises a hand for its mover, and brings the fields up to date."""
+        words, fields = self._words, self._fields
         words[_REAL] = ctypes.addressof(real)
-        unchecked(begin_decision)(self._request)
-        if (rules := self._rules.tobytes()) != self._last_rules:
-            self._last_rules = rules
-            self.for_rules.clear()
-        if self.for_decision:
-            self.for_decision.clear()
-        if self.lists:
-            self.lists.clear()
-        fields = self._fields
-        fields.clear()
-        fields["_cache"] = self
-        # Nearly every decision reads these two.
-        fields["hand"] = as_cards(words[_HAND])
+        for name, place, wrap in _CHANGES[begin_decision(self._request)]:
+            fields[name] = wrap(words[place])
+        words[_TAKEN] = 1
         if top := words[_TOP]:
             fields["top"] = as_card(top)
+        else:
+            fields.pop("top", None)
+        if "rules" in fields:
+            del fields["rules"]
+        if self._lists:
+            self._lists.clear()
         # A new object, or a strategy's own cache with a view in its key would give old answers.
         view = CachedView()
         _set_dictionary(view, fields)
+        _set_state(view, self._seen)
         return view
 
     def end(self, answer: int) -> int:
         """Plays the answer on the hand that `begin` was given. Returns the rule that it breaks, or 0."""
-        self.words[_ANSWER] = answer
-        return unchecked(end_decision)(self._request)
+        self._words[_ANSWER] = answer
+        return end_decision(self._request)

@@ -1,5 +1,6 @@
 """`Card` and `Cards`: the names that bots use for the engine's bit masks."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from operator import index
@@ -10,7 +11,16 @@ from rummysim.engine.memo import SPREAD, Memo
 from rummysim.engine.stored import Stored, stored_properties
 from rummysim.errors import InputError, quoted
 from rummysim.native.machine import count_bits, lowest_bit
-from rummysim.native.marks import Value, converter, inline, instead_of, python_form, with_plain_ints, wrapped
+from rummysim.native.marks import (
+    Value,
+    converter,
+    inline,
+    instead_of,
+    python_form,
+    replaceable,
+    with_plain_ints,
+    wrapped,
+)
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
@@ -52,7 +62,7 @@ def card_names(cards: int) -> list[str]:
     return [str(card) for card in as_cards(cards)]
 
 
-def memo_by_mask(plain: Callable[["Cards"], Any]) -> Callable[["Cards"], Any]:
+def _memo_by_mask(plain: Callable[["Cards"], Any]) -> Callable[["Cards"], Any]:
     memo = Memo(lambda key: plain(as_cards(key // SPREAD)))
     return lambda cards: memo[cards._mask * SPREAD]
 
@@ -106,7 +116,7 @@ def _part_of_rank(plain: Callable[["Cards", int], "Cards"]) -> Callable[["Cards"
         whole, subsets = parts[index(rank)]
         return subsets[self._mask & whole]
 
-    return of_rank
+    return replaceable(functools.wraps(plain)(of_rank))
 
 
 def _by_rank_and_suit(plain: Callable[[int, int], "Card"]) -> Callable[[int, int], "Card"]:
@@ -206,21 +216,21 @@ class Cards(_Masked):
             self._mask = sum(parse_cards(cards if isinstance(cards, str) else set(cards)))
 
     @property
-    @python_form(memo_by_mask)
+    @python_form(_memo_by_mask)
     def highest(self) -> Card:
         if not self._mask:
             raise ValueError("there is no highest of no cards")
         return as_card(masks.highest_card(self._mask))
 
     @property
-    @python_form(memo_by_mask)
+    @python_form(_memo_by_mask)
     def lowest(self) -> Card:
         if not self._mask:
             raise ValueError("there is no lowest of no cards")
         return as_card(masks.lowest_card(self._mask))
 
     @property
-    @python_form(memo_by_mask)
+    @python_form(_memo_by_mask)
     def points(self) -> int:
         """Their pips, with the ace at 1."""
         return masks.pips(self._mask)
@@ -286,7 +296,7 @@ def _new_cards(mask: int) -> Cards:
 
 
 as_card = converter(Card, {mask: wrapped(Card, mask) for mask in CARD_NAMES}.__getitem__)
-as_cards = converter(Cards, _new_cards)
+as_cards = converter(Cards, replaceable(_new_cards))
 
 ALL_CARDS = as_cards(masks.DECK)
 

@@ -1,31 +1,79 @@
 """The engine's part in a decision that Python makes: one call before it, and one after."""
 
-from ctypes import Structure
+from ctypes import Structure, c_int64
+from typing import Annotated
 
 from rummysim.engine import machine, turns
 from rummysim.engine.build import kernel
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, encode
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand, hand_at
-from rummysim.engine.view import as_view
+from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import disguise
-from rummysim.native.marks import record
+from rummysim.native.machine import address_of
+from rummysim.native.marks import converter, inline, record
+
+
+@record
+class Fields(Structure):
+    """The view's fields that fit in a word, by their names there."""
+
+    hand: int
+    allowed: int
+    top: int  # 0 if there is none.
+    pile: int
+    upcard: int
+    stock: int
+    restocks: int
+    restocked: int
+    on_table: int
+    layoffs: int
+    may_meld: int
+    may_lay_off: int
+    rummy_possible: int
+    known: int
+    unseen: int
+    seat: int
+    next_seat: int
+    players: int
+    dealer: int
+    turn: int
+    hand_number: int
+
+
+_FIELD_COUNT = len(Fields._fields_)
+
+
+@record
+class _Words(Structure):
+    words: Annotated[list[int], c_int64 * _FIELD_COUNT]
+
+
+_words_at = converter(_Words)
 
 
 @record
 class Request(Structure):
-    """All that Python and these kernels tell each other, as ctypes is slow to convert arguments."""
+    """All that Python and these kernels tell each other, as arguments are slow to convert."""
 
     # The addresses of the hand in play and of its disguised copy.
     real: int
     seen: int
     answer: int
-    # Masks of the view that Python would be slow to work out, by their names there.
-    hand: int
-    allowed: int
-    layoffs: int
-    known: int
-    unseen: int
-    top: int  # 0 if there is none.
+    taken: int  # Python sets it when it has taken in the changes to `fields`.
+    fields: Fields
+    earlier: _Words  # The fields of the decision before.
+
+
+@inline
+def _read(fields: Fields, view: View) -> None:
+    fields.hand, fields.allowed, fields.pile = view.hand._mask, view.allowed._mask, view.pile._mask
+    fields.top, fields.upcard = view.top._mask if view._state.pile_size else 0, view.upcard._mask
+    fields.stock, fields.restocks, fields.restocked = view.stock, view.restocks, view.restocked._mask
+    fields.on_table, fields.layoffs = view.on_table._mask, view.layoffs._mask
+    fields.may_meld, fields.may_lay_off, fields.rummy_possible = view.may_meld, view.may_lay_off, view.rummy_possible
+    fields.known, fields.unseen = view.known._mask, view.unseen._mask
+    fields.seat, fields.next_seat, fields.players = view.seat, view.next_seat, view.players
+    fields.dealer, fields.turn, fields.hand_number = view.dealer, view.turn, view.hand_number
 
 
 @kernel
@@ -40,15 +88,17 @@ def play_answer(hand: Hand, answer: int) -> int:
 
 @kernel
 def begin_decision(request: Request) -> int:
-    """Makes the disguised copy, with the mover's own random stream."""
+    """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
     real, seen = hand_at(request.real), hand_at(request.seen)
     disguise(seen, real, 0)
     seen.luck[real.seat].state = real.luck[real.seat].state
-    view = as_view(seen)
-    request.hand, request.allowed, request.layoffs = view.hand._mask, view.allowed._mask, view.layoffs._mask
-    request.known, request.unseen = view.known._mask, view.unseen._mask
-    request.top = view.top._mask if seen.pile_size else 0
-    return 0
+    _read(request.fields, as_view(seen))
+    now, earlier, changed = _words_at(address_of(request.fields)).words, request.earlier.words, 0
+    for place in range(_FIELD_COUNT):
+        changed |= (now[place] != earlier[place] or not request.taken) << place
+        earlier[place] = now[place]
+    request.taken = 0
+    return changed
 
 
 @kernel

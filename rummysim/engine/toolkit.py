@@ -1,14 +1,13 @@
 """What bots keep needing. Everything here follows the house rules and the table of the view."""
 
 from rummysim.engine import masks, melds, solver
-from rummysim.engine.answers import memo_for_decision, memo_for_rules
 from rummysim.engine.build import kernel
-from rummysim.engine.cards import Card, Cards, as_card, as_cards, memo_by_mask
+from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.state import Hand
 from rummysim.engine.view import View, as_view
-from rummysim.native.marks import inline, python_form
+from rummysim.native.marks import inline, python_form, replaceable
 
-# Python calls these for the functions below. Each is no more than that function's own body, compiled.
+# The native forms of the functions below call these. Each is no more than that function's own body, compiled.
 
 
 @kernel
@@ -41,36 +40,56 @@ def outs_mask(hand: Hand, cards: int) -> int:
     return outs(as_view(hand), as_cards(cards))._mask
 
 
+@kernel
+def held_points(hand: Hand, cards: int) -> int:
+    return points(as_view(hand), as_cards(cards))
+
+
+@kernel
+def same_rank_mask(cards: int) -> int:
+    return same_rank(as_cards(cards))._mask
+
+
+@kernel
+def neighbours_mask(hand: Hand, cards: int) -> int:
+    return neighbours(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def is_meld_flag(hand: Hand, cards: int) -> int:
+    return int(is_meld(as_view(hand), as_cards(cards)))
+
+
 @inline
-@python_form(memo_for_rules)
+@python_form(replaceable)
 def points(view: View, cards: Card | Cards) -> int:
     """What the cards count when caught in hand."""
     return melds.points(view._state.rules, cards._mask)
 
 
 @inline
-@python_form(memo_for_decision(loose_mask, as_cards))
+@python_form(replaceable)
 def loose(view: View, cards: Cards) -> Cards:
     """The cards that the best lay-down of `cards` would leave."""
     return as_cards(solver.left_after_laying(view._state, cards._mask))
 
 
 @inline
-@python_form(memo_for_decision(melded_mask, as_cards))
+@python_form(replaceable)
 def melded(view: View, cards: Cards) -> Cards:
     """The cards that the best lay-down of `cards` would lay."""
     return as_cards(cards._mask & ~solver.left_after_laying(view._state, cards._mask))
 
 
 @inline
-@python_form(memo_for_decision(deadwood_points, int))
+@python_form(replaceable)
 def deadwood(view: View, cards: Cards) -> int:
     """The points that the best lay-down of `cards` would leave."""
     return melds.points(view._state.rules, solver.left_after_laying(view._state, cards._mask))
 
 
 @inline
-@python_form(memo_for_decision(layable_mask, as_cards))
+@python_form(replaceable)
 def layable(view: View, cards: Cards) -> Cards:
     """The cards that are in some meld or lay-off, though perhaps not all at once. Quicker than `melded`."""
     now = view._state.now
@@ -78,28 +97,28 @@ def layable(view: View, cards: Cards) -> Cards:
 
 
 @inline
-@python_form(memo_for_decision(can_go_out_flag, bool))
+@python_form(replaceable)
 def can_go_out(view: View, cards: Cards) -> bool:
     """Whether a player who holds `cards` after drawing can lay them all, or all but a discard."""
     return solver.goes_out(view._state, cards._mask)
 
 
 @inline
-@python_form(memo_for_decision(outs_mask, as_cards))
+@python_form(replaceable)
 def outs(view: View, cards: Cards) -> Cards:
     """The other cards that would make a meld with two of these, wherever they are."""
     return as_cards(melds.completing(view._state.rules, cards._mask))
 
 
 @inline
-@python_form(memo_by_mask)
+@python_form(replaceable)
 def same_rank(cards: Card | Cards) -> Cards:
     """All cards of these cards' ranks, themselves included."""
     return as_cards(masks.same_rank(cards._mask))
 
 
 @inline
-@python_form(memo_for_rules)
+@python_form(replaceable)
 def neighbours(view: View, cards: Card | Cards) -> Cards:
     """The cards of the same suit that are one rank above or below any of these."""
     mask, high = cards._mask, view._state.rules.high_aces
@@ -107,7 +126,7 @@ def neighbours(view: View, cards: Card | Cards) -> Cards:
 
 
 @inline
-@python_form(memo_for_rules)
+@python_form(replaceable)
 def is_meld(view: View, cards: Cards) -> bool:
     return melds.is_meld(view._state.rules, cards._mask)
 

@@ -6,6 +6,7 @@ second form for Python only, and `compiled_form` gives the plain one. Nothing he
 
 import ctypes
 import functools
+import inspect
 import operator
 import typing
 from collections.abc import Callable, Iterator
@@ -26,10 +27,7 @@ KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}
 # By what Python runs instead: a plain function, or a property.
 PLAIN_FORMS: dict[Any, Any] = {}
 
-_KERNEL_ADDRESSES: dict[Callable[..., Any], Callable[[], int]] = {}
 _NO_END = (1 << 63) - 1
-
-as_word = ctypes.c_void_p.from_param
 
 
 def inline(function: F) -> F:
@@ -87,6 +85,27 @@ def with_plain_ints(plain: Callable[..., T]) -> Callable[..., T]:
     return converting
 
 
+def replaceable(function: F) -> F:
+    """A function that calls this one until `replace` gives it another, so that those who imported it gain too."""
+    form: Any = function
+    code = inspect.unwrap(function).__code__
+    # Passing on `*arguments` would take as long as a whole builtin does.
+    by_count: dict[int, Any] = {1: lambda a: form(a), 2: lambda a, b: form(a, b), 3: lambda a, b, c: form(a, b, c)}
+    if call := by_count.get(code.co_argcount):
+        # Its parameters get the function's names, for calls by keyword.
+        call.__code__ = call.__code__.replace(co_varnames=code.co_varnames[: code.co_argcount])
+    return typing.cast(F, functools.wraps(function)(call or (lambda *arguments: form(*arguments))))
+
+
+def current_form(function: Any) -> Any:
+    """What a replaceable function calls now."""
+    return function.__closure__[0].cell_contents
+
+
+def replace(function: Any, faster: Callable[..., Any]) -> None:
+    function.__closure__[0].cell_contents = faster
+
+
 def kernel_symbol(function: Callable[..., Any]) -> str:
     return f"rummysim_{function.__name__}"
 
@@ -98,14 +117,12 @@ def kernel_marker(address_of: Callable[[str], int]) -> Callable[[F], F]:
     """
 
     def kernel(body: F) -> F:
-        def address() -> int:
-            return address_of(kernel_symbol(body))
-
         @functools.cache
         def compiled() -> Callable[..., int]:
             arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
-            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address())
+            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(kernel_symbol(body)))
 
+        @replaceable
         @functools.wraps(body)
         def call(*arguments: Any) -> int:
             try:
@@ -116,18 +133,10 @@ def kernel_marker(address_of: Callable[[str], int]) -> Callable[[F], F]:
                         operator.index(argument)  # Raises the TypeError that Python has for a float.
                 raise
 
-        KERNELS[call], _KERNEL_ADDRESSES[call] = body, address
+        KERNELS[call] = body
         return typing.cast(F, call)
 
     return kernel
-
-
-@functools.cache
-def unchecked(kernel: Callable[..., int]) -> Callable[..., int]:
-    """The cheapest call of a short kernel. Nothing is converted: pass `ctypes.byref(record)` and `as_word(number)`."""
-    function: Any = ctypes.PYFUNCTYPE(ctypes.c_int64)(_KERNEL_ADDRESSES[kernel]())
-    function.argtypes = None
-    return typing.cast(Callable[..., int], function)
 
 
 def argument_types(function: Callable[..., Any]) -> list[Any]:

@@ -15,6 +15,7 @@ from rummysim.bots.players import Mirror, Player
 from rummysim.bots.programs import Program, ProgramPlayer
 from rummysim.bots.randomness import uses_global_randomness
 from rummysim.engine import chance
+from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Seat
 from rummysim.runs.batches import Failure, TroubleError
@@ -123,4 +124,7 @@ class Workshop:
             if key not in self.programs:
                 self.programs[key] = Program(strategy.command, strategy.folder, source)
             return Bot({}, program=self.programs[key])
-        return self._load(job, entrant, compile=True)[0]
+        bot = self._load(job, entrant, compile=True)[0]
+        if not bot.compiled:
+            install_native_forms()  # Now, so that no batch is slowed by it.
+        return bot
