@@ -389,6 +389,16 @@ def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkey
     assert text() == with_native_forms
 
 
+def test_a_bound_method_of_cards_in_a_global_compiles(write):
+    text = """
+        wanted = Cards("As 2s").__contains__
+        def draw(view):
+            return PILE if wanted(view.top) else STOCK
+    """
+    definition = load_definition(python_source(Path(write("bound.py", text))))
+    assert Program(definition.decisions, lambda: definition.new_memory({})).text
+
+
 @only_native
 @pytest.mark.parametrize("fault", ["unsupported", "missing symbol", "wrong answer"])
 def test_nothing_is_installed_where_native_forms_do_not_work(fault, monkeypatch):

@@ -6,7 +6,7 @@ import enum
 import functools
 import operator
 from dataclasses import dataclass
-from types import MethodType
+from types import BuiltinMethodType, MethodType
 from typing import Any
 
 import numpy as np
@@ -181,6 +181,8 @@ def converted(given: Any) -> Group | Object | None:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, marks.Value):
         return Group(cls, {given._slot: Word(getattr(given, given._slot))})
+    if cls is BuiltinMethodType and isinstance(owner := given.__self__, marks.Value):  # A method in its native form.
+        return Group(MethodType, {"function": marks.compiled_form(getattr(type(owner), given.__name__)), "self": owner})
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):
