@@ -1,4 +1,5 @@
 import hashlib
+import operator
 import random
 
 import pytest
@@ -140,3 +141,10 @@ def test_the_worlds_that_stored_runs_replay_from_stay_the_same(players, restock,
             disguise(world, real, seed)
             digest.update(repr((world.now.hands[:], world.stock[:52])).encode())
     assert digest.hexdigest()[:12] == expected
+
+
+@pytest.mark.parametrize("other", [None, 5, "As"])
+@pytest.mark.parametrize("compare", [operator.lt, operator.gt, operator.le, operator.ge])
+def test_a_card_has_an_order_only_with_cards(compare, other):
+    with pytest.raises(TypeError):
+        compare(Card("Td"), other)

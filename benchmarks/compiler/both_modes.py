@@ -13,6 +13,7 @@ from typing import Any
 from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
 from rummysim.bots.compiled import Compiled, SeatMemory
+from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
 from rummysim.bots.definition import Definition
 from rummysim.bots.players import Mirror
 from rummysim.engine import turns
@@ -31,7 +32,7 @@ _CALLS_A_GAME = 8
 class Comparison:
     agreed: int = 0
     raised: int = 0  # Python raised, and machine code gave the move back.
-    given_back: Counter[str] = field(default_factory=Counter)  # Python had an answer. By reason.
+    given_back: Counter[str] = field(default_factory=Counter)  # For another reason, by reason.
     differences: list[str] = field(default_factory=list)
 
 
@@ -76,6 +77,9 @@ def compare(function: Callable[..., Any], memory: type | None = None) -> Compari
             seat, me, calls_left = SeatMemory(start.size, start.image), new_me(), _CALLS_A_GAME
         answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)
         calls_left = 0 if answer == FAILED else calls_left - 1
+        if answer == FAILED and seat.status % (1 << STATUS_BITS) == OVERFLOW:  # Python's numbers might grow for hours.
+            found.given_back[code.program.explain(seat.status)] += 1
+            continue
         view = views.begin(unpacked_hand(position, hand))
         try:
             with warnings.catch_warnings(action="ignore"):

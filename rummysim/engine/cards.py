@@ -180,16 +180,18 @@ class Card(_Masked, Stored):
         return 13 * self.suit + self.rank - 1
 
     def __lt__(self, other: "Card") -> bool:
+        if not isinstance(other, Card):
+            return NotImplemented
         return 4 * self.rank + self.suit < 4 * other.rank + other.suit
 
     def __gt__(self, other: "Card") -> bool:
-        return other < self
+        return other < self if isinstance(other, Card) else NotImplemented
 
     def __le__(self, other: "Card") -> bool:
-        return not other < self
+        return not other < self if isinstance(other, Card) else NotImplemented
 
     def __ge__(self, other: "Card") -> bool:
-        return not self < other
+        return not self < other if isinstance(other, Card) else NotImplemented
 
     def __or__(self, other: "Card | Cards") -> "Cards":
         return as_cards(self._mask | other._mask)

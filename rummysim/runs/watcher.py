@@ -43,6 +43,7 @@ class Printed:
 
     def __init__(self, echo: bool = False) -> None:
         self._echo, self._kept, self._room = echo, bytearray(), limits.LOG_MB * 2**20
+        self._logged: set[str] = set()
         self._lock = threading.Lock()
 
     def add(self, text: bytes) -> None:
@@ -53,6 +54,14 @@ class Printed:
             if 0 < self._room <= len(text):
                 self._kept += f"\n[The log stops here, at its limit of {limits.LOG_MB} MB.]\n".encode()
             self._room = max(0, self._room - len(text))
+
+    def log_once(self, level: int, message: str) -> None:
+        """Each worker gives the same notices."""
+        with self._lock:
+            is_new = message not in self._logged
+            self._logged.add(message)
+        if is_new:
+            log.log(level, "%s", message)
 
     def take(self) -> bytes:
         with self._lock:
@@ -79,7 +88,7 @@ class _Process:
             env=_ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is for the parent alone, and the family can be killed as one.
         )
-        self.token = ""
+        self.token, self._printed = "", printed
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[self.child.stdout], daemon=True).start()
         self._drain = threading.Thread(target=self._collect, args=[self.child.stderr, printed], daemon=True)
@@ -120,7 +129,7 @@ class _Process:
             if kind == worker.RAISED:
                 raise content
             if kind == worker.LOGGED:
-                log.log(content[0], "%s", content[1])
+                self._printed.log_once(*content)
             else:
                 self.send(sys.stdin.readline())
 

@@ -1,5 +1,7 @@
 """What a process that plays keeps between batches: loaded strategies and running programs."""
 
+import logging
+import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,6 +25,13 @@ from rummysim.runs.desk import LOADING, Desk
 from rummysim.runs.plan import Job, Strategy
 from rummysim.runs.scripts import Script
 from rummysim.values import Setting
+
+log = logging.getLogger("rummysim")
+SLOWDOWN = "some 10 to 300 times slower"
+
+
+def interpreted_notice(label: str, why: str) -> str:
+    return f"{label} runs interpreted, {SLOWDOWN}.\n{textwrap.indent(why, '  ')}"
 
 
 @dataclass(frozen=True)
@@ -124,7 +133,9 @@ class Workshop:
             if key not in self.programs:
                 self.programs[key] = Program(strategy.command, strategy.folder, source)
             return Bot({}, program=self.programs[key])
-        bot = self._load(job, entrant, compile=True)[0]
+        bot, why_interpreted = self._load(job, entrant, compile=True)
+        if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
+            log.warning("%s", interpreted_notice(strategy.label, why_interpreted))
         if not bot.compiled:
             install_native_forms()  # Now, so that no batch is slowed by it.
         return bot

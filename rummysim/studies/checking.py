@@ -13,9 +13,9 @@ from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
 from rummysim.runs.batches import Batch, Failure, Outcome
 from rummysim.runs.plan import Job, Plan, Table
-from rummysim.runs.workshop import Profile
+from rummysim.runs.workshop import SLOWDOWN, Profile
 from rummysim.studies.options import Options
-from rummysim.studies.studio import SLOWDOWN, Studio
+from rummysim.studies.studio import Studio
 from rummysim.text import counted
 
 # Every house rule away from its default, alone, and then the awkward ones together.

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import textwrap
 from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,7 +20,7 @@ from rummysim.runs.executors import Executor, LocalExecutor, usable_cores
 from rummysim.runs.manifest import Kind, Manifest, SourceEntry
 from rummysim.runs.plan import Job, OnError, Plan, Strategy
 from rummysim.runs.scheduler import Scheduler
-from rummysim.runs.workshop import Profile, Workshop
+from rummysim.runs.workshop import Profile, Workshop, interpreted_notice
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
 
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("rummysim")
 T = TypeVar("T")
-SLOWDOWN = "some 10 to 300 times slower"
 
 
 def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
@@ -42,10 +40,6 @@ def _profile(call: Call, job: Job, compile: bool) -> Profile | Failure:
         plain = _profile(call, job, False)
         return plain if isinstance(plain, Failure) else dataclasses.replace(plain, why_interpreted=error.reason)
     return profile
-
-
-def interpreted_notice(label: str, why: str) -> str:
-    return f"{label} runs interpreted, {SLOWDOWN}.\n{textwrap.indent(why, '  ')}"
 
 
 class Studio:
