@@ -1,6 +1,7 @@
 """Compiles a function once for each set of argument types, and emits calls of it."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import GeneratorType
 from typing import Any
@@ -63,9 +64,15 @@ def _row(result: Type) -> str:
     return f"[{1 + width(result)} x i64]"
 
 
-def _return(builder: Builder, result: Type, words: list[str]) -> None:
+def _return(builder: Builder, result: Type, exits: list[tuple[Block, Sequence[str]]]) -> None:
+    """Each exit has its status, and its words if it has not failed. With one `ret`, inlining removes status checks."""
+    builder.block = builder.new_block()
+    for block, _ in exits:
+        block.lines.append(f"br label %{builder.block.label}")
+    edges = [Edge(block, {}) for block, _ in exits]
+    columns = itertools.zip_longest(*(words for _, words in exits), fillvalue="undef")
     row = "undef"
-    for place, word in enumerate(words):
+    for place, word in enumerate([builder.emit(phi(zip(column, edges, strict=True))) for column in columns]):
         row = builder.emit(f"insertvalue {_row(result)} {row}, i64 {word}, {place}")
     builder.do(f"ret {_row(result)} {row}")
 
@@ -93,21 +100,18 @@ def _finish(function: Function, frame: Frame, start: Block) -> None:
         table.grow(cell, "result", function.result)
         function.result = builder.read(cell).fields.get("result", ())
     releases = _settle_memory(function, builder, [block for block in builder.blocks if not block.discarded])
+    exits: list[tuple[Block, Sequence[str]]] = [(b, [word]) for b, word in builder.failures if not b.discarded]
+    function.fails = bool(exits) or function.recursive
     if value:
         words, last = builder.coerce(value, function.result).words, builder.block
         if releases:
             builder.block = start
             top, builder.block = heap.read_header(builder, heap.SCRATCH_TOP), last
             heap.release_scratch(builder, top)
-        _return(builder, function.result, ["0", *words])
+        exits.append((builder.block, ["0", *words]))
     start.lines.append(f"br label %{builder.blocks[1].label}")
-    failures = [(word, Edge(block, {})) for block, word in builder.failures if not block.discarded]
-    function.fails = bool(failures) or function.recursive
-    if failures:
-        builder.block = builder.new_block()
-        for _, edge in failures:
-            edge.block.lines.append(f"br label %{builder.block.label}")
-        _return(builder, function.result, [builder.emit(phi(failures))])
+    if exits:
+        _return(builder, function.result, exits)
     function.blocks = [block for block in builder.blocks if not block.discarded]
 
 
@@ -124,7 +128,11 @@ def _compile(module: Module, function: Function, builder: Builder) -> None:
     # A bot's function is shared by its callers. One of ours makes each caller objects of their own type.
     function.makes_sites = builder.makes_sites and code.origin is not Origin.BOT
     lines = sum(len(block.lines) for block in function.blocks) + sum(callee.inlined_lines for callee in callees)
-    inline = lines < _LINES_TO_INLINE[code.origin] and not function.recursive and not function.awaits
+    # Code on plain numbers and cards shrinks most when LLVM sees it whole.
+    plain = code.origin is Origin.BOT and not any(block.allocates for block in function.blocks)
+    inline = (
+        lines < _LINES_TO_INLINE[code.origin] * (3 if plain else 1) and not function.recursive and not function.awaits
+    )
     inline &= not hasattr(code.function, "rarely_called")
     function.inlined_lines = lines * inline
     words = "".join(f", i64 {word}" for argument in arguments for word in argument.words)
