@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.tools import RUMMYSIM, print_table, printed_json, result_of
+from benchmarks.tools import RUMMYSIM, print_table, result_of
 
 _ROOT = Path(__file__).parents[1]
 _SECONDS = 1.0
@@ -25,8 +25,10 @@ def _rate(bot: object, trial_games: int, *options: str) -> float:
 
 
 def _compiles(bot: Path) -> bool:
-    (checkup,) = printed_json([*RUMMYSIM, "check", bot, "--json"])["strategies"]
-    return any(found["topic"] == "compiled" and found["status"] == "ok" for found in checkup["findings"])
+    command = [*RUMMYSIM, "simulate", str(bot), "greedy", "--games", "2", "--workers", "1"]
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    return "runs interpreted" not in done.stderr
 
 
 def _row(name: str, pairs: list[tuple[float, float]]) -> list[str]:
