@@ -27,7 +27,7 @@ from rummysim.runs.scripts import Script
 from rummysim.values import Setting
 
 log = logging.getLogger("rummysim")
-SLOWDOWN = "some 10 to 300 times slower"
+SLOWDOWN = "typically 60 times slower"
 
 
 def interpreted_notice(label: str, why: str) -> str:
