@@ -6,7 +6,7 @@ from typing import Any
 import rummysim
 from benchmarks.tools import print_table
 from rummysim.bots.naming import bundled_names
-from rummysim.report.digits import PERCENT, POINTS
+from rummysim.report.number_format import PERCENT, POINTS
 
 SEED = 2027  # No bundled bot was tuned or trained on its boards.
 POOR = "heuristic:speculation=9,alarm=8,patience=2,risk=10,endgame=8,outs=0,points=-1,urgency=0"

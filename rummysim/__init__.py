@@ -11,12 +11,12 @@ from rummysim.version import VERSION
 
 if TYPE_CHECKING:
     from rummysim.engine.cards import Card, Cards
-    from rummysim.report.writing import figures, write_report
-    from rummysim.results.exporting import export
-    from rummysim.results.loading import load
+    from rummysim.report.write import figures, write_report
+    from rummysim.results.export import export
+    from rummysim.results.load import load
     from rummysim.results.run import Run
     from rummysim.studies.api import compare, resume, simulate, sweep, tournament, tune
-    from rummysim.studies.hands import deadwood
+    from rummysim.studies.deadwood import deadwood
 
 __version__ = VERSION
 __all__ = [

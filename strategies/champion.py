@@ -11,7 +11,7 @@ import numpy as np
 
 from rummysim.bot import GO_OUT, PILE, STOCK, Card, Cards, Move, View, best_of, can_go_out, loose, melded, same_rank
 
-from ._senses import OPTION, SITUATION, describe_hand, describe_lay, describe_situation
+from ._features import OPTION, SITUATION, describe_hand, describe_lay, describe_situation
 
 DRAW, LAY, DISCARD = 0, 1, 2
 WIDE, NARROW = 64, 32  # The units of the two hidden layers.

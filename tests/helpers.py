@@ -4,7 +4,7 @@ from pathlib import Path
 from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import parse_move
 from rummysim.engine.rules import Rules
-from rummysim.runs.referee import Referee
+from rummysim.records.referee import Referee
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"

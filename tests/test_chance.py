@@ -3,12 +3,12 @@ import pytest
 from scipy import stats
 
 import rummysim
-from rummysim.engine import chance, games
+from rummysim.engine import game_loop, random_streams
 
 
 def deck(seed, board, hand=0):
-    shuffled = games.Deck()
-    games.shuffle_deck(shuffled, chance.board_key(seed, board), hand)
+    shuffled = game_loop.Deck()
+    game_loop.shuffle_deck(shuffled, random_streams.board_key(seed, board), hand)
     return bytes(shuffled.cards[:52])
 
 
@@ -29,7 +29,7 @@ def test_neighbouring_seeds_boards_and_hands_share_no_deck():
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_the_first_dealer_is_uniform(players):
-    dealers = [games.first_dealer(chance.board_key(1, board), players) for board in range(3000)]
+    dealers = [game_loop.first_dealer(random_streams.board_key(1, board), players) for board in range(3000)]
     assert stats.chisquare(np.bincount(dealers, minlength=players)).pvalue > 0.001
 
 

@@ -6,7 +6,6 @@ import pytest
 
 import rummysim
 from benchmarks.tools import local_cluster
-from rummysim.runs import cluster as cluster_module
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def assert_contained(cli, bot, reason, on_error, players):
         (record,) = cli("replay run --json --game", str(forfeited["game"].iloc[0])).lines
         assert reason in record["forfeits"][0]["reason"] and "differs_from_run" not in record
     assert not [
-        child for child in psutil.Process().children(recursive=True) if "rummysim.runs.worker" in str(child.cmdline())
+        child for child in psutil.Process().children(recursive=True) if "rummysim.workers.main" in str(child.cmdline())
     ]
 
 
@@ -113,7 +113,7 @@ def test_a_failing_program(cli, write, kind, on_error, players):
     ids=["import error", "import hang", "exit", "no strategy"],
 )
 def test_a_bot_that_cannot_load(cli, write, monkeypatch, text, reason, on_error, players):
-    monkeypatch.setattr("rummysim.runs.watcher.LEAST_LOADING_SECONDS", 1)
+    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 1)
     done = run_against_greedy(cli, write("bad.py", text), on_error, players, status=int(on_error == "stop"), boards=1)
     assert reason in done.err
     if on_error == "stop":
@@ -124,7 +124,7 @@ def test_a_bot_that_cannot_load(cli, write, monkeypatch, text, reason, on_error,
 
 @both_ways
 def test_a_program_that_never_reads_is_disqualified_and_ended(cli, write, monkeypatch, on_error, players):
-    monkeypatch.setattr("rummysim.runs.watcher.LEAST_LOADING_SECONDS", 0.5)
+    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 0.5)
     deaf = write("deaf.py", "import os, time\nopen('pids', 'a').write(f'{os.getpid()} ')\ntime.sleep(99)", api=False)
     done = run_against_greedy(cli, program(deaf), on_error, players, status=int(on_error == "stop"))
     assert "gave no answer" in (done.json["error"] if on_error == "stop" else done.json["disqualified"]["bad"])

@@ -17,9 +17,9 @@ from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text, parse_move
 from rummysim.engine.rules import Rules
-from rummysim.runs.executors import usable_cores
-from rummysim.runs.records import verify_record
+from rummysim.records.verify import verify_record
 from rummysim.studies.options import GAMES, read_rules
+from rummysim.workers.local_pool import usable_cores
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]
 SAVED = {

@@ -18,17 +18,17 @@ from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
 from rummysim.bots.compiler.program import Program
 from rummysim.bots.definition import load_definition
-from rummysim.bots.players import Mirror
+from rummysim.bots.players import ViewBuffer
 from rummysim.bots.sources import python_source
-from rummysim.engine import machine, memo, native_forms, turns, worlds
+from rummysim.engine import hand_loop, memo, native_forms, state_machine, worlds
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
 from rummysim.engine.legal import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
-from rummysim.native import extension, marks
-from rummysim.native.marks import Series, compiled_form, compiled_members
-from rummysim.runs.referee import Referee
+from rummysim.native import decorators, extension
+from rummysim.native.decorators import Series, compiled_form, compiled_members
+from rummysim.records.referee import Referee
 
 TOOLS = ["points", "loose", "melded", "deadwood", "layable", "can_go_out", "outs", "neighbours", "is_meld"]
 OPERATORS = [f"__{name}__" for name in ("eq", "ne", "lt", "gt", "or", "and", "xor", "sub", "contains")]
@@ -40,14 +40,14 @@ OLD_PICKLE = (
     b"crummysim.engine.moves\nMove\n)\x81N}X\x05\x00\x00\x00_codeK\x00s\x86be."
 )
 # Each with its Python form. No test has run yet, so none is installed.
-NATIVES = [(n, n.python if n.owner else marks.current_form(n.python)) for n in native_forms.list_natives()]
+NATIVES = [(n, n.python if n.owner else decorators.current_form(n.python)) for n in native_forms.list_natives()]
 # Those with NumPy are slow to compile, and use no more of the bot API.
 ORDINARY = sorted(p for p in (Path(__file__).parent / "bots" / "ordinary").glob("*.py") if "numpy" not in p.read_text())
 only_native = pytest.mark.parametrize("forms", ["native"], indirect=True)
 
 
 def form_in_use(native):
-    return getattr(native.owner, native.python.__name__) if native.owner else marks.current_form(native.python)
+    return getattr(native.owner, native.python.__name__) if native.owner else decorators.current_form(native.python)
 
 
 def use_python_forms(monkeypatch):
@@ -111,11 +111,11 @@ def position():
 
 @pytest.fixture(params=["cached", "live"])
 def view(request, position):
-    return Mirror().views.begin(position.hand) if request.param == "cached" else as_view(position.hand)
+    return ViewBuffer().views.begin(position.hand) if request.param == "cached" else as_view(position.hand)
 
 
 def test_every_second_form_is_one_that_this_file_compares():
-    names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in marks.PLAIN_FORMS.values()}
+    names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in decorators.PLAIN_FORMS.values()}
     classes = {"Card", "Cards", "Move", "Value", "Series", "View"}
     assert names - {"object"} == {*TOOLS, "same_rank", "card_of", "layoff", *classes}
 
@@ -144,13 +144,13 @@ def test_cards_agree_with_their_plain_forms(seed, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
-    chance, mirror = random.Random(seed), Mirror()
+    chance, view_buffer = random.Random(seed), ViewBuffer()
     recurring = [some_cards(chance) for _ in range(3)] + [Cards("Qs Ks As"), Cards("Ks As 2s"), Card("Ah")]
     for _ in range(4):
         referee = Referee(random_rules(chance), chance.choice([2, 3, 4]), chance.randrange(100))
         referee.deal()
         while not referee.hand_over and referee.hand.now.turn < 50:
-            cached, live = mirror.views.begin(referee.hand), as_view(referee.hand)
+            cached, live = view_buffer.views.begin(referee.hand), as_view(referee.hand)
             for name in FIELDS + chance.sample(FIELDS, 10):
                 assert outcome(getattr, cached, name) == outcome(getattr, live, name), name
                 if name != "top" and isinstance(series := getattr(live, name), Series):
@@ -166,15 +166,15 @@ def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
 
 
 def test_an_answer_draws_on_the_seats_own_stream(position):
-    views, before = Mirror().views, copy.deepcopy(as_view(position.hand))
+    views, before = ViewBuffer().views, copy.deepcopy(as_view(position.hand))
     assert views.begin(position.hand).random_below(1000) == compiled_form(View.random_below)(before, 1000)
     assert views.end(STOCK._code) == 0
     assert as_view(position.hand).random() == before.random()
 
 
 def test_each_decision_has_a_new_view_and_a_world_s_view_follows_the_turn(position):
-    mirror = Mirror()
-    first = mirror.views.begin(position.hand)
+    view_buffer = ViewBuffer()
+    first = view_buffer.views.begin(position.hand)
     world = imagine(first, 1)
     mover = world.mover_view
     assert (mover.seat, mover.hand, len(mover.history)) == (1, first.hand, 3)
@@ -182,11 +182,11 @@ def test_each_decision_has_a_new_view_and_a_world_s_view_follows_the_turn(positi
     world.discard(Card("2h"))
     assert (mover.seat, mover.top, len(mover.history), first.top) == (0, Card("2h"), 5, Card("Kd"))
     rules = first.rules
-    assert mirror.views.begin(position.hand) != first and first.rules != rules
+    assert view_buffer.views.begin(position.hand) != first and first.rules != rules
 
 
 def test_a_decision_that_is_interrupted_leaves_no_old_field(position, monkeypatch):
-    views = Mirror().views
+    views = ViewBuffer().views
     views.begin(position.hand)
     play(position, "draw stock")
     with monkeypatch.context() as patch, pytest.raises(KeyError):
@@ -289,7 +289,7 @@ def some_arguments(native, chance, views):
     """Mostly those of a usual call. The others must reach the Python form."""
     card, other, cards = *chance.sample(list(ALL_CARDS), 2), some_cards(chance)
     usual = {
-        "card": [card, other, Card("5s"), marks.wrapped(Card, Card("5s")._mask)],
+        "card": [card, other, Card("5s"), decorators.wrapped(Card, Card("5s")._mask)],
         "cards": [cards, some_cards(chance), Cards(cards)],
         "int": [chance.randint(-1, 15), chance.choice([64, 65, 2**62])],
         "listed": [[*cards, card, card], tuple(cards), [*cards, "As"], [OwnCard("2d"), card], [7, card], set(cards)],
@@ -315,7 +315,7 @@ def plain_outcome(function, arguments):
 @only_native
 @pytest.mark.parametrize("seed", range(3))
 def test_native_forms_agree_with_python_forms(seed, position):
-    views = [Mirror().views.begin(position.hand), as_view(position.hand)]
+    views = [ViewBuffer().views.begin(position.hand), as_view(position.hand)]
     for native, python in (pair for pair in NATIVES if pair[0].python is not pair[0].body):
         assert form_in_use(native) is not python
         for trial in range(150):
@@ -340,7 +340,7 @@ def test_kernels_take_any_integer_and_only_their_own_records(position):
         return worlds.packed_hand(world)
 
     assert disguised(5) == disguised(np.int64(5)) == disguised(2**64 + 5) != disguised(-5) == disguised(2**64 - 5)
-    for kernel in (machine.apply, turns.lay):
+    for kernel in (state_machine.apply, hand_loop.lay):
         assert "ArgumentError" in outcome(kernel, position.hand.now, 0)[0].__name__
 
 
@@ -358,7 +358,7 @@ def test_results_that_are_kept_stay_as_they_were():
 
 @only_native
 def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
-    views = [Mirror().views.begin(position.hand), as_view(position.hand)]
+    views = [ViewBuffer().views.begin(position.hand), as_view(position.hand)]
     natives = [native for native, _ in NATIVES if native.python is not native.body]
     calls = [(form_in_use(n), some_arguments(n, random.Random(seed), views)) for n in natives for seed in range(25)]
     calls += [(worlds.disguise, [Hand(), position.hand, seed]) for seed in (2**40, -1, 1.0)]

@@ -200,7 +200,7 @@ def test_a_class_from_a_notebook_keeps_the_text_of_all_that_it_reaches(monkeypat
     for name, text in CELLS.items():
         linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
         exec(compile(text, name, "exec"), vars(notebook))
-    source = name_strategy(notebook.Bot).source
+    source = name_strategy(notebook.LoadedEntrant).source
     for name in CELLS:
         del linecache.cache[name]
     with pytest.raises(ZeroDivisionError) as raised:

@@ -8,14 +8,14 @@ import pytest
 from helpers import ROOT
 
 import rummysim
-from rummysim.bots.compiled import Compiled, SeatMemory
 from rummysim.bots.compiler.errors import status_of
 from rummysim.bots.definition import load_definition
+from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.sources import python_source
 from rummysim.engine.state import Hand
-from rummysim.native import cache, library
-from rummysim.native.machine import call
-from rummysim.native.marks import FAILED
+from rummysim.native import object_cache
+from rummysim.native.decorators import FAILED
+from rummysim.native.instructions import call
 
 BOTS = ROOT / "tests" / "bots"
 CHANGE_A_GLOBAL = ("global_defaultdict", "mutdef")
@@ -165,7 +165,7 @@ def test_a_move_that_raises_leaks_no_memory(write):
 
 
 def test_a_bot_that_would_hang_only_in_python_ends_in_time(cli, write, monkeypatch):
-    monkeypatch.setattr("rummysim.runs.watcher.LEAST_LOADING_SECONDS", 1)
+    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 1)
     bot = """
         import numpy as np
         def discard(view):
@@ -202,6 +202,6 @@ def test_the_cache_drops_what_is_old_or_too_much_and_only_its_own(tmp_path, monk
     monkeypatch.setattr(library, "cache_folder", lambda: tmp_path)
     names = [stored(f"bot_{number:032x}_.bin", days) for number, days in enumerate((1, 2, 3, 100))]
     foreign = stored("notes.bin", 100)
-    library.cached(f"bot_{9:032x}_", lambda: b"code")
+    object_cache.cached(f"bot_{9:032x}_", lambda: b"code")
     left = {path.name for path in tmp_path.glob("*.bin")}
     assert left == {*names[:2], foreign, f"bot_{9:032x}_.bin"}

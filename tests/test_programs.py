@@ -10,17 +10,17 @@ from helpers import ROOT, dealt, play, random_rules
 
 import rummysim
 from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
-from rummysim.bots.failures import FoulError
+from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
+from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.programs import Program, ProgramPlayer
-from rummysim.bots.questions import QuestionWriter
-from rummysim.engine import machine
+from rummysim.engine import state_machine
 from rummysim.engine.cards import card_names
 from rummysim.engine.legal import legal_moves
 from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
 from rummysim.engine.rules import LONGEST_HAND
 from rummysim.engine.view import as_view
-from rummysim.runs.referee import Referee
+from rummysim.records.referee import Referee
 
 PYTHON = f"exec:{shlex.quote(sys.executable)}"
 
@@ -88,7 +88,7 @@ def plain_question(hand, told):
         "turn": view.turn,
         "laid_by": list(view.laid_by),
         "history": [[seat_of(move), move_text(move)] for move in hand.history[told : hand.now.move_count]],
-        "legal": [move_text(move) for move in candidates if not machine.fault_of(hand, move)],
+        "legal": [move_text(move) for move in candidates if not state_machine.fault_of(hand, move)],
     }
     return json.dumps(message).encode() + b"\n"
 
@@ -157,5 +157,5 @@ def test_a_reply_is_one_line_however_it_arrives(answering):
 def test_a_reply_that_was_legal_before_is_checked_again(answering):
     hand, player = dealt(["3s 4s 5s", "2h 6c Kh"]).hand, answering([b"draw stock\n"], [b"draw stock\n"])
     player.move(hand)
-    with pytest.raises(FoulError, match="only one draw"):
+    with pytest.raises(StrategyFailedError, match="only one draw"):
         player.move(hand)

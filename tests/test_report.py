@@ -8,7 +8,7 @@ import pytest
 from matplotlib.text import Text
 
 import rummysim
-from rummysim.report.canvas import image_of
+from rummysim.report.chart_style import image_of
 
 NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" * 60]
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -47,16 +47,16 @@ def browser():
 def test_a_report_in_chromium(runs, browser, kinds):
     address = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html").absolute().as_uri()
     for width in (1200, 620, 320):
-        page, trouble = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("console", lambda message, trouble=trouble: trouble.append(message.text))
+        page, broken = browser.new_page(viewport={"width": width, "height": 800}), []
+        page.on("console", lambda message, broken=broken: broken.append(message.text))
         page.on(
             "request",
-            lambda request, trouble=trouble: (
-                request.url == address or request.url.startswith("data:") or trouble.append(request.url)
+            lambda request, broken=broken: (
+                request.url == address or request.url.startswith("data:") or broken.append(request.url)
             ),
         )
         page.goto(address)
-        assert trouble == []
+        assert broken == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(
             "document.images.length > 2 && [...document.images].every(i => i.naturalWidth && i.alt.length > 20)"

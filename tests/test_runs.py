@@ -145,7 +145,7 @@ def test_a_dry_run_plays_into_no_folder(cli):
 
 
 def test_a_small_job_of_bundled_bots_starts_no_process(monkeypatch):
-    monkeypatch.setattr("rummysim.runs.watcher._Process", None)
+    monkeypatch.setattr("rummysim.workers.process._Subprocess", None)
     assert len(rummysim.simulate(["greedy", "random"], 1000, workers=4).games) == 1000
 
 

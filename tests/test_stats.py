@@ -7,7 +7,7 @@ import pytest
 from helpers import DATA
 
 from benchmarks import calibration
-from rummysim.report.digits import PERCENT
+from rummysim.report.number_format import PERCENT
 from rummysim.stats import graphs, sequential
 from rummysim.stats.designs import balanced_tables
 from rummysim.stats.intervals import Estimate, Rate, holm, paired_difference
@@ -41,7 +41,7 @@ def test_an_interval_has_width_and_stays_inside_0_and_1(share, boards):
 def test_paired_intervals_cover_the_truth_and_cancel_shared_luck():
     chance, games = np.random.default_rng(1), np.full(30, 100.0)
     shared = chance.normal(50, 10, (2000, 30))
-    found = [paired_difference((luck + chance.normal(2, 2, 30), games), (luck, games)) for luck in shared]
+    found = [paired_difference((rng + chance.normal(2, 2, 30), games), (rng, games)) for rng in shared]
     assert 0.94 < np.mean([not estimate.differs_from(0.02) for estimate in found]) < 0.97
     assert max(estimate.high - estimate.low for estimate in found) < 0.03
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import rummysim
-from rummysim.native import library
-from rummysim.native.cache import cache_folder
+from rummysim.native import object_cache
+from rummysim.native.cache_files import cache_folder
 
 # Machine code runs `wrong` where Python runs `right`. The first sample of games never has a target of 77.
 BOT = """
@@ -49,7 +49,7 @@ def test_a_first_compile_is_tested_and_the_verdict_kept(cli, planted):
     verdicts = {path: path.read_bytes() for path in cache_folder().glob("verdict-*.bin") if path not in earlier}
     reason = textwrap.dedent(first.err.partition("slower.\n")[2]).strip()
     (kept,) = (path for path, content in verdicts.items() if content.endswith(reason.encode()))
-    library.store(kept.stem, b"as the cache has it")
+    object_cache.store(kept.stem, b"as the cache has it")
     assert "as the cache has it" in play(cli, "simulate", bot, "second", "--games 2")[0].err
 
 

@@ -13,7 +13,7 @@ from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
 from rummysim.engine.view import RulesInPlay, as_view
 from rummysim.engine.worlds import disguise
-from rummysim.runs.referee import Referee
+from rummysim.records.referee import Referee
 
 
 def everything_in(holder, cls=View):

@@ -17,14 +17,14 @@ import numba
 import numpy as np
 from scipy.sparse import csr_array
 
-from rummysim.bundled._senses import KEPT, OPTION, SITUATION
+from rummysim.bundled._features import KEPT, OPTION, SITUATION
 from rummysim.bundled.champion import DISCARD, LAY, NARROW, WIDE
+from training.learner import CHOSEN, KIND, OPTIONS, SEAT
 from training.networks import Network
-from training.practice import Experience, Practice
-from training.pupil import CHOSEN, KIND, OPTIONS, SEAT
+from training.self_play import Experience, SelfPlay
 
 _DECISIONS_A_STEP = 12_000
-_PACE = 0.003
+_LEARNING_RATE = 0.003
 _FORESIGHT = 0.85  # The λ of generalised advantage estimation.
 _CURIOSITY = 0.02  # The weight of entropy at the start. It falls to 0.
 _CRITIC_INPUTS = SITUATION + 2 * OPTION + 2 * KEPT + 3
@@ -55,7 +55,7 @@ def _critic_inputs(played: Experience, expected: Any, chosen: Any) -> Any:
     return np.hstack([*parts, np.eye(3, dtype=np.float32)[kinds]])
 
 
-def learn(played: Experience, actors: list[Network], critic: Network, pace: float, curiosity: float) -> None:
+def learn(played: Experience, actors: list[Network], critic: Network, learning_rate: float, curiosity: float) -> None:
     kinds, counts = played.decisions[:, KIND], played.decisions[:, OPTIONS]
     starts, owner = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
     groups = [np.flatnonzero(kinds[owner] == kind) for kind in range(len(actors))]
@@ -69,17 +69,17 @@ def learn(played: Experience, actors: list[Network], critic: Network, pace: floa
     expected = csr_array((chances, np.arange(len(owner)), np.append(starts, len(owner)))) @ played.rows
     values = critic.rate(_critic_inputs(played, expected, played.rows[picked]))
     gains = _advantages(values, played.decisions[:, SEAT], played.hands, played.rewards)
-    critic.improve(gains, pace)
+    critic.improve(gains, learning_rate)
 
     gains = (gains - gains.mean()) / gains.std()
     slopes = -chances * (gains[owner] + curiosity * (logs - np.add.reduceat(chances * logs, starts)[owner]))
     slopes[picked] += gains
     for actor, rows in zip(actors, groups, strict=True):
-        actor.improve(slopes[rows], pace)
+        actor.improve(slopes[rows], learning_rate)
 
 
 def train(steps: int, seed: int, out: Path) -> None:
-    chance, practice = np.random.default_rng(seed), Practice(seed)
+    chance, self_play = np.random.default_rng(seed), SelfPlay(seed)
     actors = [Network(SITUATION + OPTION, WIDE, NARROW, chance) for _ in range(3)]
     critic = Network(_CRITIC_INPUTS, 64, 32, chance)
     for step in range(steps + 1):
@@ -91,9 +91,9 @@ def train(steps: int, seed: int, out: Path) -> None:
             np.savez(out, **layers)  # type: ignore[arg-type]
             print(f"step {step:,} of {steps:,}: wrote {out}", flush=True)
         for name, weights in layers.items():
-            practice.pupil.me[name][...] = weights
+            self_play.learner.me[name][...] = weights
         left = (1 + math.cos(math.pi * step / steps)) / 2
-        learn(practice.play(_DECISIONS_A_STEP), actors, critic, _PACE * (0.02 + left), _CURIOSITY * left)
+        learn(self_play.play(_DECISIONS_A_STEP), actors, critic, _LEARNING_RATE * (0.02 + left), _CURIOSITY * left)
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ class Network:
         self._narrow = np.maximum(self._wide @ second[:-1] + second[-1], 0)
         return self._narrow @ last
 
-    def improve(self, slopes: Any, pace: float) -> None:
+    def improve(self, slopes: Any, learning_rate: float) -> None:
         """One step uphill. `slopes` says how much each of the latest ratings should rise."""
         _, second, last = self.weights
         slopes = slopes.astype(np.float32)
@@ -34,8 +34,8 @@ class Network:
             slopes @ self._narrow,
         ]
         self._steps += 1
-        pace *= (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        learning_rate *= (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         for layer, gradient, mean, square in zip(self.weights, gradients, self._means, self._squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            layer += pace * mean / (np.sqrt(square) + 1e-5)
+            layer += learning_rate * mean / (np.sqrt(square) + 1e-5)

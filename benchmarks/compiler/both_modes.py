@@ -12,18 +12,18 @@ from typing import Any
 
 from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
-from rummysim.bots.compiled import Compiled, SeatMemory
 from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
 from rummysim.bots.definition import Definition
-from rummysim.bots.players import Mirror
-from rummysim.engine import turns
+from rummysim.bots.machine_code import Compiled, SeatMemory
+from rummysim.bots.players import ViewBuffer
+from rummysim.engine import hand_loop
 from rummysim.engine.moves import as_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.engine.worlds import packed_hand, unpacked_hand
-from rummysim.native.machine import call
-from rummysim.native.marks import FAILED
-from rummysim.runs.referee import Referee
+from rummysim.native.decorators import FAILED
+from rummysim.native.instructions import call
+from rummysim.records.referee import Referee
 
 _CALLS_A_GAME = 8
 
@@ -41,13 +41,13 @@ def positions() -> list[bytes]:
     """Turns of greedy's games, for 2 to 4 players."""
     found = []
     for board in range(12):
-        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), turns.Seating()
+        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), hand_loop.Seating()
         referee.welcome_strategies()
         referee.deal()
         hand = referee.hand
         for seat in range(referee.players):
             seating.seats[seat] = hand.greedy
-        turns.play_hand(hand, seating)
+        hand_loop.play_hand(hand, seating)
         moves = hand.history[: hand.now.move_count]
         referee.start_game(1, board)
         found += [packed_hand(hand) for _ in referee.replay(moves) if hand.phase == DRAWING][:_CALLS_A_GAME]
@@ -71,7 +71,7 @@ def compare(function: Callable[..., Any], memory: type | None = None) -> Compari
     code = Compiled(bot, new_me, function.__name__)
     start = code.start(new_me)
     assert start
-    found, hand, views, calls_left = Comparison(), Hand(), Mirror().views, 0
+    found, hand, views, calls_left = Comparison(), Hand(), ViewBuffer().views, 0
     for number, position in enumerate(positions()):
         if not calls_left:
             seat, me, calls_left = SeatMemory(start.size, start.image), new_me(), _CALLS_A_GAME

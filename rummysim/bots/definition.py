@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
-from rummysim.bots.classes import DECISIONS, strategy_classes
+from rummysim.bots.environment import Environment, FileEnvironment, load_files
+from rummysim.bots.find_class import DECISIONS, strategy_classes
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.pickling import unpickle_strategy
-from rummysim.bots.scope import FileScope, Scope, load_files
 from rummysim.bots.sources import PICKLE, Source, syntax_tree
 from rummysim.values import Setting
 
@@ -26,14 +26,16 @@ class DefinitionError(Exception):
 class Decision:
     function: Callable[..., Any]
     arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
-    scope: Scope = field(default_factory=Scope, compare=False, repr=False)  # In which the function must be called.
+    environment: Environment = field(
+        default_factory=Environment, compare=False, repr=False
+    )  # In which the function must be called.
 
     def __call__(self, view: Any, me: Any) -> Any:
         if len(self.arguments) == 1:
-            return self.scope.run(self.function, view)
+            return self.environment.run(self.function, view)
         if self.arguments[0] == "view":
-            return self.scope.run(self.function, view, me)
-        return self.scope.run(self.function, me, view)
+            return self.environment.run(self.function, view, me)
+        return self.environment.run(self.function, me, view)
 
 
 class _NoMemory(SimpleNamespace):
@@ -49,9 +51,9 @@ def _first_line(text: str | None) -> str:
 
 
 class Definition:
-    def __init__(self, holder: Any, scope: Scope | None = None) -> None:
+    def __init__(self, holder: Any, environment: Environment | None = None) -> None:
         """`holder` is a module or the like, or a class or an instance whose methods take (self, view)."""
-        self.scope = scope or Scope()
+        self.environment = environment or Environment()
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
@@ -59,7 +61,7 @@ class Definition:
         self.about = _first_line(holder.__doc__)
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in DECISIONS}
-        self.decisions = {n: _decision(n, f, is_namespace, self.scope) for n, f in found.items() if f is not None}
+        self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
         if not self.decisions:
             raise DefinitionError(
                 "it defines none of the functions draw, lay and discard, nor a class with such methods"
@@ -83,7 +85,7 @@ class Definition:
 
     def new_memory(self, values: Mapping[str, Setting]) -> Any:
         """`me` as it is at the start of a game."""
-        return self.scope.run(self._new_memory, values)
+        return self.environment.run(self._new_memory, values)
 
     def _new_memory(self, values: Mapping[str, Setting]) -> Any:
         settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
@@ -112,7 +114,7 @@ def _set_attributes(thing: Any, values: Mapping[str, Any]) -> None:
             vars(thing)[name] = value
 
 
-def _decision(name: str, function: Any, in_namespace: bool, scope: Scope) -> Decision:
+def _decision(name: str, function: Any, in_namespace: bool, environment: Environment) -> Decision:
     function = getattr(function, "py_func", function)
     try:
         listed = list(inspect.signature(function).parameters.values())
@@ -120,16 +122,16 @@ def _decision(name: str, function: Any, in_namespace: bool, scope: Scope) -> Dec
         raise DefinitionError(f"{name} must be a function") from None
     needed = [p.name for index, p in enumerate(listed) if p.default is p.empty or index == 0 or p.name == "me"]
     if not in_namespace and len(needed) == 2 and needed[0] != "view":
-        return Decision(function, ("me", "view"), scope)
+        return Decision(function, ("me", "view"), environment)
     if not 1 <= len(needed) <= 2:
         raise DefinitionError(f"{name} must take (view) or (view, me), not ({', '.join(needed)})")
-    return Decision(function, ("view", "me")[: len(needed)], scope)
+    return Decision(function, ("view", "me")[: len(needed)], environment)
 
 
-def _holder_in(module: ModuleType, scope: FileScope) -> Any:
+def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
     if any(getattr(module, name, None) is not None for name in DECISIONS):
         return module
-    classes = strategy_classes(module, scope.importer.has_module)
+    classes = strategy_classes(module, environment.importer.has_module)
     if len(classes) > 1:
         names = ", ".join(cls.__name__ for cls in classes)
         raise DefinitionError(
@@ -142,8 +144,8 @@ def load_definition(source: Source) -> Definition:
     """Runs the strategy's code, afresh on each call."""
     if source.main == PICKLE:
         return Definition(unpickle_strategy(source.files[PICKLE]))
-    module, scope = load_files(source)
-    definition = Definition(_holder_in(module, scope), scope)
+    module, environment = load_files(source)
+    definition = Definition(_holder_in(module, environment), environment)
     definition.about = definition.about or _first_line(module.__doc__)
     return definition
 

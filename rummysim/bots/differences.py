@@ -5,7 +5,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from rummysim.bots.failures import FoulError, describe_position, is_ours
+from rummysim.bots.failures import StrategyFailedError, describe_position, is_ours
 from rummysim.bots.players import InterpretedPlayer
 from rummysim.engine.moves import DISCARD, encode, move_text
 from rummysim.engine.state import DISCARDING, Hand
@@ -37,7 +37,7 @@ def _line_of_answer(player: InterpretedPlayer, hand: Hand) -> str:
     sys.setprofile(note)
     try:
         player.move(hand)
-    except FoulError:
+    except StrategyFailedError:
         pass
     finally:
         sys.setprofile(before)
@@ -53,10 +53,10 @@ def compare(player: InterpretedPlayer, hand: Hand, answer: int, *, illegal: bool
 
     try:
         player.move(hand)
-    except FoulError as foul:
+    except StrategyFailedError as failed:
         if illegal:
             raise
-        instead = f"it {foul.reason}"
+        instead = f"it {failed.reason}"
     else:
         if player.last_answer == answer:
             return

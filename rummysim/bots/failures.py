@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from rummysim.bots.definition import DefinitionError
 from rummysim.bots.sources import BUNDLED
-from rummysim.engine import machine
+from rummysim.engine import state_machine
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
 from rummysim.engine.state import DRAWING, Hand
@@ -19,7 +19,7 @@ ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit
 _PACKAGE = Path(__file__).parents[1]
 
 
-class FoulError(Exception):
+class StrategyFailedError(Exception):
     """A strategy has just failed. Whoever catches this knows which, and where in which game."""
 
     def __init__(self, kind: str, reason: str, trace: str = "") -> None:
@@ -27,8 +27,8 @@ class FoulError(Exception):
         self.kind, self.reason, self.trace = kind, reason, trace
 
 
-def illegal(move: int, fault: int) -> FoulError:
-    return FoulError(ILLEGAL, f'played "{move_text(move)}", but {machine.FAULTS[fault]}')
+def illegal(move: int, fault: int) -> StrategyFailedError:
+    return StrategyFailedError(ILLEGAL, f'played "{move_text(move)}", but {state_machine.FAULTS[fault]}')
 
 
 def is_ours(filename: str) -> bool:
@@ -36,9 +36,9 @@ def is_ours(filename: str) -> bool:
     return filename.startswith("<frozen") or (_PACKAGE in parents and BUNDLED not in parents)
 
 
-def _foul_from(error: BaseException) -> FoulError:
+def _failure_from(error: BaseException) -> StrategyFailedError:
     if isinstance(error, DefinitionError):
-        return FoulError(EXCEPTION, f"is not a strategy: {error}")
+        return StrategyFailedError(EXCEPTION, f"is not a strategy: {error}")
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_ours(frame.filename)]
     ending = traceback.format_exception_only(error)
     trace = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames[-20:]), *ending])
@@ -52,15 +52,15 @@ def _foul_from(error: BaseException) -> FoulError:
             f". A Card or Cards is needed there, not {type(error.obj).__name__}: Cards(...) takes a list of cards"
         )
     if isinstance(error, SystemExit):
-        return FoulError(EXIT, f"called exit: {summary}", trace[:8000])
-    return FoulError(EXCEPTION, f"raised {summary}", trace[:8000])
+        return StrategyFailedError(EXIT, f"called exit: {summary}", trace[:8000])
+    return StrategyFailedError(EXCEPTION, f"raised {summary}", trace[:8000])
 
 
-def raise_as_foul(error: BaseException) -> NoReturn:
+def raise_as_failure(error: BaseException) -> NoReturn:
     """Whatever a strategy's code raises is its fault, apart from a real Ctrl-C."""
     if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         raise error
-    raise _foul_from(error) from None
+    raise _failure_from(error) from None
 
 
 @contextmanager
@@ -68,7 +68,7 @@ def users_code() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        raise_as_foul(error)
+        raise_as_failure(error)
 
 
 def describe_position(hand: Hand) -> str:

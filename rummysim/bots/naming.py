@@ -14,8 +14,8 @@ from types import ModuleType
 from typing import Any
 
 from rummysim import limits
-from rummysim.bots.classes import DECISIONS as DECISIONS
-from rummysim.bots.classes import looks_like_a_strategy, strategy_classes
+from rummysim.bots.find_class import DECISIONS as DECISIONS
+from rummysim.bots.find_class import looks_like_a_strategy, strategy_classes
 from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source, syntax_tree
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.tomlfiles import read_toml
@@ -27,7 +27,7 @@ _LABELLED = re.compile(r"([^:=]*)=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Named:
+class StrategySpec:
     """A strategy as it was named. Nothing of it has been run."""
 
     label: str
@@ -50,13 +50,13 @@ def _settings(text: str) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _with(named: Named, parameters: Mapping[str, Any]) -> Named:
+def _with(named: StrategySpec, parameters: Mapping[str, Any]) -> StrategySpec:
     replaced = {canonical(name) for name in parameters}
     kept = {name: value for name, value in named.parameters.items() if canonical(name) not in replaced}
     return dataclasses.replace(named, parameters=kept | dict(parameters))
 
 
-def _from_toml(path: Path, depth: int) -> Named:
+def _from_toml(path: Path, depth: int) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
     table = read_toml(path)
@@ -74,16 +74,16 @@ def _from_toml(path: Path, depth: int) -> Named:
     return dataclasses.replace(named, about=str(table.get("about", "")))
 
 
-def _from_file(path: Path, depth: int) -> Named:
+def _from_file(path: Path, depth: int) -> StrategySpec:
     if not is_file(path):
         beside = [str(other) for other in path.parent.glob(f"*{path.suffix}")] if len(str(path)) < 250 else []
         hint = suggestion(path, beside[:20]) if beside else "`rummysim new FILE.py` writes a starter."
         raise InputError(f"There is no strategy file {quoted(str(path))}. {hint}")
-    named = _from_toml(path, depth) if path.suffix.lower() == ".toml" else Named("", python_source(path))
+    named = _from_toml(path, depth) if path.suffix.lower() == ".toml" else StrategySpec("", python_source(path))
     return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))
 
 
-def _from_command(text: str, folder: Path) -> Named:
+def _from_command(text: str, folder: Path) -> StrategySpec:
     try:
         command = tuple(word.strip('"') for word in shlex.split(text, posix=os.name != "nt"))
     except ValueError as error:
@@ -94,10 +94,10 @@ def _from_command(text: str, folder: Path) -> Named:
         raise InputError(f"There is no program {quoted(command[0])} that can be run. Check its name and PATH.")
     source = program_source(command, folder)
     script = Path(source.origin, list(source.files)[-1]) if source.files else None
-    return Named((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
+    return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
 
 
-def _from_text(text: str, folder: Path, depth: int = 0) -> Named:
+def _from_text(text: str, folder: Path, depth: int = 0) -> StrategySpec:
     if text.lower().startswith("exec:"):
         return _from_command(text[5:], folder)
     if file := _FILE.fullmatch(text):
@@ -116,11 +116,11 @@ def _from_text(text: str, folder: Path, depth: int = 0) -> Named:
     return dataclasses.replace(_with(named, settings), label=named.label + (f":{shown}" if shown else ""))
 
 
-def _from_argument(text: str) -> Named:
+def _from_argument(text: str) -> StrategySpec:
     return dataclasses.replace(_from_text(text, Path()), text=text)
 
 
-def _labelled(label: str, named: Named) -> Named:
+def _labelled(label: str, named: StrategySpec) -> StrategySpec:
     label = label.strip()
     if not 0 < len(label) <= limits.LABEL_LENGTH or not label.isprintable() or set(label) & set(":="):
         raise InputError(
@@ -129,9 +129,9 @@ def _labelled(label: str, named: Named) -> Named:
     return dataclasses.replace(named, label=label, path=None, text=f"{label}={named.text}")
 
 
-def name_strategy(given: Any) -> Named:
+def name_strategy(given: Any) -> StrategySpec:
     """Takes text, a path, a module, a class, an instance, or a pair of a label and one of these."""
-    if isinstance(given, Named):
+    if isinstance(given, StrategySpec):
         return given
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
         return _labelled(given[0], name_strategy(given[1]))
@@ -149,7 +149,7 @@ def name_strategy(given: Any) -> Named:
     if not decides:
         raise InputError(f"{quoted(given)} is not a strategy: it has none of draw, lay and discard.")
     name = getattr(given, "__name__", type(given).__name__).strip("_")
-    return Named(name, object_source(given), text=f"{name}.py")
+    return StrategySpec(name, object_source(given), text=f"{name}.py")
 
 
 def _defines_a_decision(content: bytes) -> bool:
@@ -199,7 +199,7 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def name_entrants(given: Any) -> tuple[list[Named], dict[str, str]]:
+def name_entrants(given: Any) -> tuple[list[StrategySpec], dict[str, str]]:
     """Names strategies and whole folders of them. Also returns why some files of a folder could not be read."""
     entrants, unreadable = [], {}
     for item in as_list(given):
@@ -216,7 +216,7 @@ def name_entrants(given: Any) -> tuple[list[Named], dict[str, str]]:
     return tell_apart(entrants), unreadable
 
 
-def tell_apart(strategies: Sequence[Named]) -> list[Named]:
+def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:
     """Gives files of one name their folders, and numbers what is still alike."""
     labels = [strategy.label for strategy in strategies]
     for depth in range(limits.NESTING):

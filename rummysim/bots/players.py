@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummysim.bots.definition import Definition
-from rummysim.bots.failures import ILLEGAL, FoulError, illegal, raise_as_foul, users_code
+from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_as_failure, users_code
 from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
 from rummysim.engine.decisions import play_answer
@@ -12,7 +12,7 @@ from rummysim.engine.moves import DISCARD, Move, encode
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
 from rummysim.errors import quoted
-from rummysim.native.machine import call
+from rummysim.native.instructions import call
 from rummysim.values import Setting
 
 DECISION_IN = {DRAWING: "draw", LAYING: "lay", DISCARDING: "discard"}
@@ -27,7 +27,7 @@ class Player:
     """One seat in one game."""
 
     def move(self, hand: Hand) -> None:
-        """Makes the decision that the hand waits for, or raises FoulError and leaves the hand as it was."""
+        """Makes the decision that the hand waits for, or raises StrategyFailedError and leaves the hand as it was."""
         raise NotImplementedError
 
     def take_back(self, move_count: int) -> None:
@@ -40,17 +40,17 @@ class Player:
         pass
 
 
-def _wrong_answer(decision: str, answer: object) -> FoulError:
+def _wrong_answer(decision: str, answer: object) -> StrategyFailedError:
     with users_code():
         shown = quoted(answer)
-    return FoulError(ILLEGAL, f"returned {shown} from {decision}, which must return {_EXPECTED[decision]}")
+    return StrategyFailedError(ILLEGAL, f"returned {shown} from {decision}, which must return {_EXPECTED[decision]}")
 
 
-def _refused(phase: int, answer: int, fault: int) -> FoulError:
+def _refused(phase: int, answer: int, fault: int) -> StrategyFailedError:
     return illegal(encode(DISCARD, answer) if phase == DISCARDING else answer, fault)
 
 
-class Mirror:
+class ViewBuffer:
     """Room for the disguised copy of a hand that an interpreted strategy sees."""
 
     def __init__(self) -> None:
@@ -59,9 +59,9 @@ class Mirror:
 
 
 class InterpretedPlayer(Player):
-    def __init__(self, definition: Definition, values: Mapping[str, Setting], mirror: Mirror) -> None:
+    def __init__(self, definition: Definition, values: Mapping[str, Setting], view_buffer: ViewBuffer) -> None:
         install_native_forms()
-        self._views = mirror.views
+        self._views = view_buffer.views
         decisions = {phase: definition.decisions.get(name) for phase, name in DECISION_IN.items()}
         # Python calls a bound method more quickly than an object.
         self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
@@ -79,7 +79,7 @@ class InterpretedPlayer(Player):
         try:
             answer = self._decisions[phase](view, self.me)
         except BaseException as error:
-            raise_as_foul(error)
+            raise_as_failure(error)
         if phase == DISCARDING and isinstance(answer, Card):
             code = self.last_answer = answer._mask
         elif phase != DISCARDING and isinstance(answer, Move):

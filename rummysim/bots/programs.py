@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from rummysim import limits
-from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, FoulError, illegal
+from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, StrategyFailedError, illegal
 from rummysim.bots.players import Player
-from rummysim.bots.questions import QuestionWriter
+from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.sources import Source
-from rummysim.engine import machine
+from rummysim.engine import state_machine
 from rummysim.engine.moves import parse_move
 from rummysim.engine.state import Hand
 from rummysim.errors import InputError, quoted
@@ -52,16 +52,20 @@ class Program:
                 env=os.environ | {"PYTHONUNBUFFERED": "1"},
             )
         except OSError as error:
-            raise FoulError(LOAD, f"could not start: {error}") from None
+            raise StrategyFailedError(LOAD, f"could not start: {error}") from None
 
-    def _gone(self) -> FoulError:
+    def _gone(self) -> StrategyFailedError:
         assert self._process
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.2)
         status = self._process.returncode
         self.stop()
         what = "closed its input or output" if status is None else f"exited with status {status}"
-        return FoulError(EXIT, what) if self._ever_answered else FoulError(LOAD, f"{what} before its first move")
+        return (
+            StrategyFailedError(EXIT, what)
+            if self._ever_answered
+            else StrategyFailedError(LOAD, f"{what} before its first move")
+        )
 
     def _send(self, line: bytes | memoryview) -> IO[bytes]:
         """Returns where a reply would come."""
@@ -98,7 +102,7 @@ class Program:
         text, ending, self._unread = received.partition(b"\n")
         if len(text.removesuffix(b"\r")) > longest:
             self.stop()
-            raise FoulError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
+            raise StrategyFailedError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
         return text + ending
 
     def _parsed(self, line: bytes) -> int:
@@ -109,7 +113,7 @@ class Program:
             # Its lines are out of step with the questions now, so it starts afresh.
             self.stop()
             hint = "print anything else to standard error"
-            raise FoulError(ILLEGAL, f"answered {quoted(reply)}, which is not a move; {hint}") from None
+            raise StrategyFailedError(ILLEGAL, f"answered {quoted(reply)}, which is not a move; {hint}") from None
         if line.endswith(b"\n") and len(line) <= _USUAL_REPLY_BYTES and len(_moves_by_reply) < _MOST_REPLIES_KEPT:
             _moves_by_reply[line] = move
         return move
@@ -134,7 +138,7 @@ class ProgramPlayer(Player):
     def move(self, hand: Hand) -> None:
         told, self._told = self._told, hand.now.move_count
         move = self.program.ask(hand, told)
-        if fault := machine.apply(hand, move):
+        if fault := state_machine.apply(hand, move):
             raise illegal(move, fault)
 
     def take_back(self, move_count: int) -> None:
@@ -146,5 +150,5 @@ class ProgramPlayer(Player):
     def game_ended(self, hand: Hand, winner: int | None) -> None:
         scores = hand.scores[: hand.rules.players]
         # The game is over, so a program that is gone loses nothing: it starts again for the next.
-        with suppress(FoulError):
+        with suppress(StrategyFailedError):
             self.program.tell({"type": "result", "seat": self._seat, "scores": scores, "winner": winner})

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import bot
-from rummysim.bots.compiler.sources import code_objects
+from rummysim.bots.compiler.syntax_trees import code_objects
 
 _PUBLIC = {id(getattr(bot, name)) for name in bot.__all__}
 

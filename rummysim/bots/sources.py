@@ -14,8 +14,8 @@ from typing import Any
 from rummysim import bundled, limits
 from rummysim.bots.pickling import pickle_strategy
 from rummysim.files import decode, read_bytes, write_atomically
-from rummysim.native.cache import cache_folder, mark_as_used
-from rummysim.native.library import digest
+from rummysim.native.cache_files import cache_folder, mark_as_used
+from rummysim.native.object_cache import digest
 
 BUNDLED = Path(bundled.__path__[0])
 PICKLE = "strategy.pickle"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from rummysim.cli import authoring, reading, studying, table
+from rummysim.cli import bot_commands, play_command, result_commands, study_commands
 from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr
 from rummysim.errors import RummysimError
@@ -30,7 +30,7 @@ app = typer.Typer(
     },
 )
 
-_COMMANDS: list[Any] = [*studying.COMMANDS, *reading.COMMANDS, *authoring.COMMANDS, table.play]
+_COMMANDS: list[Any] = [*study_commands.COMMANDS, *result_commands.COMMANDS, *bot_commands.COMMANDS, play_command.play]
 for command in _COMMANDS:
     app.command(cls=Command)(command)
 

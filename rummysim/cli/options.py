@@ -65,7 +65,7 @@ def chosen_options(rules: str | None = None, rule: list[str] | None = None, **ot
 
 
 @dataclass(frozen=True)
-class Shared:
+class CommonOptions:
     """The options of every command that plays."""
 
     seed: Seed = None
@@ -98,22 +98,22 @@ class Shared:
         return chosen_options(**{name: value for name, value in vars(self).items() if name not in own})
 
 
-def with_shared_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_common_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Typer sees the fields of `Shared` as options; the command gets them as its first argument."""
-    fields = [field for field in dataclasses.fields(Shared) if field.name not in left_out]
+    fields = [field for field in dataclasses.fields(CommonOptions) if field.name not in left_out]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def gathered(**given: Any) -> None:
-            command(Shared(**{field.name: given.pop(field.name) for field in fields}), **given)
+            command(CommonOptions(**{field.name: given.pop(field.name) for field in fields}), **given)
 
         own = list(inspect.signature(command).parameters.values())[1:]
-        shared = [
+        common = [
             inspect.Parameter(f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type)
             for f in fields
         ]
-        gathered.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
-        gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+        gathered.__signature__ = inspect.Signature(own + common)  # type: ignore[attr-defined]
+        gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in own + common}
         return gathered
 
     return decorate

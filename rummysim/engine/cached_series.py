@@ -7,7 +7,7 @@ from rummysim.engine import view
 from rummysim.engine.cards import as_cards
 from rummysim.engine.moves import Move, as_move
 from rummysim.engine.state import Hand
-from rummysim.native.marks import wrapped
+from rummysim.native.decorators import wrapped
 
 
 def words_of(block: Any) -> memoryview:

@@ -11,7 +11,7 @@ from rummysim.engine.decisions import Fields, Request, begin_decision, end_decis
 from rummysim.engine.memo import Memo
 from rummysim.engine.state import Hand
 from rummysim.engine.view import OfHand, View
-from rummysim.native.marks import Series, compiled_members, current_form, wrapped
+from rummysim.native.decorators import Series, compiled_members, current_form, wrapped
 
 _PROPERTIES = {name: member for name, member in compiled_members(View).items() if isinstance(member, property)}
 _KINDS = {name: member.fget.__annotations__["return"] for name, member in _PROPERTIES.items()}

@@ -8,10 +8,9 @@ from typing import Any, SupportsIndex
 
 from rummysim.engine import masks
 from rummysim.engine.memo import SPREAD, Memo
-from rummysim.engine.stored import Stored, stored_properties
+from rummysim.engine.slot_properties import Stored, stored_properties
 from rummysim.errors import InputError, quoted
-from rummysim.native.machine import count_bits, lowest_bit
-from rummysim.native.marks import (
+from rummysim.native.decorators import (
     Value,
     converter,
     inline,
@@ -21,6 +20,7 @@ from rummysim.native.marks import (
     with_plain_ints,
     wrapped,
 )
+from rummysim.native.instructions import count_bits, lowest_bit
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"

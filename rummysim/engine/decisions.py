@@ -3,14 +3,14 @@
 from ctypes import Structure, c_int64
 from typing import Annotated
 
-from rummysim.engine import machine, turns
-from rummysim.engine.build import kernel
+from rummysim.engine import hand_loop, state_machine
+from rummysim.engine.kernels import kernel
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, encode
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand, hand_at
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import disguise
-from rummysim.native.machine import address_of
-from rummysim.native.marks import converter, inline, record
+from rummysim.native.decorators import converter, inline, record
+from rummysim.native.instructions import address_of
 
 
 @record
@@ -80,10 +80,10 @@ def _read(fields: Fields, view: View) -> None:
 def play_answer(hand: Hand, answer: int) -> int:
     """Plays a card's mask from `discard`, or else a move. Returns the rule that it breaks."""
     if hand.phase == LAYING:
-        return turns.lay(hand, answer)
+        return hand_loop.lay(hand, answer)
     if hand.phase == DRAWING and answer != encode(DRAW_STOCK, 0) and answer != encode(DRAW_DISCARD, 0):
-        return machine.DRAW_FIRST
-    return machine.apply(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer)
+        return state_machine.DRAW_FIRST
+    return state_machine.apply(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer)
 
 
 @kernel
@@ -91,7 +91,7 @@ def begin_decision(request: Request) -> int:
     """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
     real, seen = hand_at(request.real), hand_at(request.seen)
     disguise(seen, real, 0)
-    seen.luck[real.seat].state = real.luck[real.seat].state
+    seen.rng[real.seat].state = real.rng[real.seat].state
     _read(request.fields, as_view(seen))
     now, earlier, changed = _words_at(address_of(request.fields)).words, request.earlier.words, 0
     for place in range(_FIELD_COUNT):
@@ -105,5 +105,5 @@ def begin_decision(request: Request) -> int:
 def end_decision(request: Request) -> int:
     """Takes the stream back, and plays the answer."""
     real, seen = hand_at(request.real), hand_at(request.seen)
-    real.luck[real.seat].state = seen.luck[real.seat].state
+    real.rng[real.seat].state = seen.rng[real.seat].state
     return play_answer(real, request.answer)

@@ -3,13 +3,13 @@
 from ctypes import Structure, c_int64
 from typing import Annotated
 
-from rummysim.engine import machine
+from rummysim.engine import state_machine
 from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
 from rummysim.engine.melds import run_starts
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, encode, onto
 from rummysim.engine.state import DRAWING, Hand
-from rummysim.native.machine import count_bits
-from rummysim.native.marks import inline, record
+from rummysim.native.decorators import inline, record
+from rummysim.native.instructions import count_bits
 
 # A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
 MOST_MOVES = 256
@@ -23,7 +23,7 @@ class MoveList(Structure):
 
 @inline
 def _offer(found: MoveList, hand: Hand, move: int) -> None:
-    if not machine.fault_of(hand, move):
+    if not state_machine.fault_of(hand, move):
         found.moves[found.count] = move
         found.count += 1
 

@@ -9,10 +9,10 @@ from operator import index
 from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names, parse_cards, words_of
 from rummysim.engine.masks import DECK, SUIT, ranks_of
 from rummysim.engine.memo import Memo
+from rummysim.engine.slot_properties import Stored, stored_properties
 from rummysim.engine.state import MOST_MELDS
-from rummysim.engine.stored import Stored, stored_properties
 from rummysim.errors import InputError, quoted
-from rummysim.native.marks import converter, inline, python_form, with_plain_ints, wrapped
+from rummysim.native.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
 DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT = range(7)

@@ -6,13 +6,13 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from rummysim.engine import decisions, games, machine, native_cards, toolkit, turns, worlds
-from rummysim.engine.build import load_engine
+from rummysim.engine import decisions, game_loop, hand_loop, native_cards, state_machine, toolkit, worlds
 from rummysim.engine.cards import Card, Cards, as_cards
+from rummysim.engine.kernels import load_engine
 from rummysim.engine.masks import ACES
 from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
-from rummysim.native import extension, marks
+from rummysim.native import decorators, extension
 from rummysim.native.extension import Native
 
 log = logging.getLogger("rummysim")
@@ -69,9 +69,16 @@ def list_natives() -> Iterator[Native]:
     ):
         yield Native(tool, ["view", "either"], gives, kernel)
     # The loops call compiled strategies, which may take long.
-    loops = games.advance, worlds.finish_greedily
-    for bare in (*loops, decisions.begin_decision, decisions.end_decision, worlds.disguise, machine.apply, turns.lay):
-        takes = ["int" if kind is int else kind for kind in marks.argument_types(bare)]
+    loops = game_loop.advance, worlds.finish_greedily
+    for bare in (
+        *loops,
+        decisions.begin_decision,
+        decisions.end_decision,
+        worlds.disguise,
+        state_machine.apply,
+        hand_loop.lay,
+    ):
+        takes = ["int" if kind is int else kind for kind in decorators.argument_types(bare)]
         yield Native(bare, takes, "int", bare, releases_gil=bare in loops)
 
 
@@ -101,9 +108,9 @@ def _install() -> bool:
         return False
     for native, builtin in zip(natives, builtins, strict=True):
         if native.owner:
-            setattr(native.owner, builtin.__name__, marks.instead_of(native.python)(builtin))
+            setattr(native.owner, builtin.__name__, decorators.instead_of(native.python)(builtin))
         else:
-            marks.replace(native.python, builtin)
+            decorators.replace(native.python, builtin)
     return True
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from rummysim.engine.masks import ACES
 from rummysim.engine.rules import LONGEST_HAND, Rules
-from rummysim.native.marks import converter, record
+from rummysim.native.decorators import converter, record
 
 MOST_SEATS = 4
 MOST_MELDS = 17
@@ -118,8 +118,8 @@ class Hand(Structure):
     number: int
     winner: int
     scores: PerSeat
-    restock_luck: Stream
-    luck: Annotated[list[Stream], Stream * MOST_SEATS]
+    restock_rng: Stream
+    rng: Annotated[list[Stream], Stream * MOST_SEATS]
     greedy: Seat  # Plays out imagined worlds.
     history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
 

@@ -1,11 +1,11 @@
 """What bots keep needing. Everything here follows the house rules and the table of the view."""
 
 from rummysim.engine import masks, melds, solver
-from rummysim.engine.build import kernel
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
+from rummysim.engine.kernels import kernel
 from rummysim.engine.state import Hand
 from rummysim.engine.view import View, as_view
-from rummysim.native.marks import inline, python_form, replaceable
+from rummysim.native.decorators import inline, python_form, replaceable
 
 # The native forms of the functions below call these. Each is no more than that function's own body, compiled.
 

@@ -1,14 +1,14 @@
 """What a seat may know, read-only. Compiled, it reads the real state; interpreted, a disguised copy."""
 
-from rummysim.engine import chance
+from rummysim.engine import random_streams
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
-from rummysim.engine.machine import allowed_discards, next_seat
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import Move, as_move, as_seen_by
 from rummysim.engine.solver import may_lay_off, may_meld
 from rummysim.engine.state import Hand, HouseRules
-from rummysim.native.machine import count_bits
-from rummysim.native.marks import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
+from rummysim.engine.state_machine import allowed_discards, next_seat
+from rummysim.native.decorators import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
+from rummysim.native.instructions import count_bits
 
 
 class OfHand(Wrapper):
@@ -270,13 +270,13 @@ class View(OfHand):
         return _rules(self._state.rules)
 
     def random(self) -> float:
-        return chance.fraction(self._state.luck[self._state.seat])
+        return random_streams.fraction(self._state.rng[self._state.seat])
 
     @python_form(with_plain_ints)
     def random_below(self, bound: int) -> int:
         if not 1 <= bound <= 1 << 31:
             raise ValueError("the bound of random_below must be from 1 to 2**31")
-        return chance.below(self._state.luck[self._state.seat], bound)
+        return random_streams.below(self._state.rng[self._state.seat], bound)
 
 
 as_view = converter(View)

@@ -3,15 +3,15 @@
 from ctypes import Structure, addressof, c_uint16, memmove, string_at
 from typing import Annotated
 
-from rummysim.engine import chance, machine, turns
-from rummysim.engine.build import kernel
+from rummysim.engine import hand_loop, random_streams, state_machine
 from rummysim.engine.cards import Card
+from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
 from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, history_length
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
-from rummysim.native.machine import address_of, copy_bytes, count_bits, lowest_bit
-from rummysim.native.marks import converter, inline, record
+from rummysim.native.decorators import converter, inline, record
+from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
 _BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 
@@ -41,12 +41,12 @@ def unpacked_hand(packed: bytes, room: Hand) -> Hand:
 
 
 @inline
-def _shuffled(heap: _Heap, cards: int, luck: Stream) -> None:
+def _shuffled(heap: _Heap, cards: int, rng: Stream) -> None:
     size = count_bits(cards)
     for place in range(size):
         heap.cards[place] = lowest_bit(cards)
         cards ^= first_card(cards)
-    chance.shuffle(luck, heap.cards, 0, size)
+    random_streams.shuffle(rng, heap.cards, 0, size)
 
 
 @inline
@@ -92,10 +92,10 @@ def _of_first_origin(origins: _Origins, cards: int) -> int:
 
 
 @inline
-def _deal_anew(world: Hand, real: Hand, cards: int, among: int, luck: Stream) -> None:
+def _deal_anew(world: Hand, real: Hand, cards: int, among: int, rng: Stream) -> None:
     """Gives each opponent as many of `cards` as it really holds of `among`."""
     heap = _Heap()
-    _shuffled(heap, cards, luck)
+    _shuffled(heap, cards, rng)
     dealt = 0
     for seat in range(MOST_SEATS):
         for _ in range(count_bits(real.now.hands[seat] & among)):
@@ -104,7 +104,7 @@ def _deal_anew(world: Hand, real: Hand, cards: int, among: int, luck: Stream) ->
 
 
 @inline
-def _deal_by_origin(world: Hand, real: Hand, hidden: int, luck: Stream) -> None:
+def _deal_by_origin(world: Hand, real: Hand, hidden: int, rng: Stream) -> None:
     """All see which stock a player draws from, and which stock a played card came from.
 
     So it is known how many cards each holds from the deal and from each restock, but not which.
@@ -113,7 +113,7 @@ def _deal_by_origin(world: Hand, real: Hand, hidden: int, luck: Stream) -> None:
     _trace_origins(origins, real, unseen)
     while unseen:
         alike = _of_first_origin(origins, unseen)
-        _deal_anew(world, real, hidden & alike, alike, luck)
+        _deal_anew(world, real, hidden & alike, alike, rng)
         unseen ^= alike
 
 
@@ -121,12 +121,12 @@ def _deal_by_origin(world: Hand, real: Hand, hidden: int, luck: Stream) -> None:
 def disguise(world: Hand, real: Hand, seed: int) -> int:
     """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
     copy_hand(world, real)
-    key = chance.derive(0, seed)
-    luck, heap = Stream(), _Heap()
-    luck.state = chance.derive(key, chance.DECK_ORDER)
+    key = random_streams.derive(0, seed)
+    rng, heap = Stream(), _Heap()
+    rng.state = random_streams.derive(key, random_streams.DECK_ORDER)
     hidden = unseen_by_mover(real)
     # After a restock the stock holds only old discards, and if it was turned over their order is known.
-    _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, luck)
+    _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, rng)
     top = 52 - real.stock_size
     for place in range(52):
         if place < top:
@@ -138,25 +138,25 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
     # Every draw from a stock that was turned over is a known card.
     followed = _ever_in_pile(real) if real.rules.turn_over else 0
     for seat in range(MOST_SEATS):
-        world.luck[seat].state = chance.derive(key, chance.SEAT + seat)
+        world.rng[seat].state = random_streams.derive(key, random_streams.SEAT + seat)
         if seat != real.seat:
             world.now.hands[seat] &= real.now.known[seat] | followed
     if real.now.restocks and real.rules.players > 2 and not real.rules.turn_over:
-        _deal_by_origin(world, real, hidden, luck)
+        _deal_by_origin(world, real, hidden, rng)
     else:
-        _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, luck)
+        _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, rng)
     for place in range(real.now.move_count):
         world.history[place] = as_seen_by(real.history[place], real.seat)
-    world.restock_luck.state = chance.derive(key, chance.RESTOCKS)
+    world.restock_rng.state = random_streams.derive(key, random_streams.RESTOCKS)
     return 0
 
 
 @kernel
 def finish_greedily(world: Hand) -> int:
-    seating = turns.Seating()
+    seating = hand_loop.Seating()
     for seat in range(MOST_SEATS):
         seating.seats[seat] = world.greedy
-    return turns.play_hand(world, seating)
+    return hand_loop.play_hand(world, seating)
 
 
 class World(OfHand):
@@ -178,7 +178,7 @@ class World(OfHand):
 
     @property
     def can_lay(self) -> bool:
-        return self._state.phase == LAYING and turns.could_lay(self._state)
+        return self._state.phase == LAYING and hand_loop.could_lay(self._state)
 
     @property
     def winner(self) -> int:
@@ -189,15 +189,15 @@ class World(OfHand):
         return self._state.now.points
 
     def draw(self, source: Move) -> None:
-        if kind_of(source._code) > DRAW_DISCARD or machine.apply(self._state, source._code):
+        if kind_of(source._code) > DRAW_DISCARD or state_machine.apply(self._state, source._code):
             raise ValueError("that draw is not legal in this world")
 
     def lay(self, choice: Move) -> None:
-        if turns.lay(self._state, choice._code):
+        if hand_loop.lay(self._state, choice._code):
             raise ValueError("that lay is not legal in this world")
 
     def discard(self, card: Card) -> None:
-        if machine.apply(self._state, encode(DISCARD, card._mask)):
+        if state_machine.apply(self._state, encode(DISCARD, card._mask)):
             raise ValueError("that discard is not legal in this world")
 
     def finish(self) -> None:

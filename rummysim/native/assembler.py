@@ -4,7 +4,7 @@ import re
 
 import llvmlite.binding as llvm
 
-from rummysim.native.library import target_machine
+from rummysim.native.object_cache import target_machine
 
 _SELECT = re.compile(r"^ +%\S+ = select i1 [^!\n]*$", re.MULTILINE)
 

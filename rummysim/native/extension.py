@@ -13,8 +13,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rummysim.native import library
-from rummysim.native.marks import FAILED, current_form, kernel_symbol
+from rummysim.native import object_cache
+from rummysim.native.decorators import FAILED, current_form, kernel_symbol
 
 _FASTCALL_WITH_KEYWORDS = 0x82
 
@@ -202,7 +202,7 @@ unusual:
 
 def _builtin(number: int, native: Native) -> Any:
     name, doc = native.python.__name__.encode(), native.python.__doc__
-    address = library.symbol_address(f"native.{number}")
+    address = object_cache.symbol_address(f"native.{number}")
     _keep(method := _MethodDef(name, address, _FASTCALL_WITH_KEYWORDS, doc.encode() if doc else None))
     maker = ctypes.pythonapi["PyDescr_NewMethod" if native.owner else "PyCFunction_NewEx"]
     maker.restype = ctypes.py_object
@@ -229,6 +229,6 @@ def make_builtins(natives: Sequence[Native], kinds: str, objects: Mapping[str, o
         llvm.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
     text = _API + "".join(f"@py.{name} = external global {{i64, ptr}}\n" for name in known) + _HELPERS + kinds
     text += "".join(_definition(number, native) for number, native in enumerate(natives))
-    key = f"engine-{library.digest([library.toolchain_digest().encode(), text.encode()])}"
-    library.link(key, library.cached(key, lambda: assemble(text)))
+    key = f"engine-{object_cache.digest([object_cache.toolchain_digest().encode(), text.encode()])}"
+    object_cache.link(key, object_cache.cached(key, lambda: assemble(text)))
     return [_builtin(number, native) for number, native in enumerate(natives)]

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from rummysim.report.canvas import COLOURS, DASHES, GREY, INK, Canvas, as_counts, as_percent, styled
+from rummysim.report.chart_style import COLOURS, DASHES, GREY, INK, Canvas, as_counts, as_percent, styled
 from rummysim.report.document import Picture
 from rummysim.stats.intervals import Estimate, quantile_of
 from rummysim.stats.sequential import Test

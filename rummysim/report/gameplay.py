@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rummysim.report.digits import CHANGE, PERCENT, PLAIN, POINTS, Unit, par_text
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
+from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, POINTS, Unit, par_text
 from rummysim.report.verdicts import setting_text
+from rummysim.results.kinds.sweep import FIGURES, Sweep
 from rummysim.results.run import MEASURES, Run
-from rummysim.results.sweep import FIGURES, Sweep
 from rummysim.values import show
 
 _TITLES = {

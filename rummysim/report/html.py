@@ -5,7 +5,7 @@ import base64
 import jinja2
 
 from rummysim.report import charts
-from rummysim.report.canvas import NARROW, WIDE, Canvas, image_of
+from rummysim.report.chart_style import NARROW, WIDE, Canvas, image_of
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, one_line
 from rummysim.text import printable
 

@@ -1,8 +1,8 @@
 """A search for parameters: what it found, its way there, and which parameters matter."""
 
-from rummysim.report.digits import POINTS
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.results.tuning import Tuning
+from rummysim.report.number_format import POINTS
+from rummysim.results.kinds.tune import Tuning
 from rummysim.stats.intervals import Estimate
 from rummysim.text import counted, listed
 from rummysim.values import show

@@ -11,8 +11,8 @@ from rummysim.engine.cards import SUIT_SYMBOLS, SUITS, as_cards
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, kind_of, meld_names, meld_of, seat_of
 from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand
+from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
-from rummysim.runs.records import Audit
 from rummysim.text import counted
 
 _VERBS = {DRAW_STOCK: "draws", DRAW_DISCARD: "takes", MELD: "melds", LAYOFF: "lays off", DISCARD: "discards"}
@@ -76,7 +76,7 @@ def _turns_table() -> Table:
 
 
 def show_game(out: Console, record: dict[str, Any]) -> None:
-    audit = Audit(record)
+    audit = RecordChecker(record)
     hand, narrator = audit.referee.hand, Narrator(out, audit.labels)
     labels, table, told, restocked = narrator.labels, _turns_table(), 0, False
 

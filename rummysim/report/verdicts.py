@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rummysim.report.digits import CHANGE, PERCENT, PLAIN, POINTS, par_text
-from rummysim.results.comparison import Comparison
+from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, POINTS, par_text
+from rummysim.results.kinds.compare import Comparison
+from rummysim.results.kinds.sweep import Sweep
+from rummysim.results.kinds.tournament import Tournament
+from rummysim.results.kinds.tune import Tuning
 from rummysim.results.run import Run
-from rummysim.results.sweep import Sweep
-from rummysim.results.tournament import Tournament
-from rummysim.results.tuning import Tuning
 from rummysim.stats.intervals import Estimate, games_to_settle, paired_difference
 from rummysim.stats.pairs import compare_pairs
 from rummysim.text import counted, listed

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rummysim.runs.batches import Batch, Outcome
-from rummysim.runs.batchfiles import games_table
-from rummysim.runs.folder import Contents, RunFolder
-from rummysim.runs.tallying import GAME_SUMS, HABITS, WHOLE_WIN, span_ends
+from rummysim.plans.batch import Batch, Outcome
 from rummysim.stats.intervals import Estimate, Floats, Rate, mean_of, quantile_of, ratio
+from rummysim.store.batch_files import games_table
+from rummysim.store.folder import Contents, RunFolder
+from rummysim.tallies.count import GAME_SUMS, HABITS, WHOLE_WIN, span_ends
 
 # Figures about the game itself: the sums whose ratio each is, and whether it is a share.
 MEASURES = {
@@ -55,10 +55,11 @@ class Run:
     def disqualified(self) -> dict[str, str]:
         """Why, by label."""
         reasons = {f.strategy: f.reason for f in self.contents.failures}
-        barred = {
-            label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in sorted(self.contents.barred)
+        disqualified = {
+            label: f"kept failing: it {reasons.get(label, 'hung or crashed')}"
+            for label in sorted(self.contents.disqualified)
         }
-        return barred | self.manifest.excluded
+        return disqualified | self.manifest.excluded
 
     @functools.cached_property
     def boards(self) -> Floats:

@@ -6,12 +6,12 @@ import numpy as np
 def balanced_tables(entrants: int, seats: int, count: int, seed: int) -> list[tuple[int, ...]]:
     """Each seat in turn goes to whoever has played least and has met those already seated least."""
     # NumPy promises that this generator's stream never changes.
-    luck = np.random.RandomState(np.random.SeedSequence(seed).generate_state(4))
+    rng = np.random.RandomState(np.random.SeedSequence(seed).generate_state(4))
     played, met = np.zeros(entrants), np.zeros((entrants, entrants))
     np.fill_diagonal(met, np.inf)
     tables = []
     for _ in range(count):
-        cost, seated = played + luck.random_sample(entrants) / 2, []
+        cost, seated = played + rng.random_sample(entrants) / 2, []
         for _ in range(seats):
             seated.append(int(cost.argmin()))
             cost += met[seated[-1]] * (4 if seats == 2 else 1.25)

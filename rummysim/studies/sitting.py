@@ -4,30 +4,30 @@ from collections.abc import Iterable
 
 from rummysim.commands import command_line
 from rummysim.errors import StrategyError
-from rummysim.runs.batches import Failure, Outcome
-from rummysim.runs.folder import FAILURES_LOG, OUTPUT_LOG, RunFolder
-from rummysim.runs.progress import showing_progress
-from rummysim.runs.scheduler import Span
-from rummysim.studies.studio import Studio
+from rummysim.plans.batch import Failure, Outcome
+from rummysim.store.folder import FAILURES_LOG, OUTPUT_LOG, RunFolder
+from rummysim.studies.progress import showing_progress
+from rummysim.studies.worker_pool import WorkerPool
+from rummysim.workers.scheduler import Span
 
 
 class Sitting:
-    def __init__(self, studio: Studio, folder: RunFolder, *, temporary: bool) -> None:
-        self.studio, self.folder, self.scheduler = studio, folder, studio.connect()
+    def __init__(self, pool: WorkerPool, folder: RunFolder, *, temporary: bool) -> None:
+        self.pool, self.folder, self.scheduler = pool, folder, pool.connect()
         self._temporary = temporary
         self.contents = folder.read()
         folder.repair(self.contents)
-        self.scheduler.barred |= self.contents.barred | set(folder.manifest.excluded)
+        self.scheduler.disqualified |= self.contents.disqualified | set(folder.manifest.excluded)
         for batch in self.contents.batches:
-            self.scheduler.strikes.update(batch.strikes)
+            self.scheduler.failure_counts.update(batch.failure_counts)
         self._earlier_seconds = max(folder.manifest.seconds, sum(b.seconds for b in self.contents.batches))
         self._stored_at = self.scheduler.clock()
-        self.log_failures(studio.unloadable.values())
+        self.log_failures(pool.unloadable.values())
 
     def log_failures(self, failures: Iterable[Failure]) -> None:
         text = "".join(f"{failure.in_full()}\n\n" for failure in failures)
         self.folder.append(FAILURES_LOG, text.encode(errors="replace"))
-        self.folder.append(OUTPUT_LOG, self.scheduler.executor.printed.take() + self.studio.local.printed.take())
+        self.folder.append(OUTPUT_LOG, self.scheduler.executor.output.take() + self.pool.local.output.take())
 
     def check(self, outcome: Outcome, *, replayable: bool = True) -> None:
         """Logs the outcome's failures, and ends the run on a fatal one."""
@@ -51,8 +51,8 @@ class Sitting:
     def play(self, spans: list[Span]) -> None:
         plan = self.folder.manifest.plan
         done = plan.games - sum(stop - start for start, stop in spans)
-        with showing_progress(self.studio.options.progress, done, plan.games) as show:
-            for outcome in self.scheduler.play(self.studio.job(plan), spans):
+        with showing_progress(self.pool.options.progress, done, plan.games) as show:
+            for outcome in self.scheduler.play(self.pool.job(plan), spans):
                 self.store(outcome)
                 done += len(outcome.rows)
                 show(done, "")

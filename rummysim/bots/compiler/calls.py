@@ -12,7 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes, sources
+from rummysim.bots.compiler import (
+    classes,
+    functions,
+    heap,
+    intrinsics,
+    members,
+    numbers,
+    operators,
+    scopes,
+    syntax_trees,
+)
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
 from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
@@ -31,7 +41,7 @@ from rummysim.bots.compiler.types import (
     literal,
     struct,
 )
-from rummysim.native import marks
+from rummysim.native import decorators
 
 Keywords = dict[str, Value]
 _CACHED = type(functools.cache(len))
@@ -60,7 +70,7 @@ def code_of(function: Any) -> Code:
     origin = classes.origin_of(function)
     if not origin:
         raise refusal_for(function)
-    definition = sources.definition_of(function, trusted=origin is not Origin.BOT)
+    definition = syntax_trees.definition_of(function, trusted=origin is not Origin.BOT)
     outer = {*function.__globals__, *function.__code__.co_freevars}
     return Code(scopes.scope_of(definition, not outer.isdisjoint(scopes.EAGER_BUILTINS)), function, origin)
 
@@ -213,7 +223,7 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
         return _init_dataclass(frame, thing, arguments, keywords)
     if isinstance(getattr(thing, "__objclass__", None), type) and arguments:  # Such as `str.lower`.
         return call(frame, members.attribute(frame, arguments[0], thing.__name__), arguments[1:], keywords)
-    function = marks.compiled_form(getattr(thing, "py_func", thing))
+    function = decorators.compiled_form(getattr(thing, "py_func", thing))
     if not isinstance(function, FunctionType):
         raise refusal_for(thing)
     return _call_function(frame, function, arguments, keywords, function.__name__)

@@ -17,7 +17,7 @@ from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.runtime import arithmetic, cards, objects, sequences
 from rummysim.bots.compiler.runtime.text import Text
 from rummysim.bots.compiler.types import Constant, Kind, Literal, Scalar, is_fixed_tuple
-from rummysim.native import marks
+from rummysim.native import decorators
 
 MISSING: Any = object()
 _NEUTRAL_BASES = (object, abc.ABC, typing.Generic, typing.Protocol, SimpleNamespace)
@@ -99,7 +99,7 @@ def class_member(cls: type, name: str, after: type | None = None) -> Any:
 @functools.cache
 def _wrapper_members(cls: type) -> dict[str, Any]:
     ours = [vars(added) for base, added in cards.ADDITIONS.items() if issubclass(cls, base)]
-    return marks.compiled_members(cls) | {name: member for members in ours for name, member in members.items()}
+    return decorators.compiled_members(cls) | {name: member for members in ours for name, member in members.items()}
 
 
 def _is_bots_code(member: Any) -> bool:
@@ -120,7 +120,7 @@ def member_of(kind: Kind, name: str) -> Any:
     if is_fixed_tuple(kind):
         found = class_member(cls, name)
         return found if _is_bots_code(found) else class_member(sequences.FixedTuple, name)
-    if issubclass(cls, marks.Wrapper):
+    if issubclass(cls, decorators.Wrapper):
         found = _wrapper_members(cls).get(name, MISSING)
         return found if isinstance(found, FunctionType | property) else MISSING
     return MISSING if cls in (FunctionType, GeneratorType) else class_member(cls, name)
@@ -148,7 +148,7 @@ def describe(kind: Kind) -> str:
         return "None" if kind.value is None else title(kind.value)
     cls = python_class(kind)
     words = {int: "a whole number", str: "a string", dict: "a dictionary", np.ndarray: "an array"}
-    if issubclass(cls, marks.Series):
+    if issubclass(cls, decorators.Series):
         return "one of the view's lists"
     return words.get(cls) or ("a NumPy number" if issubclass(cls, np.generic) else f"a {cls.__name__}")
 

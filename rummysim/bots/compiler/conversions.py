@@ -15,7 +15,7 @@ from rummysim.bots.compiler import classes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import arrays, functional, hashing, mappings, sequences, sets
 from rummysim.bots.definition import attributes_of
-from rummysim.native import marks
+from rummysim.native import decorators
 
 _LONGEST_FIXED, _LONGEST_MIXED = 8, 16
 _NUMBERS = {bool, int, float}
@@ -67,7 +67,7 @@ def compiled_hash(key: Any) -> int:
         return functools.reduce(hashing.with_letter, map(ord, str.__str__(key)), 0)
     if isinstance(key, tuple | frozenset):
         return hash((tuple if isinstance(key, tuple) else frozenset)(_Hashed(k, compiled_hash(k)) for k in key))
-    if isinstance(key, int | float | np.generic | marks.Value):
+    if isinstance(key, int | float | np.generic | decorators.Value):
         return hash(key)
     if isinstance(key, enum.Enum):
         return compiled_hash(key.name)
@@ -179,10 +179,14 @@ def converted(given: Any) -> Group | Object | None:
     cls = type(given)
     if cls in _CONVERSIONS:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
-    if isinstance(given, marks.Value):
+    if isinstance(given, decorators.Value):
         return Group(cls, {given._slot: Word(getattr(given, given._slot))})
-    if cls is BuiltinMethodType and isinstance(owner := given.__self__, marks.Value):  # A method in its native form.
-        return Group(MethodType, {"function": marks.compiled_form(getattr(type(owner), given.__name__)), "self": owner})
+    if cls is BuiltinMethodType and isinstance(
+        owner := given.__self__, decorators.Value
+    ):  # A method in its native form.
+        return Group(
+            MethodType, {"function": decorators.compiled_form(getattr(type(owner), given.__name__)), "self": owner}
+        )
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import FunctionType, GeneratorType
 from typing import Any
 
-from rummysim.bots.compiler import calls, conditions, functions, loops, members, operators, sources, statements
+from rummysim.bots.compiler import calls, conditions, functions, loops, members, operators, statements, syntax_trees
 from rummysim.bots.compiler import variables as names
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame
@@ -63,7 +63,7 @@ def _constant_set(frame: Frame, node: ast.expr) -> Value | None:
         wanted = ast.literal_eval(node)
     except (ValueError, TypeError):
         raise UnsupportedError("this set is worked out from constants; write the values out") from None
-    for code in sources.code_objects(frame.code.function.__code__):
+    for code in syntax_trees.code_objects(frame.code.function.__code__):
         for known in code.co_consts:
             if isinstance(known, frozenset) and sorted(map(repr, known)) == sorted(map(repr, wanted)):
                 return frame.module.constants.value_of(frame.builder, known)

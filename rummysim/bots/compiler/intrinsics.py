@@ -35,7 +35,7 @@ from rummysim.bots.compiler.types import (
 )
 from rummysim.engine import worlds
 from rummysim.engine.state import Hand
-from rummysim.native import machine, marks
+from rummysim.native import decorators, instructions
 
 Emitter = Callable[..., Value | None]
 _EMITTERS: dict[int, Emitter] = {}
@@ -354,12 +354,12 @@ def _instruction(function: Any, template: str, declaration: str = "") -> None:
         return scalar(int, frame.builder.emit(template.format(*(_word(frame, value) for value in values))))
 
 
-_instruction(machine.count_bits, "call i64 @llvm.ctpop.i64(i64 {})", "ctpop.i64(i64)")
-_instruction(machine.lowest_bit, "call i64 @llvm.cttz.i64(i64 {}, i1 true)", "cttz.i64(i64, i1)")
+_instruction(instructions.count_bits, "call i64 @llvm.ctpop.i64(i64 {})", "ctpop.i64(i64)")
+_instruction(instructions.lowest_bit, "call i64 @llvm.cttz.i64(i64 {}, i1 true)", "cttz.i64(i64, i1)")
 _instruction(primitives.leading_zeros, "call i64 @llvm.ctlz.i64(i64 {}, i1 false)", "ctlz.i64(i64, i1)")
-_instruction(machine.wrapping_add, "add i64 {}, {}")
-_instruction(machine.wrapping_multiply, "mul i64 {}, {}")
-_instruction(machine.unsigned_shift, "lshr i64 {}, {}")
+_instruction(instructions.wrapping_add, "add i64 {}, {}")
+_instruction(instructions.wrapping_multiply, "mul i64 {}, {}")
+_instruction(instructions.unsigned_shift, "lshr i64 {}, {}")
 
 
 @_emits(worlds.room_for_a_copy)
@@ -377,7 +377,7 @@ def _plain(frame: Frame, value: Value) -> Value:
 
 
 def _call_kernel(kernel: Any, frame: Frame, /, *values: Value) -> Value:
-    symbol = marks.kernel_symbol(kernel)
+    symbol = decorators.kernel_symbol(kernel)
     frame.module.declare(f"declare i64 @{symbol}({', '.join(['i64'] * len(values))}) nounwind")
     return scalar(int, frame.builder.emit(f"call i64 @{symbol}({', '.join(f'i64 {_word(frame, v)}' for v in values)})"))
 
@@ -385,6 +385,6 @@ def _call_kernel(kernel: Any, frame: Frame, /, *values: Value) -> Value:
 def emitter_of(thing: Any) -> Emitter | None:
     if id(thing) in _EMITTERS or not getattr(thing, "__hash__", None):
         return _EMITTERS.get(id(thing))
-    if thing in marks.CONVERTERS:
-        return functools.partial(_wrap, marks.CONVERTERS[thing])
-    return functools.partial(_call_kernel, thing) if thing in marks.KERNELS else None
+    if thing in decorators.CONVERTERS:
+        return functools.partial(_wrap, decorators.CONVERTERS[thing])
+    return functools.partial(_call_kernel, thing) if thing in decorators.KERNELS else None

@@ -26,7 +26,7 @@ from rummysim.bots.compiler.types import (
     scalar,
     struct,
 )
-from rummysim.native import marks
+from rummysim.native import decorators
 
 _CLASS_METHODS = {
     (id(dict), "fromkeys"): mappings.from_keys,
@@ -111,7 +111,7 @@ def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
 
 def _is_private(owner: Value, name: str) -> bool:
     """The compiled view is the real game, so its insides would give hidden cards away."""
-    ours = issubclass(owner.kind.cls, Inline | Managed | marks.Wrapper) or owner.kind.cls is str
+    ours = issubclass(owner.kind.cls, Inline | Managed | decorators.Wrapper) or owner.kind.cls is str
     return ours and name.startswith("_") and not name.endswith("__")
 
 

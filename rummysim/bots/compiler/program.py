@@ -31,7 +31,7 @@ from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Typ
 from rummysim.bots.definition import Decision
 from rummysim.engine.state import Hand
 from rummysim.engine.view import View
-from rummysim.native.marks import FAILED
+from rummysim.native.decorators import FAILED
 
 _MOST_PASSES = 200
 _VIEW: Type = (Struct(View, ("_state",), ((Pointer(Hand),),)),)
@@ -188,10 +188,10 @@ class Program:
             heap.write_header(builder, heap.SCRATCH_TOP, heap.read_header(builder, heap.SCRATCH_START))
             for word in (heap.DEPTH, *range(heap.MEMOS, heap.MEMOS + len(self._module.memos))):
                 heap.write_header(builder, word, "0")
-        offsets = {field: getattr(Hand, field).offset for field in ("seat", "luck")}
+        offsets = {field: getattr(Hand, field).offset for field in ("seat", "rng")}
         seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
-        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['luck']}"), seat, "i64")
-        luck = builder.load(stream, "engine")
+        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
+        rng = builder.load(stream, "engine")
         words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
         row = f"[{1 + bool(function.result)} x i64]"
         given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
@@ -201,7 +201,7 @@ class Program:
         builder.block = passed.block
         builder.do(f"ret i64 {builder.emit(f'extractvalue {row} {answer}, {int(bool(function.result))}')}")
         builder.block = failed.block
-        builder.store(stream, luck, "engine")
+        builder.store(stream, rng, "engine")
         noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
         builder.block = noted.block
         heap.write_header(builder, heap.STATUS, status)

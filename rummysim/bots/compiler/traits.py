@@ -10,7 +10,7 @@ from rummysim.bots.compiler.runtime.primitives import EXACT_HASH, IMMUTABLE, TOT
 from rummysim.bots.compiler.runtime.text import Text
 from rummysim.bots.compiler.types import Constant, Kind, Literal, Reference, Scalar, Struct, Type, is_fixed_tuple
 from rummysim.engine.cards import Card
-from rummysim.native import marks
+from rummysim.native import decorators
 
 _METHODS = {EXACT_HASH: ("__hash__",), TOTAL_ORDER: ("__lt__", "__eq__"), IMMUTABLE: ("__setattr__",)}
 
@@ -47,7 +47,7 @@ def _kind_holds(builder: Builder, kind: Kind, trait: str, seen: set[Kind]) -> bo
         return trait == IMMUTABLE or (
             isinstance(kind.value, enum.IntEnum) and hash(kind.value) == hash(int(kind.value))
         )
-    if issubclass(kind.cls, marks.Value):
+    if issubclass(kind.cls, decorators.Value):
         return trait != TOTAL_ORDER or kind.cls is Card
     if kind in seen:
         return True

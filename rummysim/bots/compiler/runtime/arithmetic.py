@@ -19,14 +19,14 @@ from rummysim.bots.compiler.runtime.primitives import (
     replaces,
     static,
 )
-from rummysim.native import machine
+from rummysim.native import instructions
 
 _POWERS_OF_TEN = [10.0**power for power in range(23)]  # All that a float holds exactly.
 REALS = (float, np.floating)
 NUMBERS = (int, float, np.number, np.bool_)
 
 
-@replaces(machine.highest_bit)
+@replaces(instructions.highest_bit)
 def highest_bit(word: int) -> Any:
     return 63 - leading_zeros(word)
 
@@ -36,7 +36,7 @@ class WholeMethods:
         return 64 - leading_zeros(abs(self))
 
     def bit_count(self: Any) -> Any:
-        return machine.count_bits(abs(self))
+        return instructions.count_bits(abs(self))
 
 
 class RealMethods:

@@ -26,7 +26,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     unchecked,
     value_of_member,
 )
-from rummysim.native.marks import Series
+from rummysim.native.decorators import Series
 
 
 def is_supported(cls: type) -> bool:

@@ -7,7 +7,7 @@ from rummysim.bots.compiler.runtime.hashing import hash_of_whole
 from rummysim.bots.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, refuse, replaces, static
 from rummysim.bots.compiler.runtime.sequences import Sequence, position, span
 from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
-from rummysim.native import marks
+from rummysim.native import decorators
 
 _NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS)
 
@@ -87,15 +87,15 @@ class _SeriesMethods:
         return self._at(position(key, len(self)))
 
     def __eq__(self: Any, other: Any) -> Any:
-        return [*self] == [*other] if isinstance(other, list | marks.Series) else NotImplemented
+        return [*self] == [*other] if isinstance(other, list | decorators.Series) else NotImplemented
 
     __reversed__, __contains__ = Sequence.__reversed__, Sequence.__contains__
     index, count = Sequence.index, Sequence.count
 
 
 ADDITIONS: dict[type, type] = {
-    marks.Value: _ValueMethods,
+    decorators.Value: _ValueMethods,
     Card: _CardMethods,
     Cards: _CardsMethods,
-    marks.Series: _SeriesMethods,
+    decorators.Series: _SeriesMethods,
 }

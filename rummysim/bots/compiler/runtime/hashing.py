@@ -23,7 +23,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     unchecked,
     value_of_member,
 )
-from rummysim.native.machine import unsigned_shift
+from rummysim.native.instructions import unsigned_shift
 
 _MODULUS = 2**61 - 1
 # Those of xxHash, as signed words.

@@ -19,7 +19,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     spreads,
     unchecked,
 )
-from rummysim.native.machine import unsigned_shift
+from rummysim.native.instructions import unsigned_shift
 
 UNUSED, ACTIVE, DUMMY = range(3)
 _SMALLEST, _LINEAR_PROBES, _LARGE = 8, 9, 50_000

@@ -1,0 +1,81 @@
+"""A strategy's machine code. It is cached under a digest of its IR and its constants, so it cannot be stale."""
+
+import ctypes
+import functools
+import logging
+import mmap
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.bots.compiler.heap import STATUS
+from rummysim.bots.compiler.module import PREFIX
+from rummysim.bots.compiler.program import Program, Start
+from rummysim.bots.definition import Definition, load_definition
+from rummysim.bots.failures import StrategyFailedError
+from rummysim.bots.find_class import DECISIONS
+from rummysim.bots.sources import BUNDLED, python_source
+from rummysim.engine.kernels import load_engine
+from rummysim.engine.state import Seat
+from rummysim.native import object_cache
+from rummysim.native.assembler import assemble
+
+log = logging.getLogger("rummysim")
+_SECONDS_WORTH_A_NOTICE = 4
+
+
+class SeatMemory:
+    """Pages cost nothing until they are touched, so a bot may be given far more than it will use."""
+
+    def __init__(self, size: int, image: bytes = b"") -> None:
+        self.block = mmap.mmap(-1, max(size, 8), access=mmap.ACCESS_COPY)
+        self.block[: len(image)] = image
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.block))
+
+    @property
+    def status(self) -> int:
+        """Why the code last gave a move back."""
+        return ctypes.c_int64.from_address(self.address + 8 * STATUS).value
+
+
+class Compiled:
+    """Raises NotCompilableError for a strategy that has to run interpreted."""
+
+    def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str) -> None:
+        load_engine()
+        notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", name])
+        notice.start()
+        try:
+            self.program = program = Program(definition.decisions, new_me)
+            parts = object_cache.toolchain_digest().encode(), program.text.encode(), program.constant_bytes
+            self.key = f"bot_{object_cache.digest(parts)}_"
+            code = object_cache.cached(self.key, lambda: assemble(program.text.replace(PREFIX, f"@{self.key}")))
+        except (NotCompilableError, StrategyFailedError):
+            raise
+        except Exception as error:  # A fault in the compiler must not stop a sound bot.
+            log.debug("The compiler failed on %s.", name, exc_info=True)
+            raise NotCompilableError(
+                f"the compiler failed ({type(error).__name__}), which is no fault of the bot"
+            ) from error
+        finally:
+            notice.cancel()
+        object_cache.link(self.key, code, lambda: program.fill_constants(self._address("constants")))
+        self._addresses = {decision: self._address(decision) for decision in definition.decisions}
+
+    def _address(self, name: str) -> int:
+        return object_cache.symbol_address(self.key + name)
+
+    def start(self, new_me: Callable[[], Any]) -> Start | None:
+        """None if this `me` holds other types than the code was made for."""
+        return self.program.start(new_me, self._address("constants"))
+
+    def seat(self, memory: int = 0) -> Seat:
+        """What the strategy leaves out plays as greedy."""
+        return Seat(*(self._addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS), memory)
+
+
+@functools.cache
+def greedy_seat() -> Seat:
+    """Greedy needs no memory, so it can sit anywhere."""
+    return Compiled(load_definition(python_source(BUNDLED / "greedy.py")), object, "greedy").seat()

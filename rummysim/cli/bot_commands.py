@@ -1,0 +1,133 @@
+"""The commands for those who write bots."""
+
+import dataclasses
+from importlib import resources
+from typing import Annotated, Any
+
+import typer
+
+from rummysim.cli.options import NAMING, AsJson, RuleList, RulesName, Seed, Timeout, argument, chosen_options, option
+from rummysim.cli.output import print_json
+from rummysim.commands import command_line
+from rummysim.engine.rules import ABOUT, PRESETS, RANGES
+from rummysim.files import check_writable, explaining
+from rummysim.report.document import Block, Grid, Listing, Paragraph
+from rummysim.text import printable
+from rummysim.values import Range, show
+
+
+def _show(*blocks: Block) -> None:
+    from rummysim.report import terminal
+
+    out = terminal.console()
+    for block in blocks:
+        terminal.show_block(out, block)
+    out.print()
+
+
+def _range_dict(allowed: Range) -> dict[str, Any]:
+    limits = {"low": allowed.low, "high": allowed.high} if allowed.kind in (int, float) else {}
+    return {"type": allowed.kind.__name__, **limits, **({"choices": allowed.choices} if allowed.choices else {})}
+
+
+def new(file: Annotated[str, argument("FILE.py", "Where to write it.")]) -> None:
+    """Write a starter strategy that already beats greedy."""
+    path = check_writable(file, (".py",), replace=False)
+    with explaining("write", path), path.open("xb") as written:
+        written.write(resources.files("rummysim.bots").joinpath("starter.txt").read_bytes())
+    steps = [command_line("simulate", path, "greedy"), command_line("check", path)]
+    print(printable("\n  ".join([f"Wrote {path}. Edit it, and then:", *steps])))
+
+
+def check(
+    strategies: Annotated[list[str], argument("A...", f"{NAMING} A folder checks all its bots.")],
+    seed: Seed = "0",
+    rules: RulesName = None,
+    rule: RuleList = None,
+    move_timeout: Timeout = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test a strategy for legality, repeatability and speed."""
+    from rummysim.bots.naming import name_entrants
+
+    options = chosen_options(rules, rule, seed=seed, move_timeout=move_timeout, workers=1)
+    named, unreadable = name_entrants(strategies)
+    from rummysim.studies.check import check_all
+
+    checkups = []
+    for checkup in check_all(options, named, unreadable):
+        checkups.append(checkup)
+        if not as_json:
+            lines = [f"  {finding.status:<6}  {finding.topic:<11}  {finding.summary}" for finding in checkup.findings]
+            details = [f"\n{finding.details}" for finding in checkup.findings if finding.details]
+            _show(Listing("\n".join([f"{checkup.name}: {'passed' if checkup.passed else 'FAILED'}", *lines, *details])))
+    failed = [checkup.name for checkup in checkups if not checkup.passed]
+    if as_json:
+        print_json(
+            {"passed": not failed, "strategies": [dataclasses.asdict(c) | {"passed": c.passed} for c in checkups]}
+        )
+    elif len(checkups) > 1:
+        print(
+            printable(
+                f"{len(checkups) - len(failed)} of {len(checkups)} passed."
+                + f" Failed: {', '.join(failed)}." * bool(failed)
+            )
+        )
+    raise typer.Exit(1 if failed else 0)
+
+
+def strategies(
+    names: Annotated[list[str] | None, argument("[A]...", "Show only these, which may be your own.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the bundled strategies, with their parameters."""
+    from rummysim.studies.describe import describe
+
+    entries = describe(chosen_options(workers=1), names)
+    if as_json:
+        listed = []
+        for entry in entries:
+            parameters = {
+                name: {"default": entry.values[name], **_range_dict(declared.range), "about": declared.about}
+                for name, declared in entry.parameters.items()
+            }
+            listed.append({"name": entry.name, "about": entry.about, "parameters": parameters})
+        print_json({"strategies": listed})
+        return
+    _show(Grid(["strategy", "how it plays"], [[entry.name, entry.about] for entry in entries], (0, 1)))
+    for entry in entries:
+        rows = [[name, show(entry.values[name]), str(p.range), p.about] for name, p in entry.parameters.items()]
+        if rows and (names or not entry.preset):
+            _show(Grid([f"{entry.name}:", "default", "range", "meaning"], rows, (0, 2, 3)))
+
+
+def rules(
+    chosen: Annotated[
+        str | None, option("--rules", metavar="PRESET|FILE.toml", help="Show the values of these rules.")
+    ] = None,
+    rule: RuleList = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the house rules and their presets."""
+    values, defaults = vars(chosen_options(chosen, rule).rules), vars(PRESETS["classic"])
+    presets = {name: preset.unusual() for name, preset in PRESETS.items()}
+    if as_json:
+        table = {
+            key: {"value": values[key], "default": defaults[key], **_range_dict(RANGES[key]), "about": ABOUT[key]}
+            for key in RANGES
+        }
+        print_json({"rules": table, "presets": presets})
+        return
+    rows = [
+        [key, show(values[key] if values[key] is not None else "10 or 7"), str(RANGES[key]), ABOUT[key]]
+        for key in RANGES
+    ]
+    _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
+    texts = [
+        f"{name} ({', '.join(f'{k}={show(v)}' for k, v in changes.items()) or 'the defaults'})"
+        for name, changes in presets.items()
+    ]
+    _show(Paragraph(f"Presets for --rules: {'; '.join(texts)}. Set one rule with --rule KEY=VALUE."))
+
+
+COMMANDS = [new, check, strategies, rules]

@@ -1,0 +1,153 @@
+"""A person at the terminal, as a player."""
+
+import re
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from rummysim.bots.naming import StrategySpec
+from rummysim.engine import hand_loop, state_machine
+from rummysim.engine.cards import Card, parse_cards
+from rummysim.engine.moves import (
+    BEST,
+    DISCARD,
+    GO_OUT,
+    LAY_BEST,
+    MELD,
+    PILE,
+    STOCK,
+    as_seen_by,
+    encode,
+    kind_of,
+    layoff,
+    meld_names,
+    parse_move,
+)
+from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand
+from rummysim.engine.toolkit import can_go_out
+from rummysim.engine.view import as_view
+from rummysim.errors import InputError, quoted
+from rummysim.report import terminal
+from rummysim.report.transcript import Narrator
+from rummysim.studies.interactive import PERSON, InteractiveGame
+from rummysim.studies.options import Options
+from rummysim.text import counted
+
+_HELP = """\
+  s, stock        draw from the stock          t, take      take the top discard
+  3s 4s 5s        lay a meld                   lay 6s [N]   lay a card off, on meld N
+  b, best         lay all you can              Kd           discard
+  h, hint         ask a bot                    q, quit      leave the game"""
+_WORDS = {
+    STOCK: ("s", "stock", "draw", "deck", "draw stock"),
+    PILE: ("t", "take", "p", "pile", "top", "draw discard", "draw pile", "take discard"),
+    BEST: ("b", "best", "lay", "all", "meld"),
+}
+
+
+def read_move(text: str, hand: Hand) -> int:
+    """The move that a person most likely means."""
+    for move, words in _WORDS.items():
+        if text in words:
+            return GO_OUT._code if move == BEST and can_go_out(as_view(hand), as_view(hand).hand) else move._code
+    if found := re.fullmatch(r"(?:lay[ -]?off|lay|l) (\S+)(?: (?:on )?(?:meld )?(\d{1,3}))?", text):
+        moves = [
+            layoff(Card(found[1]), n)._code for n in ([int(found[2])] if found[2] else range(hand.now.meld_count or 1))
+        ]
+        return next((move for move in moves if not state_machine.fault_of(hand, move)), moves[0])
+    verb, cards = re.fullmatch(r"(?:(meld|m|lay|l|discard|throw|d) )?(.*)", text).groups()  # type: ignore[union-attr]
+    try:
+        masks = parse_cards(cards)
+    except InputError:
+        if verb:
+            raise
+        raise InputError(f"{quoted(text)} is not a move. Type ? for help.") from None
+    if len(masks) == 1 and verb not in ("meld", "m"):
+        return encode(DISCARD, masks[0])
+    return parse_move(text) if not masks else encode(MELD, sum(masks))
+
+
+class _Table:
+    def __init__(self, game: InteractiveGame, labels: Sequence[str], adviser: str) -> None:
+        self._host, self._hand, self._adviser = game, game.referee.hand, adviser
+        self.out = terminal.console()
+        self.narrator = Narrator(self.out, labels)
+
+    def _show_position(self) -> None:
+        view, say = as_view(self._hand), self.narrator
+        if self._hand.phase == DRAWING:
+            held = ", ".join(f"{say.labels[seat]} holds {view.hand_sizes[seat]}" for seat in range(1, view.players))
+            self.out.print(Text.assemble("\nTop discard ", say.held(view.top._mask), f"; stock {view.stock}; {held}."))
+        if view.table:
+            melds = [Text.assemble(f"[{n}] ", say.cards(meld_names(meld._mask))) for n, meld in enumerate(view.table)]
+            self.out.print(Text.assemble("Table      ", Text("   ").join(melds)))
+        self.out.print(Text.assemble("Your hand  ", say.held(view.hand._mask)))
+
+    def _try(self, text: str) -> bool:
+        hand, made = self._hand, self._hand.now.move_count
+        move = read_move(text, hand)
+        if kind_of(move) < LAY_BEST:
+            fault = state_machine.apply(hand, move)
+        else:
+            fault = state_machine.DRAW_FIRST if hand.phase == DRAWING else hand_loop.lay(hand, move)
+            hand.phase = hand.phase if hand.phase in (DRAWING, OVER) else LAYING
+        if fault or made == hand.now.move_count:
+            self.out.print(f"Not allowed: {state_machine.FAULTS[fault]}." if fault else "There is nothing to lay.")
+        return made != hand.now.move_count
+
+    def ask_person(self) -> None:
+        """Until one input has made a move. Raises EOFError if the person leaves."""
+        self._show_position()
+        while True:
+            prompt = "Draw: (s)tock or (t)ake? " if self._hand.phase == DRAWING else "Lay or discard: "
+            text = " ".join(input(prompt).lower().split())
+            if text in ("q", "quit", "exit"):
+                raise EOFError
+            if text in ("h", "hint"):
+                moves = [as_seen_by(move, NOBODY) for move in self._host.advice()]
+                self.out.print(Text.assemble(f"Here, {self._adviser} ", self.narrator.moves(moves), "."))
+            elif text in ("", "?", "help"):
+                self.out.print(_HELP)
+            else:
+                try:
+                    if self._try(text):
+                        return
+                except InputError as error:
+                    self.out.print(str(error))
+
+    def play_hand(self) -> None:
+        hand, say = self._hand, self.narrator
+        self._host.deal()
+        self.out.print(f"Hand {hand.number + 1}. {say.labels[hand.dealer]} deals.", style="bold")
+        while hand.phase != OVER:
+            seat, made = hand.seat, hand.now.move_count
+            if seat == PERSON:
+                self.ask_person()
+            else:
+                self._host.let_bot_play()
+            moves = [as_seen_by(move, PERSON) for move in hand.history[made : hand.now.move_count]]
+            self.out.print(Text.assemble(f"{say.labels[seat]} ", say.moves(moves), "."))
+        say.ending(hand)
+
+
+def play_game(options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
+    with InteractiveGame(options, opponents, adviser) as game:
+        table = _Table(game, ["player", *(one.label for one in opponents)], adviser.label)
+        table.out.print(
+            f"You are player. First to {counted(options.rules.target, 'point')}; seed {options.seed}.\n{_HELP}\n"
+        )
+        try:
+            while not game.referee.game_over:
+                table.play_hand()
+        except EOFError:
+            table.out.print(f"\nYou left the game. Scores: {table.narrator.scores(game.referee.hand)}.")
+            return
+        winner = game.referee.winner()
+        ending = (
+            "The win is shared."
+            if winner is None
+            else "You win!"
+            if winner == PERSON
+            else f"{table.narrator.labels[winner]} wins."
+        )
+        table.out.print(ending, style="bold")

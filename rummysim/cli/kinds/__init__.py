@@ -1,0 +1,1 @@
+"""The command of each kind of run."""

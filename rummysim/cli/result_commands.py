@@ -1,0 +1,122 @@
+"""The commands that read runs and records."""
+
+from pathlib import Path
+from typing import Annotated
+
+from rummysim.cli.options import NAMING, AsJson, Interpret, RunName, Timeout, argument, chosen_options, option
+from rummysim.cli.output import note, print_json
+from rummysim.errors import InputError, RecordError
+from rummysim.files import check_writable
+from rummysim.report.document import REPORT_SUFFIXES
+from rummysim.studies.options import GAMES
+from rummysim.text import counted, printable
+from rummysim.values import Range
+
+
+def report(
+    runs: Annotated[list[str], argument("RUN...", "Run folders. Several are shown side by side.")],
+    out: Annotated[
+        str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")
+    ] = "report.html",
+    title: Annotated[str | None, option("--title", metavar="TEXT", help="A heading of your own.")] = None,
+) -> None:
+    """Write a report that is fit to send to someone."""
+    check_writable(out, REPORT_SUFFIXES)
+    from rummysim.report.write import write_report
+
+    print(printable(f"Wrote {write_report(runs, out, title=title)}"))
+
+
+def export(
+    run: RunName, out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")]
+) -> None:
+    """Write one row for each game."""
+    from rummysim.results import export, load
+
+    results = load.load(run)
+    print(printable(f"Wrote {counted(results.contents.games, 'game')} to {export.export(results, out)}"))
+
+
+def replay(
+    run: RunName,
+    game: Annotated[
+        str | None, option("--game", metavar="N|A:B", help="Games count from 0; A:B is A to B-1.  [default: 0]")
+    ] = None,
+    worst: Annotated[str | None, option("--worst", metavar="A", help="Show this strategy's heaviest losses.")] = None,
+    count: Annotated[str, option("--count", metavar="N", help="How many of those losses, up to 10.")] = "3",
+    interpret: Interpret = False,
+    move_timeout: Timeout = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a game move by move."""
+    if game is not None and worst is not None:
+        raise InputError("--game and --worst both choose games. Give only one.")
+    options = chosen_options(workers=1, interpret=interpret, move_timeout=move_timeout)
+    losses = Range(int, 1, 10).read("count", count)
+    from rummysim.report import terminal, transcript
+    from rummysim.results.load import load
+    from rummysim.studies import replay
+    from rummysim.studies.worker_pool import WorkerPool
+
+    results, out = load(run), terminal.console()
+    numbers = replay.read_span(results, game or "0") if worst is None else replay.worst_games(results, worst)[:losses]
+    if not numbers:
+        note(f"{worst} was not outscored in any game of this run.")
+    with WorkerPool(options) as pool:
+        for shown in map(replay.Replayer(pool, results).replay, numbers):
+            if as_json:
+                print_json(shown.record, one_line=True)
+            else:
+                transcript.show_game(out, shown.record)
+            for remark in shown.remarks():
+                note(remark)
+
+
+def review(
+    run: RunName,
+    strategy: Annotated[str, argument("A", "A strategy of that run, by its label.")],
+    critic: Annotated[str, option("--with", metavar="B", help=f"Whom to ask. {NAMING}")] = "champion",
+    games: Annotated[str, option("--games", metavar="N", help="How many of A's games to go through.")] = "50",
+    examples: Annotated[str, option("--examples", metavar="N", help="Positions to show of each kind.")] = "1",
+    move_timeout: Timeout = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show where A's moves differ from what B would have played."""
+    sizes = GAMES.read("games", games), Range(int, 0, 100).read("examples", examples)
+    from rummysim.report import review, terminal
+    from rummysim.results.load import load
+    from rummysim.studies.replay import Replayer
+    from rummysim.studies.worker_pool import WorkerPool
+
+    with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout)) as pool:
+        found = Replayer(pool, load(run)).review(strategy, critic, *sizes)
+    if as_json:
+        print_json(review.as_dict(*found))
+    else:
+        terminal.show_in_brief(terminal.console(), review.document_of(*found))
+
+
+def verify(
+    file: Annotated[str, argument("FILE", "Game records as JSON, or - for standard input.")], as_json: AsJson = False
+) -> None:
+    """Check game records against the rules, and score them."""
+    from rummysim.records.read import read_records
+    from rummysim.records.verify import verify_record
+
+    count = 0
+    for line, record in read_records(Path(file).expanduser()):
+        try:
+            result = verify_record(record, line)
+        except (RecordError, InputError) as error:
+            raise type(error)(f"{file}: {error}") from None
+        count += 1
+        if as_json:
+            print_json(result, one_line=True)
+        else:
+            winner = "no winner" if result["winner"] is None else f"seat {result['winner']} wins"
+            print(f"line {line}: legal; scores {', '.join(map(str, result['scores']))}; {winner}")
+    if not count:
+        raise InputError(f"{file} holds no game record. `rummysim replay RUN --json` prints one.")
+
+
+COMMANDS = [report, export, replay, review, verify]

@@ -1,0 +1,276 @@
+"""The resumable loop of many games: boards, seatings, tallies and one row for each game."""
+
+import itertools
+from ctypes import POINTER, Structure, c_int64, c_uint32, c_uint64
+from typing import Annotated
+
+from rummysim.engine import random_streams, state_machine
+from rummysim.engine.hand_loop import Seating, play_hand
+from rummysim.engine.kernels import kernel
+from rummysim.engine.melds import points
+from rummysim.engine.state import MOST_SEATS, Hand, HouseRules, PerSeat, Seat, Stack, Stream
+from rummysim.native.decorators import inline, record
+from rummysim.native.instructions import copy_bytes
+
+# Why `advance` returned, after the reasons of `play_hand`.
+FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
+# What `advance` does next.
+_START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
+
+BUCKETS = 1024  # The last bucket of a histogram takes all larger values too.
+_DECKS_KEPT = 128
+
+Histogram = Annotated[list[int], POINTER(c_int64)]
+Count = Annotated[int, c_uint32]
+
+
+def seatings(players: int) -> list[tuple[int, ...]]:
+    """For each game of a board, the place in the line-up of the player in each seat."""
+    return list(itertools.permutations(range(players)))
+
+
+@record
+class Habits(Structure):
+    hands: int
+    hands_won: int
+    points_won: int
+    points_conceded: int  # What others scored in the hands that it played.
+    rummies: int
+    hands_caught: int  # Hands in which another player went out.
+    points_caught: int
+    turns: int
+    discards_taken: int
+    hands_laid: int
+    first_lay_turns: int
+
+
+@record
+class EntrantState(Structure):
+    seat: Seat  # Here `memory` is what every game starts from.
+    memory_size: int
+    disqualified_from: int  # From this game on, it forfeits before its first move.
+    habits: Habits
+    hand_points: Histogram
+    first_lay: Histogram
+
+
+@record
+class Lineup(Structure):
+    rules: HouseRules
+    entrants: PerSeat
+    first_board: int
+    board_step: int
+    watched: int  # Python wants to hear of each start and end.
+    hand_turns: Histogram
+
+
+@record
+class Row(Structure):
+    scores: Annotated[list[int], c_uint32 * MOST_SEATS]
+    dealer: Count
+    winners: Count  # A bit for each seat, as is `forfeits`.
+    forfeits: Count
+    hands: Count
+    turns: Count
+    stalemates: Count
+    scored_hands: Count
+    leader_hands: Count  # Hands that the hand's first mover scored.
+
+
+@record
+class Deck(Structure):
+    cards: Stack
+
+
+@record
+class Schedule(Structure):
+    """Where play stands. Each line-up in turn plays every seating of its board; then comes the next round."""
+
+    game: int
+    stop: int
+    round: int
+    lineup: int
+    order: int  # Which seating.
+    stage: int
+    hands_until_pause: int
+    watched: int
+    watched_game: int
+    seed: int
+    key: int
+    lineup_count: int
+    lineups: Annotated[list[Lineup], POINTER(Lineup)]
+    entrants: Annotated[list[EntrantState], POINTER(EntrantState)]
+    orders: Annotated[list[int], c_uint64 * (3 * 24 * MOST_SEATS)]  # By players, seating and seat.
+    rows: Annotated[list[Row], POINTER(Row)]
+    row_count: int
+    seated: PerSeat  # The entrant in each seat.
+    memories: PerSeat
+    seating: Seating
+    decks_known: int
+    decks: Annotated[list[Deck], Deck * (_DECKS_KEPT + 1)]
+    hand: Hand
+
+
+@inline
+def order_index(players: int, order: int, seat: int) -> int:
+    return ((players - 2) * 24 + order) * MOST_SEATS + seat
+
+
+def list_seatings(play: Schedule) -> None:
+    for players in range(2, MOST_SEATS + 1):
+        for order, slots in enumerate(seatings(players)):
+            play.orders[order_index(players, order, 0) : order_index(players, order, players)] = slots
+
+
+@kernel
+def first_dealer(key: int, players: int) -> int:
+    rng = Stream()
+    rng.state = random_streams.derive(random_streams.derive(key, 0), random_streams.FIRST_DEALER)
+    return random_streams.below(rng, players)
+
+
+@kernel
+def shuffle_deck(deck: Deck, key: int, number: int) -> int:
+    for place in range(52):
+        deck.cards[place] = place // 13 * 16 + place % 13
+    rng = Stream()
+    rng.state = random_streams.derive(random_streams.derive(key, number), random_streams.DECK_ORDER)
+    random_streams.shuffle(rng, deck.cards, 0, 52)
+    return 0
+
+
+@inline
+def seed_hand(hand: Hand, key: int) -> None:
+    hand_key = random_streams.derive(key, hand.number)
+    hand.restock_rng.state = random_streams.derive(hand_key, random_streams.RESTOCKS)
+    for seat in range(MOST_SEATS):
+        hand.rng[seat].state = random_streams.derive(hand_key, random_streams.SEAT + seat)
+
+
+@inline
+def forfeit(play: Schedule, seat: int) -> None:
+    play.rows[play.row_count].forfeits |= 1 << seat
+    play.seating.seats[seat] = play.hand.greedy
+
+
+@inline
+def _start_game(play: Schedule) -> None:
+    lineup, hand = play.lineups[play.lineup], play.hand
+    key = random_streams.board_key(play.seed, lineup.first_board + play.round * lineup.board_step)
+    if key != play.key:
+        play.key, play.decks_known = key, 0
+    hand.rules = lineup.rules
+    hand.number = 0
+    hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
+    for seat in range(hand.rules.players):
+        hand.scores[seat] = 0
+        play.seated[seat] = lineup.entrants[play.orders[order_index(hand.rules.players, play.order, seat)]]
+        entrant = play.entrants[play.seated[seat]]
+        play.seating.seats[seat] = entrant.seat
+        play.seating.seats[seat].memory = play.memories[seat]
+        copy_bytes(play.memories[seat], entrant.seat.memory, entrant.memory_size)
+        if play.game >= entrant.disqualified_from:
+            forfeit(play, seat)
+    play.watched = lineup.watched != 0 or play.game == play.watched_game
+
+
+@inline
+def _deal(play: Schedule) -> None:
+    hand = play.hand
+    # The games of a board share their decks, so each is shuffled once.
+    deck = play.decks[hand.number if hand.number < _DECKS_KEPT else _DECKS_KEPT]
+    if hand.number >= play.decks_known:
+        shuffle_deck(deck, play.key, hand.number)
+        play.decks_known += hand.number < _DECKS_KEPT
+    hand.stock = deck.cards
+    seed_hand(hand, play.key)
+    state_machine.deal(hand, hand.dealer)
+
+
+@inline
+def _count(histogram: list[int], value: int) -> None:
+    histogram[value if value < BUCKETS else BUCKETS - 1] += 1
+
+
+@inline
+def _tally_hand(play: Schedule) -> None:
+    hand, now, row = play.hand, play.hand.now, play.rows[play.row_count]
+    players = hand.rules.players
+    seat = state_machine.next_seat(hand, hand.dealer)
+    row.hands += 1
+    row.turns += now.turn
+    row.stalemates += now.stalemate
+    row.scored_hands += now.points > 0
+    row.leader_hands += hand.winner == seat
+    _count(play.lineups[play.lineup].hand_turns, now.turn)
+    for place in range(players):
+        entrant = play.entrants[play.seated[seat]]
+        habits, won = entrant.habits, hand.winner == seat
+        caught = not won and not now.stalemate
+        first_lay = (now.first_lay[seat] + players - 1) // players
+        habits.hands += 1
+        habits.hands_won += won
+        habits.points_won += won * now.points
+        habits.points_conceded += (not won) * now.points
+        habits.rummies += won * now.rummy
+        habits.hands_caught += caught
+        habits.points_caught += caught * points(hand.rules, now.hands[seat])
+        habits.turns += (now.turn + players - 1 - place) // players
+        habits.discards_taken += now.discards_taken[seat]
+        habits.hands_laid += first_lay > 0
+        habits.first_lay_turns += first_lay
+        _count(entrant.first_lay, first_lay)
+        _count(entrant.hand_points, won * now.points)
+        seat = state_machine.next_seat(hand, seat)
+
+
+@inline
+def _end_game(play: Schedule) -> None:
+    hand, row = play.hand, play.rows[play.row_count]
+    for seat in range(hand.rules.players):
+        row.scores[seat] = hand.scores[seat]
+    row.winners = state_machine.leaders(hand, row.forfeits)
+    play.row_count += 1
+    play.game += 1
+    play.order += 1
+    if play.order == (2, 6, 24)[hand.rules.players - 2]:
+        play.order = 0
+        play.lineup += 1
+        if play.lineup == play.lineup_count:
+            play.lineup = 0
+            play.round += 1
+
+
+@kernel
+def advance(play: Schedule) -> int:
+    """Plays on until `play.stop`, or until Python is needed. Returns why it stopped."""
+    hand = play.hand
+    while True:
+        event = 0
+        if play.stage == _START_GAME:
+            if play.game == play.stop:
+                return FINISHED
+            _start_game(play)
+            play.stage, event = _DEAL, GAME_STARTED
+        elif play.stage == _DEAL:
+            # Python sees Ctrl-C only between calls.
+            if play.hands_until_pause <= 0:
+                return PAUSED
+            play.hands_until_pause -= 1
+            _deal(play)
+            play.stage = _PLAY
+        elif play.stage == _PLAY:
+            reason = play_hand(hand, play.seating)
+            if reason:
+                return reason
+            _tally_hand(play)
+            play.stage, event = _CLOSE_HAND, HAND_ENDED
+        elif state_machine.game_over(hand):
+            _end_game(play)
+            play.stage, event = _START_GAME, GAME_ENDED
+        else:
+            hand.number += 1
+            hand.dealer = state_machine.next_seat(hand, hand.dealer)
+            play.stage = _DEAL
+        if play.watched and event:
+            return event

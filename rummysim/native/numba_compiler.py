@@ -1,0 +1,105 @@
+"""Compiles functions with Numba into one object file whose entry points are plain C functions."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from llvmlite import ir
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+
+from rummysim.native import decorators
+from rummysim.native.numba_calls import register_marked, type_of_class
+from rummysim.native.numba_structs import WORD
+from rummysim.native.object_cache import target_machine
+
+Entry = tuple[Callable[..., Any], Sequence[Any]]
+# Numba keeps addresses of this process in globals named like this. Most are never used, and are optimised away.
+_ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
+
+
+class _IrOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba would optimise and assemble every small helper by itself. Once, after linking, is far quicker."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@contextmanager
+def _stopping_at_ir() -> Iterator[None]:
+    context = cpu_target.target_context
+    rtsys.initialize(context)
+    overrides = {"_library_class": _IrOnlyLibrary, "set_env": lambda name, environment: None}
+    vars(context.codegen()).update(overrides)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        for name in overrides:
+            delattr(context.codegen(), name)
+
+
+def _c_entry(symbol: str, compiled: Any) -> str:
+    """IR for a C function that calls `compiled` and returns its int, or FAILED if it raised."""
+    context, signature = cpu_target.target_context, compiled.signature
+    module = context.create_module(symbol)
+    shape = context.call_conv.get_function_type(signature.return_type, signature.args)
+    inner = ir.Function(module, shape, compiled.fndesc.llvm_func_name)
+    outer = ir.Function(module, ir.FunctionType(WORD, map(context.get_value_type, signature.args)), symbol)
+    builder = ir.IRBuilder(outer.append_basic_block())
+    status, result = context.call_conv.call_function(builder, inner, signature.return_type, signature.args, outer.args)
+    builder.ret(builder.select(status.is_error, WORD(decorators.FAILED), result))
+    return str(module)
+
+
+def _optimise(module: Any, machine: Any) -> None:
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.slp_vectorization = True
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+
+
+def compile_entries(entries: Mapping[str, Entry]) -> bytes:
+    """Object code that exports each function, for the given Numba argument types, under its symbol."""
+    with global_compiler_lock, _stopping_at_ir():
+        register_marked()
+        module = llvm.parse_assembly(str(cpu_target.target_context.create_module("rummysim")))
+        for symbol, (function, arguments) in entries.items():
+            jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, error_model="numpy")
+            dispatcher = jit(function)
+            dispatcher.compile(numba.int64(*arguments))
+            (compiled,) = dispatcher.overloads.values()
+            module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
+            module.link_in(llvm.parse_assembly(_c_entry(symbol, compiled)))
+        for item in [*module.functions, *module.global_variables]:
+            if (
+                not item.is_declaration
+                and item.name not in entries
+                and not item.name.startswith(("llvm.", *_ADDRESSES))
+            ):
+                item.linkage = "internal"
+        machine = target_machine()
+        _optimise(module, machine)
+        if any(variable.name.startswith(_ADDRESSES) for variable in module.global_variables):
+            raise RuntimeError("a kernel holds an address of this process, so it cannot be cached")
+        return bytes(machine.emit_object(module))
+
+
+def compile_kernels() -> bytes:
+    entries: dict[str, Entry] = {
+        decorators.kernel_symbol(body): (body, [type_of_class(cls) for cls in decorators.argument_types(body)])
+        for body in decorators.KERNELS.values()
+    }
+    return compile_entries(entries)

@@ -1,0 +1,1 @@
+"""What a run plays, as plain data."""

@@ -1,0 +1,1 @@
+"""Single games: stepping through one, and reading, writing and verifying its record."""

@@ -1,0 +1,106 @@
+"""Steps one game from Python, move by move, on the engine's state machine."""
+
+from collections.abc import Iterator, Sequence
+
+from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.players import Player
+from rummysim.engine import game_loop, hand_loop, random_streams, state_machine
+from rummysim.engine.moves import DRAW_STOCK, kind_of
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, house_rules
+from rummysim.engine.worlds import copy_hand
+
+
+class Referee:
+    """With a seed and a board it deals and shuffles as a run does. Without, the caller supplies the cards."""
+
+    def __init__(self, rules: Rules, players: int, seed: int = 0, board: int = 0) -> None:
+        self.rules, self.players = rules, players
+        self.hand = Hand(rules=house_rules(rules, players))
+        self.deck: list[int] = []
+        self.start_game(seed, board)
+
+    def start_game(self, seed: int, board: int) -> None:
+        self.key = random_streams.board_key(seed, board)
+        self.hand.number, self.hand.phase, self.hand.scores[:] = -1, OVER, [0] * MOST_SEATS
+
+    @property
+    def scores(self) -> list[int]:
+        return self.hand.scores[: self.players]
+
+    @property
+    def hand_over(self) -> bool:
+        return self.hand.phase == OVER
+
+    @property
+    def game_over(self) -> bool:
+        return self.hand.number >= 0 and self.hand_over and state_machine.game_over(self.hand)
+
+    def winner(self, forfeited: int = 0) -> int | None:
+        return state_machine.sole_seat(state_machine.leaders(self.hand, forfeited)) if self.game_over else None
+
+    @property
+    def next_dealer(self) -> int:
+        if self.hand.number < 0:
+            return game_loop.first_dealer(self.key, self.players)
+        return state_machine.next_seat(self.hand, self.hand.dealer)
+
+    def deal(self, deck: Sequence[int] | None = None, dealer: int | None = None) -> None:
+        """`deck` holds card masks, top first."""
+        hand, dealer = self.hand, self.next_dealer if dealer is None else dealer
+        hand.number += 1
+        if deck is None:
+            shuffled = game_loop.Deck()
+            game_loop.shuffle_deck(shuffled, self.key, hand.number)
+            deck = [1 << bit for bit in shuffled.cards[:52]]
+        self.deck = list(deck)
+        self.stack(deck)
+        game_loop.seed_hand(hand, self.key)
+        state_machine.deal(hand, dealer)
+
+    @property
+    def stock(self) -> list[int]:
+        return [1 << bit for bit in self.hand.stock[52 - self.hand.stock_size : 52]]
+
+    def stack(self, cards: Sequence[int]) -> None:
+        """Puts the stock in this order."""
+        self.hand.stock[52 - len(cards) : 52] = [card.bit_length() - 1 for card in cards]
+
+    def restock_for(self, move: int) -> bool:
+        """Restocks now if the move is about to, so that the caller can see or set the new stock first."""
+        hand = self.hand
+        due = hand.phase == DRAWING and kind_of(move) == DRAW_STOCK and not hand.stock_size
+        return due and bool(state_machine.restock(hand))
+
+    def play(self, move: int) -> int:
+        """Returns the rule broken, or 0."""
+        return state_machine.apply(self.hand, move)
+
+    def welcome_strategies(self) -> None:
+        self.hand.greedy = greedy_seat()
+
+    def replay(self, moves: Sequence[int]) -> Iterator[int]:
+        """Deals as needed, and yields each move just before it is made."""
+        for move in moves:
+            if self.hand_over:
+                self.deal()
+            yield move
+            if fault := self.play(move):
+                raise ValueError(f"a stored move is not legal: {state_machine.FAULTS[fault]}")
+
+
+def ask(player: Player, hand: Hand) -> None:
+    """Has a player make the next decision, which is to lay only if there is something to lay."""
+    if hand_loop.play_hand(hand, hand_loop.Seating()) == hand_loop.ASKING:
+        player.move(hand)
+
+
+def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
+    """The player's draw, or else the rest of its turn, on a copy."""
+    copy_hand(trial, hand)
+    ask(player, trial)
+    while hand.phase != DRAWING and trial.phase not in (DRAWING, OVER):
+        ask(player, trial)
+    hand.rng[hand.seat] = trial.rng[hand.seat]
+    player.take_back(hand.now.move_count)
+    return trial.history[hand.now.move_count : trial.now.move_count]

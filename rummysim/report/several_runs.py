@@ -1,0 +1,93 @@
+"""Several runs in one report: side by side, and pooled where that is sound."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from rummysim.report import one_run, win_rates
+from rummysim.report.document import Block, Document, Grid, Paragraph, Section
+from rummysim.report.number_format import PERCENT
+from rummysim.report.verdicts import setting_text
+from rummysim.results.kinds.sweep import Sweep
+from rummysim.results.pooled import PooledRuns, pools
+from rummysim.results.run import Run
+from rummysim.text import listed
+
+_MOST_BARS = 40
+
+
+def _overview(runs: Sequence[Run]) -> Section:
+    rows = [
+        [str(number), one_run.title_of(run), one_run.rules_text(run), str(run.seed), f"{run.contents.games:,}"]
+        for number, run in enumerate(runs, 1)
+    ]
+    blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
+    single = {number: run for number, run in enumerate(runs, 1) if run.contents.games and not isinstance(run, Sweep)}
+    labels = list(dict.fromkeys(label for run in single.values() for label in run.labels))
+    rates = {
+        (label, n): run.win_rate(run.labels.index(label))
+        for label in labels
+        for n, run in single.items()
+        if label in run.labels
+    }
+    if rates:
+        cells = [
+            [label, *(PERCENT.both(rates[label, n]) if (label, n) in rates else "" for n in single)] for label in labels
+        ]
+        blocks += [
+            Paragraph("Win rates, with 95% intervals:"),
+            Grid(["strategy", *(f"run {n}" for n in single)], cells),
+        ]
+    if 0 < len(rates) <= _MOST_BARS:
+        seats = {run.plan.seats for run in single.values()}
+        names, par = (
+            [f"{label}, run {number}" for label, number in rates],
+            1 / min(seats) if len(seats) == 1 else None,
+        )
+        blocks.append(win_rates.rates_picture(names, list(rates.values()), par, [label for label, _ in rates]))
+    return Section("Side by side", blocks)
+
+
+def _numbers(pool: PooledRuns) -> str:
+    return listed([str(index + 1) for index in pool.members], 20)
+
+
+def _pooled(pool: PooledRuns, model: Run) -> Section:
+    rows = []
+    for entrant, (rate, games) in enumerate(pool.rates):
+        point = (
+            next((p for p, lineup in enumerate(model.lineups) if entrant in lineup), 0)
+            if isinstance(model, Sweep)
+            else 0
+        )
+        where = f" at {setting_text(model.values[point])}" if isinstance(model, Sweep) else ""
+        rows.append([model.labels[entrant] + where, PERCENT.value(rate), PERCENT.interval(rate), f"{games:,}"])
+    return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", "win rate", "95% interval", "games"], rows)])
+
+
+def _numbered(document: Document, number: int) -> Document:
+    return dataclasses.replace(document, title=f"Run {number}: {document.title}")
+
+
+def document_of(runs: Sequence[Run]) -> Document:
+    if len(runs) == 1:
+        return one_run.document_of(runs[0])
+    parts, found = [one_run.document_of(run) for run in runs], pools(runs)
+    verdict = []
+    for pool in found:
+        best = max(range(len(pool.rates)), key=lambda entrant: pool.rates[entrant][0].value)
+        verdict.append(
+            f"Runs {_numbers(pool)} have the same rules and strategies on different boards, so they are pooled."
+        )
+        if not isinstance(model := runs[pool.members[0]], Sweep):
+            verdict[-1] += (
+                f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
+            )
+    verdict += [f"Run {number}: {part.verdict[0]}" for number, part in enumerate(parts, 1)]
+    if sum(len(pool.members) for pool in found) < len(runs):
+        verdict.append(
+            f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules and "
+            "strategies, another seed, and a number of games that was fixed in advance."
+        )
+    sections = [_overview(runs), *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
+    labels = [label for part in parts for label in part.strategies]
+    return Document(f"{len(runs)} runs", verdict, sections, labels, [_numbered(p, n) for n, p in enumerate(parts, 1)])

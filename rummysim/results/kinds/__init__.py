@@ -1,0 +1,1 @@
+"""The results and settings of each kind of run."""

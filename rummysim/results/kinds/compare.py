@@ -1,0 +1,104 @@
+"""A sequential test's looks and verdict."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rummysim.results.run import Run, bounds_of
+from rummysim.stats.intervals import Estimate
+from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
+from rummysim.store.manifest import Manifest
+from rummysim.tallies.count import WHOLE_WIN, Ints, span_ends
+from rummysim.tallies.total import Tallies
+
+# With fewer boards than this on either side, the normal interval is too narrow.
+_BOARDS_FOR_NORMAL = 20
+
+
+@dataclass(frozen=True)
+class Look:
+    rounds: int
+    llr: float
+    verdict: Verdict
+
+
+def test_of(manifest: Manifest) -> Test:
+    return Test(**manifest.settings["test"])
+
+
+def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
+    """Boards by span and cell, added up from the start."""
+    cells = tallies.array("span_cells", key=len(span_ends()), who=4 * len(manifest.plan.tables) + 1)
+    return np.cumsum(cells, axis=0)
+
+
+def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
+    """The looks, from number `first` on, that have all their boards, up to the one that decides."""
+    plan, cells, made = manifest.plan, _cells(manifest, tallies), []
+    wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
+    for span in range(first, len(cells)):
+        rounds = min(int(span_ends()[span]), plan.rounds)
+        if cells[span].sum() != rounds:
+            break
+        common_rate = wins[span] / (WHOLE_WIN * rounds * plan.round_games) if len(plan.tables) == 2 else None
+        made.append(Look(rounds, *test_of(manifest).look(cells[span], common_rate)))
+        if made[-1].verdict != "undecided" or rounds == plan.rounds:
+            break
+    return made
+
+
+class Comparison(Run):
+    """`verdict` is H1, H0, "no difference" or "undecided". `trace` has the LLR at each look."""
+
+    @functools.cached_property
+    def _looks(self) -> list[Look]:
+        return looks(self.manifest, self.tallies)
+
+    @property
+    def test(self) -> Test:
+        return test_of(self.manifest)
+
+    @property
+    def llr(self) -> float:
+        return self._looks[-1].llr if self._looks else 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._looks[-1].verdict if self._looks else "undecided"
+
+    @property
+    def trace(self) -> Any:
+        rows = [(look.rounds * self.plan.round_games, look.llr) for look in self._looks]
+        return pd.DataFrame(rows, columns=["games", "llr"])
+
+    @property
+    def complete(self) -> bool:
+        return self.verdict != "undecided" or super().complete
+
+    @functools.cached_property
+    def gain(self) -> Estimate | None:
+        """The first strategy's lead in Elo; None if a side won everything. Stopping early inflates it."""
+        cells = _cells(self.manifest, self.tallies)[-1]
+        middle, first, second = len(cells) // 2, self.win_rate(0), self.win_rate(1)
+        enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
+        score = mean_score(cells)
+        if len(self.plan.tables) == 1:
+            chosen = score if enough else first
+            ends = [elo_of(end) for end in (chosen.value, chosen.low, chosen.high)]
+        else:
+            common = (first.value + second.value) / 2
+            rates = [(first.value, second.value), (first.low, second.high), (first.high, second.low)]
+            if enough:
+                rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
+            pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
+            ends = [None if a is None or b is None else a - b for a, b in pairs]
+        return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2])
+
+    def to_dict(self) -> dict[str, Any]:
+        gain = {"elo": self.gain and self.gain.value, "elo_ci95": bounds_of(self.gain) if self.gain else [None, None]}
+        test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
+        early = self.verdict != "undecided"
+        return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain

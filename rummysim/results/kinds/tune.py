@@ -1,0 +1,94 @@
+"""What a search for parameters found, and how that did on boards that it never saw."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rummysim.results.run import Run, bounds_of
+from rummysim.stats.intervals import Estimate, paired_difference
+from rummysim.store.search_log import SearchLog, read_search
+from rummysim.values import Setting
+
+BEFORE, AFTER = 0, 1  # The entrants of the final check.
+
+
+class Tuning(Run):
+    """`parameters` are those found. `summary` and `games` cover the final check; `history` the search."""
+
+    @functools.cached_property
+    def search(self) -> SearchLog:
+        return read_search(self.folder.path)
+
+    @property
+    def target_rate(self) -> float | None:
+        return self.manifest.settings["target_rate"]  # type: ignore[no-any-return]
+
+    @property
+    def searched(self) -> dict[str, dict[str, Any]]:
+        """The kind, low and high of each parameter in the search."""
+        return dict(self.manifest.settings["space"])
+
+    @property
+    def opponents(self) -> list[str]:
+        """Each takes all the other seats of its table."""
+        return self.labels[2 :: self.plan.seats - 1]
+
+    @property
+    def start(self) -> dict[str, Setting]:
+        return dict(self.plan.strategies[BEFORE].parameters)
+
+    @property
+    def parameters(self) -> dict[str, Setting]:
+        """The best guess so far, while the search goes on."""
+        if self.plan.rounds or not self.search.generations:
+            return dict(self.plan.strategies[AFTER].parameters)
+        return self.start | self.search.generations[-1].centre
+
+    @property
+    def complete(self) -> bool:
+        return self.plan.rounds > 0 and super().complete
+
+    @property
+    def before(self) -> Estimate:
+        return self.win_rate(BEFORE)
+
+    @property
+    def after(self) -> Estimate:
+        return self.win_rate(AFTER)
+
+    @property
+    def gain(self) -> Estimate:
+        return paired_difference(self.record_of(AFTER), self.record_of(BEFORE))
+
+    @property
+    def history(self) -> Any:
+        """A row for each generation: the games so far, its candidates' win rates, and the centre it led to."""
+        generations = self.search.generations
+        figures = {
+            "games": np.cumsum([generation.games for generation in generations]),
+            "mean_rate": [np.mean(generation.rates) for generation in generations],
+            "lowest_rate": [min(generation.rates) for generation in generations],
+            "highest_rate": [max(generation.rates) for generation in generations],
+        }
+        paths = {name: [generation.centre[name] for generation in generations] for name in self.searched}
+        return pd.DataFrame(figures | {f"{n}_value" if n in figures else n: path for n, path in paths.items()})
+
+    @property
+    def importance(self) -> Any:
+        """By parameter: the larger change in win rate from moving it alone a quarter of its range up or down."""
+        rows = {name: [probe.value, probe.change, probe.low, probe.high] for name, probe in self.search.probes.items()}
+        frame = pd.DataFrame.from_dict(rows, "index", columns=["moved_to", "change", "ci_low", "ci_high"])
+        return frame.sort_values("change", key=abs, ascending=False).rename_axis("parameter")
+
+    def to_dict(self) -> dict[str, Any]:
+        rates = {"before": self.before, "after": self.after}
+        return super().to_dict() | {
+            "parameters": self.parameters,
+            **{name: {"win_rate": rate.value, "ci95": bounds_of(rate)} for name, rate in rates.items()},
+            "gain": {"value": self.gain.value, "ci95": bounds_of(self.gain), "significant": self.gain.above(0)},
+            "target_rate": self.target_rate,
+            "search_games": self.search.games,
+            "out": self.manifest.settings["out"],
+        }

@@ -1,0 +1,58 @@
+"""Adds runs up, where they measure the same thing on different boards."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rummysim.results.run import Run
+from rummysim.stats.intervals import Estimate, Rate
+
+# A sequential test stops when it likes its result, and tuning picks its own winner.
+_FIXED_IN_ADVANCE = ("simulate", "tournament", "sweep")
+
+
+@dataclass(frozen=True)
+class PooledRuns:
+    members: list[int]  # Places among the runs.
+    rates: list[tuple[Estimate, int]]  # The win rate and games of each entrant of the first member.
+
+
+def _entrant_keys(run: Run) -> list[tuple[str, int]]:
+    """The same for an entrant of two runs, whatever its label and its place in the line-up."""
+    identities = [strategy.identity for strategy in run.plan.strategies]
+    seen: dict[str, int] = {}
+    keys = []
+    for identity in identities:
+        seen[identity] = seen.get(identity, 0) + 1
+        keys.append((identity, seen[identity]))
+    return keys
+
+
+def _design(run: Run) -> Hashable:
+    keys, plan = _entrant_keys(run), run.plan
+    rules = [repr(plan.variants[table.variant].for_players(len(table.entrants))) for table in plan.tables]
+    tables = sorted(
+        (rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True)
+    )
+    return repr(tables)
+
+
+def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
+    places = [{key: entrant for entrant, key in enumerate(_entrant_keys(runs[index]))} for index in members]
+    boards = sum(runs[index].distinct_boards([0]) for index in members)
+    rates = []
+    for key in places[0]:
+        records = [runs[index].record_of(place[key]) for index, place in zip(members, places, strict=True)]
+        wins, games = np.concatenate(records, axis=1)
+        rates.append((Rate.of_groups(wins, games).estimate(boards), round(games.sum())))
+    return PooledRuns(members, rates)
+
+
+def pools(runs: Sequence[Run]) -> list[PooledRuns]:
+    """Runs with one seed share their boards, so only the longest of them counts."""
+    alike: dict[Hashable, dict[int, int]] = {}
+    for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
+        if runs[index].manifest.kind in _FIXED_IN_ADVANCE and runs[index].contents.games:
+            alike.setdefault(_design(runs[index]), {})[runs[index].seed] = index
+    return [_pool(runs, sorted(by_seed.values())) for by_seed in alike.values() if len(by_seed) > 1]

@@ -1,1 +1,0 @@
-"""Plans, batches, executors, the run folder and game records."""

@@ -1,0 +1,170 @@
+"""A batch on disk: its games in one Parquet file, and its tallies in another that vouches for both."""
+
+import dataclasses
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rummysim.files import write_atomically
+from rummysim.plans.batch import Failure, Outcome
+from rummysim.plans.game_index import locate_games
+from rummysim.plans.plan import Plan
+from rummysim.store.manifest import RUN_FORMAT
+from rummysim.tallies.count import METRICS
+
+GAMES, TALLIES = "games", "tallies"
+TALLY_COLUMNS = ["metric", "scope", "who", "key", "value"]
+_NAME = re.compile(r"\d+-\d+-([0-9a-f]{16})\.parquet")
+_SOLE_SEAT = np.array([seats.bit_length() - 1 if seats.bit_count() == 1 else -1 for seats in range(16)], np.int8)
+
+
+class DamagedError(Exception):
+    """A batch's files are missing or are not as they were written."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What a tallies file says of its batch."""
+
+    format: int
+    plan: str
+    start: int
+    stop: int
+    games_checksum: str | None
+    seconds: float
+    disqualified: dict[str, int]
+    failure_counts: dict[str, int]  # Those of this batch alone.
+    failures: list[dict[str, Any]]
+
+    @property
+    def name(self) -> str:
+        return f"{self.start:011d}-{self.stop:011d}"
+
+    def games_path(self, folder: Path) -> Path:
+        return folder / GAMES / f"{self.name}.parquet"
+
+    def all_failures(self) -> list[Failure]:
+        return [Failure(**failure) for failure in self.failures]
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _sparse(values: dict[int, Any], outcome: Outcome, kind: Any) -> Any:
+    if not values:
+        return pa.nulls(len(outcome.rows), kind)
+    return pa.array([values.get(game) for game in range(outcome.start, outcome.stop)], kind)
+
+
+def games_table(plan: Plan, outcome: Outcome) -> Any:
+    rows, games = outcome.rows, locate_games(plan, outcome.start, len(outcome.rows))
+    labels, label_of = np.unique([strategy.label for strategy in plan.strategies], return_inverse=True)
+
+    def named(entrants: Any, absent: Any) -> Any:
+        indices = pa.array(label_of.astype(np.int16)[entrants], mask=absent if absent.any() else None)
+        return pa.DictionaryArray.from_arrays(indices, labels.tolist())
+
+    seat = _SOLE_SEAT[rows["winners"]]
+    columns = {"game": games.number, "table": games.table, "board": games.board}
+    columns |= {"seating": games.seating, "dealer": rows["dealer"].astype(np.int8)}
+    for s in range(plan.seats):
+        columns[f"player_{s}"] = named(games.entrants[:, s], games.players <= s)
+    for s in range(plan.seats):
+        columns[f"score_{s}"] = pa.array(rows["scores"][:, s].astype(np.int32), mask=games.players <= s)
+    columns["winner"] = named(games.entrants[np.arange(len(rows)), seat], seat < 0)
+    columns["winner_seat"] = pa.array(seat, mask=seat < 0)
+    columns |= {name: rows[name].astype(np.int32) for name in ("hands", "turns", "stalemates")}
+    columns |= {"winning_seats": rows["winners"].astype(np.int8), "forfeited_seats": rows["forfeits"].astype(np.int8)}
+    columns["failure"] = _sparse(outcome.reasons, outcome, pa.string())
+    columns["moves"] = _sparse(outcome.moves, outcome, pa.binary())
+    return pa.table(columns)
+
+
+def tallies_table(outcome: Outcome) -> Any:
+    metric = pa.DictionaryArray.from_arrays(outcome.tallies[:, 0].astype(np.int8), METRICS)
+    return pa.table([metric, *np.ascontiguousarray(outcome.tallies[:, 1:].T)], TALLY_COLUMNS)
+
+
+def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        sink,
+        compression="zstd",
+        use_dictionary=[name for name in table.column_names if name not in (*rising, "moves")],
+        column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED") or None,
+        write_statistics=list(rising),
+    )
+    return bytes(sink.getvalue())
+
+
+def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> tuple[Stored, bytes, bytes]:
+    games = _parquet(games_table(plan, outcome), ("game", "board")) if keep_games else b""
+    failure_counts = {
+        i.strategy: sum(j.strategy == i.strategy for j in outcome.batch.known_failures)
+        for i in outcome.batch.known_failures
+    }
+    stored = Stored(
+        RUN_FORMAT,
+        plan.fingerprint,
+        outcome.start,
+        outcome.stop,
+        _checksum(games) if keep_games else None,
+        seconds,
+        outcome.batch.disqualified,
+        failure_counts,
+        [dataclasses.asdict(failure) for failure in outcome.failures],
+    )
+    about = {"rummysim": json.dumps(dataclasses.asdict(stored))}
+    return stored, games, _parquet(tallies_table(outcome).replace_schema_metadata(about))
+
+
+def write_batch(folder: Path, plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> Stored:
+    """The tallies go last: a batch counts only once they are there. A checksum finds what a power cut tore."""
+    stored, games, tallies = encode_batch(plan, outcome, seconds, keep_games)
+    for part in (GAMES, TALLIES) if keep_games else (TALLIES,):
+        (folder / part).mkdir(exist_ok=True)
+    if keep_games:
+        write_atomically(stored.games_path(folder), games)
+    write_atomically(folder / TALLIES / f"{stored.name}-{_checksum(tallies)}.parquet", tallies)
+    return stored
+
+
+def _table(content: bytes, columns: list[str] | None = None) -> Any:
+    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+
+
+def read_tallies(path: Path) -> tuple[dict[str, Any], Any]:
+    """What the file says of its batch, and the tallies."""
+    named = _NAME.fullmatch(path.name)
+    try:
+        content = path.read_bytes()
+        if not named or named[1] != _checksum(content):
+            raise DamagedError(f"{TALLIES}/{path.name} is truncated or altered")
+        table = _table(content)
+        return json.loads(table.schema.metadata[b"rummysim"]), table
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DamagedError(f"{TALLIES}/{path.name} cannot be read ({error})") from None
+
+
+def games_content(folder: Path, stored: Stored) -> bytes:
+    path = stored.games_path(folder)
+    try:
+        content = path.read_bytes()
+    except OSError:
+        raise DamagedError(f"{GAMES}/{path.name} is missing") from None
+    if _checksum(content) != stored.games_checksum:
+        raise DamagedError(f"{GAMES}/{path.name} is truncated or altered")
+    return content
+
+
+def read_games(folder: Path, stored: Stored) -> Any:
+    return _table(games_content(folder, stored))

@@ -1,0 +1,100 @@
+"""Plans a sweep: the same boards at every point of a line or a grid of settings."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rummysim import limits
+from rummysim.bots.naming import tell_apart
+from rummysim.bots.parameters import Parameter
+from rummysim.engine.rules import RANGES
+from rummysim.errors import InputError, quoted, suggestion
+from rummysim.plans.plan import Entrant, Plan, Table
+from rummysim.store.manifest import Manifest
+from rummysim.studies.kinds.simulate import name_lineup
+from rummysim.studies.options import GAMES, PLAYERS
+from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.values import Range, canonical, read_number, show, unique_keys
+
+_MOST_POINTS_WITH_FINE_GROUPS = 500
+# Says that a key is a parameter of the first strategy, where a house rule has the same name.
+_PARAMETER = "a."
+
+
+def _too_many(count: object) -> InputError:
+    return InputError(
+        f"That is {count} points, and the limit for a sweep is {limits.SWEEP_POINTS:,}. Take larger steps."
+    )
+
+
+def _listed(key: str, given: Any) -> list[Any]:
+    """The values in `V1,V2`, in `LOW:HIGH:STEP`, or in a collection."""
+    if not isinstance(given, str):
+        values = list(itertools.islice(given, limits.SWEEP_POINTS + 1)) if isinstance(given, Iterable) else [given]
+    elif ":" not in given:
+        values = [word.strip() for word in given.split(",") if word.strip()]
+    else:
+        numbers = [read_number(word) for word in given.split(":")]
+        low, high, step = [*numbers, read_number(1)][:3]
+        if len(numbers) > 3 or low is None or high is None or not step or (high - low) / step < 0:
+            raise InputError(f"Cannot read {quoted(given)} for {key}. Write LOW:HIGH:STEP, as in 50:200:25.")
+        if (count := int((high - low) / step) + 1) > limits.SWEEP_POINTS:
+            raise _too_many(f"{count:,}" if count < 10**15 else "too many")
+        values = [format((low + step * index).normalize(), "f") for index in range(count)]
+    if not values:
+        raise InputError(f"There are no values for {key}. Write them like {key}=1,2,3.")
+    return values
+
+
+def _axis(key: str, values: list[Any], declared: Mapping[str, Parameter]) -> tuple[str, list[Any]]:
+    ranges: dict[str, Range] = {name: parameter.range for name, parameter in declared.items()}
+    ranges = ranges | {_PARAMETER + name: allowed for name, allowed in ranges.items()} | RANGES | {"players": PLAYERS}
+    name = {canonical(name): name for name in ranges}.get(key)
+    if name is None:
+        hint = suggestion(key, [*RANGES, "players", *declared])
+        raise InputError(f"{quoted(key)} is not a house rule, players, or a parameter of the first strategy. {hint}")
+    read = [ranges[name].read(name, value) for value in values]
+    if len(set(read)) < len(read):
+        raise InputError(f"A value of {name} is given twice. A comma separates values, so write 1000, not 1,000.")
+    return name, read
+
+
+def plan_sweep(
+    pool: WorkerPool, strategies: Any, vary: Mapping[str, Any] | Sequence[tuple[str, Any]], games: int | str
+) -> Manifest:
+    given, count = name_lineup(strategies), GAMES.read("games", games)
+    listed = {key: _listed(key, values) for key, values in unique_keys(vary).items()}
+    if not 1 <= len(listed) <= 2:
+        raise InputError("A sweep varies one setting or two, as in --vary target=50,100,200.")
+    if (size := math.prod(map(len, listed.values()))) > limits.SWEEP_POINTS:
+        raise _too_many(f"{size:,}")
+    if size * count > limits.GAMES:
+        raise InputError(f"That is {size * count:,} games, and the limit for a run is {limits.GAMES:,}.")
+    # More players than strategies: the last one takes the other seats.
+    last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
+    seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
+    profile = pool.profiles.get(seated[0].source)
+    axes = dict(_axis(key, values, profile.parameters if profile else {}) for key, values in listed.items())
+    points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+    games_a_round = math.factorial(max(axes.get("players", [len(given)])))
+
+    entrants: list[Entrant] = []
+    variants, tables = [], []
+    for number, point in enumerate(points):
+        players = point.get("players", len(given))
+        own = {key.removeprefix(_PARAMETER): value for key, value in point.items() if key not in (*RANGES, "players")}
+        lineup = tuple(range(len(entrants), len(entrants) + players))
+        entrants += [dataclasses.replace(seated[0], parameters=seated[0].parameters | own), *seated[1:players]]
+        variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in RANGES}))
+        # Smaller tables play several boards a round, so that every point has as many games.
+        lanes = games_a_round // math.factorial(players)
+        tables += [Table(lineup, number, lane, lanes) for lane in range(lanes)]
+    groups = 64 if size <= _MOST_POINTS_WITH_FINE_GROUPS else 16
+    rounds = rounds_for(count, games_a_round)
+    plan = Plan(pool.options.seed, rounds, tuple(entrants), tuple(variants), tuple(tables), groups)
+    words = [one.text for one in given]
+    for (name, values), written in zip(axes.items(), unique_keys(vary).values(), strict=True):
+        words += ["--vary", f"{name}={written if isinstance(written, str) else ','.join(map(show, values))}"]
+    return pool.manifest("sweep", plan, [*words, "--games", rounds * games_a_round], {"points": points})

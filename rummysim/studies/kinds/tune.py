@@ -1,0 +1,159 @@
+"""Plans a search for parameters, checks its result on fresh boards, and writes it as a strategy."""
+
+import dataclasses
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from rummysim.bots.naming import STRATEGY_FORMAT, as_list, name_strategy, tell_apart
+from rummysim.bots.parameters import find_parameter
+from rummysim.bots.sources import PICKLE
+from rummysim.errors import InputError, StrategyError
+from rummysim.files import check_writable, explaining, write_atomically
+from rummysim.plans.plan import Plan, Table
+from rummysim.results.kinds.tune import AFTER, Tuning
+from rummysim.store.batch_files import GAMES as GAMES_FOLDER
+from rummysim.store.batch_files import TALLIES
+from rummysim.store.folder import RunFolder
+from rummysim.store.manifest import Manifest
+from rummysim.store.search_log import SEARCH
+from rummysim.studies.options import GAMES, PLAYERS, PathName
+from rummysim.studies.parameter_search import CHECK_SHARE, Search, least_games
+from rummysim.studies.sitting import Sitting
+from rummysim.studies.worker_pool import WorkerPool
+from rummysim.values import Range, show
+
+log = logging.getLogger("rummysim")
+
+TUNED = "tuned.toml"
+# The search counts its boards from 0 and can never get this far.
+_CHECK_BOARDS = 2**40
+_WEAKENER = "mistakes"
+
+
+def plan_tuning(
+    pool: WorkerPool,
+    strategy: Any,
+    against: Any,
+    games: int | str,
+    params: Sequence[str] | str | None,
+    players: int | str,
+    target_rate: float | str | None,
+    out: PathName | None,
+) -> Manifest:
+    budget, seats = GAMES.read("games", games), PLAYERS.read("players", players)
+    target = None if target_rate is None else Range(float, 0.001, 0.999).read("target-rate", target_rate)
+    file = check_writable(out, (".toml",), replace=False) if out else None
+    own, league = name_strategy(strategy), [name_strategy(one) for one in as_list(against)]
+    if not league:
+        raise InputError("Name at least one opponent, as in --against greedy.")
+    twins = [dataclasses.replace(own, label=label, path=None) for label in ("before", "after")]
+    opponents = tell_apart([*twins, *(one for one in league for _ in range(seats - 1))])[2:]
+    tuned, *others = pool.load([own, *opponents])
+    if pool.unloadable:
+        raise StrategyError(next(iter(pool.unloadable.values())).in_full())
+    declared = pool.profiles[tuned.source].parameters
+    names = [word for text in as_list(params or []) for word in text.split(",") if word.strip()]
+    chosen = list(dict.fromkeys(find_parameter(own.label, declared, name) for name in names))
+    if not chosen:
+        weakening = target is not None and _WEAKENER in declared
+        chosen = [_WEAKENER] if weakening else [name for name, parameter in declared.items() if parameter.tuned]
+    if not chosen:
+        raise InputError(
+            f"{own.label} has no parameters to tune. Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
+        )
+    lineups = [range(2 + index * (seats - 1), 2 + (index + 1) * (seats - 1)) for index in range(len(league))]
+    tables = tuple(Table((side, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups)
+    if budget < (least := least_games(len(chosen), tables[0].games * len(league))):
+        raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
+    sides = [dataclasses.replace(tuned, label=twin.label) for twin in twins]
+    plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
+    words: list[object] = [own.text, *(word for one in league for word in ("--against", one.text))]
+    words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
+    words += [] if target is None else ["--target-rate", show(target)]
+    space = {
+        n: {"kind": declared[n].range.kind.__name__, "low": declared[n].range.low, "high": declared[n].range.high}
+        for n in chosen
+    }
+    settings = {"label": own.label, "budget": budget, "space": space, "target_rate": target}
+    return pool.manifest("tune", plan, words, settings | {"out": str(file.absolute()) if file else None})
+
+
+def set_check_aside(folder: RunFolder) -> None:
+    """The check of a search that goes on no longer counts, and is kept in a folder of its own."""
+    aside = folder.path / f"check-after-{folder.manifest.settings['budget']}-games"
+    with folder.writing():
+        for part in (TALLIES, GAMES_FOLDER, TUNED):
+            if (folder.path / part).exists():
+                aside.mkdir(exist_ok=True)
+                os.replace(folder.path / part, aside / part)
+
+
+def forget_search(folder: RunFolder) -> None:
+    with folder.writing():
+        (folder.path / SEARCH).unlink(missing_ok=True)
+    folder.drop_batches_of(None)
+    folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
+
+
+def longer_search(manifest: Manifest, budget: int) -> Manifest:
+    tables = tuple(dataclasses.replace(table, first_board=_CHECK_BOARDS + budget) for table in manifest.plan.tables)
+    plan = dataclasses.replace(manifest.plan, rounds=0, tables=tables)
+    command = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {budget}"
+    return dataclasses.replace(manifest, plan=plan, command=command, settings=manifest.settings | {"budget": budget})
+
+
+def search_and_check(sitting: Sitting) -> None:
+    folder = sitting.folder
+    plan = folder.manifest.plan
+    if not plan.rounds:
+        found = Search(sitting).run()
+        strategies = list(plan.strategies)
+        strategies[AFTER] = dataclasses.replace(strategies[AFTER], parameters=found)
+        rounds = max(1, int(CHECK_SHARE * folder.manifest.settings["budget"]) // plan.round_games)
+        folder.update(plan=dataclasses.replace(plan, rounds=rounds, strategies=tuple(strategies)))
+    sitting.play_what_is_missing()
+
+
+def _toml(run: Tuning, path: Path, script: Path) -> bytes:
+    entry = run.manifest.sources[run.plan.strategies[AFTER].source]
+    try:
+        name = Path(os.path.relpath(script, path.absolute().parent)).as_posix()
+    except ValueError:  # On another drive.
+        name = str(script)
+    content = {
+        "format": STRATEGY_FORMAT,
+        "strategy": Path(entry.main).stem if entry.bundled else name,
+        "parameters": run.parameters,
+        "tuning": {
+            "command": run.manifest.command,
+            "against": run.opponents,
+            "win_rate": round(run.after.value, 4),
+            "ci95": [round(end or 0, 4) for end in (run.after.low, run.after.high)],
+        },
+    }
+    return tomli_w.dumps(content).encode()
+
+
+def write_tuned(run: Tuning) -> None:
+    """Into the run folder, and to the file that was asked for, unless someone has put another there."""
+    digest, settings = run.plan.strategies[AFTER].source, run.manifest.settings
+    entry, own = run.manifest.sources[digest], run.folder.path / TUNED
+    main = f"{settings['label']}.py" if entry.main == PICKLE else entry.main
+    with run.folder.writing():
+        write_atomically(own, _toml(run, own, run.folder.path.absolute() / "sources" / digest / main))
+    if not settings["out"]:
+        return
+    out = Path(settings["out"])
+    content = _toml(run, out, out.absolute().parent / main if entry.main == PICKLE else Path(entry.origin, main))
+    with explaining("write", out):
+        if out.exists() and out.read_bytes() != content and f"--seed {run.seed}".encode() not in out.read_bytes():
+            log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
+        elif out.parent.is_dir():
+            write_atomically(out, content)
+    if entry.main == PICKLE:
+        log.warning("Save the strategy as %s beside %s, which names it.", main, out)

@@ -1,0 +1,204 @@
+"""CMA-ES over a strategy's parameters, with as many games for each generation as telling its candidates apart takes."""
+
+import dataclasses
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummysim.errors import StrategyError
+from rummysim.plans.plan import Table
+from rummysim.results.kinds.tune import BEFORE
+from rummysim.results.run import Run
+from rummysim.stats.intervals import Floats, paired_difference, ratio
+from rummysim.store.folder import Contents, RunFolder
+from rummysim.store.search_log import Generation, Probe, read_search, write_search
+from rummysim.studies.progress import Update, showing_progress
+from rummysim.studies.sitting import Sitting
+from rummysim.values import Setting
+
+log = logging.getLogger("rummysim")
+
+SEARCH_SHARE, PROBE_SHARE, CHECK_SHARE = 0.78, 0.08, 0.14
+_FIRST_STEP = 0.2  # As a share of each parameter's range.
+# The first generation gets this share of the search's games, and none gets more than the second.
+_FIRST_GENERATION, _LARGEST_GENERATION = 1 / 150, 1 / 20
+_GROWTH = 1.4
+_TOO_NOISY = 0.35
+# Where every candidate wins all its games or none, the share of the points still shows the way.
+_POINTS_WEIGHT = 0.05
+_PROBE_BOARDS = 2**39
+
+
+def _population(dimensions: int) -> int:
+    """Twice CMA-ES's usual size, which averages noise away."""
+    return 2 * (4 + int(3 * math.log(max(dimensions, 2))))
+
+
+def least_games(dimensions: int, games_a_round: int) -> int:
+    return games_a_round * max(8 * _population(dimensions), math.ceil((2 * dimensions + 1) / PROBE_SHARE))
+
+
+class _Space:
+    """Maps parameters to the unit cube and back. A whole number or a switch owns an equal slice."""
+
+    def __init__(self, ranges: dict[str, dict[str, Any]]) -> None:
+        self.ranges = ranges
+
+    def point(self, values: dict[str, Setting]) -> Floats:
+        places = []
+        for name, allowed in self.ranges.items():
+            margin = 0 if allowed["kind"] == "float" else 0.5
+            places.append((values[name] - allowed["low"] + margin) / (allowed["high"] - allowed["low"] + 2 * margin))
+        # CMA-ES needs two dimensions.
+        return np.array(places + [0.5] * (2 - len(places)))
+
+    def values(self, point: Floats) -> dict[str, Setting]:
+        values: dict[str, Setting] = {}
+        for (name, allowed), place in zip(self.ranges.items(), np.clip(point, 0, 1).tolist(), strict=False):
+            low, high = allowed["low"], allowed["high"]
+            if allowed["kind"] == "float":
+                digits = 4 - math.floor(math.log10(high - low))
+                values[name] = float(min(max(round(low + place * (high - low), digits), low), high))
+            else:
+                whole = min(int(low + math.floor(place * (high - low + 1))), int(high))
+                values[name] = bool(whole) if allowed["kind"] == "bool" else whole
+        return values
+
+
+def _noise_share(wins: Floats, games: Floats) -> float:
+    """How much of the spread between candidates is luck. Both go by candidate and group."""
+    played = games[0] > 0
+    rates = ratio(wins[:, played], games[:, played])
+    rates -= rates.mean(axis=0)
+    spread = rates.mean(axis=1).var()
+    return (
+        min(1.0, float(rates.var(axis=1, ddof=1).mean() / played.sum() / spread))
+        if spread and played.sum() > 1
+        else 1.0
+    )
+
+
+class Search:
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting, self._manifest = sitting, sitting.folder.manifest
+        self._budget, self._target = self._manifest.settings["budget"], self._manifest.settings["target_rate"]
+        self._space = _Space(self._manifest.settings["space"])
+        self._own = self._manifest.plan.strategies[BEFORE]
+        self._league = [table.entrants[1:] for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
+        self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
+        self._log = read_search(sitting.folder.path)
+
+    def _play(
+        self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str
+    ) -> Run:
+        """Every candidate against the whole league, on the same boards. The candidates are the last entrants."""
+        sitting, check = self._sitting, self._manifest.plan
+        label = self._manifest.settings["label"]
+        entrants = [
+            dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates
+        ]
+        numbers = range(len(check.strategies), len(check.strategies) + len(candidates))
+        tables = tuple(Table((number, *others), 0, first_board) for number in numbers for others in self._league)
+        plan = dataclasses.replace(check, rounds=rounds, strategies=(*check.strategies, *entrants), tables=tables)
+        contents, done = Contents(), self._log.games
+        for outcome in sitting.scheduler.play(sitting.pool.job(plan), [(0, plan.games)], more=self._budget - done):
+            sitting.check(outcome, replayable=False)
+            contents.tallies.add(outcome.tallies)
+            done += len(outcome.rows)
+            show(done, note)
+        if sitting.scheduler.disqualified:
+            raise StrategyError(
+                f"The search cannot go on: {min(sitting.scheduler.disqualified)} keeps hanging or crashing."
+            )
+        return Run(RunFolder(sitting.folder.path, dataclasses.replace(self._manifest, plan=plan)), contents)
+
+    def _measure(self, candidates: list[dict[str, Setting]], rounds: int, show: Update) -> Generation:
+        past = self._log.generations
+        note = f"generation {len(past) + 1}" + (f", winning {np.mean(past[-1].rates):.1%}" if past else "")
+        run = self._play(candidates, sum(generation.rounds for generation in past), rounds, show, note)
+        entrants = range(len(run.labels))[-len(candidates) :]
+        wins, games = (np.array(part) for part in zip(*map(run.record_of, entrants), strict=True))
+        rates = wins.sum(axis=1) / games.sum(axis=1)
+        won, conceded = (run.habits[name].to_numpy()[entrants] for name in ("points_won", "points_conceded"))
+        losses = (
+            -rates - _POINTS_WEIGHT * ratio(won, won + conceded) if self._target is None else abs(rates - self._target)
+        )
+        return Generation(
+            rounds, run.plan.games, candidates, rates.tolist(), losses.tolist(), _noise_share(wins, games), {}
+        )
+
+    def _next_rounds(self, population: int) -> int:
+        """0 when the search's games are spent."""
+        past, affordable = (self._log.generations, SEARCH_SHARE * self._budget / (population * self._round_games))
+        rounds = affordable * _FIRST_GENERATION
+        if past:
+            rounds = past[-1].rounds * (_GROWTH if past[-1].noise > _TOO_NOISY else 1)
+        rounds = math.ceil(min(rounds, affordable * _LARGEST_GENERATION))
+        return rounds if sum(generation.rounds for generation in past) + rounds <= affordable else 0
+
+    def _save(self) -> None:
+        with self._sitting.folder.writing():
+            write_search(self._sitting.folder.path, self._log)
+
+    def _evolve(self, show: Update) -> dict[str, Setting]:
+        from cmaes import CMA
+
+        start, population = self._space.point(self._own.parameters), _population(len(self._space.ranges))
+        seed = int(np.random.SeedSequence(self._manifest.plan.seed).generate_state(1)[0])
+        optimiser = CMA(start, _FIRST_STEP, population_size=population, seed=seed)
+        stored, self._log.generations = self._log.generations, []
+        centres = []
+        while rounds := stored[0].rounds if stored else self._next_rounds(population):
+            points = [optimiser.ask() for _ in range(population)]
+            candidates = [self._space.values(point) for point in points]
+            if stored and stored[0].candidates != candidates:
+                log.warning("The search takes another path on this machine, so it goes on from an earlier point.")
+                stored = []
+            generation = stored.pop(0) if stored else self._measure(candidates, rounds, show)
+            # Points outside the cube play as its edge, so that a best value at the edge can be reached.
+            strays = [float(((point - np.clip(point, 0, 1)) ** 2).sum()) for point in points]
+            scale = float(np.std(generation.losses)) / max(float(np.mean(strays)), 0.02) + 1e-9
+            optimiser.tell(
+                [(p, loss + scale * stray) for p, loss, stray in zip(points, generation.losses, strays, strict=True)]
+            )
+            centres.append(optimiser.mean.copy())
+            self._log.generations.append(dataclasses.replace(generation, centre=self._space.values(centres[-1])))
+            if not stored:
+                self._save()
+        # The centre wanders with the noise, so its last few places are averaged.
+        return self._space.values(np.mean(centres[-max(1, len(centres) // 8) :], axis=0))
+
+    def _probe(self, found: dict[str, Setting], show: Update) -> None:
+        """Which parameters matter: each is moved a quarter of its range either way, alone."""
+        centre, moved = self._space.point(found), []
+        for index, (name, allowed) in enumerate(self._space.ranges.items()):
+            step = 0.25 if allowed["kind"] == "float" else max(0.25, 1 / (allowed["high"] - allowed["low"] + 1))
+            ends = {self._space.values(centre + sign * step * np.eye(len(centre))[index])[name] for sign in (-1, 1)}
+            moved += [(name, value) for value in sorted(ends - {found[name]})]
+        rounds = max(1, int(PROBE_SHARE * self._budget) // ((len(moved) + 1) * self._round_games))
+        run = self._play(
+            [found] + [found | {name: value} for name, value in moved],
+            _PROBE_BOARDS,
+            rounds,
+            show,
+            "which parameters matter",
+        )
+        first, probes = len(run.labels) - len(moved) - 1, self._log.probes
+        for entrant, (name, value) in enumerate(moved, first + 1):
+            change = paired_difference(run.record_of(entrant), run.record_of(first))
+            if name not in probes or abs(change.value) > abs(probes[name].change):
+                probes[name] = Probe(value, change.value, change.low, change.high)
+        self._log.probe_games = run.plan.games
+        self._save()
+
+    def run(self) -> dict[str, Setting]:
+        """All of the strategy's parameters, with the searched ones at their best."""
+        self._log.probes, self._log.probe_games = {}, 0
+        total = int((SEARCH_SHARE + PROBE_SHARE) * self._budget)
+        with showing_progress(self._sitting.pool.options.progress, self._log.games, total) as show:
+            found = self._evolve(show)
+            self._probe(found, show)
+        return self._own.parameters | found

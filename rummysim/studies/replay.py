@@ -1,0 +1,192 @@
+"""Brings a run's games back, from their stored moves or from the seed."""
+
+import bisect
+import dataclasses
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rummysim.bots.naming import name_strategy
+from rummysim.errors import InputError, StrategyError, quoted, suggestion
+from rummysim.plans.batch import Batch, BatchFailedError, Failure
+from rummysim.plans.plan import Job
+from rummysim.records.packed_moves import unpack_moves
+from rummysim.records.referee import Referee
+from rummysim.records.verify import record_of
+from rummysim.results.run import Run
+from rummysim.store.batch_files import Stored
+from rummysim.studies.worker_pool import WorkerPool
+from rummysim.values import Range
+from rummysim.workers.retry import Call
+from rummysim.workers.review_game import Review, review_game
+
+
+@dataclass(frozen=True)
+class Replay:
+    record: dict[str, Any]
+    failures: list[Failure]
+    differs: bool = False  # From the stored result.
+    stored: bool = True  # There is a stored result to hold it against.
+    stopped: bool = False  # The run ended at this game's failure, and so does the record.
+
+    def remarks(self) -> list[str]:
+        lines = [failure.in_full() for failure in self.failures]
+        if self.differs:
+            lines.append(
+                f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?"
+            )
+        elif not (self.stored or self.stopped):
+            lines.append(
+                f"Game {self.record['game']} was played again from its seed; the run has no row to check it against."
+            )
+        return lines
+
+
+def find_entrants(run: Run, name: str) -> list[int]:
+    """The entrants with a label, or else those of the one label that a file name or a beginning points to."""
+    stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
+    tests = (
+        lambda label: label == name,
+        lambda label: label.lower() == stem.lower() or stem.endswith(f"/{label}"),
+        lambda label: label.partition(":")[0] == stem,
+    )
+    for test in tests:
+        if len(labels := set(filter(test, run.labels))) == 1:
+            return [entrant for entrant, label in enumerate(run.labels) if label in labels]
+    raise InputError(f"No strategy in this run is called {quoted(name)}. {suggestion(name, dict.fromkeys(run.labels))}")
+
+
+def read_span(run: Run, text: str) -> range:
+    games = run.contents.games if run.complete else run.plan.games
+    if not games:
+        raise InputError("This run has no games yet. `rummysim resume` plays them.")
+    first, colon, last = text.partition(":")
+    start = Range(int, 0, games - 1).read("game", first or (0 if colon else text))
+    return range(
+        start, Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1
+    )
+
+
+def worst_games(run: Run, name: str) -> list[int]:
+    losses = [loss for entrant in find_entrants(run, name) for loss in run.worst_losses(entrant)]
+    return [game for game, _ in sorted(losses, key=lambda loss: -loss[1])]
+
+
+class Replayer:
+    def __init__(self, pool: WorkerPool, run: Run) -> None:
+        self._pool, self._run, self._plan = pool, run, run.plan
+        self._starts = [batch.start for batch in run.contents.batches]
+        self._latest: tuple[int, Any] = (-1, None)
+
+    def _batch(self, game: int) -> Stored | None:
+        index = bisect.bisect_right(self._starts, game) - 1
+        batches = self._run.contents.batches
+        return batches[index] if index >= 0 and game < batches[index].stop else None
+
+    def _row(self, game: int) -> dict[str, Any] | None:
+        batch = self._batch(game)
+        if not batch or not batch.games_checksum:
+            return None
+        if self._latest[0] != batch.start:
+            self._latest = batch.start, self._run.folder.games(batch)
+        row: dict[str, Any] = self._latest[1].slice(game - batch.start, 1).to_pylist()[0]
+        return row
+
+    @functools.cached_property
+    def _job(self) -> Job:
+        """Only now is the run's code loaded: a game with stored moves needs none."""
+        self._pool.adopt(self._run.folder)
+        return dataclasses.replace(self._pool.job(self._plan), on_error="forfeit")
+
+    def _play(self, game: int) -> tuple[list[int], int, list[Failure]]:
+        batch, seated = self._batch(game), {s.label for s in self._plan.seated(self._plan.place(game))}
+        absent = set(self._run.labels) - seated | set(self._run.manifest.excluded)
+        disqualified = (batch.disqualified if batch else {}) | dict.fromkeys(absent, 0)
+        pool, alone = self._pool, Batch(game, game + 1, disqualified=disqualified, replaying=True)
+        outcome = pool.despite_miscompiles(
+            self._plan, lambda: pool.local.submit(self._job, alone).result(), lambda _: delattr(self, "_job")
+        )
+        return unpack_moves(outcome.moves[game]), int(outcome.rows["forfeits"][0]), outcome.failures
+
+    def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:
+        """The game's moves, a bit for each seat that forfeited, and the failures if it was played again."""
+        row = self._row(game)
+        if row and row["moves"] and not self._pool.options.interpret:
+            return unpack_moves(row["moves"]), row["forfeited_seats"], []
+        return self._play(game)
+
+    def _differs(self, row: dict[str, Any], record: dict[str, Any], forfeited: int) -> bool:
+        scores = [row[f"score_{seat}"] for seat in range(len(record["players"]))]
+        texts = (text for hand in record["hands"] for text in hand["moves"])
+        draws = sum(text.startswith("draw") for text in texts)
+        # A draw from an exhausted stock ends a hand, and is no turn.
+        turns = draws - sum(hand["moves"][-1].startswith("draw") for hand in record["hands"])
+        stored = scores, row["hands"], row["turns"], row["forfeited_seats"]
+        return stored != (record["scores"], len(record["hands"]), turns, forfeited)
+
+    def replay(self, game: int) -> Replay:
+        plan, place, row = self._plan, self._plan.place(game), self._row(game)
+        labels = [strategy.label for strategy in plan.seated(place)]
+        moves, forfeited, failures = self.moves(game)
+
+        def recorded(moves: list[int], forfeited: int) -> dict[str, Any]:
+            referee = Referee(
+                plan.variants[plan.tables[place.table].variant], len(labels), plan.seed, plan.board(place)
+            )
+            return record_of(referee, labels, moves, forfeited) | {"seed": plan.seed, "game": game}
+
+        record = recorded(moves, forfeited)
+        if failures and not self._batch(game) and self._run.manifest.on_error == "stop":
+            first = failures[0]
+            count = sum(len(hand["moves"]) for hand in record["hands"][: max(first.hand, 0)]) + first.move
+            return Replay(recorded(moves[:count], 0), [first], stored=False, stopped=True)
+        reasons = {failure.strategy: f"{failure.strategy} {failure.reason}" for failure in failures}
+        otherwise = (row and row["failure"]) or "it was disqualified"
+        record["forfeits"] = [
+            {"seat": seat, "reason": reasons.get(label, otherwise)}
+            for seat, label in enumerate(labels)
+            if forfeited >> seat & 1
+        ]
+        differs = bool(row and self._differs(row, record, forfeited))
+        if differs:
+            record["differs_from_run"] = True
+        return Replay(record, failures, differs, row is not None)
+
+    def _games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
+        """(game, seat) for an entrant's first games: one a board, in changing seats."""
+        plan, label = self._plan, self._run.labels[entrants[0]]
+        tables = [number for number, table in enumerate(plan.tables) if not set(entrants).isdisjoint(table.entrants)]
+        last = self._run.contents.batches[-1].stop if self._run.contents.batches else 0
+        for turn in range(plan.rounds * len(tables)):
+            table = tables[turn % len(tables)]
+            game = turn // len(tables) * plan.round_games + plan.offsets[table] + turn % plan.tables[table].games
+            if game >= last or not count:
+                return
+            if self._batch(game):
+                count -= 1
+                yield game, [strategy.label for strategy in plan.seated(plan.place(game))].index(label)
+
+    def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[str, str, Review]:
+        entrants, pool = find_entrants(self._run, name), self._pool
+        pool.on_error = "stop"
+        (other,) = pool.load([name_strategy(critic)])
+        pool.adopt(self._run.folder)
+        job = pool.job(dataclasses.replace(self._plan, strategies=(*self._plan.strategies, other)))
+        played = []
+        for game, seat in self._games_of(entrants, games):
+            moves, forfeited, _ = self.moves(game)
+            if not forfeited >> seat & 1:
+                played.append((game, seat, moves))
+        total = Review()
+        for arguments in played:
+            try:
+                total.add(pool.local.run(job, _review, *arguments).result(), examples)
+            except BatchFailedError as broken:
+                raise StrategyError(broken.failure.in_full()) from None
+        return self._run.labels[entrants[0]], other.label, total
+
+
+def _review(call: Call, job: Job, game: int, seat: int, moves: list[int]) -> Review:
+    review: Review = call(job, review_game, game, seat, moves, len(job.plan.strategies) - 1)
+    return review

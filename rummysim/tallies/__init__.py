@@ -1,0 +1,1 @@
+"""The whole-number counts from which all results are worked out."""

@@ -1,0 +1,164 @@
+"""Plays batches on dask.distributed. Each of its threads watches a worker process, just as the local pool does."""
+
+import functools
+import logging
+import secrets
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.native.object_cache import source_digest
+from rummysim.plans.batch import Batch, Outcome
+from rummysim.plans.plan import Job
+from rummysim.version import VERSION
+from rummysim.workers.process import CapturedOutput, WorkerProcess
+from rummysim.workers.retry import play_with_retries
+
+log = logging.getLogger("rummysim")
+
+_CONNECT_SECONDS = 10
+# A client that vanishes never says goodbye, so idle workers and their programs are ended after this long.
+_IDLE_SECONDS = 120
+
+_lock = threading.Lock()
+_idle: dict[str, list[tuple[WorkerProcess, CapturedOutput, threading.Timer]]] = {}
+_busy: dict[str, set[WorkerProcess]] = {}
+
+
+@functools.cache
+def build_id() -> str:
+    package = Path(__file__).parents[1]
+    return f"{VERSION} ({source_digest(package / 'engine', package / 'bots', package / 'runs')[:8]})"
+
+
+def _mismatch(where: str, theirs: str, ours: str) -> RummysimError:
+    return RummysimError(f"{where} has rummysim {theirs}, and this machine {ours}. Install the same on all.")
+
+
+def _expire(client: str, process: WorkerProcess) -> None:
+    with _lock:
+        resting = _idle.get(client, [])
+        found = [entry for entry in resting if entry[0] is process]
+        _idle[client] = [entry for entry in resting if entry[0] is not process]
+    if found:
+        process.close()
+
+
+def _play(client: str, build: str, job: Job, batch: Batch) -> tuple[Outcome, bytes]:
+    if build != build_id():
+        raise _mismatch("A worker of the cluster", build_id(), build)
+    with _lock:
+        if _idle.get(client):
+            process, output, timer = _idle[client].pop()
+            timer.cancel()
+        else:
+            output = CapturedOutput()
+            process = WorkerProcess(output)
+        _busy.setdefault(client, set()).add(process)
+    try:
+        return play_with_retries(process.call, job, batch), output.take()
+    finally:
+        timer = threading.Timer(_IDLE_SECONDS, _expire, [client, process])
+        timer.daemon = True
+        with _lock:
+            _busy.get(client, set()).discard(process)
+            _idle.setdefault(client, []).append((process, output, timer))
+            timer.start()
+
+
+def _close_all(client: str) -> None:
+    with _lock:
+        resting, working = _idle.pop(client, []), _busy.pop(client, set())
+    for process, _, timer in resting:
+        timer.cancel()
+        process.close()
+    for process in working:
+        process.close(gently=False)
+
+
+def _itself(job: Job) -> Job:
+    return job
+
+
+class ClusterExecutor:
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError(
+                "--cluster needs dask. Install rummysim with its extra, as in pip install '.[cluster]'."
+            ) from None
+        try:
+            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"Cannot reach a dask scheduler at {quoted(address)}: {error}. Start one with `dask scheduler`."
+            ) from None
+        self.output = CapturedOutput()
+        self._name = secrets.token_hex(8)
+        self._sent: tuple[str, Any] = ("", None)
+        self._threads, self._counted = 0, 0.0
+        try:
+            self._check_versions()
+        except BaseException:
+            self._client.close()
+            raise
+
+    def _check_versions(self) -> None:
+        def installed() -> str:  # Local, so that it travels by value to a machine without rummysim.
+            try:
+                from rummysim.workers import dask_pool
+
+                return dask_pool.build_id()
+            except ImportError:
+                return "not installed"
+
+        builds = self._client.run(installed, on_error="ignore")
+        builds["The scheduler"] = self._client.run_on_scheduler(installed)
+        for where, build in builds.items():
+            if build != build_id():
+                raise _mismatch(where, build, build_id())
+        if len(builds) == 1:
+            log.warning("The cluster has no workers yet. Waiting for one to join.")
+
+    def slots(self, job: Job) -> int:
+        if time.monotonic() - self._counted > 1:
+            try:
+                self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            except (OSError, AttributeError, RuntimeError) as error:
+                raise RummysimError(f"The cluster's scheduler was lost: {error}") from None
+        # Spare batches wait at the workers, so that none idles while a result travels.
+        return max(1, 2 * self._threads)
+
+    def prepare(self, job: Job, disqualified: frozenset[str], seconds: float) -> None:
+        """Workers come and go, so each gets ready with its first batch."""
+
+    def submit(self, job: Job, batch: Batch) -> "Future[Outcome]":
+        if self._sent[0] != job.token:
+            # As a task, not scattered data: dask can then make it again if its worker leaves.
+            self._sent = job.token, self._client.submit(_itself, job, pure=False)
+        remote = self._client.submit(_play, self._name, build_id(), self._sent[1], batch, pure=False)
+        local: Future[Outcome] = Future()
+
+        def deliver(done: Any) -> None:
+            try:
+                outcome, text = remote.result()
+                self.output.add(text)
+                local.set_result(outcome)
+            except RummysimError as error:
+                local.set_exception(error)
+            except BaseException as error:
+                local.set_exception(RummysimError(f"The cluster failed: {type(error).__name__}: {error}"))
+
+        remote.add_done_callback(deliver)
+        return local
+
+    def close(self, gently: bool) -> None:
+        with suppress(Exception):
+            self._client.run(_close_all, self._name, on_error="ignore", callback_timeout=1)
+        with suppress(Exception):
+            self._client.close(timeout=1)

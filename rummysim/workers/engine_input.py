@@ -1,0 +1,69 @@
+"""A job's tables and entrants, laid out as the engine reads them."""
+
+import ctypes
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummysim.bots.machine_code import SeatMemory, greedy_seat
+from rummysim.engine.game_loop import BUCKETS, EntrantState, Habits, Lineup
+from rummysim.engine.state import house_rules
+from rummysim.plans.plan import Job
+from rummysim.workers.worker import Worker
+
+_NEVER = 2**62
+# A sweep of thousands of points would spend its time and memory on histograms that nobody reads.
+_MOST_VARIANTS_WITH_HISTOGRAMS = 64
+_COUNTS = ctypes.POINTER(ctypes.c_int64)
+
+
+class EngineInput:
+    def __init__(self, job: Job, worker: Worker, disqualified: frozenset[str]) -> None:
+        plan = job.plan
+        self.bots = [None if s.label in disqualified else worker.bot(i) for i, s in enumerate(plan.strategies)]
+        detailed = len(plan.variants) <= _MOST_VARIANTS_WITH_HISTOGRAMS
+        self.histograms = {
+            name: np.zeros((count if detailed else 0, BUCKETS), np.int64)
+            for name, count in (
+                ("hand_points", len(self.bots)),
+                ("first_lay", len(self.bots)),
+                ("hand_turns", len(plan.variants)),
+            )
+        }
+        self._unread = np.zeros(BUCKETS, np.int64)
+        self._starts = [ctypes.create_string_buffer(bot.start.image if bot else b"") for bot in self.bots]
+        self.entrants = (EntrantState * len(self.bots))()
+        for index, (entrant, bot) in enumerate(zip(self.entrants, self.bots, strict=True)):
+            entrant.seat = bot.seat() if bot else greedy_seat()
+            entrant.seat.memory = ctypes.addressof(self._starts[index])
+            entrant.memory_size = len(bot.start.image) if bot else 0
+            entrant.hand_points = self._histogram("hand_points", index)
+            entrant.first_lay = self._histogram("first_lay", index)
+        self.memories = [
+            SeatMemory(max((bot.start.size for bot in self.bots if bot), default=0)) for _ in range(plan.seats)
+        ]
+        self.lineups = (Lineup * len(plan.tables))()
+        rules = {(t.variant, len(t.entrants)) for t in plan.tables}
+        compiled_rules = {key: house_rules(plan.variants[key[0]], key[1]) for key in rules}
+        turn_counts = [self._histogram("hand_turns", variant) for variant in range(len(plan.variants))]
+        self.by_python = by_python = {index for index, bot in enumerate(self.bots) if bot and not bot.compiled}
+        for lineup, table in zip(self.lineups, plan.tables, strict=True):
+            lineup.rules = compiled_rules[table.variant, len(table.entrants)]
+            lineup.entrants[: len(table.entrants)] = table.entrants
+            lineup.first_board, lineup.board_step = table.first_board, table.board_step
+            lineup.watched = not by_python.isdisjoint(table.entrants)
+            lineup.hand_turns = turn_counts[table.variant]
+
+    def _histogram(self, name: str, index: int) -> object:
+        kept = self.histograms[name]
+        return (kept[index] if len(kept) else self._unread).ctypes.data_as(_COUNTS)
+
+    def clear(self, job: Job, disqualified: dict[str, int]) -> None:
+        """Readies the counts for a batch."""
+        for entrant, strategy in zip(self.entrants, job.plan.strategies, strict=True):
+            entrant.habits, entrant.disqualified_from = Habits(), disqualified.get(strategy.label, _NEVER)
+        for histogram in self.histograms.values():
+            histogram.fill(0)
+
+    def habits(self) -> NDArray[np.int64]:
+        return np.array([np.frombuffer(bytes(entrant.habits), np.int64) for entrant in self.entrants])

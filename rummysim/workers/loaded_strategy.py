@@ -1,0 +1,130 @@
+"""One source of Python, loaded, with the machine code that has passed its test."""
+
+import functools
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rummysim.bots import compiler
+from rummysim.bots.compiled_player import CompiledPlayer
+from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.bots.compiler.program import Program, Start
+from rummysim.bots.definition import Definition, keeps_global_state, load_definition
+from rummysim.bots.differences import MiscompiledError
+from rummysim.bots.failures import StrategyFailedError, users_code
+from rummysim.bots.machine_code import Compiled
+from rummysim.bots.players import InterpretedPlayer, ViewBuffer
+from rummysim.bots.side_effects import has_side_effects
+from rummysim.bots.sources import Source
+from rummysim.engine.kernels import engine_digest
+from rummysim.native import object_cache
+from rummysim.values import Setting
+from rummysim.workers.shared_state import LOADING, VERIFYING, SharedState
+from rummysim.workers.verify_compiled import ComparingPlayer, first_verdict
+
+Values = Mapping[str, Setting]
+_FIRST_AUDIT_SECONDS = 0.05
+_TESTER = -1  # In place of a seat, for the globals that tests use.
+
+
+@functools.cache
+def _compiler_digest() -> str:
+    return engine_digest() + object_cache.source_digest(Path(compiler.__path__[0]))
+
+
+class LoadedStrategy:
+    def __init__(self, source: Source, name: str, shared: SharedState) -> None:
+        self.source, self._name, self._shared = source, name, shared
+        with users_code():
+            self.definition = load_definition(source)
+        self.audit_credit = _FIRST_AUDIT_SECONDS
+        self._latest: Compiled | None = None
+        self._has_side_effects = False
+        self._copies: dict[int, Definition] = {}
+
+    @functools.cached_property
+    def _stateful(self) -> bool:
+        return keeps_global_state(self.source)
+
+    def _copy_for(self, seat: int) -> Definition:
+        """Globals of the seat's own; new ones for every game if the code changes them."""
+        if seat not in self._copies or self._stateful:
+            with users_code():
+                self._copies[seat] = load_definition(self.source)
+        return self._copies[seat]
+
+    def _copy_for_tests(self) -> Definition:
+        """One serves them all: code that compiles does not change its globals."""
+        return self._copies.get(_TESTER) or self._copy_for(_TESTER)
+
+    def _new_me(self, values: Values, entrant: int) -> Any:
+        with self._shared.doing(LOADING, entrant), users_code():
+            return self.definition.new_memory(values)
+
+    def try_values(self, values: Values, entrant: int) -> None:
+        """Makes the first `me` with these parameters. Raises StrategyFailedError if that fails."""
+        functions = [decision.function for decision in self.definition.decisions.values()]
+        new_me = functools.partial(self._new_me, values, entrant)
+        self._has_side_effects |= has_side_effects(self.definition.memory_class, functions, new_me)
+
+    def interpreted_player(self, values: Values, seat: int, view_buffer: ViewBuffer) -> InterpretedPlayer:
+        return InterpretedPlayer(self._copy_for(seat), values, view_buffer)
+
+    def compiled_player(
+        self, code: Compiled, start: Start, values: Values, seat: int, view_buffer: ViewBuffer
+    ) -> CompiledPlayer:
+        def stand_in() -> InterpretedPlayer:
+            with self._shared.doing(LOADING, self._shared.suspect):
+                return self.interpreted_player(values, seat, view_buffer)
+
+        return CompiledPlayer(code, start, stand_in, self._shared.tick)
+
+    def comparing(self, code: Compiled, start: Start, values: Values, view_buffer: ViewBuffer) -> ComparingPlayer:
+        interpreted = InterpretedPlayer(self._copy_for_tests(), values, view_buffer)
+        return ComparingPlayer(self.compiled_player(code, start, values, _TESTER, view_buffer), interpreted)
+
+    def _verdict_key(self, code: Compiled) -> str:
+        return f"verdict-{object_cache.digest(part.encode() for part in (code.key, self.source.digest, _compiler_digest()))}"
+
+    def _cause(self, code: Compiled, values: Values, reason: str) -> str:
+        """Machine code holds the globals of one load, and Python those of another."""
+        other = self._copy_for_tests()
+        with suppress(NotCompilableError, StrategyFailedError), users_code():
+            if Program(other.decisions, functools.partial(other.new_memory, values)).is_like(code.program):
+                return reason
+        return "its globals differ each time that it is loaded; give random numbers at the top of the file a fixed seed"
+
+    def distrust(self, code: Compiled, values: Values, reason: str) -> MiscompiledError:
+        """Later runs will interpret it too."""
+        reason = self._cause(code, values, reason)
+        object_cache.store(self._verdict_key(code), reason.encode())
+        return MiscompiledError(reason, self.source.digest)
+
+    def _test(self, code: Compiled, start: Start, values: Values, entrant: int) -> None:
+        def verdict() -> bytes:
+            view_buffer = ViewBuffer()
+            with self._shared.doing(VERIFYING, entrant):
+                self._copy_for_tests()
+                reason = first_verdict(lambda: self.comparing(code, start, values, view_buffer), self._shared.tick)
+            return (reason and self._cause(code, values, reason)).encode()
+
+        if not self.source.is_bundled and (reason := object_cache.cached(self._verdict_key(code), verdict)):
+            raise NotCompilableError(reason.decode())
+
+    def compiled(self, values: Values, entrant: int) -> tuple[Compiled, Start]:
+        """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
+        new_me = functools.partial(self._new_me, values, entrant)
+        if self._has_side_effects:
+            raise NotCompilableError(
+                f"{self.source.main}, in __init__: it changes a global or draws random numbers; "
+                "keep values in self, and choose at random in the first move, with view.random()"
+            )
+        if self._latest and (start := self._latest.start(new_me)):
+            return self._latest, start
+        self._latest, code = None, Compiled(self.definition, new_me, self._name)
+        if not (start := code.start(new_me)):
+            raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
+        self._test(code, start, values, entrant)
+        self._latest = code
+        return code, start

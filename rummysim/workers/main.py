@@ -1,0 +1,113 @@
+"""The main program of a worker process.
+
+It is started as a module, so a user's script needs no `__main__` guard. It takes pickled calls on standard
+input and answers on standard output, both moved out of the reach of strategies.
+"""
+
+import ctypes
+import io
+import logging
+import mmap
+import os
+import pdb
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from rummysim.errors import RummysimError
+from rummysim.plans.batch import BatchFailedError
+from rummysim.workers.shared_state import IDLE, SharedState
+from rummysim.workers.worker import Worker
+
+RETURNED, RAISED, LOGGED, PROMPTED = range(4)
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+def kill_process_tree(pid: int) -> None:
+    """Ends a worker and every program that it started."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _die_with_parent(at_once: bool) -> None:
+    """Linux can end even a worker that is stuck holding the GIL. But that would leave its programs running."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL if at_once else 0)
+
+
+class _Connection(logging.Handler):
+    """The worker's end of the line to its watcher."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._incoming: BinaryIO = os.fdopen(os.dup(0), "rb")
+        self._outgoing: BinaryIO = os.fdopen(os.dup(1), "wb")
+        self.received: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        try:
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self.received.put(pickle.load(self._incoming))
+            for program in list(self._worker.programs.values()):
+                program.stop(patience=0.5)
+        finally:
+            kill_process_tree(os.getpid())
+            os._exit(1)
+
+    def send(self, kind: int, content: Any) -> None:
+        self._outgoing.write(pickle.dumps((kind, content)))
+        self._outgoing.flush()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.send(LOGGED, (record.levelno, record.getMessage()))
+
+    def readline(self) -> str:
+        """A line that the person at the watcher's terminal types for the debugger."""
+        with self._worker.shared.doing(IDLE):
+            self.send(PROMPTED, None)
+            return str(self.received.get())
+
+    def breakpoint(self) -> None:
+        job = self._worker.job
+        if job and job.interpret:
+            pdb.Pdb(stdin=self, stdout=sys.stdout, nosigint=True).set_trace(sys._getframe(1))  # type: ignore[arg-type]
+
+
+def main(shared_path: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with open(shared_path, "r+b") as file:
+        worker = Worker(SharedState.from_buffer(mmap.mmap(file.fileno(), 0)))
+    with suppress(OSError):
+        os.unlink(shared_path)
+    connection = _Connection(worker)
+    sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
+    sys.breakpointhook = connection.breakpoint
+    log = logging.getLogger("rummysim")
+    log.handlers, log.level, log.propagate = [connection], logging.INFO, False
+    while True:
+        function, arguments, job = connection.received.get()
+        if job:
+            worker.take(job)
+            _die_with_parent(not worker.programs and not any(s.command for s in job.plan.strategies))
+        elif not worker.job:
+            _die_with_parent(True)
+        try:
+            connection.send(RETURNED, function(worker, *arguments))
+        except (BatchFailedError, RummysimError) as error:
+            connection.send(RAISED, error)
+        except Exception:
+            connection.send(RAISED, RummysimError(f"A worker failed:\n{traceback.format_exc()}"))

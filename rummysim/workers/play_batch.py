@@ -1,0 +1,220 @@
+"""Plays a batch: sets the engine's loop going, and serves it whenever it needs Python."""
+
+import ctypes
+import functools
+import time
+from array import array
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from rummysim.bots.differences import MiscompiledError
+from rummysim.bots.failures import LOAD, StrategyFailedError, describe_position
+from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.players import Player
+from rummysim.bots.programs import ProgramPlayer
+from rummysim.engine import game_loop, hand_loop, state_machine
+from rummysim.engine.game_loop import Row
+from rummysim.engine.state import Seat
+from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
+from rummysim.records.packed_moves import pack_moves
+from rummysim.tallies import count
+from rummysim.workers.engine_input import EngineInput
+from rummysim.workers.rerun import Reruns
+from rummysim.workers.shared_state import LOADING, PLAYING
+from rummysim.workers.worker import Worker
+
+_SLICE_SECONDS = 0.02
+_FAILURES_IN_FULL = 3
+
+
+class BatchPlayer:
+    """One batch in play."""
+
+    def __init__(self, worker: Worker, batch: Batch) -> None:
+        assert worker.job
+        absent = frozenset(label for label, game in batch.disqualified.items() if game <= batch.start)
+        engine_input = _input_for(worker, worker.job.token, absent)
+        engine_input.clear(worker.job, batch.disqualified)
+        self._worker, self._job, self.engine_input, self._batch = worker, worker.job, engine_input, batch
+        self._play, self._shared = worker.shared.play, worker.shared
+        self._rows = np.zeros(batch.stop - batch.start, ROW)
+        self._again = Reruns(worker, engine_input)
+        self._unrecorded = False  # The game's moves are followed, but its seed brings it back.
+        self._players: dict[int, Player] = {}
+        self._moves = array("q")
+        self._shown: Counter[str] = Counter()
+        self.outcome = Outcome(batch, recorded=bool(engine_input.by_python))
+        self._set_up()
+
+    def _set_up(self) -> None:
+        play, plan, place = self._play, self._job.plan, self._job.plan.place(self._batch.start)
+        play.game, play.stop, play.seed = self._batch.start, self._batch.stop, plan.seed
+        play.round, play.lineup, play.order = place.round, place.table, place.seating
+        play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
+        pointers: Any = (
+            self.engine_input.lineups,
+            self.engine_input.entrants,
+            self._rows.ctypes.data_as(ctypes.POINTER(Row)),
+        )
+        play.lineups, play.entrants, play.rows = pointers
+        play.lineup_count = len(plan.tables)
+        play.memories[: plan.seats] = [memory.address for memory in self.engine_input.memories]
+        play.hand.greedy = greedy_seat()
+        game_loop.list_seatings(play)
+        self._shared.seated = True
+        self._watch_next(play.game)
+
+    def _watch_next(self, game: int) -> None:
+        later = [i.game for i in self._batch.known_failures if i.game is not None and i.game >= game]
+        self._play.watched_game = game if self._batch.replaying else min(later, default=-1)
+
+    def run(self) -> Outcome:
+        play, began = self._play, time.perf_counter()
+        deadline, sliced, hands = began + self._batch.seconds, began, 1
+        serve = {
+            hand_loop.ASKING: self._ask,
+            hand_loop.REFUSED: self._refused,
+            game_loop.GAME_STARTED: self._game_started,
+            game_loop.HAND_ENDED: self._hand_ended,
+            game_loop.GAME_ENDED: self._game_ended,
+        }
+        with self._shared.doing(PLAYING):
+            while (event := game_loop.advance(play)) != game_loop.FINISHED:
+                if event != game_loop.PAUSED:
+                    serve[event]()
+                    continue
+                now = time.perf_counter()
+                hands = hands * 2 if now - sliced < _SLICE_SECONDS else max(1, hands // 2)
+                play.hands_until_pause, sliced = hands, now
+                if now > deadline:
+                    play.stop = min(play.stop, self._job.plan.cut_after(play.game))
+        self.outcome.rows = self._rows[: play.row_count].copy()
+        self.outcome.seconds = time.perf_counter() - began
+        return self.outcome
+
+    def _label(self, seat: int) -> str:
+        return self._job.plan.strategies[self._play.seated[seat]].label
+
+    def _known_failure(self, seat: int) -> Failure | None:
+        return next((i for i in self._batch.known_failures if (i.game, i.seat) == (self._play.game, seat)), None)
+
+    def _game_started(self) -> None:
+        play, plan = self._play, self._job.plan
+        rules, players = plan.variants[plan.tables[play.lineup].variant], play.hand.rules.players
+        self._players, self._moves, self._unrecorded = {}, array("q"), False
+        for seat in range(players):
+            bot, known_failure = self.engine_input.bots[play.seated[seat]], self._known_failure(seat)
+            if not bot or play.rows[play.row_count].forfeits >> seat & 1:
+                continue
+            if known_failure and known_failure.hand == BEFORE_PLAY:
+                self._forfeit(known_failure)
+            elif known_failure or not bot.compiled:
+                play.seating.seats[seat] = Seat() if known_failure else bot.seat()
+                try:
+                    with self._shared.doing(LOADING, play.seated[seat]):
+                        view_buffer = self._worker.view_buffers[seat]
+                        self._players[seat] = bot.player(seat, players, rules, play.key, view_buffer)
+                except StrategyFailedError as failed:
+                    self._fail(
+                        Failure(self._label(seat), failed.kind, failed.reason, failed.trace, game=play.game, seat=seat)
+                    )
+
+    def _ask(self) -> None:
+        hand = self._play.hand
+        player = self._players[seat := hand.seat]
+        known_failure = self._known_failure(seat) if self._batch.known_failures else None
+        if known_failure and (hand.number, hand.now.move_count) >= (known_failure.hand, known_failure.move):
+            self._forfeit(known_failure)
+            return
+        try:
+            if isinstance(player, ProgramPlayer) and not player.program.warm:
+                with self._shared.doing(LOADING):
+                    player.move(hand)
+            else:
+                player.move(hand)
+        except StrategyFailedError as failed:
+            self._fail(self._at_this_move(failed))
+        except MiscompiledError as error:
+            bot = self.engine_input.bots[self._play.seated[seat]]
+            assert bot
+            raise bot.distrust(error) from None
+
+    def _at_this_move(self, failed: StrategyFailedError) -> Failure:
+        hand = self._play.hand
+        where = describe_position(hand), self._play.game, hand.seat, hand.number, hand.now.move_count
+        return Failure(self._label(hand.seat), failed.kind, failed.reason, failed.trace, *where)
+
+    def _refused(self) -> None:
+        """Machine code raised, gave up, or broke a rule. Python is to decide, so it takes the seat over."""
+        play, seat = self._play, self._play.hand.seat
+        so_far = play.hand.history[: play.hand.now.move_count]
+        if not play.watched:
+            # A game that only machine code has played can be played again for its moves.
+            earlier = self._again.moves(play.game, self._batch.disqualified)
+            self._moves, self._unrecorded = array("q", earlier[: len(earlier) - len(so_far)]), True
+            self._players, play.watched = {}, True
+        play.seating.seats[seat] = Seat()
+        try:
+            self._players[seat] = self._again.caught_up(play.game, seat, [*self._moves, *so_far], play.hand)
+        except StrategyFailedError as failed:
+            self._fail(self._at_this_move(failed))
+        else:
+            self._ask()
+
+    def _fail(self, failure: Failure) -> None:
+        if self._job.on_error == "stop" or failure.kind == LOAD:
+            raise BatchFailedError(failure)
+        self._forfeit(failure)
+
+    def _forfeit(self, failure: Failure) -> None:
+        game_loop.forfeit(self._play, failure.seat)
+        self._players.pop(failure.seat, None)
+        reasons, line = self.outcome.reasons, f"{failure.strategy} {failure.reason}"
+        reasons[self._play.game] = f"{reasons[self._play.game]}; {line}" if self._play.game in reasons else line
+        self._shown[failure.strategy] += 1
+        if self._shown[failure.strategy] <= _FAILURES_IN_FULL or self._batch.replaying:
+            self.outcome.failures.append(failure)
+
+    def _hand_ended(self) -> None:
+        hand = self._play.hand
+        self._moves.frombytes(ctypes.string_at(ctypes.addressof(hand.history), 8 * hand.now.move_count))  # type: ignore[arg-type]
+        for player in self._players.values():
+            player.hand_ended(hand)
+
+    def _game_ended(self) -> None:
+        play = self._play
+        if not self._unrecorded:
+            self.outcome.moves[play.game - 1] = pack_moves(self._moves)
+        winners = play.rows[play.row_count - 1].winners
+        for seat, player in self._players.items():
+            with self._shared.doing(PLAYING, play.seated[seat]):
+                player.game_ended(play.hand, state_machine.sole_seat(winners))
+        self._watch_next(play.game)
+
+
+@functools.lru_cache(maxsize=2)
+def _input_for(worker: Worker, token: str, absent: frozenset[str]) -> EngineInput:
+    assert worker.job
+    return EngineInput(worker.job, worker, absent)
+
+
+def get_ready(worker: Worker, disqualified: frozenset[str]) -> None:
+    """Loads all that the job needs, so that no batch is slowed by it."""
+    assert worker.job
+    _input_for(worker, worker.job.token, disqualified)
+
+
+def play_batch(worker: Worker, batch: Batch) -> Outcome:
+    assert worker.job
+    player = BatchPlayer(worker, batch)
+    outcome = player.run()
+    if batch.audit_seconds or not batch.replaying:
+        outcome.audited = Reruns(worker, player.engine_input).audit(outcome)
+    if not batch.replaying:
+        engine_input = player.engine_input
+        outcome.tallies = count.tally(
+            worker.job.plan, batch.start, outcome.rows, engine_input.habits(), engine_input.histograms
+        )
+    return outcome

@@ -1,0 +1,120 @@
+"""Cuts the games that are left into batches sized by time, and keeps an executor busy with them."""
+
+import heapq
+import logging
+import time
+from collections import Counter
+from collections.abc import Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from rummysim.plans.batch import Batch, Outcome
+from rummysim.plans.plan import Job
+from rummysim.workers.local_pool import Executor
+from rummysim.workers.retry import MOST_FAILURES
+
+log = logging.getLogger("rummysim")
+
+Span = tuple[int, int]
+
+MOST_GAMES = 100_000  # In one batch. This bounds the memory of every process.
+MOST_RECORDED_GAMES = 8_000
+_FIRST_SECONDS = 0.25
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.5, 300.0
+# Batches last this share of the time played so far: an interruption loses little, and files grow slowly.
+_SHARE_OF_ELAPSED = 1 / 30
+
+
+class Scheduler:
+    """It may serve several jobs in turn, and remembers their speed and their strategies' hangs."""
+
+    def __init__(self, executor: Executor) -> None:
+        self.executor = executor
+        self.failure_counts: Counter[str] = Counter()
+        self.disqualified: set[str] = set()
+        self.seconds = 0.0  # In play, without start-up and compiling.
+        self._games_per_second = 0.0  # Of one worker.
+        self._most_games = MOST_RECORDED_GAMES
+        self._since = 0.0
+
+    def clock(self) -> float:
+        """Brings `seconds` up to now, while a job is in play."""
+        if self._since:
+            now = time.perf_counter()
+            self.seconds, self._since = self.seconds + now - self._since, now
+        return self.seconds
+
+    def _prepare(self, job: Job, games: int) -> None:
+        self.clock()
+        seconds = games / self._games_per_second if self._games_per_second else 0.0
+        self.executor.prepare(job, frozenset(self.disqualified), seconds)
+        self._since = time.perf_counter()
+
+    def _cut(self, job: Job, free: list[Span], slots: int, lead: int | None) -> Batch:
+        left = sum(stop - start for start, stop in free)
+        start, stop = heapq.heappop(free)
+        while free and free[0][0] == stop:
+            stop = heapq.heappop(free)[1]
+        seconds = min(max(self.clock() * _SHARE_OF_ELAPSED, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+        if rate := self._games_per_second:
+            # Batches shrink towards the end, so that all workers finish together.
+            size = min(rate * seconds, max(left / slots, min(rate * 0.02, left)) if slots > 1 else left)
+            seconds *= 3
+        else:
+            size, seconds = left / slots, _FIRST_SECONDS
+        size = min(size, self._most_games, lead or size)
+        end = min(stop, job.plan.cut_after(start + max(int(size) - 1, 0)))
+        if end < stop:
+            heapq.heappush(free, (end, stop))
+        return Batch(start, end, seconds, dict.fromkeys(self.disqualified, 0), dict(self.failure_counts))
+
+    def _learn(self, asked: Batch, outcome: Outcome) -> None:
+        if len(outcome.rows):
+            rate = len(outcome.rows) / max(outcome.seconds, 1e-6)
+            self._games_per_second = (rate + (self._games_per_second or rate)) / 2
+            self._most_games = MOST_RECORDED_GAMES if outcome.recorded else MOST_GAMES
+        self.failure_counts += Counter(outcome.batch.failure_counts) - Counter(asked.failure_counts)
+        out = set(outcome.batch.disqualified) | {
+            label for label, count in self.failure_counts.items() if count >= MOST_FAILURES
+        }
+        for label in sorted(out - self.disqualified):
+            log.warning("%s is disqualified: it cannot load, or it keeps hanging or crashing.", label)
+        self.disqualified |= out
+
+    def play(self, job: Job, spans: Iterable[Span], *, in_order: bool = False, more: int = 0) -> Generator[Outcome]:
+        """Yields outcomes that cover the spans, unless one is fatal. `more` games will follow in later jobs.
+
+        With `in_order` they come by game number, and little is played ahead, for a caller who may stop early.
+        """
+        free = sorted(span for span in spans if span[0] < span[1])
+        flying: dict[Future[Outcome], Batch] = {}
+        landed: list[Outcome] = []
+        if not free:
+            return
+        try:
+            self._prepare(job, sum(stop - start for start, stop in free) + more)
+            while free or flying:
+                slots = self.executor.slots(job)
+                while free and len(flying) < slots:
+                    batch = self._cut(job, free, slots, max(200, free[0][0]) if in_order else None)
+                    flying[self.executor.submit(job, batch)] = batch
+                for future in wait(flying, 0.5, FIRST_COMPLETED).done:
+                    batch, outcome = flying.pop(future), future.result()
+                    self._learn(batch, outcome)
+                    if outcome.stop < batch.stop:
+                        heapq.heappush(free, (outcome.stop, batch.stop))
+                    landed.append(outcome)
+                    if slots == 1 and free and job.trusted:
+                        self._prepare(job, sum(stop - start for start, stop in free) + more)
+                # Refill before the caller stores anything, so that no worker waits for the disk.
+                while free and slots > 1 and len(flying) < slots and not any(done.fatal for done in landed):
+                    batch = self._cut(job, free, slots, max(200, free[0][0]) if in_order else None)
+                    flying[self.executor.submit(job, batch)] = batch
+                landed.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))
+                awaited = min([batch.start for batch in flying.values()] + [span[0] for span in free[:1]], default=None)
+                while landed and not (in_order and awaited is not None and awaited < landed[0].start):
+                    yield (outcome := landed.pop(0))
+                    if outcome.fatal:
+                        return
+        finally:
+            self.clock()
+            self._since = 0.0

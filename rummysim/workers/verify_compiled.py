@@ -1,0 +1,122 @@
+"""Tests a user's machine code against their Python: on a sample of games before its first use, and during runs."""
+
+import ctypes
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from rummysim.bots.compiled_player import CompiledPlayer
+from rummysim.bots.differences import MiscompiledError, compare
+from rummysim.bots.failures import StrategyFailedError
+from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.players import InterpretedPlayer, Player
+from rummysim.engine import hand_loop, state_machine
+from rummysim.engine.decisions import play_answer
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import Hand
+from rummysim.engine.worlds import copy_hand
+from rummysim.native.decorators import FAILED
+from rummysim.records.referee import Referee
+
+_SAMPLE_SECONDS, _SAMPLE_GAMES, _SAMPLE_SEED = 1.0, 36, 20_261
+_SAMPLE_RULES = (
+    Rules(max_hands=4),
+    Rules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
+    Rules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
+    Rules(max_hands=4),
+)
+
+
+class _OutOfTime(BaseException):
+    pass
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Breaks off the code inside, even within a move: Python may take hours over what machine code does in seconds."""
+    thread, done, lock = ctypes.c_ulong(threading.get_ident()), threading.Event(), threading.Lock()
+
+    def watch() -> None:
+        wait = seconds
+        while not done.wait(wait):  # Again and again, since a bot may catch everything.
+            with lock:
+                if not done.is_set():
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_OutOfTime))
+            wait = 0.05
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    except _OutOfTime:
+        pass
+    except (StrategyFailedError, MiscompiledError) as error:
+        if _OutOfTime.__name__ not in str(error):
+            raise
+    finally:
+        while not done.is_set():
+            with suppress(_OutOfTime), lock:
+                done.set()
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, None)
+
+
+class HandedOverError(Exception):
+    """Machine code gave the move back, so there is no more of it to test in this game."""
+
+
+class ComparingPlayer(Player):
+    """Makes each decision both ways, and raises MiscompiledError if the answers or the random numbers differ."""
+
+    def __init__(self, compiled: CompiledPlayer, interpreted: InterpretedPlayer) -> None:
+        self._compiled, self._interpreted, self._trial = compiled, interpreted, Hand()
+        self.decisions = 0
+
+    def move(self, hand: Hand) -> None:
+        trial, seat = self._trial, hand.seat
+        copy_hand(trial, hand)
+        answer = self._compiled.answer(trial)
+        if answer == FAILED:
+            self._interpreted.move(hand)
+            raise HandedOverError(self._compiled.why_it_gave_back())
+        compare(self._interpreted, hand, answer, illegal=play_answer(trial, answer) != state_machine.LEGAL)
+        if trial.rng[seat].state != hand.rng[seat].state:
+            raise MiscompiledError("its machine code draws other random numbers than Python. The fault is rummysim's.")
+        self.decisions += 1
+
+
+def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
+    players = (2, 3, 2, 4, 2)[number % 5]
+    referee, seating = (
+        Referee(_SAMPLE_RULES[number % len(_SAMPLE_RULES)], players, _SAMPLE_SEED, number),
+        hand_loop.Seating(),
+    )
+    referee.welcome_strategies()
+    for seat in range(players):
+        if seat != number % players:
+            seating.seats[seat] = greedy_seat()
+    while not referee.game_over:
+        referee.deal()
+        while hand_loop.play_hand(referee.hand, seating) == hand_loop.ASKING:
+            comparing.move(referee.hand)
+            tick()
+
+
+def first_verdict(new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
+    """Why the machine code must not be used, or nothing."""
+    handovers: Counter[str] = Counter()
+    games = 0
+    try:
+        with time_limit(_SAMPLE_SECONDS):
+            while games < _SAMPLE_GAMES:
+                games += 1
+                try:
+                    _play_sample(new_player(), games - 1, tick)
+                except StrategyFailedError:
+                    pass  # It is the strategy's own, and the run will meet it in its place.
+                except HandedOverError as handover:
+                    handovers[str(handover)] += 1
+    except MiscompiledError as error:
+        return error.reason
+    if handovers.total() > games / 2:
+        return f"{handovers.most_common(1)[0][0]} (Python had to take over in most games)"
+    return ""
