@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from rummysim.errors import InputError, RecordError, RummysimError, StrategyError
+from rummysim.kinds import KINDS
 from rummysim.version import VERSION
 
 if TYPE_CHECKING:
@@ -15,8 +16,13 @@ if TYPE_CHECKING:
     from rummysim.results.export import export
     from rummysim.results.load import load
     from rummysim.results.run import Run
-    from rummysim.studies.api import compare, resume, simulate, sweep, tournament, tune
     from rummysim.studies.deadwood import deadwood
+    from rummysim.studies.kinds.compare import compare
+    from rummysim.studies.kinds.simulate import simulate
+    from rummysim.studies.kinds.sweep import sweep
+    from rummysim.studies.kinds.tournament import tournament
+    from rummysim.studies.kinds.tune import tune
+    from rummysim.studies.runner import resume
 
 __version__ = VERSION
 __all__ = [
@@ -26,12 +32,13 @@ __all__ = [
 
 _HOMES = {
     "engine.cards": ("Card", "Cards"),
-    "report.writing": ("figures", "write_report"),
-    "results.exporting": ("export",),
-    "results.loading": ("load",),
+    "report.write": ("figures", "write_report"),
+    "results.export": ("export",),
+    "results.load": ("load",),
     "results.run": ("Run",),
-    "studies.api": ("compare", "resume", "simulate", "sweep", "tournament", "tune"),
-    "studies.hands": ("deadwood",),
+    "studies.runner": ("resume",),
+    **{f"studies.kinds.{kind}": (kind,) for kind in KINDS},
+    "studies.deadwood": ("deadwood",),
 }
 
 

@@ -63,6 +63,10 @@ def show(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def show_settings(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={show(value)}" for key, value in values.items())
+
+
 @dataclass(frozen=True)
 class Range:
     """The values that a rule, a parameter or an option may take."""

@@ -6,6 +6,7 @@ import pytest
 
 import rummysim
 from benchmarks.tools import local_cluster
+from rummysim.workers import cluster_executor
 
 
 @pytest.fixture
@@ -37,6 +38,6 @@ def test_other_studies_run_there_too_and_versions_are_checked(cluster, monkeypat
         lambda **o: rummysim.tune("miser", games=4000, **o),
     ):
         assert study(seed=1, cluster=cluster.address).games.equals(study(seed=1).games)
-    monkeypatch.setattr(cluster_module, "build_id", lambda: "0.1")
+    monkeypatch.setattr(cluster_executor, "build_id", lambda: "0.1")
     with pytest.raises(rummysim.RummysimError, match="Install the same on all"):
         rummysim.simulate(["greedy", "random"], 2, cluster=cluster.address)

@@ -60,6 +60,7 @@ def run_against_greedy(cli, bot, on_error, players, status, boards=4):
 
 
 def assert_contained(cli, bot, reason, on_error, players):
+    children = set(psutil.Process().children(recursive=True))
     done = run_against_greedy(cli, bot, on_error, players, status=int(on_error == "stop"))
     games, board = rummysim.load("run").games, 2 if players == 2 else 24
     assert reason in Path("run/failures.log").read_text()
@@ -74,9 +75,7 @@ def assert_contained(cli, bot, reason, on_error, players):
         assert forfeited["board"].min() == 2 and not (forfeited["winner"] == "bad").any()
         (record,) = cli("replay run --json --game", str(forfeited["game"].iloc[0])).lines
         assert reason in record["forfeits"][0]["reason"] and "differs_from_run" not in record
-    assert not [
-        child for child in psutil.Process().children(recursive=True) if "rummysim.workers.main" in str(child.cmdline())
-    ]
+    assert set(psutil.Process().children(recursive=True)) <= children
 
 
 @both_ways

@@ -19,7 +19,7 @@ from rummysim.engine.moves import move_text, parse_move
 from rummysim.engine.rules import Rules
 from rummysim.records.verify import verify_record
 from rummysim.studies.options import GAMES, read_rules
-from rummysim.workers.local_pool import usable_cores
+from rummysim.workers.local_executor import usable_cores
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]
 SAVED = {

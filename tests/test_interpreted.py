@@ -16,13 +16,13 @@ from helpers import dealt, play, random_rules
 import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
-from rummysim.bots.compiler.program import Program
+from rummysim.bots.compiler.translation import Program
 from rummysim.bots.definition import load_definition
 from rummysim.bots.players import ViewBuffer
 from rummysim.bots.sources import python_source
 from rummysim.engine import hand_loop, memo, native_forms, state_machine, worlds
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
-from rummysim.engine.legal import legal_moves
+from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
@@ -105,7 +105,7 @@ def some_cards(chance):
 def position():
     referee = dealt(["3s 4s 5s 6s Kd", "2h 6c Kh 9d 7s"], "Jc Td")
     play(referee, "draw stock", "meld 3s 4s 5s", "discard Kd")
-    referee.welcome_strategies()
+    referee.install_greedy_seat()
     return referee
 
 

@@ -1,7 +1,5 @@
 """Users' bots play the same games compiled as interpreted, in whole runs."""
 
-import os
-import time
 from pathlib import Path
 
 import pytest
@@ -13,7 +11,6 @@ from rummysim.bots.definition import load_definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.sources import python_source
 from rummysim.engine.state import Hand
-from rummysim.native import object_cache
 from rummysim.native.decorators import FAILED
 from rummysim.native.instructions import call
 
@@ -143,7 +140,7 @@ def test_a_large_table_is_data_and_not_code(write):
             def discard(view): return max(view.allowed, key=lambda c: Q.get((c.rank, view.turn), 0.0))
         """
         definition = load_definition(python_source(Path(write("table.py", bot))))
-        return Compiled(definition, object, "table").program.text.count("\n")
+        return Compiled(definition, object, "table").translation.text.count("\n")
 
     assert lines_of_code(2) == lines_of_code(500)
 
@@ -190,18 +187,3 @@ def test_python_takes_over_with_the_bots_memory_where_64_bits_end(write, caplog)
     path, rules = write("large.py", bot), {"target": 77}
     assert rows(path, rules=rules) == rows(path, rules=rules, interpret=True)
     assert "runs interpreted" not in caplog.text
-
-
-def test_the_cache_drops_what_is_old_or_too_much_and_only_its_own(tmp_path, monkeypatch):
-    def stored(name, days):
-        (tmp_path / name).write_bytes(bytes(1000))
-        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
-        return name
-
-    monkeypatch.setattr(cache, "MOST_BYTES", 2500)
-    monkeypatch.setattr(library, "cache_folder", lambda: tmp_path)
-    names = [stored(f"bot_{number:032x}_.bin", days) for number, days in enumerate((1, 2, 3, 100))]
-    foreign = stored("notes.bin", 100)
-    object_cache.cached(f"bot_{9:032x}_", lambda: b"code")
-    left = {path.name for path in tmp_path.glob("*.bin")}
-    assert left == {*names[:2], foreign, f"bot_{9:032x}_.bin"}

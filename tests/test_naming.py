@@ -19,7 +19,7 @@ def test_every_form_of_name(write):
 
 def test_like_names_are_told_apart(write):
     given = ["greedy", "greedy", "greedy", write("team1/bot.py", BOT), write("team2/bot.py", BOT)]
-    assert [one.label for one in name_entrants(given)[0]] == [
+    assert [one.label for one in name_entrants(given).specs] == [
         "greedy",
         "greedy#2",
         "greedy#3",

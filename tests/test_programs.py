@@ -16,7 +16,7 @@ from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.programs import Program, ProgramPlayer
 from rummysim.engine import state_machine
 from rummysim.engine.cards import card_names
-from rummysim.engine.legal import legal_moves
+from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
 from rummysim.engine.rules import LONGEST_HAND
 from rummysim.engine.view import as_view

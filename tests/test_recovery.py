@@ -12,6 +12,7 @@ import pytest
 
 import rummysim
 from benchmarks import kills
+from rummysim.store import batch_files
 from rummysim.store.folder import locked
 
 MATCH = "simulate heuristic greedy --games 3000 --seed 4"
@@ -76,7 +77,7 @@ def test_a_batch_that_is_there_twice_counts_once(rows):
 
 
 def test_a_full_disk_loses_nothing(cli, rows, monkeypatch):
-    write, room = batchfiles.write_atomically, iter(range(5))
+    write, room = batch_files.write_atomically, iter(range(5))
 
     def until_full(path, content):
         if next(room, None) is None:
@@ -84,7 +85,7 @@ def test_a_full_disk_loses_nothing(cli, rows, monkeypatch):
         write(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(batchfiles, "write_atomically", until_full)
+        patch.setattr(batch_files, "write_atomically", until_full)
         done = cli(MATCH, "--out full --json", status=1)
     assert "No space left" in done.err and "rummysim resume full" in done.err and done.json["games"] == 1000
     cli("resume full")

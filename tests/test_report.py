@@ -3,12 +3,15 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.text import Text
 
 import rummysim
 from rummysim.report.chart_style import image_of
+from rummysim.results.pooled import pool_runs
+from rummysim.stats.intervals import Rate
 
 NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" * 60]
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -127,3 +130,13 @@ def test_only_like_runs_on_different_boards_are_pooled():
         rummysim.simulate(["miser", "greedy"], 100, seed=3, rules="block"),
     ]
     assert "These runs are not pooled" in text(first, *unlike)
+
+
+def test_pooled_sampled_tournaments_count_the_boards_of_all_an_entrants_tables():
+    field = {name: "greedy" if name == "a" else "random" for name in "abc"}
+    runs = [rummysim.tournament(field, total_games=60, seed=seed) for seed in (1, 2)]
+    assert len({table.first_board for table in runs[0].plan.tables}) == 30
+    rate, games = pool_runs(runs)[0].rates[0]
+    wins, played = np.concatenate([run.wins_and_games(0) for run in runs], axis=1)
+    assert games == 80 and rate == Rate.of_groups(wins, played).estimate(40)
+    assert rate.low > max(run.win_rate(0).low for run in runs)

@@ -8,7 +8,7 @@ from helpers import DATA, DECK, dealt, play, random_rules
 import rummysim
 from rummysim.engine import hand_loop, state_machine
 from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.legal import legal_moves
+from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import BEST, GO_OUT, move_text, parse_move
 from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import as_view

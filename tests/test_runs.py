@@ -2,14 +2,20 @@
 
 import json
 import shutil
+import struct
+import zlib
 from pathlib import Path
 
 import oracle
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import rummysim
 from rummysim.engine.rules import Rules
+from rummysim.plans.plan import Job, Plan
+from rummysim.store import batch_files
+from rummysim.workers.local_executor import call_here
 
 
 def test_json_has_the_promised_keys_and_whole_boards(cli):
@@ -152,3 +158,40 @@ def test_a_small_job_of_bundled_bots_starts_no_process(monkeypatch):
 def test_the_interval_of_a_rare_event_narrows_with_the_boards():
     stalemates = rummysim.simulate(["heuristic", "greedy"], 20_000, seed=1).measure("stalemate_rate")
     assert 0 < stalemates.high - stalemates.low < 0.25 * stalemates.value
+
+
+def test_a_tally_that_an_old_batch_lacks_is_unknown_and_not_zero(cli, monkeypatch):
+    def without_rummies(outcome):
+        table = write_tallies(outcome).to_pandas().query("metric != 'own_rummies'")
+        table["metric"] = table["metric"].cat.remove_categories("own_rummies")
+        return pa.Table.from_pandas(table, preserve_index=False)
+
+    write_tallies = batch_files.tallies_table
+    with monkeypatch.context() as patch:
+        patch.setattr(batch_files, "tallies_table", without_rummies)
+        cli("simulate heuristic greedy --games 100 --seed 1 --out run")
+    first = cli("resume run --games 200 --json").json["strategies"][0]
+    assert (first["rummies"], first["rummy_rate"], first["forfeits"]) == (None, None, 0) and first["hands_won"] > 0
+    cli("report run --out report.md")
+    assert "| unknown |" in Path("report.md").read_text(encoding="utf-8")
+
+
+def test_stored_moves_have_the_bits_that_the_formats_page_gives(cli, write):
+    def text_of(word):
+        bits = [bit for bit in range(64) if word >> bit & 1 and bit % 16 < 13]
+        cards = " ".join("A23456789TJQK"[bit % 16] + "cdhs"[bit // 16] for bit in bits)
+        meld = (word >> 45 & 7) + 8 * (word >> 61 & 3)
+        texts = ["draw stock", "draw discard", f"meld {cards}", f"layoff {cards} {meld}", f"discard {cards}"]
+        return texts[word >> 13 & 7]
+
+    bot = write("bot.py", "def draw(view): return PILE if view.turn % 5 == 0 else STOCK")
+    cli("simulate greedy greedy --games 6 --seed 1 --interpret --out run", bot)
+    stored = zlib.decompress(pd.read_parquet(next(Path("run/games").iterdir()))["moves"][0])
+    words, (record,) = struct.unpack(f"<{len(stored) // 8}q", stored), cli("replay run --json").lines
+    assert list(map(text_of, words)) == [move for hand in record["hands"] for move in hand["moves"]]
+    assert words[0] >> 29 & 3 == (record["hands"][0]["dealer"] + 1) % 3
+
+
+def test_calls_in_this_process_share_one_worker_and_so_load_a_bot_once():
+    job = Job(Plan(0, 0, (), (Rules(),), ()), {})
+    assert call_here(job, lambda worker: worker) is call_here(job, lambda worker: worker)

@@ -8,7 +8,7 @@ from helpers import dealt, play, random_rules
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, View
 from rummysim.engine.cards import as_cards
-from rummysim.engine.legal import legal_moves
+from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
 from rummysim.engine.view import RulesInPlay, as_view

@@ -1,4 +1,4 @@
-"""Plays the pupil against itself and a league, and hands over what it decided and what came of it."""
+"""Plays the learner against itself and a league, and hands over what it decided and what came of it."""
 
 import functools
 import importlib
@@ -42,11 +42,11 @@ class _Player:
         models = {name: np.asarray(value) for name, value in vars(new_me()).items()}
         self.me: dict[str, Any] = {
             name: np.ndarray(models[name].shape, models[name].dtype, self._memory.block, offset)
-            for name, offset in (compiled.program.offsets(new_me) if models else {}).items()
+            for name, offset in (compiled.translation.offsets(new_me) if models else {}).items()
         }
 
     def vary(self, chance: np.random.Generator) -> None:
-        """Half the time it gets odd parameters, so that the pupil meets the counter-strategies too."""
+        """Half the time it gets odd parameters, so that the learner meets the counter-strategies too."""
         odd = chance.random() < 0.5
         for name, parameter in self.definition.parameters.items():
             low, high = parameter.range.low, parameter.range.high
@@ -91,7 +91,7 @@ class SelfPlay:
         return referee, seating
 
     def play(self, decisions: int) -> Experience:
-        """Whole games, until the pupil has made this many decisions."""
+        """Whole games, until the learner has made this many decisions."""
         me = self.learner.me
         me["decided"][...] = me["written"][...] = 0
         ends, rewards, players = [0], [], []

@@ -42,7 +42,7 @@ def positions() -> list[bytes]:
     found = []
     for board in range(12):
         referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), hand_loop.Seating()
-        referee.welcome_strategies()
+        referee.install_greedy_seat()
         referee.deal()
         hand = referee.hand
         for seat in range(referee.players):
@@ -78,7 +78,7 @@ def compare(function: Callable[..., Any], memory: type | None = None) -> Compari
         answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)
         calls_left = 0 if answer == FAILED else calls_left - 1
         if answer == FAILED and seat.status % (1 << STATUS_BITS) == OVERFLOW:  # Python's numbers might grow for hours.
-            found.given_back[code.program.explain(seat.status)] += 1
+            found.given_back[code.translation.explain(seat.status)] += 1
             continue
         view = views.begin(unpacked_hand(position, hand))
         try:
@@ -92,7 +92,7 @@ def compare(function: Callable[..., Any], memory: type | None = None) -> Compari
                 calls_left = 0
             continue
         if answer == FAILED:
-            found.given_back[code.program.explain(seat.status)] += 1
+            found.given_back[code.translation.explain(seat.status)] += 1
         elif answer == digest(result):
             found.agreed += 1
         else:

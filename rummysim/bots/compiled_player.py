@@ -6,7 +6,7 @@ makes that move, and the rest of the game's. So a failure is only ever one that 
 
 from collections.abc import Callable
 
-from rummysim.bots.compiler.program import Start
+from rummysim.bots.compiler.translation import Start
 from rummysim.bots.differences import compare
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import DECISION_IN, InterpretedPlayer, Player
@@ -32,13 +32,13 @@ class CompiledPlayer(Player):
         return call(getattr(self._seat, DECISION_IN[hand.phase]), hand, self._memory.address)
 
     def why_it_gave_back(self) -> str:
-        return self._compiled.program.explain(self._memory.status)
+        return self._compiled.translation.explain(self._memory.status)
 
     def move(self, hand: Hand) -> None:
         if self._stand_in:
             self._stand_in.move(hand)
             return
-        position, rng = packed_hand(hand) if self._compiled.program.remembers else b"", hand.rng[hand.seat].state
+        position, rng = packed_hand(hand) if self._compiled.translation.remembers else b"", hand.rng[hand.seat].state
         answer = self.answer(hand)
         if answer != FAILED and not play_answer(hand, answer):
             if position:

@@ -26,9 +26,7 @@ class DefinitionError(Exception):
 class Decision:
     function: Callable[..., Any]
     arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
-    environment: Environment = field(
-        default_factory=Environment, compare=False, repr=False
-    )  # In which the function must be called.
+    environment: Environment = field(default_factory=Environment, compare=False, repr=False)
 
     def __call__(self, view: Any, me: Any) -> Any:
         if len(self.arguments) == 1:

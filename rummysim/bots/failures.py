@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 class StrategyFailedError(Exception):
-    """A strategy has just failed. Whoever catches this knows which, and where in which game."""
+    """A strategy has just failed. The handler adds the strategy and the position, to make a `Failure`."""
 
     def __init__(self, kind: str, reason: str, trace: str = "") -> None:
         super().__init__(kind, reason, trace)

@@ -11,7 +11,7 @@ from typing import Any
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.heap import STATUS
 from rummysim.bots.compiler.module import PREFIX
-from rummysim.bots.compiler.program import Program, Start
+from rummysim.bots.compiler.translation import Start, Translation
 from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.find_class import DECISIONS
@@ -47,10 +47,10 @@ class Compiled:
         notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", name])
         notice.start()
         try:
-            self.program = program = Program(definition.decisions, new_me)
-            parts = object_cache.toolchain_digest().encode(), program.text.encode(), program.constant_bytes
+            self.translation = translation = Translation(definition.decisions, new_me)
+            parts = object_cache.toolchain_digest().encode(), translation.text.encode(), translation.constant_bytes
             self.key = f"bot_{object_cache.digest(parts)}_"
-            code = object_cache.cached(self.key, lambda: assemble(program.text.replace(PREFIX, f"@{self.key}")))
+            code = object_cache.cached(self.key, lambda: assemble(translation.text.replace(PREFIX, f"@{self.key}")))
         except (NotCompilableError, StrategyFailedError):
             raise
         except Exception as error:  # A fault in the compiler must not stop a sound bot.
@@ -60,7 +60,7 @@ class Compiled:
             ) from error
         finally:
             notice.cancel()
-        object_cache.link(self.key, code, lambda: program.fill_constants(self._address("constants")))
+        object_cache.link(self.key, code, lambda: translation.fill_constants(self._address("constants")))
         self._addresses = {decision: self._address(decision) for decision in definition.decisions}
 
     def _address(self, name: str) -> int:
@@ -68,7 +68,7 @@ class Compiled:
 
     def start(self, new_me: Callable[[], Any]) -> Start | None:
         """None if this `me` holds other types than the code was made for."""
-        return self.program.start(new_me, self._address("constants"))
+        return self.translation.start(new_me, self._address("constants"))
 
     def seat(self, memory: int = 0) -> Seat:
         """What the strategy leaves out plays as greedy."""

@@ -1,4 +1,4 @@
-"""From the ways of naming a strategy to plain data: its source, its parameters as given, and its label."""
+"""Reads a strategy's name, file or object into a `StrategySpec`: its source, its parameters as given, its label."""
 
 import ast
 import dataclasses
@@ -199,9 +199,17 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def name_entrants(given: Any) -> tuple[list[StrategySpec], dict[str, str]]:
-    """Names strategies and whole folders of them. Also returns why some files of a folder could not be read."""
-    entrants, unreadable = [], {}
+@dataclass(frozen=True)
+class Field:
+    """The strategies that some names and folders stand for."""
+
+    specs: list[StrategySpec]
+    unreadable: dict[str, str]  # Why each of the other files in a folder could not be read.
+    words: list[str]  # How to name them all on the command line.
+
+
+def name_entrants(given: Any) -> Field:
+    entrants, unreadable, words = [], {}, []
     for item in as_list(given):
         if isinstance(item, str | os.PathLike) and str(item) not in bundled_names() and os.path.isdir(item):
             for path in strategy_files(Path(item)):
@@ -211,9 +219,10 @@ def name_entrants(given: Any) -> tuple[list[StrategySpec], dict[str, str]]:
                     unreadable[path.relative_to(item).as_posix()] = str(error)
         else:
             entrants.append(name_strategy(item))
+        words.append(os.fspath(item) if isinstance(item, str | os.PathLike) else entrants[-1].text)
         if len(entrants) > limits.ENTRANTS:
             raise InputError(f"There are more entrants than the limit of {limits.ENTRANTS}.")
-    return tell_apart(entrants), unreadable
+    return Field(tell_apart(entrants), unreadable, words)
 
 
 def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:

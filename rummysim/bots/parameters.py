@@ -28,7 +28,11 @@ class Parameter:
 def param(
     default: Setting, low: float | None = None, high: float | None = None, about: str = "", *, tuned: bool = True
 ) -> Any:
-    """Declares a number with its range, or a switch. `tune` leaves it alone, unless asked, if not `tuned`."""
+    """Declares a number with its range, or a switch. `tune` leaves it alone, unless asked, if not `tuned`.
+
+    >>> class Me:
+    ...     caution: float = param(0.5, 0, 3, "How much it wants to be rid of each point")
+    """
     if isinstance(default, bool):
         return Parameter(default, Range(bool), about, tuned)
     if low is None or high is None:

@@ -1,4 +1,4 @@
-"""The seam at which Python makes a seat's moves, and the player of an interpreted strategy."""
+"""`Player`, through which Python makes a seat's moves, and the player of an interpreted strategy."""
 
 from collections.abc import Mapping
 from typing import Any

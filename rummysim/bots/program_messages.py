@@ -14,7 +14,7 @@ from typing import Annotated
 
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.kernels import engine_digest, load_engine
-from rummysim.engine.legal import MOST_MOVES, MoveList, list_legal
+from rummysim.engine.list_moves import MOST_MOVES, MoveList, list_legal
 from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
 from rummysim.engine.moves import DRAW_DISCARD, LAYOFF, kind_of, meld_of, seat_of
 from rummysim.engine.state import Hand

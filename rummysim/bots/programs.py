@@ -31,7 +31,7 @@ def _where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tupl
 
 
 class Program:
-    """A running program. Reads and writes block: whoever watches the worker ends a hang."""
+    """A running program. Reads and writes block: the worker's parent ends a hang."""
 
     def __init__(self, command: tuple[str, ...], folder: str, source: Source) -> None:
         self._command, self._folder = _where_to_run(command, folder, source)
@@ -61,11 +61,8 @@ class Program:
         status = self._process.returncode
         self.stop()
         what = "closed its input or output" if status is None else f"exited with status {status}"
-        return (
-            StrategyFailedError(EXIT, what)
-            if self._ever_answered
-            else StrategyFailedError(LOAD, f"{what} before its first move")
-        )
+        kind, reason = (EXIT, what) if self._ever_answered else (LOAD, f"{what} before its first move")
+        return StrategyFailedError(kind, reason)
 
     def _send(self, line: bytes | memoryview) -> IO[bytes]:
         """Returns where a reply would come."""

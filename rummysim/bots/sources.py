@@ -46,7 +46,9 @@ class Source:
     @functools.cached_property
     def is_trusted(self) -> bool:
         """It may run outside a watched worker. A bot with rollouts may not: nothing bounds the time of its moves."""
-        return self.is_bundled and b"imagine(" not in self.files[self.main]
+        trees = (syntax_tree(content) for name, content in self.files.items() if name.endswith(".py"))
+        nodes = (node for tree in trees if tree for node in ast.walk(tree))
+        return self.is_bundled and not any(isinstance(node, ast.alias) and node.name == "imagine" for node in nodes)
 
     @functools.cached_property
     def modules(self) -> dict[tuple[str, ...], str]:

@@ -13,7 +13,10 @@ from rummysim.engine.rules import ABOUT, PRESETS, RANGES
 from rummysim.files import check_writable, explaining
 from rummysim.report.document import Block, Grid, Listing, Paragraph
 from rummysim.text import printable
-from rummysim.values import Range, show
+from rummysim.values import Range, show, show_settings
+
+_SHOWN = "Show the values of these rules."
+_ShownRules = Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_SHOWN)]
 
 
 def _show(*blocks: Block) -> None:
@@ -51,28 +54,23 @@ def check(
     from rummysim.bots.naming import name_entrants
 
     options = chosen_options(rules, rule, seed=seed, move_timeout=move_timeout, workers=1)
-    named, unreadable = name_entrants(strategies)
+    field = name_entrants(strategies)
     from rummysim.studies.check import check_all
 
-    checkups = []
-    for checkup in check_all(options, named, unreadable):
-        checkups.append(checkup)
+    results = []
+    for result in check_all(options, field):
+        results.append(result)
         if not as_json:
-            lines = [f"  {finding.status:<6}  {finding.topic:<11}  {finding.summary}" for finding in checkup.findings]
-            details = [f"\n{finding.details}" for finding in checkup.findings if finding.details]
-            _show(Listing("\n".join([f"{checkup.name}: {'passed' if checkup.passed else 'FAILED'}", *lines, *details])))
-    failed = [checkup.name for checkup in checkups if not checkup.passed]
+            lines = [f"  {finding.status:<6}  {finding.topic:<11}  {finding.summary}" for finding in result.findings]
+            details = [f"\n{finding.details}" for finding in result.findings if finding.details]
+            _show(Listing("\n".join([f"{result.name}: {'passed' if result.passed else 'FAILED'}", *lines, *details])))
+    failed = [result.name for result in results if not result.passed]
     if as_json:
-        print_json(
-            {"passed": not failed, "strategies": [dataclasses.asdict(c) | {"passed": c.passed} for c in checkups]}
-        )
-    elif len(checkups) > 1:
-        print(
-            printable(
-                f"{len(checkups) - len(failed)} of {len(checkups)} passed."
-                + f" Failed: {', '.join(failed)}." * bool(failed)
-            )
-        )
+        listed = [dataclasses.asdict(result) | {"passed": result.passed} for result in results]
+        print_json({"passed": not failed, "strategies": listed})
+    elif len(results) > 1:
+        names = f" Failed: {', '.join(failed)}." if failed else ""
+        print(printable(f"{len(results) - len(failed)} of {len(results)} passed.{names}"))
     raise typer.Exit(1 if failed else 0)
 
 
@@ -101,13 +99,7 @@ def strategies(
             _show(Grid([f"{entry.name}:", "default", "range", "meaning"], rows, (0, 2, 3)))
 
 
-def rules(
-    chosen: Annotated[
-        str | None, option("--rules", metavar="PRESET|FILE.toml", help="Show the values of these rules.")
-    ] = None,
-    rule: RuleList = None,
-    as_json: AsJson = False,
-) -> None:
+def rules(chosen: _ShownRules = None, rule: RuleList = None, as_json: AsJson = False) -> None:
     """List the house rules and their presets."""
     values, defaults = vars(chosen_options(chosen, rule).rules), vars(PRESETS["classic"])
     presets = {name: preset.unusual() for name, preset in PRESETS.items()}
@@ -123,10 +115,7 @@ def rules(
         for key in RANGES
     ]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
-    texts = [
-        f"{name} ({', '.join(f'{k}={show(v)}' for k, v in changes.items()) or 'the defaults'})"
-        for name, changes in presets.items()
-    ]
+    texts = [f"{name} ({show_settings(changes) or 'the defaults'})" for name, changes in presets.items()]
     _show(Paragraph(f"Presets for --rules: {'; '.join(texts)}. Set one rule with --rule KEY=VALUE."))
 
 

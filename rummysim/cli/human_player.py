@@ -143,11 +143,6 @@ def play_game(options: Options, opponents: Sequence[StrategySpec], adviser: Stra
             table.out.print(f"\nYou left the game. Scores: {table.narrator.scores(game.referee.hand)}.")
             return
         winner = game.referee.winner()
-        ending = (
-            "The win is shared."
-            if winner is None
-            else "You win!"
-            if winner == PERSON
-            else f"{table.narrator.labels[winner]} wins."
-        )
+        endings = {None: "The win is shared.", PERSON: "You win!"}
+        ending = endings.get(winner) or f"{table.narrator.labels[winner or 0]} wins."
         table.out.print(ending, style="bold")

@@ -9,10 +9,11 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from rummysim.cli import bot_commands, play_command, result_commands, study_commands
+from rummysim.cli import bot_commands, play_command, result_commands
 from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr
 from rummysim.errors import RummysimError
+from rummysim.kinds import KINDS, module_of
 from rummysim.values import canonical
 from rummysim.version import VERSION
 
@@ -30,7 +31,8 @@ app = typer.Typer(
     },
 )
 
-_COMMANDS: list[Any] = [*study_commands.COMMANDS, *result_commands.COMMANDS, *bot_commands.COMMANDS, play_command.play]
+_COMMANDS: list[Any] = [getattr(module_of(kind, "cli"), kind) for kind in KINDS]
+_COMMANDS += (*result_commands.COMMANDS, *bot_commands.COMMANDS, play_command.play)
 for command in _COMMANDS:
     app.command(cls=Command)(command)
 
@@ -68,7 +70,7 @@ def main() -> NoReturn:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # A batch system's request to end is as good as Ctrl-C, and a job in the background must hear both.
+    # SIGTERM, as a batch system sends it, acts like Ctrl-C. A background job starts with SIGINT ignored.
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, signal.default_int_handler)
     # The matrices here are small, and starting a thread for each core only slows the start.

@@ -10,6 +10,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from rummysim.files import check_writable
+from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.studies.options import Options, read_options, read_rules
 from rummysim.values import split_setting, unique_keys
 
@@ -40,9 +42,23 @@ def argument(metavar: str, help: str) -> Any:
     return typer.Argument(metavar=metavar, help=help, show_default=False)
 
 
+def games_option(help: str) -> Any:
+    return option("--games", metavar="N", help=f"{help} Write it as 10000, 1e6, 250k or 1M.")
+
+
+def read_strategies(names: list[str]) -> list[Any]:
+    """Reads their files before the heavy libraries load, so that a wrong name is reported at once."""
+    from rummysim.bots.naming import name_strategy
+
+    return list(map(name_strategy, names))
+
+
+RUN_FOLDER = "The run folder.  [default: a new one under runs/]"
+_ON_ERROR = "When a strategy fails.  [default: stop; forfeit in a tournament]"
 NAMING = (
     "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
 )
+Lineup = Annotated[list[str], argument("A B [C [D]]", NAMING)]
 RunName = Annotated[str, argument("RUN", "A run folder.")]
 Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
@@ -74,32 +90,26 @@ class CommonOptions:
     )
     rules: RulesName = None
     rule: RuleList = None
-    out: Annotated[
-        str | None, option("--out", metavar="DIR", help="The run folder.  [default: a new one under runs/]")
-    ] = None
+    out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None
     report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None
     cluster: Annotated[str | None, option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")] = None
-    on_error: Annotated[
-        str | None,
-        option(
-            "--on-error",
-            metavar="stop|forfeit",
-            help="When a strategy fails.  [default: stop; forfeit in a tournament]",
-        ),
-    ] = None
+    on_error: Annotated[str | None, option("--on-error", metavar="stop|forfeit", help=_ON_ERROR)] = None
     move_timeout: Timeout = None
     interpret: Interpret = False
     tallies_only: Annotated[bool, option("--tallies-only", help="Keep no row for each game, to save disk.")] = False
     dry_run: Annotated[bool, option("--dry-run", help="Only say what games, time and disk it would take.")] = False
     as_json: AsJson = False
 
-    def checked(self) -> Options:
+    @functools.cached_property
+    def options(self) -> Options:
+        if self.report is not None:
+            check_writable(self.report, REPORT_SUFFIXES)
         own = ("report", "dry_run", "as_json")
         return chosen_options(**{name: value for name, value in vars(self).items() if name not in own})
 
 
 def with_common_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Typer sees the fields of `Shared` as options; the command gets them as its first argument."""
+    """Typer sees the fields of `CommonOptions` as options; the command gets them as its first argument."""
     fields = [field for field in dataclasses.fields(CommonOptions) if field.name not in left_out]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:

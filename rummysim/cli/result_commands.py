@@ -1,9 +1,20 @@
-"""The commands that read runs and records."""
+"""The commands that work on stored runs and records."""
 
 from pathlib import Path
 from typing import Annotated
 
-from rummysim.cli.options import NAMING, AsJson, Interpret, RunName, Timeout, argument, chosen_options, option
+from rummysim.cli.options import (
+    NAMING,
+    AsJson,
+    CommonOptions,
+    Interpret,
+    RunName,
+    Timeout,
+    argument,
+    chosen_options,
+    option,
+    with_common_options,
+)
 from rummysim.cli.output import note, print_json
 from rummysim.errors import InputError, RecordError
 from rummysim.files import check_writable
@@ -11,6 +22,18 @@ from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.studies.options import GAMES
 from rummysim.text import counted, printable
 from rummysim.values import Range
+
+
+@with_common_options("seed", "rules", "rule", "out", "tallies_only")
+def resume(
+    common: CommonOptions,
+    run: RunName,
+    games: Annotated[str | None, option("--games", metavar="N", help="Extend the run to this many games.")] = None,
+) -> None:
+    """Finish an interrupted run, or extend a finished one."""
+    from rummysim.cli.run_study import resume_study
+
+    resume_study(common, run, games)
 
 
 def report(
@@ -119,4 +142,4 @@ def verify(
         raise InputError(f"{file} holds no game record. `rummysim replay RUN --json` prints one.")
 
 
-COMMANDS = [report, export, replay, review, verify]
+COMMANDS = [resume, report, export, replay, review, verify]

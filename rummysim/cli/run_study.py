@@ -1,8 +1,9 @@
-"""Sees a run through for the command line, and shows its results however it ends."""
+"""Runs a study for the command line, and shows its results however it ends."""
 
 import dataclasses
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
@@ -11,20 +12,20 @@ from rummysim.cli.options import CommonOptions
 from rummysim.cli.output import INTERRUPTED, note, print_json
 from rummysim.commands import command_line
 from rummysim.errors import InputError, RummysimError, StrategyError
-from rummysim.report import one_run, terminal
+from rummysim.report import terminal
 from rummysim.report.number_format import duration, size
-from rummysim.results.load import open_folder, results_of
+from rummysim.report.one_run import report_of
+from rummysim.results.load import folder_path, results_of
 from rummysim.results.run import Run
-from rummysim.store.folder import check_vacant, fresh_path
+from rummysim.store.folder import RunFolder, fresh_path
 from rummysim.store.manifest import MANIFEST, Manifest
-from rummysim.studies import runner
-from rummysim.studies.kinds.tune import TUNED
-from rummysim.studies.options import Options
+from rummysim.studies.estimate import Cost, estimate
+from rummysim.studies.runner import extended, resume_run, start_run
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted, printable
 
 
-def _show_cost(common: CommonOptions, cost: runner.Cost) -> None:
+def _show_cost(common: CommonOptions, cost: Cost) -> None:
     if common.as_json:
         print_json({"dry_run": True} | dataclasses.asdict(cost))
     else:
@@ -37,20 +38,27 @@ def _show(common: CommonOptions, run: Run, **extras: object) -> None:
     if common.as_json:
         print_json(run.to_dict() | extras)
         return
-    out = terminal.console()
-    terminal.show_in_brief(out, one_run.document_of(run))
-    lines = [f"\n{one_run.extent(run)}, {one_run.rules_text(run)} rules. Saved in {run.path}"]
-    if run.manifest.kind == "tune" and run.complete:
-        lines.append(f"The tuned strategy is {run.manifest.settings['out'] or run.folder.path / TUNED}")
-    if run.manifest.kind == "tournament" and run.complete:
-        lines.append(f"The standings are in {run.folder.path / runner.STANDINGS}")
-    out.print(printable("\n".join(lines)), soft_wrap=True)
+    out, report = terminal.console(), report_of(run)
+    terminal.show_in_brief(out, report.document())
+    saved = f"\n{report.extent()}, {report.rules_text()} rules. Saved in {run.path}"
+    out.print(printable("\n".join([saved, *(report.other_files() if run.complete else ())])), soft_wrap=True)
 
 
-def _see_through(common: CommonOptions, pool: WorkerPool, path: Path, play: Callable[[], Run]) -> None:
+def _show_and_report(common: CommonOptions, run: Run) -> None:
+    try:
+        _show(common, run)
+    finally:  # The report is written even if the output's pipe has closed, as with `head`.
+        if common.report is not None:
+            from rummysim.report.write import write_report
+
+            note(f"Wrote {write_report(run, common.report)}")
+
+
+@contextmanager
+def _showing_partial_results(common: CommonOptions, pool: WorkerPool, path: Path) -> Iterator[None]:
     again = command_line("resume", path, *(["--cluster", common.cluster] if common.cluster else []))
     try:
-        run = play()
+        yield
     except InputError:
         raise
     except (KeyboardInterrupt, RummysimError) as ending:
@@ -58,7 +66,7 @@ def _see_through(common: CommonOptions, pool: WorkerPool, path: Path, play: Call
         pool.close(gently=False)
         if not (path / MANIFEST).exists():
             raise
-        so_far = results_of(open_folder(path))
+        so_far = results_of(RunFolder(path))
         if isinstance(ending, KeyboardInterrupt):
             _show(common, so_far)
             note(f"Interrupted. To go on: {again}")
@@ -68,30 +76,30 @@ def _see_through(common: CommonOptions, pool: WorkerPool, path: Path, play: Call
         kept = f"{counted(so_far.contents.games, 'finished game')} kept in {path}."
         cure = "" if isinstance(ending, StrategyError) else f" To go on: {again}"
         raise type(ending)(f"{ending}\n{kept}{cure}") from None
-    try:
-        _show(common, run)
-    finally:  # A pipe that has closed, as `head` does, must not cost the report.
-        if common.report is not None:
-            from rummysim.report.write import write_report
-
-            note(f"Wrote {write_report(run, common.report)}")
 
 
-def start(common: CommonOptions, pool: WorkerPool, manifest: Manifest) -> None:
-    if pool.options.out:
-        check_vacant(pool.options.out)
-    if common.dry_run:
-        _show_cost(common, runner.estimate(pool, manifest))
-        return
-    pool.connect()
-    path = pool.options.out or fresh_path(manifest.kind)
-    _see_through(common, pool, path, lambda: runner.start(pool, manifest, path))
-
-
-def resume(common: CommonOptions, options: Options, name: str, games: str | None) -> None:
-    folder = open_folder(name)
-    with WorkerPool(options) as pool:
+def run_study(common: CommonOptions, plan: Callable[[WorkerPool], Manifest]) -> None:
+    with WorkerPool(common.options) as pool:
+        try:
+            manifest = plan(pool)
+        except StrategyError as error:
+            if common.as_json:
+                print_json({"error": str(error), "complete": False, "games": 0})
+            raise
         if common.dry_run:
-            _show_cost(common, runner.estimate_rest(pool, folder, games))
-        else:
-            _see_through(common, pool, folder.path, lambda: runner.go_on(pool, folder, games))
+            return _show_cost(common, estimate(pool, manifest))
+        pool.connect()  # A cluster that cannot be reached should leave no empty folder.
+        path = pool.options.out or fresh_path(manifest.kind)
+        with _showing_partial_results(common, pool, path):
+            run = start_run(pool, manifest, Run, path)
+        _show_and_report(common, run)
+
+
+def resume_study(common: CommonOptions, name: str, games: str | None) -> None:
+    with WorkerPool(common.options) as pool:
+        if common.dry_run:
+            pool.adopt(folder := RunFolder(folder_path(name)))
+            return _show_cost(common, estimate(pool, extended(folder, games), folder.read().games))
+        with _showing_partial_results(common, pool, folder_path(name)):
+            run = resume_run(pool, name, games)
+        _show_and_report(common, run)

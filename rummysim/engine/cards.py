@@ -67,28 +67,6 @@ def _memo_by_mask(plain: Callable[["Cards"], Any]) -> Callable[["Cards"], Any]:
     return lambda cards: memo[cards._mask * SPREAD]
 
 
-def _listed_once(plain: Callable[["Cards"], Iterator["Card"]]) -> Callable[["Cards"], Iterator["Card"]]:
-    """Joins the cards of the four suits, each of which has just 8,192 subsets."""
-
-    def of_suit(suit: int) -> Memo[tuple["Card", ...]]:
-        return Memo(lambda ranks: tuple(plain(as_cards(ranks << 16 * suit))))
-
-    clubs, diamonds, hearts, spades = map(of_suit, range(4))
-
-    def __iter__(self: "Cards") -> Iterator["Card"]:
-        try:
-            listed = self._listed
-        except AttributeError:  # It came from a pickle or a subclass.
-            listed = None
-        if listed is None:
-            mask = self._mask
-            listed = clubs[mask & 0xFFFF] + diamonds[mask >> 16 & 0xFFFF] + hearts[mask >> 32 & 0xFFFF]
-            listed = self._listed = listed + spades[mask >> 48]
-        return iter(listed)
-
-    return __iter__
-
-
 def _without_parsing(plain: Callable[["Cards", Any], None]) -> Callable[..., None]:
     """Cards that are `Card`s already need no checks."""
 
@@ -208,7 +186,7 @@ class Cards(_Masked):
 
     __slots__ = ("_listed", "_mask")
     _slot = "_mask"
-    _listed: tuple[Card, ...] | None  # Python keeps the cards here after the first loop.
+    _listed: tuple[Card, ...] | None  # The native form of a loop keeps the cards here.
 
     @python_form(_without_parsing)
     def __init__(self, cards: str | Card | Iterable[Card] = "") -> None:
@@ -220,6 +198,7 @@ class Cards(_Masked):
     @property
     @python_form(_memo_by_mask)
     def highest(self) -> Card:
+        """The card of the highest rank, and of those the last suit. Raises ValueError if there is none."""
         if not self._mask:
             raise ValueError("there is no highest of no cards")
         return as_card(masks.highest_card(self._mask))
@@ -227,6 +206,7 @@ class Cards(_Masked):
     @property
     @python_form(_memo_by_mask)
     def lowest(self) -> Card:
+        """The card of the lowest rank, and of those the first suit. Raises ValueError if there is none."""
         if not self._mask:
             raise ValueError("there is no lowest of no cards")
         return as_card(masks.lowest_card(self._mask))
@@ -239,10 +219,12 @@ class Cards(_Masked):
 
     @python_form(_part_of_rank)
     def of_rank(self, rank: int) -> "Cards":
+        """Those of a rank from 1 to 13."""
         return as_cards(self._mask & masks.ACES << rank - 1 if 1 <= rank <= 13 else 0)
 
     @python_form(with_plain_ints)
     def of_suit(self, suit: int) -> "Cards":
+        """Those of a suit from 0 to 3."""
         return as_cards(self._mask & masks.SUIT << 16 * suit if 0 <= suit <= 3 else 0)
 
     def __or__(self, other: "Card | Cards") -> "Cards":
@@ -273,7 +255,6 @@ class Cards(_Masked):
     def __bool__(self) -> bool:
         return self._mask != 0
 
-    @python_form(_listed_once)
     def __iter__(self) -> Iterator[Card]:
         rest = self._mask
         while rest:
@@ -306,7 +287,11 @@ ALL_CARDS = as_cards(masks.DECK)
 @inline
 @python_form(_by_rank_and_suit)
 def card_of(rank: int, suit: int) -> Card:
-    """The card of a rank from 1 to 13 and a suit from 0 to 3."""
+    """The card of a rank from 1 to 13 and a suit from 0 to 3.
+
+    >>> card_of(QUEEN, HEARTS)
+    Qh
+    """
     if not (1 <= rank <= 13 and 0 <= suit <= 3):
         raise ValueError("a rank is 1 to 13, and a suit 0 to 3")
     return as_card(1 << 16 * suit + rank - 1)

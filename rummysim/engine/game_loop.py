@@ -60,7 +60,7 @@ class Lineup(Structure):
     entrants: PerSeat
     first_board: int
     board_step: int
-    watched: int  # Python wants to hear of each start and end.
+    watched: int  # The loop returns to Python at each start and end of a game.
     hand_turns: Histogram
 
 

@@ -64,6 +64,7 @@ class Move(Stored):
 
     @property
     def seat(self) -> int:
+        """The seat that made the move."""
         return seat_of(self._code)
 
     @property
@@ -85,22 +86,27 @@ class Move(Stored):
 
     @property
     def drew_stock(self) -> bool:
+        """Whether it is a draw from the stock."""
         return kind_of(self._code) == DRAW_STOCK
 
     @property
     def took_discard(self) -> bool:
+        """Whether it is a draw from the discard pile."""
         return kind_of(self._code) == DRAW_DISCARD
 
     @property
     def melded(self) -> bool:
+        """Whether it is a new meld."""
         return kind_of(self._code) == MELD
 
     @property
     def laid_off(self) -> bool:
+        """Whether it is a lay-off."""
         return kind_of(self._code) == LAYOFF
 
     @property
     def discarded(self) -> bool:
+        """Whether it is a discard."""
         return kind_of(self._code) == DISCARD
 
     def __repr__(self) -> str:
@@ -118,20 +124,32 @@ GO_OUT = as_move(encode(LAY_OUT, 0))
 
 @inline
 def best_of(cards: Cards) -> Move:
-    """Lay the best lay-down that uses only these cards, and nothing more this turn."""
+    """Lay the best lay-down that uses only these cards, and nothing more this turn.
+
+    >>> best_of(view.hand - same_rank(Card("As")))
+    best_of(2d 5h 9s)
+    """
     return as_move(encode(LAY_BEST, cards._mask))
 
 
 @inline
 def meld(cards: Cards) -> Move:
-    """Lay these cards as one meld."""
+    """Lay these cards as one meld.
+
+    >>> meld(Cards("5c 5d 5h"))
+    meld 5c 5d 5h
+    """
     return as_move(encode(MELD, cards._mask))
 
 
 @inline
 @python_form(with_plain_ints)
 def layoff(card: Card, number: int) -> Move:
-    """Add a card to the meld `view.table[number]`."""
+    """Add a card to the meld `view.table[number]`.
+
+    >>> layoff(Card("Jc"), 0)
+    layoff Jc 0
+    """
     return as_move(encode(LAYOFF, card._mask) | onto(number if 0 <= number < MOST_MELDS else _NO_SUCH_MELD))
 
 

@@ -70,14 +70,8 @@ def list_natives() -> Iterator[Native]:
         yield Native(tool, ["view", "either"], gives, kernel)
     # The loops call compiled strategies, which may take long.
     loops = game_loop.advance, worlds.finish_greedily
-    for bare in (
-        *loops,
-        decisions.begin_decision,
-        decisions.end_decision,
-        worlds.disguise,
-        state_machine.apply,
-        hand_loop.lay,
-    ):
+    steps = decisions.begin_decision, decisions.end_decision, worlds.disguise, state_machine.apply, hand_loop.lay
+    for bare in (*loops, *steps):
         takes = ["int" if kind is int else kind for kind in decorators.argument_types(bare)]
         yield Native(bare, takes, "int", bare, releases_gil=bare in loops)
 

@@ -18,7 +18,7 @@ _WORST = 1 << 30
 class LayDown(Structure):
     left: int
     runs: int  # Cards for runs, new or on the table.
-    starts: int  # The first card of each three that found a new run.
+    starts: int  # The first card of each three that starts a new run.
     sets: int  # Cards for sets, new or on the table.
     cost: int
 

@@ -1,7 +1,7 @@
 """The state of one hand, in fixed-size records that compiled code and Python both read."""
 
 from ctypes import Structure, c_int64, c_uint8
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rummysim.engine.masks import ACES
 from rummysim.engine.rules import LONGEST_HAND, Rules
@@ -24,36 +24,23 @@ def history_length(turns: int) -> int:
     return 2 * turns + 52
 
 
-@record
 class HouseRules(Structure):
+    """It also has a field for each of `Rules.as_numbers`."""
+
     players: int
-    target: int
-    hand_size: int
     high_aces: int  # The mask of the aces if Q-K-A is a run, else 0.
     round_aces: int  # The same for K-A-2.
-    ace_points: int
-    one_meld_per_turn: int
-    layoff_needs_meld: int
-    must_discard: int
-    rediscard: int
-    rummy_multiplier: int
-    turn_over: int
-    max_restocks: int
-    lowest_wins: int
-    max_turns: int
-    max_hands: int
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
+
+
+record(HouseRules, more=Rules().as_numbers(2))
 
 
 def house_rules(rules: Rules, players: int) -> HouseRules:
-    derived = {
-        "players": players,
-        "hand_size": rules.cards_dealt(players),
-        "high_aces": 0 if rules.ace == "low" else ACES,
-        "round_aces": ACES if rules.ace == "around" else 0,
-        "turn_over": rules.restock == "turn_over",
-        "lowest_wins": rules.stalemate == "lowest",
-    }
-    return HouseRules(*((vars(rules) | derived)[field[0]] for field in HouseRules._fields_))
+    numbers = rules.as_numbers(players)
+    return HouseRules(players, ACES * numbers["ace_high"], ACES * numbers["ace_around"], **numbers)
 
 
 @record
@@ -75,7 +62,7 @@ class Seat(Structure):
 
 @record
 class Layout(Structure):
-    """What starts every hand as zeros."""
+    """The part of a hand's state that is zeroed at each deal."""
 
     hands: PerSeat
     known: PerSeat  # Taken from the discard pile and still held.

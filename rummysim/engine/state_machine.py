@@ -104,7 +104,7 @@ def go_out(hand: Hand) -> int:
 @kernel
 def end_in_stalemate(hand: Hand) -> int:
     hand.phase, hand.now.stalemate = OVER, 1
-    if hand.rules.lowest_wins:
+    if hand.rules.stalemate_to_lowest:
         total, fewest, holder = 0, 1 << 20, NOBODY
         for seat in range(hand.rules.players):
             held = points(hand.rules, hand.now.hands[seat])
@@ -124,7 +124,7 @@ def restock(hand: Hand) -> int:
         return 0
     for place in range(size):
         hand.stock[52 - size + place] = hand.pile[place]
-    if not hand.rules.turn_over:
+    if not hand.rules.restock_turns_over:
         random_streams.shuffle(hand.restock_rng, hand.stock, 52 - size, 52)
     hand.pile[0] = hand.pile[size]
     hand.now.restocked = hand.now.in_pile & ~(1 << hand.pile[0])
@@ -307,11 +307,11 @@ def game_over(hand: Hand) -> bool:
 
 
 @inline
-def leaders(hand: Hand, disqualified: int) -> int:
-    """A bit for each seat with the highest score, among the seats without a bit in `barred`."""
+def leaders(hand: Hand, forfeited: int) -> int:
+    """A bit for each seat with the highest score, among the seats without a bit in `forfeited`."""
     seats, highest = 0, -1
     for seat in range(hand.rules.players):
-        if not disqualified >> seat & 1 and hand.scores[seat] >= highest:
+        if not forfeited >> seat & 1 and hand.scores[seat] >= highest:
             seats = (seats if hand.scores[seat] == highest else 0) | 1 << seat
             highest = hand.scores[seat]
     return seats

@@ -1,9 +1,12 @@
 """What a seat may know, read-only. Compiled, it reads the real state; interpreted, a disguised copy."""
 
+from typing import TYPE_CHECKING
+
 from rummysim.engine import random_streams
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import Move, as_move, as_seen_by
+from rummysim.engine.rules import Rules
 from rummysim.engine.solver import may_lay_off, may_meld
 from rummysim.engine.state import Hand, HouseRules
 from rummysim.engine.state_machine import allowed_discards, next_seat
@@ -91,23 +94,17 @@ class RulesInPlay(Wrapper):
     _slot = "_state"
     _holds = HouseRules
     _state: HouseRules
+    if TYPE_CHECKING:
 
-    target = property(lambda self: self._state.target)
-    hand_size = property(lambda self: self._state.hand_size)
-    ace_high = property(lambda self: self._state.high_aces != 0)
-    ace_around = property(lambda self: self._state.round_aces != 0)
-    ace_points = property(lambda self: self._state.ace_points)
-    one_meld_per_turn = property(lambda self: self._state.one_meld_per_turn != 0)
-    layoff_needs_meld = property(lambda self: self._state.layoff_needs_meld != 0)
-    must_discard = property(lambda self: self._state.must_discard != 0)
-    rediscard = property(lambda self: self._state.rediscard != 0)
-    rummy_multiplier = property(lambda self: self._state.rummy_multiplier)
-    restock_turns_over = property(lambda self: self._state.turn_over != 0)
-    max_restocks = property(lambda self: self._state.max_restocks)
-    stalemate_to_lowest = property(lambda self: self._state.lowest_wins != 0)
-    max_turns = property(lambda self: self._state.max_turns)
-    max_hands = property(lambda self: self._state.max_hands)
+        def __getattr__(self, name: str) -> int: ...
 
+
+def _rule_property(name: str, kind: type) -> property:
+    return property(lambda self: kind(getattr(self._state, name)))
+
+
+for _name, _default in Rules().as_numbers(2).items():
+    setattr(RulesInPlay, _name, _rule_property(_name, type(_default)))
 
 _rules = converter(RulesInPlay)
 _scores = converter(Scores)
@@ -140,140 +137,174 @@ class View(OfHand):
 
     @property
     def hand(self) -> Cards:
+        """Your cards."""
         return as_cards(self._state.now.hands[self._state.seat])
 
     @property
     def allowed(self) -> Cards:
+        """The cards that you may discard."""
         return as_cards(allowed_discards(self._state))
 
     @property
     def top(self) -> Card:
+        """The top discard. Raises IndexError once you have taken the pile's only card."""
         if not self._state.pile_size:
             raise IndexError("the discard pile is empty: its only card has just been taken")
         return as_card(1 << self._state.pile[self._state.pile_size - 1])
 
     @property
     def pile(self) -> Cards:
+        """The discard pile as a set."""
         return as_cards(self._state.now.in_pile)
 
     @property
     def discards(self) -> Discards:
+        """The discard pile as a list that ends with the top."""
         return _discards(self._state)
 
     @property
     def upcard(self) -> Card:
+        """The card that began the pile."""
         return as_card(self._state.upcard)
 
     @property
     def stock(self) -> int:
+        """How many cards the stock has."""
         return self._state.stock_size
 
     @property
     def restocks(self) -> int:
+        """How often the stock was refilled in this hand."""
         return self._state.now.restocks
 
     @property
     def restocked(self) -> Cards:
+        """The cards of the latest restock."""
         return as_cards(self._state.now.restocked)
 
     @property
     def table(self) -> Melds:
+        """The melds, in the order in which they were laid."""
         return _melds(self._state)
 
     @property
     def laid_by(self) -> LaidBy:
+        """The seat that laid each meld."""
         return _laid_by(self._state)
 
     @property
     def on_table(self) -> Cards:
+        """The cards of all melds."""
         return as_cards(self._state.now.on_table)
 
     @property
     def layoffs(self) -> Cards:
+        """The cards, wherever they are, that fit a meld on the table."""
         return as_cards(self._state.now.run_ends | self._state.now.fourths)
 
     @property
     def may_meld(self) -> bool:
+        """Whether `one_meld_per_turn` allows you a new meld now."""
         return may_meld(self._state)
 
     @property
     def may_lay_off(self) -> bool:
+        """Whether `layoff_needs_meld` allows you a lay-off now."""
         return may_lay_off(self._state)
 
     @property
     def rummy_possible(self) -> bool:
+        """Whether you have not laid on an earlier turn."""
         first = self._state.now.first_lay[self._state.seat]
         return first == 0 or first > self._state.now.turn
 
     @property
     def known(self) -> Cards:
+        """The cards that opponents took from the pile and still hold."""
         return as_cards(known_to_mover(self._state))
 
     @property
     def unseen(self) -> Cards:
+        """The cards that are in the stock or hidden in other hands."""
         return as_cards(unseen_by_mover(self._state))
 
     @property
     def known_by(self) -> KnownBy:
+        """By seat: the cards that it took from the pile and still holds."""
         return _known_by(self._state)
 
     @property
     def passed_by(self) -> PassedBy:
+        """By seat: the cards that it left on the pile to draw from the stock."""
         return _passed_by(self._state)
 
     @property
     def thrown_by(self) -> ThrownBy:
+        """By seat: the cards that it discarded in this hand."""
         return _thrown_by(self._state)
 
     @property
     def has_laid(self) -> HasLaid:
+        """By seat: whether it has laid in this hand."""
         return _has_laid(self._state)
 
     @property
     def hand_sizes(self) -> HandSizes:
+        """By seat: how many cards it holds."""
         return _hand_sizes(self._state)
 
     @property
     def scores(self) -> Scores:
+        """By seat: its points in this game."""
         return _scores(self._state)
 
     @property
     def history(self) -> History:
+        """This hand's moves."""
         return _history(self._state)
 
     @property
     def seat(self) -> int:
+        """Your seat, from 0."""
         return self._state.seat
 
     @property
     def next_seat(self) -> int:
+        """The seat that moves after you."""
         return next_seat(self._state, self._state.seat)
 
     @property
     def players(self) -> int:
+        """How many play."""
         return self._state.rules.players
 
     @property
     def dealer(self) -> int:
+        """The seat that dealt this hand."""
         return self._state.dealer
 
     @property
     def turn(self) -> int:
+        """The finished turns of all players in this hand."""
         return self._state.now.turn
 
     @property
     def hand_number(self) -> int:
+        """The finished hands of this game."""
         return self._state.number
 
     @property
     def rules(self) -> RulesInPlay:
+        """The house rules."""
         return _rules(self._state.rules)
 
     def random(self) -> float:
+        """A number from 0 up to 1, from your seat's own seeded stream."""
         return random_streams.fraction(self._state.rng[self._state.seat])
 
     @python_form(with_plain_ints)
     def random_below(self, bound: int) -> int:
+        """A whole number from 0 to `bound - 1`, from the same stream."""
         if not 1 <= bound <= 1 << 31:
             raise ValueError("the bound of random_below must be from 1 to 2**31")
         return random_streams.below(self._state.rng[self._state.seat], bound)

@@ -132,16 +132,16 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
         if place < top:
             world.stock[place] = 0
         else:
-            if not (real.now.restocks and real.rules.turn_over):
+            if not (real.now.restocks and real.rules.restock_turns_over):
                 world.stock[place] = heap.cards[place - top]
             hidden ^= 1 << world.stock[place]
     # Every draw from a stock that was turned over is a known card.
-    followed = _ever_in_pile(real) if real.rules.turn_over else 0
+    followed = _ever_in_pile(real) if real.rules.restock_turns_over else 0
     for seat in range(MOST_SEATS):
         world.rng[seat].state = random_streams.derive(key, random_streams.SEAT + seat)
         if seat != real.seat:
             world.now.hands[seat] &= real.now.known[seat] | followed
-    if real.now.restocks and real.rules.players > 2 and not real.rules.turn_over:
+    if real.now.restocks and real.rules.players > 2 and not real.rules.restock_turns_over:
         _deal_by_origin(world, real, hidden, rng)
     else:
         _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, rng)
@@ -166,41 +166,51 @@ class World(OfHand):
 
     @property
     def mover_view(self) -> View:
+        """The view of whoever is to move. It follows the turn."""
         return as_view(self._state)
 
     @property
     def over(self) -> bool:
+        """Whether the hand has ended."""
         return self._state.phase == OVER
 
     @property
     def must_draw(self) -> bool:
+        """Whether the next move is a draw."""
         return self._state.phase == DRAWING
 
     @property
     def can_lay(self) -> bool:
+        """Whether the mover has drawn and holds something to lay."""
         return self._state.phase == LAYING and hand_loop.could_lay(self._state)
 
     @property
     def winner(self) -> int:
+        """Once it is over: the seat that scored, or -1."""
         return self._state.winner
 
     @property
     def points(self) -> int:
+        """Once it is over: what the winner scored."""
         return self._state.now.points
 
     def draw(self, source: Move) -> None:
+        """Draws STOCK or PILE for the mover."""
         if kind_of(source._code) > DRAW_DISCARD or state_machine.apply(self._state, source._code):
             raise ValueError("that draw is not legal in this world")
 
     def lay(self, choice: Move) -> None:
+        """Makes a move that `lay` could return."""
         if hand_loop.lay(self._state, choice._code):
             raise ValueError("that lay is not legal in this world")
 
     def discard(self, card: Card) -> None:
+        """Discards, which ends the mover's turn."""
         if state_machine.apply(self._state, encode(DISCARD, card._mask)):
             raise ValueError("that discard is not legal in this world")
 
     def finish(self) -> None:
+        """Lets greedy play the hand out in every seat, from any point."""
         finish_greedily(self._state)
 
 
@@ -217,7 +227,13 @@ def bytes_needed(hand: Hand) -> int:
 
 
 def imagine(view: View, seed: int) -> World:
-    """A world of its own that fits the view. The same seed gives the same world."""
+    """A world of its own that fits the view. The same seed gives the same world.
+
+    >>> world = imagine(view, seed=1)
+    >>> world.finish()
+    >>> world.over
+    True
+    """
     world = room_for_a_copy(view._state)
     disguise(world, view._state, seed)
     return _as_world(world)

@@ -1,4 +1,4 @@
-"""Marks that tell the compiler how plain Python maps to machine code.
+"""Decorators and base classes that tell the compilers how plain Python maps to machine code.
 
 Marked code stays ordinary Python, and runs as such for interpreted bots. Where that is too slow, a function has a
 second form for Python only, and `compiled_form` gives the plain one. Nothing here imports Numba.
@@ -9,7 +9,7 @@ import functools
 import inspect
 import operator
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Generic, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -143,16 +143,17 @@ def argument_types(function: Callable[..., Any]) -> list[Any]:
     return [hint for name, hint in typing.get_type_hints(function).items() if name != "return"]
 
 
-def record(cls: type[R]) -> type[R]:
+def record(cls: type[R], more: Iterable[str] = ()) -> type[R]:
     """Lays out a structure from its annotations: an int, a record, or `Annotated[..., a ctypes type]`.
 
     Compiled code holds a record by its address. Calling the class there puts a zeroed one on the stack.
+    `more` names further fields of int.
     """
     cls._fields_ = [
         (name, ctypes.c_int64 if hint is int else getattr(hint, "__metadata__", [hint])[0])
         for name, hint in typing.get_type_hints(cls, include_extras=True).items()
         if not name.startswith("_")
-    ]
+    ] + [(name, ctypes.c_int64) for name in more]
     RECORDS.append(cls)
     return cls
 
@@ -196,56 +197,30 @@ class Series(Wrapper, Generic[T]):
     def _at(self, index: int) -> T:
         raise NotImplementedError
 
-    @python_form(with_plain_ints)
-    def _item(self, index: int) -> T:
-        if index < 0:
-            index += len(self)
-        if index < 0 or index >= len(self):
-            raise IndexError("index out of range")
-        return self._at(index)
-
-    def _items(self, span: slice) -> list[T]:
-        start, stop, step = span.indices(len(self))
-        return [self._at(index) for index in range(start, stop, step)]
-
     @typing.overload
     def __getitem__(self, index: int) -> T: ...
     @typing.overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | slice) -> T | list[T]:
-        return self._items(index) if isinstance(index, slice) else self._item(index)
+        if isinstance(index, slice):
+            return [self._at(place) for place in range(len(self))[index]]
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError("index out of range")
+        return self._at(operator.index(index) % len(self))
 
     def __iter__(self) -> Iterator[T]:
         return (self._at(index) for index in range(len(self)))
 
-    def __contains__(self, wanted: T) -> bool:
-        found = False
-        for index in range(len(self)):
-            found = found or self._at(index) == wanted
-        return found
-
     def index(self, wanted: T, start: int = 0, stop: int = _NO_END) -> int:
-        first, end, _ = slice(start, stop).indices(len(self))
-        for index in range(first, end):
-            if self._at(index) == wanted:
-                return index
-        raise ValueError("that item is not in the list")
+        if wanted not in self[start:stop]:
+            raise ValueError("that item is not in the list")
+        return list(self).index(wanted, start, stop)
 
     def count(self, wanted: T) -> int:
-        found = 0
-        for index in range(len(self)):
-            if self._at(index) == wanted:
-                found += 1
-        return found
-
-    def _equals(self, other: "list[Any] | Series[Any]") -> bool:
-        same = len(self) == len(other)
-        for index in range(len(self)):
-            same = same and self._at(index) == other[index]
-        return same
+        return list(self).count(wanted)
 
     def __eq__(self, other: object) -> bool:
-        return bool(self._equals(other)) if isinstance(other, list | Series) else NotImplemented
+        return list(self) == list(other) if isinstance(other, list | Series) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(tuple(self))

@@ -1,4 +1,4 @@
-"""The unit of work and what comes of it."""
+"""A batch of games for a worker to play, its outcome, and a strategy's failure in it."""
 
 import math
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rummysim.engine.game_loop import Row
 
+Span = tuple[int, int]  # The first game, and the one after the last.
 ROW = np.dtype(Row)
 # `Failure.hand` of a failure that is at no move, such as one on loading.
 BEFORE_PLAY = -1
@@ -48,7 +49,7 @@ class Batch:
     seconds: float = math.inf  # After this long, it ends at the next chance.
     disqualified: dict[str, int] = field(default_factory=dict)  # From which game on each label forfeits them all.
     failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes so far.
-    known_failures: tuple[Failure, ...] = ()  # Hangs and crashes to forfeit for, and not to suffer again.
+    known_failures: tuple[Failure, ...] = ()  # Hangs and crashes already seen: the seat forfeits there.
     replaying: bool = False  # Keep every move, and tally nothing.
     audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
 

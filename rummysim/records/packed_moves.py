@@ -1,4 +1,4 @@
-"""The moves of a game as bytes, for games that a seed cannot bring back."""
+"""The moves of a game as bytes, for games that their seed cannot reproduce."""
 
 import zlib
 from collections.abc import Sequence

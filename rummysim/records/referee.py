@@ -76,7 +76,7 @@ class Referee:
         """Returns the rule broken, or 0."""
         return state_machine.apply(self.hand, move)
 
-    def welcome_strategies(self) -> None:
+    def install_greedy_seat(self) -> None:
         self.hand.greedy = greedy_seat()
 
     def replay(self, moves: Sequence[int]) -> Iterator[int]:

@@ -1,53 +1,19 @@
-"""Game records: made from a game's moves, and checked against the rules."""
+"""Checks a game record against the rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rummysim.engine import state_machine
 from rummysim.engine.cards import CARD_NAMES, parse_cards
-from rummysim.engine.moves import move_text, parse_move
+from rummysim.engine.moves import parse_move
 from rummysim.engine.rules import preset, rules_from
-from rummysim.engine.state import NOBODY
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.records.referee import Referee
+from rummysim.records.write import RECORD_FORMAT, hand_result
 from rummysim.values import Range
 
-RECORD_FORMAT = 1
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
-
-
-def _names(cards: Sequence[int]) -> list[str]:
-    return [CARD_NAMES[card] for card in cards]
-
-
-def _hand_result(referee: Referee) -> dict[str, Any]:
-    hand = referee.hand
-    return {"winner": None if hand.winner == NOBODY else hand.winner, "points": hand.now.points}
-
-
-def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], forfeited: int = 0) -> dict[str, Any]:
-    """The record of the game that a new, seeded referee deals and these moves play."""
-    hands: list[dict[str, Any]] = []
-    for move in moves:
-        if referee.hand_over:
-            referee.deal()
-            hands.append({"dealer": referee.hand.dealer, "deck": _names(referee.deck), "restocks": [], "moves": []})
-        if referee.restock_for(move):
-            hands[-1]["restocks"].append(_names(referee.stock))
-        if fault := referee.play(move):
-            raise RecordError(f"A stored move is not legal: {state_machine.FAULTS[fault]}.")
-        hands[-1]["moves"].append(move_text(move))
-        if referee.hand_over:
-            hands[-1] |= _hand_result(referee)
-    return {
-        "format": RECORD_FORMAT,
-        "rules": referee.rules.for_players(referee.players),
-        "players": list(labels),
-        "scores": referee.scores,
-        "winner": referee.winner(forfeited),
-        "hands": hands,
-    }
 
 
 def _part(holder: object, key: str, kinds: tuple[type, ...], default: Any = None) -> Any:
@@ -155,7 +121,7 @@ class RecordChecker:
             self.where = f"hand {number}"
             if referee.hand_over and len(restocks) > referee.hand.now.restocks:
                 raise RecordError("'restocks' lists more restocks than the hand had")
-            _confirm(hand, _hand_result(referee))
+            _confirm(hand, hand_result(referee))
         self.where = ""
         _confirm(self._record, self.result())
 

@@ -61,7 +61,7 @@ class Canvas:
         self.width, self.narrow = width, width < WIDE
 
     def colour(self, label: str | None) -> str:
-        """Ink for what is no strategy."""
+        """The colour of a strategy, or the text colour for anything else."""
         return INK if label is None else COLOURS[self._places.setdefault(label, len(self._places)) % len(COLOURS)]
 
     def text(self, label: str, longest: int | None = None) -> str:

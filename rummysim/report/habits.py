@@ -25,9 +25,8 @@ def _contrast(run: Run, entrants: Sequence[int]) -> str:
     more_hands, more_points = (best[name] > 1.03 * worst[name] for name in ("hand_win_rate", "points_per_win"))
     if best["ci_low"] <= worst["ci_high"] or not (more_hands or more_points):
         return ""
-    how = (
-        "more hands, and bigger ones" if more_hands and more_points else "more hands" if more_hands else "bigger hands"
-    )
+    size = "more hands" if more_hands else "bigger hands"
+    how = "more hands, and bigger ones" if more_hands and more_points else size
     return f"{best.name} gets ahead of {worst.name} by winning {how}. "
 
 
@@ -55,14 +54,12 @@ def _losses(run: Run, entrants: Sequence[int]) -> list[Block]:
 def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
     rows = run.by_entrant.iloc[list(entrants)]
     cells = [
-        [label, *(form.format(row[name]) for name, (_, form) in _COLUMNS.items())] for label, row in rows.iterrows()
+        [label, *(form.format(row[n]) if row[n] == row[n] else "unknown" for n, (_, form) in _COLUMNS.items())]
+        for label, row in rows.iterrows()
     ]
     key = "Caught with: the points that it holds when another player goes out."
-    scatter = {
-        "labels": list(rows.index),
-        "hands": rows["hand_win_rate"].tolist(),
-        "points": rows["points_per_win"].tolist(),
-    }
+    hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
+    scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [
         Grid(["strategy", *(title for title, _ in _COLUMNS.values())], cells),
         Paragraph(_contrast(run, entrants) + key),

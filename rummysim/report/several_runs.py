@@ -3,25 +3,25 @@
 import dataclasses
 from collections.abc import Sequence
 
-from rummysim.report import one_run, win_rates
+from rummysim.report import win_rates
 from rummysim.report.document import Block, Document, Grid, Paragraph, Section
 from rummysim.report.number_format import PERCENT
-from rummysim.report.verdicts import setting_text
-from rummysim.results.kinds.sweep import Sweep
-from rummysim.results.pooled import PooledRuns, pools
+from rummysim.report.one_run import report_of
+from rummysim.results.pooled import PooledRuns, pool_runs
 from rummysim.results.run import Run
 from rummysim.text import listed
+from rummysim.values import show_settings
 
 _MOST_BARS = 40
 
 
 def _overview(runs: Sequence[Run]) -> Section:
     rows = [
-        [str(number), one_run.title_of(run), one_run.rules_text(run), str(run.seed), f"{run.contents.games:,}"]
+        [str(number), report_of(run).title(), report_of(run).rules_text(), str(run.seed), f"{run.contents.games:,}"]
         for number, run in enumerate(runs, 1)
     ]
     blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
-    single = {number: run for number, run in enumerate(runs, 1) if run.contents.games and not isinstance(run, Sweep)}
+    single = {number: run for number, run in enumerate(runs, 1) if run.contents.games and not report_of(run).varied()}
     labels = list(dict.fromkeys(label for run in single.values() for label in run.labels))
     rates = {
         (label, n): run.win_rate(run.labels.index(label))
@@ -39,10 +39,8 @@ def _overview(runs: Sequence[Run]) -> Section:
         ]
     if 0 < len(rates) <= _MOST_BARS:
         seats = {run.plan.seats for run in single.values()}
-        names, par = (
-            [f"{label}, run {number}" for label, number in rates],
-            1 / min(seats) if len(seats) == 1 else None,
-        )
+        names = [f"{label}, run {number}" for label, number in rates]
+        par = 1 / min(seats) if len(seats) == 1 else None
         blocks.append(win_rates.rates_picture(names, list(rates.values()), par, [label for label, _ in rates]))
     return Section("Side by side", blocks)
 
@@ -54,12 +52,7 @@ def _numbers(pool: PooledRuns) -> str:
 def _pooled(pool: PooledRuns, model: Run) -> Section:
     rows = []
     for entrant, (rate, games) in enumerate(pool.rates):
-        point = (
-            next((p for p, lineup in enumerate(model.lineups) if entrant in lineup), 0)
-            if isinstance(model, Sweep)
-            else 0
-        )
-        where = f" at {setting_text(model.values[point])}" if isinstance(model, Sweep) else ""
+        where = f" at {show_settings(varied)}" if (varied := report_of(model).varied(entrant)) else ""
         rows.append([model.labels[entrant] + where, PERCENT.value(rate), PERCENT.interval(rate), f"{games:,}"])
     return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", "win rate", "95% interval", "games"], rows)])
 
@@ -70,15 +63,15 @@ def _numbered(document: Document, number: int) -> Document:
 
 def document_of(runs: Sequence[Run]) -> Document:
     if len(runs) == 1:
-        return one_run.document_of(runs[0])
-    parts, found = [one_run.document_of(run) for run in runs], pools(runs)
+        return report_of(runs[0]).document()
+    parts, found = [report_of(run).document() for run in runs], pool_runs(runs)
     verdict = []
     for pool in found:
         best = max(range(len(pool.rates)), key=lambda entrant: pool.rates[entrant][0].value)
         verdict.append(
             f"Runs {_numbers(pool)} have the same rules and strategies on different boards, so they are pooled."
         )
-        if not isinstance(model := runs[pool.members[0]], Sweep):
+        if not report_of(model := runs[pool.members[0]]).varied():
             verdict[-1] += (
                 f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
             )

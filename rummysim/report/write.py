@@ -37,7 +37,11 @@ def _names(document: Document) -> dict[int, str]:
 
 
 def figures(runs: RunGiven | Iterable[RunGiven]) -> dict[str, Figure]:
-    """The figures of a report, by name."""
+    """The figures of a report, by name.
+
+    >>> "win-rates" in rummysim.figures(rummysim.simulate(["heuristic", "greedy"], 100))
+    True
+    """
     document = _document(runs)
     canvas, names = Canvas(document.strategies), _names(document)
     return {names[id(picture)]: charts.draw(picture, canvas) for picture in document.pictures()}
@@ -56,7 +60,11 @@ def _markdown_beside(path: Path, document: Document) -> str:
 
 
 def write_report(runs: RunGiven | Iterable[RunGiven], out: str | os.PathLike[str], *, title: str | None = None) -> Path:
-    """Writes one HTML file, or Markdown with a folder of PNG figures beside it."""
+    """Writes one HTML file, or Markdown with a folder of PNG figures beside it.
+
+    >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
+    'duel.html'
+    """
     path = check_writable(out, REPORT_SUFFIXES)
     document = _document(runs)
     document = dataclasses.replace(document, title=title or document.title)

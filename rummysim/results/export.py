@@ -28,7 +28,11 @@ def _for_csv(table: Any) -> Any:
 
 
 def export(run: Run, out: str | os.PathLike[str]) -> Path:
-    """Writes one row for each game, a batch at a time, as .csv or .parquet."""
+    """Writes one row for each game, a batch at a time, as .csv or .parquet.
+
+    >>> rummysim.export(rummysim.simulate(["heuristic", "greedy"], 100), "games.csv").name
+    'games.csv'
+    """
     path = check_writable(out, (".csv", ".parquet"))
     if run.folder.path.resolve() in path.resolve().parent.parents:
         raise InputError(f"{path} is among the run's own files. Choose another --out.")

@@ -4,37 +4,33 @@ import logging
 import os
 from pathlib import Path
 
-from rummysim.results.kinds.compare import Comparison
-from rummysim.results.kinds.sweep import Sweep
-from rummysim.results.kinds.tournament import Tournament
-from rummysim.results.kinds.tune import Tuning
+from rummysim.kinds import module_of
 from rummysim.results.run import Run
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import MANIFEST
 
 log = logging.getLogger("rummysim")
 
-_KINDS: dict[str, type[Run]] = {
-    "simulate": Run,
-    "tournament": Tournament,
-    "compare": Comparison,
-    "sweep": Sweep,
-    "tune": Tuning,
-}
 
-
-def open_folder(path: str | os.PathLike[str]) -> RunFolder:
+def folder_path(path: str | os.PathLike[str]) -> Path:
+    """A run may also be named by its manifest."""
     given = Path(path).expanduser()
-    return RunFolder(given.parent if given.name == MANIFEST else given)
+    return given.parent if given.name == MANIFEST else given
 
 
 def results_of(folder: RunFolder, *, temporary: bool = False, thorough: bool = False) -> Run:
-    return _KINDS[folder.manifest.kind](folder, folder.read(thorough=thorough), temporary=temporary)
+    results: type[Run] = module_of(folder.manifest.kind, "results").RESULTS
+    return results(folder, folder.read(thorough=thorough), temporary=temporary)
 
 
 def load(path: str | os.PathLike[str]) -> Run:
-    """The results in a run folder. None of its code is run."""
-    run = results_of(open_folder(path), thorough=True)
+    """The results in a run folder. None of its code is run.
+
+    >>> played = rummysim.simulate(["heuristic", "greedy"], 100, out="duel")
+    >>> rummysim.load("duel").summary.equals(played.summary)
+    True
+    """
+    run = results_of(RunFolder(folder_path(path)), thorough=True)
     for damage in run.contents.damage:
         log.warning("%s, and is left out.", damage)
     if not run.complete:

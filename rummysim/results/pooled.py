@@ -8,9 +8,6 @@ import numpy as np
 from rummysim.results.run import Run
 from rummysim.stats.intervals import Estimate, Rate
 
-# A sequential test stops when it likes its result, and tuning picks its own winner.
-_FIXED_IN_ADVANCE = ("simulate", "tournament", "sweep")
-
 
 @dataclass(frozen=True)
 class PooledRuns:
@@ -40,19 +37,19 @@ def _design(run: Run) -> Hashable:
 
 def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
     places = [{key: entrant for entrant, key in enumerate(_entrant_keys(runs[index]))} for index in members]
-    boards = sum(runs[index].distinct_boards([0]) for index in members)
     rates = []
     for key in places[0]:
-        records = [runs[index].record_of(place[key]) for index, place in zip(members, places, strict=True)]
-        wins, games = np.concatenate(records, axis=1)
+        entrants = [(runs[index], place[key]) for index, place in zip(members, places, strict=True)]
+        wins, games = np.concatenate([run.wins_and_games(entrant) for run, entrant in entrants], axis=1)
+        boards = sum(run.boards_of(entrant) for run, entrant in entrants)
         rates.append((Rate.of_groups(wins, games).estimate(boards), round(games.sum())))
     return PooledRuns(members, rates)
 
 
-def pools(runs: Sequence[Run]) -> list[PooledRuns]:
+def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:
     """Runs with one seed share their boards, so only the longest of them counts."""
     alike: dict[Hashable, dict[int, int]] = {}
     for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
-        if runs[index].manifest.kind in _FIXED_IN_ADVANCE and runs[index].contents.games:
+        if runs[index].fixed_in_advance and runs[index].contents.games:
             alike.setdefault(_design(runs[index]), {})[runs[index].seed] = index
     return [_pool(runs, sorted(by_seed.values())) for by_seed in alike.values() if len(by_seed) > 1]

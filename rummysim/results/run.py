@@ -1,4 +1,4 @@
-"""The results of any run, and of `simulate` in particular."""
+"""The results that every kind of run has."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
+from rummysim import lazy_pandas as pd
 from rummysim.plans.batch import Batch, Outcome
+from rummysim.results.totals import Totals
 from rummysim.stats.intervals import Estimate, Floats, Rate, mean_of, quantile_of, ratio
 from rummysim.store.batch_files import games_table
 from rummysim.store.folder import Contents, RunFolder
-from rummysim.tallies.count import GAME_SUMS, HABITS, WHOLE_WIN, span_ends
+from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
 
 # Figures about the game itself: the sums whose ratio each is, and whether it is a share.
 MEASURES = {
@@ -29,15 +30,15 @@ def bounds_of(estimate: Estimate) -> list[float | None]:
     return [estimate.low, estimate.high]
 
 
-class Run:
+class Run(Totals):
     """A run's results. `summary` has a row for each strategy, and `games` one for each game."""
 
+    fixed_in_advance = True  # Its games did not depend on its results, so it may be pooled with others.
+
     def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
-        self.folder, self.contents = folder, contents
-        self.manifest, self.plan, self.tallies = folder.manifest, folder.manifest.plan, contents.tallies
+        super().__init__(folder.manifest.plan, contents.tallies)
+        self.folder, self.contents, self.manifest, self.seed = folder, contents, folder.manifest, self.plan.seed
         self.path: Path | None = None if temporary else folder.path
-        self.seed = self.plan.seed
-        self.labels = [strategy.label for strategy in self.plan.strategies]
 
     def __repr__(self) -> str:
         shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high"]]
@@ -55,76 +56,15 @@ class Run:
     def disqualified(self) -> dict[str, str]:
         """Why, by label."""
         reasons = {f.strategy: f.reason for f in self.contents.failures}
-        disqualified = {
-            label: f"kept failing: it {reasons.get(label, 'hung or crashed')}"
-            for label in sorted(self.contents.disqualified)
-        }
+        labels = sorted(self.contents.disqualified)
+        disqualified = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in labels}
         return disqualified | self.manifest.excluded
-
-    @functools.cached_property
-    def boards(self) -> Floats:
-        """By table and group."""
-        return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
-
-    @functools.cached_property
-    def wins(self) -> Floats:
-        """By table, place in its line-up, and group."""
-        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
-        return self.tallies.array("wins", **shape) / WHOLE_WIN
-
-    @functools.cached_property
-    def _squares(self) -> Floats:
-        return self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats) / WHOLE_WIN**2
-
-    @functools.cached_property
-    def _places(self) -> list[tuple[list[int], list[int]]]:
-        """For each entrant, its tables and its place in each."""
-        places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
-        for number, table in enumerate(self.plan.tables):
-            for slot, entrant in enumerate(table.entrants):
-                places[entrant][0].append(number)
-                places[entrant][1].append(slot)
-        return places
-
-    def players_with(self, entrant: int) -> int:
-        tables = self._places[entrant][0]
-        return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
-
-    def record_of(self, entrant: int) -> tuple[Floats, Floats]:
-        """An entrant's wins and games, by group."""
-        tables, slots = self._places[entrant]
-        games = self.plan.tables[tables[0]].games if tables else 0
-        return self.wins[tables, slots].sum(axis=0), games * self.boards[tables].sum(axis=0)
-
-    def distinct_boards(self, tables: Sequence[int]) -> int:
-        """Tables that start on the same board share all their boards."""
-        played = self.boards[list(tables)].sum(axis=1)
-        most: dict[int, float] = {}
-        for table, count in zip(tables, played, strict=True):
-            first = self.plan.tables[table].first_board
-            most[first] = max(most.get(first, 0), count)
-        return int(sum(most.values()))
-
-    def win_rate(self, entrant: int) -> Estimate:
-        tables, slots = self._places[entrant]
-        (wins, games), boards = self.record_of(entrant), self.distinct_boards(tables)
-        if not boards or boards < self.boards[tables].sum():
-            return Rate.of_groups(wins, games).estimate(boards)
-        size = games.sum() / boards
-        return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
-
-    @functools.cached_property
-    def habits(self) -> Any:
-        """The sums of how each entrant played."""
-        count = len(self.labels)
-        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in HABITS}
-        return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})
 
     @functools.cached_property
     def by_entrant(self) -> Any:
         own, entrants = self.habits, range(len(self.labels))
         rates = [self.win_rate(entrant) for entrant in entrants]
-        records = [self.record_of(entrant) for entrant in entrants]
+        records = [self.wins_and_games(entrant) for entrant in entrants]
         columns = {
             "games": [round(games.sum()) for _, games in records],
             "wins": [round(wins.sum() * WHOLE_WIN) / WHOLE_WIN for wins, _ in records],
@@ -202,6 +142,7 @@ class Run:
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
         row = {name: column[entrant].item() for name, column in self._columns.items()}
+        row = {name: None if value != value else value for name, value in row.items()}  # NaN is an unknown tally.
         return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
 
     @functools.cached_property

@@ -66,7 +66,7 @@ class Rate:
         return cls(mean, units, size, ratio(((wins - mean[..., None] * games) ** 2).sum(axis=-1), size**2))
 
     def effective_games(self, independent: ArrayLike | None = None) -> Any:
-        """Korn and Graubard's effective sample size. The 4 keeps it honest when few boards differ."""
+        """Korn and Graubard's effective sample size. The 4 keeps the coverage up when few boards differ."""
         units = np.asarray(self.units, float)
         spread = self.mean * (1 - self.mean)
         boards = units if independent is None else np.asarray(independent, float)
@@ -89,7 +89,7 @@ class Rate:
         return Estimate(float(self.mean), float(low), float(high))
 
     def p_value(self, level: ArrayLike, boards: ArrayLike | None = None) -> Any:
-        """Two-sided. Far out in the tail, where many tests look, a t test is the stricter, so it has a say."""
+        """Two-sided. Far out in the tail, where many tests look, a t test is stricter, so the larger value counts."""
         size = self.effective_games(boards)
         won, lost = self.mean * size, (1 - self.mean) * size
         at_least = np.where(won > 0, special.betainc(np.maximum(won, 1e-9), lost + 1, level), 1.0)

@@ -1,9 +1,10 @@
-"""A batch on disk: its games in one Parquet file, and its tallies in another that vouches for both."""
+"""A batch on disk: its games in one Parquet file, and its tallies in another, with the checksums of both."""
 
 import dataclasses
 import hashlib
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,8 @@ class DamagedError(Exception):
 
 
 @dataclass(frozen=True)
-class Stored:
-    """What a tallies file says of its batch."""
+class StoredBatch:
+    """The metadata of a tallies file. Its names are part of the format."""
 
     format: int
     plan: str
@@ -39,8 +40,8 @@ class Stored:
     stop: int
     games_checksum: str | None
     seconds: float
-    disqualified: dict[str, int]
-    failure_counts: dict[str, int]  # Those of this batch alone.
+    barred: dict[str, int]  # From which game on each label was disqualified.
+    strikes: dict[str, int]  # The hangs and crashes in this batch.
     failures: list[dict[str, Any]]
 
     @property
@@ -106,13 +107,9 @@ def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
     return bytes(sink.getvalue())
 
 
-def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> tuple[Stored, bytes, bytes]:
+def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> tuple[StoredBatch, bytes, bytes]:
     games = _parquet(games_table(plan, outcome), ("game", "board")) if keep_games else b""
-    failure_counts = {
-        i.strategy: sum(j.strategy == i.strategy for j in outcome.batch.known_failures)
-        for i in outcome.batch.known_failures
-    }
-    stored = Stored(
+    stored = StoredBatch(
         RUN_FORMAT,
         plan.fingerprint,
         outcome.start,
@@ -120,15 +117,15 @@ def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool)
         _checksum(games) if keep_games else None,
         seconds,
         outcome.batch.disqualified,
-        failure_counts,
+        dict(Counter(failure.strategy for failure in outcome.batch.known_failures)),
         [dataclasses.asdict(failure) for failure in outcome.failures],
     )
     about = {"rummysim": json.dumps(dataclasses.asdict(stored))}
     return stored, games, _parquet(tallies_table(outcome).replace_schema_metadata(about))
 
 
-def write_batch(folder: Path, plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> Stored:
-    """The tallies go last: a batch counts only once they are there. A checksum finds what a power cut tore."""
+def write_batch(folder: Path, plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> StoredBatch:
+    """The tallies go last: a batch counts only once they are there. Checksums reveal a damaged file."""
     stored, games, tallies = encode_batch(plan, outcome, seconds, keep_games)
     for part in (GAMES, TALLIES) if keep_games else (TALLIES,):
         (folder / part).mkdir(exist_ok=True)
@@ -155,7 +152,7 @@ def read_tallies(path: Path) -> tuple[dict[str, Any], Any]:
         raise DamagedError(f"{TALLIES}/{path.name} cannot be read ({error})") from None
 
 
-def games_content(folder: Path, stored: Stored) -> bytes:
+def games_content(folder: Path, stored: StoredBatch) -> bytes:
     path = stored.games_path(folder)
     try:
         content = path.read_bytes()
@@ -166,5 +163,5 @@ def games_content(folder: Path, stored: Stored) -> bytes:
     return content
 
 
-def read_games(folder: Path, stored: Stored) -> Any:
+def read_games(folder: Path, stored: StoredBatch) -> Any:
     return _table(games_content(folder, stored))

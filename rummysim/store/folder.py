@@ -16,12 +16,11 @@ from rummysim import limits
 from rummysim.bots.sources import BUNDLED, Source
 from rummysim.errors import InputError, RummysimError
 from rummysim.files import PARTIAL_SUFFIX, explaining
-from rummysim.plans.batch import Failure, Outcome
+from rummysim.plans.batch import Failure, Outcome, Span
 from rummysim.store import batch_files
-from rummysim.store.batch_files import GAMES, TALLIES, DamagedError, Stored
+from rummysim.store.batch_files import GAMES, TALLIES, DamagedError, StoredBatch
 from rummysim.store.manifest import MANIFEST, RUN_FORMAT, Manifest, read_manifest, write_manifest
 from rummysim.tallies.total import Tallies
-from rummysim.workers.scheduler import Span
 
 log = logging.getLogger("rummysim")
 
@@ -33,7 +32,7 @@ _FAILURES_KEPT = 5  # For each strategy.
 class Contents:
     """The sound batches of a run, in the order of their games."""
 
-    batches: list[Stored] = field(default_factory=list)
+    batches: list[StoredBatch] = field(default_factory=list)
     tallies: Tallies = field(default_factory=Tallies)
     failures: list[Failure] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
@@ -45,7 +44,7 @@ class Contents:
 
     @property
     def disqualified(self) -> set[str]:
-        return {label for batch in self.batches for label in batch.disqualified}
+        return {label for batch in self.batches for label in batch.barred}
 
     def gaps(self, games: int) -> list[Span]:
         edges = [0, *(edge for batch in self.batches for edge in (batch.start, batch.stop)), games]
@@ -107,6 +106,11 @@ class RunFolder:
         except OSError as error:
             raise RummysimError(f"Cannot write to {self.path}: {error.strerror or error}. Free some space.") from None
 
+    def create(self) -> None:
+        if (self.path / MANIFEST).exists():  # Another process has taken the folder since it was checked.
+            check_vacant(self.path)
+        self.update()
+
     def update(self, **changes: Any) -> None:
         self.manifest = dataclasses.replace(self.manifest, **changes)
         with self.writing():
@@ -154,7 +158,7 @@ class RunFolder:
                 f"{path} comes from a run with another seed, rules, strategy source or format, "
                 "and batches are never mixed. Move it out of this run."
             )
-        stored = Stored(**about)
+        stored = StoredBatch(**about)
         if stored.stop > self.manifest.plan.games or (contents.batches and stored.start < contents.batches[-1].stop):
             raise DamagedError(f"{TALLIES}/{path.name} repeats other games or is beyond the plan")
         if stored.games_checksum and thorough:
@@ -166,7 +170,7 @@ class RunFolder:
         contents.tallies.add_stored(tallies)
 
     def read(self, *, thorough: bool = True) -> Contents:
-        """Without `thorough`, the files of games are taken on trust: for those that were just checked or written."""
+        """Without `thorough`, the checksums of the games' files are not checked."""
         contents = Contents()
         for path in sorted((self.path / TALLIES).glob("[!.]*.parquet")):
             try:
@@ -177,7 +181,7 @@ class RunFolder:
         return contents
 
     def repair(self, contents: Contents) -> None:
-        """Clears away what cannot be trusted, so that those games are played again."""
+        """Deletes damaged and unfinished files, so that those games are played again."""
         for damage in contents.damage:
             log.warning("%s. It is left out, and missing games are played again.", damage)
         vouched = {batch.games_path(self.path) for batch in contents.batches}
@@ -203,7 +207,7 @@ class RunFolder:
                     for path in (*(self.path / TALLIES).glob(f"{batch.name}-*"), batch.games_path(self.path)):
                         path.unlink(missing_ok=True)
 
-    def games(self, stored: Stored) -> Any:
+    def games(self, stored: StoredBatch) -> Any:
         if not stored.games_checksum:
             raise InputError(f"{self.path} keeps only tallies. Play it without --tallies-only to get its games.")
         try:

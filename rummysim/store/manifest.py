@@ -7,19 +7,18 @@ import platform
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, Literal
+from typing import Any
 
 from rummysim.engine.rules import Rules
-from rummysim.errors import InputError
+from rummysim.errors import InputError, quoted
 from rummysim.files import decode, read_bytes, write_atomically
+from rummysim.kinds import KINDS
 from rummysim.plans.plan import OnError, Plan
 from rummysim.version import VERSION
 
 RUN_FORMAT = 1
 MANIFEST = "manifest.json"
 _MANIFEST_MB = 64
-
-Kind = Literal["simulate", "tournament", "compare", "sweep", "tune"]
 
 
 def current_versions() -> dict[str, str]:
@@ -39,11 +38,11 @@ class SourceEntry:
 
 @dataclass(frozen=True)
 class Manifest:
-    kind: Kind
+    kind: str
     plan: Plan
     sources: dict[str, SourceEntry]
     command: str
-    settings: dict[str, Any] = field(default_factory=dict)  # What only this kind of run needs.
+    settings: dict[str, Any] = field(default_factory=dict)  # The fields of the kind's own settings class.
     on_error: OnError = "stop"
     move_timeout: float = 10.0
     keep_games: bool = True
@@ -70,6 +69,8 @@ def _stays_inside(name: str) -> bool:
 
 def _check(manifest: Manifest, fingerprint: object) -> None:
     plan = manifest.plan
+    if manifest.kind not in KINDS:
+        raise InputError(f"This run is of the kind {quoted(manifest.kind)}. Upgrade rummysim to read it.")
     if plan.fingerprint != fingerprint:
         raise ValueError("its seed, rules or strategies were edited, so they no longer match its games")
     for table in plan.tables:
@@ -84,14 +85,17 @@ def _check(manifest: Manifest, fingerprint: object) -> None:
         raise ValueError("it plans no games")
 
 
+def existing_run(folder: Path) -> Path:
+    if not (folder / MANIFEST).is_file():
+        what = f"has no {MANIFEST}" if folder.exists() else "does not exist"
+        raise InputError(f"{folder} is not a run folder: it {what}. Give the folder that a run printed.")
+    return folder
+
+
 def read_manifest(folder: Path) -> Manifest:
     import pydantic
 
-    path = folder / MANIFEST
-    if not path.is_file():
-        what = f"has no {MANIFEST}" if folder.exists() else "does not exist"
-        raise InputError(f"{folder} is not a run folder: it {what}. Give the folder that a run printed.")
-    text = decode(read_bytes(path, _MANIFEST_MB))
+    text = decode(read_bytes(path := existing_run(folder) / MANIFEST, _MANIFEST_MB))
     try:
         content = json.loads(text)
         if content["format"] != RUN_FORMAT:

@@ -1,1 +1,1 @@
-"""The studies behind the commands, and their results."""
+"""Plans and carries out each command. The functions of the Python API are here."""

@@ -1,38 +1,31 @@
-"""Tests a strategy: legal under all rules, repeatable, the same when interpreted, and how fast."""
+"""`check`: tests that a strategy is legal under all rules, repeatable, the same when interpreted, and how fast."""
 
 import dataclasses
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.naming import StrategySpec, name_strategy, tell_apart
+from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
 from rummysim.commands import command_line
-from rummysim.engine.rules import Rules
+from rummysim.engine.rules import PRESETS, Rules, single_changes
 from rummysim.plans.batch import Batch, Failure, Outcome
 from rummysim.plans.plan import Job, Plan, Table
 from rummysim.studies.options import Options
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted
-from rummysim.workers.worker import SLOWDOWN, Profile
+from rummysim.workers.worker import SLOWDOWN, StrategyInfo
 
-# Every house rule away from its default, alone, and then the awkward ones together.
-_HOUSE_RULES: list[Mapping[str, object]] = [
-    {},
-    *({"hand_size": size} for size in (3, 12)),
-    *({"ace": ace} for ace in ("either", "around")),
-    *({switch: True} for switch in ("one_meld_per_turn", "layoff_needs_meld", "must_discard", "rediscard")),
-    {"target": 1, "ace_points": 25, "rummy_multiplier": 1},
-    {"restock": "turn_over"},
-    {"max_restocks": 0, "stalemate": "lowest"},
-    {"max_turns": 5},
-    {"hand_size": 4, "ace": "around", "one_meld_per_turn": True, "layoff_needs_meld": True, "must_discard": True},
-]
+_AWKWARD = {"hand_size": 4, "ace": "around", "one_meld_per_turn": True, "layoff_needs_meld": True, "must_discard": True}
+# The defaults, each house rule changed alone, each preset, and the rules that are hardest to obey together.
+_HOUSE_RULES = [{}, *single_changes(), *(rules.unusual() for rules in PRESETS.values() if rules.unusual()), _AWKWARD]
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
 _MOST_BOARDS = 20
+_PROGRAMS_CURE = "Seed it from the game message."
+_PYTHONS_CURE = "Draw random numbers from view.random(), and keep state in Me."
 
 
 @dataclass(frozen=True)
@@ -59,15 +52,11 @@ class _FailedError(Exception):
         self.finding = finding
 
 
-def _interpreted(why: str) -> Finding:
-    return Finding("compiled", "note", f"no, so it runs {SLOWDOWN}", why)
-
-
 class _Checker:
-    def __init__(self, pool: WorkerPool, named: StrategySpec, profile: Profile) -> None:
-        self._pool, self._profile = pool, profile
-        self._named = tell_apart([named, *map(name_strategy, _OPPONENTS), named])
-        self._strategies = tuple(pool.load(self._named))
+    def __init__(self, pool: WorkerPool, spec: StrategySpec, info: StrategyInfo) -> None:
+        self._pool, self._info = pool, info
+        self._specs = tell_apart([spec, *map(name_strategy, _OPPONENTS), spec])
+        self._strategies = tuple(pool.load(self._specs, notices=False))
         self._played: list[tuple[Job, int, bytes]] = []  # With each game's number and moves.
 
     def _job(self, rules: Rules, entrants: tuple[int, ...]) -> Job:
@@ -76,15 +65,13 @@ class _Checker:
     def _play(self, topic: str, job: Job, batch: Batch) -> Outcome:
         outcome = self._pool.local.submit(job, batch).result()
         if failure := outcome.fatal:
-            names = [self._named[entrant].text for entrant in job.plan.tables[0].entrants]
+            names = [self._specs[entrant].text for entrant in job.plan.tables[0].entrants]
             options = dataclasses.replace(self._pool.options, rules=job.plan.variants[0], on_error=None)
             games = job.plan.cut_after(failure.game or 0)
-            again = command_line(
-                "simulate", *names, "--games", games, *options.flags(), *["--interpret"] * bool(job.interpret)
-            )
-            raise _FailedError(
-                Finding(topic, "FAILED", f"it {failure.reason}", f"{failure.in_full()}\n\nTo see it again: {again}")
-            )
+            flags = [*options.flags(), *["--interpret"] * bool(job.interpret)]
+            again = command_line("simulate", *names, "--games", games, *flags)
+            details = f"{failure.in_full()}\n\nTo see it again: {again}"
+            raise _FailedError(Finding(topic, "FAILED", f"it {failure.reason}", details))
         return outcome
 
     def _moves(self, topic: str, job: Job, game: int) -> bytes:
@@ -111,12 +98,8 @@ class _Checker:
     def repeatability(self) -> Finding:
         deadline, count = time.monotonic() + _SECONDS, 0
         for job, game, moves in reversed(self._played):
-            if self._moves("repeatable", job, game) != moves or self._profile.unseeded:
-                cure = (
-                    "Draw random numbers from view.random(), and keep state in Me."
-                    if not self._named[0].command
-                    else "Seed it from the game message."
-                )
+            if self._moves("repeatable", job, game) != moves or self._info.unseeded:
+                cure = _PROGRAMS_CURE if self._specs[0].command else _PYTHONS_CURE
                 return Finding("repeatable", "FAILED", f"the same seed can give other moves. {cure}")
             count += 1
             if count >= 3 and time.monotonic() > deadline:
@@ -124,11 +107,11 @@ class _Checker:
         return Finding("repeatable", "ok", f"{counted(count, 'game')} played again, with the same moves")
 
     def modes(self) -> Finding:
-        if self._named[0].command:
+        if self._specs[0].command:
             return Finding("compiled", "note", "a program runs as it is")
-        if why := self._profile.why_interpreted:
-            return _interpreted(why)
-        if self._named[0].source.is_bundled:
+        if why := self._info.why_interpreted:
+            return Finding("compiled", "note", f"no, so it runs {SLOWDOWN}", why)
+        if self._specs[0].source.is_bundled:
             return Finding("compiled", "ok", "yes")
         deadline, decisions = time.monotonic() + _SECONDS, 0
         for job, game, _ in self._played:
@@ -146,36 +129,32 @@ class _Checker:
         return float(outcome.rows["turns"].sum() / outcome.seconds), len(outcome.rows) / outcome.seconds
 
 
-def _check(pool: WorkerPool, named: StrategySpec) -> CheckResult:
-    profile = pool.inspect([named]).get(named.source.digest, Profile())
-    try:
-        return _examine(pool, named, profile)
-    except MiscompiledError as error:
-        assert isinstance(profile, Profile)
-        return _examine(pool, named, dataclasses.replace(profile, why_interpreted=error.reason))
-
-
-def _examine(pool: WorkerPool, named: StrategySpec, profile: Profile | Failure) -> CheckResult:
-    if isinstance(profile, Failure):
-        return CheckResult(named.label, [Finding("loads", "FAILED", f"it {profile.reason}", profile.trace.rstrip())])
-    pool.profiles[named.source.digest] = profile  # Its notices are findings here, and not warnings.
-    checker, findings = _Checker(pool, named, profile), []
+def _check(pool: WorkerPool, spec: StrategySpec) -> CheckResult:
+    info = pool.inspect([spec]).get(spec.source.digest, StrategyInfo())
+    if isinstance(info, Failure):
+        return CheckResult(spec.label, [Finding("loads", "FAILED", f"it {info.reason}", info.trace.rstrip())])
+    if why := pool.miscompiled.get(spec.source.digest):
+        info = dataclasses.replace(info, why_interpreted=why)
+    checker, findings = _Checker(pool, spec, info), []
     try:
         findings.append(checker.legality())
         findings.append(checker.repeatability())
         (turns, games), (baseline, _) = checker.rates(0), checker.rates(1)
-        if findings[-1].status == "ok" or profile.why_interpreted:
+        if findings[-1].status == "ok" or info.why_interpreted:
             findings.append(checker.modes())
+    except MiscompiledError as error:
+        pool.miscompiled[spec.source.digest] = error.reason
+        return _check(pool, spec)
     except _FailedError as failed:
-        return CheckResult(named.label, [*findings, failed.finding])
+        return CheckResult(spec.label, [*findings, failed.finding])
     speed = f"{games:,.{int(games < 10)}f} games a second on one core against greedy"
     speed += f"; {turns / baseline:.2g} of greedy's turns a second"
-    return CheckResult(named.label, [*findings, Finding("speed", "ok", speed)], turns)
+    return CheckResult(spec.label, [*findings, Finding("speed", "ok", speed)], turns)
 
 
-def check_all(options: Options, named: Sequence[StrategySpec], unreadable: dict[str, str]) -> Iterator[CheckResult]:
-    for label, why in unreadable.items():
+def check_all(options: Options, field: Field) -> Iterator[CheckResult]:
+    for label, why in field.unreadable.items():
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
     with WorkerPool(options) as pool:
-        for one in named:
-            yield _check(pool, one)
+        for spec in field.specs:
+            yield _check(pool, spec)

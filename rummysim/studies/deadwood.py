@@ -1,4 +1,4 @@
-"""Questions about one hand of cards."""
+"""`deadwood`: the points left in one hand of cards."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,11 @@ CardsGiven = str | Iterable[str | Card]
 
 
 def deadwood(hand: CardsGiven, table: Iterable[CardsGiven] = (), rules: RulesGiven = None) -> int:
-    """The fewest points left after laying, in one turn, by a player who has not laid before."""
+    """The fewest points left after laying, in one turn, by a player who has not laid before.
+
+    >>> rummysim.deadwood("As 2s 3s 7h Kd", table=["4h 5h 6h"])
+    10
+    """
     state = Hand(rules=house_rules(read_rules(rules), 2))
     cards = sum(parse_cards(hand))
     laid = [sum(parse_cards(meld)) for meld in ([table] if isinstance(table, str) else table or ())]

@@ -1,4 +1,4 @@
-"""What strategies say of themselves."""
+"""`strategies`: the descriptions and parameters of strategies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from rummysim.plans.batch import Failure
 from rummysim.studies.options import Options
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Setting
-from rummysim.workers.worker import Profile
+from rummysim.workers.worker import StrategyInfo
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,14 @@ class Entry:
 
 
 def describe(options: Options, names: Sequence[str] | None) -> list[Entry]:
-    named, _ = name_entrants(names or bundled_names())
+    specs = name_entrants(names or bundled_names()).specs
     with WorkerPool(options) as pool:
-        profiles = pool.inspect(named, compile=False)
+        infos = pool.inspect(specs, compile=False)
     entries = []
-    for one in named:
-        profile = profiles.get(one.source.digest, Profile("A program."))
-        if isinstance(profile, Failure):
-            raise StrategyError(profile.in_full())
-        values = settle(one.label, profile.parameters, one.parameters)
-        entries.append(Entry(one.label, one.about or profile.about, profile.parameters, values, bool(one.parameters)))
+    for spec in specs:
+        info = infos.get(spec.source.digest, StrategyInfo("A program."))
+        if isinstance(info, Failure):
+            raise StrategyError(info.in_full())
+        values = settle(spec.label, info.parameters, spec.parameters)
+        entries.append(Entry(spec.label, spec.about or info.about, info.parameters, values, bool(spec.parameters)))
     return entries

@@ -1,4 +1,4 @@
-"""The bots of a game in which a person plays. They run in this process, where Ctrl-C can stop them."""
+"""`play`: the bots of a game in which a person plays. They run in this process, where Ctrl-C can stop them."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -21,17 +21,17 @@ PERSON = 0  # The person's seat. The adviser sits there too.
 
 class InteractiveGame:
     def __init__(self, options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
-        named = [adviser, *opponents]
+        specs = [adviser, *opponents]
         with WorkerPool(options) as pool:
-            strategies = tuple(pool.load(named, compile=False))
-        own = frozenset(one.label for one in named if not one.source.is_bundled)
-        self._labels, self._worker = [one.label for one in named], Worker()
+            strategies = tuple(pool.load(specs, compile=False))
+        own = frozenset(spec.label for spec in specs if not spec.source.is_bundled)
+        self._labels, self._worker = [spec.label for spec in specs], Worker()
         self._worker.take(Job(Plan(options.seed, 0, strategies, (options.rules,), ()), pool.sources, interpret=own))
         self._players: dict[int, Player] = {}
-        self.referee = Referee(options.rules, len(named), options.seed)
-        self.referee.welcome_strategies()
+        self.referee = Referee(options.rules, len(specs), options.seed)
+        self.referee.install_greedy_seat()
 
-    def __enter__(self) -> "Host":
+    def __enter__(self) -> "InteractiveGame":
         return self
 
     def __exit__(self, *ending: object) -> None:

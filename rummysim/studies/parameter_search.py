@@ -10,24 +10,24 @@ import numpy as np
 
 from rummysim.errors import StrategyError
 from rummysim.plans.plan import Table
-from rummysim.results.kinds.tune import BEFORE
-from rummysim.results.run import Run
+from rummysim.results.kinds.tune import BEFORE, TuneSettings
+from rummysim.results.totals import Totals
 from rummysim.stats.intervals import Floats, paired_difference, ratio
-from rummysim.store.folder import Contents, RunFolder
 from rummysim.store.search_log import Generation, Probe, read_search, write_search
 from rummysim.studies.progress import Update, showing_progress
-from rummysim.studies.sitting import Sitting
+from rummysim.studies.runner import Runner
+from rummysim.tallies.total import Tallies
 from rummysim.values import Setting
 
 log = logging.getLogger("rummysim")
 
 SEARCH_SHARE, PROBE_SHARE, CHECK_SHARE = 0.78, 0.08, 0.14
 _FIRST_STEP = 0.2  # As a share of each parameter's range.
-# The first generation gets this share of the search's games, and none gets more than the second.
+# Shares of the search's games: the first generation's, and the most for any generation.
 _FIRST_GENERATION, _LARGEST_GENERATION = 1 / 150, 1 / 20
 _GROWTH = 1.4
 _TOO_NOISY = 0.35
-# Where every candidate wins all its games or none, the share of the points still shows the way.
+# Where every candidate wins all its games or none, the share of the points still tells them apart.
 _POINTS_WEIGHT = 0.05
 _PROBE_BOARDS = 2**39
 
@@ -74,53 +74,51 @@ def _noise_share(wins: Floats, games: Floats) -> float:
     rates = ratio(wins[:, played], games[:, played])
     rates -= rates.mean(axis=0)
     spread = rates.mean(axis=1).var()
-    return (
-        min(1.0, float(rates.var(axis=1, ddof=1).mean() / played.sum() / spread))
-        if spread and played.sum() > 1
-        else 1.0
-    )
+    if not spread or played.sum() < 2:
+        return 1.0
+    return min(1.0, float(rates.var(axis=1, ddof=1).mean() / played.sum() / spread))
 
 
 class Search:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting, self._manifest = sitting, sitting.folder.manifest
-        self._budget, self._target = self._manifest.settings["budget"], self._manifest.settings["target_rate"]
-        self._space = _Space(self._manifest.settings["space"])
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._manifest = runner, runner.folder.manifest
+        self._settings = settings = TuneSettings(**self._manifest.settings)
+        self._budget, self._target, self._space = settings.budget, settings.target_rate, _Space(settings.space)
         self._own = self._manifest.plan.strategies[BEFORE]
         self._league = [table.entrants[1:] for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
         self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
-        self._log = read_search(sitting.folder.path)
+        self._log = read_search(runner.folder.path)
 
     def _play(
         self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str
-    ) -> Run:
+    ) -> Totals:
         """Every candidate against the whole league, on the same boards. The candidates are the last entrants."""
-        sitting, check = self._sitting, self._manifest.plan
-        label = self._manifest.settings["label"]
+        runner, check = self._runner, self._manifest.plan
+        label = self._settings.label
         entrants = [
             dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates
         ]
         numbers = range(len(check.strategies), len(check.strategies) + len(candidates))
         tables = tuple(Table((number, *others), 0, first_board) for number in numbers for others in self._league)
         plan = dataclasses.replace(check, rounds=rounds, strategies=(*check.strategies, *entrants), tables=tables)
-        contents, done = Contents(), self._log.games
-        for outcome in sitting.scheduler.play(sitting.pool.job(plan), [(0, plan.games)], more=self._budget - done):
-            sitting.check(outcome, replayable=False)
-            contents.tallies.add(outcome.tallies)
+        tallies, done = Tallies(), self._log.games
+        for outcome in runner.scheduler.play(runner.pool.job(plan), [(0, plan.games)], more=self._budget - done):
+            runner.check(outcome, replayable=False)
+            tallies.add(outcome.tallies)
             done += len(outcome.rows)
             show(done, note)
-        if sitting.scheduler.disqualified:
+        if runner.scheduler.disqualified:
             raise StrategyError(
-                f"The search cannot go on: {min(sitting.scheduler.disqualified)} keeps hanging or crashing."
+                f"The search cannot go on: {min(runner.scheduler.disqualified)} keeps hanging or crashing."
             )
-        return Run(RunFolder(sitting.folder.path, dataclasses.replace(self._manifest, plan=plan)), contents)
+        return Totals(plan, tallies)
 
     def _measure(self, candidates: list[dict[str, Setting]], rounds: int, show: Update) -> Generation:
         past = self._log.generations
         note = f"generation {len(past) + 1}" + (f", winning {np.mean(past[-1].rates):.1%}" if past else "")
         run = self._play(candidates, sum(generation.rounds for generation in past), rounds, show, note)
         entrants = range(len(run.labels))[-len(candidates) :]
-        wins, games = (np.array(part) for part in zip(*map(run.record_of, entrants), strict=True))
+        wins, games = (np.array(part) for part in zip(*map(run.wins_and_games, entrants), strict=True))
         rates = wins.sum(axis=1) / games.sum(axis=1)
         won, conceded = (run.habits[name].to_numpy()[entrants] for name in ("points_won", "points_conceded"))
         losses = (
@@ -140,8 +138,8 @@ class Search:
         return rounds if sum(generation.rounds for generation in past) + rounds <= affordable else 0
 
     def _save(self) -> None:
-        with self._sitting.folder.writing():
-            write_search(self._sitting.folder.path, self._log)
+        with self._runner.folder.writing():
+            write_search(self._runner.folder.path, self._log)
 
     def _evolve(self, show: Update) -> dict[str, Setting]:
         from cmaes import CMA
@@ -179,16 +177,11 @@ class Search:
             ends = {self._space.values(centre + sign * step * np.eye(len(centre))[index])[name] for sign in (-1, 1)}
             moved += [(name, value) for value in sorted(ends - {found[name]})]
         rounds = max(1, int(PROBE_SHARE * self._budget) // ((len(moved) + 1) * self._round_games))
-        run = self._play(
-            [found] + [found | {name: value} for name, value in moved],
-            _PROBE_BOARDS,
-            rounds,
-            show,
-            "which parameters matter",
-        )
+        candidates = [found] + [found | {name: value} for name, value in moved]
+        run = self._play(candidates, _PROBE_BOARDS, rounds, show, "which parameters matter")
         first, probes = len(run.labels) - len(moved) - 1, self._log.probes
         for entrant, (name, value) in enumerate(moved, first + 1):
-            change = paired_difference(run.record_of(entrant), run.record_of(first))
+            change = paired_difference(run.wins_and_games(entrant), run.wins_and_games(first))
             if name not in probes or abs(change.value) > abs(probes[name].change):
                 probes[name] = Probe(value, change.value, change.low, change.high)
         self._log.probe_games = run.plan.games
@@ -198,7 +191,7 @@ class Search:
         """All of the strategy's parameters, with the searched ones at their best."""
         self._log.probes, self._log.probe_games = {}, 0
         total = int((SEARCH_SHARE + PROBE_SHARE) * self._budget)
-        with showing_progress(self._sitting.pool.options.progress, self._log.games, total) as show:
+        with showing_progress(self._runner.pool.options.progress, self._log.games, total) as show:
             found = self._evolve(show)
             self._probe(found, show)
         return self._own.parameters | found

@@ -1,4 +1,4 @@
-"""Brings a run's games back, from their stored moves or from the seed."""
+"""`replay` and `review`: rebuilds a run's games from their stored moves or from the seed."""
 
 import bisect
 import dataclasses
@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import name_strategy
 from rummysim.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
 from rummysim.plans.plan import Job
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
-from rummysim.records.verify import record_of
+from rummysim.records.write import record_of
 from rummysim.results.run import Run
-from rummysim.store.batch_files import Stored
+from rummysim.store.batch_files import StoredBatch
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range
 from rummysim.workers.retry import Call
@@ -27,7 +28,7 @@ class Replay:
     record: dict[str, Any]
     failures: list[Failure]
     differs: bool = False  # From the stored result.
-    stored: bool = True  # There is a stored result to hold it against.
+    stored: bool = True  # The run has a row to compare it with.
     stopped: bool = False  # The run ended at this game's failure, and so does the record.
 
     def remarks(self) -> list[str]:
@@ -63,9 +64,8 @@ def read_span(run: Run, text: str) -> range:
         raise InputError("This run has no games yet. `rummysim resume` plays them.")
     first, colon, last = text.partition(":")
     start = Range(int, 0, games - 1).read("game", first or (0 if colon else text))
-    return range(
-        start, Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1
-    )
+    stop = Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1
+    return range(start, stop)
 
 
 def worst_games(run: Run, name: str) -> list[int]:
@@ -79,7 +79,7 @@ class Replayer:
         self._starts = [batch.start for batch in run.contents.batches]
         self._latest: tuple[int, Any] = (-1, None)
 
-    def _batch(self, game: int) -> Stored | None:
+    def _batch(self, game: int) -> StoredBatch | None:
         index = bisect.bisect_right(self._starts, game) - 1
         batches = self._run.contents.batches
         return batches[index] if index >= 0 and game < batches[index].stop else None
@@ -102,11 +102,14 @@ class Replayer:
     def _play(self, game: int) -> tuple[list[int], int, list[Failure]]:
         batch, seated = self._batch(game), {s.label for s in self._plan.seated(self._plan.place(game))}
         absent = set(self._run.labels) - seated | set(self._run.manifest.excluded)
-        disqualified = (batch.disqualified if batch else {}) | dict.fromkeys(absent, 0)
-        pool, alone = self._pool, Batch(game, game + 1, disqualified=disqualified, replaying=True)
-        outcome = pool.despite_miscompiles(
-            self._plan, lambda: pool.local.submit(self._job, alone).result(), lambda _: delattr(self, "_job")
-        )
+        disqualified = (batch.barred if batch else {}) | dict.fromkeys(absent, 0)
+        alone = Batch(game, game + 1, disqualified=disqualified, replaying=True)
+        try:
+            outcome = self._pool.local.submit(self._job, alone).result()
+        except MiscompiledError as error:
+            self._pool.interpret_instead(error, self._plan)
+            del self._job
+            return self._play(game)
         return unpack_moves(outcome.moves[game]), int(outcome.rows["forfeits"][0]), outcome.failures
 
     def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:

@@ -1,173 +1,162 @@
-"""Carries a manifest out: in a new folder, in an old one, or as an estimate only."""
+"""Plays a planned run into its folder, or goes on with an old one. Python and the command line both come here."""
 
-import dataclasses
 import logging
-import re
 import shutil
 import tempfile
 import weakref
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar, Unpack, cast
 
-from rummysim import limits
+from rummysim.bots.differences import MiscompiledError
+from rummysim.commands import command_line
 from rummysim.errors import InputError, RummysimError, StrategyError
-from rummysim.results.export import write_standings
-from rummysim.results.kinds.tournament import Tournament
-from rummysim.results.kinds.tune import Tuning
-from rummysim.results.load import results_of
+from rummysim.kinds import module_of
+from rummysim.plans.batch import Failure, Outcome, Span
+from rummysim.results.load import folder_path, results_of
 from rummysim.results.run import Run
-from rummysim.store.batch_files import encode_batch
-from rummysim.store.folder import RunFolder, check_vacant, locked
-from rummysim.store.manifest import Manifest, read_manifest
-from rummysim.studies.kinds.compare import play_until_decided
-from rummysim.studies.kinds.tune import forget_search, longer_search, search_and_check, set_check_aside, write_tuned
+from rummysim.store.folder import FAILURES_LOG, OUTPUT_LOG, Contents, RunFolder, locked
+from rummysim.store.manifest import Manifest, existing_run
 from rummysim.studies.old_runs import refuse_miscompiled_games
-from rummysim.studies.options import GAMES
-from rummysim.studies.parameter_search import CHECK_SHARE
-from rummysim.studies.sitting import Sitting
-from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.studies.options import GAMES, PathName, PlayOptions, read_options
+from rummysim.studies.progress import showing_progress
+from rummysim.studies.study import Study
+from rummysim.studies.worker_pool import WorkerPool
 
 log = logging.getLogger("rummysim")
-
-STANDINGS = "standings.csv"
-_SAMPLE_SECONDS = 1.0
+R = TypeVar("R", bound=Run)
 
 
-def _sit(pool: WorkerPool, folder: RunFolder, temporary: bool) -> Sitting:
-    sitting = Sitting(pool, folder, temporary=temporary)
-    play = {"compare": play_until_decided, "tune": search_and_check}.get(folder.manifest.kind)
-    try:
-        (play or Sitting.play_what_is_missing)(sitting)
-    finally:
-        with suppress(RummysimError):  # A full disk has been reported already.
-            sitting.note_time()
-    return sitting
+def study_of(manifest: Manifest) -> Study:
+    study: Study = module_of(manifest.kind, "studies").STUDY
+    return study
 
 
-def _forget(pool: WorkerPool, folder: RunFolder, source: str) -> None:
-    """Drops all that rests on games of a source's machine code, so that it is played again."""
-    log.warning("Its games so far are played again.")
-    folder.drop_batches_of(source)
-    if folder.manifest.kind == "tune":
-        forget_search(folder)
-    folder.update(miscompiled=dict(pool.miscompiled))
-    scheduler = pool.connect()
-    scheduler.disqualified.clear()
-    scheduler.failure_counts.clear()
+def extended(folder: RunFolder, games: int | str | None) -> Manifest:
+    """`games` means what it did when the run began: all games, those of each table or point, or a budget."""
+    manifest = folder.manifest
+    if games is None:
+        return manifest
+    study, wanted = study_of(manifest), GAMES.read("games", games)
+    if wanted <= (planned := study.size(manifest)) - study.size_step(manifest):
+        raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
+    return manifest if wanted <= planned else study.extended(manifest, wanted)
 
 
-def _carry_on(pool: WorkerPool, folder: RunFolder, temporary: bool) -> Run:
-    folder.keep_sources({digest: pool.sources[digest] for digest in folder.manifest.sources})
-    sitting = pool.despite_miscompiles(
-        folder.manifest.plan, lambda: _sit(pool, folder, temporary), lambda source: _forget(pool, folder, source)
-    )
-    pool.close()
-    sitting.log_failures([])
-    run = results_of(folder, temporary=temporary)
-    if isinstance(run, Tournament):
-        write_standings(run, folder.path / STANDINGS)
-    if isinstance(run, Tuning):
-        write_tuned(run)
-    return run
+class Runner:
+    """Stores what a pool plays. The caller holds the folder's lock."""
+
+    def __init__(self, pool: WorkerPool, folder: RunFolder, *, temporary: bool = False) -> None:
+        self.pool, self.folder, self.scheduler, self._temporary = pool, folder, pool.connect(), temporary
+
+    def complete(self, contents: Contents) -> Run:
+        """Plays what `contents` lacks, and returns the results. After a miscompile, it starts that part again."""
+        folder, study = self.folder, study_of(self.folder.manifest)
+        folder.keep_sources({digest: self.pool.sources[digest] for digest in folder.manifest.sources})
+        folder.repair(contents)
+        self.log_failures(self.pool.unloadable.values())
+        earlier_seconds = max(folder.manifest.seconds, sum(batch.seconds for batch in contents.batches))
+        while True:
+            self._start_from(contents)
+            try:
+                study.play(self)
+                break
+            except MiscompiledError as error:
+                self.pool.interpret_instead(error, folder.manifest.plan)
+                log.warning("Its games so far are played again.")
+                study.drop_results_of(folder, error.source)
+                folder.update(miscompiled=dict(self.pool.miscompiled))
+                contents = folder.read(thorough=False)
+            finally:
+                with suppress(RummysimError):  # A full disk has been reported already.
+                    if self.scheduler.clock():
+                        folder.update(seconds=earlier_seconds + self.scheduler.clock())
+        self.pool.close()
+        self.log_failures([])
+        study.finish(run := results_of(folder, temporary=self._temporary))
+        return run
+
+    def _start_from(self, contents: Contents) -> None:
+        self.contents, self._stored_at = contents, self.scheduler.clock()
+        self.scheduler.disqualified = contents.disqualified | set(self.folder.manifest.excluded)
+        self.scheduler.failure_counts.clear()
+        for batch in contents.batches:
+            self.scheduler.failure_counts.update(batch.strikes)
+
+    def log_failures(self, failures: Iterable[Failure]) -> None:
+        text = "".join(f"{failure.in_full()}\n\n" for failure in failures)
+        self.folder.append(FAILURES_LOG, text.encode(errors="replace"))
+        self.folder.append(OUTPUT_LOG, self.scheduler.executor.output.take() + self.pool.local.output.take())
+
+    def check(self, outcome: Outcome, *, replayable: bool = True) -> None:
+        """Logs the outcome's failures, and ends the run on a fatal one."""
+        self.log_failures([*outcome.failures, *filter(None, [outcome.fatal])])
+        if failure := outcome.fatal:
+            if self._temporary or failure.game is None:
+                again = self.folder.manifest.command
+            elif replayable:
+                again = command_line("replay", self.folder.path, "--game", failure.game)
+            else:
+                again = command_line("resume", self.folder.path)
+            raise StrategyError(f"{failure.in_full()}\n\nTo see it again: {again}")
+
+    def store(self, outcome: Outcome) -> None:
+        if len(outcome.rows):
+            now = self.scheduler.clock()
+            self.folder.store(outcome, now - self._stored_at)
+            self._stored_at = now
+        self.check(outcome)
+
+    def play(self, spans: list[Span]) -> None:
+        plan = self.folder.manifest.plan
+        done = plan.games - sum(stop - start for start, stop in spans)
+        with showing_progress(self.pool.options.progress, done, plan.games) as show:
+            for outcome in self.scheduler.play(self.pool.job(plan), spans):
+                self.store(outcome)
+                done += len(outcome.rows)
+                show(done, "")
 
 
-def start(pool: WorkerPool, manifest: Manifest, path: Path | None) -> Run:
-    """Without a path, the run's files last as long as its results do."""
-    pool.connect()
+def start_run(pool: WorkerPool, manifest: Manifest, results: type[R], path: Path | None = None) -> R:
+    """The folder is `path`, or else the option `out`. With neither, its files last as long as the results do."""
+    path = path or pool.options.out
     folder = RunFolder(path or Path(tempfile.mkdtemp(prefix="rummysim-run-")), manifest)
     if path is None:
         weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
-    check_vacant(folder.path)
+    runner = Runner(pool, folder, temporary=path is None)
     with locked(folder.path):
-        check_vacant(folder.path)
-        folder.update()
-        return _carry_on(pool, folder, path is None)
+        folder.create()
+        return cast(R, runner.complete(Contents()))
 
 
-def _extended(folder: RunFolder, games: int | str | None) -> Manifest:
-    """`games` means what it did when the run began: all games, or those of each table or point."""
-    manifest, plan = folder.manifest, folder.manifest.plan
-    if games is None:
-        return manifest
-    games = int(GAMES.read("games", games))
-    per_table = manifest.kind == "tournament" and not manifest.settings["budgeted"]
-    unit = plan.tables[0].games if per_table else plan.round_games // len(plan.variants)
-    planned = manifest.settings["budget"] if manifest.kind == "tune" else plan.rounds * unit
-    if games <= planned - unit:
-        raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
-    if games <= planned:
-        return manifest
-    if manifest.kind == "tune":
-        return longer_search(manifest, games)
-    longer = dataclasses.replace(plan, rounds=rounds_for(games, unit))
-    if longer.games > limits.GAMES + plan.round_games:
-        raise InputError(f"That is {longer.games:,} games, and the limit for a run is {limits.GAMES:,}.")
-    # A sample of tables depends on the first budget, so there the command alone would not make this run.
-    sampled = len({table.first_board for table in plan.tables}) > 1 and manifest.kind == "tournament"
-    resized = re.sub(r"( --(?:max-|total-)?games )\d+(?= --seed)", rf"\g<1>{longer.rounds * unit}", manifest.command)
-    extended = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {longer.rounds * unit}"
-    return dataclasses.replace(manifest, plan=longer, command=extended if sampled else resized)
-
-
-def go_on(pool: WorkerPool, folder: RunFolder, games: int | str | None) -> Run:
-    with locked(folder.path):
-        manifest = folder.manifest = read_manifest(folder.path)
+def resume_run(pool: WorkerPool, path: PathName, games: int | str | None) -> Run:
+    with locked(path := existing_run(folder_path(path))):
+        folder = RunFolder(path)
+        manifest = folder.manifest
         pool.adopt(folder)
-        folder.read(thorough=False)  # A folder with foreign batches is refused before anything in it changes.
-        refuse_miscompiled_games(pool, folder)
-        for digest, source in pool.sources.items():
-            entry = manifest.sources[digest]
-            if (
-                entry.main.endswith(".py")
-                and Path(source.origin, entry.main).exists()
-                and not source.found_in(Path(source.origin))
-            ):
+        contents = folder.read()  # A folder with foreign batches is refused before anything in it changes.
+        refuse_miscompiled_games(pool, folder, contents)
+        for digest, entry in manifest.sources.items():
+            origin = Path((source := pool.sources[digest]).origin)
+            if entry.main.endswith(".py") and (origin / entry.main).exists() and not source.found_in(origin):
                 log.warning("%s has changed since the run began. The run goes on with its own copy.", entry.main)
-        if (pool.on_error, pool.move_timeout) != (manifest.on_error, manifest.move_timeout):
-            folder.update(on_error=pool.on_error, move_timeout=pool.move_timeout)
-        if (longer := _extended(folder, games)) is not folder.manifest:
-            if manifest.kind == "tune":
-                set_check_aside(folder)
-            folder.update(**vars(longer))
-        return _carry_on(pool, folder, temporary=False)
+        if (longer := extended(folder, games)) is not manifest:
+            study_of(manifest).prepare_extension(folder)
+            contents = contents if longer.plan.fingerprint == manifest.plan.fingerprint else Contents()
+        folder.update(**vars(longer) | {"on_error": pool.on_error, "move_timeout": pool.move_timeout})
+        return Runner(pool, folder).complete(contents)
 
 
-@dataclass(frozen=True)
-class Cost:
-    games: int
-    tables: int
-    workers: int
-    seconds: float
-    bytes: int
+def resume(path: PathName, games: int | str | None = None, **options: Unpack[PlayOptions]) -> Run:
+    """Finishes a run, or extends it to `games`. This runs the strategies that the folder holds.
 
-
-def estimate(pool: WorkerPool, manifest: Manifest, played: int = 0) -> Cost:
-    """From a second of play that is not stored."""
-    return pool.despite_miscompiles(manifest.plan, lambda: _estimate(pool, manifest, played))
-
-
-def _estimate(pool: WorkerPool, manifest: Manifest, played: int) -> Cost:
-    plan, scheduler = manifest.plan, pool.connect()
-    games = stored = plan.games - played
-    if manifest.kind == "tune":
-        games, stored = manifest.settings["budget"], int(CHECK_SHARE * manifest.settings["budget"])
-        plan = dataclasses.replace(plan, rounds=max(1, stored // plan.round_games))
-    scheduler.disqualified |= set(manifest.excluded)
-    job, sample, seconds, size = pool.job(plan), 0, 0.0, 0
-    with closing(scheduler.play(job, [(0, plan.games)])) as outcomes:
-        for outcome in outcomes:
-            if outcome.fatal:
-                raise StrategyError(outcome.fatal.in_full())
-            sample, seconds = sample + len(outcome.rows), seconds + outcome.seconds
-            size += len(encode_batch(plan, outcome, 0, manifest.keep_games)[1])
-            if seconds > _SAMPLE_SECONDS:
-                break
-    workers = max(1, scheduler.executor.slots(job) // 2) if pool.options.cluster else pool.workers
-    tallies = 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
-    return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, stored * size // sample + tallies)
-
-
-def estimate_rest(pool: WorkerPool, folder: RunFolder, games: int | str | None) -> Cost:
-    pool.adopt(folder)
-    return estimate(pool, _extended(folder, games), folder.read().games)
+    >>> first = rummysim.simulate(["heuristic", "greedy"], 100, out="short")
+    >>> len(rummysim.resume("short", games=300).games)
+    300
+    """
+    given = options | {"seed": options.get("seed") is not None}  # 0 is a seed too.
+    if fixed := [key for key in ("seed", "rules", "out", "tallies_only") if given.get(key)]:
+        raise InputError(f"A run keeps its {fixed[0]}: games played otherwise would not be part of it.")
+    with WorkerPool(read_options(options)) as pool:
+        return resume_run(pool, path, games)

@@ -108,11 +108,8 @@ def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any]) -
 
 
 def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: dict[str, Ints]) -> Ints:
-    games, seats, winners = (
-        locate_games(plan, start, len(rows)),
-        np.arange(plan.seats),
-        rows["winners"].astype(np.int16),
-    )
+    games, seats = locate_games(plan, start, len(rows)), np.arange(plan.seats)
+    winners = rows["winners"].astype(np.int16)
     firsts = np.flatnonzero(games.seating == 0)
     packed = np.add.reduceat(_wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners], firsts)
     wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)

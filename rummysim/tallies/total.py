@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
+from rummysim import lazy_pandas as pd
 from rummysim.tallies.count import METRICS, WORST_KEPT, Ints
 
 _KEYS = ["metric", "scope", "who", "key"]
@@ -17,6 +18,7 @@ class Tallies:
         self._total = np.zeros((0, 5), np.int64)
         self._waiting: list[Ints] = []
         self._waiting_rows = 0
+        self._unknown: set[str] = set()  # Some batch was stored before these were counted.
 
     def add(self, rows: Ints) -> None:
         self._waiting.append(rows)
@@ -27,7 +29,9 @@ class Tallies:
     def add_stored(self, table: Any) -> None:
         """Adds a Parquet table of tallies, in which metrics go by name."""
         names = table["metric"].combine_chunks()
-        codes = np.array([METRICS.index(name) for name in names.dictionary.to_pylist()], np.int64)
+        counted = names.dictionary.to_pylist()  # All that its version counted, with those that were 0.
+        self._unknown |= set(METRICS).difference(counted)
+        codes = np.array([METRICS.index(name) if name in METRICS else -1 for name in counted], np.int64)
         rest = [table[column].to_numpy() for column in (*_KEYS[1:], "value")]
         self.add(np.column_stack([codes[names.indices.to_numpy()], *rest]))
 
@@ -40,20 +44,17 @@ class Tallies:
             self._total, self._waiting, self._waiting_rows = frame.drop(lighter).to_numpy(), [], 0
 
     def rows(self, metric: str) -> Ints:
-        """The (scope, who, key, value) rows of a metric."""
+        """The (scope, who, key, value) rows of a metric. An unknown one has none."""
         self._fold()
         code = METRICS.index(metric)
-        first, last = np.searchsorted(self._total[:, 0], [code, code + 1])
+        first, last = np.searchsorted(self._total[:, 0], [code, code + (metric not in self._unknown)])
         return self._total[first:last, 1:]
 
-    def array(self, metric: str, **axes: int) -> Ints:
-        """A metric by some of scope, who and key, each with its length. It is summed over the others."""
+    def array(self, metric: str, **axes: int) -> NDArray[Any]:
+        """A metric by some of scope, who and key, each with its length, summed over the others. NaN if unknown."""
         rows, total = self.rows(metric), np.zeros(tuple(axes.values()), np.int64)
         np.add.at(total, tuple(rows[:, _KEYS.index(axis) - 1] for axis in axes), rows[:, 3])
-        return total
-
-    def total(self, metric: str) -> int:
-        return int(self.rows(metric)[:, 3].sum())
+        return total * np.nan if metric in self._unknown else total
 
     def histogram(self, metric: str, **where: int) -> Ints:
         rows = self.rows(metric)

@@ -1,4 +1,4 @@
-"""Plays a game again on the side, to bring a player up to a position or to test it."""
+"""Replays a game's moves with one player deciding, to rebuild that player's memory or to test it."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,7 @@ from rummysim.records.referee import Referee
 
 
 def moves_of(referee: Referee, seating: hand_loop.Seating) -> list[int]:
-    """Those of a game between compiled seats, up to its end or to the first answer that is refused."""
+    """The moves of a game between compiled seats, up to its end or to the first answer that is refused."""
     hand, moves = referee.hand, []
     while not referee.game_over:
         referee.deal()

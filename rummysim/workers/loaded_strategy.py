@@ -9,7 +9,7 @@ from typing import Any
 from rummysim.bots import compiler
 from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.compiler.errors import NotCompilableError
-from rummysim.bots.compiler.program import Program, Start
+from rummysim.bots.compiler.translation import Start, Translation
 from rummysim.bots.definition import Definition, keeps_global_state, load_definition
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import StrategyFailedError, users_code
@@ -21,7 +21,7 @@ from rummysim.engine.kernels import engine_digest
 from rummysim.native import object_cache
 from rummysim.values import Setting
 from rummysim.workers.shared_state import LOADING, VERIFYING, SharedState
-from rummysim.workers.verify_compiled import ComparingPlayer, first_verdict
+from rummysim.workers.verify_compiled import ComparingPlayer, verify_on_sample
 
 Values = Mapping[str, Setting]
 _FIRST_AUDIT_SECONDS = 0.05
@@ -75,7 +75,7 @@ class LoadedStrategy:
         self, code: Compiled, start: Start, values: Values, seat: int, view_buffer: ViewBuffer
     ) -> CompiledPlayer:
         def stand_in() -> InterpretedPlayer:
-            with self._shared.doing(LOADING, self._shared.suspect):
+            with self._shared.doing(LOADING, self._shared.running_entrant):
                 return self.interpreted_player(values, seat, view_buffer)
 
         return CompiledPlayer(code, start, stand_in, self._shared.tick)
@@ -85,28 +85,28 @@ class LoadedStrategy:
         return ComparingPlayer(self.compiled_player(code, start, values, _TESTER, view_buffer), interpreted)
 
     def _verdict_key(self, code: Compiled) -> str:
-        return f"verdict-{object_cache.digest(part.encode() for part in (code.key, self.source.digest, _compiler_digest()))}"
+        return "verdict-" + object_cache.digest(map(str.encode, (code.key, self.source.digest, _compiler_digest())))
 
     def _cause(self, code: Compiled, values: Values, reason: str) -> str:
         """Machine code holds the globals of one load, and Python those of another."""
         other = self._copy_for_tests()
         with suppress(NotCompilableError, StrategyFailedError), users_code():
-            if Program(other.decisions, functools.partial(other.new_memory, values)).is_like(code.program):
+            if Translation(other.decisions, functools.partial(other.new_memory, values)).is_like(code.translation):
                 return reason
         return "its globals differ each time that it is loaded; give random numbers at the top of the file a fixed seed"
 
-    def distrust(self, code: Compiled, values: Values, reason: str) -> MiscompiledError:
-        """Later runs will interpret it too."""
+    def mark_miscompiled(self, code: Compiled, values: Values, reason: str) -> MiscompiledError:
+        """Caches the failure, so that later runs interpret this strategy too. Returns the error to raise."""
         reason = self._cause(code, values, reason)
         object_cache.store(self._verdict_key(code), reason.encode())
         return MiscompiledError(reason, self.source.digest)
 
-    def _test(self, code: Compiled, start: Start, values: Values, entrant: int) -> None:
+    def _verify(self, code: Compiled, start: Start, values: Values, entrant: int) -> None:
         def verdict() -> bytes:
             view_buffer = ViewBuffer()
             with self._shared.doing(VERIFYING, entrant):
                 self._copy_for_tests()
-                reason = first_verdict(lambda: self.comparing(code, start, values, view_buffer), self._shared.tick)
+                reason = verify_on_sample(lambda: self.comparing(code, start, values, view_buffer), self._shared.tick)
             return (reason and self._cause(code, values, reason)).encode()
 
         if not self.source.is_bundled and (reason := object_cache.cached(self._verdict_key(code), verdict)):
@@ -125,6 +125,6 @@ class LoadedStrategy:
         self._latest, code = None, Compiled(self.definition, new_me, self._name)
         if not (start := code.start(new_me)):
             raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
-        self._test(code, start, values, entrant)
+        self._verify(code, start, values, entrant)
         self._latest = code
         return code, start

@@ -45,7 +45,7 @@ def _die_with_parent(at_once: bool) -> None:
 
 
 class _Connection(logging.Handler):
-    """The worker's end of the line to its watcher."""
+    """The worker's end of the pipes to its parent. It also forwards log messages."""
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
@@ -76,14 +76,13 @@ class _Connection(logging.Handler):
         self.send(LOGGED, (record.levelno, record.getMessage()))
 
     def readline(self) -> str:
-        """A line that the person at the watcher's terminal types for the debugger."""
+        """A line that the person at the parent's terminal types for the debugger."""
         with self._worker.shared.doing(IDLE):
             self.send(PROMPTED, None)
             return str(self.received.get())
 
     def breakpoint(self) -> None:
-        job = self._worker.job
-        if job and job.interpret:
+        if self._worker.job.interpret:
             pdb.Pdb(stdin=self, stdout=sys.stdout, nosigint=True).set_trace(sys._getframe(1))  # type: ignore[arg-type]
 
 
@@ -103,8 +102,6 @@ def main(shared_path: str) -> None:
         if job:
             worker.take(job)
             _die_with_parent(not worker.programs and not any(s.command for s in job.plan.strategies))
-        elif not worker.job:
-            _die_with_parent(True)
         try:
             connection.send(RETURNED, function(worker, *arguments))
         except (BatchFailedError, RummysimError) as error:

@@ -1,4 +1,4 @@
-"""Plays a batch: sets the engine's loop going, and serves it whenever it needs Python."""
+"""Plays a batch: runs the engine's loop, and handles each event for which it returns to Python."""
 
 import ctypes
 import functools
@@ -20,8 +20,8 @@ from rummysim.engine.state import Seat
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
 from rummysim.records.packed_moves import pack_moves
 from rummysim.tallies import count
-from rummysim.workers.engine_input import EngineInput
-from rummysim.workers.rerun import Reruns
+from rummysim.workers.audit_and_takeover import Reruns
+from rummysim.workers.engine_buffers import EngineBuffers
 from rummysim.workers.shared_state import LOADING, PLAYING
 from rummysim.workers.worker import Worker
 
@@ -29,23 +29,22 @@ _SLICE_SECONDS = 0.02
 _FAILURES_IN_FULL = 3
 
 
-class BatchPlayer:
+class BatchRunner:
     """One batch in play."""
 
     def __init__(self, worker: Worker, batch: Batch) -> None:
-        assert worker.job
         absent = frozenset(label for label, game in batch.disqualified.items() if game <= batch.start)
-        engine_input = _input_for(worker, worker.job.token, absent)
-        engine_input.clear(worker.job, batch.disqualified)
-        self._worker, self._job, self.engine_input, self._batch = worker, worker.job, engine_input, batch
+        buffers = _buffers_for(worker, worker.job.token, absent)
+        buffers.clear(worker.job, batch.disqualified)
+        self._worker, self._job, self.buffers, self._batch = worker, worker.job, buffers, batch
         self._play, self._shared = worker.shared.play, worker.shared
         self._rows = np.zeros(batch.stop - batch.start, ROW)
-        self._again = Reruns(worker, engine_input)
-        self._unrecorded = False  # The game's moves are followed, but its seed brings it back.
+        self._again = Reruns(worker, buffers)
+        self._unrecorded = False  # Its moves are not stored, since its seed reproduces the game.
         self._players: dict[int, Player] = {}
         self._moves = array("q")
         self._shown: Counter[str] = Counter()
-        self.outcome = Outcome(batch, recorded=bool(engine_input.by_python))
+        self.outcome = Outcome(batch, recorded=bool(buffers.by_python))
         self._set_up()
 
     def _set_up(self) -> None:
@@ -53,17 +52,14 @@ class BatchPlayer:
         play.game, play.stop, play.seed = self._batch.start, self._batch.stop, plan.seed
         play.round, play.lineup, play.order = place.round, place.table, place.seating
         play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
-        pointers: Any = (
-            self.engine_input.lineups,
-            self.engine_input.entrants,
-            self._rows.ctypes.data_as(ctypes.POINTER(Row)),
-        )
+        rows = self._rows.ctypes.data_as(ctypes.POINTER(Row))
+        pointers: Any = self.buffers.lineups, self.buffers.entrants, rows
         play.lineups, play.entrants, play.rows = pointers
         play.lineup_count = len(plan.tables)
-        play.memories[: plan.seats] = [memory.address for memory in self.engine_input.memories]
+        play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
         play.hand.greedy = greedy_seat()
         game_loop.list_seatings(play)
-        self._shared.seated = True
+        self._shared.in_batch = True
         self._watch_next(play.game)
 
     def _watch_next(self, game: int) -> None:
@@ -75,7 +71,7 @@ class BatchPlayer:
         deadline, sliced, hands = began + self._batch.seconds, began, 1
         serve = {
             hand_loop.ASKING: self._ask,
-            hand_loop.REFUSED: self._refused,
+            hand_loop.REFUSED: self._take_over,
             game_loop.GAME_STARTED: self._game_started,
             game_loop.HAND_ENDED: self._hand_ended,
             game_loop.GAME_ENDED: self._game_ended,
@@ -105,7 +101,7 @@ class BatchPlayer:
         rules, players = plan.variants[plan.tables[play.lineup].variant], play.hand.rules.players
         self._players, self._moves, self._unrecorded = {}, array("q"), False
         for seat in range(players):
-            bot, known_failure = self.engine_input.bots[play.seated[seat]], self._known_failure(seat)
+            bot, known_failure = self.buffers.bots[play.seated[seat]], self._known_failure(seat)
             if not bot or play.rows[play.row_count].forfeits >> seat & 1:
                 continue
             if known_failure and known_failure.hand == BEFORE_PLAY:
@@ -117,9 +113,8 @@ class BatchPlayer:
                         view_buffer = self._worker.view_buffers[seat]
                         self._players[seat] = bot.player(seat, players, rules, play.key, view_buffer)
                 except StrategyFailedError as failed:
-                    self._fail(
-                        Failure(self._label(seat), failed.kind, failed.reason, failed.trace, game=play.game, seat=seat)
-                    )
+                    reason = failed.kind, failed.reason, failed.trace
+                    self._fail(Failure(self._label(seat), *reason, game=play.game, seat=seat))
 
     def _ask(self) -> None:
         hand = self._play.hand
@@ -137,16 +132,16 @@ class BatchPlayer:
         except StrategyFailedError as failed:
             self._fail(self._at_this_move(failed))
         except MiscompiledError as error:
-            bot = self.engine_input.bots[self._play.seated[seat]]
+            bot = self.buffers.bots[self._play.seated[seat]]
             assert bot
-            raise bot.distrust(error) from None
+            raise bot.mark_miscompiled(error) from None
 
     def _at_this_move(self, failed: StrategyFailedError) -> Failure:
         hand = self._play.hand
         where = describe_position(hand), self._play.game, hand.seat, hand.number, hand.now.move_count
         return Failure(self._label(hand.seat), failed.kind, failed.reason, failed.trace, *where)
 
-    def _refused(self) -> None:
+    def _take_over(self) -> None:
         """Machine code raised, gave up, or broke a rule. Python is to decide, so it takes the seat over."""
         play, seat = self._play, self._play.hand.seat
         so_far = play.hand.history[: play.hand.now.move_count]
@@ -195,26 +190,21 @@ class BatchPlayer:
 
 
 @functools.lru_cache(maxsize=2)
-def _input_for(worker: Worker, token: str, absent: frozenset[str]) -> EngineInput:
-    assert worker.job
-    return EngineInput(worker.job, worker, absent)
+def _buffers_for(worker: Worker, token: str, absent: frozenset[str]) -> EngineBuffers:
+    return EngineBuffers(worker.job, worker, absent)
 
 
 def get_ready(worker: Worker, disqualified: frozenset[str]) -> None:
     """Loads all that the job needs, so that no batch is slowed by it."""
-    assert worker.job
-    _input_for(worker, worker.job.token, disqualified)
+    _buffers_for(worker, worker.job.token, disqualified)
 
 
 def play_batch(worker: Worker, batch: Batch) -> Outcome:
-    assert worker.job
-    player = BatchPlayer(worker, batch)
+    player = BatchRunner(worker, batch)
     outcome = player.run()
     if batch.audit_seconds or not batch.replaying:
-        outcome.audited = Reruns(worker, player.engine_input).audit(outcome)
+        outcome.audited = Reruns(worker, player.buffers).audit(outcome)
     if not batch.replaying:
-        engine_input = player.engine_input
-        outcome.tallies = count.tally(
-            worker.job.plan, batch.start, outcome.rows, engine_input.habits(), engine_input.histograms
-        )
+        counts = player.buffers
+        outcome.tallies = count.tally(worker.job.plan, batch.start, outcome.rows, counts.habits(), counts.histograms)
     return outcome

@@ -1,4 +1,4 @@
-"""Runs calls in a worker process, and turns its hangs and deaths into a strategy's failure."""
+"""The parent's side of a worker process: sends it calls, and reports a hang or a crash as a strategy's failure."""
 
 import ctypes
 import logging
@@ -33,7 +33,7 @@ LEAST_LOADING_SECONDS = 5.0
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
 _FROM_OUTSIDE = {-getattr(signal, name, 15) for name in ("SIGKILL", "SIGTERM", "SIGHUP")}
-# The worker finds what its parent finds, apart from files in the current folder that hide a library.
+# The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
 _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -56,7 +56,7 @@ class CapturedOutput:
             self._room = max(0, self._room - len(text))
 
     def log_once(self, level: int, message: str) -> None:
-        """Each worker gives the same notices."""
+        """Logs a message only the first time, since every worker sends it."""
         with self._lock:
             is_new = message not in self._logged
             self._logged.add(message)
@@ -75,7 +75,7 @@ class _StoppedError(Exception):
 
 class _Subprocess:
     def __init__(self, output: CapturedOutput) -> None:
-        descriptor, self._shared_path = tempfile.mkstemp(prefix="rummysim-desk-")
+        descriptor, self._shared_path = tempfile.mkstemp(prefix="rummysim-shared-")
         with os.fdopen(descriptor, "r+b") as file:
             file.write(bytes(ctypes.sizeof(SharedState)))
             file.flush()
@@ -86,7 +86,7 @@ class _Subprocess:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=_ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C is for the parent alone, and the family can be killed as one.
+            start_new_session=True,  # Only the parent gets Ctrl-C, and the whole process group can be killed.
         )
         self.token, self._output = "", output
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -159,25 +159,33 @@ def _death(status: int) -> str:
 
 def _blame(shared: SharedState, kind: str, reason: str, job: Job) -> Failure:
     play, strategies = shared.play, job.plan.strategies
-    if shared.suspect == THE_MOVER:
+    if shared.running_entrant == THE_MOVER:
         hand = play.hand
         where = describe_position(hand), play.game, hand.seat, hand.number, hand.now.move_count
         return Failure(strategies[play.seated[hand.seat]].label, kind, reason, "", *where)
-    if not shared.seated:
+    if not shared.in_batch:
         loading = (LOAD, f"could not load: it {reason}")
-        return Failure(strategies[shared.suspect].label, *(loading if shared.activity == LOADING else (kind, reason)))
+        return Failure(
+            strategies[shared.running_entrant].label, *(loading if shared.activity == LOADING else (kind, reason))
+        )
     # Only a program that has stopped reading can hang on being told the result of the game before.
     game = play.game - (shared.activity != LOADING)
-    return Failure(strategies[shared.suspect].label, kind, reason, game=game, seat=play.seated[:].index(shared.suspect))
+    return Failure(
+        strategies[shared.running_entrant].label,
+        kind,
+        reason,
+        game=game,
+        seat=play.seated[:].index(shared.running_entrant),
+    )
 
 
-def _raise_if_ours(shared: SharedState, status: int | None, job: Job) -> None:
-    """Raises if the worker was lost to our test of machine code, or if that crashed: no Python of a bot's can."""
+def _raise_if_miscompiled(shared: SharedState, status: int | None, job: Job) -> None:
+    """Raises if the worker was lost while testing or running machine code, which is not the bot's fault."""
     play, strategies = shared.play, job.plan.strategies
     if shared.activity == VERIFYING:
         reason = "a move did not end while its machine code was tested against Python; look for an endless loop"
-        raise MiscompiledError(reason, strategies[shared.suspect].source)
-    in_play = shared.activity != IDLE and shared.suspect == THE_MOVER and play.hand.phase in DECISION_IN
+        raise MiscompiledError(reason, strategies[shared.running_entrant].source)
+    in_play = shared.activity != IDLE and shared.running_entrant == THE_MOVER and play.hand.phase in DECISION_IN
     if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], DECISION_IN[play.hand.phase]):
         strategy = strategies[play.seated[play.hand.seat]]
         if job.compiles(strategy) and not strategy.command:
@@ -205,7 +213,7 @@ class WorkerProcess:
             return self._process
 
     def call(self, job: Job, function: Callable[..., T], *arguments: Any) -> T:
-        """`function(workshop, *arguments)` in the worker. Raises BatchFailedError if a strategy hangs or kills it."""
+        """`function(worker, *arguments)` in the worker. Raises BatchFailedError if a strategy hangs or kills it."""
         last_death = None
         for _ in range(_ATTEMPTS):
             process = self._started()
@@ -219,7 +227,7 @@ class WorkerProcess:
                 process.end(gently=False)
                 self._process = None
             if status not in _FROM_OUTSIDE and not self._closed:
-                _raise_if_ours(shared, status, job)
+                _raise_if_miscompiled(shared, status, job)
             if status is None:
                 reason = f"gave no answer within {process.patience(job.move_timeout):g} s"
                 raise BatchFailedError(_blame(shared, HANG, reason, job))

@@ -73,13 +73,12 @@ def _kind_of_difference(played: list[int], instead: list[int], drawing: bool) ->
 
 def review_game(worker: Worker, game: int, seat: int, moves: list[int], critic: int) -> Review:
     """The critic is an entrant of the job. It is shown every position that `seat` faced, in order."""
-    assert worker.job
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
     place = plan.place(game)
     table = plan.tables[place.table]
     referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
-    referee.welcome_strategies()
-    hand, bot, shared.seated = referee.hand, worker.bot(critic), False
+    referee.install_greedy_seat()
+    hand, bot, shared.in_batch = referee.hand, worker.bot(critic), False
     try:
         with shared.doing(LOADING, critic):
             player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])

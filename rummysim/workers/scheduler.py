@@ -7,14 +7,12 @@ from collections import Counter
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from rummysim.plans.batch import Batch, Outcome
+from rummysim.plans.batch import Batch, Outcome, Span
 from rummysim.plans.plan import Job
-from rummysim.workers.local_pool import Executor
-from rummysim.workers.retry import MOST_FAILURES
+from rummysim.workers.local_executor import Executor
+from rummysim.workers.retry import FAILURES_TO_DISQUALIFY
 
 log = logging.getLogger("rummysim")
-
-Span = tuple[int, int]
 
 MOST_GAMES = 100_000  # In one batch. This bounds the memory of every process.
 MOST_RECORDED_GAMES = 8_000
@@ -49,7 +47,8 @@ class Scheduler:
         self.executor.prepare(job, frozenset(self.disqualified), seconds)
         self._since = time.perf_counter()
 
-    def _cut(self, job: Job, free: list[Span], slots: int, lead: int | None) -> Batch:
+    def _next_batch(self, job: Job, free: list[Span], slots: int, in_order: bool) -> Batch:
+        """Takes its games off the heap of free spans."""
         left = sum(stop - start for start, stop in free)
         start, stop = heapq.heappop(free)
         while free and free[0][0] == stop:
@@ -61,21 +60,20 @@ class Scheduler:
             seconds *= 3
         else:
             size, seconds = left / slots, _FIRST_SECONDS
-        size = min(size, self._most_games, lead or size)
+        size = min(size, self._most_games, max(200, start) if in_order else size)
         end = min(stop, job.plan.cut_after(start + max(int(size) - 1, 0)))
         if end < stop:
             heapq.heappush(free, (end, stop))
         return Batch(start, end, seconds, dict.fromkeys(self.disqualified, 0), dict(self.failure_counts))
 
-    def _learn(self, asked: Batch, outcome: Outcome) -> None:
+    def _update_estimates(self, asked: Batch, outcome: Outcome) -> None:
         if len(outcome.rows):
             rate = len(outcome.rows) / max(outcome.seconds, 1e-6)
             self._games_per_second = (rate + (self._games_per_second or rate)) / 2
             self._most_games = MOST_RECORDED_GAMES if outcome.recorded else MOST_GAMES
         self.failure_counts += Counter(outcome.batch.failure_counts) - Counter(asked.failure_counts)
-        out = set(outcome.batch.disqualified) | {
-            label for label, count in self.failure_counts.items() if count >= MOST_FAILURES
-        }
+        out = {label for label, count in self.failure_counts.items() if count >= FAILURES_TO_DISQUALIFY}
+        out |= set(outcome.batch.disqualified)
         for label in sorted(out - self.disqualified):
             log.warning("%s is disqualified: it cannot load, or it keeps hanging or crashing.", label)
         self.disqualified |= out
@@ -86,33 +84,35 @@ class Scheduler:
         With `in_order` they come by game number, and little is played ahead, for a caller who may stop early.
         """
         free = sorted(span for span in spans if span[0] < span[1])
-        flying: dict[Future[Outcome], Batch] = {}
-        landed: list[Outcome] = []
+        running: dict[Future[Outcome], Batch] = {}
+        finished: list[Outcome] = []
         if not free:
             return
         try:
             self._prepare(job, sum(stop - start for start, stop in free) + more)
-            while free or flying:
+            while free or running:
                 slots = self.executor.slots(job)
-                while free and len(flying) < slots:
-                    batch = self._cut(job, free, slots, max(200, free[0][0]) if in_order else None)
-                    flying[self.executor.submit(job, batch)] = batch
-                for future in wait(flying, 0.5, FIRST_COMPLETED).done:
-                    batch, outcome = flying.pop(future), future.result()
-                    self._learn(batch, outcome)
+                while free and len(running) < slots:
+                    batch = self._next_batch(job, free, slots, in_order)
+                    running[self.executor.submit(job, batch)] = batch
+                for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                    batch, outcome = running.pop(future), future.result()
+                    self._update_estimates(batch, outcome)
                     if outcome.stop < batch.stop:
                         heapq.heappush(free, (outcome.stop, batch.stop))
-                    landed.append(outcome)
+                    finished.append(outcome)
                     if slots == 1 and free and job.trusted:
                         self._prepare(job, sum(stop - start for start, stop in free) + more)
                 # Refill before the caller stores anything, so that no worker waits for the disk.
-                while free and slots > 1 and len(flying) < slots and not any(done.fatal for done in landed):
-                    batch = self._cut(job, free, slots, max(200, free[0][0]) if in_order else None)
-                    flying[self.executor.submit(job, batch)] = batch
-                landed.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))
-                awaited = min([batch.start for batch in flying.values()] + [span[0] for span in free[:1]], default=None)
-                while landed and not (in_order and awaited is not None and awaited < landed[0].start):
-                    yield (outcome := landed.pop(0))
+                while free and slots > 1 and len(running) < slots and not any(done.fatal for done in finished):
+                    batch = self._next_batch(job, free, slots, in_order)
+                    running[self.executor.submit(job, batch)] = batch
+                finished.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))
+                awaited = min(
+                    [batch.start for batch in running.values()] + [span[0] for span in free[:1]], default=None
+                )
+                while finished and not (in_order and awaited is not None and awaited < finished[0].start):
+                    yield (outcome := finished.pop(0))
                     if outcome.fatal:
                         return
         finally:

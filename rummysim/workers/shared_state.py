@@ -1,4 +1,4 @@
-"""The memory that a worker shares with its watcher: what it is doing, and the whole state of play."""
+"""The memory that a worker shares with its parent, which reads it to detect a hang and to see whose move it is."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from ctypes import Structure
 from rummysim.engine.game_loop import Schedule
 from rummysim.native.decorators import record
 
-# All but the first are timed. The last is the test of machine code against Python.
+# What the worker is doing. There is no time limit on IDLE. VERIFYING is the test of machine code against Python.
 IDLE, LOADING, PLAYING, VERIFYING = range(4)
 THE_MOVER = -1
 
@@ -15,26 +15,26 @@ THE_MOVER = -1
 @record
 class SharedState(Structure):
     activity: int
-    suspect: int  # The entrant whose code runs, or THE_MOVER.
-    seated: int  # Whether a batch is in play.
-    beat: int
+    running_entrant: int  # The entrant whose code runs, or THE_MOVER.
+    in_batch: int
+    heartbeat: int
     play: Schedule
 
     def progress(self) -> tuple[int, ...]:
         """Changes whenever a strategy has answered."""
         hand = self.play.hand
-        return self.activity, self.beat, self.play.game, hand.number, hand.now.move_count, hand.phase
+        return self.activity, self.heartbeat, self.play.game, hand.number, hand.now.move_count, hand.phase
 
     def tick(self) -> None:
-        """A move has been made away from the game in play."""
-        self.beat += 1
+        """Shows progress for a move in a game that is replayed on the side."""
+        self.heartbeat += 1
 
     @contextmanager
-    def doing(self, activity: int, suspect: int = THE_MOVER) -> Iterator[None]:
-        before = self.activity, self.suspect
-        self.beat += 1
-        self.activity, self.suspect = activity, suspect
+    def doing(self, activity: int, running_entrant: int = THE_MOVER) -> Iterator[None]:
+        before = self.activity, self.running_entrant
+        self.heartbeat += 1
+        self.activity, self.running_entrant = activity, running_entrant
         try:
             yield
         finally:
-            self.activity, self.suspect = before
+            self.activity, self.running_entrant = before

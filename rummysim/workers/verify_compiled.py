@@ -60,7 +60,7 @@ def time_limit(seconds: float) -> Iterator[None]:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, None)
 
 
-class HandedOverError(Exception):
+class GaveBackError(Exception):
     """Machine code gave the move back, so there is no more of it to test in this game."""
 
 
@@ -77,7 +77,7 @@ class ComparingPlayer(Player):
         answer = self._compiled.answer(trial)
         if answer == FAILED:
             self._interpreted.move(hand)
-            raise HandedOverError(self._compiled.why_it_gave_back())
+            raise GaveBackError(self._compiled.why_it_gave_back())
         compare(self._interpreted, hand, answer, illegal=play_answer(trial, answer) != state_machine.LEGAL)
         if trial.rng[seat].state != hand.rng[seat].state:
             raise MiscompiledError("its machine code draws other random numbers than Python. The fault is rummysim's.")
@@ -86,11 +86,9 @@ class ComparingPlayer(Player):
 
 def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
     players = (2, 3, 2, 4, 2)[number % 5]
-    referee, seating = (
-        Referee(_SAMPLE_RULES[number % len(_SAMPLE_RULES)], players, _SAMPLE_SEED, number),
-        hand_loop.Seating(),
-    )
-    referee.welcome_strategies()
+    referee = Referee(_SAMPLE_RULES[number % len(_SAMPLE_RULES)], players, _SAMPLE_SEED, number)
+    seating = hand_loop.Seating()
+    referee.install_greedy_seat()
     for seat in range(players):
         if seat != number % players:
             seating.seats[seat] = greedy_seat()
@@ -101,9 +99,9 @@ def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], Non
             tick()
 
 
-def first_verdict(new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
+def verify_on_sample(new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
     """Why the machine code must not be used, or nothing."""
-    handovers: Counter[str] = Counter()
+    given_back: Counter[str] = Counter()
     games = 0
     try:
         with time_limit(_SAMPLE_SECONDS):
@@ -113,10 +111,10 @@ def first_verdict(new_player: Callable[[], ComparingPlayer], tick: Callable[[], 
                     _play_sample(new_player(), games - 1, tick)
                 except StrategyFailedError:
                     pass  # It is the strategy's own, and the run will meet it in its place.
-                except HandedOverError as handover:
-                    handovers[str(handover)] += 1
+                except GaveBackError as reason:
+                    given_back[str(reason)] += 1
     except MiscompiledError as error:
         return error.reason
-    if handovers.total() > games / 2:
-        return f"{handovers.most_common(1)[0][0]} (Python had to take over in most games)"
+    if given_back.total() > games / 2:
+        return f"{given_back.most_common(1)[0][0]} (Python had to take over in most games)"
     return ""

@@ -1,4 +1,4 @@
-"""What a process that plays keeps between batches: loaded strategies and running programs."""
+"""The state of a worker between batches: its job, its loaded strategies and its running programs."""
 
 import logging
 import textwrap
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from rummysim.bots.compiler.errors import NotCompilableError
-from rummysim.bots.compiler.program import Start
+from rummysim.bots.compiler.translation import Start
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError
 from rummysim.bots.find_class import DECISIONS
@@ -16,8 +16,8 @@ from rummysim.bots.parameters import Parameter
 from rummysim.bots.players import Player, ViewBuffer
 from rummysim.bots.programs import Program, ProgramPlayer
 from rummysim.bots.randomness import uses_global_randomness
-from rummysim.engine import random_streams
 from rummysim.engine.native_forms import install_native_forms
+from rummysim.engine.random_streams import PROGRAM_SEED, derive
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Seat
 from rummysim.plans.batch import BatchFailedError, Failure
@@ -35,7 +35,7 @@ def interpreted_notice(label: str, why: str) -> str:
 
 
 @dataclass(frozen=True)
-class Profile:
+class StrategyInfo:
     """What loading a strategy showed."""
 
     about: str = ""
@@ -46,10 +46,10 @@ class Profile:
 
 @dataclass
 class LoadedEntrant:
-    """A strategy with its parameters, ready to sit down."""
+    """A loaded strategy or a program, with the parameters of one entrant."""
 
     values: Mapping[str, Setting]
-    script: LoadedStrategy | None = None
+    strategy: LoadedStrategy | None = None
     compiled: Compiled | None = None
     start: Start = field(default_factory=Start)
     program: Program | None = None
@@ -58,35 +58,31 @@ class LoadedEntrant:
         """With 0 for each decision that Python has to make."""
         if self.compiled:
             return self.compiled.seat()
-        defined = self.script.definition.decisions if self.script else DECISIONS
+        defined = self.strategy.definition.decisions if self.strategy else DECISIONS
         return Seat(*(0 if name in defined else getattr(greedy_seat(), name) for name in DECISIONS))
 
-    def distrust(self, difference: MiscompiledError) -> MiscompiledError:
-        assert self.script and self.compiled
-        return self.script.distrust(self.compiled, self.values, difference.reason)
+    def mark_miscompiled(self, difference: MiscompiledError) -> MiscompiledError:
+        assert self.strategy and self.compiled
+        return self.strategy.mark_miscompiled(self.compiled, self.values, difference.reason)
 
     def player(self, seat: int, players: int, rules: Rules, key: int, view_buffer: ViewBuffer) -> Player:
         if self.program:
-            seed = (
-                random_streams.derive(
-                    random_streams.derive(random_streams.derive(key, 0), random_streams.PROGRAM_SEED), seat
-                )
-                & 0x7FFFFFFF
-            )
+            seed = derive(derive(derive(key, 0), PROGRAM_SEED), seat) & 0x7FFFFFFF
             return ProgramPlayer(self.program, seat, players, rules.for_players(players), seed)
-        assert self.script
+        assert self.strategy
         if self.compiled:
-            return self.script.compiled_player(self.compiled, self.start, self.values, seat, view_buffer)
-        return self.script.interpreted_player(self.values, seat, view_buffer)
+            return self.strategy.compiled_player(self.compiled, self.start, self.values, seat, view_buffer)
+        return self.strategy.interpreted_player(self.values, seat, view_buffer)
 
 
 class Worker:
+    job: Job  # Set by `take`, which comes before any other call.
+
     def __init__(self, shared: SharedState | None = None) -> None:
         self.shared = shared or SharedState()
         self.view_buffers = [ViewBuffer() for _ in range(4)]
         self.programs: dict[tuple[str, str], Program] = {}
-        self.job: Job | None = None
-        self._scripts: dict[str, LoadedStrategy] = {}
+        self._strategies: dict[str, LoadedStrategy] = {}
         self._bots: dict[int, LoadedEntrant] = {}
 
     def take(self, job: Job) -> None:
@@ -94,7 +90,7 @@ class Worker:
 
     @contextmanager
     def _loading(self, label: str) -> Iterator[None]:
-        self.shared.seated = False
+        self.shared.in_batch = False
         try:
             yield
         except StrategyFailedError as failed:
@@ -103,34 +99,28 @@ class Worker:
     def _load(self, job: Job, entrant: int, compile: bool) -> tuple[LoadedEntrant, str]:
         """Also gives the reason if it does not compile."""
         strategy = job.plan.strategies[entrant]
+        digest, values = strategy.source, strategy.parameters
         with self._loading(strategy.label):
             with self.shared.doing(LOADING, entrant):
-                if strategy.source not in self._scripts:
-                    self._scripts[strategy.source] = LoadedStrategy(
-                        job.sources[strategy.source], strategy.label, self.shared
-                    )
-            script = self._scripts[strategy.source]
-            script.try_values(strategy.parameters, entrant)
-            if compile and job.compiles(strategy):
-                try:
-                    return LoadedEntrant(
-                        strategy.parameters, script, *script.compiled(strategy.parameters, entrant)
-                    ), ""
-                except NotCompilableError as refusal:
-                    return LoadedEntrant(strategy.parameters, script), str(refusal)
-            return LoadedEntrant(strategy.parameters, script), ""
+                if digest not in self._strategies:
+                    self._strategies[digest] = LoadedStrategy(job.sources[digest], strategy.label, self.shared)
+            loaded = self._strategies[digest]
+            loaded.try_values(values, entrant)
+            try:
+                code = loaded.compiled(values, entrant) if compile and job.compiles(strategy) else ()
+            except NotCompilableError as refusal:
+                return LoadedEntrant(values, loaded), str(refusal)
+            return LoadedEntrant(values, loaded, *code), ""
 
-    def profile(self, entrant: int, compile: bool) -> Profile:
+    def inspect(self, entrant: int, compile: bool) -> StrategyInfo:
         """Loads a strategy, and compiles it into the cache for all workers."""
-        assert self.job
         bot, why_interpreted = self._load(self.job, entrant, compile)
-        assert bot.script
-        definition = bot.script.definition
+        assert bot.strategy
+        definition = bot.strategy.definition
         unseeded = uses_global_randomness([decision.function for decision in definition.decisions.values()])
-        return Profile(definition.about, definition.parameters, why_interpreted, unseeded)
+        return StrategyInfo(definition.about, definition.parameters, why_interpreted, unseeded)
 
     def bot(self, entrant: int) -> LoadedEntrant:
-        assert self.job
         if entrant not in self._bots:
             self._bots[entrant] = self._ready(self.job, self.job.plan.strategies[entrant], entrant)
         return self._bots[entrant]

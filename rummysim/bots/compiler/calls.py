@@ -12,21 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import (
-    classes,
-    functions,
-    heap,
-    intrinsics,
-    members,
-    numbers,
-    operators,
-    scopes,
-    syntax_trees,
-)
+from rummysim.bots.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
 from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
 from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS, SPREAD_FORMS, Inline, Managed
+from rummysim.bots.compiler.syntax_trees import definition_of
 from rummysim.bots.compiler.types import (
     NONE,
     UNKNOWN,
@@ -70,7 +61,7 @@ def code_of(function: Any) -> Code:
     origin = classes.origin_of(function)
     if not origin:
         raise refusal_for(function)
-    definition = syntax_trees.definition_of(function, trusted=origin is not Origin.BOT)
+    definition = definition_of(function, trusted=origin is not Origin.BOT)
     outer = {*function.__globals__, *function.__code__.co_freevars}
     return Code(scopes.scope_of(definition, not outer.isdisjoint(scopes.EAGER_BUILTINS)), function, origin)
 

@@ -181,12 +181,9 @@ def converted(given: Any) -> Group | Object | None:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
         return Group(cls, {given._slot: Word(getattr(given, given._slot))})
-    if cls is BuiltinMethodType and isinstance(
-        owner := given.__self__, decorators.Value
-    ):  # A method in its native form.
-        return Group(
-            MethodType, {"function": decorators.compiled_form(getattr(type(owner), given.__name__)), "self": owner}
-        )
+    if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):  # A method in its native form.
+        function = decorators.compiled_form(getattr(type(given.__self__), given.__name__))
+        return Group(MethodType, {"function": function, "self": given.__self__})
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):

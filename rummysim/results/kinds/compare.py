@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rummysim import lazy_pandas as pd
 from rummysim.results.run import Run, bounds_of
 from rummysim.stats.intervals import Estimate
 from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
@@ -25,8 +25,13 @@ class Look:
     verdict: Verdict
 
 
+@dataclass(frozen=True)
+class CompareSettings:
+    test: dict[str, float]  # The fields of a `Test`.
+
+
 def test_of(manifest: Manifest) -> Test:
-    return Test(**manifest.settings["test"])
+    return Test(**CompareSettings(**manifest.settings).test)
 
 
 def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
@@ -52,6 +57,8 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
 
 class Comparison(Run):
     """`verdict` is H1, H0, "no difference" or "undecided". `trace` has the LLR at each look."""
+
+    fixed_in_advance = False
 
     @functools.cached_property
     def _looks(self) -> list[Look]:
@@ -102,3 +109,6 @@ class Comparison(Run):
         test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
         early = self.verdict != "undecided"
         return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain
+
+
+RESULTS = Comparison

@@ -1,24 +1,30 @@
 """A sweep's points, each paired with the first."""
 
 import functools
+from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
+from rummysim import lazy_pandas as pd
 from rummysim.results.run import MEASURES, Run, bounds_of
 from rummysim.stats.intervals import Estimate, paired_difference
 
 FIGURES = ("win_rate", *MEASURES)
 
 
+@dataclass(frozen=True)
+class SweepSettings:
+    points: list[dict[str, Any]]
+
+
 class Sweep(Run):
     """`points` has a row for each point. `summary` has one for each point and strategy."""
 
-    @property
+    @functools.cached_property
     def values(self) -> list[dict[str, Any]]:
         """What was set at each point. A point's number is that of its variant."""
-        return list(self.manifest.settings["points"])
+        return SweepSettings(**self.manifest.settings).points
 
     @functools.cached_property
     def lineups(self) -> list[tuple[int, ...]]:
@@ -33,7 +39,7 @@ class Sweep(Run):
         if not point:
             return Estimate(0.0, 0.0, 0.0)
         after, before = (
-            self.record_of(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
+            self.wins_and_games(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
         )
         return paired_difference(after, before)
 
@@ -81,3 +87,6 @@ class Sweep(Run):
             )
         whole = {key: points[0][key] for key in ("run", "seed", "seconds", "complete")}
         return whole | {"games": self.contents.games, "points": points}
+
+
+RESULTS = Sweep

@@ -2,11 +2,13 @@
 
 import functools
 import itertools
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rummysim import lazy_pandas as pd
 from rummysim.results.run import Run, bounds_of
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Estimate
@@ -14,8 +16,22 @@ from rummysim.stats.pairs import Pairs, compare_pairs
 from rummysim.stats.ratings import Ints, Ratings, rate
 
 
+@dataclass(frozen=True)
+class TournamentSettings:
+    entrants: list[str]  # All labels, with those that could not load.
+    budgeted: bool  # Its size was given for all tables together, not for each.
+
+
 class Tournament(Run):
     """`summary` also has ratings and ranks, and is sorted by them. See `pairs`, `cycles` and `nash` too."""
+
+    @functools.cached_property
+    def settings(self) -> TournamentSettings:
+        return TournamentSettings(**self.manifest.settings)
+
+    @property
+    def standings_path(self) -> Path:
+        return self.folder.path / "standings.csv"
 
     @functools.cached_property
     def _counted(self) -> list[int]:
@@ -126,8 +142,9 @@ class Tournament(Run):
         absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
         absent |= {"elo": None, "rank": None, "rank_range": None, "disqualified": True}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
-        result["strategies"] = [
-            played.get(name) or absent | {"name": name} for name in self.manifest.settings["entrants"]
-        ]
+        result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.settings.entrants]
         extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
         return result | extras | {"cycles": self.cycles, "nash": self.nash}
+
+
+RESULTS = Tournament

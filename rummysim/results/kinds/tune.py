@@ -1,34 +1,42 @@
 """What a search for parameters found, and how that did on boards that it never saw."""
 
 import functools
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rummysim import lazy_pandas as pd
 from rummysim.results.run import Run, bounds_of
 from rummysim.stats.intervals import Estimate, paired_difference
 from rummysim.store.search_log import SearchLog, read_search
 from rummysim.values import Setting
 
+TUNED = "tuned.toml"
 BEFORE, AFTER = 0, 1  # The entrants of the final check.
+
+
+@dataclass(frozen=True)
+class TuneSettings:
+    label: str
+    budget: int
+    space: dict[str, dict[str, Any]]  # The kind, low and high of each parameter in the search.
+    target_rate: float | None
+    out: str | None  # The strategy file that was asked for.
 
 
 class Tuning(Run):
     """`parameters` are those found. `summary` and `games` cover the final check; `history` the search."""
 
+    fixed_in_advance = False
+
+    @functools.cached_property
+    def settings(self) -> TuneSettings:
+        return TuneSettings(**self.manifest.settings)
+
     @functools.cached_property
     def search(self) -> SearchLog:
         return read_search(self.folder.path)
-
-    @property
-    def target_rate(self) -> float | None:
-        return self.manifest.settings["target_rate"]  # type: ignore[no-any-return]
-
-    @property
-    def searched(self) -> dict[str, dict[str, Any]]:
-        """The kind, low and high of each parameter in the search."""
-        return dict(self.manifest.settings["space"])
 
     @property
     def opponents(self) -> list[str]:
@@ -60,7 +68,7 @@ class Tuning(Run):
 
     @property
     def gain(self) -> Estimate:
-        return paired_difference(self.record_of(AFTER), self.record_of(BEFORE))
+        return paired_difference(self.wins_and_games(AFTER), self.wins_and_games(BEFORE))
 
     @property
     def history(self) -> Any:
@@ -72,7 +80,7 @@ class Tuning(Run):
             "lowest_rate": [min(generation.rates) for generation in generations],
             "highest_rate": [max(generation.rates) for generation in generations],
         }
-        paths = {name: [generation.centre[name] for generation in generations] for name in self.searched}
+        paths = {name: [generation.centre[name] for generation in generations] for name in self.settings.space}
         return pd.DataFrame(figures | {f"{n}_value" if n in figures else n: path for n, path in paths.items()})
 
     @property
@@ -88,7 +96,10 @@ class Tuning(Run):
             "parameters": self.parameters,
             **{name: {"win_rate": rate.value, "ci95": bounds_of(rate)} for name, rate in rates.items()},
             "gain": {"value": self.gain.value, "ci95": bounds_of(self.gain), "significant": self.gain.above(0)},
-            "target_rate": self.target_rate,
+            "target_rate": self.settings.target_rate,
             "search_games": self.search.games,
-            "out": self.manifest.settings["out"],
+            "out": self.settings.out,
         }
+
+
+RESULTS = Tuning

@@ -1,22 +1,48 @@
-"""Plans and plays a sequential test."""
+"""`compare`: a sequential test."""
 
 import dataclasses
 from contextlib import closing
-from typing import Any
+from typing import Any, Unpack
 
 from rummysim.errors import InputError
 from rummysim.plans.plan import Plan, Table
-from rummysim.results.kinds.compare import looks, test_of
+from rummysim.results.kinds.compare import CompareSettings, Comparison, looks, test_of
 from rummysim.stats.sequential import Test
 from rummysim.store.manifest import Manifest
-from rummysim.studies.kinds.simulate import name_lineup
-from rummysim.studies.options import GAMES
+from rummysim.studies import defaults
+from rummysim.studies.options import GAMES, PlayOptions, read_options
+from rummysim.studies.planning import name_lineup, new_manifest, rounds_for
 from rummysim.studies.progress import showing_progress
-from rummysim.studies.sitting import Sitting
-from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.studies.runner import Runner, start_run
+from rummysim.studies.study import Study
+from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range, show
 
 _ELO, _ERROR_RATE = Range(float, -1000, 1000), Range(float, 0.000001, 0.4)
+
+
+def compare(
+    a: Any,
+    b: Any = None,
+    *,
+    against: Any = None,
+    elo0: float = defaults.ELO0,
+    elo1: float = defaults.ELO1,
+    alpha: float = defaults.ERROR_RATE,
+    beta: float = defaults.ERROR_RATE,
+    max_games: int | str = defaults.MAX_GAMES,
+    **options: Unpack[PlayOptions],
+) -> Comparison:
+    """Plays only until it is clear whether `a` is better than `b`. They may also come as one list.
+
+    >>> rummysim.compare("heuristic", "greedy", seed=1).verdict
+    'H1'
+    """
+    if b is None and isinstance(a, list) and len(a) == 2:
+        a, b = a
+    strategies, test = [a, b] if against is None else [a, b, against], read_test(elo0, elo1, alpha, beta)
+    with WorkerPool(read_options(options)) as pool:
+        return start_run(pool, plan_comparison(pool, strategies, test, max_games), Comparison)
 
 
 def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
@@ -31,47 +57,50 @@ def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
     return test
 
 
-def plan_comparison(
-    pool: WorkerPool, first: Any, second: Any, against: Any, test: Test, max_games: int | str
-) -> Manifest:
-    named = name_lineup([first, second] if against is None else [first, second, against])
-    tables = (Table((0, 1)),) if against is None else (Table((0, 2)), Table((1, 2)))
+def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_games: int | str) -> Manifest:
+    """A third strategy is the opponent of the other two."""
+    specs = name_lineup(strategies)
+    tables = (Table((0, 1)),) if len(specs) == 2 else (Table((0, 2)), Table((1, 2)))
     rounds = rounds_for(GAMES.read("max-games", max_games), 2 * len(tables))
-    plan = Plan(pool.options.seed, rounds, tuple(pool.load(named)), (pool.options.rules,), tables)
-    words = [named[0].text, named[1].text, *(["--against", named[2].text] if against is not None else [])]
+    plan = Plan(pool.options.seed, rounds, tuple(pool.load(specs)), (pool.options.rules,), tables)
+    words = [specs[0].text, specs[1].text, *(["--against", specs[2].text] if len(specs) == 3 else [])]
     words += [f"--{name}={show(value)}" for name, value in vars(test).items()]
-    return pool.manifest("compare", plan, [*words, "--max-games", plan.games], {"test": vars(test)})
+    return new_manifest(pool, "compare", plan, [*words, "--max-games", plan.games], CompareSettings(vars(test)))
 
 
-def play_until_decided(sitting: Sitting) -> None:
-    """Boards count in their order, and the run ends at the look that decides, whatever the batches were."""
-    manifest, contents = sitting.folder.manifest, sitting.contents
-    plan, test = manifest.plan, test_of(manifest)
-    reached = contents.batches[-1].stop if contents.batches else 0
-    if holes := contents.gaps(reached):
-        sitting.play(holes)
-        contents = sitting.folder.read()
-    made = looks(manifest, contents.tallies)
-    if made and made[-1].verdict != "undecided":
-        return
-    outcomes = sitting.scheduler.play(sitting.pool.job(plan), [(reached, plan.games)], in_order=True)
-    with showing_progress(sitting.pool.options.progress, reached, plan.games) as show_progress, closing(outcomes):
-        for outcome in outcomes:
-            contents.tallies.add(outcome.tallies)
-            made += looks(manifest, contents.tallies, len(made))
-            if made and made[-1].verdict != "undecided":
-                break
-            sitting.store(outcome)
-            llr = made[-1].llr if made else 0
-            show_progress(outcome.stop, f"LLR {llr:+.2f} (stops at {test.lower:+.2f} or {test.upper:+.2f})")
-        else:
+class _Comparison(Study):
+    def play(self, runner: Runner) -> None:
+        """Boards count in their order, and the run ends at the look that decides, whatever the batches were."""
+        manifest, contents = runner.folder.manifest, runner.contents
+        plan, test = manifest.plan, test_of(manifest)
+        reached = contents.batches[-1].stop if contents.batches else 0
+        if holes := contents.gaps(reached):
+            runner.play(holes)
+            contents = runner.folder.read()
+        made = looks(manifest, contents.tallies)
+        if made and made[-1].verdict != "undecided":
             return
-    decided_at = made[-1].rounds * plan.round_games
-    if outcome.stop == decided_at:
-        sitting.store(dataclasses.replace(outcome, fatal=None))
-        return
-    # Tallies cannot be cut, so the last batch is played again up to the deciding look. A strategy that is
-    # not repeatable may then leave the test open.
-    sitting.play([(outcome.start, decided_at)])
-    sitting.contents = sitting.folder.read()
-    play_until_decided(sitting)
+        outcomes = runner.scheduler.play(runner.pool.job(plan), [(reached, plan.games)], in_order=True)
+        with showing_progress(runner.pool.options.progress, reached, plan.games) as show_progress, closing(outcomes):
+            for outcome in outcomes:
+                contents.tallies.add(outcome.tallies)
+                made += looks(manifest, contents.tallies, len(made))
+                if made and made[-1].verdict != "undecided":
+                    break
+                runner.store(outcome)
+                llr = made[-1].llr if made else 0
+                show_progress(outcome.stop, f"LLR {llr:+.2f} (stops at {test.lower:+.2f} or {test.upper:+.2f})")
+            else:
+                return
+        decided_at = made[-1].rounds * plan.round_games
+        if outcome.stop == decided_at:
+            runner.store(dataclasses.replace(outcome, fatal=None))
+            return
+        # Tallies cannot be cut, so the last batch is played again up to the deciding look. With a strategy that
+        # is not repeatable, the test may then be undecided again.
+        runner.play([(outcome.start, decided_at)])
+        runner.contents = runner.folder.read()
+        self.play(runner)
+
+
+STUDY = _Comparison()

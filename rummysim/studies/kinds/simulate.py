@@ -1,27 +1,34 @@
-"""Plans one line-up."""
+"""`simulate`: one line-up."""
 
-from typing import Any
+from typing import Any, Unpack
 
-from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
-from rummysim.errors import InputError
 from rummysim.plans.plan import Plan, Table
+from rummysim.results.run import Run
 from rummysim.store.manifest import Manifest
-from rummysim.studies.options import GAMES
-from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.studies import defaults
+from rummysim.studies.options import GAMES, PlayOptions, read_options
+from rummysim.studies.planning import name_lineup, new_manifest, rounds_for
+from rummysim.studies.runner import start_run
+from rummysim.studies.study import Study
+from rummysim.studies.worker_pool import WorkerPool
+
+STUDY = Study()
 
 
-def name_lineup(strategies: Any) -> list[StrategySpec]:
-    given = as_list(strategies)
-    if not 2 <= len(given) <= 4:
-        cure = "For more, use `tournament`." if len(given) > 4 else "Add an opponent, such as greedy."
-        raise InputError(f"A table seats 2 to 4 strategies, not {len(given)}. {cure}")
-    return tell_apart([name_strategy(one) for one in given])
+def simulate(strategies: Any, games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]) -> Run:
+    """Plays a line-up of 2 to 4 strategies, every board in every seating.
+
+    >>> run = rummysim.simulate(["heuristic", "greedy"], games=1000, seed=1)
+    >>> print(run.summary["win_rate"].idxmax())
+    heuristic
+    """
+    with WorkerPool(read_options(options)) as pool:
+        return start_run(pool, plan_simulation(pool, strategies, games), Run)
 
 
 def plan_simulation(pool: WorkerPool, strategies: Any, games: int | str) -> Manifest:
-    named, count = name_lineup(strategies), GAMES.read("games", games)
-    pool.options.rules.cards_dealt(len(named))
-    table = Table(tuple(range(len(named))))
-    entrants = tuple(pool.load(named))
-    plan = Plan(pool.options.seed, rounds_for(count, table.games), entrants, (pool.options.rules,), (table,))
-    return pool.manifest("simulate", plan, [*(one.text for one in named), "--games", plan.games])
+    specs, count, rules = name_lineup(strategies), GAMES.read("games", games), pool.options.rules
+    rules.cards_dealt(len(specs))
+    table, entrants = Table(tuple(range(len(specs)))), tuple(pool.load(specs))
+    plan = Plan(pool.options.seed, rounds_for(count, table.games), entrants, (rules,), (table,))
+    return new_manifest(pool, "simulate", plan, [*(spec.text for spec in specs), "--games", plan.games])

@@ -1,10 +1,10 @@
-"""Plans a sweep: the same boards at every point of a line or a grid of settings."""
+"""`sweep`: the same boards at every point of a line or a grid of settings."""
 
 import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from rummysim import limits
 from rummysim.bots.naming import tell_apart
@@ -12,15 +12,33 @@ from rummysim.bots.parameters import Parameter
 from rummysim.engine.rules import RANGES
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.plans.plan import Entrant, Plan, Table
+from rummysim.results.kinds.sweep import Sweep, SweepSettings
 from rummysim.store.manifest import Manifest
-from rummysim.studies.kinds.simulate import name_lineup
-from rummysim.studies.options import GAMES, PLAYERS
-from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.studies import defaults
+from rummysim.studies.options import GAMES, PLAYERS, PlayOptions, read_options
+from rummysim.studies.planning import name_lineup, new_manifest, rounds_for
+from rummysim.studies.runner import start_run
+from rummysim.studies.study import Study
+from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range, canonical, read_number, show, unique_keys
 
 _MOST_POINTS_WITH_FINE_GROUPS = 500
 # Says that a key is a parameter of the first strategy, where a house rule has the same name.
 _PARAMETER = "a."
+STUDY = Study()
+
+
+def sweep(
+    strategies: Any, vary: Mapping[str, Any], games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]
+) -> Sweep:
+    """Plays the same boards under each value of house rules, `players`, or the first strategy's parameters.
+
+    >>> run = rummysim.sweep(["heuristic", "greedy"], {"target": [50, 200]}, games=200, seed=1)
+    >>> run.points["target"].tolist()
+    [50, 200]
+    """
+    with WorkerPool(read_options(options)) as pool:
+        return start_run(pool, plan_sweep(pool, strategies, vary, games), Sweep)
 
 
 def _too_many(count: object) -> InputError:
@@ -75,8 +93,8 @@ def plan_sweep(
     # More players than strategies: the last one takes the other seats.
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
     seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
-    profile = pool.profiles.get(seated[0].source)
-    axes = dict(_axis(key, values, profile.parameters if profile else {}) for key, values in listed.items())
+    info = pool.infos.get(seated[0].source)
+    axes = dict(_axis(key, values, info.parameters if info else {}) for key, values in listed.items())
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     games_a_round = math.factorial(max(axes.get("players", [len(given)])))
 
@@ -88,13 +106,14 @@ def plan_sweep(
         lineup = tuple(range(len(entrants), len(entrants) + players))
         entrants += [dataclasses.replace(seated[0], parameters=seated[0].parameters | own), *seated[1:players]]
         variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in RANGES}))
+        variants[-1].cards_dealt(players)
         # Smaller tables play several boards a round, so that every point has as many games.
         lanes = games_a_round // math.factorial(players)
         tables += [Table(lineup, number, lane, lanes) for lane in range(lanes)]
     groups = 64 if size <= _MOST_POINTS_WITH_FINE_GROUPS else 16
     rounds = rounds_for(count, games_a_round)
     plan = Plan(pool.options.seed, rounds, tuple(entrants), tuple(variants), tuple(tables), groups)
-    words = [one.text for one in given]
+    words = [spec.text for spec in given]
     for (name, values), written in zip(axes.items(), unique_keys(vary).values(), strict=True):
         words += ["--vary", f"{name}={written if isinstance(written, str) else ','.join(map(show, values))}"]
-    return pool.manifest("sweep", plan, [*words, "--games", rounds * games_a_round], {"points": points})
+    return new_manifest(pool, "sweep", plan, [*words, "--games", rounds * games_a_round], SweepSettings(points))

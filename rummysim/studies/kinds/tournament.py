@@ -1,22 +1,27 @@
-"""Plans a tournament: every table, or a balanced sample of them."""
+"""`tournament`: every table, or a balanced sample of them."""
 
+import dataclasses
 import itertools
 import logging
 import math
-import os
-from typing import Any
+from typing import Any, Unpack
 
 from rummysim import limits
 from rummysim.bots.failures import LOAD
-from rummysim.bots.naming import as_list, name_entrants, name_strategy
+from rummysim.bots.naming import Field, name_entrants
 from rummysim.errors import InputError, StrategyError
 from rummysim.plans.batch import Failure
 from rummysim.plans.plan import Plan, Table
+from rummysim.results.export import write_standings
+from rummysim.results.kinds.tournament import Tournament, TournamentSettings
 from rummysim.stats.designs import balanced_tables
 from rummysim.store.manifest import Manifest
 from rummysim.studies import defaults
-from rummysim.studies.options import GAMES, PLAYERS
-from rummysim.studies.worker_pool import WorkerPool, rounds_for
+from rummysim.studies.options import GAMES, PLAYERS, PlayOptions, read_options
+from rummysim.studies.planning import new_manifest, rounds_for
+from rummysim.studies.runner import start_run
+from rummysim.studies.study import Study, with_resume_note
+from rummysim.studies.worker_pool import WorkerPool
 
 log = logging.getLogger("rummysim")
 
@@ -24,6 +29,24 @@ log = logging.getLogger("rummysim")
 _FEWEST_SHARED_BOARDS = 20
 _MOST_SAMPLED_TABLES = 50_000
 _MOST_TABLES_WITH_FINE_GROUPS = 2_000
+
+
+def tournament(
+    entrants: Any,
+    games: int | str | None = None,
+    *,
+    players: int = 2,
+    total_games: int | str | None = None,
+    **options: Unpack[PlayOptions],
+) -> Tournament:
+    """Rates strategies, or folders of them. `games` is for each table; `total_games` is a budget instead.
+
+    >>> run = rummysim.tournament(["greedy", "heuristic", "miser"], games=400, seed=1)
+    >>> print(run.summary.index[0])
+    heuristic
+    """
+    with WorkerPool(read_options(options)) as pool:
+        return start_run(pool, plan_tournament(pool, name_entrants(entrants), players, games, total_games), Tournament)
 
 
 def _every_table(entrants: int, players: int) -> list[tuple[int, ...]]:
@@ -57,7 +80,7 @@ def _check_size(entrants: int, players: int, games: int | None) -> None:
         )
 
 
-def _set_aside(pool: WorkerPool, unreadable: dict[str, str]) -> None:
+def _disqualify_unreadable(pool: WorkerPool, unreadable: dict[str, str]) -> None:
     for label, why in unreadable.items():
         if pool.on_error == "stop":
             raise InputError(why)
@@ -66,19 +89,18 @@ def _set_aside(pool: WorkerPool, unreadable: dict[str, str]) -> None:
 
 
 def plan_tournament(
-    pool: WorkerPool, entrants: Any, players: int | str, games: int | str | None, total_games: int | str | None
+    pool: WorkerPool, field: Field, players: int | str, games: int | str | None, total_games: int | str | None
 ) -> Manifest:
     seats, options = PLAYERS.read("players", players), pool.options
     if games is not None and total_games is not None:
         raise InputError("--games is for each table and --total-games for all of them. Give only one.")
     each = None if games is None else GAMES.read("games", games)
     budget = GAMES.read("total-games", defaults.TOTAL_GAMES if total_games is None else total_games)
-    given = as_list(entrants)
-    named, unreadable = name_entrants(given)
+    specs, unreadable, pool.on_error = field.specs, field.unreadable, options.on_error or "forfeit"
     options.rules.cards_dealt(seats)
-    _check_size(len(named), seats, each)
-    _set_aside(pool, unreadable)
-    strategies = tuple(s for s in pool.load(named) if s.label not in pool.unloadable)
+    _check_size(len(specs), seats, each)
+    _disqualify_unreadable(pool, unreadable)
+    strategies = tuple(s for s in pool.load(specs) if s.label not in pool.unloadable)
     if len(strategies) < seats:
         raise StrategyError(f"Only {len(strategies)} of the entrants could load, and a table needs {seats}.")
     if each:
@@ -88,7 +110,25 @@ def plan_tournament(
         tables, rounds = _within_budget(len(strategies), seats, budget, options.seed)
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32
     plan = Plan(options.seed, rounds, strategies, (options.rules,), tuple(tables), groups)
-    texts = [os.fspath(one) if isinstance(one, str | os.PathLike) else name_strategy(one).text for one in given]
     size = ["--games", rounds * tables[0].games] if each else ["--total-games", budget]
-    settings = {"entrants": [one.label for one in named] + list(unreadable), "budgeted": not each}
-    return pool.manifest("tournament", plan, [*texts, "--players", seats, *size], settings)
+    settings = TournamentSettings([spec.label for spec in specs] + list(unreadable), budgeted=not each)
+    return new_manifest(pool, "tournament", plan, [*field.words, "--players", seats, *size], settings)
+
+
+class _Tournament(Study):
+    def finish(self, run: Tournament) -> None:
+        write_standings(run, run.standings_path)
+
+    def size_step(self, manifest: Manifest) -> int:
+        plan = manifest.plan
+        return plan.round_games if TournamentSettings(**manifest.settings).budgeted else plan.tables[0].games
+
+    def extended(self, manifest: Manifest, games: int) -> Manifest:
+        longer = super().extended(manifest, games)
+        if len({table.first_board for table in manifest.plan.tables}) == 1:
+            return longer
+        # A sample of tables depends on the first budget, so a larger one would give another run.
+        return dataclasses.replace(longer, command=with_resume_note(manifest.command, self.size(longer)))
+
+
+STUDY = _Tournament()

@@ -1,11 +1,11 @@
-"""Plans a search for parameters, checks its result on fresh boards, and writes it as a strategy."""
+"""`tune`: a search for parameters, a check of its result on fresh boards, and the strategy file."""
 
 import dataclasses
 import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import tomli_w
 
@@ -15,24 +15,48 @@ from rummysim.bots.sources import PICKLE
 from rummysim.errors import InputError, StrategyError
 from rummysim.files import check_writable, explaining, write_atomically
 from rummysim.plans.plan import Plan, Table
-from rummysim.results.kinds.tune import AFTER, Tuning
+from rummysim.results.kinds.tune import AFTER, TUNED, TuneSettings, Tuning
 from rummysim.store.batch_files import GAMES as GAMES_FOLDER
 from rummysim.store.batch_files import TALLIES
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import Manifest
 from rummysim.store.search_log import SEARCH
-from rummysim.studies.options import GAMES, PLAYERS, PathName
+from rummysim.studies import defaults
+from rummysim.studies.options import GAMES, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.studies.parameter_search import CHECK_SHARE, Search, least_games
-from rummysim.studies.sitting import Sitting
+from rummysim.studies.planning import new_manifest
+from rummysim.studies.runner import Runner, start_run
+from rummysim.studies.study import Study, with_resume_note
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range, show
 
 log = logging.getLogger("rummysim")
 
-TUNED = "tuned.toml"
 # The search counts its boards from 0 and can never get this far.
 _CHECK_BOARDS = 2**40
-_WEAKENER = "mistakes"
+_WEAKENER = "mistakes"  # With a target rate, a strategy that has this parameter is tuned by it alone.
+
+
+def tune(
+    strategy: Any,
+    against: Any = defaults.OPPONENT,
+    games: int | str = defaults.TUNING_GAMES,
+    *,
+    params: Sequence[str] | None = None,
+    players: int = 2,
+    target_rate: float | None = None,
+    folder: PathName | None = None,
+    **options: Unpack[PlayOptions],
+) -> Tuning:
+    """Searches a strategy's parameters. Here `out` names the TOML file, and `folder` keeps the run.
+
+    >>> run = rummysim.tune("heuristic", against="greedy", games=4000, params=["alarm"], seed=1, out="tuned.toml")
+    >>> 0 <= run.parameters["alarm"] <= 10
+    True
+    """
+    with WorkerPool(read_options({**options, "out": folder})) as pool:
+        manifest = plan_tuning(pool, strategy, against, games, params, players, target_rate, options.get("out"))
+        return start_run(pool, manifest, Tuning)
 
 
 def plan_tuning(
@@ -47,16 +71,17 @@ def plan_tuning(
 ) -> Manifest:
     budget, seats = GAMES.read("games", games), PLAYERS.read("players", players)
     target = None if target_rate is None else Range(float, 0.001, 0.999).read("target-rate", target_rate)
+    pool.options.rules.cards_dealt(seats)
     file = check_writable(out, (".toml",), replace=False) if out else None
     own, league = name_strategy(strategy), [name_strategy(one) for one in as_list(against)]
     if not league:
         raise InputError("Name at least one opponent, as in --against greedy.")
-    twins = [dataclasses.replace(own, label=label, path=None) for label in ("before", "after")]
-    opponents = tell_apart([*twins, *(one for one in league for _ in range(seats - 1))])[2:]
+    labelled = [dataclasses.replace(own, label=label, path=None) for label in ("before", "after")]
+    opponents = tell_apart([*labelled, *(spec for spec in league for _ in range(seats - 1))])[2:]
     tuned, *others = pool.load([own, *opponents])
     if pool.unloadable:
         raise StrategyError(next(iter(pool.unloadable.values())).in_full())
-    declared = pool.profiles[tuned.source].parameters
+    declared = pool.infos[tuned.source].parameters
     names = [word for text in as_list(params or []) for word in text.split(",") if word.strip()]
     chosen = list(dict.fromkeys(find_parameter(own.label, declared, name) for name in names))
     if not chosen:
@@ -70,53 +95,17 @@ def plan_tuning(
     tables = tuple(Table((side, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups)
     if budget < (least := least_games(len(chosen), tables[0].games * len(league))):
         raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
-    sides = [dataclasses.replace(tuned, label=twin.label) for twin in twins]
+    sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
     plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
-    words: list[object] = [own.text, *(word for one in league for word in ("--against", one.text))]
+    words: list[object] = [own.text, *(word for spec in league for word in ("--against", spec.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
     words += [] if target is None else ["--target-rate", show(target)]
     space = {
         n: {"kind": declared[n].range.kind.__name__, "low": declared[n].range.low, "high": declared[n].range.high}
         for n in chosen
     }
-    settings = {"label": own.label, "budget": budget, "space": space, "target_rate": target}
-    return pool.manifest("tune", plan, words, settings | {"out": str(file.absolute()) if file else None})
-
-
-def set_check_aside(folder: RunFolder) -> None:
-    """The check of a search that goes on no longer counts, and is kept in a folder of its own."""
-    aside = folder.path / f"check-after-{folder.manifest.settings['budget']}-games"
-    with folder.writing():
-        for part in (TALLIES, GAMES_FOLDER, TUNED):
-            if (folder.path / part).exists():
-                aside.mkdir(exist_ok=True)
-                os.replace(folder.path / part, aside / part)
-
-
-def forget_search(folder: RunFolder) -> None:
-    with folder.writing():
-        (folder.path / SEARCH).unlink(missing_ok=True)
-    folder.drop_batches_of(None)
-    folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
-
-
-def longer_search(manifest: Manifest, budget: int) -> Manifest:
-    tables = tuple(dataclasses.replace(table, first_board=_CHECK_BOARDS + budget) for table in manifest.plan.tables)
-    plan = dataclasses.replace(manifest.plan, rounds=0, tables=tables)
-    command = f"{manifest.command.partition('  # ')[0]}  # then resume it with --games {budget}"
-    return dataclasses.replace(manifest, plan=plan, command=command, settings=manifest.settings | {"budget": budget})
-
-
-def search_and_check(sitting: Sitting) -> None:
-    folder = sitting.folder
-    plan = folder.manifest.plan
-    if not plan.rounds:
-        found = Search(sitting).run()
-        strategies = list(plan.strategies)
-        strategies[AFTER] = dataclasses.replace(strategies[AFTER], parameters=found)
-        rounds = max(1, int(CHECK_SHARE * folder.manifest.settings["budget"]) // plan.round_games)
-        folder.update(plan=dataclasses.replace(plan, rounds=rounds, strategies=tuple(strategies)))
-    sitting.play_what_is_missing()
+    settings = TuneSettings(own.label, budget, space, target, str(file.absolute()) if file else None)
+    return new_manifest(pool, "tune", plan, words, settings)
 
 
 def _toml(run: Tuning, path: Path, script: Path) -> bytes:
@@ -139,16 +128,16 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
     return tomli_w.dumps(content).encode()
 
 
-def write_tuned(run: Tuning) -> None:
+def _write_tuned(run: Tuning) -> None:
     """Into the run folder, and to the file that was asked for, unless someone has put another there."""
-    digest, settings = run.plan.strategies[AFTER].source, run.manifest.settings
+    digest, settings = run.plan.strategies[AFTER].source, run.settings
     entry, own = run.manifest.sources[digest], run.folder.path / TUNED
-    main = f"{settings['label']}.py" if entry.main == PICKLE else entry.main
+    main = f"{settings.label}.py" if entry.main == PICKLE else entry.main
     with run.folder.writing():
         write_atomically(own, _toml(run, own, run.folder.path.absolute() / "sources" / digest / main))
-    if not settings["out"]:
+    if not settings.out:
         return
-    out = Path(settings["out"])
+    out = Path(settings.out)
     content = _toml(run, out, out.absolute().parent / main if entry.main == PICKLE else Path(entry.origin, main))
     with explaining("write", out):
         if out.exists() and out.read_bytes() != content and f"--seed {run.seed}".encode() not in out.read_bytes():
@@ -157,3 +146,49 @@ def write_tuned(run: Tuning) -> None:
             write_atomically(out, content)
     if entry.main == PICKLE:
         log.warning("Save the strategy as %s beside %s, which names it.", main, out)
+
+
+class _Tuning(Study):
+    """The plan is that of the final check, and has no rounds until the search has ended."""
+
+    def play(self, runner: Runner) -> None:
+        folder, plan = runner.folder, runner.folder.manifest.plan
+        if not plan.rounds:
+            strategies = list(plan.strategies)
+            strategies[AFTER] = dataclasses.replace(strategies[AFTER], parameters=Search(runner).run())
+            rounds = self.workload(folder.manifest, 0)[0].rounds
+            folder.update(plan=dataclasses.replace(plan, rounds=rounds, strategies=tuple(strategies)))
+        super().play(runner)
+
+    def finish(self, run: Tuning) -> None:
+        _write_tuned(run)
+
+    def size(self, manifest: Manifest) -> int:
+        return TuneSettings(**manifest.settings).budget
+
+    def extended(self, manifest: Manifest, games: int) -> Manifest:
+        tables = tuple(dataclasses.replace(table, first_board=_CHECK_BOARDS + games) for table in manifest.plan.tables)
+        plan, command = dataclasses.replace(manifest.plan, rounds=0, tables=tables), manifest.command
+        settings = manifest.settings | {"budget": games}
+        return dataclasses.replace(manifest, plan=plan, command=with_resume_note(command, games), settings=settings)
+
+    def prepare_extension(self, folder: RunFolder) -> None:
+        aside = folder.path / f"check-after-{self.size(folder.manifest)}-games"
+        with folder.writing():
+            for part in (TALLIES, GAMES_FOLDER, TUNED):
+                if (folder.path / part).exists():
+                    aside.mkdir(exist_ok=True)
+                    os.replace(folder.path / part, aside / part)
+
+    def drop_results_of(self, folder: RunFolder, source: str) -> None:
+        with folder.writing():
+            (folder.path / SEARCH).unlink(missing_ok=True)
+        folder.drop_batches_of(None)
+        folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
+
+    def workload(self, manifest: Manifest, played: int) -> tuple[Plan, int, int]:
+        plan, stored = manifest.plan, int(CHECK_SHARE * self.size(manifest))
+        return dataclasses.replace(plan, rounds=max(1, stored // plan.round_games)), self.size(manifest), stored
+
+
+STUDY = _Tuning()

@@ -340,12 +340,12 @@ def permutations(iterable: Any, r: Any = None) -> Any:
     return _permutations(pool, len(pool) if r is None else _count_of(r))
 
 
-def _product(pools: Any) -> Iterates[Any]:
-    if not len(pools):
+def _product(pool_runs: Any) -> Iterates[Any]:
+    if not len(pool_runs):
         yield ()
         return
-    for item in pools[0]:
-        for rest in _product(pools[1:]):
+    for item in pool_runs[0]:
+        for rest in _product(pool_runs[1:]):
             yield (item, *rest)
 
 
@@ -353,12 +353,12 @@ def _product(pools: Any) -> Iterates[Any]:
 def product(*iterables: Any, repeat: Any = 1) -> Any:
     if not is_known(repeat):
         refuse("`repeat` must be known before the game; write it as a constant")
-    pools: Any = ()
+    pool_runs: Any = ()
     for place in Unrolled(len(iterables)):
-        pools = (*pools, [*iterables[place]])
+        pool_runs = (*pool_runs, [*iterables[place]])
     repeated: Any = ()
     for _ in Unrolled(_count_of(repeat)):
-        repeated = (*repeated, *pools)
+        repeated = (*repeated, *pool_runs)
     return _product(repeated)
 
 

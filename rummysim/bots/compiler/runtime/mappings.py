@@ -78,10 +78,8 @@ class Dict(Managed):
         if 2 * self._size > self._capacity:
             self._capacity *= 4
             self._keys, self._values = buffer_like(keys, self._capacity), buffer_like(values, self._capacity)
-            self._hashes, self._slots = (
-                buffer_like(hashes, self._capacity),
-                buffer_like(self._slots, 2 * self._capacity),
-            )
+            self._hashes = buffer_like(hashes, self._capacity)
+            self._slots = buffer_like(self._slots, 2 * self._capacity)
         self._empty()
         for entry in range(end):
             if hashes[entry] != _DELETED:

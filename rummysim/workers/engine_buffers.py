@@ -1,4 +1,4 @@
-"""A job's tables and entrants, laid out as the engine reads them."""
+"""A job's tables and entrants, laid out as the engine reads them, with the counts that it writes."""
 
 import ctypes
 
@@ -17,19 +17,13 @@ _MOST_VARIANTS_WITH_HISTOGRAMS = 64
 _COUNTS = ctypes.POINTER(ctypes.c_int64)
 
 
-class EngineInput:
+class EngineBuffers:
     def __init__(self, job: Job, worker: Worker, disqualified: frozenset[str]) -> None:
         plan = job.plan
         self.bots = [None if s.label in disqualified else worker.bot(i) for i, s in enumerate(plan.strategies)]
         detailed = len(plan.variants) <= _MOST_VARIANTS_WITH_HISTOGRAMS
-        self.histograms = {
-            name: np.zeros((count if detailed else 0, BUCKETS), np.int64)
-            for name, count in (
-                ("hand_points", len(self.bots)),
-                ("first_lay", len(self.bots)),
-                ("hand_turns", len(plan.variants)),
-            )
-        }
+        counts = {"hand_points": len(self.bots), "first_lay": len(self.bots), "hand_turns": len(plan.variants)}
+        self.histograms = {name: np.zeros((count * detailed, BUCKETS), np.int64) for name, count in counts.items()}
         self._unread = np.zeros(BUCKETS, np.int64)
         self._starts = [ctypes.create_string_buffer(bot.start.image if bot else b"") for bot in self.bots]
         self.entrants = (EntrantState * len(self.bots))()
@@ -59,7 +53,7 @@ class EngineInput:
         return (kept[index] if len(kept) else self._unread).ctypes.data_as(_COUNTS)
 
     def clear(self, job: Job, disqualified: dict[str, int]) -> None:
-        """Readies the counts for a batch."""
+        """Resets the counts for a new batch."""
         for entrant, strategy in zip(self.entrants, job.plan.strategies, strict=True):
             entrant.habits, entrant.disqualified_from = Habits(), disqualified.get(strategy.label, _NEVER)
         for histogram in self.histograms.values():

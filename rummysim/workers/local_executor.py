@@ -1,4 +1,4 @@
-"""Where batches are played: in this process, on a pool of watched workers, or (see cluster.py) far away."""
+"""The interface of an executor, and the local one: it plays batches in this process or in worker processes."""
 
 import math
 import os
@@ -63,15 +63,15 @@ _here = threading.local()
 
 
 def call_here(job: Job, function: Callable[..., T], *arguments: Any) -> T:
-    """Like a watcher's call, but in this thread: for bundled strategies only, as nothing contains a failure."""
-    worker = _here.worker = getattr(_here, "workshop", None) or Worker()
-    if worker.job is not job:
+    """Like `WorkerProcess.call`, but in this thread: for bundled strategies only, as nothing contains a failure."""
+    worker = _here.worker = getattr(_here, "worker", None) or Worker()
+    if getattr(worker, "job", None) is not job:
         worker.take(job)
     return function(worker, *arguments)
 
 
 class LocalExecutor:
-    """Bundled strategies play in this process until a job proves long enough for a pool. Others never do."""
+    """A short job of bundled strategies plays in this process. All others play in worker processes."""
 
     def __init__(self, workers: int, echo: bool = False) -> None:
         self.output = CapturedOutput(echo)
@@ -79,7 +79,7 @@ class LocalExecutor:
         self._idle: queue.LifoQueue[WorkerProcess] = queue.LifoQueue()
         for process in self._processes:
             self._idle.put(process)
-        self._threads = ThreadPoolExecutor(workers, "rummysim-watcher")
+        self._threads = ThreadPoolExecutor(workers, "rummysim-worker")
         self._pooled = False
 
     def _stays_here(self, job: Job) -> bool:

@@ -1,4 +1,4 @@
-"""Plays batches on dask.distributed. Each of its threads watches a worker process, just as the local pool does."""
+"""Plays batches on dask.distributed. Each dask thread runs one worker process, as the local pool does."""
 
 import functools
 import logging
@@ -20,8 +20,9 @@ from rummysim.workers.retry import play_with_retries
 
 log = logging.getLogger("rummysim")
 
+_SHARED_WITH_WORKERS = ("engine", "bots", "records", "plans", "tallies", "workers")
 _CONNECT_SECONDS = 10
-# A client that vanishes never says goodbye, so idle workers and their programs are ended after this long.
+# A client may disconnect without notice, so idle workers and their programs are ended after this long.
 _IDLE_SECONDS = 120
 
 _lock = threading.Lock()
@@ -32,7 +33,7 @@ _busy: dict[str, set[WorkerProcess]] = {}
 @functools.cache
 def build_id() -> str:
     package = Path(__file__).parents[1]
-    return f"{VERSION} ({source_digest(package / 'engine', package / 'bots', package / 'runs')[:8]})"
+    return f"{VERSION} ({source_digest(*(package / name for name in _SHARED_WITH_WORKERS))[:8]})"
 
 
 def _mismatch(where: str, theirs: str, ours: str) -> RummysimError:
@@ -109,11 +110,11 @@ class ClusterExecutor:
             raise
 
     def _check_versions(self) -> None:
-        def installed() -> str:  # Local, so that it travels by value to a machine without rummysim.
+        def installed() -> str:  # A local function is pickled by value, so it runs without rummysim too.
             try:
-                from rummysim.workers import dask_pool
+                from rummysim.workers import cluster_executor
 
-                return dask_pool.build_id()
+                return cluster_executor.build_id()
             except ImportError:
                 return "not installed"
 
@@ -135,7 +136,7 @@ class ClusterExecutor:
         return max(1, 2 * self._threads)
 
     def prepare(self, job: Job, disqualified: frozenset[str], seconds: float) -> None:
-        """Workers come and go, so each gets ready with its first batch."""
+        """Does nothing: workers may join at any time, so each loads the job with its first batch."""
 
     def submit(self, job: Job, batch: Batch) -> "Future[Outcome]":
         if self._sent[0] != job.token:

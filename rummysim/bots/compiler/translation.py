@@ -98,7 +98,7 @@ def _reached(roots: list[Function]) -> list[Function]:
     return list(found)
 
 
-class Program:
+class Translation:
     """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
 
     def __init__(self, decisions: Mapping[str, Decision], new_me: Callable[[], Any]) -> None:
@@ -125,7 +125,7 @@ class Program:
         self.constant_bytes = bytes(self._constants.data)
         self._settled = self._state()
 
-    def is_like(self, other: "Program") -> bool:
+    def is_like(self, other: "Translation") -> bool:
         return (self.text, self.constant_bytes) == (other.text, other.constant_bytes)
 
     def _state(self) -> tuple[int, int]:
@@ -225,9 +225,8 @@ class Program:
         limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
         relocations = [*(image.relocations if image else ()), *limits, 0] if self._relocates else []
         start = 8 * (len(words) + len(relocations))
-        middle, end = (
-            start + self._module.allocates * n for n in (heap.HEAP_BYTES, heap.HEAP_BYTES + heap.SCRATCH_BYTES)
-        )
+        middle = start + self._module.allocates * heap.HEAP_BYTES
+        end = middle + self._module.allocates * heap.SCRATCH_BYTES
         words[heap.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
         return Start(words.tobytes() + np.array(relocations, np.int64).tobytes(), end)
 

@@ -1,4 +1,4 @@
-"""A run's games, played again on the side: for Python to take a seat over, and for audits of machine code."""
+"""Plays games of a batch a second time: so that Python can take a seat over, and to audit machine code."""
 
 import random
 import time
@@ -14,10 +14,10 @@ from rummysim.engine.state import Hand
 from rummysim.plans.batch import Outcome
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
-from rummysim.workers.engine_input import EngineInput
+from rummysim.workers.engine_buffers import EngineBuffers
 from rummysim.workers.follow_moves import follow, moves_of
 from rummysim.workers.shared_state import IDLE, VERIFYING
-from rummysim.workers.verify_compiled import HandedOverError, time_limit
+from rummysim.workers.verify_compiled import GaveBackError, time_limit
 from rummysim.workers.worker import LoadedEntrant, Worker
 
 AUDIT_SHARE = 0.02  # Of the time played.
@@ -26,14 +26,8 @@ _SEATS_TRIED = 32  # In a batch.
 
 
 class Reruns:
-    def __init__(self, worker: Worker, engine_input: EngineInput) -> None:
-        assert worker.job
-        self._worker, self._engine_input, self._plan, self._shared = (
-            worker,
-            engine_input,
-            worker.job.plan,
-            worker.shared,
-        )
+    def __init__(self, worker: Worker, buffers: EngineBuffers) -> None:
+        self._worker, self._bots, self._plan, self._shared = worker, buffers.bots, worker.job.plan, worker.shared
 
     def _entrants(self, game: int) -> list[int]:
         place = self._plan.place(game)
@@ -44,42 +38,42 @@ class Reruns:
         plan, place = self._plan, self._plan.place(game)
         table = plan.tables[place.table]
         referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
-        referee.welcome_strategies()
+        referee.install_greedy_seat()
         return referee
 
     def moves(self, game: int, disqualified: Mapping[str, int]) -> list[int]:
-        """Those of a game between compiled seats, up to the first answer that is refused."""
+        """The moves of a game between compiled seats, up to the first answer that is refused."""
         seating, memories, referee = hand_loop.Seating(), [], self._referee(game)
         for seat, entrant in enumerate(self._entrants(game)):
-            bot = self._engine_input.bots[entrant]
+            bot = self._bots[entrant]
             if bot and bot.compiled and game < disqualified.get(self._plan.strategies[entrant].label, game + 1):
                 memories.append(SeatMemory(bot.start.size, bot.start.image))
                 seating.seats[seat] = bot.compiled.seat(memories[-1].address)
             else:
                 seating.seats[seat] = greedy_seat()
-        with self._shared.doing(IDLE):  # It has just been played in time.
+        with self._shared.doing(IDLE):  # No timeout: these moves have already been made once.
             return moves_of(referee, seating)
 
     def caught_up(self, game: int, seat: int, moves: Sequence[int], hand: Hand) -> Player:
         """A player for a compiled seat, which has been through the game up to the hand's decision."""
         entrant, referee = self._entrants(game)[seat], self._referee(game)
-        bot = self._engine_input.bots[entrant]
+        bot = self._bots[entrant]
         assert bot
         player = bot.player(seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat])
         try:
             follow(referee, moves, seat, player, self._shared.tick, until=hand)
         except MiscompiledError as error:
-            raise bot.distrust(error) from None
+            raise bot.mark_miscompiled(error) from None
         hand.rng[seat] = referee.hand.rng[seat]
         return player
 
     def _audit_seat(self, outcome: Outcome, game: int, seat: int, bot: LoadedEntrant, seconds: float) -> int:
-        assert bot.script and bot.compiled
+        assert bot.strategy and bot.compiled
         stored, referee = outcome.moves.get(game), self._referee(game)
         moves = unpack_moves(stored) if stored else self.moves(game, outcome.batch.disqualified)
         with self._shared.doing(VERIFYING, self._entrants(game)[seat]), suppress(StrategyFailedError):
-            comparing = bot.script.comparing(bot.compiled, bot.start, bot.values, self._worker.view_buffers[seat])
-            with suppress(HandedOverError, StrategyFailedError), time_limit(seconds):
+            comparing = bot.strategy.comparing(bot.compiled, bot.start, bot.values, self._worker.view_buffers[seat])
+            with suppress(GaveBackError, StrategyFailedError), time_limit(seconds):
                 follow(referee, moves, seat, comparing, self._shared.tick)
                 scores = outcome.rows["scores"][game - outcome.start].tolist()[: referee.players]
                 if referee.game_over and referee.scores != scores:
@@ -89,24 +83,21 @@ class Reruns:
 
     def audit(self, outcome: Outcome) -> int:
         """Has Python make users' compiled decisions again, in games picked at random. Gives how many it made."""
-        own = {
-            n: b
-            for n, b in enumerate(self._engine_input.bots)
-            if b and b.compiled and b.script and not b.script.source.is_bundled
-        }
-        scripts = {bot.script for bot in own.values() if bot.script}
-        for script in scripts:
-            script.audit_credit += AUDIT_SHARE * outcome.seconds / len(scripts)
+        compiled = ((number, bot) for number, bot in enumerate(self._bots) if bot and bot.compiled)
+        own = {number: bot for number, bot in compiled if bot.strategy and not bot.strategy.source.is_bundled}
+        strategies = {bot.strategy for bot in own.values() if bot.strategy}
+        for strategy in strategies:
+            strategy.audit_credit += AUDIT_SHARE * outcome.seconds / len(strategies)
         decisions, rng, extra = 0, random.Random(outcome.start), outcome.batch.audit_seconds
         rows = rng.sample(range(len(outcome.rows)), min(len(outcome.rows), _SEATS_TRIED)) if own else []
         for game in (outcome.start + row for row in rows if not outcome.rows["forfeits"][row]):
             for seat, entrant in enumerate(self._entrants(game)):
                 bot = own.get(entrant)
-                if bot and bot.script and bot.compiled and (extra or bot.script.audit_credit > 0):
+                if bot and bot.strategy and bot.compiled and (extra or bot.strategy.audit_credit > 0):
                     began = time.perf_counter()
                     try:
                         decisions += self._audit_seat(outcome, game, seat, bot, extra or _LONGEST_AUDIT_SECONDS)
                     except MiscompiledError as error:
-                        raise bot.distrust(error) from None
-                    bot.script.audit_credit -= time.perf_counter() - began
+                        raise bot.mark_miscompiled(error) from None
+                    bot.strategy.audit_credit -= time.perf_counter() - began
         return decisions

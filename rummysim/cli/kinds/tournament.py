@@ -1,0 +1,26 @@
+"""The `tournament` command."""
+
+from typing import Annotated
+
+from rummysim.cli.options import NAMING, CommonOptions, Players, argument, games_option, option, with_common_options
+from rummysim.studies import defaults
+
+_BUDGET = f"A budget for all tables instead.  [default: {defaults.TOTAL_GAMES}]"
+
+
+@with_common_options()
+def tournament(
+    common: CommonOptions,
+    entrants: Annotated[list[str], argument("ENTRANT...", f"{NAMING} A folder enters all its bots.")],
+    players: Players = "2",
+    games: Annotated[str | None, games_option("Games at each table.")] = None,
+    total_games: Annotated[str | None, option("--total-games", metavar="N", help=_BUDGET)] = None,
+) -> None:
+    """Rate and rank many strategies."""
+    from rummysim.bots.naming import name_entrants
+
+    field = name_entrants(entrants)
+    from rummysim.cli.run_study import run_study
+    from rummysim.studies.kinds.tournament import plan_tournament
+
+    run_study(common, lambda pool: plan_tournament(pool, field, players, games, total_games))

@@ -1,0 +1,43 @@
+"""The `tune` command."""
+
+import dataclasses
+from typing import Annotated
+
+from rummysim.cli.options import (
+    NAMING,
+    RUN_FOLDER,
+    CommonOptions,
+    Players,
+    argument,
+    games_option,
+    option,
+    read_strategies,
+    with_common_options,
+)
+from rummysim.studies import defaults
+
+_LEAGUE = "Opponents, as in --against greedy counter."
+_AGAINST = f"One opponent, or a league.  [default: {defaults.OPPONENT}]"
+_PARAM, _TARGET = "Search only this one; may be repeated.", "Aim at this win rate, such as 0.35."
+
+
+@with_common_options("out")
+def tune(
+    common: CommonOptions,
+    strategy: Annotated[str, argument("A", f"The strategy to tune. {NAMING}")],
+    league: Annotated[list[str] | None, argument("[--against B ...]", _LEAGUE)] = None,
+    against: Annotated[list[str] | None, option("--against", metavar="B...", help=_AGAINST)] = None,
+    games: Annotated[str, games_option("The whole budget.")] = str(defaults.TUNING_GAMES),
+    params: Annotated[list[str] | None, option("--param", metavar="NAME", help=_PARAM)] = None,
+    players: Players = "2",
+    target_rate: Annotated[str | None, option("--target-rate", metavar="RATE", help=_TARGET)] = None,
+    out: Annotated[str | None, option("--out", metavar="FILE.toml", help="Write the result as a strategy.")] = None,
+    folder: Annotated[str | None, option("--folder", metavar="DIR", help=RUN_FOLDER)] = None,
+) -> None:
+    """Search a strategy's parameters."""
+    common = dataclasses.replace(common, out=folder)
+    own, *others = read_strategies([strategy, *([*(against or []), *(league or [])] or [defaults.OPPONENT])])
+    from rummysim.cli.run_study import run_study
+    from rummysim.studies.kinds.tune import plan_tuning
+
+    run_study(common, lambda pool: plan_tuning(pool, own, others, games, params, players, target_rate, out))

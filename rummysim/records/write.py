@@ -1,0 +1,46 @@
+"""Makes the record of a game from its moves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rummysim.engine import state_machine
+from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.moves import move_text
+from rummysim.engine.state import NOBODY
+from rummysim.errors import RecordError
+from rummysim.records.referee import Referee
+
+RECORD_FORMAT = 1
+
+
+def _names(cards: Sequence[int]) -> list[str]:
+    return [CARD_NAMES[card] for card in cards]
+
+
+def hand_result(referee: Referee) -> dict[str, Any]:
+    hand = referee.hand
+    return {"winner": None if hand.winner == NOBODY else hand.winner, "points": hand.now.points}
+
+
+def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], forfeited: int = 0) -> dict[str, Any]:
+    """The record of the game that a new, seeded referee deals and these moves play."""
+    hands: list[dict[str, Any]] = []
+    for move in moves:
+        if referee.hand_over:
+            referee.deal()
+            hands.append({"dealer": referee.hand.dealer, "deck": _names(referee.deck), "restocks": [], "moves": []})
+        if referee.restock_for(move):
+            hands[-1]["restocks"].append(_names(referee.stock))
+        if fault := referee.play(move):
+            raise RecordError(f"A stored move is not legal: {state_machine.FAULTS[fault]}.")
+        hands[-1]["moves"].append(move_text(move))
+        if referee.hand_over:
+            hands[-1] |= hand_result(referee)
+    return {
+        "format": RECORD_FORMAT,
+        "rules": referee.rules.for_players(referee.players),
+        "players": list(labels),
+        "scores": referee.scores,
+        "winner": referee.winner(forfeited),
+        "hands": hands,
+    }

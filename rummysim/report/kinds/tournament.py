@@ -1,0 +1,130 @@
+"""A tournament's report: standings, ratings, pairs and cycles."""
+
+import numpy as np
+
+from rummysim.report import gameplay, habits
+from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
+from rummysim.report.number_format import PERCENT, PLAIN, par_text
+from rummysim.report.one_run import Report
+from rummysim.report.win_rates import TITLE, rates_grid
+from rummysim.results.kinds.tournament import Tournament
+from rummysim.stats.intervals import Estimate
+from rummysim.text import counted, listed
+
+_MOST_PAIRS_LISTED = 45
+_RATINGS = "Ratings with 95% intervals. An arrow marks an interval with an open end."
+_HEAD_TO_HEAD = "The row's share of the games that either won. Brackets or a dot mark a result inside the noise."
+
+
+def _anchor_of(run: Tournament) -> str:
+    return "the median entrant" if run.anchor is None else run.label_at(run.anchor)
+
+
+def _ring_text(ring: list[str]) -> str:
+    return " beats ".join([*ring, ring[0]])
+
+
+def _standings(run: Tournament) -> Grid:
+    rows = []
+    for rank, place in enumerate(run.ranking, 1):
+        elo, rate = run.ratings.elo[place], run.win_rate(run.rated[place])
+        best, worst = run.ratings.best_rank[place], run.ratings.worst_rank[place]
+        interval = "anchor" if place == run.anchor else PLAIN.interval(elo)
+        ranks = str(best) if best == worst else f"{best}-{worst}"
+        rows.append([str(rank), run.label_at(place), PLAIN.value(elo), interval, ranks, PERCENT.value(rate)])
+    return Grid(["rank", "strategy", "Elo", "95% interval", "rank range", "win rate"], rows, words=(1,))
+
+
+def _structure(run: Tournament) -> list[str]:
+    lines = [f"A significant cycle: {_ring_text(ring)}." for ring in run.cycles[:5]]
+    lines = lines or ["There is no significant cycle in who beats whom."]
+    surprises = run.pairs[run.pairs["mispredicted"]]
+    if len(surprises):
+        pair = surprises.loc[(surprises["share"] - surprises["predicted"]).abs().idxmax()]
+        lines.append(
+            f"The ratings mispredict {counted(len(surprises), 'pair')}, most of all {pair['strategy']} against "
+            f"{pair['opponent']}: it wins {pair['share']:.0%} where they predict {pair['predicted']:.0%}."
+        )
+    if run.nash:
+        mixture = listed([f"{label} {weight:.0%}" for label, weight in run.nash.items()], 8)
+        lines.append(f"The Nash mixture, which no entrant beats at these win rates, is {mixture}.")
+    return lines
+
+
+def _pairs(run: Tournament) -> list[Block]:
+    pairs = run.pairs
+    note = (
+        f"{pairs['significant'].sum()} of {counted(len(pairs), 'pair')} differ significantly, after Holm's correction."
+    )
+    if len(pairs) > _MOST_PAIRS_LISTED:
+        ranks = {run.label_at(place): rank for rank, place in enumerate(run.ranking)}
+        pairs = pairs[pairs["opponent"].map(ranks) - pairs["strategy"].map(ranks) == 1]
+        note += " The table shows neighbours in the ranking."
+    rows = []
+    for pair in pairs.itertuples():
+        share = Estimate(pair.share, pair.ci_low, pair.ci_high)
+        finding = "clear" if pair.significant else "within the noise"
+        rows.append([pair.strategy, pair.opponent, PERCENT.value(share), PERCENT.interval(share), finding])
+    return [
+        Paragraph(note),
+        Grid(["strategy", "against", "share of their wins", "95% interval", "result"], rows, (0, 1, 4)),
+    ]
+
+
+def _ratings_section(run: Tournament) -> Section:
+    if not run.rated:
+        return Section(TITLE, [rates_grid(run, range(len(run.labels)))], brief=1)
+    labels, order = list(map(run.label_at, run.ranking)), np.ix_(run.ranking, run.ranking)
+    known, axis = run.head_to_head, f"Elo over {_anchor_of(run)}"
+    ratings = {"labels": labels, "estimates": [run.ratings.elo[p] for p in run.ranking], "axis": axis, "line": 0}
+    shares = np.where(known.games > 0, known.share, np.nan)[order]
+    heat = {"labels": labels, "shares": shares, "clear": (known.beats | known.beats.T)[order]}
+    heat_text = f"A heat map of every pair's result among {len(labels)} entrants, with {labels[0]} in the top row."
+    blocks: list[Block] = [
+        _standings(run),
+        Paragraph(" ".join([f"Par is {par_text(run.plan.seats)}.", *_structure(run)])),
+        Picture("ratings", _RATINGS, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
+        Picture("head-to-head", _HEAD_TO_HEAD, heat_text, "head_to_head", lambda: heat),
+    ]
+    return Section(TITLE, blocks + _pairs(run), brief=2)
+
+
+class _TournamentReport(Report[Tournament]):
+    method = (
+        "Ratings fit Luce's choice model (Bradley–Terry for two players) with a weak prior. Their intervals "
+        "come from a jackknife over groups of boards. Pairs are tested at 5%, with Holm's correction."
+    )
+
+    def title(self) -> str:
+        return f"A tournament of {len(self.run.settings.entrants)} at tables of {self.run.plan.seats}"
+
+    def labels(self) -> list[str]:
+        return list(map(self.run.label_at, self.run.ranking))
+
+    def other_files(self) -> list[str]:
+        return [f"The standings are in {self.run.standings_path}"]
+
+    def verdict(self) -> list[str]:
+        run = self.run
+        if not run.rated:
+            return ["No table without a disqualified entrant was played, so there is no ranking."]
+        first = run.ranking[0]
+        rivals = [run.label_at(place) for place in run.ranking[1:] if run.ratings.best_rank[place] == 1]
+        rating = PLAIN.in_words(run.ratings.elo[first], "Elo")
+        if first == run.anchor:
+            lines = [f"{run.label_at(first)} comes first of {len(run.rated)}."]
+        else:
+            lines = [f"{run.label_at(first)} comes first of {len(run.rated)}, at {rating} over {_anchor_of(run)}."]
+        lead = f"{listed(rivals)} is within the noise" if rivals else "every other entrant is clear"
+        lines.append(f"Its lead over {lead}.")
+        if run.cycles:
+            lines.append(f"No ranking tells the whole story here: {_ring_text(run.cycles[0])}.")
+        return lines
+
+    def sections(self) -> list[Section]:
+        run = self.run
+        ranked = [run.rated[place] for place in run.ranking] or range(len(run.labels))
+        return [_ratings_section(run), habits.section(run, ranked, 0), gameplay.section(run, 0)]
+
+
+REPORT = _TournamentReport

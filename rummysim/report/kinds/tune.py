@@ -1,0 +1,98 @@
+"""A search's report: what it found, its way there, and which parameters matter."""
+
+from rummysim.report import habits
+from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
+from rummysim.report.number_format import PERCENT, POINTS
+from rummysim.report.one_run import Report
+from rummysim.report.win_rates import TITLE, rates_grid
+from rummysim.results.kinds.tune import AFTER, BEFORE, TUNED, Tuning
+from rummysim.stats.intervals import Estimate
+from rummysim.text import counted, listed
+from rummysim.values import show
+
+
+def _search_section(run: Tuning) -> Section:
+    probes = {name: Estimate(p.change, p.low, p.high) for name, p in run.search.probes.items()}
+    names = sorted(run.settings.space, key=lambda name: -abs(probes[name].value) if name in probes else 0)
+    rows = []
+    for name in names:
+        effect = f"{POINTS.both(probes[name])} at {show(run.search.probes[name].value)}" if name in probes else ""
+        shown = name in probes and probes[name].widened(2 * len(probes)).differs_from(0)
+        matters = "yes" if shown else "not shown" if name in probes else ""
+        rows.append([name, show(run.start[name]), show(run.parameters[name]), matters, effect])
+    generations = run.search.generations
+    key = (
+        f"The search played {counted(run.search.games, 'game')} in {counted(len(generations), 'generation')}. "
+        "The last column is the change in win rate, in points, from moving one parameter by a quarter of its range."
+    )
+    blocks: list[Block] = [Grid(["parameter", "before", "after", "matters", "if moved"], rows, (0, 3)), Paragraph(key)]
+    if generations:
+        history = run.history
+        progress = {"history": history, "target": run.settings.target_rate}
+        paths = {"games": history["games"], "ranges": run.settings.space}
+        paths["paths"] = {name: [generation.centre[name] for generation in generations] for name in names}
+        rates = f"{history['mean_rate'].iloc[0]:.0%} to {history['mean_rate'].iloc[-1]:.0%}"
+        caption = "The candidates' mean win rate in each generation, and the range from the worst to the best."
+        blocks.append(
+            Picture("progress", caption, f"The mean win rate going from {rates}.", "search_progress", lambda: progress)
+        )
+        caption = "Each parameter's path within its range. One that wanders makes little difference."
+        blocks.append(Picture("paths", caption, f"The paths of {listed(names)}.", "parameter_paths", lambda: paths))
+    if probed := [name for name in names if name in probes]:
+        effects = {"labels": probed, "estimates": [probes[name] for name in probed], "owners": [None] * len(probed)}
+        content = effects | {"axis": "change in win rate when moved", "share": True, "line": 0}
+        alt = f"Parameters from the one that matters most: {listed(probed)}."
+        blocks.append(
+            Picture("importance", "Which parameters matter, with 95% intervals.", alt, "intervals", lambda: content)
+        )
+    return Section("The search", blocks, brief=2)
+
+
+class _TuningReport(Report[Tuning]):
+    method = (
+        "CMA-ES plays each generation's candidates on the same fresh boards. The rates before and after, and "
+        "their paired difference, come from boards that the search never saw."
+    )
+
+    def title(self) -> str:
+        return f"Tuning {self.run.settings.label}"
+
+    def games_played(self) -> int:
+        return super().games_played() + self.run.search.games
+
+    def progress(self) -> str:
+        return super().progress() if self.run.plan.rounds else "the search has not ended"
+
+    def other_files(self) -> list[str]:
+        return [f"The tuned strategy is {self.run.settings.out or self.run.folder.path / TUNED}"]
+
+    def without_games(self) -> tuple[list[str], list[Section]]:
+        unchecked = "The parameters below are the best guess so far, and have not been checked."
+        return [unchecked], [_search_section(self.run)]
+
+    def verdict(self) -> list[str]:
+        run = self.run
+        label, target, league = run.settings.label, run.settings.target_rate, listed(run.opponents)
+        after = f"{PERCENT.in_words(run.after, 'of games')} against {league}, on boards that the search never saw"
+        if target is not None:
+            miss = abs(run.after.value - target)
+            lines = [f"Calibrated for {target:.1%}, {label} wins {after}."]
+            if miss > 0.02 and run.after.differs_from(target):
+                lines.append("The target was missed. It may be out of reach of these parameters, or need more games.")
+            return lines
+        if run.gain.above(0):
+            gain = f"Tuning gained {POINTS.in_words(run.gain, 'points of win rate')}."
+        elif run.gain.below(0):
+            gain = (
+                f"No gain: the parameters found do worse, by {POINTS.in_words(run.gain, 'points')}. Keep the old ones."
+            )
+        else:
+            gain = f"No gain: the change of {POINTS.in_words(run.gain, 'points')} is within the noise."
+        return [gain, f"Tuned, {label} wins {after}. Before, it won {PERCENT.value(run.before)}."]
+
+    def sections(self) -> list[Section]:
+        rates = Section(TITLE, [rates_grid(self.run, (BEFORE, AFTER))], brief=1)
+        return [rates, _search_section(self.run), habits.section(self.run, (BEFORE, AFTER), brief=0)]
+
+
+REPORT = _TuningReport

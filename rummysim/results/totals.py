@@ -1,0 +1,81 @@
+"""Wins, win rates and habits by entrant, from a plan and its tallies."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummysim import lazy_pandas as pd
+from rummysim.plans.plan import Plan
+from rummysim.stats.intervals import Estimate, Floats, Rate
+from rummysim.tallies.count import HABITS, WHOLE_WIN
+from rummysim.tallies.total import Tallies
+
+
+class Totals:
+    def __init__(self, plan: Plan, tallies: Tallies) -> None:
+        self.plan, self.tallies, self.labels = plan, tallies, [entrant.label for entrant in plan.strategies]
+
+    @functools.cached_property
+    def boards(self) -> Floats:
+        """By table and group."""
+        return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
+
+    @functools.cached_property
+    def wins(self) -> Floats:
+        """By table, place in its line-up, and group."""
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
+        return self.tallies.array("wins", **shape).astype(np.float64) / WHOLE_WIN
+
+    @functools.cached_property
+    def _squares(self) -> Floats:
+        squares = self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats)
+        return squares.astype(np.float64) / WHOLE_WIN**2
+
+    @functools.cached_property
+    def _places(self) -> list[tuple[list[int], list[int]]]:
+        """For each entrant, its tables and its place in each."""
+        places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
+        for number, table in enumerate(self.plan.tables):
+            for slot, entrant in enumerate(table.entrants):
+                places[entrant][0].append(number)
+                places[entrant][1].append(slot)
+        return places
+
+    def players_with(self, entrant: int) -> int:
+        tables = self._places[entrant][0]
+        return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
+
+    def wins_and_games(self, entrant: int) -> tuple[Floats, Floats]:
+        """An entrant's wins and games, by group."""
+        tables, slots = self._places[entrant]
+        games = self.plan.tables[tables[0]].games if tables else 0
+        return self.wins[tables, slots].sum(axis=0), games * self.boards[tables].sum(axis=0)
+
+    def distinct_boards(self, tables: Sequence[int]) -> int:
+        """Tables that start on the same board share all their boards."""
+        played = self.boards[list(tables)].sum(axis=1)
+        most: dict[int, float] = {}
+        for table, count in zip(tables, played, strict=True):
+            first = self.plan.tables[table].first_board
+            most[first] = max(most.get(first, 0), count)
+        return int(sum(most.values()))
+
+    def boards_of(self, entrant: int) -> int:
+        return self.distinct_boards(self._places[entrant][0])
+
+    def win_rate(self, entrant: int) -> Estimate:
+        tables, slots = self._places[entrant]
+        (wins, games), boards = self.wins_and_games(entrant), self.distinct_boards(tables)
+        if not boards or boards < self.boards[tables].sum():
+            return Rate.of_groups(wins, games).estimate(boards)
+        size = games.sum() / boards
+        return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
+
+    @functools.cached_property
+    def habits(self) -> Any:
+        """The sums of how each entrant played."""
+        count = len(self.labels)
+        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in HABITS}
+        return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})

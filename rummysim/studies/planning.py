@@ -1,0 +1,57 @@
+"""What the plans of all kinds of run share: the line-up, the number of rounds and the manifest."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from rummysim import limits
+from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
+from rummysim.commands import command_line
+from rummysim.errors import InputError
+from rummysim.plans.plan import Plan
+from rummysim.store.manifest import Manifest, SourceEntry
+from rummysim.studies.worker_pool import WorkerPool
+
+log = logging.getLogger("rummysim")
+
+
+def name_lineup(strategies: Any) -> list[StrategySpec]:
+    given = as_list(strategies)
+    if not 2 <= len(given) <= 4:
+        cure = "For more, use `tournament`." if len(given) > 4 else "Add an opponent, such as greedy."
+        raise InputError(f"A table seats 2 to 4 strategies, not {len(given)}. {cure}")
+    return tell_apart([name_strategy(one) for one in given])
+
+
+def rounds_for(games: int, games_a_round: int) -> int:
+    rounds = -(-games // games_a_round)
+    if (total := rounds * games_a_round) != games:
+        log.warning(
+            "Playing %s games, not %s, so that every board is played in all seatings.", f"{total:,}", f"{games:,}"
+        )
+    return rounds
+
+
+def check_size(plan: Plan) -> Plan:
+    if plan.games > limits.GAMES + plan.round_games:
+        raise InputError(f"That is {plan.games:,} games, and the limit for a run is {limits.GAMES:,}.")
+    return plan
+
+
+def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
+    """`words` are the command's arguments, and `settings` the kind's own dataclass."""
+    used = {entrant.source: pool.sources[entrant.source] for entrant in plan.strategies}
+    return Manifest(
+        kind,
+        check_size(plan),
+        {
+            d: SourceEntry("" if s.is_bundled else s.origin, s.main, tuple(s.files), s.is_bundled)
+            for d, s in used.items()
+        },
+        command_line(kind, *words, *pool.options.flags()),
+        vars(settings) if settings else {},
+        pool.on_error,
+        pool.move_timeout,
+        not pool.options.tallies_only,
+        {label: failure.reason for label, failure in pool.unloadable.items()},
+    )

@@ -1,0 +1,54 @@
+"""The steps in which kinds of run differ, once they are planned. Each kind overrides those that it needs."""
+
+import dataclasses
+from typing import TYPE_CHECKING, Any
+
+from rummysim.plans.plan import Plan
+from rummysim.store.folder import RunFolder
+from rummysim.store.manifest import Manifest
+from rummysim.studies.planning import check_size, rounds_for
+
+if TYPE_CHECKING:
+    from rummysim.studies.runner import Runner
+
+
+class Study:
+    """The defaults suit a run whose games are all fixed in advance."""
+
+    def play(self, runner: "Runner") -> None:
+        runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))
+
+    def finish(self, run: Any) -> None:
+        """Writes whatever else the finished run leaves behind."""
+
+    def size_step(self, manifest: Manifest) -> int:
+        """How much one round adds to the run's size, as `--games` counts it."""
+        return manifest.plan.round_games // len(manifest.plan.variants)
+
+    def size(self, manifest: Manifest) -> int:
+        return manifest.plan.rounds * self.size_step(manifest)
+
+    def extended(self, manifest: Manifest, games: int) -> Manifest:
+        """The manifest of the same run with a larger `--games`."""
+        step = self.size_step(manifest)
+        plan = check_size(dataclasses.replace(manifest.plan, rounds=rounds_for(games, step)))
+        # Every command gives its size last, just before the seed.
+        start, _, options = manifest.command.rpartition(" --seed ")
+        command = f"{start.rpartition(' ')[0]} {plan.rounds * step} --seed {options}"
+        return dataclasses.replace(manifest, plan=plan, command=command)
+
+    def prepare_extension(self, folder: RunFolder) -> None:
+        """Moves aside what the longer run cannot use."""
+
+    def drop_results_of(self, folder: RunFolder, source: str) -> None:
+        """Deletes all that depends on the games of a strategy, so that it is played again."""
+        folder.drop_batches_of(source)
+
+    def workload(self, manifest: Manifest, played: int) -> tuple[Plan, int, int]:
+        """For an estimate: a plan to sample, the games still to play, and how many of those will be stored."""
+        return manifest.plan, manifest.plan.games - played, manifest.plan.games - played
+
+
+def with_resume_note(command: str, games: int) -> str:
+    """For a run that no single command would make again."""
+    return f"{command.partition('  # ')[0]}  # then resume it with --games {games}"
