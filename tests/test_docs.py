@@ -1,5 +1,7 @@
-"""The manual's examples run, its links lead somewhere, and it names all that is public."""
+"""The manual's examples run, its links lead somewhere, and all that is public is described in its place."""
 
+import doctest
+import inspect
 import json
 import re
 import shlex
@@ -8,11 +10,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import DATA, ROOT
+from helpers import DATA, ROOT, dealt, play
 
-from rummysim.engine.rules import RANGES
+import rummysim
+from rummysim import bot
+from rummysim.engine.rules import RANGES, Rules
+from rummysim.engine.view import as_view
+from rummysim.kinds import KINDS
+from rummysim.values import show
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
+SURFACE = json.loads((DATA / "surface" / f"{rummysim.__version__}.json").read_text())
+FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot) for name in m.__all__)))
 BLOCK = re.compile(r"^```(sh|python|toml|json)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -52,10 +61,65 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_every_public_name_is_documented():
-    words = set(re.findall(r"--[\w-]+|\w+", " ".join(map(text_of, PAGES))))
-    surface = json.loads((DATA / "surface.json").read_text())
-    assert {name for names in surface.values() for name in names if ":" not in name} | set(RANGES) <= words
+def code_in(text):
+    """The words that a text sets as code, outside its examples."""
+    return set(re.findall(r"--[\w-]+|\w+", " ".join(re.findall(r"`([^`]+)`", BLOCK.sub("", text)))))
+
+
+def row_of(page, name):
+    """The one row of a table that starts with this command, function or rule."""
+    (row,) = re.findall(rf"^\| (?:`\w+`, |`\w+\([^`]*`, )?`{name}[`( ].*", text_of(ROOT / "docs" / page), re.MULTILINE)
+    return row
+
+
+def test_each_command_has_a_row_with_its_own_options():
+    shared = code_in(text_of(ROOT / "docs/commands.md").split("## Options")[1].split("\n## ")[0])
+    for key, flags in SURFACE.items():
+        if key.startswith("rummysim "):
+            assert set(flags) <= code_in(row_of("commands.md", key.split()[1])) | shared, key
+
+
+def test_each_study_has_a_row_with_its_arguments_and_its_results_attributes():
+    common = set(SURFACE["simulate result"])
+    for kind in KINDS:
+        arguments = {argument.partition(":")[2] for argument in SURFACE[f"rummysim.{kind}"]} - {"options"}
+        assert arguments | set(SURFACE[f"{kind} result"]) - common <= code_in(row_of("python.md", kind)), kind
+    assert {*SURFACE["rummysim"], *SURFACE["options"]} <= code_in(text_of(ROOT / "docs/python.md"))
+
+
+@pytest.mark.parametrize(
+    ("names", "section"),
+    [("View", "The view"), ("Move", "The view"), ("RulesInPlay", "The view"), ("World", "Rollouts"), ("Card", "Cards")],
+)
+def test_each_member_of_the_bot_api_is_in_its_section(names, section):
+    text = text_of(ROOT / "docs/bot-api.md")
+    assert set(SURFACE[names]) <= code_in(text.split(f"## {section}\n")[1].split("\n## ")[0])
+    assert {*SURFACE["rummysim.bot"], *SURFACE["Cards"]} <= code_in(text)
+
+
+def test_each_house_rule_has_a_row_with_its_default_and_its_limit():
+    for name, allowed in RANGES.items():
+        _, _, default, others = row_of("rules.md", name).replace(",", "").split("|")[:4]
+        assert name == "hand_size" or default.strip(" `") == show(getattr(Rules, name))
+        wanted = allowed.choices or ["true" if allowed.kind is bool else str(allowed.high)]
+        assert set(wanted) <= set(re.findall(r"\w+", default + others)), name
+
+
+def test_the_formats_page_names_each_key_of_a_studys_json():
+    page = text_of(ROOT / "docs/formats.md").split("## JSON results")[1].split("\n## ")[0]
+    keys = {path for kind in KINDS for path in SURFACE[f"{kind} --json"] if "." not in path}
+    assert keys <= code_in(page) | set(re.findall(r'"(\w+)":', page))
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
+def test_a_public_function_has_an_example_that_works(function):
+    referee = dealt(["2d 5h 9s Ac", "8c 9c Tc 4d"], "Kh 6s")
+    play(referee, "draw stock", "discard 6s", "draw stock", "meld 8c 9c Tc", "discard 4d")
+    referee.install_greedy_seat()
+    names = vars(bot) | {"rummysim": rummysim, "view": as_view(referee.hand)}
+    examples = doctest.DocTestParser().get_doctest(function.__doc__ or "", names, function.__name__, None, None)
+    results = doctest.DocTestRunner().run(examples)
+    assert results.attempted and not results.failed
 
 
 def test_ci_runs_the_readmes_test_command():

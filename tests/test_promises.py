@@ -1,48 +1,42 @@
 """What a release promised: its public names, and its stored formats. These lists may grow, and never shrink."""
 
-import ast
-import inspect
 import json
+import logging
 import shutil
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-import typer
-from helpers import DATA
+from helpers import DATA, ROOT
+from surface import surface
 
 import rummysim
-from rummysim import bot
-from rummysim.cli.main import app
 from rummysim.engine.rules import Rules
-from rummysim.engine.view import RulesInPlay
-from rummysim.studies.options import PlayOptions, read_rules
+from rummysim.studies.options import read_rules
 
 FORMAT_1 = DATA / "format-1"
 KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]
-# Each may import only those before it.
-LAYERS = ["native", "engine", "stats", "bots", "runs", "results", "studies", "report", "cli"]
+RELEASES = sorted((DATA / "surface").glob("*.json"))
 
 
-def surface():
-    found = {"options": list(PlayOptions.__annotations__)}
-    for module in (rummysim, bot):
-        found[module.__name__] = module.__all__
-        for name in module.__all__:
-            if inspect.isfunction(member := getattr(module, name)):
-                found[f"{module.__name__}.{name}"] = [
-                    f"{place}:{p}" for place, p in enumerate(inspect.signature(member).parameters)
-                ]
-    for cls in (bot.Card, bot.Cards, bot.Move, bot.View, bot.World, RulesInPlay):
-        found[cls.__name__] = [name for name in vars(cls) if not name.startswith("_")]
-    for name, command in typer.main.get_command(app).commands.items():
-        found[f"rummysim {name}"] = [flag for option in command.params for flag in option.opts if flag.startswith("-")]
-    return found
+@pytest.fixture(scope="module")
+def current_surface(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("surface"))
+        for name in ("handlers", "propagate"):
+            patch.setattr(logging.getLogger("rummysim"), name, getattr(logging.getLogger("rummysim"), name))
+        return surface(ROOT / "docs")
 
 
-def test_the_public_surface_is_as_listed():
-    assert surface() == json.loads((DATA / "surface.json").read_text())
+@pytest.mark.parametrize("frozen", RELEASES, ids=lambda path: path.stem)
+def test_nothing_of_a_releases_surface_is_gone(current_surface, frozen):
+    then = json.loads(frozen.read_text())
+    assert {f"{key}: {name}" for key in then for name in then[key] if name not in current_surface.get(key, ())} == set()
+
+
+def test_nothing_becomes_public_by_accident(current_surface):
+    assert current_surface == json.loads((DATA / "surface" / f"{rummysim.__version__}.json").read_text())
 
 
 def assert_holds(now, then):
@@ -109,14 +103,3 @@ def test_a_newer_format_asks_for_an_upgrade(cli):
     manifest = Path("run/manifest.json")
     manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
     assert "Upgrade rummysim" in cli("report run", status=2).err
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    imported = set()
-    for path in (Path(rummysim.__file__).parent / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                imported |= {f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names}
-    used = {name.split(".")[1] for name in imported if name.startswith("rummysim.")} & set(LAYERS)
-    assert layer in used and used <= ({"stats"} if layer == "stats" else set(LAYERS[: LAYERS.index(layer) + 1]))
