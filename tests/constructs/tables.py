@@ -102,6 +102,15 @@ def set_displays(view):
     return {40, 8, 16, 0}, {view.stock, 8, 16}, [n for n in {40, 8, 16, 0, 24}], {*view.hand, view.top}
 
 
+def loops_over_set_displays(view):
+    seen = []
+    for n in {40, 8, 16, 0, 24}:
+        seen += [m for m in {8, 0}] + [m for _ in "a" for m in {40, 8, 16, -n, 24}] + [m for m in {32 + 8, 8, 16, 0}]
+    for n in {8, 0}:
+        seen.append(n)
+    return seen, list(n for n in {40, 8, 16, 0, 24})
+
+
 def set_operators(view):
     a, b = set(wholes(view, 40, 30)), set(wholes(view, 12, 30))
     return a | b, a & b, a - b, b - a, a ^ b, b <= a, b < a | b, a == b, a.isdisjoint(b)

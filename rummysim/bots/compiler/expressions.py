@@ -1,6 +1,8 @@
 """Expressions."""
 
 import ast
+import dis
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FunctionType, GeneratorType
@@ -55,18 +57,18 @@ def _tracked(frame: Frame, value: Value) -> Value:
     return functions.call_runtime(frame, iteration.Iterator, value) if value.kind.cls is GeneratorType else value
 
 
-def _constant_set(frame: Frame, node: ast.expr) -> Value | None:
-    """Python makes a frozenset of a display of constants while it compiles, and that decides the order of loops."""
+def _constant_set(frame: Frame, node: ast.expr, *, copied: bool) -> Value | None:
+    """The frozenset that Python made of a display of constants, if it loops over that very one or else `copied` it.
+
+    That decides the order of a loop and differs between versions of Python, so it is read from the bytecode.
+    """
     if not isinstance(node, ast.Set) or any(isinstance(part, ast.Name | ast.Starred) for part in ast.walk(node)):
         return None
-    try:
-        wanted = ast.literal_eval(node)
-    except (ValueError, TypeError):
-        raise UnsupportedError("this set is worked out from constants; write the values out") from None
     for code in syntax_trees.code_objects(frame.code.function.__code__):
-        for known in code.co_consts:
-            if isinstance(known, frozenset) and sorted(map(repr, known)) == sorted(map(repr, wanted)):
-                return frame.module.constants.value_of(frame.builder, known)
+        for step, after in itertools.pairwise(dis.get_instructions(code)):
+            is_here = step.positions and step.positions[::2] in ((node.lineno, node.col_offset), (node.lineno, None))
+            if is_here and isinstance(step.argval, frozenset) and (after.opname == "SET_UPDATE") == copied:
+                return frame.module.constants.value_of(frame.builder, step.argval)
     return None
 
 
@@ -74,7 +76,7 @@ def iterable(frame: Frame, node: ast.expr) -> Value:
     """What a loop is about to go through."""
     if isinstance(node, ast.List) and 0 < len(node.elts) <= _LONGEST_FIXED_TUPLE and not _has_star(node):
         return evaluate(frame, ast.copy_location(_as_tuple(node), node))
-    return _constant_set(frame, node) or evaluate(frame, node, consumed=True)
+    return _constant_set(frame, node, copied=False) or evaluate(frame, node, consumed=True)
 
 
 def _has_star(node: ast.List | ast.Tuple) -> bool:
@@ -108,7 +110,7 @@ def _tuple(frame: Frame, node: ast.Tuple) -> Value:
 
 
 def _set(frame: Frame, node: ast.Set) -> Value:
-    if len(node.elts) > 2 and (known := _constant_set(frame, node)):
+    if known := _constant_set(frame, node, copied=True):
         return functions.call_runtime(frame, sets.make_set, known)
     made = functions.call_runtime(frame, sets.make_set)
     for part in node.elts:
