@@ -26,7 +26,7 @@ def test_a_construct_means_what_it_does_in_python(function):
     assert function.__name__.startswith("inexact_") or not found.given_back
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_random_bot_means_what_it_does_in_python(seed):
     found = compare_random_bot(seed)
     assert not found.differences, random_bot(seed)

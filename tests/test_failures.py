@@ -80,7 +80,8 @@ def assert_contained(cli, bot, reason, on_error, players):
 
 @both_ways
 @pytest.mark.parametrize("kind", BODIES)
-def test_a_failing_function(cli, write, kind, on_error, players):
+def test_a_failing_function(cli, write, monkeypatch, kind, on_error, players):
+    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 3)
     body, reason = BODIES[kind]
     text = f"""
         import os, sys, numpy

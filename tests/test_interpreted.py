@@ -16,7 +16,7 @@ from helpers import dealt, play, random_rules
 import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
-from rummysim.bots.compiler.translation import Program
+from rummysim.bots.compiler.translation import Translation
 from rummysim.bots.definition import load_definition
 from rummysim.bots.players import ViewBuffer
 from rummysim.bots.sources import python_source
@@ -116,7 +116,7 @@ def view(request, position):
 
 def test_every_second_form_is_one_that_this_file_compares():
     names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in decorators.PLAIN_FORMS.values()}
-    classes = {"Card", "Cards", "Move", "Value", "Series", "View"}
+    classes = {"Card", "Cards", "Move", "Value", "View"}
     assert names - {"object"} == {*TOOLS, "same_rank", "card_of", "layoff", *classes}
 
 
@@ -382,7 +382,7 @@ def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
 def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
     def text():
         definition = load_definition(python_source(path))
-        return Program(definition.decisions, lambda: definition.new_memory({})).text
+        return Translation(definition.decisions, lambda: definition.new_memory({})).text
 
     with_native_forms = text()
     use_python_forms(monkeypatch)
@@ -396,7 +396,7 @@ def test_a_bound_method_of_cards_in_a_global_compiles(write):
             return PILE if wanted(view.top) else STOCK
     """
     definition = load_definition(python_source(Path(write("bound.py", text))))
-    assert Program(definition.decisions, lambda: definition.new_memory({})).text
+    assert Translation(definition.decisions, lambda: definition.new_memory({})).text
 
 
 @only_native

@@ -200,7 +200,7 @@ def test_a_class_from_a_notebook_keeps_the_text_of_all_that_it_reaches(monkeypat
     for name, text in CELLS.items():
         linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
         exec(compile(text, name, "exec"), vars(notebook))
-    source = name_strategy(notebook.LoadedEntrant).source
+    source = name_strategy(notebook.Bot).source
     for name in CELLS:
         del linecache.cache[name]
     with pytest.raises(ZeroDivisionError) as raised:
@@ -275,7 +275,7 @@ def test_a_folder_has_its_classes_as_entrants_but_not_their_helpers(write):
     write("class/first.py", CLASS.format("First", 1))
     write("class/second.py", "import tracker\nfrom first import First\nclass Second(First): pass")
     write("class/tracker.py", "class Tracker:\n    def discard(self, card): pass")
-    assert [named.label for named in name_entrants("class")[0]] == ["first", "second"]
+    assert [named.label for named in name_entrants("class").specs] == ["first", "second"]
 
 
 def test_a_class_in_a_file_plays_as_its_functions_would(write):

@@ -255,6 +255,7 @@ class Cards(_Masked):
     def __bool__(self) -> bool:
         return self._mask != 0
 
+    @python_form(lambda plain: lambda self: iter(tuple(plain(self))))
     def __iter__(self) -> Iterator[Card]:
         rest = self._mask
         while rest:
