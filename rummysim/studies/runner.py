@@ -1,5 +1,6 @@
 """Plays a planned run into its folder, or goes on with an old one. Python and the command line both come here."""
 
+import importlib
 import logging
 import shutil
 import tempfile
@@ -52,6 +53,7 @@ class Runner:
 
     def complete(self, contents: Contents) -> Run:
         """Plays what `contents` lacks, and returns the results. After a miscompile, it starts that part again."""
+        importlib.import_module("pandas")  # pyarrow would import it at the first batch, within the timed play.
         folder, study = self.folder, study_of(self.folder.manifest)
         folder.keep_sources({digest: self.pool.sources[digest] for digest in folder.manifest.sources})
         folder.repair(contents)
