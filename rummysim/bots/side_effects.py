@@ -27,7 +27,7 @@ class _StatePickler(pickle.Pickler):
         if isinstance(thing, FunctionType) and classes.origin_of(thing) is Origin.BOT:
             cells = [cell.cell_contents for cell in thing.__closure__ or () if "empty" not in repr(cell)]
             return _public(thing.__globals__), thing.__defaults__, thing.__kwdefaults__, vars(thing), cells
-        if isinstance(thing, type) and classes.is_own(thing):
+        if isinstance(thing, type) and not classes.is_library_class(thing):
             return thing.__bases__, _public(vars(thing)), vars(thing).get("__init__")
         file = getattr(thing, "__file__", None) if isinstance(thing, ModuleType) else None
         is_own = file and not classes.is_library_file(Path(file)) and not thing.__name__.startswith("rummysim")

@@ -172,7 +172,7 @@ def _construct(frame: Frame, cls: Any, arguments: list[Value], keywords: Keyword
     if issubclass(cls, np.generic):
         return call(frame, constant(objects.numpy_number), [constant(cls), *arguments], keywords)
     if not issubclass(cls, Managed) and not classes.is_plain(cls):
-        if classes.is_own(cls):
+        if not classes.is_library_class(cls):
             raise UnsupportedError(
                 f"{cls.__name__} has a base class or a special method that does not compile; make it a plain class"
             )

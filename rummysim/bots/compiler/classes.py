@@ -50,7 +50,7 @@ def is_generated(member: Any) -> bool:
     return isinstance(member, FunctionType) and member.__code__.co_qualname.startswith("__create_fn__")
 
 
-def _is_of_a_library(cls: type) -> bool:
+def is_library_class(cls: type) -> bool:
     module = sys.modules.get(cls.__module__)
     if getattr(module, cls.__name__, None) is not cls:
         return bool(cls.__flags__ & _IMMUTABLE_TYPE)
@@ -68,7 +68,7 @@ def is_plain(cls: type) -> bool:
     own = [base for base in cls.__mro__ if base not in _NEUTRAL_BASES]
     hooks = [vars(base)[name] for base in own for name in _HOOKS if name in vars(base)]
     usual = type(cls) in (type, abc.ABCMeta, type(typing.Protocol)) and cls is not object
-    return usual and not any(map(_is_of_a_library, own)) and all(map(is_generated, hooks))
+    return usual and not any(map(is_library_class, own)) and all(map(is_generated, hooks))
 
 
 def is_named_tuple(cls: type) -> bool:
@@ -151,7 +151,3 @@ def describe(kind: Kind) -> str:
     if issubclass(cls, decorators.Series):
         return "one of the view's lists"
     return words.get(cls) or ("a NumPy number" if issubclass(cls, np.generic) else f"a {cls.__name__}")
-
-
-def is_own(cls: type) -> bool:
-    return not _is_of_a_library(cls)

@@ -145,11 +145,8 @@ def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
             frame.fail()
         raise _no_such(owner, name)
 
-    return heap.get_field(frame, owner, name, from_class) if is_field and not _is_property(member) else from_class()
-
-
-def _is_property(member: Any) -> bool:
-    return isinstance(member, property)
+    is_stored = is_field and not isinstance(member, property)
+    return heap.get_field(frame, owner, name, from_class) if is_stored else from_class()
 
 
 def attribute(frame: Frame, owner: Value, name: str, *, by_bot: bool = False) -> Value:
@@ -167,7 +164,7 @@ def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
             raise UnsupportedError(f"it changes {classes.describe(kind)}, which outlives the game; keep state in Me")
         elif isinstance(member, property) and member.fset:
             calls.call(frame, constant(member.fset), [one, value], {})
-        elif isinstance(kind, Reference) and not _is_property(member) and _may_set(frame, kind.cls, name):
+        elif isinstance(kind, Reference) and not isinstance(member, property) and _may_set(frame, kind.cls, name):
             heap.set_field(frame, one, name, value)
         else:
             frame.fail()
