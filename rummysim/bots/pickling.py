@@ -10,11 +10,11 @@ import linecache
 import pickle
 import sys
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
+from rummysim.bots.compiler.syntax_trees import code_objects
 from rummysim.errors import InputError
 
 # What cloudpickle calls every code file, from version 3.1.3 on.
@@ -72,18 +72,11 @@ def pickle_strategy(strategy: Any) -> bytes:
             cloudpickle.unregister_pickle_by_value(home)
 
 
-def _inner_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _inner_code(constant)
-
-
 def _code_in(filename: str, lines: list[str]) -> list[CodeType]:
     with suppress(SyntaxError, ValueError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         whole = compile("".join(lines), filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        return list(_inner_code(whole))
+        return list(code_objects(whole))[1:]  # Without the module's own.
     return []
 
 
