@@ -69,7 +69,7 @@ class Rate:
         """Korn and Graubard's effective sample size. The 4 keeps the coverage up when few boards differ."""
         units = np.asarray(self.units, float)
         spread = self.mean * (1 - self.mean)
-        boards = units if independent is None else np.asarray(independent, float)
+        boards = units if independent is None else np.minimum(independent, np.maximum(units * self.games, units))
         # Until a few boards' worth of games have gone the rarer way, they may yet come in clumps.
         clumps = ratio(units**2, boards) * np.exp(-2 * boards * np.minimum(self.mean, 1 - self.mean))
         size = ratio(units * (units + 1), ratio(self.squares, spread) + np.maximum(ratio(4, self.games), clumps))
