@@ -12,14 +12,14 @@ from rummysim.engine.game_loop import seatings
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Rate
 from rummysim.stats.pairs import compare_pairs
-from rummysim.stats.ratings import ELO, rate
+from rummysim.stats.ratings import ELO
 from rummysim.stats.sequential import Test, score_of
 from rummysim.tallies.count import span_ends
 
-_GROUPS = 64
+GROUPS = 64
 
 
-def play(elo: Any, tables: Any, boards: int, rng: float, chance: np.random.Generator) -> Any:
+def play(elo: Any, tables: Any, boards: int, luck: float, chance: np.random.Generator) -> Any:
     """Wins by table, place at it and board. Each game follows Luce's model exactly.
 
     In a share `luck` of the games the seats get the board's own cards, which all seatings and tables share.
@@ -27,38 +27,23 @@ def play(elo: Any, tables: Any, boards: int, rng: float, chance: np.random.Gener
     players = tables.shape[1]
     wins, cards = np.zeros((len(tables), players, boards)), chance.gumbel(size=(players, boards))
     for slots in seatings(players):
-        dealt = np.where(chance.random((len(tables), 1, boards)) < rng, cards, chance.gumbel(size=wins.shape))
+        dealt = np.where(chance.random((len(tables), 1, boards)) < luck, cards, chance.gumbel(size=wins.shape))
         winner = np.array(slots)[(elo[tables[:, slots]][:, :, None] / ELO + dealt).argmax(axis=1)]
         wins += winner[:, None] == np.arange(players)[:, None]
     return wins
 
 
 def _grouped(wins: Any) -> Any:
-    return np.stack([wins[:, :, group::_GROUPS].sum(axis=2) for group in range(_GROUPS)], axis=2)
+    return np.stack([wins[:, :, group::GROUPS].sum(axis=2) for group in range(GROUPS)], axis=2)
 
 
-def rate_coverage(truth: float, boards: int, players: int, rng: float, trials: int, seed: int = 0) -> float:
+def rate_coverage(truth: float, boards: int, players: int, luck: float, trials: int, seed: int = 0) -> float:
     elo, games = np.zeros(players), len(seatings(players))
     elo[0] = ELO * np.log(truth * (players - 1) / (1 - truth))
-    wins = play(elo, np.arange(players)[None], boards * trials, rng, np.random.default_rng(seed))
+    wins = play(elo, np.arange(players)[None], boards * trials, luck, np.random.default_rng(seed))
     shares = wins[0, 0].reshape(trials, boards) / games
     low, high = Rate.of_boards(np.full(trials, boards), games, shares.sum(axis=1), (shares**2).sum(axis=1)).bounds()
     return float(np.mean((low <= truth) & (truth <= high)))
-
-
-def rating_recovery(elo: Any, players: int, boards: int, trials: int, seed: int = 0) -> tuple[float, float, float]:
-    """The coverage of ratings and of rank ranges, and the largest mean error in Elo."""
-    chance, count = np.random.default_rng(seed), len(elo)
-    tables, ranks = (np.array(list(itertools.combinations(range(count), players))), 1 + np.argsort(np.argsort(-elo)))
-    covered, ranked, errors = [], [], []
-    for _ in range(trials):
-        found = rate(tables, _grouped(play(elo, tables, boards, 0.6, chance)), count, boards, 0)
-        covered += [
-            not estimate.differs_from(truth) for estimate, truth in zip(found.elo[1:], elo[1:] - elo[0], strict=True)
-        ]
-        ranked += list((found.best_rank <= ranks) & (ranks <= found.worst_rank))
-        errors.append([estimate.value for estimate in found.elo] - (elo - elo[0]))
-    return float(np.mean(covered)), float(np.mean(ranked)), float(np.abs(np.mean(errors, axis=0)).max())
 
 
 def sequential_verdicts(elo: float, test: Test, split: float, trials: int, seed: int = 0) -> tuple[Counter[str], float]:
@@ -95,22 +80,11 @@ def main() -> None:
     for boards in (2, 5, 20, 100, 500):
         settings = itertools.product((0.03, 0.25, 0.5, 0.75, 0.97), (2, 3, 4), (0.0, 0.8))
         covered = [
-            rate_coverage(truth, boards, players, rng, 20_000 if boards * players <= 400 else 8000)
-            for truth, players, rng in settings
+            rate_coverage(truth, boards, players, luck, 20_000 if boards * players <= 400 else 8000)
+            for truth, players, luck in settings
         ]
         rows.append([boards, f"{min(covered):.1%}", f"{np.mean(covered):.1%}", f"{max(covered):.1%}"])
     print_table("Coverage of win-rate intervals over 30 settings", ["boards", "lowest", "mean", "highest"], rows)
-
-    fields = {"close": np.array([0, 10, 25, -30, 60, 100.0]), "lopsided": np.array([0, 600, 650, -500, 30, 300.0])}
-    rows = []
-    for (name, elo), players, boards in itertools.product(fields.items(), (2, 4), (2, 5, 20, 500)):
-        ratings, ranks, error = rating_recovery(elo, players, boards, 500)
-        rows.append([name, players, boards, f"{ratings:.1%}", f"{ranks:.1%}", f"{error:.0f}"])
-    print_table(
-        "Planted ratings",
-        ["field", "players", "boards", "ratings covered", "ranks covered", "largest bias (Elo)"],
-        rows,
-    )
 
     rows = []
     for truth, split in ((0, 0.6), (5, 0.6), (0, 0.95), (5, 0.95), (-400, 0.15), (400, 0.15)):

@@ -40,9 +40,9 @@ def test_nothing_becomes_public_by_accident(current_surface):
 
 
 def assert_holds(now, then):
-    """Later releases may add keys."""
+    """Later releases may add keys. The intervals of ratings were wrong in the first."""
     if isinstance(then, dict):
-        for key in then.keys() - {"run", "seconds"}:
+        for key in then.keys() - {"run", "seconds", *(["elo_ci95", "rank_range"] if "rank" in then else [])}:
             assert_holds(now[key], then[key])
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):

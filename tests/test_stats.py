@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from helpers import DATA
 
-from benchmarks import calibration
+import rummysim
+from benchmarks import calibration, ratings
 from rummysim.report.number_format import PERCENT
 from rummysim.stats import graphs, sequential
 from rummysim.stats.designs import balanced_tables
 from rummysim.stats.intervals import Estimate, Rate, holm, paired_difference
+from rummysim.stats.pairs import compare_pairs
 from rummysim.stats.ratings import rate
 
 
@@ -46,10 +48,30 @@ def test_paired_intervals_cover_the_truth_and_cancel_shared_luck():
     assert max(estimate.high - estimate.low for estimate in found) < 0.03
 
 
-@pytest.mark.parametrize(("players", "boards"), [(2, 3), (2, 200), (4, 20)])
-def test_planted_ratings_are_recovered(players, boards):
-    covered, ranked, error = calibration.rating_recovery(np.array([0, 40, -80, 150, 10.0]), players, boards, 120)
-    assert covered > 0.92 and ranked > 0.95 and error < 300 / boards + 5
+@pytest.mark.parametrize(
+    ("field", "players", "boards"), [("close", 2, 3), ("lopsided", 4, 5), ("unbeaten and winless", 2, 100)]
+)
+def test_planted_ratings_are_covered(field, players, boards):
+    planted = ratings.planted_field(ratings.PLANTED[field], players, 4000)
+    for anchor in (0, None):
+        covered, ranked = ratings.coverage(planted, boards, 150, anchor)
+        assert covered.mean() > 0.94 and ranked.mean() > 0.95
+
+
+def test_a_winless_entrant_leaves_the_others_intervals_true_and_no_wider():
+    field = ratings.real_field(["greedy", "heuristic", "random"], 2, 2000)
+    assert ratings.coverage(field, 100, 300)[0].min() > 0.94
+    three, two = (
+        rummysim.tournament(entrants, 200, seed=1).summary.loc["heuristic", ["elo_low", "elo", "elo_high"]].tolist()
+        for entrants in (["heuristic", "greedy", "random"], ["heuristic", "greedy"])
+    )
+    assert three[0] + 100 < three[1] < three[2] - 100 and three == pytest.approx(two, abs=10)
+
+
+def test_a_few_wins_between_weak_entrants_are_no_clear_result():
+    wins = np.zeros((1, 4, 64))
+    wins[0, :2], wins[0, 2, :4] = 180, 1
+    assert not compare_pairs(np.arange(4)[None], wins, np.full((4, 4), 1000), np.zeros(4)).beats[2, 3]
 
 
 def test_an_unbeaten_entrant_gets_a_finite_rating_and_an_open_end():

@@ -1,10 +1,14 @@
-"""Ratings on the Elo scale by Luce's choice model, which for two players is Bradley–Terry."""
+"""Ratings on the Elo scale by Luce's choice model, which for two players is Bradley–Terry.
+
+Bots need not follow the model. A true rating is the one that endless boards at the same tables would give.
+"""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from rummysim.stats.graphs import Edges, reachable
 from rummysim.stats.intervals import Estimate, Floats, t_quantile
@@ -13,7 +17,8 @@ Ints = NDArray[np.int64]
 
 ELO = 400 / math.log(10)
 _PRIOR_PRECISION = (ELO / 1500) ** 2  # A normal prior with a spread of 1,500 Elo keeps the unbeaten finite.
-# The jackknife gives no width where a few boards happen to agree, so this many boards' worth of the
+_TAIL = 0.025
+# The data give no width where a few boards happen to agree, so this many boards' worth of the
 # model's own variance is added, by players: the more games a board has, the more its luck can clump.
 _DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8}
 
@@ -25,13 +30,17 @@ class Ratings:
     worst_rank: Ints
 
 
-def _fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
+def _chances(tables: Ints, strengths: Floats) -> Floats:
+    weights: Floats = np.exp(strengths[tables] - strengths[tables].max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
     """The strengths, in natural units, that best explain each table's wins, and the information matrix."""
     count, strengths, games = len(start), start.copy(), wins.sum(axis=1, keepdims=True)
     pairs = (tables[:, :, None] * count + tables[:, None, :]).ravel()
     for _ in range(200):
-        weights = np.exp(strengths[tables] - strengths[tables].max(axis=1, keepdims=True))
-        chances = weights / weights.sum(axis=1, keepdims=True)
+        chances = _chances(tables, strengths)
         expected = games * chances
         slope = np.bincount(tables.ravel(), (wins - expected).ravel(), count) - _PRIOR_PRECISION * strengths
         crossed = np.bincount(pairs, (expected[:, :, None] * chances[:, None, :]).ravel(), count**2)
@@ -54,46 +63,78 @@ def _beats(tables: Ints, wins: Floats, count: int) -> Edges:
     return reachable(direct)
 
 
-def _with_upsets(tables: Ints, wins: Floats, linked: Edges, boards: int) -> Floats:
-    """Where one side won everything, gives the other the highest rate that 0 of `boards` leaves credible."""
-    one_sided = np.asarray(~linked[tables[:, :1], tables].all(axis=1))
-    rate = min(1 - 0.025 ** (1 / max(boards, 1)), 1 / tables.shape[1])
-    softened = wins + rate * (wins.sum(axis=1, keepdims=True) - tables.shape[1] * wins)
-    return np.where(one_sided[:, None, None], softened, wins)
+def _evened(wins: Floats, among: Edges, share: float) -> Floats:
+    """The wins if this share of all games had gone by luck alone, to the places `among` at each table."""
+    even = (among / np.maximum(among.sum(axis=1, keepdims=True), 1))[:, :, None] * wins.sum(axis=1, keepdims=True)
+    return wins + share * (even - wins)
+
+
+class _Leads:
+    """By (entrant, other): how far the first is ahead in natural units, and the standard error of that."""
+
+    def __init__(self, tables: Ints, wins: Floats, start: Floats, boards: int) -> None:
+        count, groups = len(start), wins.shape[2]
+        strengths, information = fit(tables, wins.sum(axis=2), start)
+        surplus = wins - _chances(tables, strengths)[:, :, None] * wins.sum(axis=1, keepdims=True)
+        scores = np.array([np.bincount(tables.ravel(), surplus[:, :, g].ravel(), count) for g in range(groups)])
+        # The sandwich estimate, which does not need the model to be right.
+        inverse = np.linalg.inv(information)
+        covariance = (
+            groups * inverse @ np.cov(scores.T) @ inverse + inverse * _DOUBT_IN_BOARDS[tables.shape[1]] / boards
+        )
+        variances = np.diag(covariance)
+        self._errors = np.sqrt(np.maximum(variances[:, None] + variances - 2 * covariance, 1e-18))
+        self._leads, self._degrees = strengths[:, None] - strengths, groups - 1
+
+    def least(self, tail: float) -> Floats:
+        """Lower bounds. A lead that rests on a few upsets may be far larger than it looks, as with a Poisson count."""
+        reach, upsets = t_quantile(self._degrees, tail) * self._errors, np.maximum(self._errors**-2, 0.1)
+        skewed = -np.log(special.gammaincinv(upsets, tail) / upsets)
+        weight = np.clip(-np.tanh(self._leads / 2), 0, 1)
+        bounds: Floats = self._leads - reach - weight * np.maximum(skewed - reach, 0)
+        return bounds
+
+
+def _least_leads(tables: Ints, wins: Floats, strengths: Floats, boards: int, tails: list[float]) -> list[Floats]:
+    """For each tail, lower bounds in Elo by (entrant, other). Without a chain of wins over the other there is none."""
+    beats = _beats(tables, wins.sum(axis=2), len(strengths))
+    linked = beats & beats.T
+    contenders = beats[tables[:, :, None], tables[:, None, :]].all(axis=2)
+    as_played = _Leads(tables, wins, strengths, boards)
+    # Like Clopper and Pearson's one more event: the next board may be one that the cards decide.
+    one_more = _Leads(tables, _evened(wins, contenders, 1 / (boards + 1)), strengths, boards)
+    upset = as_played
+    if not linked.all():
+        # Where one side won everything, the other gets the highest rate that 0 of `boards` leaves credible.
+        share = min(1.0, tables.shape[1] * (1 - _TAIL ** (1 / boards)))
+        one_sided = ~contenders.all(axis=1)[:, None, None]
+        upset = _Leads(tables, np.where(one_sided, _evened(wins, tables >= 0, share), wins), strengths, boards)
+    found = []
+    for tail in tails:
+        least = np.where(linked, np.minimum(as_played.least(tail), one_more.least(tail)), upset.least(tail))
+        least = np.minimum(least, strengths[:, None] - strengths)
+        np.fill_diagonal(least, 0)
+        found.append(np.where(beats, ELO * least, -np.inf))
+    return found
 
 
 def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None) -> Ratings:
-    """`tables` lists each table's entrants; `wins` is by table, place at it and group of boards.
+    """`tables` lists each table's entrants, and `wins` is by table, place at it and group of boards.
 
-    Ratings are relative to `anchor`, or else to the median. Intervals come from a jackknife over the groups.
+    `boards` counts the different boards that an entrant has played. Ratings are relative to `anchor`, or else to the
+    median, whichever entrant truly holds it.
     """
     wins = wins[:, :, wins.any(axis=(0, 1))]
-    groups, beats = wins.shape[2], _beats(tables, wins.sum(axis=2), count)
-    strengths, _ = _fit(tables, wins.sum(axis=2), np.zeros(count))
-    middle = np.argsort(strengths, kind="stable")[[(count - 1) // 2, count // 2]] if anchor is None else [anchor]
-    zero = np.bincount(middle, minlength=count) / len(middle)
-    elo = ELO * (strengths - zero @ strengths)
-    if groups < 2:
-        open_ended = [Estimate(float(value), *[0.0 if i == anchor else None] * 2) for i, value in enumerate(elo)]
-        return Ratings(open_ended, np.ones(count, np.int64), np.full(count, count))
-
-    wins = _with_upsets(tables, wins, beats & beats.T, boards)
-    total = wins.sum(axis=2)
-    centre, information = _fit(tables, total, strengths)
-    left_out = np.array([_fit(tables, total - wins[:, :, group], centre)[0] for group in range(groups)])
-    covariance = np.cov(left_out.T, bias=True) * (groups - 1)
-    covariance += np.linalg.inv(information) * _DOUBT_IN_BOARDS[tables.shape[1]] / boards
-    contrasts = np.eye(count) - zero
-    reach = t_quantile(groups - 1) * np.sqrt(np.maximum(((contrasts @ covariance) * contrasts).sum(axis=1), 0))
-    low = np.minimum(ELO * (contrasts @ centre - reach), elo)
-    high = np.maximum(ELO * (contrasts @ centre + reach), elo)
-    has_low, has_high = np.array([beats[:, middle].all(axis=1), beats[middle, :].all(axis=0)])
+    strengths, _ = fit(tables, wins.sum(axis=2), np.zeros(count))
+    least = strict = np.where(np.eye(count), 0, -np.inf)
+    if wins.shape[2] > 1:
+        # Each entrant's range of ranks rests on its comparisons with all the others at once.
+        least, strict = _least_leads(tables, wins, strengths, max(boards, 1), [_TAIL, _TAIL / (count - 1)])
+    matrices = ELO * (strengths[:, None] - strengths), least, -least.T
+    columns = [np.median(matrix, axis=1) if anchor is None else matrix[:, anchor] for matrix in matrices]
     estimates = [
-        Estimate(float(elo[i]), float(low[i]) if has_low[i] else None, float(high[i]) if has_high[i] else None)
-        for i in range(count)
+        Estimate(float(value), *(float(end) + 0.0 if np.isfinite(end) else None for end in ends))
+        for value, *ends in zip(*columns, strict=True)
     ]
-    variances = np.diag(covariance)
-    errors = np.sqrt(np.maximum(variances[:, None] + variances - 2 * covariance, 0))
-    # Each entrant's range of ranks rests on its comparisons with all the others at once.
-    ahead = beats & (centre[:, None] - centre > t_quantile(groups - 1, 0.025 / (count - 1)) * errors + 1e-9)
+    ahead = strict > 1e-6
     return Ratings(estimates, 1 + ahead.sum(axis=0), count - ahead.sum(axis=1))

@@ -92,7 +92,7 @@ def _ratings_section(run: Tournament) -> Section:
 class _TournamentReport(Report[Tournament]):
     method = (
         "Ratings fit Luce's choice model (Bradley–Terry for two players) with a weak prior. Their intervals "
-        "come from a jackknife over groups of boards. Pairs are tested at 5%, with Holm's correction."
+        "come from the spread between groups of boards. Pairs are tested at 5%, with Holm's correction."
     )
 
     def title(self) -> str:

@@ -59,7 +59,7 @@ class Tournament(Run):
     def ratings(self) -> Ratings:
         if not self.rated:
             return Ratings([], np.zeros(0, np.int64), np.zeros(0, np.int64))
-        boards = self.distinct_boards(self._counted)
+        boards = round(np.mean([self.boards_of(entrant) for entrant in self.rated]))
         return rate(self._tables, self.wins[self._counted], len(self.rated), boards, self.anchor)
 
     @functools.cached_property
