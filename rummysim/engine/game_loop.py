@@ -96,7 +96,9 @@ class Schedule(Structure):
     watched: int
     watched_game: int
     seed: int
+    deals_a_board: int  # With independent deals, each seating has decks of its own. Else 1.
     key: int
+    without_entrant: int  # Greedy stands in for a disqualified entrant, so the game shows nobody's habits.
     lineup_count: int
     lineups: Annotated[list[Lineup], POINTER(Lineup)]
     entrants: Annotated[list[EntrantState], POINTER(EntrantState)]
@@ -156,11 +158,12 @@ def forfeit(play: Schedule, seat: int) -> None:
 @inline
 def _start_game(play: Schedule) -> None:
     lineup, hand = play.lineups[play.lineup], play.hand
-    key = random_streams.board_key(play.seed, lineup.first_board + play.round * lineup.board_step)
+    board = lineup.first_board + play.round * lineup.board_step
+    key = random_streams.board_key(play.seed, board * play.deals_a_board + play.order * (play.deals_a_board > 1))
     if key != play.key:
         play.key, play.decks_known = key, 0
     hand.rules = lineup.rules
-    hand.number = 0
+    hand.number = play.without_entrant = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
     for seat in range(hand.rules.players):
         hand.scores[seat] = 0
@@ -171,6 +174,7 @@ def _start_game(play: Schedule) -> None:
         copy_bytes(play.memories[seat], entrant.seat.memory, entrant.memory_size)
         if play.game >= entrant.disqualified_from:
             forfeit(play, seat)
+            play.without_entrant = 1
     play.watched = lineup.watched != 0 or play.game == play.watched_game
 
 
@@ -193,9 +197,30 @@ def _count(histogram: list[int], value: int) -> None:
 
 
 @inline
+def _tally_seat(play: Schedule, seat: int, place: int) -> None:
+    """`place` is the seat's in the order of play."""
+    hand, now, entrant = play.hand, play.hand.now, play.entrants[play.seated[seat]]
+    players, habits, won = hand.rules.players, entrant.habits, hand.winner == seat
+    caught = not won and not now.stalemate
+    first_lay = (now.first_lay[seat] + players - 1) // players
+    habits.hands += 1
+    habits.hands_won += won
+    habits.points_won += won * now.points
+    habits.points_conceded += (not won) * now.points
+    habits.rummies += won * now.rummy
+    habits.hands_caught += caught
+    habits.points_caught += caught * points(hand.rules, now.hands[seat])
+    habits.turns += (now.turn + players - 1 - place) // players
+    habits.discards_taken += now.discards_taken[seat]
+    habits.hands_laid += first_lay > 0
+    habits.first_lay_turns += first_lay
+    _count(entrant.first_lay, first_lay)
+    _count(entrant.hand_points, won * now.points)
+
+
+@inline
 def _tally_hand(play: Schedule) -> None:
     hand, now, row = play.hand, play.hand.now, play.rows[play.row_count]
-    players = hand.rules.players
     seat = state_machine.next_seat(hand, hand.dealer)
     row.hands += 1
     row.turns += now.turn
@@ -203,24 +228,9 @@ def _tally_hand(play: Schedule) -> None:
     row.scored_hands += now.points > 0
     row.leader_hands += hand.winner == seat
     _count(play.lineups[play.lineup].hand_turns, now.turn)
-    for place in range(players):
-        entrant = play.entrants[play.seated[seat]]
-        habits, won = entrant.habits, hand.winner == seat
-        caught = not won and not now.stalemate
-        first_lay = (now.first_lay[seat] + players - 1) // players
-        habits.hands += 1
-        habits.hands_won += won
-        habits.points_won += won * now.points
-        habits.points_conceded += (not won) * now.points
-        habits.rummies += won * now.rummy
-        habits.hands_caught += caught
-        habits.points_caught += caught * points(hand.rules, now.hands[seat])
-        habits.turns += (now.turn + players - 1 - place) // players
-        habits.discards_taken += now.discards_taken[seat]
-        habits.hands_laid += first_lay > 0
-        habits.first_lay_turns += first_lay
-        _count(entrant.first_lay, first_lay)
-        _count(entrant.hand_points, won * now.points)
+    for place in range(0 if play.without_entrant else hand.rules.players):
+        if not row.forfeits >> seat & 1:  # A stand-in's habits are not the entrant's.
+            _tally_seat(play, seat, place)
         seat = state_machine.next_seat(hand, seat)
 
 

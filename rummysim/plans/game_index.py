@@ -14,7 +14,8 @@ from rummysim.plans.plan import Plan
 @dataclass(frozen=True)
 class Games:
     number: NDArray[np.int64]
-    board: NDArray[np.int64]
+    board: NDArray[np.int64]  # The number that decides its decks.
+    group: NDArray[np.int64]
     table: NDArray[np.int32]
     variant: NDArray[np.int16]
     seating: NDArray[np.int8]
@@ -48,19 +49,22 @@ def _columns_of(plan: Plan) -> Any:
 
 def locate_games(plan: Plan, start: int, count: int) -> Games:
     """All rounds are alike but for their boards, so one round's worth is worked out and then repeated."""
-    columns, offsets = _columns_of(plan)
-    rounds, within = np.divmod(np.arange(start, start + min(count, plan.round_games)), plan.round_games)
+    (columns, offsets), stage = _columns_of(plan), plan.stage(start)
+    rounds, within = np.divmod(start - stage.start + np.arange(min(count, stage.round_games)), stage.round_games)
+    rounds, within = rounds + stage.rounds.start, within + offsets[stage.tables.start]
     table = np.searchsorted(offsets, within, side="right") - 1
     first_board, step, variant, players = columns[table, :4].T
-    seating, repeats = within - offsets[table], -(-count // plan.round_games)
+    seating, repeats = within - offsets[table], -(-count // stage.round_games)
     entrants = columns[table[:, None], 4 + _slots()[players, seating, : plan.seats]]
+    boards = (first_board + rounds * step + np.arange(repeats)[:, None] * step).ravel()[:count]
 
     def repeated(values: Any, kind: Any) -> Any:
         return np.tile(values.astype(kind), (repeats, 1)[: values.ndim])[:count]
 
     return Games(
         np.arange(start, start + count),
-        (first_board + rounds * step + np.arange(repeats)[:, None] * step).ravel()[:count],
+        boards * plan.deals_a_board + repeated(seating, np.int8) if plan.independent else boards,
+        boards % plan.groups,
         repeated(table, np.int32),
         repeated(variant, np.int16),
         repeated(seating, np.int8),

@@ -1,15 +1,18 @@
 """What a run plays, as plain data, and where each game sits in it.
 
 A run goes in rounds. In a round each table plays one board, once in every seating. Games are numbered
-in that order, so a longer run starts with exactly the games of a shorter one.
+in that order, so a longer run starts with exactly the games of a shorter one. Tables that are added to a run
+first catch up on its rounds, so no game ever changes its number.
 """
 
 import bisect
+import dataclasses
 import functools
 import itertools
 import json
 import math
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,6 +62,35 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """The size of a plan just before entrants were added to it."""
+
+    strategies: int
+    tables: int
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Consecutive games in which all rounds have the same tables."""
+
+    start: int
+    tables: range
+    rounds: range
+    round_games: int
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.rounds) * self.round_games
+
+
+def with_own_boards(tables: Sequence[Table], first: int = 0) -> tuple[Table, ...]:
+    """No two of them share a board. An odd step takes each through all the groups."""
+    step = len(tables) | 1
+    return tuple(Table(table.entrants, table.variant, first + number, step) for number, table in enumerate(tables))
+
+
+@dataclass(frozen=True)
 class Plan:
     seed: int
     rounds: int
@@ -66,6 +98,8 @@ class Plan:
     variants: tuple[Rules, ...]
     tables: tuple[Table, ...]
     groups: int = 64  # Tallies are kept for each group of boards: the board's number modulo this.
+    independent: bool = False  # Each seating of a board has decks of its own.
+    additions: tuple[Addition, ...] = ()
 
     @functools.cached_property
     def offsets(self) -> list[int]:
@@ -80,42 +114,99 @@ class Plan:
     def games(self) -> int:
         return self.rounds * self.round_games
 
-    @property
+    @functools.cached_property
     def seats(self) -> int:
         return max(len(table.entrants) for table in self.tables)
 
+    @property
+    def deals_a_board(self) -> int:
+        return math.factorial(self.seats) if self.independent else 1
+
+    @functools.cached_property
+    def stages(self) -> list[Stage]:
+        sizes = [(0, 0), *((size.tables, size.rounds) for size in self.additions), (len(self.tables), self.rounds)]
+        stages: list[Stage] = []
+        for (old_tables, old_rounds), (tables, rounds) in itertools.pairwise(sizes):
+            for first, played in ((old_tables, range(old_rounds)), (0, range(old_rounds, rounds))):
+                games = self.offsets[tables] - self.offsets[first]
+                stages.append(Stage(stages[-1].stop if stages else 0, range(first, tables), played, games))
+        return stages
+
+    def stage(self, game: int) -> Stage:
+        return next((stage for stage in self.stages if game < stage.stop), self.stages[-1])
+
     def place(self, game: int) -> Place:
-        number, within = divmod(game, self.round_games)
+        stage = self.stage(game)
+        number, within = divmod(game - stage.start, stage.round_games)
+        within += self.offsets[stage.tables.start]
         table = bisect.bisect_right(self.offsets, within) - 1
-        return Place(number, table, within - self.offsets[table])
+        return Place(stage.rounds.start + number, table, within - self.offsets[table])
+
+    def game_at(self, place: Place) -> int:
+        stage = next(stage for stage in self.stages if place.table in stage.tables and place.round in stage.rounds)
+        within = self.offsets[place.table] - self.offsets[stage.tables.start] + place.seating
+        return stage.start + (place.round - stage.rounds.start) * stage.round_games + within
 
     def board(self, place: Place) -> int:
+        """The number that decides the game's decks."""
         table = self.tables[place.table]
-        return table.first_board + place.round * table.board_step
+        board = table.first_board + place.round * table.board_step
+        return board * self.deals_a_board + place.seating * self.independent
+
+    def seated_entrants(self, place: Place) -> list[int]:
+        entrants = self.tables[place.table].entrants
+        return [entrants[slot] for slot in seatings(len(entrants))[place.seating]]
+
+    def entrants_in(self, start: int, stop: int) -> set[int]:
+        """Those who sit in these games of one stage."""
+        found: set[int] = set()
+        stop = min(stop, start + self.stage(start).round_games)
+        while start < stop:
+            table = self.tables[(place := self.place(start)).table]
+            found.update(table.entrants)
+            start += table.games - place.seating
+        return found
 
     def seated(self, place: Place) -> list[Entrant]:
-        entrants = self.tables[place.table].entrants
-        return [self.strategies[entrants[slot]] for slot in seatings(len(entrants))[place.seating]]
+        return [self.strategies[entrant] for entrant in self.seated_entrants(place)]
 
     def cut_before(self, game: int) -> int:
         """The last point, at or before a game, at which a batch may begin or end."""
-        return game - (game % self.round_games if self.round_games <= _SHORT_ROUND else self.place(game).seating)
+        stage = self.stage(game)
+        short = stage.round_games <= _SHORT_ROUND
+        return game - ((game - stage.start) % stage.round_games if short else self.place(game).seating)
 
     def cut_after(self, game: int) -> int:
         """The first such point after it."""
-        short = self.round_games <= _SHORT_ROUND
-        return self.cut_before(game) + (self.round_games if short else self.tables[self.place(game).table].games)
+        games = self.stage(game).round_games
+        return self.cut_before(game) + (games if games <= _SHORT_ROUND else self.tables[self.place(game).table].games)
+
+    def with_tables(self, entrants: Sequence[Entrant], tables: Sequence[Table]) -> "Plan":
+        """The same games, and after them those of new entrants."""
+        additions = (*self.additions, Addition(len(self.strategies), len(self.tables), self.rounds))
+        strategies = (*self.strategies, *entrants)
+        return dataclasses.replace(self, strategies=strategies, tables=(*self.tables, *tables), additions=additions)
 
     @functools.cached_property
     def fingerprint(self) -> str:
         """Covers all that decides a game's result. Stored batches carry it, so its recipe must not change."""
-        facts = [
+        facts: list[object] = [
             [self.seed, self.groups],
             [[strategy.label, strategy.identity] for strategy in self.strategies],
             [sorted(rules.unusual().items()) for rules in self.variants],
             [[table.entrants, table.variant, table.first_board, table.board_step] for table in self.tables],
         ]
+        facts += ["independent"] * self.independent + list(map(dataclasses.astuple, self.additions))
         return digest([json.dumps(facts).encode()])
+
+    @functools.cached_property
+    def fingerprints(self) -> set[str]:
+        """Its own, and those that it had before each addition."""
+        found = {self.fingerprint}
+        for count, size in enumerate(self.additions):
+            parts = {"strategies": self.strategies[: size.strategies], "tables": self.tables[: size.tables]}
+            found.add(dataclasses.replace(self, additions=self.additions[:count], **parts).fingerprint)  # type: ignore[arg-type]
+        return found
 
 
 @dataclass(frozen=True)

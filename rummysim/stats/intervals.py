@@ -1,5 +1,6 @@
 """95% intervals whose unit is the board, or a group of boards. They work on arrays as on numbers."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,12 @@ from scipy import special
 
 Floats = NDArray[np.float64]
 Z = 1.959963984540054
+_FEWEST_TO_EXTRAPOLATE = 20  # With fewer boards, neither the lead nor its spread means much.
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """None for an end that is open."""
+    """None for an end that is open. An average of nothing is NaN."""
 
     value: float
     low: float | None
@@ -28,6 +30,9 @@ class Estimate:
     def differs_from(self, level: float) -> bool:
         return self.above(level) or self.below(level)
 
+    def shifted(self, by: float) -> "Estimate":
+        return Estimate(self.value + by, *(None if end is None else end + by for end in (self.low, self.high)))
+
     def widened(self, looks: int) -> "Estimate":
         """An interval that holds together with those of the other looks, by Bonferroni's bound."""
         factor = float(t_quantile(15, 0.025 / looks) / t_quantile(15))
@@ -38,6 +43,11 @@ class Estimate:
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
     """0 where there is nothing to divide by."""
     return np.divide(top, np.where(np.equal(bottom, 0), np.inf, bottom))
+
+
+def average(total: ArrayLike, count: ArrayLike) -> Any:
+    """NaN where there is nothing to average."""
+    return np.divide(total, np.where(np.equal(count, 0), np.nan, count))
 
 
 def t_quantile(degrees: ArrayLike, tail: float = 0.025) -> Any:
@@ -57,6 +67,11 @@ class Rate:
     def of_boards(cls, boards: ArrayLike, games: ArrayLike, shares: ArrayLike, squared_shares: ArrayLike) -> "Rate":
         mean = ratio(shares, boards)
         return cls(mean, np.asarray(boards), games, np.maximum(squared_shares - mean * shares, 0))
+
+    @classmethod
+    def of_games(cls, wins: ArrayLike, games: ArrayLike) -> "Rate":
+        """From independent games."""
+        return cls.of_boards(games, 1, wins, wins)
 
     @classmethod
     def of_groups(cls, wins: Floats, games: Floats) -> "Rate":
@@ -86,7 +101,7 @@ class Rate:
 
     def estimate(self, boards: int | None = None) -> Estimate:
         low, high = self.bounds(boards)
-        return Estimate(float(self.mean), float(low), float(high))
+        return Estimate(float(self.mean) if self.units else math.nan, float(low), float(high))
 
     def p_value(self, level: ArrayLike, boards: ArrayLike | None = None) -> Any:
         """Two-sided. Far out in the tail, where many tests look, a t test is stricter, so the larger value counts."""
@@ -102,7 +117,7 @@ class Rate:
 
 def _residuals(totals: Floats, counts: Floats) -> tuple[float, Floats]:
     mean = float(ratio(totals.sum(), counts.sum()))
-    return mean, ratio(totals - mean * counts, counts.sum())
+    return mean if counts.any() else math.nan, ratio(totals - mean * counts, counts.sum())
 
 
 def _around(value: float, residuals: Floats, groups: int, grain: float) -> Estimate:
@@ -126,10 +141,10 @@ def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats
     return _around(high - low, high_residuals - low_residuals, groups, grain)
 
 
-def games_to_settle(estimate: Estimate, level: float, games: int) -> int | None:
+def games_to_settle(estimate: Estimate, level: float, games: int, boards: int) -> int | None:
     """About how many games would show, four times in five, a lead as large as the one seen."""
     lead = abs(estimate.value - level)
-    if lead < 1e-12 or estimate.low is None or estimate.high is None:
+    if lead < 1e-12 or boards < _FEWEST_TO_EXTRAPOLATE or estimate.low is None or estimate.high is None:
         return None
     error = (estimate.high - estimate.low) / (2 * Z)
     return int(float(f"{games * ((Z + 0.8416) * error / lead) ** 2:.1g}"))

@@ -68,8 +68,9 @@ def _sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) ->
 def _worst_losses(plan: Plan, games: Games, rows: NDArray[Any]) -> Ints:
     scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
     best = functools.reduce(np.maximum, scores)
+    spared = rows["winners"] | rows["forfeits"]  # After a forfeit the score is the stand-in's.
     margin = np.column_stack(
-        [(best - scores[s]) * (rows["winners"] >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
+        [(best - scores[s]) * (spared >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
     )
     margin, who = margin.ravel(), games.entrants.ravel()
     # The first games set a bar for each entrant, so that few of the rest need sorting.
@@ -113,7 +114,7 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     firsts = np.flatnonzero(games.seating == 0)
     packed = np.add.reduceat(_wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners], firsts)
     wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
-    table, group = games.table[firsts], games.board[firsts] % plan.groups
+    table, group = games.table[firsts], games.group[firsts]
 
     parts = _sums({"boards": np.ones(len(table))}, table, 0, group)
     parts += _sums({"wins": wins}, table[:, None], seats, group[:, None])
@@ -124,7 +125,7 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
         "leader_wins": _SHARES.ravel()[4 * winners + leader * (leader < games.players)],
     }
     by_game |= {name: rows[name] for name in GAME_SUMS if name not in by_game}
-    parts += _sums(by_game, games.variant, 0, games.board % plan.groups)
+    parts += _sums(by_game, games.variant, 0, games.group)
     parts += _sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
     forfeited = np.flatnonzero(rows["forfeits"])
     forfeiters = games.entrants[forfeited][rows["forfeits"][forfeited, None] >> seats & 1 == 1]
@@ -134,6 +135,6 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
         owner, bucket = np.nonzero(counts)
         scope, who = (owner, 0) if name == "hand_turns" else (0, owner)
         parts += _sums({name: counts[owner, bucket]}, scope, who, bucket)
-    if len(plan.tables) <= TRACED_TABLES:
+    if len(plan.tables) <= TRACED_TABLES and not plan.additions:
         parts += _traces(plan, table, (start + firsts) // plan.round_games, wins)
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

@@ -9,7 +9,7 @@ from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.machine_code import SeatMemory, greedy_seat
 from rummysim.bots.players import Player
-from rummysim.engine import game_loop, hand_loop
+from rummysim.engine import hand_loop
 from rummysim.engine.state import Hand
 from rummysim.plans.batch import Outcome
 from rummysim.records.packed_moves import unpack_moves
@@ -30,9 +30,7 @@ class Reruns:
         self._worker, self._bots, self._plan, self._shared = worker, buffers.bots, worker.job.plan, worker.shared
 
     def _entrants(self, game: int) -> list[int]:
-        place = self._plan.place(game)
-        entrants = self._plan.tables[place.table].entrants
-        return [entrants[slot] for slot in game_loop.seatings(len(entrants))[place.seating]]
+        return self._plan.seated_entrants(self._plan.place(game))
 
     def _referee(self, game: int) -> Referee:
         plan, place = self._plan, self._plan.place(game)

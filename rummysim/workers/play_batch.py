@@ -50,12 +50,13 @@ class BatchRunner:
     def _set_up(self) -> None:
         play, plan, place = self._play, self._job.plan, self._job.plan.place(self._batch.start)
         play.game, play.stop, play.seed = self._batch.start, self._batch.stop, plan.seed
-        play.round, play.lineup, play.order = place.round, place.table, place.seating
+        self._tables, play.deals_a_board = plan.stage(play.game).tables, plan.deals_a_board
+        play.round, play.lineup, play.order = place.round, place.table - self._tables.start, place.seating
         play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
         rows = self._rows.ctypes.data_as(ctypes.POINTER(Row))
-        pointers: Any = self.buffers.lineups, self.buffers.entrants, rows
+        pointers: Any = ctypes.pointer(self.buffers.lineups[self._tables.start]), self.buffers.entrants, rows
         play.lineups, play.entrants, play.rows = pointers
-        play.lineup_count = len(plan.tables)
+        play.lineup_count = len(self._tables)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
         play.hand.greedy = greedy_seat()
         game_loop.list_seatings(play)
@@ -98,7 +99,7 @@ class BatchRunner:
 
     def _game_started(self) -> None:
         play, plan = self._play, self._job.plan
-        rules, players = plan.variants[plan.tables[play.lineup].variant], play.hand.rules.players
+        rules, players = plan.variants[plan.tables[self._tables[play.lineup]].variant], play.hand.rules.players
         self._players, self._moves, self._unrecorded = {}, array("q"), False
         for seat in range(players):
             bot, known_failure = self.buffers.bots[play.seated[seat]], self._known_failure(seat)

@@ -61,7 +61,7 @@ class Scheduler:
         else:
             size, seconds = left / slots, _FIRST_SECONDS
         size = min(size, self._most_games, max(200, start) if in_order else size)
-        end = min(stop, job.plan.cut_after(start + max(int(size) - 1, 0)))
+        end = min(stop, job.plan.stage(start).stop, job.plan.cut_after(start + max(int(size) - 1, 0)))
         if end < stop:
             heapq.heappush(free, (end, stop))
         return Batch(start, end, seconds, dict.fromkeys(self.disqualified, 0), dict(self.failure_counts))
