@@ -225,6 +225,17 @@ def name_entrants(given: Any) -> Field:
     return Field(tell_apart(entrants), unreadable, words)
 
 
+def find_label(labels: Sequence[str], name: str) -> str | None:
+    """That label, or else the only one that a file name or a beginning points to."""
+    stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
+    tests = (
+        lambda label: label == name,
+        lambda label: label.lower() == stem.lower() or stem.endswith(f"/{label}"),
+        lambda label: label.partition(":")[0] == stem,
+    )
+    return next((found.pop() for test in tests if len(found := set(filter(test, labels))) == 1), None)
+
+
 def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:
     """Gives files of one name their folders, and numbers what is still alike."""
     labels = [strategy.label for strategy in strategies]

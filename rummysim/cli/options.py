@@ -69,8 +69,15 @@ RuleList = Annotated[list[str] | None, option("--rule", metavar="KEY=VALUE", hel
 Timeout = Annotated[
     str | None, option("--move-timeout", metavar="SECONDS", help="When a move counts as a hang.  [default: 10]")
 ]
+_LOADING = "The time to load or start.  [default: 30, or the move timeout if that is longer]"
+LoadTimeout = Annotated[str | None, option("--load-timeout", metavar="SECONDS", help=_LOADING)]
+RestartPrograms = Annotated[bool, option("--restart-programs", help="Start each program anew for every game.")]
+_DEALS = "With independent, no deck is played twice.  [default: boards]"
 Interpret = Annotated[
     bool, option("--interpret", help="Do not compile your bots, so that print and breakpoint() work.")
+]
+Anchor = Annotated[
+    str | None, option("--anchor", metavar="A", help="Whose rating is 0.  [default: greedy, or else the median]")
 ]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
 
@@ -95,6 +102,10 @@ class CommonOptions:
     cluster: Annotated[str | None, option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")] = None
     on_error: Annotated[str | None, option("--on-error", metavar="stop|forfeit", help=_ON_ERROR)] = None
     move_timeout: Timeout = None
+    load_timeout: LoadTimeout = None
+    deals: Annotated[str | None, option("--deals", metavar="boards|independent", help=_DEALS)] = None
+    restart_programs: RestartPrograms = False
+    log_protocol: Annotated[bool, option("--log-protocol", help="Keep every line to and from programs.")] = False
     interpret: Interpret = False
     tallies_only: Annotated[bool, option("--tallies-only", help="Keep no row for each game, to save disk.")] = False
     dry_run: Annotated[bool, option("--dry-run", help="Only say what games, time and disk it would take.")] = False

@@ -5,9 +5,11 @@ from typing import Annotated
 
 from rummysim.cli.options import (
     NAMING,
+    Anchor,
     AsJson,
     CommonOptions,
     Interpret,
+    LoadTimeout,
     RunName,
     Timeout,
     argument,
@@ -23,17 +25,20 @@ from rummysim.studies.options import GAMES
 from rummysim.text import counted, printable
 from rummysim.values import Range
 
+_ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
-@with_common_options("seed", "rules", "rule", "out", "tallies_only")
+
+@with_common_options("seed", "rules", "rule", "out", "deals", "tallies_only")
 def resume(
     common: CommonOptions,
     run: RunName,
     games: Annotated[str | None, option("--games", metavar="N", help="Extend the run to this many games.")] = None,
+    add: Annotated[list[str] | None, option("--add", metavar="A", help=_ADD)] = None,
 ) -> None:
     """Finish an interrupted run, or extend a finished one."""
     from rummysim.cli.run_study import resume_study
 
-    resume_study(common, run, games)
+    resume_study(common, run, games, add or [])
 
 
 def report(
@@ -42,12 +47,13 @@ def report(
         str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")
     ] = "report.html",
     title: Annotated[str | None, option("--title", metavar="TEXT", help="A heading of your own.")] = None,
+    anchor: Anchor = None,
 ) -> None:
     """Write a report that is fit to send to someone."""
     check_writable(out, REPORT_SUFFIXES)
     from rummysim.report.write import write_report
 
-    print(printable(f"Wrote {write_report(runs, out, title=title)}"))
+    print(printable(f"Wrote {write_report(runs, out, title=title, anchor=anchor)}"))
 
 
 def export(
@@ -69,12 +75,13 @@ def replay(
     count: Annotated[str, option("--count", metavar="N", help="How many of those losses, up to 10.")] = "3",
     interpret: Interpret = False,
     move_timeout: Timeout = None,
+    load_timeout: LoadTimeout = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a game move by move."""
     if game is not None and worst is not None:
         raise InputError("--game and --worst both choose games. Give only one.")
-    options = chosen_options(workers=1, interpret=interpret, move_timeout=move_timeout)
+    options = chosen_options(workers=1, interpret=interpret, move_timeout=move_timeout, load_timeout=load_timeout)
     losses = Range(int, 1, 10).read("count", count)
     from rummysim.report import terminal, transcript
     from rummysim.results.load import load
@@ -102,6 +109,7 @@ def review(
     games: Annotated[str, option("--games", metavar="N", help="How many of A's games to go through.")] = "50",
     examples: Annotated[str, option("--examples", metavar="N", help="Positions to show of each kind.")] = "1",
     move_timeout: Timeout = None,
+    load_timeout: LoadTimeout = None,
     as_json: AsJson = False,
 ) -> None:
     """Show where A's moves differ from what B would have played."""
@@ -111,7 +119,7 @@ def review(
     from rummysim.studies.replay import Replayer
     from rummysim.studies.worker_pool import WorkerPool
 
-    with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout)) as pool:
+    with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout, load_timeout=load_timeout)) as pool:
         found = Replayer(pool, load(run)).review(strategy, critic, *sizes)
     if as_json:
         print_json(review.as_dict(*found))

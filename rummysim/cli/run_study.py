@@ -95,7 +95,7 @@ def run_study(common: CommonOptions, plan: Callable[[WorkerPool], Manifest]) -> 
         _show_and_report(common, run)
 
 
-def resume_study(common: CommonOptions, name: str, games: str | None) -> None:
+def resume_study(common: CommonOptions, name: str, games: str | None, add: list[str]) -> None:
     with WorkerPool(common.options) as pool:
         if common.dry_run:
             pool.adopt(folder := RunFolder(folder_path(name)))

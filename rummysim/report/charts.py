@@ -35,8 +35,8 @@ def intervals(
     owners: Sequence[str | None] | None = None,
 ) -> Figure:
     figure, (plot,) = canvas.figure(0.75 + len(labels) * (0.32 if len(labels) < 12 else 0.2))
-    ends = [end for estimate in estimates for end in vars(estimate).values() if end is not None]
-    arrow = 0.08 * (np.ptp(ends) or 1)
+    ends = [end for estimate in estimates for end in vars(estimate).values() if end is not None and end == end]
+    arrow = 0.08 * (np.ptp(ends or [0]) or 1)
     for row, (owner, estimate) in enumerate(zip(owners or labels, estimates, strict=True)):
         colour = canvas.colour(owner)
         for end, sign, tip in ((estimate.low, -1, "<"), (estimate.high, 1, ">")):
@@ -112,18 +112,19 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any)
 def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], points: list[float]) -> Figure:
     figure, (plot,) = canvas.figure(3.2)
     few, handles = len(labels) <= 8, {}
+    most_hands, most_points = (np.nan_to_num(values).max() for values in (hands, points))  # One may have won no hand.
     for place, (label, x, y) in enumerate(zip(labels, hands, points, strict=True)):
         (handles[label],) = plot.plot(
             x, y, "osD^vPX*"[place if few else 0], color=canvas.colour(label), markersize=8 if few else 6
         )
         # A number is left out where it would cover that of a higher rank.
         crowded = any(
-            abs(x - hands[p]) <= 0.3 / canvas.width * max(hands) and abs(y - points[p]) <= 0.05 * max(points)
+            abs(x - hands[p]) <= 0.3 / canvas.width * most_hands and abs(y - points[p]) <= 0.05 * most_points
             for p in range(place)
         )
         if not few and not crowded:
             plot.annotate(str(place + 1), (x, y), (4, 4), textcoords="offset points")
-    right, top = min(1.02, 1.2 * max(hands) or 1), 1.2 * max(points) or 1
+    right, top = min(1.02, 1.2 * most_hands or 1), 1.2 * most_points or 1
     along = np.linspace(right / 50, right, 100)
     for level in (0.05, 0.15, 0.3, 0.5, 0.75):
         plot.plot(along, level * right * top / along, color="#cfcfcf", linewidth=0.8, zorder=0)

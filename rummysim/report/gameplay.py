@@ -3,7 +3,7 @@
 from typing import Any
 
 from rummysim.report.document import Grid, Paragraph, Picture, Section
-from rummysim.report.number_format import PERCENT, PLAIN, Unit, par_text
+from rummysim.report.number_format import NOTHING, PERCENT, PLAIN, Unit, par_text
 from rummysim.results.run import MEASURES, Run
 
 TITLES = {
@@ -35,10 +35,10 @@ def section(run: Run, brief: int = 1) -> Section:
             [TITLES[name], unit_of(name).value(run.measure(name)), unit_of(name).interval(run.measure(name)), note]
         )
     hands, turns, stalemates, first = (row[1] for row in rows[:4])
-    summary = (
-        f"A game lasts {hands} hands of {turns} turns. Stalemates end {stalemates} of hands, "
-        f"and the player who moves first wins {first} of those that score."
+    scoring = (
+        "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
     )
+    summary = f"A game lasts {hands} hands of {turns} turns. Stalemates end {stalemates} of hands, and {scoring}."
 
     def content() -> dict[str, Any]:
         return {"counts": {TITLES[name]: run.tallies.histogram(metric) for name, metric in _HISTOGRAMS.items()}}

@@ -1,11 +1,13 @@
 """Why a strategy wins: how its hands go, its habits, and its heaviest losses."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from rummysim.commands import command_line
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Picture, Section
-from rummysim.results.run import Run
+from rummysim.report.number_format import NOTHING
+from rummysim.results.run import AVERAGES, Run
 from rummysim.text import listed
 
 _COLUMNS = {
@@ -21,6 +23,8 @@ _MOST_CURVES = 6
 
 def _contrast(run: Run, entrants: Sequence[int]) -> str:
     rows = run.by_entrant.iloc[list(entrants)].sort_values("win_rate", kind="stable")
+    if rows["forfeits"].any():  # Then habits are not the whole reason.
+        return ""
     best, worst = rows.iloc[-1], rows.iloc[0]
     more_hands, more_points = (best[name] > 1.03 * worst[name] for name in ("hand_win_rate", "points_per_win"))
     if best["ci_low"] <= worst["ci_high"] or not (more_hands or more_points):
@@ -51,13 +55,18 @@ def _losses(run: Run, entrants: Sequence[int]) -> list[Block]:
     return [Paragraph("The heaviest losses, to watch move by move:"), Listing("\n".join(lines))] if lines else []
 
 
+def _cell(run: Run, entrant: int, name: str) -> str:
+    if run.habits.loc[entrant, list(AVERAGES[name])].isna().any():
+        return "unknown"
+    value = run.by_entrant[name].iloc[entrant]
+    return NOTHING if math.isnan(value) else _COLUMNS[name][1].format(value)
+
+
 def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
     rows = run.by_entrant.iloc[list(entrants)]
-    cells = [
-        [label, *(form.format(row[n]) if row[n] == row[n] else "unknown" for n, (_, form) in _COLUMNS.items())]
-        for label, row in rows.iterrows()
-    ]
+    cells = [[run.labels[entrant], *(_cell(run, entrant, name) for name in _COLUMNS)] for entrant in entrants]
     key = "Caught with: the points that it holds when another player goes out."
+    key += " Hands after a forfeit are left out." * bool(rows["forfeits"].any())
     hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
     scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from rummysim.stats.intervals import Estimate
 
+NOTHING = "n/a"  # An average of nothing.
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -22,10 +24,14 @@ class Unit:
         return f"{rounded:{self.sign if rounded else ''},.{decimals}f}{self.suffix}"
 
     def value(self, estimate: Estimate) -> str:
+        if math.isnan(estimate.value):
+            return NOTHING
         return self._text(estimate.value * self.scale, self._decimals(estimate))
 
     def interval(self, estimate: Estimate) -> str:
         """Its ends are rounded outwards, so that it never looks narrower than it is."""
+        if math.isnan(estimate.value):
+            return NOTHING
         decimals = self._decimals(estimate)
         low, high = (
             None
@@ -38,7 +44,7 @@ class Unit:
         return f"{low} or more" if low else f"{high} or less" if high else "too few boards"
 
     def both(self, estimate: Estimate) -> str:
-        return f"{self.value(estimate)} ({self.interval(estimate)})"
+        return NOTHING if math.isnan(estimate.value) else f"{self.value(estimate)} ({self.interval(estimate)})"
 
     def in_words(self, estimate: Estimate, noun: str) -> str:
         return f"{self.value(estimate)} {noun} (95% interval: {self.interval(estimate)})"

@@ -15,17 +15,31 @@ _BOARDS = (
     "interval. A win rate's 95% interval is Clopper–Pearson on the effective sample size, after Korn and Graubard. "
     "A shared win counts as a fraction. "
 )
+_INDEPENDENT = (
+    "Every game has decks of its own, and all seatings are played equally often. A win rate's 95% interval is "
+    "Clopper–Pearson on the games. A shared win counts as a fraction. "
+)
+
+
+def _forfeits(run: Run) -> dict[str, int]:
+    counts = run.habits["forfeits"].groupby(run.labels, sort=False).sum()
+    return {label: int(count) for label, count in counts.items() if count}
 
 
 def _failures(run: Run) -> list[Section]:
-    forfeits = run.habits["forfeits"].groupby(run.labels, sort=False).sum()
+    forfeits = _forfeits(run)
     first = {failure.strategy: failure for failure in reversed(run.contents.failures)}
     rows = []
-    for label in dict.fromkeys([*run.disqualified, *forfeits.index[forfeits > 0]]):
+    for label in dict.fromkeys([*run.disqualified, *forfeits]):
         reason = run.disqualified.get(label) or (first[label].reason if label in first else "")
-        result = "disqualified" if label in run.disqualified else counted(forfeits[label], "forfeit")
-        rows.append([label, result, reason])
-    blocks: list[Block] = [Grid(["strategy", "result", "reason"], rows, (0, 1, 2))]
+        since = run.contents.disqualified.get(label)
+        result = (
+            "plays on"
+            if label not in run.disqualified
+            else "disqualified" + f" after game {(since or 1) - 1}" * bool(since)
+        )
+        rows.append([label, f"{forfeits.get(label, 0):,}", result, reason])
+    blocks: list[Block] = [Grid(["strategy", "forfeits", "result", "reason"], rows, (0, 2, 3))]
     blocks += [Listing(first[row[0]].in_full()) for row in rows if row[0] in first]
     return [Section("Trouble", blocks, brief=1)] if rows else []
 
@@ -55,6 +69,17 @@ class Report(Generic[R]):
         """In the order in which they get their colours."""
         return self.run.labels
 
+    def comparable(self) -> dict[str, int]:
+        """By name, the entrants whose win rates can stand beside those of other runs."""
+        run = self.run
+        return {} if run.disqualified else {label: entrant for entrant, label in enumerate(run.labels)}
+
+    def findings(self) -> list[str]:
+        """The verdict, unless a disqualification has made it meaningless."""
+        if out := [label for label in self.run.disqualified if label in self.run.labels]:
+            return [f"No result: {listed(out)} did not play on, so the rates below do not show who is stronger."]
+        return self.verdict()
+
     def varied(self, entrant: int = 0) -> dict[str, Any]:
         """The settings that differ within the run, with their values where this entrant plays."""
         return {}
@@ -80,8 +105,9 @@ class Report(Generic[R]):
         lines = [] if self.run.complete else [f"This run is not finished: {self.progress()}."]
         if self.run.disqualified:
             lines.append(f"Disqualified: {listed(list(self.run.disqualified))}.")
-        if forfeits := int(self.run.habits["forfeits"].sum()):
-            lines.append(f"The results include {counted(forfeits, 'forfeit')}.")
+        if forfeits := _forfeits(self.run):
+            each = listed([f"{count:,} by {label}" for label, count in forfeits.items()])
+            lines.append(f"The games include {counted(sum(forfeits.values()), 'forfeit')}: {each}.")
         return lines
 
     def _provenance(self) -> Section:
@@ -93,12 +119,12 @@ class Report(Generic[R]):
             ["rules", show_settings(rules | {"hand_size": rules["hand_size"] or "by players"})],
             *([label, show_settings(values)] for label, values in parameters.items()),
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
-            ["method", _BOARDS + self.method],
+            ["method", _INDEPENDENT + self.method if run.plan.independent else _BOARDS + self.method],
         ]
         return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])
 
     def document(self) -> Document:
-        verdict, sections = (self.verdict(), self.sections()) if self.run.contents.games else self.without_games()
+        verdict, sections = (self.findings(), self.sections()) if self.run.contents.games else self.without_games()
         sections += [*_failures(self.run), self._provenance()]
         return Document(self.title(), verdict + self._caveats(), sections, self.labels())
 

@@ -21,13 +21,14 @@ def _overview(runs: Sequence[Run]) -> Section:
         for number, run in enumerate(runs, 1)
     ]
     blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
-    single = {number: run for number, run in enumerate(runs, 1) if run.contents.games and not report_of(run).varied()}
-    labels = list(dict.fromkeys(label for run in single.values() for label in run.labels))
+    single = {n: run for n, run in enumerate(runs, 1) if run.contents.games and report_of(run).comparable()}
+    entrants = {number: report_of(run).comparable() for number, run in single.items()}
+    labels = list(dict.fromkeys(label for found in entrants.values() for label in found))
     rates = {
-        (label, n): run.win_rate(run.labels.index(label))
+        (label, n): run.win_rate(entrants[n][label])
         for label in labels
         for n, run in single.items()
-        if label in run.labels
+        if label in entrants[n]
     }
     if rates:
         cells = [
@@ -79,7 +80,7 @@ def document_of(runs: Sequence[Run]) -> Document:
     if sum(len(pool.members) for pool in found) < len(runs):
         verdict.append(
             f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules and "
-            "strategies, another seed, and a number of games that was fixed in advance."
+            "strategies, another seed, a number of games that was fixed in advance, and nobody disqualified in play."
         )
     sections = [_overview(runs), *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
     labels = [label for part in parts for label in part.strategies]

@@ -1,7 +1,9 @@
 """The table and the pictures of win rates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from rummysim.report.document import Grid, Picture, Section
 from rummysim.report.number_format import PERCENT, par_text
@@ -12,9 +14,13 @@ from rummysim.text import listed
 TITLE = "Who wins"
 
 
-def are_identical(run: Run, entrants: Iterable[int]) -> bool:
-    identities = {run.plan.strategies[entrant].identity for entrant in entrants}
-    return len(identities) == 1 and not run.habits["forfeits"].any()
+def are_identical(run: Run, entrants: Sequence[int]) -> bool:
+    """Whether they are one strategy, which has played each board alike from every seat."""
+    if len({run.plan.strategies[entrant].identity for entrant in entrants}) > 1 or run.plan.independent:
+        return False
+    return (
+        not run.habits["forfeits"].any() and np.ptp([run.wins_and_games(e)[0] for e in entrants], axis=0).max() < 1e-6
+    )
 
 
 def rates_grid(run: Run, entrants: Sequence[int]) -> Grid:

@@ -21,11 +21,15 @@ from rummysim.results.run import Run
 RunGiven = Run | str | os.PathLike[str]
 
 
-def _document(given: RunGiven | Iterable[RunGiven]) -> Document:
+def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None) -> Document:
     runs = [given] if isinstance(given, Run | str | os.PathLike) else list(given)
     if not runs:
         raise InputError("A report needs at least one run.")
-    return several_runs.document_of([run if isinstance(run, Run) else load(run) for run in runs])
+    loaded = [run if isinstance(run, Run) else load(run) for run in runs]
+    anchored = [None if anchor is None else run.anchored(anchor) for run in loaded]
+    if anchor is not None and not any(anchored):
+        raise InputError("Only a tournament has ratings to anchor. Leave --anchor out.")
+    return several_runs.document_of([new or old for new, old in zip(anchored, loaded, strict=True)])
 
 
 def _names(document: Document) -> dict[int, str]:
@@ -36,13 +40,13 @@ def _names(document: Document) -> dict[int, str]:
     return names
 
 
-def figures(runs: RunGiven | Iterable[RunGiven]) -> dict[str, Figure]:
+def figures(runs: RunGiven | Iterable[RunGiven], *, anchor: str | None = None) -> dict[str, Figure]:
     """The figures of a report, by name.
 
     >>> "win-rates" in rummysim.figures(rummysim.simulate(["heuristic", "greedy"], 100))
     True
     """
-    document = _document(runs)
+    document = _document(runs, anchor)
     canvas, names = Canvas(document.strategies), _names(document)
     return {names[id(picture)]: charts.draw(picture, canvas) for picture in document.pictures()}
 
@@ -59,14 +63,20 @@ def _markdown_beside(path: Path, document: Document) -> str:
     return markdown_of(document, link_to)
 
 
-def write_report(runs: RunGiven | Iterable[RunGiven], out: str | os.PathLike[str], *, title: str | None = None) -> Path:
+def write_report(
+    runs: RunGiven | Iterable[RunGiven],
+    out: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    anchor: str | None = None,
+) -> Path:
     """Writes one HTML file, or Markdown with a folder of PNG figures beside it.
 
     >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
     'duel.html'
     """
     path = check_writable(out, REPORT_SUFFIXES)
-    document = _document(runs)
+    document = _document(runs, anchor)
     document = dataclasses.replace(document, title=title or document.title)
     with explaining("write", path):
         text = _markdown_beside(path, document) if path.suffix.lower() == ".md" else page_of(document)

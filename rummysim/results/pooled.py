@@ -32,7 +32,7 @@ def _design(run: Run) -> Hashable:
     tables = sorted(
         (rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True)
     )
-    return repr(tables)
+    return repr(tables), plan.independent
 
 
 def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
@@ -50,6 +50,6 @@ def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:
     """Runs with one seed share their boards, so only the longest of them counts."""
     alike: dict[Hashable, dict[int, int]] = {}
     for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
-        if runs[index].fixed_in_advance and runs[index].contents.games:
+        if runs[index].fixed_in_advance and runs[index].contents.games and not runs[index].contents.disqualified:
             alike.setdefault(_design(runs[index]), {})[runs[index].seed] = index
     return [_pool(runs, sorted(by_seed.values())) for by_seed in alike.values() if len(by_seed) > 1]

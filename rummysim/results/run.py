@@ -9,9 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from rummysim import lazy_pandas as pd
+from rummysim.bots.naming import find_label
+from rummysim.errors import InputError, quoted, suggestion
 from rummysim.plans.batch import Batch, Outcome
 from rummysim.results.totals import Totals
-from rummysim.stats.intervals import Estimate, Floats, Rate, mean_of, quantile_of, ratio
+from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 from rummysim.store.batch_files import games_table
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
@@ -28,6 +30,15 @@ MEASURES = {
 
 def bounds_of(estimate: Estimate) -> list[float | None]:
     return [estimate.low, estimate.high]
+
+
+def known(value: float) -> float | None:
+    """JSON has null for an average of nothing and for an unknown tally."""
+    return None if value != value else value
+
+
+def estimate_dict(estimate: Estimate) -> dict[str, Any]:
+    return {"value": known(estimate.value), "ci95": bounds_of(estimate)}
 
 
 class Run(Totals):
@@ -60,6 +71,16 @@ class Run(Totals):
         disqualified = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in labels}
         return disqualified | self.manifest.excluded
 
+    def find_entrants(self, name: str) -> list[int]:
+        if (found := find_label(self.labels, name)) is None:
+            hint = suggestion(name, dict.fromkeys(self.labels))
+            raise InputError(f"No strategy in this run is called {quoted(name)}. {hint}")
+        return [entrant for entrant, label in enumerate(self.labels) if label == found]
+
+    def anchored(self, name: str) -> "Run | None":
+        """The same results with this entrant's rating as 0, if the run has ratings."""
+        return None
+
     @functools.cached_property
     def by_entrant(self) -> Any:
         own, entrants = self.habits, range(len(self.labels))
@@ -73,7 +94,7 @@ class Run(Totals):
             "ci_high": [rate.high for rate in rates],
             "par": [1 / self.players_with(entrant) for entrant in entrants],
             **{name: own[name].to_numpy() for name in _COUNTS},
-            **{name: ratio(own[top].to_numpy(), own[bottom].to_numpy()) for name, (top, bottom) in _AVERAGES.items()},
+            **{name: average(own[top].to_numpy(), own[bottom].to_numpy()) for name, (top, bottom) in AVERAGES.items()},
         }
         return pd.DataFrame(columns, pd.Index(self.labels, name="strategy"))
 
@@ -123,6 +144,8 @@ class Run(Totals):
         boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
         played, size = boards[0] > 0, self.plan.tables[table].games
         boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
+        if self.plan.independent:
+            return boards * size, Rate.of_games(wins / WHOLE_WIN, boards * size)
         unit = size * WHOLE_WIN
         return boards * size, Rate.of_boards(boards, size, wins / unit, squares / unit**2)
 
@@ -141,8 +164,7 @@ class Run(Totals):
         return pa.concat_tables(self.game_tables()).to_pandas()
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
-        row = {name: column[entrant].item() for name, column in self._columns.items()}
-        row = {name: None if value != value else value for name, value in row.items()}  # NaN is an unknown tally.
+        row = {name: known(column[entrant].item()) for name, column in self._columns.items()}
         return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
 
     @functools.cached_property
@@ -153,7 +175,6 @@ class Run(Totals):
         totals = {
             name: round(self.game_sums[name][variant].sum()) for name in ("games", "hands", "turns", "stalemates")
         }
-        measures = {name: self.measure(name, variant) for name in MEASURES}
         return {
             "run": None if self.path is None else str(self.path),
             "seed": self.seed,
@@ -162,7 +183,8 @@ class Run(Totals):
             "complete": self.complete,
             "rules": self.plan.variants[variant].for_players(self.players_with(entrants[0])),
             "strategies": [self._entrant_dict(entrant) for entrant in entrants],
-            "game": {name: {"value": m.value, "ci95": bounds_of(m)} for name, m in measures.items()},
+            "game": {name: estimate_dict(self.measure(name, variant)) for name in MEASURES},
+            "deals": "independent" if self.plan.independent else "boards",
             "disqualified": self.disqualified,
         }
 
@@ -181,7 +203,7 @@ _COUNTS = (
     "points_caught",
     "discards_taken",
 )
-_AVERAGES = {
+AVERAGES = {
     "hand_win_rate": ("hands_won", "hands"),
     "points_per_win": ("points_won", "hands_won"),
     "rummy_rate": ("rummies", "hands_won"),

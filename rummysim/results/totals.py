@@ -33,14 +33,21 @@ class Totals:
         squares = self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats)
         return squares.astype(np.float64) / WHOLE_WIN**2
 
+    @property
+    def left_out(self) -> set[int]:
+        """Entrants whose tables do not count for the others."""
+        return set()
+
     @functools.cached_property
     def _places(self) -> list[tuple[list[int], list[int]]]:
-        """For each entrant, its tables and its place in each."""
+        """For each entrant, the tables that count for it and its place in each."""
         places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
+        left_out = self.left_out
         for number, table in enumerate(self.plan.tables):
             for slot, entrant in enumerate(table.entrants):
-                places[entrant][0].append(number)
-                places[entrant][1].append(slot)
+                if entrant in left_out or left_out.isdisjoint(table.entrants):
+                    places[entrant][0].append(number)
+                    places[entrant][1].append(slot)
         return places
 
     def players_with(self, entrant: int) -> int:
@@ -54,8 +61,10 @@ class Totals:
         return self.wins[tables, slots].sum(axis=0), games * self.boards[tables].sum(axis=0)
 
     def distinct_boards(self, tables: Sequence[int]) -> int:
-        """Tables that start on the same board share all their boards."""
+        """Tables that start on the same board share all their boards. With independent deals, each game is one."""
         played = self.boards[list(tables)].sum(axis=1)
+        if self.plan.independent:
+            return int(played @ [self.plan.tables[table].games for table in tables])
         most: dict[int, float] = {}
         for table, count in zip(tables, played, strict=True):
             first = self.plan.tables[table].first_board
@@ -68,6 +77,8 @@ class Totals:
     def win_rate(self, entrant: int) -> Estimate:
         tables, slots = self._places[entrant]
         (wins, games), boards = self.wins_and_games(entrant), self.distinct_boards(tables)
+        if self.plan.independent:
+            return Rate.of_games(wins.sum(), games.sum()).estimate()
         if not boards or boards < self.boards[tables].sum():
             return Rate.of_groups(wins, games).estimate(boards)
         size = games.sum() / boards

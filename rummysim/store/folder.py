@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -43,8 +43,11 @@ class Contents:
         return sum(batch.stop - batch.start for batch in self.batches)
 
     @property
-    def disqualified(self) -> set[str]:
-        return {label for batch in self.batches for label in batch.barred}
+    def disqualified(self) -> dict[str, int]:
+        """From which game on, by label."""
+        return {
+            label: max(game, batch.start) for batch in reversed(self.batches) for label, game in batch.barred.items()
+        }
 
     def gaps(self, games: int) -> list[Span]:
         edges = [0, *(edge for batch in self.batches for edge in (batch.start, batch.stop)), games]
@@ -153,7 +156,7 @@ class RunFolder:
 
     def _admit(self, path: Path, contents: Contents, thorough: bool) -> None:
         about, tallies = batch_files.read_tallies(path)
-        if about.get("format") != RUN_FORMAT or about.get("plan") != self.manifest.plan.fingerprint:
+        if about.get("format") != RUN_FORMAT or about.get("plan") not in self.manifest.plan.fingerprints:
             raise InputError(
                 f"{path} comes from a run with another seed, rules, strategy source or format, "
                 "and batches are never mixed. Move it out of this run."
@@ -192,20 +195,17 @@ class RunFolder:
             for path in [*contents.unsound, *orphans, *self.path.rglob(f".*{PARTIAL_SUFFIX}")]:
                 path.unlink(missing_ok=True)
 
+    def drop_batches(self, batches: Iterable[StoredBatch]) -> None:
+        with self.writing():
+            for batch in batches:
+                for path in (*(self.path / TALLIES).glob(f"{batch.name}-*"), batch.games_path(self.path)):
+                    path.unlink(missing_ok=True)
+
     def drop_batches_of(self, source: str | None) -> None:
         """Deletes the batches in which a strategy of this source plays, or all."""
-        plan = self.manifest.plan
-        tables = {
-            number
-            for number, table in enumerate(plan.tables)
-            if source is None or any(plan.strategies[entrant].source == source for entrant in table.entrants)
-        }
-        with self.writing():
-            for batch in self.read(thorough=False).batches:
-                games = range(batch.start, min(batch.stop, batch.start + plan.round_games))
-                if any(plan.place(game).table in tables for game in games):
-                    for path in (*(self.path / TALLIES).glob(f"{batch.name}-*"), batch.games_path(self.path)):
-                        path.unlink(missing_ok=True)
+        plan, batches = self.manifest.plan, self.read(thorough=False).batches
+        entrants = {number for number, entrant in enumerate(plan.strategies) if source in (None, entrant.source)}
+        self.drop_batches(batch for batch in batches if entrants & plan.entrants_in(batch.start, batch.stop))
 
     def games(self, stored: StoredBatch) -> Any:
         if not stored.games_checksum:

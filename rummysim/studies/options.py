@@ -20,6 +20,7 @@ RulesGiven = Rules | Mapping[str, object] | PathName | None
 GAMES = Range(int, 1, limits.GAMES)
 PLAYERS = Range(int, 2, 4)
 SEEDS = Range(int, 0, 2**63 - 1)
+TIMEOUTS = Range(float, 0.001, 10**6)
 
 
 class PlayOptions(TypedDict, total=False):
@@ -30,6 +31,10 @@ class PlayOptions(TypedDict, total=False):
     cluster: str | None
     on_error: str | None
     move_timeout: float | str | None
+    load_timeout: float | str | None
+    deals: str | None
+    restart_programs: bool
+    log_protocol: bool
     interpret: bool
     tallies_only: bool
     progress: bool | None
@@ -69,6 +74,10 @@ class Options:
     cluster: str | None
     on_error: Literal["stop", "forfeit"] | None
     move_timeout: float | None
+    load_timeout: float | None
+    independent: bool  # Of the deals.
+    restart_programs: bool
+    log_protocol: bool
     interpret: bool
     tallies_only: bool
     progress: bool | None
@@ -79,7 +88,9 @@ class Options:
         for key, value in self.rules.unusual().items():
             words += ["--rule", f"{key}={show(value)}"]
         words += ["--on-error", self.on_error] if self.on_error else []
-        return words + (["--move-timeout", show(self.move_timeout)] if self.move_timeout else [])
+        words += ["--move-timeout", show(self.move_timeout)] if self.move_timeout else []
+        words += ["--load-timeout", show(self.load_timeout)] if self.load_timeout else []
+        return words + ["--deals", "independent"] * self.independent + ["--restart-programs"] * self.restart_programs
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
@@ -99,7 +110,11 @@ def read_options(given: Mapping[str, Any]) -> Options:
         None if given.get("out") is None else Path(given["out"]).expanduser(),
         given.get("cluster"),
         optional("on_error", Range(str, choices=("stop", "forfeit"))),
-        optional("move_timeout", Range(float, 0.001, 10**6)),
+        optional("move_timeout", TIMEOUTS),
+        optional("load_timeout", TIMEOUTS),
+        optional("deals", Range(str, choices=("boards", "independent"))) == "independent",
+        bool(given.get("restart_programs")),
+        bool(given.get("log_protocol")),
         bool(given.get("interpret")),
         bool(given.get("tallies_only")),
         given.get("progress"),

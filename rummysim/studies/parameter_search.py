@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.errors import StrategyError
-from rummysim.plans.plan import Table
+from rummysim.plans.plan import Table, with_own_boards
 from rummysim.results.kinds.tune import BEFORE, TuneSettings
 from rummysim.results.totals import Totals
 from rummysim.stats.intervals import Floats, paired_difference, ratio
@@ -100,6 +100,8 @@ class Search:
         ]
         numbers = range(len(check.strategies), len(check.strategies) + len(candidates))
         tables = tuple(Table((number, *others), 0, first_board) for number in numbers for others in self._league)
+        if check.independent:
+            tables = with_own_boards(tables, first_board if first_board == _PROBE_BOARDS else self._log.games)
         plan = dataclasses.replace(check, rounds=rounds, strategies=(*check.strategies, *entrants), tables=tables)
         tallies, done = Tallies(), self._log.games
         for outcome in runner.scheduler.play(runner.pool.job(plan), [(0, plan.games)], more=self._budget - done):

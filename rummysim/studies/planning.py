@@ -1,5 +1,6 @@
 """What the plans of all kinds of run share: the line-up, the number of rounds and the manifest."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from rummysim import limits
 from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.commands import command_line
 from rummysim.errors import InputError
-from rummysim.plans.plan import Plan
+from rummysim.plans.plan import Plan, with_own_boards
 from rummysim.store.manifest import Manifest, SourceEntry
 from rummysim.studies.worker_pool import WorkerPool
 
@@ -27,7 +28,7 @@ def rounds_for(games: int, games_a_round: int) -> int:
     rounds = -(-games // games_a_round)
     if (total := rounds * games_a_round) != games:
         log.warning(
-            "Playing %s games, not %s, so that every board is played in all seatings.", f"{total:,}", f"{games:,}"
+            "Playing %s games, not %s, so that all seatings are played equally often.", f"{total:,}", f"{games:,}"
         )
     return rounds
 
@@ -40,6 +41,10 @@ def check_size(plan: Plan) -> Plan:
 
 def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
     """`words` are the command's arguments, and `settings` the kind's own dataclass."""
+    if pool.options.independent:
+        plan = dataclasses.replace(
+            plan, independent=True, tables=with_own_boards(plan.tables, plan.tables[0].first_board)
+        )
     used = {entrant.source: pool.sources[entrant.source] for entrant in plan.strategies}
     return Manifest(
         kind,

@@ -9,9 +9,9 @@ from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import name_strategy
-from rummysim.errors import InputError, StrategyError, quoted, suggestion
+from rummysim.errors import InputError, StrategyError
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
-from rummysim.plans.plan import Job
+from rummysim.plans.plan import Job, Place
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.records.write import record_of
@@ -44,20 +44,6 @@ class Replay:
         return lines
 
 
-def find_entrants(run: Run, name: str) -> list[int]:
-    """The entrants with a label, or else those of the one label that a file name or a beginning points to."""
-    stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
-    tests = (
-        lambda label: label == name,
-        lambda label: label.lower() == stem.lower() or stem.endswith(f"/{label}"),
-        lambda label: label.partition(":")[0] == stem,
-    )
-    for test in tests:
-        if len(labels := set(filter(test, run.labels))) == 1:
-            return [entrant for entrant, label in enumerate(run.labels) if label in labels]
-    raise InputError(f"No strategy in this run is called {quoted(name)}. {suggestion(name, dict.fromkeys(run.labels))}")
-
-
 def read_span(run: Run, text: str) -> range:
     games = run.contents.games if run.complete else run.plan.games
     if not games:
@@ -69,7 +55,7 @@ def read_span(run: Run, text: str) -> range:
 
 
 def worst_games(run: Run, name: str) -> list[int]:
-    losses = [loss for entrant in find_entrants(run, name) for loss in run.worst_losses(entrant)]
+    losses = [loss for entrant in run.find_entrants(name) for loss in run.worst_losses(entrant)]
     return [game for game, _ in sorted(losses, key=lambda loss: -loss[1])]
 
 
@@ -163,15 +149,15 @@ class Replayer:
         last = self._run.contents.batches[-1].stop if self._run.contents.batches else 0
         for turn in range(plan.rounds * len(tables)):
             table = tables[turn % len(tables)]
-            game = turn // len(tables) * plan.round_games + plan.offsets[table] + turn % plan.tables[table].games
-            if game >= last or not count:
+            game = plan.game_at(Place(turn // len(tables), table, turn % plan.tables[table].games))
+            if (game >= last and not plan.additions) or not count:
                 return
             if self._batch(game):
                 count -= 1
                 yield game, [strategy.label for strategy in plan.seated(plan.place(game))].index(label)
 
     def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[str, str, Review]:
-        entrants, pool = find_entrants(self._run, name), self._pool
+        entrants, pool = self._run.find_entrants(name), self._pool
         pool.on_error = "stop"
         (other,) = pool.load([name_strategy(critic)])
         pool.adopt(self._run.folder)

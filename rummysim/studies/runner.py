@@ -81,7 +81,7 @@ class Runner:
 
     def _start_from(self, contents: Contents) -> None:
         self.contents, self._stored_at = contents, self.scheduler.clock()
-        self.scheduler.disqualified = contents.disqualified | set(self.folder.manifest.excluded)
+        self.scheduler.disqualified = set(contents.disqualified) | set(self.folder.manifest.excluded)
         self.scheduler.failure_counts.clear()
         for batch in contents.batches:
             self.scheduler.failure_counts.update(batch.strikes)

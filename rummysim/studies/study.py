@@ -1,9 +1,11 @@
 """The steps in which kinds of run differ, once they are planned. Each kind overrides those that it needs."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from rummysim.plans.plan import Plan
+from rummysim.commands import command_line
+from rummysim.plans.plan import Entrant, Plan
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import Manifest
 from rummysim.studies.planning import check_size, rounds_for
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 
 class Study:
     """The defaults suit a run whose games are all fixed in advance."""
+
+    takes_newcomers = False
 
     def play(self, runner: "Runner") -> None:
         runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))
@@ -37,6 +41,17 @@ class Study:
         command = f"{start.rpartition(' ')[0]} {plan.rounds * step} --seed {options}"
         return dataclasses.replace(manifest, plan=plan, command=command)
 
+    def with_entrants(self, manifest: Manifest, entrants: Sequence[Entrant]) -> Manifest:
+        """The manifest with these in play. Here they take the places that were kept when they could not load."""
+        loaded = {entrant.label: entrant for entrant in entrants}
+        strategies = [
+            dataclasses.replace(loaded[s.label], parameters=loaded[s.label].parameters | s.parameters)
+            if s.label in loaded
+            else s
+            for s in manifest.plan.strategies
+        ]
+        return dataclasses.replace(manifest, plan=dataclasses.replace(manifest.plan, strategies=tuple(strategies)))
+
     def prepare_extension(self, folder: RunFolder) -> None:
         """Moves aside what the longer run cannot use."""
 
@@ -49,6 +64,7 @@ class Study:
         return manifest.plan, manifest.plan.games - played, manifest.plan.games - played
 
 
-def with_resume_note(command: str, games: int) -> str:
+def with_resume_note(command: str, *options: object) -> str:
     """For a run that no single command would make again."""
-    return f"{command.partition('  # ')[0]}  # then resume it with --games {games}"
+    step = f"resume it with {command_line(*options).partition(' ')[2]}"
+    return f"{command}, then {step}" if "  # then " in command else f"{command}  # then {step}"

@@ -2,9 +2,19 @@
 
 from typing import Annotated
 
-from rummysim.cli.options import NAMING, CommonOptions, Players, argument, games_option, option, with_common_options
+from rummysim.cli.options import (
+    NAMING,
+    Anchor,
+    CommonOptions,
+    Players,
+    argument,
+    games_option,
+    option,
+    with_common_options,
+)
 from rummysim.studies import defaults
 
+_GAUNTLET = "Play only the tables at which A sits. It may be an entrant, or one more."
 _BUDGET = f"A budget for all tables instead.  [default: {defaults.TOTAL_GAMES}]"
 
 
@@ -15,6 +25,8 @@ def tournament(
     players: Players = "2",
     games: Annotated[str | None, games_option("Games at each table.")] = None,
     total_games: Annotated[str | None, option("--total-games", metavar="N", help=_BUDGET)] = None,
+    gauntlet: Annotated[str | None, option("--gauntlet", metavar="A", help=_GAUNTLET)] = None,
+    anchor: Anchor = None,
 ) -> None:
     """Rate and rank many strategies."""
     from rummysim.bots.naming import name_entrants
@@ -23,4 +35,4 @@ def tournament(
     from rummysim.cli.run_study import run_study
     from rummysim.studies.kinds.tournament import plan_tournament
 
-    run_study(common, lambda pool: plan_tournament(pool, field, players, games, total_games))
+    run_study(common, lambda pool: plan_tournament(pool, field, players, games, total_games, gauntlet, anchor))

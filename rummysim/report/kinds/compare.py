@@ -18,6 +18,10 @@ class _ComparisonReport(Report[Comparison]):
     def title(self) -> str:
         return f"Is {self.run.labels[0]} better than {self.run.labels[1]}?"
 
+    def comparable(self) -> dict[str, int]:
+        """A third entrant's rate would mix two opponents."""
+        return {label: entrant for label, entrant in super().comparable().items() if entrant < 2}
+
     def verdict(self) -> list[str]:
         run = self.run
         first, second, *third = run.labels

@@ -12,8 +12,9 @@ from rummysim.stats.intervals import Estimate, games_to_settle, paired_differenc
 from rummysim.stats.pairs import compare_pairs
 
 
-def _settling(estimate: Estimate, level: float, games: int) -> list[str]:
-    needed = games_to_settle(estimate, level, games)
+def _settling(run: Run, estimate: Estimate, level: float) -> list[str]:
+    games = run.contents.games
+    needed = games_to_settle(estimate, level, games, run.distinct_boards([0]))
     if needed is None:
         return ["Only more games could show a difference."]
     return [f"If the lead is real, about {max(needed, 2 * games):,} games would settle it."]
@@ -32,7 +33,7 @@ class _MatchReport(Report[Run]):
         if players == 2:
             if rate.above(0.5):
                 return [f"{leader} beats {rival}: it {wins}"]
-            return [f"Too close to call: {leader} {wins}", *_settling(rate, 0.5, run.contents.games)]
+            return [f"Too close to call: {leader} {wins}", *_settling(run, rate, 0.5)]
         boards = np.full((players, players), run.distinct_boards([0]))
         if compare_pairs(np.arange(players)[None], run.wins, boards, np.zeros(players)).beats[first, second]:
             twins = identities.count(identities[first]) > 1
@@ -40,7 +41,7 @@ class _MatchReport(Report[Run]):
         lead = paired_difference(run.wins_and_games(first), run.wins_and_games(second))
         return [
             f"Too close to call between {leader} and {rival}. {leader} {wins}",
-            *_settling(lead, 0, run.contents.games),
+            *_settling(run, lead, 0),
         ]
 
     def sections(self) -> list[Section]:

@@ -1,30 +1,36 @@
 """A sweep's report: how each figure changes from point to point."""
 
+import math
 from typing import Any
 
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.gameplay import TITLES, is_share, unit_of
-from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, POINTS
+from rummysim.report.number_format import CHANGE, PERCENT, POINTS, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.win_rates import are_identical
-from rummysim.results.kinds.sweep import FIGURES, Sweep
+from rummysim.results.kinds.sweep import FIGURES, WITH_PAR, Sweep
 from rummysim.values import show, show_settings
 
 _MOST_POINTS_LISTED = 60
-_CHANGES = "A change is from the first row, on the same boards, with a 95% interval."
+
+
+def _against_par(run: Sweep, name: str) -> bool:
+    """Rates at tables of different sizes compare only by their lead over par."""
+    return name in WITH_PAR and "players" in run.values[0]
 
 
 def _sweep_picture(run: Sweep, name: str) -> Picture:
     title = f"win rate of {run.labels[0]}" if name == "win_rate" else TITLES[name]
+    title += ", less par" * _against_par(run, name)
+    figure = run.over_par if _against_par(run, name) else run.figure
     axes = {key: list(dict.fromkeys(values[key] for values in run.values)) for key in run.values[0]}
     ends = [
-        f"{unit_of(name).value(run.figure(name, p))} at {show_settings(run.values[p])}"
-        for p in (0, len(run.values) - 1)
+        f"{unit_of(name).value(figure(name, p))} at {show_settings(run.values[p])}" for p in (0, len(run.values) - 1)
     ]
     owner = run.labels[0] if name == "win_rate" else None
 
     def content() -> dict[str, Any]:
-        estimates = [run.figure(name, point) for point in range(len(run.values))]
+        estimates = [figure(name, point) for point in range(len(run.values))]
         return {"axes": axes, "estimates": estimates, "title": title, "share": is_share(name), "owner": owner}
 
     as_grid = len(axes) == 2 and min(map(len, axes.values())) > 5
@@ -34,19 +40,24 @@ def _sweep_picture(run: Sweep, name: str) -> Picture:
 
 
 def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
-    rows = []
+    rows, with_par = [], any(_against_par(run, name) for name in names)
     for point, values in enumerate(run.values[:_MOST_POINTS_LISTED]):
-        row = list(map(show, values.values()))
+        row = [*map(show, values.values()), *[par_text(len(run.lineups[point]))] * with_par]
         for name in names:
             change = (POINTS if is_share(name) else CHANGE).both(run.change(name, point)) if point else ""
             row += [unit_of(name).value(run.figure(name, point)), change]
         rows.append(row)
-    headers = [*run.values[0], *(header for name in names for header in (TITLES[name], "change"))]
+    headers = [*run.values[0], *["par"] * with_par]
+    for name in names:
+        headers += [TITLES[name], "change over par" if _against_par(run, name) else "change"]
     return Grid(headers, rows, range(len(run.values[0])))
 
 
 class _SweepReport(Report[Sweep]):
-    method = "Every point plays the same boards, so changes are paired. Each interval holds for its point alone."
+    method = "Changes are paired where points share their boards. Each interval holds for its point alone."
+
+    def comparable(self) -> dict[str, int]:
+        return {}
 
     def title(self) -> str:
         return f"{super().title()}, by {' and '.join(self.run.values[0])}"
@@ -54,43 +65,46 @@ class _SweepReport(Report[Sweep]):
     def varied(self, entrant: int = 0) -> dict[str, Any]:
         return self.run.values[next(point for point, lineup in enumerate(self.run.lineups) if entrant in lineup)]
 
-    def verdict(self) -> list[str]:
-        run = self.run
+    def _extremes(self, name: str) -> tuple[int, int]:
+        """The points with the least and the most, against par."""
+        values = {point: self.run.over_par(name, point).value for point in range(len(self.run.values))}
+        points = [point for point, value in values.items() if not math.isnan(value)]
+        return min(points, key=values.__getitem__), max(points, key=values.__getitem__)
 
-        points = [point for point, games in enumerate(run.game_sums["games"]) if games.any()]
+    def _at(self, name: str, point: int) -> str:
+        par = f" (par {par_text(len(self.run.lineups[point]))})" * _against_par(self.run, name)
+        return f"at {show_settings(self.run.values[point])}{par}"
 
-        def extremes(name: str) -> tuple[int, int]:
-            values = {point: run.figure(name, point).value for point in points}
-            return min(points, key=values.__getitem__), max(points, key=values.__getitem__)
-
-        def at(point: int) -> str:
-            return f"at {show_settings(run.values[point])}"
-
-        (worst, best), (short, long) = extremes("win_rate"), extremes("hands_per_game")
-        rates = [PERCENT.both(run.figure("win_rate", point)) for point in (best, worst)]
-        first = PERCENT.both(run.figure("win_rate", 0))
+    def _who_wins(self) -> str:
+        run, name = self.run, "win_rate"
         if all(are_identical(run, lineup) for lineup in run.lineups):
-            lines = ["These strategies are identical, so they score par at every point, by construction."]
-        elif run.differs("win_rate"):
-            lines = [f"{run.labels[0]} wins most {at(best)}, {rates[0]}, and least {at(worst)}, {rates[1]}."]
-        else:
-            lines = [f"No point clearly changes how often {run.labels[0]} wins: {first} {at(0)}."]
-        if run.differs("hands_per_game"):
-            lengths = [PLAIN.value(run.figure("hands_per_game", point)) for point in (short, long)]
-            lines.append(f"A game lasts from {lengths[0]} hands {at(short)} to {lengths[1]} {at(long)}.")
-        for name, what in (("stalemate_rate", "Stalemates end"), ("first_mover_hand_rate", "The first mover wins")):
+            return "These strategies are identical, so they score par at every point, by construction."
+        label, against_par = run.labels[0], _against_par(run, name)
+        if not run.differs(name):
+            what = f"how {label} does against par" if against_par else f"how often {label} wins"
+            return f"No point clearly changes {what}: {PERCENT.both(run.figure(name, 0))} {self._at(name, 0)}."
+        worst, best = (f"{self._at(name, p)}, {PERCENT.both(run.figure(name, p))}" for p in self._extremes(name))
+        if against_par:
+            return f"Against par, {label} does best {best}, and worst {worst}."
+        return f"{label} wins most {best}, and least {worst}."
+
+    def verdict(self) -> list[str]:
+        run, lines = self.run, [self._who_wins()]
+        sentences = {
+            "hands_per_game": "A game lasts from {} hands {} to {} {}.",
+            "stalemate_rate": "Stalemates end from {} of hands {} to {} {}.",
+            "first_mover_hand_rate": "The first mover wins from {} of hands {} to {} {}.",
+        }
+        for name, sentence in sentences.items():
             if run.differs(name):
-                least, most = (
-                    f"{PERCENT.value(run.figure(name, point))} of hands {at(point)}" for point in extremes(name)
-                )
-                lines.append(f"{what} from {least} to {most}.")
-        if "players" in run.values[0]:
-            lines.append("Par falls as players are added, so hold each rate against its own par: 50%, 33.3% or 25%.")
+                ends = [(unit_of(name).value(run.figure(name, p)), self._at(name, p)) for p in self._extremes(name)]
+                lines.append(sentence.format(*ends[0], *ends[1]))
         return lines
 
     def sections(self) -> list[Section]:
         run = self.run
-        key = f"The win rate is {run.labels[0]}'s. {_CHANGES}"
+        paired = ", on the same boards" * (not run.plan.independent)
+        key = f"The win rate is {run.labels[0]}'s. A change is from the first row{paired}, with a 95% interval."
         if len(run.values) > _MOST_POINTS_LISTED:
             key += f" The first {_MOST_POINTS_LISTED} of {len(run.values):,} points are listed; --json has them all."
         winners: list[Block] = [

@@ -29,10 +29,20 @@ def _standings(run: Tournament) -> Grid:
     for rank, place in enumerate(run.ranking, 1):
         elo, rate = run.ratings.elo[place], run.win_rate(run.rated[place])
         best, worst = run.ratings.best_rank[place], run.ratings.worst_rank[place]
-        interval = "anchor" if place == run.anchor else PLAIN.interval(elo)
+        zero = "anchor" if place == run.anchor else "median" if elo.low == elo.high == 0 else ""
+        interval = zero or PLAIN.interval(elo)
         ranks = str(best) if best == worst else f"{best}-{worst}"
         rows.append([str(rank), run.label_at(place), PLAIN.value(elo), interval, ranks, PERCENT.value(rate)])
     return Grid(["rank", "strategy", "Elo", "95% interval", "rank range", "win rate"], rows, words=(1,))
+
+
+def _about_rates(run: Tournament) -> list[str]:
+    lines = [f"Par is {par_text(run.plan.seats)}."]
+    if run.left_out:
+        lines.append("Games with a disqualified entrant are left out.")
+    if run.settings.gauntlet:
+        lines.append(f"Every table has {run.settings.gauntlet}, so the others' win rates are against it.")
+    return lines
 
 
 def _structure(run: Tournament) -> list[str]:
@@ -45,7 +55,7 @@ def _structure(run: Tournament) -> list[str]:
             f"The ratings mispredict {counted(len(surprises), 'pair')}, most of all {pair['strategy']} against "
             f"{pair['opponent']}: it wins {pair['share']:.0%} where they predict {pair['predicted']:.0%}."
         )
-    if run.nash:
+    if run.nash and not run.settings.gauntlet:
         mixture = listed([f"{label} {weight:.0%}" for label, weight in run.nash.items()], 8)
         lines.append(f"The Nash mixture, which no entrant beats at these win rates, is {mixture}.")
     return lines
@@ -82,7 +92,7 @@ def _ratings_section(run: Tournament) -> Section:
     heat_text = f"A heat map of every pair's result among {len(labels)} entrants, with {labels[0]} in the top row."
     blocks: list[Block] = [
         _standings(run),
-        Paragraph(" ".join([f"Par is {par_text(run.plan.seats)}.", *_structure(run)])),
+        Paragraph(" ".join([*_about_rates(run), *_structure(run)])),
         Picture("ratings", _RATINGS, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
         Picture("head-to-head", _HEAD_TO_HEAD, heat_text, "head_to_head", lambda: heat),
     ]
@@ -100,6 +110,12 @@ class _TournamentReport(Report[Tournament]):
 
     def labels(self) -> list[str]:
         return list(map(self.run.label_at, self.run.ranking))
+
+    def comparable(self) -> dict[str, int]:
+        return {self.run.labels[entrant]: entrant for entrant in self.run.rated}
+
+    def findings(self) -> list[str]:
+        return self.verdict()  # The tables of the disqualified are left out.
 
     def other_files(self) -> list[str]:
         return [f"The standings are in {self.run.standings_path}"]
@@ -119,6 +135,8 @@ class _TournamentReport(Report[Tournament]):
         lines.append(f"Its lead over {lead}.")
         if run.cycles:
             lines.append(f"No ranking tells the whole story here: {_ring_text(run.cycles[0])}.")
+        if run.settings.anchor in run.disqualified:
+            lines.append(f"{run.settings.anchor} has no rating, so it cannot be the anchor.")
         return lines
 
     def sections(self) -> list[Section]:

@@ -50,12 +50,16 @@ def _search_section(run: Tuning) -> Section:
 
 class _TuningReport(Report[Tuning]):
     method = (
-        "CMA-ES plays each generation's candidates on the same fresh boards. The rates before and after, and "
-        "their paired difference, come from boards that the search never saw."
+        "Each generation of the search plays its candidates on fresh boards. The rates before and after, and "
+        "their difference, come from boards that the search never saw."
     )
 
     def title(self) -> str:
         return f"Tuning {self.run.settings.label}"
+
+    def comparable(self) -> dict[str, int]:
+        """An opponent's rate would mix the two."""
+        return {f"{self.run.settings.label} {self.run.labels[side]} tuning": side for side in (BEFORE, AFTER)}
 
     def games_played(self) -> int:
         return super().games_played() + self.run.search.games

@@ -7,10 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import MEASURES, Run, bounds_of
+from rummysim.results.run import MEASURES, Run, estimate_dict
 from rummysim.stats.intervals import Estimate, paired_difference
 
 FIGURES = ("win_rate", *MEASURES)
+WITH_PAR = ("win_rate", "first_mover_hand_rate", "first_mover_game_rate")
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,21 @@ class Sweep(Run):
         """The win rate is the first strategy's."""
         return self.win_rate(self.lineups[point][0]) if name == "win_rate" else self.measure(name, point)
 
+    def par(self, name: str, point: int) -> float:
+        """0 for a figure that has none."""
+        return 1 / len(self.lineups[point]) if name in WITH_PAR else 0.0
+
+    def over_par(self, name: str, point: int) -> Estimate:
+        return self.figure(name, point).shifted(-self.par(name, point))
+
     def change(self, name: str, point: int) -> Estimate:
-        """From the first point, on the same boards."""
+        """From the first point. Where par differs, it is the change in the lead over par."""
         if not point:
             return Estimate(0.0, 0.0, 0.0)
         after, before = (
             self.wins_and_games(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
         )
-        return paired_difference(after, before)
+        return paired_difference(after, before).shifted(self.par(name, 0) - self.par(name, point))
 
     def differs(self, name: str) -> bool:
         """Whether any point differs from the first, allowing for how many were looked at."""
@@ -52,7 +60,7 @@ class Sweep(Run):
     def points(self) -> Any:
         rows = []
         for point, values in enumerate(self.values):
-            row = values | {"games": round(self.game_sums["games"][point].sum())}
+            row = values | {"games": round(self.game_sums["games"][point].sum()), "par": self.par("win_rate", point)}
             for name in FIGURES:
                 for column, estimate in (
                     (name, self.figure(name, point)),
@@ -80,8 +88,7 @@ class Sweep(Run):
     def to_dict(self) -> dict[str, Any]:
         points = []
         for point, values in enumerate(self.values):
-            changes = {name: self.change(name, point) for name in FIGURES}
-            differences = {name: {"value": c.value, "ci95": bounds_of(c)} for name, c in changes.items()}
+            differences = {name: estimate_dict(self.change(name, point)) for name in FIGURES}
             points.append(
                 {"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences}
             )

@@ -1,5 +1,6 @@
 """A tournament's ratings, ranks and head-to-head results."""
 
+import dataclasses
 import functools
 import itertools
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import Run, bounds_of
+from rummysim.errors import InputError
+from rummysim.results.run import AVERAGES, Run, bounds_of
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Estimate
 from rummysim.stats.pairs import Pairs, compare_pairs
@@ -20,6 +22,8 @@ from rummysim.stats.ratings import Ints, Ratings, rate
 class TournamentSettings:
     entrants: list[str]  # All labels, with those that could not load.
     budgeted: bool  # Its size was given for all tables together, not for each.
+    gauntlet: str | None = None  # The label of the entrant who sits at every table.
+    anchor: str | None = None  # The label that was asked for.
 
 
 class Tournament(Run):
@@ -33,11 +37,14 @@ class Tournament(Run):
     def standings_path(self) -> Path:
         return self.folder.path / "standings.csv"
 
+    @property
+    def left_out(self) -> set[int]:
+        return {entrant for entrant, label in enumerate(self.labels) if label in self.disqualified}
+
     @functools.cached_property
     def _counted(self) -> list[int]:
         """The tables that have been played, and at which nobody was disqualified."""
-        out = {entrant for entrant, label in enumerate(self.labels) if label in self.disqualified}
-        played = np.flatnonzero(self.boards.any(axis=1))
+        out, played = self.left_out, np.flatnonzero(self.boards.any(axis=1))
         return [int(table) for table in played if out.isdisjoint(self.plan.tables[table].entrants)]
 
     @functools.cached_property
@@ -51,9 +58,19 @@ class Tournament(Run):
 
     @functools.cached_property
     def anchor(self) -> int | None:
-        """The bundled greedy, if it is rated."""
+        """The entrant that was asked for, or else the bundled greedy, if it is rated."""
+        if self.settings.anchor in (labels := [self.labels[entrant] for entrant in self.rated]):
+            return labels.index(self.settings.anchor)
         entries = (self.manifest.sources[self.plan.strategies[entrant].source] for entrant in self.rated)
         return next((i for i, entry in enumerate(entries) if entry.bundled and entry.main == "greedy.py"), None)
+
+    def anchored(self, name: str) -> "Tournament":
+        label = self.labels[self.find_entrants(name)[0]]
+        if label in self.disqualified:
+            raise InputError(f"{label} is disqualified, and has no rating. Choose another --anchor.")
+        other = Tournament(self.folder, self.contents, temporary=self.path is None)
+        other.settings = dataclasses.replace(self.settings, anchor=label)
+        return other
 
     @functools.cached_property
     def ratings(self) -> Ratings:
@@ -74,7 +91,10 @@ class Tournament(Run):
     def head_to_head(self) -> Pairs:
         met = np.zeros((len(self.rated),) * 2, np.int64)
         played = self.boards[self._counted].sum(axis=1).astype(np.int64)
-        shared = len({self.plan.tables[table].first_board for table in self._counted}) == 1
+        played *= self.plan.deals_a_board
+        shared = (
+            not self.plan.independent and len({self.plan.tables[table].first_board for table in self._counted}) == 1
+        )
         tables = self._tables.reshape(-1, self.plan.seats).astype(np.int64)
         for slot, other in itertools.permutations(range(self.plan.seats), 2):
             (np.maximum if shared else np.add).at(met, (tables[:, slot], tables[:, other]), played)
@@ -140,10 +160,11 @@ class Tournament(Run):
     def to_dict(self) -> dict[str, Any]:
         result = super().to_dict()
         absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
-        absent |= {"elo": None, "rank": None, "rank_range": None, "disqualified": True}
+        absent |= dict.fromkeys(["win_rate", *AVERAGES, "elo", "rank", "rank_range"]) | {"disqualified": True}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
         result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.settings.entrants]
         extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
+        extras["anchor"] = None if self.anchor is None else self.label_at(self.anchor)
         return result | extras | {"cycles": self.cycles, "nash": self.nash}
 
 

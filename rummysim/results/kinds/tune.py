@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import Run, bounds_of
+from rummysim.results.run import Run, bounds_of, estimate_dict, known
 from rummysim.stats.intervals import Estimate, paired_difference
 from rummysim.store.search_log import SearchLog, read_search
 from rummysim.values import Setting
@@ -94,8 +94,8 @@ class Tuning(Run):
         rates = {"before": self.before, "after": self.after}
         return super().to_dict() | {
             "parameters": self.parameters,
-            **{name: {"win_rate": rate.value, "ci95": bounds_of(rate)} for name, rate in rates.items()},
-            "gain": {"value": self.gain.value, "ci95": bounds_of(self.gain), "significant": self.gain.above(0)},
+            **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
+            "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "target_rate": self.settings.target_rate,
             "search_games": self.search.games,
             "out": self.settings.out,

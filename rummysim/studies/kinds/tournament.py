@@ -4,21 +4,33 @@ import dataclasses
 import itertools
 import logging
 import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, Unpack
 
 from rummysim import limits
 from rummysim.bots.failures import LOAD
-from rummysim.bots.naming import Field, name_entrants
-from rummysim.errors import InputError, StrategyError
+from rummysim.bots.naming import (
+    Field,
+    StrategySpec,
+    bundled_names,
+    find_label,
+    name_entrants,
+    name_strategy,
+    tell_apart,
+)
+from rummysim.bots.sources import is_file
+from rummysim.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.plans.batch import Failure
-from rummysim.plans.plan import Plan, Table
+from rummysim.plans.plan import Entrant, Plan, Table, with_own_boards
 from rummysim.results.export import write_standings
 from rummysim.results.kinds.tournament import Tournament, TournamentSettings
 from rummysim.stats.designs import balanced_tables
 from rummysim.store.manifest import Manifest
 from rummysim.studies import defaults
 from rummysim.studies.options import GAMES, PLAYERS, PlayOptions, read_options
-from rummysim.studies.planning import new_manifest, rounds_for
+from rummysim.studies.planning import check_size, new_manifest, rounds_for
 from rummysim.studies.runner import start_run
 from rummysim.studies.study import Study, with_resume_note
 from rummysim.studies.worker_pool import WorkerPool
@@ -37,6 +49,8 @@ def tournament(
     *,
     players: int = 2,
     total_games: int | str | None = None,
+    gauntlet: Any = None,
+    anchor: str | None = None,
     **options: Unpack[PlayOptions],
 ) -> Tournament:
     """Rates strategies, or folders of them. `games` is for each table; `total_games` is a budget instead.
@@ -46,38 +60,80 @@ def tournament(
     heuristic
     """
     with WorkerPool(read_options(options)) as pool:
-        return start_run(pool, plan_tournament(pool, name_entrants(entrants), players, games, total_games), Tournament)
+        manifest = plan_tournament(pool, name_entrants(entrants), players, games, total_games, gauntlet, anchor)
+        return start_run(pool, manifest, Tournament)
 
 
-def _every_table(entrants: int, players: int) -> list[tuple[int, ...]]:
-    return list(itertools.combinations(range(entrants), players))
+@dataclasses.dataclass(frozen=True)
+class _Lineups:
+    """The tables of `seats` among the first `entrants` at which all of `seated` sit."""
+
+    entrants: int
+    seats: int
+    seated: frozenset[int] = frozenset()
+
+    @property
+    def _others(self) -> list[int]:
+        return [entrant for entrant in range(self.entrants) if entrant not in self.seated]
+
+    @property
+    def possible(self) -> int:
+        return math.comb(self.entrants - len(self.seated), self.seats - len(self.seated))
+
+    def _tables(self, others: Iterable[Iterable[int]]) -> list[Table]:
+        return [Table(tuple(sorted([*self.seated, *lineup]))) for lineup in others]
+
+    def every(self) -> list[Table]:
+        return self._tables(itertools.combinations(self._others, self.seats - len(self.seated)))
+
+    def sample(self, count: int, seed: int) -> list[Table]:
+        (copies, rest), others = divmod(count, self.possible), self._others
+        places = balanced_tables(len(others), self.seats - len(self.seated), rest, seed)
+        return self._tables([others[p] for p in lineup] for lineup in places) + (
+            self.every() * copies if copies else []
+        )
 
 
-def _within_budget(entrants: int, players: int, games: int, seed: int) -> tuple[list[Table], int]:
-    possible, boards = math.comb(entrants, players), games // math.factorial(players)
+def _within_budget(lineups: _Lineups, games: int, seed: int) -> tuple[tuple[Table, ...], int]:
+    possible, boards = lineups.possible, games // math.factorial(lineups.seats)
     if boards >= _FEWEST_SHARED_BOARDS * possible and possible <= limits.TABLES:
-        return [Table(lineup) for lineup in _every_table(entrants, players)], boards // possible
-    if boards < (least := min(possible, entrants)):
-        fewest = least * math.factorial(players)
-        raise InputError(f"{games:,} games are too few to link {entrants} entrants. Give at least {fewest:,}.")
+        return tuple(lineups.every()), boards // possible
+    if boards < (least := min(possible, lineups.entrants)):
+        fewest = least * math.factorial(lineups.seats)
+        raise InputError(f"{games:,} games are too few to link {lineups.entrants} entrants. Give at least {fewest:,}.")
     rounds = -(-boards // _MOST_SAMPLED_TABLES)
-    copies, rest = divmod(boards // rounds, possible)
-    lineups = balanced_tables(entrants, players, rest, seed) + (
-        _every_table(entrants, players) * copies if copies else []
-    )
-    # Each table has boards of its own. An odd step takes it through all the groups.
-    return [Table(lineup, 0, first, len(lineups) | 1) for first, lineup in enumerate(lineups)], rounds
+    return with_own_boards(lineups.sample(boards // rounds, seed)), rounds
 
 
-def _check_size(entrants: int, players: int, games: int | None) -> None:
+def _check_size(lineups: _Lineups, games: int | None) -> None:
+    entrants, players = lineups.entrants, lineups.seats
     if entrants < players:
         raise InputError(f"Tables of {players} need at least {players} entrants, and there are {entrants}.")
-    possible = math.comb(entrants, players)
-    if games and (possible > limits.TABLES or possible * games > limits.GAMES):
+    if games and (lineups.possible > limits.TABLES or lineups.possible * games > limits.GAMES):
         raise InputError(
-            f"{possible:,} tables of {games:,} games are past the limits of {limits.TABLES:,} tables and "
+            f"{lineups.possible:,} tables of {games:,} games are past the limits of {limits.TABLES:,} tables and "
             f"{limits.GAMES:,} games. Use --total-games to play a balanced sample."
         )
+
+
+def _label_of(specs: Sequence[StrategySpec], name: Any) -> str | None:
+    """The entrant that is named as it was entered, or by its label or its file."""
+    if not isinstance(name, str | os.PathLike):
+        return None
+    text = os.fspath(name)
+    same = [spec.label for spec in specs if text == spec.text or (spec.path and spec.path == Path(text).absolute())]
+    if same or is_file(Path(text)):
+        return same[0] if same else None
+    labels = [spec.label for spec in specs]
+    return find_label(labels, text) if text in labels or text not in bundled_names() else None
+
+
+def _with_gauntlet(specs: list[StrategySpec], gauntlet: Any) -> tuple[list[StrategySpec], str, str]:
+    """The entrants, with it as one more if it is none of them; its label; and its name on the command line."""
+    if label := _label_of(specs, gauntlet):
+        return specs, label, label
+    specs = tell_apart([*specs, name_strategy(gauntlet)])
+    return specs, specs[-1].label, specs[-1].text
 
 
 def _disqualify_unreadable(pool: WorkerPool, unreadable: dict[str, str]) -> None:
@@ -89,33 +145,75 @@ def _disqualify_unreadable(pool: WorkerPool, unreadable: dict[str, str]) -> None
 
 
 def plan_tournament(
-    pool: WorkerPool, field: Field, players: int | str, games: int | str | None, total_games: int | str | None
+    pool: WorkerPool,
+    field: Field,
+    players: int | str,
+    games: int | str | None,
+    total_games: int | str | None,
+    gauntlet: Any = None,
+    anchor: str | None = None,
 ) -> Manifest:
     seats, options = PLAYERS.read("players", players), pool.options
     if games is not None and total_games is not None:
         raise InputError("--games is for each table and --total-games for all of them. Give only one.")
     each = None if games is None else GAMES.read("games", games)
     budget = GAMES.read("total-games", defaults.TOTAL_GAMES if total_games is None else total_games)
-    specs, unreadable, pool.on_error = field.specs, field.unreadable, options.on_error or "forfeit"
+    specs, words, pool.on_error = field.specs, [*field.words, "--players", seats], options.on_error or "forfeit"
+    if gauntlet is not None:
+        specs, gauntlet, text = _with_gauntlet(specs, gauntlet)
+        words += ["--gauntlet", text]
+    labels = [spec.label for spec in specs]
+    if anchor is not None:
+        if not (label := _label_of(specs, anchor)):
+            raise InputError(f"The anchor {quoted(anchor)} is not an entrant. {suggestion(anchor, labels)}")
+        words += ["--anchor", anchor := label]
     options.rules.cards_dealt(seats)
-    _check_size(len(specs), seats, each)
-    _disqualify_unreadable(pool, unreadable)
+    _check_size(_Lineups(len(specs), seats, frozenset([0] if gauntlet else [])), each)
+    _disqualify_unreadable(pool, field.unreadable)
     strategies = tuple(s for s in pool.load(specs) if s.label not in pool.unloadable)
+    if gauntlet in pool.unloadable:
+        raise StrategyError(f"There is no gauntlet without {gauntlet}. {pool.unloadable[gauntlet].in_full()}")
     if len(strategies) < seats:
         raise StrategyError(f"Only {len(strategies)} of the entrants could load, and a table needs {seats}.")
+    lineups = _Lineups(len(strategies), seats, frozenset(n for n, s in enumerate(strategies) if s.label == gauntlet))
     if each:
-        tables = [Table(lineup) for lineup in _every_table(len(strategies), seats)]
-        rounds = rounds_for(each, tables[0].games)
+        tables, rounds = tuple(lineups.every()), rounds_for(each, math.factorial(seats))
     else:
-        tables, rounds = _within_budget(len(strategies), seats, budget, options.seed)
+        tables, rounds = _within_budget(lineups, budget, options.seed)
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32
-    plan = Plan(options.seed, rounds, strategies, (options.rules,), tuple(tables), groups)
+    plan = Plan(options.seed, rounds, strategies, (options.rules,), tables, groups)
     size = ["--games", rounds * tables[0].games] if each else ["--total-games", budget]
-    settings = TournamentSettings([spec.label for spec in specs] + list(unreadable), budgeted=not each)
-    return new_manifest(pool, "tournament", plan, [*field.words, "--players", seats, *size], settings)
+    settings = TournamentSettings([*labels, *field.unreadable], not each, gauntlet, anchor)
+    return new_manifest(pool, "tournament", plan, [*words, *size], settings)
+
+
+def _with_entrant(plan: Plan, entrant: Entrant, gauntlet: str | None) -> Plan:
+    """It plays as much as the others: at every table, or at as many as they have in a sample."""
+    number, fixed = len(plan.strategies), [n for n, s in enumerate(plan.strategies) if s.label == gauntlet]
+    lineups = _Lineups(number + 1, plan.seats, frozenset([number, *fixed]))
+    if (
+        len({table.entrants for table in plan.tables})
+        == len(plan.tables)
+        == _Lineups(number, plan.seats, frozenset(fixed)).possible
+    ):
+        count = lineups.possible
+    else:
+        count = max(1, round(len(plan.tables) * (plan.seats - len(fixed)) / (number - len(fixed))))
+    if len(plan.tables) + count > limits.TABLES or number >= limits.ENTRANTS:
+        raise InputError(f"That is past the limit of {limits.ENTRANTS} entrants or of {limits.TABLES:,} tables.")
+    tables = lineups.sample(count, plan.seed + number)
+    if plan.independent or not _shares_boards(plan):
+        return plan.with_tables([entrant], with_own_boards(tables, 2 * limits.GAMES * (len(plan.additions) + 1)))
+    return plan.with_tables([entrant], tables)
+
+
+def _shares_boards(plan: Plan) -> bool:
+    return len({table.first_board for table in plan.tables}) == 1
 
 
 class _Tournament(Study):
+    takes_newcomers = True
+
     def finish(self, run: Tournament) -> None:
         write_standings(run, run.standings_path)
 
@@ -124,11 +222,18 @@ class _Tournament(Study):
         return plan.round_games if TournamentSettings(**manifest.settings).budgeted else plan.tables[0].games
 
     def extended(self, manifest: Manifest, games: int) -> Manifest:
-        longer = super().extended(manifest, games)
-        if len({table.first_board for table in manifest.plan.tables}) == 1:
+        longer, plan = super().extended(manifest, games), manifest.plan
+        if not plan.additions and (_shares_boards(plan) or not TournamentSettings(**manifest.settings).budgeted):
             return longer
         # A sample of tables depends on the first budget, so a larger one would give another run.
-        return dataclasses.replace(longer, command=with_resume_note(manifest.command, self.size(longer)))
+        return dataclasses.replace(longer, command=with_resume_note(manifest.command, "--games", self.size(longer)))
+
+    def with_entrants(self, manifest: Manifest, entrants: Sequence[Entrant]) -> Manifest:
+        plan, settings = manifest.plan, TournamentSettings(**manifest.settings)
+        for entrant in entrants:
+            plan = _with_entrant(plan, entrant, settings.gauntlet)
+        labels = list(dict.fromkeys([*settings.entrants, *(entrant.label for entrant in entrants)]))
+        return dataclasses.replace(manifest, plan=check_size(plan), settings=manifest.settings | {"entrants": labels})
 
 
 STUDY = _Tournament()

@@ -167,10 +167,14 @@ class _Tuning(Study):
         return TuneSettings(**manifest.settings).budget
 
     def extended(self, manifest: Manifest, games: int) -> Manifest:
-        tables = tuple(dataclasses.replace(table, first_board=_CHECK_BOARDS + games) for table in manifest.plan.tables)
+        # The check moves on to boards that no earlier one has played.
+        shift = (games - self.size(manifest)) * manifest.plan.tables[0].board_step
+        tables = tuple(dataclasses.replace(t, first_board=t.first_board + shift) for t in manifest.plan.tables)
         plan, command = dataclasses.replace(manifest.plan, rounds=0, tables=tables), manifest.command
         settings = manifest.settings | {"budget": games}
-        return dataclasses.replace(manifest, plan=plan, command=with_resume_note(command, games), settings=settings)
+        return dataclasses.replace(
+            manifest, plan=plan, command=with_resume_note(command, "--games", games), settings=settings
+        )
 
     def prepare_extension(self, folder: RunFolder) -> None:
         aside = folder.path / f"check-after-{self.size(folder.manifest)}-games"
