@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from rummysim.errors import InputError, quoted, suggestion
 
 T = TypeVar("T")
-Setting = bool | int | float
+Setting = bool | int | float | str
 
 _SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
@@ -74,24 +74,32 @@ class Range:
     kind: type
     low: float = 0
     high: float = 1
-    choices: tuple[str, ...] = ()
+    choices: tuple[Any, ...] = ()  # If there are any, it is one of these.
 
     def __str__(self) -> str:
         if self.kind is bool:
             return "true or false"
+        if self.choices:
+            return ", ".join(map(show, self.choices[:-1])) + " or " + show(self.choices[-1])
         if self.kind is str:
-            return ", ".join(self.choices[:-1]) + " or " + self.choices[-1]
+            return "any text"
         return f"{int(self.low):,} to {int(self.high):,}" if self.kind is int else f"{self.low:g} to {self.high:g}"
 
     def read(self, name: str, value: object) -> Any:
+        if self.kind is str and (not self.choices or (isinstance(value, str) and value in self.choices)):
+            return show(value)
         if self.kind is bool or self.kind is str:
             word = canonical(value) if isinstance(value, str) else quoted(value).lower().removeprefix("np.").strip("_")
-            allowed: Mapping[str, object] = _SWITCHES if self.kind is bool else {c: c for c in self.choices}
+            allowed: Mapping[str, object] = _SWITCHES if self.kind is bool else {canonical(c): c for c in self.choices}
             if word in allowed:
                 return allowed[word]
             hint = suggestion(word, self.choices) if self.choices else f"Use {self}."
             raise InputError(f"{name} cannot be {quoted(value)}. {hint}")
         number = read_number(value)
+        if self.choices:
+            if number is not None and float(number) in self.choices:
+                return self.kind(number)
+            raise InputError(f"{name} cannot be {quoted(value)}. Use {self}.")
         # In much of Europe 1.000 is a thousand.
         if self.kind is int and isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}\.000\s*", value):
             raise InputError(f"{name} {quoted(value)} is ambiguous. Write it without the point.")

@@ -82,3 +82,10 @@ def test_a_sweep_of_players_fills_the_seats_with_the_last_strategy():
     assert run.points["games"].tolist() == [240] * 3
     assert run.summary.loc[4].index.tolist() == ["heuristic", "greedy", "greedy#2", "greedy#3"]
     assert run.games.groupby("players").size().tolist() == [240] * 3
+
+
+@pytest.mark.parametrize("key", ["alarm", "b.alarm", "heuristic.alarm"])
+def test_a_sweep_varies_any_strategys_parameter_in_all_its_seats(key):
+    run = rummysim.sweep(["greedy", "heuristic"], {key: [0, 7], "players": [3]}, 60, seed=1)
+    alone = rummysim.simulate(["greedy", "heuristic:alarm=7", "heuristic:alarm=7"], 60, seed=1)
+    assert run.summary.loc[7]["points_won"].tolist() == alone.summary["points_won"].tolist()

@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,36 @@ def test_a_finished_search_can_be_extended(cli):
     longer = cli("resume run --games 12000 --json").json
     assert longer["search_games"] > 2 * first["search_games"] and longer["complete"]
     assert "--games 12000" in Path("miser.toml").read_text()
+
+
+def test_values_that_prove_worse_are_not_written(cli, monkeypatch):
+    monkeypatch.setattr("rummysim.studies.parameter_search.Search._evolve", lambda *arguments: {"mistakes": 0.5})
+    assert "keeps the old ones" in cli("tune heuristic --param mistakes --games 4000 --out t.toml --folder run").out
+    run, written = rummysim.load("run"), tomllib.loads(Path("t.toml").read_text())
+    assert written["parameters"] == run.parameters == run.start and run.to_dict()["kept_old"]
+    assert written["tuning"]["win_rate"] == round(run.before.value, 4)
+
+
+def test_one_number_is_calibrated_closely_at_a_table_of_four(cli):
+    text = cli("tune heuristic --players 4 --target-rate 0.2 --games 20k --seed 1 --folder run").out
+    assert "not shown" not in text and " yes " in text
+    found = f"heuristic:mistakes={rummysim.load('run').parameters['mistakes']}"
+    rate = rummysim.simulate([found, *["greedy"] * 3], 48_000, seed=2).summary["win_rate"].iloc[0]
+    assert rate == pytest.approx(0.2, abs=0.012)
+
+
+def test_a_wide_range_is_searched_on_a_log_scale_and_choices_as_choices(cli, write):
+    knob = """
+        import math
+        class Me:
+            rate: float = param(1.0, 0.000001, 1.0)
+            style: str = param("low", choices=["low", "wild", "high", "Also low"])
+            depth = param(2, choices=[1, 2, 8])
+        def discard(view, me):
+            if me.style == "wild" or view.random() < abs(math.log10(me.rate) + 4) / 12:
+                return pick(view, view.allowed)
+            return view.allowed.highest if me.style == "high" else view.allowed.lowest
+    """
+    done = cli("tune", write("knob.py", knob), "--games 30k --seed 1 --rule target=30 --json --report tuned.md")
+    assert 1e-5 < done.json["parameters"]["rate"] < 1e-3 and done.json["parameters"]["style"] == "high"
+    assert done.json["strategies"][1]["compiled"] and "Use 1, 2 or 8" in cli("check knob.py:depth=3", status=2).err

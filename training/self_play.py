@@ -51,7 +51,7 @@ class _Player:
         for name, parameter in self.definition.parameters.items():
             low, high = parameter.range.low, parameter.range.high
             shift = chance.normal(0, 0.15 * (high - low)) if odd and parameter.tuned else 0
-            value = min(max(parameter.default + shift, low), high)
+            value = min(max(float(parameter.default) + shift, low), high)
             self.me[name][...] = value if parameter.range.kind is float else round(value)
 
 

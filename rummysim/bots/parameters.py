@@ -2,12 +2,15 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rummysim.errors import InputError, quoted, suggestion
-from rummysim.values import Range, Setting, canonical
+from rummysim.values import Range, Setting, canonical, read_number, unique_keys
+
+_WIDE = 1000  # A range whose ends are this many times apart gets a log scale, unless it is told otherwise.
+_UNBOUNDED = 2**53
 
 
 @dataclass(frozen=True)
@@ -16,31 +19,104 @@ class Parameter:
     range: Range
     about: str
     tuned: bool
+    log: bool = False  # A search goes by factors, not by steps.
 
     def annotated(self, annotation: object) -> "Parameter":
         """`weight: float = param(1, 0, 5)` is a real number, though it is written with whole ones."""
-        if annotation not in (float, "float") or self.range.kind is not int:
+        if annotation not in (float, "float") or self.range.kind is not int or self.range.choices:
             return self
         real = dataclasses.replace(self.range, kind=float)
         return dataclasses.replace(self, default=float(self.default), range=real)
 
 
+def _one_of(default: Setting, choices: Sequence[Setting]) -> Range:
+    kinds = {type(choice) for choice in choices}
+    if isinstance(choices, str) or not (kinds == {str} or kinds <= {int, float}):
+        raise TypeError('choices must be a list of words, or else of numbers, as in choices=["bold", "safe"]')
+    if len(set(choices)) < max(len(choices), 2) or default not in choices:
+        raise ValueError(f"choices must be two or more different values, with the default {quoted(default)} among them")
+    kind = float if float in kinds else kinds.pop()
+    return Range(kind, choices=tuple(map(kind, choices)))
+
+
 def param(
-    default: Setting, low: float | None = None, high: float | None = None, about: str = "", *, tuned: bool = True
+    default: Setting,
+    low: float | None = None,
+    high: float | None = None,
+    about: str = "",
+    *,
+    tuned: bool = True,
+    log: bool | None = None,
+    choices: Sequence[Setting] | None = None,
 ) -> Any:
-    """Declares a number with its range, or a switch. `tune` leaves it alone, unless asked, if not `tuned`.
+    """Declares a number with its range, a switch, or one of some choices. `tune` leaves it alone if not `tuned`.
 
     >>> class Me:
     ...     caution: float = param(0.5, 0, 3, "How much it wants to be rid of each point")
+    ...     noise: float = param(0.01, 0.001, 0.5, log=True)
+    ...     style: str = param("safe", choices=["safe", "bold"])
     """
+    if choices is not None:
+        if low is not None or high is not None or log:
+            raise TypeError("a parameter has either choices or a range")
+        allowed = _one_of(default, choices)
+        return Parameter(allowed.kind(default), allowed, about, tuned)
     if isinstance(default, bool):
         return Parameter(default, Range(bool), about, tuned)
+    if isinstance(default, str):
+        raise TypeError('a word needs choices, as in param("safe", choices=["safe", "bold"])')
     if low is None or high is None:
         raise TypeError("a number needs a range, as in param(0.4, 0, 1)")
     if not (-(2**62) < low <= default <= high < math.inf and low < high < 2**62):
         raise ValueError(f"param({default}, {low}, {high}) must have its default in a finite, rising range")
+    if log and low <= 0:
+        raise ValueError("a log scale needs a range that starts above 0")
     kind = int if all(isinstance(number, int) for number in (default, low, high)) else float
-    return Parameter(kind(default), Range(kind, low, high), about, tuned)
+    return Parameter(
+        kind(default), Range(kind, low, high), about, tuned, 0 < low * _WIDE <= high if log is None else log
+    )
+
+
+def declare(name: str, given: object) -> Parameter:
+    """A program's parameter, from its strategy file: a table of `param`'s arguments, or a bare value."""
+    if isinstance(given, bool | str) or (isinstance(given, int | float) and abs(given) <= _UNBOUNDED):
+        return Parameter(
+            given,
+            Range(bool) if type(given) is bool else Range(type(given), -_UNBOUNDED, _UNBOUNDED),
+            "",
+            type(given) is bool,
+        )
+    known = ["default", "low", "high", "about", "tuned", "log", "choices"]
+    if not isinstance(given, dict) or "default" not in (given := unique_keys(given)):
+        raise InputError(f"{name} needs a value, or a table like {{ default = 0.5, low = 0, high = 1 }}.")
+    if unknown := [key for key in given if key not in known]:
+        raise InputError(f"{name} has an unknown key {quoted(unknown[0])}. {suggestion(unknown[0], known)}")
+    numbers = [key for key in ("default", "low", "high") if isinstance(given.get(key), str) and "choices" not in given]
+    for key in numbers:
+        if (number := read_number(given[key])) is not None:
+            given[key] = int(number) if given[key].strip().lstrip("+-").isdecimal() else float(number)
+    given |= {key: Range(bool).read(f"{name}'s {key}", given[key]) for key in ("tuned", "log") if key in given}
+    given["about"] = str(given.get("about", ""))
+    try:
+        declared: Parameter = param(**given)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} cannot be declared so: {error}.") from None
+    return declared
+
+
+def declaration(parameter: Parameter) -> object:
+    """What `declare` reads."""
+    allowed, value = parameter.range, parameter.default
+    if not has_range(parameter):
+        return value
+    limits = {"low": allowed.low, "high": allowed.high, "log": parameter.log} if allowed.kind is not bool else {}
+    scale = {"choices": list(allowed.choices)} if allowed.choices else limits
+    return {"default": value, **scale, "about": parameter.about, "tuned": parameter.tuned}
+
+
+def has_range(parameter: Parameter) -> bool:
+    """A program's bare value has none, so it cannot be searched."""
+    return parameter.range.high != _UNBOUNDED
 
 
 def find_parameter(owner: str, declared: Mapping[str, Parameter], name: str) -> str:

@@ -208,8 +208,10 @@ def sweep_curves(
                 shifted, middle, np.abs([middle - low, high - middle]), fmt=marker, color=colour, capsize=4
             )
     if not numeric:
-        plot.set_xticks(places, list(map(show, values)))
+        plot.set_xticks(places, [canvas.text(show(value), 14) for value in values])
         plot.set_xlim(-0.5, len(values) - 0.5)
+    elif 0 < 100 * min(values) <= max(values) and np.median(values) < max(values) / 8:
+        plot.set_xscale("log")
     elif isinstance(values[0], int):
         plot.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     plot.set_xlabel(canvas.text(along))
@@ -235,7 +237,7 @@ def sweep_grid(
     )
     for axis, (name, values) in zip((plot.yaxis, plot.xaxis), axes.items(), strict=True):
         shown = _ticks(len(values), 5 if canvas.narrow else 10)
-        axis.set_ticks(shown, [show(values[place]) for place in shown])
+        axis.set_ticks(shown, [canvas.text(show(values[place]), 14) for place in shown])
         axis.set_label_text(canvas.text(name))
     plot.set_title(canvas.text(title, 30 if canvas.narrow else 70), loc="left")
     plot.grid(False)
@@ -263,13 +265,15 @@ def parameter_paths(
     shown = list(paths)[:24]
     figure, plots = canvas.figure(1.5 if len(shown) > 2 else 2, len(shown), min(len(shown), 2 if canvas.narrow else 4))
     for plot, name in zip(plots, shown, strict=True):
-        low, high = ranges[name]["low"], ranges[name]["high"]
-        plot.plot(games, np.array(paths[name], float), color=INK, linewidth=1.2)
-        plot.set(
-            title=canvas.text(name, 16),
-            ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)),
-            yticks=[low, high],
+        choices, scale = ranges[name].get("choices"), np.log if ranges[name].get("log") else np.asarray
+        marks = choices or [ranges[name]["low"], ranges[name]["high"]]
+        ticks, path = (
+            scale(np.array(list(map(choices.index, values)) if choices else values, float))
+            for values in (marks, paths[name])
         )
+        plot.plot(games, path, color=INK, linewidth=1.2)
+        plot.set(title=canvas.text(name, 16), ylim=(ticks[0] - 0.05 * np.ptp(ticks), ticks[-1] + 0.05 * np.ptp(ticks)))
+        plot.set_yticks(ticks, [canvas.text(show(mark), 10) for mark in marks])
         plot.xaxis.set_major_locator(MaxNLocator(2))
         as_counts(plot.xaxis)
     figure.supxlabel("games played", fontsize="medium")

@@ -66,7 +66,7 @@ def _beats(tables: Ints, wins: Floats, count: int) -> Edges:
 def _evened(wins: Floats, among: Edges, share: float) -> Floats:
     """The wins if this share of all games had gone by luck alone, to the places `among` at each table."""
     even = (among / np.maximum(among.sum(axis=1, keepdims=True), 1))[:, :, None] * wins.sum(axis=1, keepdims=True)
-    return wins + share * (even - wins)
+    return np.asarray(wins + share * (even - wins))
 
 
 class _Leads:
@@ -99,7 +99,7 @@ def _least_leads(tables: Ints, wins: Floats, strengths: Floats, boards: int, tai
     """For each tail, lower bounds in Elo by (entrant, other). Without a chain of wins over the other there is none."""
     beats = _beats(tables, wins.sum(axis=2), len(strengths))
     linked = beats & beats.T
-    contenders = beats[tables[:, :, None], tables[:, None, :]].all(axis=2)
+    contenders = np.asarray(beats[tables[:, :, None], tables[:, None, :]].all(axis=2))  # Those who win there.
     as_played = _Leads(tables, wins, strengths, boards)
     # Like Clopper and Pearson's one more event: the next board may be one that the cards decide.
     one_more = _Leads(tables, _evened(wins, contenders, 1 / (boards + 1)), strengths, boards)
@@ -107,7 +107,7 @@ def _least_leads(tables: Ints, wins: Floats, strengths: Floats, boards: int, tai
     if not linked.all():
         # Where one side won everything, the other gets the highest rate that 0 of `boards` leaves credible.
         share = min(1.0, tables.shape[1] * (1 - _TAIL ** (1 / boards)))
-        one_sided = ~contenders.all(axis=1)[:, None, None]
+        one_sided = ~np.asarray(contenders.all(axis=1))[:, None, None]
         upset = _Leads(tables, np.where(one_sided, _evened(wins, tables >= 0, share), wins), strengths, boards)
     found = []
     for tail in tails:

@@ -1,10 +1,9 @@
-"""CMA-ES over a strategy's parameters, with as many games for each generation as telling its candidates apart takes."""
+"""The search of `tune`: CMA-ES, or root finding where one number is to give a target rate."""
 
 import dataclasses
 import logging
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,10 +11,12 @@ from rummysim.errors import StrategyError
 from rummysim.plans.plan import Table, with_own_boards
 from rummysim.results.kinds.tune import BEFORE, TuneSettings
 from rummysim.results.totals import Totals
+from rummysim.stats.dose_response import Response
 from rummysim.stats.intervals import Floats, paired_difference, ratio
 from rummysim.store.search_log import Generation, Probe, read_search, write_search
 from rummysim.studies.progress import Update, showing_progress
 from rummysim.studies.runner import Runner
+from rummysim.studies.search_space import Space
 from rummysim.tallies.total import Tallies
 from rummysim.values import Setting
 
@@ -30,6 +31,9 @@ _TOO_NOISY = 0.35
 # Where every candidate wins all its games or none, the share of the points still tells them apart.
 _POINTS_WEIGHT = 0.05
 _PROBE_BOARDS = 2**39
+# Root finding: the first places, the steps that also play on both sides, and each step's share of the games left.
+_GRID, _BRACKETS, _ROOT_SHARES = 7, 2, (0.12, 0.12, 0.12, 0.15, 0.2, 0.3, 0.5)
+_LEAST_PROBE_BOARDS = 20
 
 
 def _population(dimensions: int) -> int:
@@ -37,35 +41,10 @@ def _population(dimensions: int) -> int:
     return 2 * (4 + int(3 * math.log(max(dimensions, 2))))
 
 
-def least_games(dimensions: int, games_a_round: int) -> int:
+def least_games(dimensions: int, games_a_round: int, root_finding: bool) -> int:
+    if root_finding:
+        return games_a_round * 6 * _GRID
     return games_a_round * max(8 * _population(dimensions), math.ceil((2 * dimensions + 1) / PROBE_SHARE))
-
-
-class _Space:
-    """Maps parameters to the unit cube and back. A whole number or a switch owns an equal slice."""
-
-    def __init__(self, ranges: dict[str, dict[str, Any]]) -> None:
-        self.ranges = ranges
-
-    def point(self, values: dict[str, Setting]) -> Floats:
-        places = []
-        for name, allowed in self.ranges.items():
-            margin = 0 if allowed["kind"] == "float" else 0.5
-            places.append((values[name] - allowed["low"] + margin) / (allowed["high"] - allowed["low"] + 2 * margin))
-        # CMA-ES needs two dimensions.
-        return np.array(places + [0.5] * (2 - len(places)))
-
-    def values(self, point: Floats) -> dict[str, Setting]:
-        values: dict[str, Setting] = {}
-        for (name, allowed), place in zip(self.ranges.items(), np.clip(point, 0, 1).tolist(), strict=False):
-            low, high = allowed["low"], allowed["high"]
-            if allowed["kind"] == "float":
-                digits = 4 - math.floor(math.log10(high - low))
-                values[name] = float(min(max(round(low + place * (high - low), digits), low), high))
-            else:
-                whole = min(int(low + math.floor(place * (high - low + 1))), int(high))
-                values[name] = bool(whole) if allowed["kind"] == "bool" else whole
-        return values
 
 
 def _noise_share(wins: Floats, games: Floats) -> float:
@@ -83,7 +62,7 @@ class Search:
     def __init__(self, runner: Runner) -> None:
         self._runner, self._manifest = runner, runner.folder.manifest
         self._settings = settings = TuneSettings(**self._manifest.settings)
-        self._budget, self._target, self._space = settings.budget, settings.target_rate, _Space(settings.space)
+        self._budget, self._target, self._space = settings.budget, settings.target_rate, Space(settings.space)
         self._own = self._manifest.plan.strategies[BEFORE]
         self._league = [table.entrants[1:] for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
         self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
@@ -95,6 +74,7 @@ class Search:
         """Every candidate against the whole league, on the same boards. The candidates are the last entrants."""
         runner, check = self._runner, self._manifest.plan
         label = self._settings.label
+        label += " (tuned)" * any(entrant.label == label for entrant in check.strategies)
         entrants = [
             dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates
         ]
@@ -109,10 +89,9 @@ class Search:
             tallies.add(outcome.tallies)
             done += len(outcome.rows)
             show(done, note)
-        if runner.scheduler.disqualified:
-            raise StrategyError(
-                f"The search cannot go on: {min(runner.scheduler.disqualified)} keeps hanging or crashing."
-            )
+        if out := runner.scheduler.disqualifications.since:
+            raise StrategyError(f"The search cannot go on: {min(out)} keeps hanging or crashing.")
+        runner.forget_failures()
         return Totals(plan, tallies)
 
     def _measure(self, candidates: list[dict[str, Setting]], rounds: int, show: Update) -> Generation:
@@ -146,7 +125,7 @@ class Search:
     def _evolve(self, show: Update) -> dict[str, Setting]:
         from cmaes import CMA
 
-        start, population = self._space.point(self._own.parameters), _population(len(self._space.ranges))
+        start, population = self._space.point(self._own.parameters), _population(self._space.dimensions)
         seed = int(np.random.SeedSequence(self._manifest.plan.seed).generate_state(1)[0])
         optimiser = CMA(start, _FIRST_STEP, population_size=population, seed=seed)
         stored, self._log.generations = self._log.generations, []
@@ -171,14 +150,46 @@ class Search:
         # The centre wanders with the noise, so its last few places are averaged.
         return self._space.values(np.mean(centres[-max(1, len(centres) // 8) :], axis=0))
 
+    def _find_root(self, show: Update) -> dict[str, Setting]:
+        """Looks along the whole range, then closer and closer, and spends most games at the best guess itself."""
+        space, target, log = self._space, self._target or 0.0, self._log
+        stored, log.generations, guess = log.generations, [], 0.0
+        places = np.linspace(0, 1, _GRID)
+        rounds_left = int((SEARCH_SHARE + PROBE_SHARE - self._probe_share) * self._budget) // self._round_games
+        while stored or rounds_left >= len(places):
+            step = len(log.generations)
+            share = _ROOT_SHARES[step] if step < len(_ROOT_SHARES) else 1.0
+            candidates = list({str(c): c for c in (space.values(np.array([place])) for place in places)}.values())
+            rounds = max(1, int(share * rounds_left / len(candidates)))
+            log.generations.append(generation := stored.pop(0) if stored else self._measure(candidates, rounds, show))
+            rounds_left -= generation.games // self._round_games
+            tried = [
+                (space.point(c)[0], r, g.rounds * self._round_games)
+                for g in log.generations
+                for c, r in zip(g.candidates, g.rates, strict=True)
+            ]
+            response = Response(*np.array(tried).T)
+            guess = response.root(target)
+            log.generations[-1] = dataclasses.replace(generation, centre=space.values(np.array([guess])))
+            if not stored:
+                self._save()
+            places = np.array([guess, *(response.around(target) if step < _BRACKETS else ())])
+        return space.values(np.array([guess]))
+
+    @property
+    def _probe_share(self) -> float:
+        """One parameter that moves the rate needs few games to show it, but they must be enough boards."""
+        least = 2 * _LEAST_PROBE_BOARDS * self._round_games / self._budget
+        return min(max(0.02, least), 0.2) if self._settings.root_finding else PROBE_SHARE
+
     def _probe(self, found: dict[str, Setting], show: Update) -> None:
-        """Which parameters matter: each is moved a quarter of its range either way, alone."""
-        centre, moved = self._space.point(found), []
-        for index, (name, allowed) in enumerate(self._space.ranges.items()):
-            step = 0.25 if allowed["kind"] == "float" else max(0.25, 1 / (allowed["high"] - allowed["low"] + 1))
-            ends = {self._space.values(centre + sign * step * np.eye(len(centre))[index])[name] for sign in (-1, 1)}
-            moved += [(name, value) for value in sorted(ends - {found[name]})]
-        rounds = max(1, int(PROBE_SHARE * self._budget) // ((len(moved) + 1) * self._round_games))
+        """Which parameters matter: each is moved alone."""
+        moved = list(self._space.neighbours(found))
+        if self._settings.root_finding:  # The search has shown where its one parameter makes the most difference.
+            tried = [pair for g in self._log.generations for pair in zip(g.candidates, g.rates, strict=True)]
+            others = [(values, rate) for values, rate in tried if values != found] or tried
+            moved = list(max(others, key=lambda pair: abs(pair[1] - (self._target or 0)))[0].items())
+        rounds = max(1, int(self._probe_share * self._budget) // ((len(moved) + 1) * self._round_games))
         candidates = [found] + [found | {name: value} for name, value in moved]
         run = self._play(candidates, _PROBE_BOARDS, rounds, show, "which parameters matter")
         first, probes = len(run.labels) - len(moved) - 1, self._log.probes
@@ -194,6 +205,6 @@ class Search:
         self._log.probes, self._log.probe_games = {}, 0
         total = int((SEARCH_SHARE + PROBE_SHARE) * self._budget)
         with showing_progress(self._runner.pool.options.progress, self._log.games, total) as show:
-            found = self._evolve(show)
+            found = self._find_root(show) if self._settings.root_finding else self._evolve(show)
             self._probe(found, show)
         return self._own.parameters | found

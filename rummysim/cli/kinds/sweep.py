@@ -6,7 +6,7 @@ from rummysim.cli.options import CommonOptions, Lineup, games_option, option, re
 from rummysim.studies import defaults
 from rummysim.values import split_setting
 
-_VARY = "A house rule, players, or a parameter of A. LOW:HIGH:STEP works too; two make a grid."
+_VARY = "A house rule, players, or a parameter, such as risk or b.risk. LOW:HIGH:STEP works too; two make a grid."
 
 
 @with_common_options()

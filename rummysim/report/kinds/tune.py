@@ -10,6 +10,8 @@ from rummysim.stats.intervals import Estimate
 from rummysim.text import counted, listed
 from rummysim.values import show
 
+_KEPT = "The strategy file keeps the old ones."
+
 
 def _search_section(run: Tuning) -> Section:
     probes = {name: Estimate(p.change, p.low, p.high) for name, p in run.search.probes.items()}
@@ -17,13 +19,14 @@ def _search_section(run: Tuning) -> Section:
     rows = []
     for name in names:
         effect = f"{POINTS.both(probes[name])} at {show(run.search.probes[name].value)}" if name in probes else ""
-        shown = name in probes and probes[name].widened(2 * len(probes)).differs_from(0)
+        looks = 1 if run.settings.root_finding else 2 * len(probes)
+        shown = name in probes and probes[name].widened(looks).differs_from(0)
         matters = "yes" if shown else "not shown" if name in probes else ""
-        rows.append([name, show(run.start[name]), show(run.parameters[name]), matters, effect])
+        rows.append([name, show(run.start[name]), show(run.found[name]), matters, effect])
     generations = run.search.generations
     key = (
         f"The search played {counted(run.search.games, 'game')} in {counted(len(generations), 'generation')}. "
-        "The last column is the change in win rate, in points, from moving one parameter by a quarter of its range."
+        "The last column is the change in win rate, in points, from moving that parameter alone to the value shown."
     )
     blocks: list[Block] = [Grid(["parameter", "before", "after", "matters", "if moved"], rows, (0, 3)), Paragraph(key)]
     if generations:
@@ -81,15 +84,16 @@ class _TuningReport(Report[Tuning]):
         if target is not None:
             miss = abs(run.after.value - target)
             lines = [f"Calibrated for {target:.1%}, {label} wins {after}."]
-            if miss > 0.02 and run.after.differs_from(target):
+            if run.kept_old:
+                lines.append(f"The old values are nearer, at {PERCENT.value(run.before)}. {_KEPT}")
+            elif miss > 0.02 and run.after.differs_from(target):
                 lines.append("The target was missed. It may be out of reach of these parameters, or need more games.")
             return lines
         if run.gain.above(0):
             gain = f"Tuning gained {POINTS.in_words(run.gain, 'points of win rate')}."
         elif run.gain.below(0):
-            gain = (
-                f"No gain: the parameters found do worse, by {POINTS.in_words(run.gain, 'points')}. Keep the old ones."
-            )
+            gain = f"No gain: the parameters found do worse, by {POINTS.in_words(run.gain, 'points')}."
+            gain += f" {_KEPT}" * run.kept_old
         else:
             gain = f"No gain: the change of {POINTS.in_words(run.gain, 'points')} is within the noise."
         return [gain, f"Tuned, {label} wins {after}. Before, it won {PERCENT.value(run.before)}."]

@@ -20,13 +20,15 @@ BEFORE, AFTER = 0, 1  # The entrants of the final check.
 class TuneSettings:
     label: str
     budget: int
-    space: dict[str, dict[str, Any]]  # The kind, low and high of each parameter in the search.
+    space: dict[str, dict[str, Any]]  # The axis of each parameter in the search.
     target_rate: float | None
     out: str | None  # The strategy file that was asked for.
+    root_finding: bool = False  # The method, in place of CMA-ES.
+    declared: dict[str, Any] | None = None  # A program's parameters, as its strategy file has them.
 
 
 class Tuning(Run):
-    """`parameters` are those found. `summary` and `games` cover the final check; `history` the search."""
+    """`parameters` are those to use. `summary` and `games` cover the final check; `history` the search."""
 
     fixed_in_advance = False
 
@@ -48,7 +50,18 @@ class Tuning(Run):
         return dict(self.plan.strategies[BEFORE].parameters)
 
     @property
+    def kept_old(self) -> bool:
+        """The check has shown the values found to be worse than those that the search began with."""
+        if not self.complete or (target := self.settings.target_rate) is None:
+            return self.complete and self.gain.below(0)
+        return self.gain.differs_from(0) and abs(self.before.value - target) < abs(self.after.value - target)
+
+    @property
     def parameters(self) -> dict[str, Setting]:
+        return self.start if self.kept_old else self.found
+
+    @property
+    def found(self) -> dict[str, Setting]:
         """The best guess so far, while the search goes on."""
         if self.plan.rounds or not self.search.generations:
             return dict(self.plan.strategies[AFTER].parameters)
@@ -94,6 +107,7 @@ class Tuning(Run):
         rates = {"before": self.before, "after": self.after}
         return super().to_dict() | {
             "parameters": self.parameters,
+            "kept_old": self.kept_old,
             **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
             "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "target_rate": self.settings.target_rate,
@@ -102,4 +116,4 @@ class Tuning(Run):
         }
 
 
-RESULTS = Tuning
+RESULTS, SETTINGS = Tuning, TuneSettings

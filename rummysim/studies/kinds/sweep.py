@@ -23,15 +23,13 @@ from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range, canonical, read_number, show, unique_keys
 
 _MOST_POINTS_WITH_FINE_GROUPS = 500
-# Says that a key is a parameter of the first strategy, where a house rule has the same name.
-_PARAMETER = "a."
 STUDY = Study()
 
 
 def sweep(
     strategies: Any, vary: Mapping[str, Any], games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]
 ) -> Sweep:
-    """Plays the same boards under each value of house rules, `players`, or the first strategy's parameters.
+    """Plays the same boards under each value of house rules, `players`, or the strategies' parameters.
 
     >>> run = rummysim.sweep(["heuristic", "greedy"], {"target": [50, 200]}, games=200, seed=1)
     >>> run.points["target"].tolist()
@@ -66,13 +64,24 @@ def _listed(key: str, given: Any) -> list[Any]:
     return values
 
 
-def _axis(key: str, values: list[Any], declared: Mapping[str, Parameter]) -> tuple[str, list[Any]]:
-    ranges: dict[str, Range] = {name: parameter.range for name, parameter in declared.items()}
-    ranges = ranges | {_PARAMETER + name: allowed for name, allowed in ranges.items()} | RANGES | {"players": PLAYERS}
+def _parameter_keys(labels: Sequence[str], declared: Sequence[Mapping[str, Parameter]]) -> dict[str, tuple[int, str]]:
+    """Each way to name a parameter, with its strategy's place and its name. A bare name is the first one's."""
+    keys: dict[str, tuple[int, str]] = {}
+    for prefixes in (
+        [f"{letter}." for letter in "abcd"],
+        [f"{label.partition(':')[0]}." for label in labels],
+        [""] * 4,
+    ):
+        for place, (prefix, parameters) in enumerate(zip(prefixes, declared, strict=False)):
+            keys = {prefix + name: (place, name) for name in parameters} | keys
+    return {key: found for key, found in keys.items() if key not in (*RANGES, "players")}
+
+
+def _axis(key: str, values: list[Any], ranges: Mapping[str, Range]) -> tuple[str, list[Any]]:
     name = {canonical(name): name for name in ranges}.get(key)
     if name is None:
-        hint = suggestion(key, [*RANGES, "players", *declared])
-        raise InputError(f"{quoted(key)} is not a house rule, players, or a parameter of the first strategy. {hint}")
+        hint = suggestion(key, [name for name in ranges if "." in key or "." not in name])
+        raise InputError(f"{quoted(key)} is not a house rule, players, or a parameter of these strategies. {hint}")
     read = [ranges[name].read(name, value) for value in values]
     if len(set(read)) < len(read):
         raise InputError(f"A value of {name} is given twice. A comma separates values, so write 1000, not 1,000.")
@@ -93,8 +102,12 @@ def plan_sweep(
     # More players than strategies: the last one takes the other seats.
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
     seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
-    info = pool.infos.get(seated[0].source)
-    axes = dict(_axis(key, values, info.parameters if info else {}) for key, values in listed.items())
+    declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
+    keys = _parameter_keys([entrant.label for entrant in seated], declared)
+    ranges = RANGES | {"players": PLAYERS} | {key: declared[place][name].range for key, (place, name) in keys.items()}
+    axes = dict(_axis(key, values, ranges) for key, values in listed.items())
+    if len({keys.get(key, key) for key in axes}) < len(listed):
+        raise InputError(f"{' and '.join(listed)} are the same setting. Keep one.")
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     games_a_round = math.factorial(max(axes.get("players", [len(given)])))
 
@@ -102,9 +115,11 @@ def plan_sweep(
     variants, tables = [], []
     for number, point in enumerate(points):
         players = point.get("players", len(given))
-        own = {key.removeprefix(_PARAMETER): value for key, value in point.items() if key not in (*RANGES, "players")}
         lineup = tuple(range(len(entrants), len(entrants) + players))
-        entrants += [dataclasses.replace(seated[0], parameters=seated[0].parameters | own), *seated[1:players]]
+        for seat, entrant in enumerate(seated[:players]):
+            place = min(seat, len(given) - 1)
+            own = {keys[key][1]: value for key, value in point.items() if key in keys and keys[key][0] == place}
+            entrants.append(dataclasses.replace(entrant, parameters=entrant.parameters | own) if own else entrant)
         variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in RANGES}))
         variants[-1].cards_dealt(players)
         # Smaller tables play several boards a round, so that every point has as many games.

@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
@@ -10,7 +11,7 @@ from typing import Any, Unpack
 import tomli_w
 
 from rummysim.bots.naming import STRATEGY_FORMAT, as_list, name_strategy, tell_apart
-from rummysim.bots.parameters import find_parameter
+from rummysim.bots.parameters import declaration, find_parameter, has_range
 from rummysim.bots.sources import PICKLE
 from rummysim.errors import InputError, StrategyError
 from rummysim.files import check_writable, explaining, write_atomically
@@ -26,6 +27,7 @@ from rummysim.studies.options import GAMES, PLAYERS, PathName, PlayOptions, read
 from rummysim.studies.parameter_search import CHECK_SHARE, Search, least_games
 from rummysim.studies.planning import new_manifest
 from rummysim.studies.runner import Runner, start_run
+from rummysim.studies.search_space import Space, axis_of
 from rummysim.studies.study import Study, with_resume_note
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Range, show
@@ -34,6 +36,8 @@ log = logging.getLogger("rummysim")
 
 # The search counts its boards from 0 and can never get this far.
 _CHECK_BOARDS = 2**40
+_IN_ME = "Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
+_IN_A_FILE = "Declare it under [parameters] in a strategy file, as in `risk = { default = 0.5, low = 0, high = 1 }`."
 _WEAKENER = "mistakes"  # With a target rate, a strategy that has this parameter is tuned by it alone.
 
 
@@ -81,48 +85,57 @@ def plan_tuning(
     tuned, *others = pool.load([own, *opponents])
     if pool.unloadable:
         raise StrategyError(next(iter(pool.unloadable.values())).in_full())
-    declared = pool.infos[tuned.source].parameters
+    declared = own.declared if own.command else pool.infos[tuned.source].parameters
     names = [word for text in as_list(params or []) for word in text.split(",") if word.strip()]
     chosen = list(dict.fromkeys(find_parameter(own.label, declared, name) for name in names))
     if not chosen:
         weakening = target is not None and _WEAKENER in declared
         chosen = [_WEAKENER] if weakening else [name for name, parameter in declared.items() if parameter.tuned]
     if not chosen:
-        raise InputError(
-            f"{own.label} has no parameters to tune. Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
-        )
+        raise InputError(f"{own.label} has no parameters to tune. {_IN_A_FILE if own.command else _IN_ME}")
+    if bare := [name for name in chosen if not has_range(declared[name])]:
+        raise InputError(f"{own.label}'s {bare[0]} has no range to search. {_IN_A_FILE}")
+    space = Space({name: axis_of(declared[name]) for name in chosen})
+    root_finding = target is not None and space.is_a_line
     lineups = [range(2 + index * (seats - 1), 2 + (index + 1) * (seats - 1)) for index in range(len(league))]
     tables = tuple(Table((side, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups)
-    if budget < (least := least_games(len(chosen), tables[0].games * len(league))):
+    if budget < (least := least_games(space.dimensions, tables[0].games * len(league), root_finding)):
         raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
     sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
     plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
     words: list[object] = [own.text, *(word for spec in league for word in ("--against", spec.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
     words += [] if target is None else ["--target-rate", show(target)]
-    space = {
-        n: {"kind": declared[n].range.kind.__name__, "low": declared[n].range.low, "high": declared[n].range.high}
-        for n in chosen
-    }
-    settings = TuneSettings(own.label, budget, space, target, str(file.absolute()) if file else None)
+    written = {name: declaration(parameter) for name, parameter in declared.items()} if own.command else None
+    path = str(file.absolute()) if file else None
+    settings = TuneSettings(own.label, budget, space.axes, target, path, root_finding, written)
     return new_manifest(pool, "tune", plan, words, settings)
 
 
-def _toml(run: Tuning, path: Path, script: Path) -> bytes:
-    entry = run.manifest.sources[run.plan.strategies[AFTER].source]
+def _from(file: Path, target: Path) -> str:
     try:
-        name = Path(os.path.relpath(script, path.absolute().parent)).as_posix()
+        return Path(os.path.relpath(target, file.absolute().parent)).as_posix()
     except ValueError:  # On another drive.
-        name = str(script)
+        return str(target)
+
+
+def _toml(run: Tuning, path: Path, script: Path) -> bytes:
+    entrant, rate = run.plan.strategies[AFTER], run.before if run.kept_old else run.after
+    entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
+    name = {"strategy": Path(entry.main).stem if entry.bundled else _from(path, script)}
+    if entrant.command:
+        name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
+        for key, declared in (run.settings.declared or {}).items():
+            parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
     content = {
         "format": STRATEGY_FORMAT,
-        "strategy": Path(entry.main).stem if entry.bundled else name,
-        "parameters": run.parameters,
+        **name,
+        "parameters": parameters,
         "tuning": {
             "command": run.manifest.command,
             "against": run.opponents,
-            "win_rate": round(run.after.value, 4),
-            "ci95": [round(end or 0, 4) for end in (run.after.low, run.after.high)],
+            "win_rate": round(rate.value, 4),
+            "ci95": [round(end or 0, 4) for end in (rate.low, rate.high)],
         },
     }
     return tomli_w.dumps(content).encode()
@@ -156,7 +169,7 @@ class _Tuning(Study):
         if not plan.rounds:
             strategies = list(plan.strategies)
             strategies[AFTER] = dataclasses.replace(strategies[AFTER], parameters=Search(runner).run())
-            rounds = self.workload(folder.manifest, 0)[0].rounds
+            rounds = self.workload(folder.manifest)[0].rounds
             folder.update(plan=dataclasses.replace(plan, rounds=rounds, strategies=tuple(strategies)))
         super().play(runner)
 
@@ -190,9 +203,12 @@ class _Tuning(Study):
         folder.drop_batches_of(None)
         folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
 
-    def workload(self, manifest: Manifest, played: int) -> tuple[Plan, int, int]:
+    def workload(self, manifest: Manifest, so_far: Tuning | None = None) -> tuple[Plan, int, int]:
         plan, stored = manifest.plan, int(CHECK_SHARE * self.size(manifest))
-        return dataclasses.replace(plan, rounds=max(1, stored // plan.round_games)), self.size(manifest), stored
+        if plan.rounds:
+            return super().workload(manifest, so_far)
+        games = max(self.size(manifest) - (so_far.search.games if so_far else 0), stored)
+        return dataclasses.replace(plan, rounds=max(1, stored // plan.round_games)), games, stored
 
 
 STUDY = _Tuning()
