@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rummysim.studies.kinds.sweep import sweep
     from rummysim.studies.kinds.tournament import tournament
     from rummysim.studies.kinds.tune import tune
-    from rummysim.studies.runner import resume
+    from rummysim.studies.resume import resume
 
 __version__ = VERSION
 __all__ = [
@@ -36,7 +36,7 @@ _HOMES = {
     "results.export": ("export",),
     "results.load": ("load",),
     "results.run": ("Run",),
-    "studies.runner": ("resume",),
+    "studies.resume": ("resume",),
     **{f"studies.kinds.{kind}": (kind,) for kind in KINDS},
     "studies.deadwood": ("deadwood",),
 }

@@ -1,12 +1,15 @@
 """Writing files whole or not at all, and reading text as people really save it."""
 
 import codecs
+import errno
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from rummysim.errors import InputError
 
@@ -21,13 +24,16 @@ def replacing(path: Path) -> Iterator[Path]:
         yield partial
         os.replace(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
-def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
+def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode: int | None = None) -> None:
     """With `durable`, the content is on the disk before it gets its name, and so survives a power cut."""
     with replacing(path) as partial, partial.open("wb") as file:
         file.write(content)
+        if mode is not None:
+            partial.chmod(mode)
         if durable:
             file.flush()
             os.fsync(file.fileno())
@@ -39,7 +45,29 @@ def explaining(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot {action} {path}: {error.strerror or error}. Check the path.") from None
+        cure = "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Check the path."
+        raise InputError(f"Cannot {action} {path}: {error.strerror or error}. {cure}") from None
+
+
+def _has_locks(path: Path) -> bool:
+    """Some network file systems have none. Windows always has."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with path.open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return True
+
+
+def lock_for(path: Path, timeout: float = -1) -> Any:
+    """A `filelock.FileLock`, or None where files cannot be locked."""
+    import filelock
+
+    return filelock.FileLock(path, timeout) if _has_locks(path) else None
 
 
 def encoding_of(start: bytes) -> str:

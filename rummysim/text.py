@@ -1,11 +1,22 @@
 """Users' text, made safe to show."""
 
+import re
+
+_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_UNUSUAL = re.compile(r"[^\t\n -~]+")
+
 
 def printable(text: str) -> str:
     """Control characters could move a terminal's cursor or turn a line around."""
     return "".join(
         letter if letter.isprintable() or letter == "\n" else " " if letter.isspace() else "?" for letter in text
     )
+
+
+def for_log(output: bytes) -> bytes:
+    """What a strategy has printed, without colours and cursor movements."""
+    text = _ESCAPE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
+    return _UNUSUAL.sub(lambda found: printable(found[0]), text).encode()
 
 
 def counted(number: float, noun: str) -> str:

@@ -1,5 +1,6 @@
 import json
 import logging
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -85,3 +86,30 @@ def write():
         return name
 
     return write_file
+
+
+PROGRAM = """\
+import json, os, sys, time
+{start}
+for line in sys.stdin:
+    asked = json.loads(line)
+    {on_message}
+    if asked["type"] == "move":
+        lays = [move for move in asked["legal"] if not move.startswith("discard")]
+        answer = lays[0] if lays else {discard}(asked["legal"], key=lambda move: "A23456789TJQK".index(move[-2]))
+        print(answer)
+        {after_answer}
+{end}
+"""
+
+
+@pytest.fixture
+def program(write):
+    """Writes a program that plays soundly, with lines of one's own at some points. Gives its name as a list of one."""
+
+    def write_program(name="bot.py", arguments="", **lines):
+        parts = dict.fromkeys(["start", "on_message", "after_answer", "end"], "pass") | {"discard": "max"} | lines
+        write(name, PROGRAM.format(**parts), api=False)
+        return [f"exec:{shlex.quote(sys.executable)} {name} {arguments}".strip()]
+
+    return write_program

@@ -41,3 +41,18 @@ def test_other_studies_run_there_too_and_versions_are_checked(cluster, monkeypat
     monkeypatch.setattr(cluster_executor, "build_id", lambda: "0.1")
     with pytest.raises(rummysim.RummysimError, match="Install the same on all"):
         rummysim.simulate(["greedy", "random"], 2, cluster=cluster.address)
+    monkeypatch.setattr("distributed.Client.run", None)  # No code may be sent to another Python.
+    monkeypatch.setattr("distributed.versions.get_system_info", lambda: {"python": "3.99.0.final.0"})
+    with pytest.raises(rummysim.RummysimError, match=r"scheduler has Python 3\.\d+, and this machine 3\.99"):
+        rummysim.simulate(["greedy", "random"], 2, cluster=cluster.address)
+
+
+def test_a_lost_scheduler_ends_the_run_with_its_games_and_no_traceback(cluster, shell):
+    def sabotage():
+        while not any(Path("run").glob("tallies/*.parquet")):
+            time.sleep(0.01)
+        cluster.scheduler.kill()
+
+    threading.Thread(target=sabotage, daemon=True).start()
+    done = shell("simulate greedy random --games 100M --out run --cluster", cluster.address, status=1)
+    assert "Traceback" not in done.err and "To go on: rummysim resume run --cluster" in done.err

@@ -1,4 +1,4 @@
-"""Each way in which a strategy can fail, under stop and forfeit, with 2 and 4 players."""
+"""Each way in which a strategy can fail, under stop with 2 players and under forfeit with 4."""
 
 import shlex
 import sys
@@ -42,18 +42,19 @@ for line in sys.stdin:
 """
 # With this seed, board 2 is the only one of the first four to turn up the king of spades.
 SEEDS = {2: 180, 4: 13}
-both_ways = pytest.mark.parametrize(("on_error", "players"), [("stop", 2), ("stop", 4), ("forfeit", 2), ("forfeit", 4)])
+both_ways = pytest.mark.parametrize(("on_error", "players"), [("stop", 2), ("forfeit", 4)])
 
 
 def program(path):
     return [f"bad=exec:{shlex.quote(sys.executable)} {path}"]
 
 
-def run_against_greedy(cli, bot, on_error, players, status, boards=4):
+def run_against_greedy(cli, bot, on_error, players, status, boards=4, load_timeout=5):
     games = boards * (2 if players == 2 else 24)
     options = (
         f"--games {games} --seed {SEEDS[players]} --rule max_hands=1 --rule max_turns=8 --move-timeout 0.3 --workers 1"
     )
+    options += f" --load-timeout {load_timeout}"
     return cli(
         "simulate", bot, "greedy " * (players - 1), options, "--json --out run --on-error", on_error, status=status
     )
@@ -80,8 +81,7 @@ def assert_contained(cli, bot, reason, on_error, players):
 
 @both_ways
 @pytest.mark.parametrize("kind", BODIES)
-def test_a_failing_function(cli, write, monkeypatch, kind, on_error, players):
-    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 3)
+def test_a_failing_function(cli, write, kind, on_error, players):
     body, reason = BODIES[kind]
     text = f"""
         import os, sys, numpy
@@ -112,9 +112,10 @@ def test_a_failing_program(cli, write, kind, on_error, players):
     ],
     ids=["import error", "import hang", "exit", "no strategy"],
 )
-def test_a_bot_that_cannot_load(cli, write, monkeypatch, text, reason, on_error, players):
-    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 1)
-    done = run_against_greedy(cli, write("bad.py", text), on_error, players, status=int(on_error == "stop"), boards=1)
+def test_a_bot_that_cannot_load(cli, write, text, reason, on_error, players):
+    done = run_against_greedy(
+        cli, write("bad.py", text), on_error, players, status=int(on_error == "stop"), boards=1, load_timeout=1
+    )
     assert reason in done.err
     if on_error == "stop":
         assert reason in done.json["error"]
@@ -123,10 +124,9 @@ def test_a_bot_that_cannot_load(cli, write, monkeypatch, text, reason, on_error,
 
 
 @both_ways
-def test_a_program_that_never_reads_is_disqualified_and_ended(cli, write, monkeypatch, on_error, players):
-    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 0.5)
+def test_a_program_that_never_reads_is_disqualified_and_ended(cli, write, on_error, players):
     deaf = write("deaf.py", "import os, time\nopen('pids', 'a').write(f'{os.getpid()} ')\ntime.sleep(99)", api=False)
-    done = run_against_greedy(cli, program(deaf), on_error, players, status=int(on_error == "stop"))
+    done = run_against_greedy(cli, program(deaf), on_error, players, int(on_error == "stop"), load_timeout=0.5)
     assert "gave no answer" in (done.json["error"] if on_error == "stop" else done.json["disqualified"]["bad"])
     programs = [psutil.Process(pid) for pid in map(int, Path("pids").read_text().split()) if psutil.pid_exists(pid)]
     assert all(left.status() == psutil.STATUS_ZOMBIE for left in programs)

@@ -161,8 +161,7 @@ def test_a_move_that_raises_leaks_no_memory(write):
     assert memory.status & 0xFF == status_of(IndexError)
 
 
-def test_a_bot_that_would_hang_only_in_python_ends_in_time(cli, write, monkeypatch):
-    monkeypatch.setattr("rummysim.workers.process.LEAST_LOADING_SECONDS", 1)
+def test_a_bot_that_would_hang_only_in_python_ends_in_time(cli, write):
     bot = """
         import numpy as np
         def discard(view):

@@ -13,7 +13,7 @@ from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.program_messages import QuestionWriter
-from rummysim.bots.programs import Program, ProgramPlayer
+from rummysim.bots.programs import Host, Program, ProgramPlayer
 from rummysim.engine import state_machine
 from rummysim.engine.cards import card_names
 from rummysim.engine.list_moves import legal_moves
@@ -25,14 +25,17 @@ from rummysim.records.referee import Referee
 PYTHON = f"exec:{shlex.quote(sys.executable)}"
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
-def test_the_two_example_programs_play_alike():
-    python, node = (
+@pytest.mark.parametrize(("interpreter", "example"), [("node", "bot.js"), ("java", "Bot.java")])
+def test_the_example_programs_play_alike(interpreter, example):
+    if not shutil.which("javac" if interpreter == "java" else interpreter):
+        pytest.skip(f"{interpreter} is not installed")
+    python, other = (
         f"{start} {shlex.quote(str(ROOT / 'examples' / name))}"
-        for start, name in ((PYTHON, "bot.py"), ("exec:node", "bot.js"))
+        for start, name in ((PYTHON, "bot.py"), (f"exec:{interpreter}", example))
     )
     first, second = (
-        rummysim.simulate([("bot", bot), "greedy"], 6, seed=1, rules={"target": 30}).games for bot in (python, node)
+        rummysim.simulate([("bot", bot), "greedy"], 6, seed=1, workers=1, rules={"target": 30}).games
+        for bot in (python, other)
     )
     assert first.equals(second) and first["turns"].min() > 0
 
@@ -53,19 +56,24 @@ def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
     cli(
         "simulate",
         [f"{PYTHON} {write('spy.py', spy, api=False)}"],
-        "greedy --games 2 --seed 1 --workers 1 --rule max_hands=1 --out run",
+        "greedy --games 2 --seed 1 --workers 1 --rule max_hands=1 --log-protocol --out run",
     )
     told = [json.loads(line) for line in Path("told.jsonl").read_text().splitlines()]
-    assert [message["type"] for message in told if message["type"] != "move"] == ["game", "result"] * 2
+    assert [message["type"] for message in told if message["type"] != "move"] == ["game", "hand_end", "result"] * 2
     assert told[0]["rules"]["max_hands"] == 1 and told[0]["seat"] == 0
     keys = "type seat hand table discards stock hand_sizes scores known hand_number dealer turn laid_by history legal"
-    assert list(told[1]) == keys.split()
+    assert list(told[1]) == [*keys.split(), "phase", "drawn", "restocks", "restocked"]
+    log = [line.split(" ", 4) for line in Path("run/protocol.log").read_text().splitlines()]
+    assert [json.loads(line[4]) for line in log if line[3] == ">"] == told and {line[1] for line in log} == {"0", "1"}
+    assert sum(line[3] == "<" for line in log) == len(told) - 6
 
     Path("spy.py").unlink()  # Its moves are stored, so a replay does not need it.
     done = cli("replay run --game 0 --json")
     asked = told[1 : [message["type"] for message in told].index("result")]
     heard = [move for message in asked for _, move in message["history"]]
-    assert heard and heard == done.lines[0]["hands"][0]["moves"][: len(heard)] and not done.err
+    (hand,) = done.lines[0]["hands"]
+    assert heard == hand["moves"] and not done.err
+    assert (asked[-1]["winner"], asked[-1]["points"]) == (hand["winner"], hand["points"])
 
 
 def plain_question(hand, told):
@@ -73,6 +81,9 @@ def plain_question(hand, told):
     moves = [STOCK, PILE, *map(meld, melds_in(view, view.hand))]
     moves += [layoff(card, number) for card in view.hand for number in range(len(view.table))]
     candidates = [move._code for move in moves] + [encode(DISCARD, card._mask) for card in view.hand]
+    drawing = not state_machine.fault_of(hand, STOCK._code)
+    draws = (move for move in reversed(list(view.history)) if move.drew_stock or move.took_discard)
+    drawn = None if drawing else str(next(draws).card)
     message = {
         "type": "move",
         "seat": view.seat,
@@ -89,6 +100,10 @@ def plain_question(hand, told):
         "laid_by": list(view.laid_by),
         "history": [[seat_of(move), move_text(move)] for move in hand.history[told : hand.now.move_count]],
         "legal": [move_text(move) for move in candidates if not state_machine.fault_of(hand, move)],
+        "phase": "play" if drawn else "draw",
+        "drawn": drawn,
+        "restocks": view.restocks,
+        "restocked": card_names(view.restocked._mask),
     }
     return json.dumps(message).encode() + b"\n"
 
@@ -133,8 +148,8 @@ def answering(write):
                     time.sleep(0.01)
         """
         named = name_strategy(f"{PYTHON} {write('answers.py', script, api=False)}")
-        programs.append(Program(named.command, named.folder, named.source))
-        return ProgramPlayer(programs[-1], 0, 2, {}, 0)
+        programs.append(Program("bot", list(named.command), Path(), Host()))
+        return ProgramPlayer(programs[-1], {"seat": 0})
 
     yield seat
     for program in programs:
@@ -159,3 +174,25 @@ def test_a_reply_that_was_legal_before_is_checked_again(answering):
     player.move(hand)
     with pytest.raises(StrategyFailedError, match="only one draw"):
         player.move(hand)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        b"meld 3s 4s 5s; layoff 6s 0; discard Kd\n",
+        b'["meld 3s, 4s, 5s", "lay off 6s 0", "discard Kd"]\n',
+        b"MELD 3s,4s,5s, layoff 6s 0, discard Kd;\r\n",
+    ],
+)
+def test_a_whole_turn_may_be_answered_at_once(answering, reply):
+    hand, player = dealt(["3s 4s 5s 6s Kd", "2h 6c Kh 9d Jd"], "Jc Td").hand, answering([b"draw stock\n"], [reply])
+    for _ in range(4):
+        player.move(hand)
+    assert list(map(move_text, hand.history[:4])) == ["draw stock", "meld 3s 4s 5s", "layoff 6s 0", "discard Kd"]
+
+
+def test_an_answer_cannot_move_for_the_next_player(answering):
+    hand, player = dealt(["3s 4s Kd", "2h 6c Kh"]).hand, answering([b"draw stock; discard Kd; draw stock\n"])
+    with pytest.raises(StrategyFailedError, match="after its discard"):
+        player.move(hand)
+    assert hand.now.move_count == 0

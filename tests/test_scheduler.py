@@ -12,6 +12,7 @@ from rummysim.engine.rules import Rules
 from rummysim.plans.batch import ROW, Failure, Outcome
 from rummysim.plans.plan import Entrant, Job, Plan, Table
 from rummysim.workers import scheduler
+from rummysim.workers.disqualification import with_disqualifications
 from rummysim.workers.scheduler import Scheduler
 
 PLAN = Plan(1, 10**6, tuple(Entrant(label, label) for label in "abc"), (Rules(),), (Table((0, 1, 2)),))
@@ -51,7 +52,7 @@ def games_of(outcomes):
 @pytest.mark.parametrize("slots", [1, 2, 7])
 def test_every_missing_game_is_played_once_in_whole_boards(slots):
     executor, spans = FakeExecutor(slots), [(9000, 30_000), (0, 600), (600, 1200), (50, 50)]
-    outcomes = list(Scheduler(executor).play(JOB, spans))
+    outcomes = list(Scheduler(executor, {}).play(JOB, spans))
     assert sorted(games_of(outcomes)) == [*range(1200), *range(9000, 30_000)]
     assert all(batch.start % BOARD == batch.stop % BOARD == 0 for batch in executor.batches)
     assert min(slots, 2) <= executor.most_at_once <= slots
@@ -59,14 +60,14 @@ def test_every_missing_game_is_played_once_in_whole_boards(slots):
 
 def test_outcomes_come_in_order_when_asked_and_little_is_played_ahead():
     executor = FakeExecutor(4)
-    assert games_of(Scheduler(executor).play(JOB, [(0, 30_000)], in_order=True)) == list(range(30_000))
+    assert games_of(Scheduler(executor, {}).play(JOB, [(0, 30_000)], in_order=True)) == list(range(30_000))
     assert all(batch.stop - batch.start <= max(200, batch.start) + BOARD for batch in executor.batches)
 
 
 @pytest.mark.parametrize(("rate", "size"), [(1200, 600), (10**9, scheduler.MOST_GAMES)])
 def test_a_batch_is_sized_by_the_speed_seen_up_to_a_limit(rate, size):
     executor = FakeExecutor(1, rate)
-    list(Scheduler(executor).play(JOB, [(0, 30 * size // BOARD * BOARD)]))
+    list(Scheduler(executor, {}).play(JOB, [(0, 30 * size // BOARD * BOARD)]))
     assert max(batch.stop - batch.start for batch in executor.batches[1:]) == pytest.approx(size, abs=BOARD)
 
 
@@ -75,17 +76,23 @@ def test_a_fatal_outcome_is_the_last():
         if outcome.start <= 3000 < outcome.stop:
             outcome.fatal = Failure("a", "exception", "raised")
 
-    outcomes = list(Scheduler(FakeExecutor(3, change=fail_at_3000)).play(JOB, [(0, 600_000)]))
+    outcomes = list(Scheduler(FakeExecutor(3, change=fail_at_3000), {}).play(JOB, [(0, 600_000)]))
     assert [bool(outcome.fatal) for outcome in outcomes] == [False] * (len(outcomes) - 1) + [True]
 
 
-def test_a_third_hang_disqualifies_whichever_batches_it_comes_in(caplog):
-    def hang_once(outcome):
-        if "b" not in outcome.batch.disqualified:
-            counts = {"b": outcome.batch.failure_counts.get("b", 0) + 1}
-            outcome.batch = dataclasses.replace(outcome.batch, failure_counts=counts)
+@pytest.mark.parametrize("slots", [1, 3, 7])
+def test_the_third_hang_in_the_order_of_the_games_disqualifies(caplog, slots):
+    def hang(outcome):
+        games = [game for game in range(1000, outcome.stop, 2500) if game >= outcome.start]
+        games = [game for game in games if game < outcome.batch.disqualified.get("b", outcome.stop)]
+        known = tuple(
+            Failure("b", "hang", "", game=game) for game in games[: 3 - outcome.batch.failure_counts.get("b", 0)]
+        )
+        outcome.batch = with_disqualifications(dataclasses.replace(outcome.batch, known_failures=known))
 
-    executor = FakeExecutor(1, change=hang_once)
-    list(Scheduler(executor).play(JOB, [(0, 60_000)]))
-    assert [bool(batch.disqualified) for batch in executor.batches[:5]] == [False, False, False, True, True]
+    job = dataclasses.replace(JOB, on_error="forfeit")
+    outcomes = list(Scheduler(FakeExecutor(slots, change=hang), {}).play(job, [(0, 30_000)]))
+    assert games_of(outcomes) == list(range(30_000))
+    assert [failure.game for outcome in outcomes for failure in outcome.batch.known_failures] == [1000, 3500, 6000]
+    assert all(outcome.batch.disqualified == ({"b": 6001} if outcome.stop > 6000 else {}) for outcome in outcomes)
     assert caplog.text.count("b is disqualified") == 1

@@ -1,21 +1,19 @@
 """A strategy in Python, loaded: its functions, its memory and its parameters."""
 
-import ast
 import copy
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.environment import Environment, FileEnvironment, load_files
-from rummysim.bots.find_class import DECISIONS, strategy_classes
+from rummysim.bots.find_class import DECISIONS, near_misses, strategy_classes
+from rummysim.bots.opened_files import FileAccess
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.pickling import unpickle_strategy
-from rummysim.bots.sources import PICKLE, Source, syntax_tree
+from rummysim.bots.sources import PICKLE, Source
 from rummysim.values import Setting
-
-_MUTATORS = {"append", "extend", "insert", "pop", "remove", "clear", "add", "discard", "update", "setdefault"}
 
 
 class DefinitionError(Exception):
@@ -60,9 +58,11 @@ class Definition:
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in DECISIONS}
         self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
+        self.near_misses = near_misses(owner)
         if not self.decisions:
+            hint = "".join(f" ({text})" for text in self.near_misses)
             raise DefinitionError(
-                "it defines none of the functions draw, lay and discard, nor a class with such methods"
+                f"it defines none of the functions draw, lay and discard, nor a class with such methods{hint}"
             )
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
@@ -75,7 +75,12 @@ class Definition:
         for name, value in attributes_of(self._instance).items():
             if name in self.parameters and not isinstance(value, Parameter):
                 known = self.parameters[name]
-                self.parameters[name] = Parameter(known.range.read(name, value), known.range, known.about, known.tuned)
+                self.parameters[name] = replace(known, default=known.range.read(name, value))
+
+    @property
+    def roots(self) -> list[Any]:
+        """All of its code can be reached from these."""
+        return [self.memory_class, *(decision.function for decision in self.decisions.values())]
 
     def _class_members(self) -> dict[str, Any]:
         bases = reversed(self.memory_class.__mro__)
@@ -138,46 +143,12 @@ def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
     return classes[0] if classes else module
 
 
-def load_definition(source: Source) -> Definition:
-    """Runs the strategy's code, afresh on each call."""
+def load_definition(source: Source, access: FileAccess | None = None) -> Definition:
+    """Runs the strategy's code, afresh on each call. `access` collects the files that it opens, then and later."""
     if source.main == PICKLE:
-        return Definition(unpickle_strategy(source.files[PICKLE]))
-    module, environment = load_files(source)
+        plain = Environment(access)
+        return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain)
+    module, environment = load_files(source, access)
     definition = Definition(_holder_in(module, environment), environment)
     definition.about = definition.about or _first_line(module.__doc__)
     return definition
-
-
-def _changes_a_global(function: ast.FunctionDef, top_level: set[str]) -> bool:
-    nodes = list(ast.walk(function))
-    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    for node in nodes:
-        if isinstance(node, ast.Global):
-            return True
-        if isinstance(node, ast.Attribute | ast.Subscript):
-            root = node.value
-            while isinstance(root, ast.Attribute | ast.Subscript):
-                root = root.value
-            changes = isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _MUTATORS
-            if changes and isinstance(root, ast.Name) and root.id in top_level - local:
-                return True
-    return False
-
-
-def keeps_global_state(source: Source) -> bool:
-    """Whether a function visibly changes a global. Such a file is run again for every game."""
-    for name, content in source.files.items():
-        if name.endswith(".py") and (tree := syntax_tree(content)):
-            statements = [node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
-            top_level = {
-                n.id
-                for node in statements
-                for n in ast.walk(node)
-                if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-            }
-            top_level |= {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-            functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-            if any(_changes_a_global(function, top_level) for function in functions):
-                return True
-    return False

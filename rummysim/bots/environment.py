@@ -9,21 +9,32 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from rummysim.bots.importing import PrivateImporter
+from rummysim.bots.opened_files import FileAccess, listener, start_listening
 from rummysim.bots.sources import Source, is_file
 
 T = TypeVar("T")
 
 
 class Environment:
-    """That of a strategy without files, which needs nothing."""
+    """That of a strategy without files. `access` collects the files that it opens."""
+
+    def __init__(self, access: FileAccess | None = None) -> None:
+        self._access = access
+        if access:
+            start_listening()
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        return function(*arguments)
+        listener.access = self._access
+        try:
+            return function(*arguments)
+        finally:
+            listener.access = None
 
 
 class FileEnvironment(Environment):
-    def __init__(self, source: Source, working_folder: str | None) -> None:
+    def __init__(self, source: Source, working_folder: str | None, access: FileAccess | None) -> None:
         """With no working folder, the bot stays in that of the process."""
+        super().__init__(access)
         self._source, self._working_folder = source, working_folder
         self.importer = PrivateImporter(source, source.folder)
 
@@ -45,12 +56,14 @@ class FileEnvironment(Environment):
         if folder and before and before != folder:
             os.chdir(folder)
         self.importer.show()
+        listener.access = self._access
         try:
             return function(*arguments)
         except FileNotFoundError as error:
             _name_the_cure(error)
             raise
         finally:
+            listener.access = None
             self.importer.hide()
             if before:
                 os.chdir(before)
@@ -78,12 +91,12 @@ def _own_folder(source: Source) -> str | None:
     origin = Path(source.origin)
     if any(is_file(Path(text)) and not is_file(origin / text) for text in source.data_names - source.files.keys()):
         return None
-    return str(origin if not source.has_data and os.path.isdir(origin) else source.folder)
+    return str(source.folder)
 
 
-def load_files(source: Source) -> tuple[ModuleType, FileEnvironment]:
+def load_files(source: Source, access: FileAccess | None) -> tuple[ModuleType, FileEnvironment]:
     folder = _own_folder(source)
-    environment = FileEnvironment(source, folder)
+    environment = FileEnvironment(source, folder, access)
     try:
         return environment.load(), environment
     except (FileNotFoundError, ModuleNotFoundError):
@@ -91,6 +104,6 @@ def load_files(source: Source) -> tuple[ModuleType, FileEnvironment]:
             # It may work out a path from the folder where rummysim was started.
             importlib.invalidate_caches()
             with suppress(FileNotFoundError, ModuleNotFoundError):
-                environment = FileEnvironment(source, None)
+                environment = FileEnvironment(source, None, access)
                 return environment.load(), environment
         raise

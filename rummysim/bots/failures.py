@@ -16,6 +16,7 @@ from rummysim.engine.state import DRAWING, Hand
 from rummysim.engine.view import as_view
 
 ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit", "hang", "crash", "load"
+NO_ANSWER = "gave no answer within"
 _PACKAGE = Path(__file__).parents[1]
 
 

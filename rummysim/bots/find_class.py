@@ -1,9 +1,13 @@
 """Finds the class that is the strategy in a file that has no function `draw`, `lay` or `discard`."""
 
 import ast
+import difflib
 import inspect
 from collections.abc import Callable
 from types import ModuleType
+from typing import Any
+
+from rummysim.bots.compiler.syntax_trees import code_objects
 
 DECISIONS = ("draw", "lay", "discard")
 
@@ -25,6 +29,24 @@ def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> li
     found = [cls for cls in classes if cls.__module__ == module.__name__]
     found = found or [cls for cls in classes if is_beside(cls.__module__)]
     return [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
+
+
+def near_misses(owner: Any) -> list[str]:
+    """Remarks on the functions of a module or a class that nothing calls, and whose name is nearly a decision's."""
+    functions = {name: value for name, value in vars(owner).items() if inspect.isfunction(value)}
+    used = {
+        name for function in functions.values() for code in code_objects(function.__code__) for name in code.co_names
+    }
+    missing, remarks = [name for name in DECISIONS if getattr(owner, name, None) is None], []
+    for name, function in functions.items():
+        own = function.__module__ == getattr(owner, "__module__", getattr(owner, "__name__", None))
+        if own and name not in used and function.__code__.co_argcount and not name.startswith("_"):
+            words = name.lower().split("_")
+            near = [word for word in missing if word in words] or difflib.get_close_matches(
+                name.lower(), missing, 1, 0.7
+            )
+            remarks += [f"{name} is never called; did you mean {word}?" for word in near[:1]]
+    return remarks
 
 
 def _takes_a_view(method: ast.FunctionDef) -> bool:

@@ -11,18 +11,18 @@ import itertools
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from rummysim.bots.opened_files import LIBRARY_FOLDERS, is_library
 from rummysim.bots.pickling import remember_text
 from rummysim.bots.sources import Source, is_file
 from rummysim.files import decode
 
 PACKAGE_PREFIX = "_rummysim_bot_"
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
-_FIRST_SEARCH_PATH = frozenset(sys.path)
 _serial = itertools.count()
 
 Parts = tuple[str, ...]  # A module's dotted name.
@@ -42,7 +42,7 @@ def _is_reserved(name: str) -> bool:
 
 @functools.cache
 def _is_installed(name: str) -> bool:
-    libraries = [folder for folder in sys.path if _LIBRARY_FOLDERS & set(Path(folder).parts)]
+    libraries = [folder for folder in sys.path if LIBRARY_FOLDERS & set(Path(folder).parts)]
     return PathFinder.find_spec(name, libraries) is not None
 
 
@@ -84,6 +84,7 @@ class PrivateImporter:
         self._names = {self._name_of(parts) for parts in source.modules}
         self._displaced: dict[str, ModuleType] = {}
         self._shown = False
+        self._path_before, self._own_path = sys.path, list(sys.path)  # What it adds to the search path is its own too.
 
     def show(self) -> None:
         """It runs for every decision, and to overwrite a name is quicker than to remove it and add it again."""
@@ -95,6 +96,7 @@ class PrivateImporter:
         self._shown = True
         if self._shares_names:
             _finder.importer = self
+            self._path_before, sys.path = sys.path, self._own_path
 
     def hide(self) -> None:
         modules, displaced = sys.modules, self._displaced
@@ -106,6 +108,7 @@ class PrivateImporter:
         self._shown = False
         if _finder.importer is self:
             _finder.importer = None
+            self._own_path, sys.path = sys.path, self._path_before
 
     def main(self) -> ModuleType:
         """Runs the strategy's own file."""
@@ -162,12 +165,26 @@ class PrivateImporter:
             roots = list(map(Path, getattr(self._modules.get(parts[:-1]), "__path__", ())))
         else:
             roots = [] if _is_installed(parts[0]) else [self._folder, *self._added_folders()]
-        files = (root / name for root in roots for name in (f"{parts[-1]}/__init__.py", f"{parts[-1]}.py"))
-        return next(filter(is_file, files), None)
+        names = (f"{parts[-1]}/__init__.py", f"{parts[-1]}.py")
+        files = (root / name for root in roots for name in names)
+        found = next((path for path in files if self._copy_of(path) is not None or is_file(path)), None)
+        if not found and len(parts) == 1 and self._source.copy:
+            # Python's own import would find the original of a module on the usual search path.
+            others = (Path(os.path.abspath(entry), name) for entry in sys.path for name in names)
+            return next((path for path in others if self._copy_of(path) is not None), None)
+        return found
+
+    def _copy_of(self, path: Path) -> bytes | None:
+        copy = self._source.copy
+        with suppress(ValueError):  # On another drive.
+            name = os.path.relpath((copy and copy.original_of(path)) or path, self._source.home)
+            return self._source.inputs.get(Path(name).as_posix())
+        return None
 
     def _added_folders(self) -> list[Path]:
-        added = (Path(os.path.normpath(self._folder / entry)) for entry in sys.path if entry not in _FIRST_SEARCH_PATH)
-        return [path for path in added if self._folder in path.parents and not _LIBRARY_FOLDERS & set(path.parts)]
+        entries = [entry for entry in sys.path if entry not in self._path_before]
+        added = (Path(os.path.abspath(base / entry)) for entry in entries for base in (self._folder, Path()))
+        return [path for path in added if not is_library(path)]
 
     def fill(self, module: ModuleType, parts: Parts, path: Path) -> None:
         """Makes a new module one of the bot's, and runs its file."""
@@ -181,10 +198,9 @@ class PrivateImporter:
         if parts == self._main or path.suffix == ".py":
             package = parts if path.name == "__init__.py" else parts[:-1]
             vars(module).update(__file__=str(path), __builtins__=self._builtins, _package=package)
-            name = path.relative_to(self._folder).as_posix() if path.is_relative_to(self._folder) else ""
             try:
-                content = self._source.files[name] if name in self._source.files else path.read_bytes()
-                exec(_code(str(path), content), vars(module))
+                content = self._copy_of(path)
+                exec(_code(str(path), path.read_bytes() if content is None else content), vars(module))
             except BaseException:
                 del self._modules[parts], self._by_name[module.__name__]
                 if sys.modules.get(module.__name__) is module:

@@ -1,7 +1,7 @@
 """Reads a strategy's name, file or object into a `StrategySpec`: its source, its parameters as given, its label."""
 
-import ast
 import dataclasses
+import logging
 import os
 import re
 import shlex
@@ -15,11 +15,16 @@ from typing import Any
 
 from rummysim import limits
 from rummysim.bots.find_class import DECISIONS as DECISIONS
-from rummysim.bots.find_class import looks_like_a_strategy, strategy_classes
-from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source, syntax_tree
+from rummysim.bots.find_class import strategy_classes
+from rummysim.bots.folders import find_submissions
+from rummysim.bots.parameters import Parameter, declare
+from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source
 from rummysim.errors import InputError, quoted, suggestion
+from rummysim.text import listed
 from rummysim.tomlfiles import read_toml
 from rummysim.values import canonical, split_setting, unique_keys
+
+log = logging.getLogger("rummysim")
 
 STRATEGY_FORMAT = 1
 _FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -38,6 +43,8 @@ class StrategySpec:
     path: Path | None = None  # The file that gave the label, if one did.
     text: str = ""  # How to name it on the command line.
     about: str = ""  # What a TOML file says of it.
+    declared: dict[str, Parameter] = field(default_factory=dict)  # A program's parameters.
+    admitted: bool = False  # Its source is that of a worker pool or a run.
 
 
 def bundled_names() -> list[str]:
@@ -60,7 +67,7 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
     table = read_toml(path)
-    known = ["strategy", "parameters", "format", "about", "tuning"]
+    known = ["strategy", "parameters", "folder", "format", "about", "tuning"]
     if unknown := [key for key in table if key not in known]:
         hint = suggestion(unknown[0], known)
         raise InputError(f"{path} has an unknown key {quoted(unknown[0])}. {hint} Values go under [parameters].")
@@ -70,8 +77,17 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
     if not isinstance(strategy, str) or not isinstance(parameters, dict):
         raise InputError(f'{path} needs a line like strategy = "heuristic", then a [parameters] table.')
     unique_keys(parameters)
-    named = _with(_from_text(strategy.strip(), path.parent, depth + 1), parameters)
-    return dataclasses.replace(named, about=str(table.get("about", "")))
+    folder = path.parent / str(table.get("folder", ""))
+    if not os.path.isdir(folder):
+        raise InputError(f"{path} names the folder {quoted(table['folder'])}, which is not there.")
+    named = _from_text(strategy.strip(), folder, depth + 1)
+    if not strategy.strip().lower().startswith("exec:"):
+        return dataclasses.replace(_with(named, parameters), about=str(table.get("about", "")))
+    try:
+        declared = {name: declare(name, given) for name, given in parameters.items()}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return dataclasses.replace(named, declared=declared, about=str(table.get("about", "")))
 
 
 def _from_file(path: Path, depth: int) -> StrategySpec:
@@ -83,6 +99,19 @@ def _from_file(path: Path, depth: int) -> StrategySpec:
     return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))
 
 
+def _check_runnable(program: str, folder: Path) -> None:
+    beside, bare = os.path.join(folder, program), not os.path.dirname(program)
+    if (bare and shutil.which(program)) or (shutil.which(beside) and (not bare or os.name == "nt")):
+        return
+    cure = "Check its name and PATH."
+    if shutil.which(beside):
+        cure = f"For the one in this folder, write exec:./{program}"
+    elif is_file(Path(beside)):
+        path = f"./{program}" if bare else program
+        cure = f"Put its interpreter in front, as in exec:node bot.js, or make it executable and write exec:{path}"
+    raise InputError(f"There is no program {quoted(program)} that can be run. {cure}")
+
+
 def _from_command(text: str, folder: Path) -> StrategySpec:
     try:
         command = tuple(word.strip('"') for word in shlex.split(text, posix=os.name != "nt"))
@@ -90,8 +119,7 @@ def _from_command(text: str, folder: Path) -> StrategySpec:
         raise InputError(f"Cannot read the command {quoted(text)}: {error}.") from None
     if not command or "\0" in text:
         raise InputError('exec: needs a command, as in "exec:node bot.js".')
-    if not (shutil.which(command[0]) or shutil.which(os.path.join(folder, command[0]))):
-        raise InputError(f"There is no program {quoted(command[0])} that can be run. Check its name and PATH.")
+    _check_runnable(command[0], folder)
     source = program_source(command, folder)
     script = Path(source.origin, list(source.files)[-1]) if source.files else None
     return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
@@ -152,46 +180,6 @@ def name_strategy(given: Any) -> StrategySpec:
     return StrategySpec(name, object_source(given), text=f"{name}.py")
 
 
-def _defines_a_decision(content: bytes) -> bool:
-    tree = syntax_tree(content)
-    return any(
-        (isinstance(node, ast.FunctionDef) and node.name in DECISIONS)
-        or (isinstance(node, ast.ClassDef) and looks_like_a_strategy(node))
-        for node in (tree.body if tree else ())
-    )
-
-
-def _may_be_a_strategy(path: Path) -> bool:
-    if path.suffix.lower() != ".toml":
-        return path.suffix.lower() == ".py"
-    try:
-        return "strategy" in read_toml(path)
-    except InputError:
-        return True
-
-
-def strategy_files(folder: Path) -> list[Path]:
-    """The strategies in a folder and below it, broken ones too, but not their helpers and tests."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        skipped = {"manifest.json", "pyvenv.cfg"} & set(names)
-        folders[:] = [] if skipped else sorted(name for name in folders if name[0] not in "._")
-        for name in [] if skipped else sorted(names):
-            path = Path(parent, name)
-            if not name.startswith((".", "_", "test_")) and is_file(path) and _may_be_a_strategy(path):
-                found.append(path)
-        if len(found) > 10 * limits.ENTRANTS:
-            raise InputError(f"{folder} holds more bots than the limit of {limits.ENTRANTS} entrants.")
-    helpers = set()
-    for path in found:
-        if path.suffix.lower() == ".py" and path.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20:
-            files = python_source(path).files
-            helpers |= {path.parent / n for n in files if n != path.name and not _defines_a_decision(files[n])}
-    if not found:
-        raise InputError(f"There are no .py or .toml strategies in {folder}.")
-    return [path for path in found if path not in helpers]
-
-
 def as_list(given: Any) -> list[Any]:
     """Strategies from one, a list, or a dictionary by label."""
     if isinstance(given, Mapping):
@@ -205,14 +193,19 @@ class Field:
 
     specs: list[StrategySpec]
     unreadable: dict[str, str]  # Why each of the other files in a folder could not be read.
+    passed_over: dict[str, str]  # The same for submissions that are no strategy files.
     words: list[str]  # How to name them all on the command line.
 
 
 def name_entrants(given: Any) -> Field:
-    entrants, unreadable, words = [], {}, []
+    entrants, unreadable, passed_over, words = [], {}, dict[str, str](), []
     for item in as_list(given):
         if isinstance(item, str | os.PathLike) and str(item) not in bundled_names() and os.path.isdir(item):
-            for path in strategy_files(Path(item)):
+            found = find_submissions(Path(item))
+            passed_over |= found.passed_over
+            if found.without_code:
+                log.warning("In %s there is no bot in %s.", item, listed(found.without_code, limits.ENTRANTS))
+            for path in found.strategies:
                 try:
                     entrants.append(_from_file(path, 0))
                 except InputError as error:
@@ -222,7 +215,7 @@ def name_entrants(given: Any) -> Field:
         words.append(os.fspath(item) if isinstance(item, str | os.PathLike) else entrants[-1].text)
         if len(entrants) > limits.ENTRANTS:
             raise InputError(f"There are more entrants than the limit of {limits.ENTRANTS}.")
-    return Field(tell_apart(entrants), unreadable, words)
+    return Field(tell_apart(entrants), unreadable, passed_over, words)
 
 
 def find_label(labels: Sequence[str], name: str) -> str | None:

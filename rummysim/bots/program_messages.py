@@ -17,7 +17,7 @@ from rummysim.engine.kernels import engine_digest, load_engine
 from rummysim.engine.list_moves import MOST_MOVES, MoveList, list_legal
 from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
 from rummysim.engine.moves import DRAW_DISCARD, LAYOFF, kind_of, meld_of, seat_of
-from rummysim.engine.state import Hand
+from rummysim.engine.state import DRAWING, Hand
 from rummysim.native import object_cache
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
@@ -51,13 +51,17 @@ _TURN = _phrase(', "turn": ')
 _LAID_BY = _phrase(', "laid_by": [')
 _HISTORY = _phrase('], "history": [')
 _LEGAL = _phrase('], "legal": [')
-_END = _phrase("]}\n")
+_PHASE = _phrase('], "phase": "draw", "drawn": ', '], "phase": "play", "drawn": ')
+_NULL = _phrase("null")
+_RESTOCKS = _phrase(', "restocks": ')
+_RESTOCKED = _phrase(', "restocked": ')
+_END = _phrase("}\n")
 
 _TABLE_OF_PHRASES = b"".join(text.encode().ljust(_PHRASE_BYTES - 1) + bytes([len(text)]) for text in _phrases)
 _ZERO = ord("0")
 _MOST_IN_HISTORY = Hand.history.size // 8  # type: ignore[attr-defined]
-# A move of one card takes under 32 bytes with its seat, a meld under 64, and all the rest under 2,048.
-_LONGEST_LINE = 32 * _MOST_IN_HISTORY + 64 * MOST_MOVES + 2048
+# A move of one card takes under 32 bytes with its seat, a meld under 64, and all the rest under 4,096.
+_LONGEST_LINE = 32 * _MOST_IN_HISTORY + 64 * MOST_MOVES + 4096
 
 
 @record
@@ -184,6 +188,25 @@ def _put_moves(line: _Line, hand: Hand, told: int) -> None:
         _put_move(line, line.legal.moves[place])
 
 
+@inline
+def _put_phase(line: _Line, hand: Hand) -> None:
+    if hand.phase == DRAWING:
+        _put(line, _PHASE)
+        _put(line, _NULL)
+    else:
+        place = hand.now.move_count - 1
+        while kind_of(hand.history[place]) > DRAW_DISCARD:
+            place -= 1
+        _put(line, _PHASE + 1)
+        _put(line, _QUOTE)
+        _put(line, lowest_bit(hand.history[place] & DECK))
+        _put(line, _QUOTE)
+    _put(line, _RESTOCKS)
+    _put_number(line, hand.now.restocks)
+    _put(line, _RESTOCKED)
+    _put_list_of_cards(line, hand.now.restocked, 0)
+
+
 def _write(line: _Line, hand: Hand, told: int) -> int:
     line.size = 0
     _put(line, _SEAT)
@@ -203,6 +226,7 @@ def _write(line: _Line, hand: Hand, told: int) -> int:
         _put_comma(line, meld)
         _put_number(line, hand.laid_by[meld])
     _put_moves(line, hand, told)
+    _put_phase(line, hand)
     _put(line, _END)
     return line.size
 

@@ -2,150 +2,225 @@
 
 import json
 import os
-import subprocess
-from contextlib import suppress
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from rummysim import limits
 from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, StrategyFailedError, illegal
 from rummysim.bots.players import Player
 from rummysim.bots.program_messages import QuestionWriter
+from rummysim.bots.program_process import GRACE_SECONDS, ProgramProcess
 from rummysim.bots.sources import Source
 from rummysim.engine import state_machine
-from rummysim.engine.moves import parse_move
-from rummysim.engine.state import Hand
+from rummysim.engine.cards import card_names
+from rummysim.engine.moves import DISCARD, kind_of, move_text, parse_move, seat_of
+from rummysim.engine.state import NOBODY, Hand
 from rummysim.errors import InputError, quoted
 
-_USUAL_REPLY_BYTES = 256
-_MOST_REPLIES_KEPT = 10_000
-_moves_by_reply: dict[bytes, int] = {}  # Whole lines that have been parsed before.
+_MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
+_MOST_BANNER_LINES = 1000
+_BRIEF_SECONDS = 0.2
+_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard))", re.IGNORECASE)
+_moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
 
 
-def _where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tuple[list[str], Path]:
+def _line(message: dict[str, Any]) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def _text(line: bytes) -> str:
+    return line.decode("utf-8-sig", errors="replace").strip()
+
+
+def _moves_in(line: bytes) -> tuple[int, ...]:
+    """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
+    try:
+        parts = _BETWEEN_MOVES.split(_text(line).strip("[]; "))
+        moves = tuple(parse_move(part.strip("\"' ")) for part in parts)
+    except InputError:
+        return ()
+    if line.endswith(b"\n") and len(line) <= _LONGEST_KEPT and len(_moves_by_reply) < _MOST_REPLIES_KEPT:
+        _moves_by_reply[line] = moves
+    return moves
+
+
+def where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tuple[list[str], Path]:
     """The command as it was given, or one that runs the copy of files that have changed or are far away."""
-    if source.folder == Path(source.origin) and os.path.isdir(folder):
-        return list(command), Path(folder)
-    words = [str(source.folder / Path(w).name) if Path(w).name in source.files else w for w in command]
-    return words, source.folder
+    given = Path(os.path.abspath(folder))
+    if not (copy := source.copy):
+        if given.is_dir():
+            return list(command), given
+        return [str(source.home / Path(w).name) if Path(w).name in source.files else w for w in command], source.home
+    copy.write([given])
+    words, originals = [], sorted({str(path) for path in (source.home, given) if path.name}, key=len)
+    for word in command:
+        original = next((path for path in originals if path in word), "")
+        word = word.replace(original, str(copy.place_of(Path(original)))) if original else word
+        lost = Path(word).name in source.files and not os.path.exists(copy.place_of(given) / word)
+        words.append(str(source.folder / Path(word).name) if lost else word)
+    return words, copy.place_of(given)
+
+
+class Host:
+    """Whoever runs programs. This one sets no limits and keeps no log."""
+
+    move_timeout = 10.0
+    logging = False
+
+    @contextmanager
+    def starting(self, program: "Program") -> Iterator[None]:
+        """Lasts until a new process has given its first answer."""
+        yield
+
+    def process_changed(self) -> None:
+        pass
+
+    def log(self, program: "Program", direction: str, lines: bytes) -> None:
+        pass
 
 
 class Program:
-    """A running program. Reads and writes block: the worker's parent ends a hang."""
+    """It is started when it is first told something, and again after it has been stopped."""
 
-    def __init__(self, command: tuple[str, ...], folder: str, source: Source) -> None:
-        self._command, self._folder = _where_to_run(command, folder, source)
-        self._process: subprocess.Popen[bytes] | None = None
-        self._writer = QuestionWriter()
-        self._unread = b""  # What it sent after its latest reply.
-        self._ever_answered = False
-        self.warm = False  # It has answered since it last started.
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        try:
-            return subprocess.Popen(
-                self._command,
-                cwd=self._folder,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
-                env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            )
-        except OSError as error:
-            raise StrategyFailedError(LOAD, f"could not start: {error}") from None
+    def __init__(self, label: str, command: list[str], folder: Path, host: Host) -> None:
+        self.label, self.command, self.folder, self._host = label, command, folder, host
+        self.writer = QuestionWriter()
+        self.process: ProgramProcess | None = None
+        self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
+        self._warm = False  # It has answered since it last started.
+        self._banner_lines: int | None = None  # How many it printed at its last start.
+        self._lingers = False  # It has once stayed on after its input ended.
 
     def _gone(self) -> StrategyFailedError:
-        assert self._process
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
-        status = self._process.returncode
-        self.stop()
-        what = "closed its input or output" if status is None else f"exited with status {status}"
-        kind, reason = (EXIT, what) if self._ever_answered else (LOAD, f"{what} before its first move")
-        return StrategyFailedError(kind, reason)
+        assert self.process
+        what, warm = self.process.ending(), self._warm
+        self.stop(deadline=0)
+        return StrategyFailedError(EXIT, what) if warm else StrategyFailedError(LOAD, f"{what} before its first move")
 
-    def _send(self, line: bytes | memoryview) -> IO[bytes]:
-        """Returns where a reply would come."""
-        process = self._process = self._process or self._start()
-        assert process.stdin and process.stdout
-        try:
-            while (sent := process.stdin.write(line)) < len(line):
-                line = line[sent:]
-        except OSError:
-            raise self._gone() from None
-        return process.stdout
+    def _write(self, lines: bytes | memoryview) -> bool:
+        if not self.process:
+            self.process = ProgramProcess(self.command, self.folder)
+            self._host.process_changed()
+        if self._host.logging:
+            self._host.log(self, ">", bytes(lines))
+        return self.process.write(lines)
 
-    def tell(self, message: dict[str, Any]) -> None:
-        self._send(json.dumps(message).encode() + b"\n")
-
-    def ask(self, hand: Hand, told: int) -> int:
-        """The move that it answers, legal or not. It has heard `told` moves of this hand."""
-        replies = self._send(self._writer.question(hand, told))
-        received = self._unread or replies.read(_USUAL_REPLY_BYTES)
-        self._unread = b""
-        move = _moves_by_reply.get(received)
-        line = received if move is not None else self._whole_line(received, replies)
-        self.warm = self._ever_answered = True
-        return self._parsed(line) if move is None else move
-
-    def _whole_line(self, start: bytes, replies: IO[bytes]) -> bytes:
-        if not start:
+    def _read(self) -> bytes:
+        assert self.process
+        if not (line := self.process.read_line()):
             raise self._gone()
-        longest = limits.REPLY_KB * 1024
-        received = latest = start
-        while latest and b"\n" not in latest and len(received) < longest + 2:
-            latest = replies.read(longest)
-            received += latest
-        text, ending, self._unread = received.partition(b"\n")
-        if len(text.removesuffix(b"\r")) > longest:
-            self.stop()
-            raise StrategyFailedError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
-        return text + ending
+        if self._host.logging:
+            self._host.log(self, "<", line)
+        return line
 
-    def _parsed(self, line: bytes) -> int:
-        reply = line.decode("utf-8-sig", errors="replace").strip()
-        try:
-            move = parse_move(reply.strip('"'))
-        except InputError:
-            # Its lines are out of step with the questions now, so it starts afresh.
-            self.stop()
+    def tell(self, lines: bytes) -> None:
+        """Nothing is at stake, so a program that has gone loses nothing."""
+        with suppress(StrategyFailedError):
+            if self.process:
+                self._write(lines)
+            else:
+                with self._host.starting(self):
+                    self._write(lines)
+
+    def _past_the_banner(self) -> bytes:
+        """Its first move, or else its last line before it fell silent."""
+        assert self.process
+        known, count = self._banner_lines, 0
+        while not _moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
+            if not count:  # Once it has read this too, it is not still busy with the question.
+                self._write(_line({"type": "ping"}))
+            if self.process.falls_silent(self._host.move_timeout if known is None or count < known else _BRIEF_SECONDS):
+                break
+            print(_text(line), file=sys.stderr)
+            count += 1
+        self._banner_lines, self._warm = count, True
+        return line
+
+    def ask(self, lines: bytes | memoryview) -> tuple[int, ...]:
+        """The moves that it answers, legal or not."""
+        self.spoiled = True
+        if self._warm:
+            if not self._write(lines):
+                raise self._gone()
+            line = self._read()
+        else:
+            with self._host.starting(self):
+                self._write(lines)
+                line = self._past_the_banner()
+        if not (moves := _moves_by_reply.get(line) or _moves_in(line)):
             hint = "print anything else to standard error"
-            raise StrategyFailedError(ILLEGAL, f"answered {quoted(reply)}, which is not a move; {hint}") from None
-        if line.endswith(b"\n") and len(line) <= _USUAL_REPLY_BYTES and len(_moves_by_reply) < _MOST_REPLIES_KEPT:
-            _moves_by_reply[line] = move
-        return move
+            raise StrategyFailedError(ILLEGAL, f"answered {quoted(_text(line))}, which is not a move; {hint}")
+        self.spoiled = False
+        return moves
 
-    def stop(self, patience: float = 0) -> None:
-        """Closes its input, and kills it if it has not ended within `patience` seconds."""
-        process, self._process, self.warm, self._unread = self._process, None, False, b""
-        if process and process.stdin and process.stdout:
-            process.stdin.close()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(patience)
-            process.kill()
-            process.wait()
-            process.stdout.close()
+    def stop(self, deadline: float | None = None) -> None:
+        """Closes its input. It has until `deadline` on the monotonic clock to end, or else the usual grace."""
+        process, self._warm, self.spoiled = self.process, False, False
+        if process:
+            grace = _BRIEF_SECONDS if self._lingers else GRACE_SECONDS
+            ended = process.end(time.monotonic() + grace if deadline is None else deadline)
+            self._lingers |= deadline is None and not ended
+            self.process = None
+            self._host.process_changed()
 
 
 class ProgramPlayer(Player):
-    def __init__(self, program: Program, seat: int, players: int, rules: dict[str, Any], seed: int) -> None:
-        self.program, self._seat, self._told = program, seat, 0
-        program.tell({"type": "game", "rules": rules, "players": players, "seat": seat, "seed": seed})
+    def __init__(self, program: Program, game: dict[str, Any]) -> None:
+        """`game` is the content of the message that begins it."""
+        self.program, self._seat, self._told = program, game["seat"], 0
+        self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next that does.
+        self._answered = False
+        self._planned: tuple[int, ...] = ()  # The rest of a turn that it has answered at once.
+
+    def _ask(self, hand: Hand) -> tuple[int, ...]:
+        program, question = self.program, self.program.writer.question(hand, self._told)
+        lines = self._unsent + question if self._unsent else question
+        self._told, self._unsent, was_idle = hand.now.move_count, b"", not self._answered and program.process
+        try:
+            moves = program.ask(lines)
+        except StrategyFailedError as failed:
+            if not was_idle or failed.kind not in (EXIT, LOAD):
+                raise
+            # It may have ended after its last game, which must not cost it this one.
+            moves = program.ask(lines)
+        self._answered = True
+        if len(moves) > 1 and any(kind_of(move) == DISCARD for move in moves[:-1]):
+            program.spoiled = True
+            raise StrategyFailedError(
+                ILLEGAL, f'answered "{move_text(moves[-1])}" after its discard, which ends a turn'
+            )
+        return moves
 
     def move(self, hand: Hand) -> None:
-        told, self._told = self._told, hand.now.move_count
-        move = self.program.ask(hand, told)
-        if fault := state_machine.apply(hand, move):
-            raise illegal(move, fault)
+        moves = self._planned or self._ask(hand)
+        self._planned = moves[1:]
+        if fault := state_machine.apply(hand, moves[0]):
+            self.program.spoiled = True  # It may have answered twice.
+            raise illegal(moves[0], fault)
 
     def take_back(self, move_count: int) -> None:
-        self._told = min(self._told, move_count)
+        self._told, self._planned = min(self._told, move_count), ()
 
     def hand_ended(self, hand: Hand) -> None:
-        self._told = 0
+        now, players = hand.now, hand.rules.players
+        message = {
+            "type": "hand_end",
+            "seat": self._seat,
+            "hand_number": hand.number,
+            "winner": None if hand.winner == NOBODY else hand.winner,
+            "points": now.points,
+            "rummy": bool(now.rummy),
+            "stalemate": bool(now.stalemate),
+            "scores": hand.scores[:players],
+            "hands": list(map(card_names, now.hands[:players])),
+            "history": [[seat_of(move), move_text(move)] for move in hand.history[self._told : now.move_count]],
+        }
+        self._unsent, self._told, self._planned = self._unsent + _line(message), 0, ()
 
     def game_ended(self, hand: Hand, winner: int | None) -> None:
-        scores = hand.scores[: hand.rules.players]
-        # The game is over, so a program that is gone loses nothing: it starts again for the next.
-        with suppress(StrategyFailedError):
-            self.program.tell({"type": "result", "seat": self._seat, "scores": scores, "winner": winner})
+        result = {"type": "result", "seat": self._seat, "scores": hand.scores[: hand.rules.players], "winner": winner}
+        self.program.tell(self._unsent + _line(result))

@@ -1,47 +1,84 @@
 """A snapshot of the files that make a strategy. It goes to the workers and into the run folder."""
 
 import ast
+import dataclasses
 import functools
 import os
-import re
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rummysim import bundled, limits
+from rummysim.bots.mentioned_files import data_names, mentioned, pickled_modules, syntax_tree
+from rummysim.bots.opened_files import is_library
 from rummysim.bots.pickling import pickle_strategy
-from rummysim.files import decode, read_bytes, write_atomically
-from rummysim.native.cache_files import cache_folder, mark_as_used
+from rummysim.bots.working_copy import WorkingCopy, holds
+from rummysim.files import read_bytes
 from rummysim.native.object_cache import digest
 
 BUNDLED = Path(bundled.__path__[0])
 PICKLE = "strategy.pickle"
-# A module's name in a pickle, from protocol 4 on and before it. NumPy, joblib and PyTorch embed pickles as they are.
-_PICKLED_NAME = re.compile(rb"\x8c.([\w.]{1,200}+)\x94|c([\w.]{1,200}+)\n[\w.]{1,200}+\n", re.DOTALL)
-_DOTTED_NAME = re.compile(r"(\.{0,9})(\w+(?:\.\w+)*)")
+SCRIPT_SUFFIXES = frozenset({
+    ".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".kts", ".scala", ".sh", ".bat", ".cmd", ".ps1",
+    ".rb", ".pl", ".lua", ".php", ".r", ".jl", ".go", ".dll", ".exe", ".wasm", ".hs", ".ml", ".rkt", ".clj", ".dart",
+})  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The other files that a strategy was seen to use. One that cannot be copied goes by its absolute path."""
+
+    checksums: dict[str, str] = field(default_factory=dict)  # Of those that it read.
+    copies: dict[str, bytes] = field(default_factory=dict)
+    written: frozenset[str] = frozenset()  # It changes these itself, so no copy is kept.
+    loaded: bool = False  # All that it reads while it loads is here.
+
+    def contradicts(self, other: "Opened") -> bool:
+        shared = (self.checksums.keys() & other.checksums.keys()) - self.written - other.written
+        return any(self.checksums[name] != other.checksums[name] for name in shared)
+
+    def __or__(self, later: "Opened") -> "Opened":
+        written = self.written | later.written
+        checksums = {name: value for name, value in (later.checksums | self.checksums).items() if name not in written}
+        copies = {name: content for name, content in (later.copies | self.copies).items() if name in checksums}
+        return Opened(checksums, copies, written, self.loaded or later.loaded)
+
+    def beyond(self, known: "Opened") -> "Opened":
+        checksums = dict(self.checksums.items() - known.checksums.items())
+        copies = {name: content for name, content in self.copies.items() if name in checksums}
+        return Opened(checksums, copies, self.written - known.written)
 
 
 @dataclass(frozen=True)
 class Source:
     origin: str  # The folder that the files came from.
     main: str
-    files: dict[str, bytes]  # By their path in that folder.
+    files: dict[str, bytes]  # Those that its source or its command names, by their path in that folder.
+    twin: int = 0  # Tells apart strategies with the same `files`, since what they open may differ.
+    opened: Opened = field(default_factory=Opened)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # What is cached below is true of this machine only.
-        return Source, (self.origin, self.main, self.files)
+        return Source, (self.origin, self.main, self.files, self.twin, self.opened)
 
     @functools.cached_property
-    def digest(self) -> str:
+    def files_digest(self) -> str:
         pairs = ((name.encode(errors="replace"), content) for name, content in sorted(self.files.items()))
         return digest([self.main.encode(errors="replace"), *(part for pair in pairs for part in pair)])
 
     @functools.cached_property
+    def digest(self) -> str:
+        return digest([self.files_digest.encode(), b"%d" % self.twin]) if self.twin else self.files_digest
+
+    def with_opened(self, opened: Opened) -> "Source":
+        merged = self.opened | opened
+        return self if merged == self.opened else dataclasses.replace(self, opened=merged)
+
+    @functools.cached_property
     def is_bundled(self) -> bool:
-        return self.main.endswith(".py") and self.found_in(BUNDLED)
+        return self.main.endswith(".py") and not _differing(self.files, BUNDLED)
 
     @functools.cached_property
     def is_trusted(self) -> bool:
@@ -66,94 +103,40 @@ class Source:
     def data_names(self) -> frozenset[str]:
         """The strings in its code that may be relative paths of files that it reads."""
         trees = (syntax_tree(content) for name, content in self.files.items() if name.endswith(".py"))
-        return frozenset(text for tree in trees if tree for text in _data_names(tree) if not Path(text).anchor)
-
-    def found_in(self, folder: Path) -> bool:
-        try:
-            return all((folder / name).read_bytes() == content for name, content in self.files.items())
-        except OSError:
-            return False
-
-    def write_to(self, folder: Path) -> None:
-        for name, content in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(folder / name, content, durable=True)
+        return frozenset(text for tree in trees if tree for text in data_names(tree) if not Path(text).anchor)
 
     @functools.cached_property
-    def folder(self) -> Path:
-        """A folder with exactly these files: their own, unless they were edited or are on another machine."""
-        if self.found_in(Path(self.origin)):
-            return Path(self.origin)
-        copy = cache_folder() / "sources" / self.digest
-        if not self.found_in(copy):
-            self.write_to(copy)
-            for name in self.files:
-                (copy / name).chmod(0o700)
-        mark_as_used(copy)
+    def home(self) -> Path:
+        return Path(os.path.abspath(self.origin))
+
+    @functools.cached_property
+    def inputs(self) -> dict[str, bytes]:
+        """All the files that must stay as they are, and of which there is a copy."""
+        if self.main == PICKLE:
+            return {}
+        return {name: c for name, c in (self.opened.copies | self.files).items() if name not in self.opened.written}
+
+    def changed(self) -> list[str]:
+        """The inputs whose originals are altered or gone."""
+        return _differing(self.inputs, self.home)
+
+    @functools.cached_property
+    def copy(self) -> WorkingCopy | None:
+        """None while the originals serve."""
+        if not self.changed():
+            return None
+        copy = WorkingCopy(self.home, self.inputs)
+        copy.write()
         return copy
 
-
-def syntax_tree(content: bytes) -> ast.Module | None:
-    """None for a file that is not Python: loading it will say why."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(decode(content))
-    return None
+    @property
+    def folder(self) -> Path:
+        """Where it plays from."""
+        return self.copy.place_of(self.home) if self.copy else self.home
 
 
-def _opens_to_write(call: ast.Call) -> bool:
-    modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
-    is_open = isinstance(call.func, ast.Name) and call.func.id == "open"
-    return is_open and any(isinstance(mode, ast.Constant) and mode.value in ("w", "a", "wb", "ab") for mode in modes)
-
-
-def _data_names(tree: ast.Module) -> Iterator[str]:
-    nodes = list(ast.walk(tree))
-    written = {node.args[0] for node in nodes if isinstance(node, ast.Call) and node.args and _opens_to_write(node)}
-    for node in nodes:
-        text = node.value if isinstance(node, ast.Constant) and node not in written else None
-        if isinstance(text, str) and 0 < len(text) < 200 and not text.endswith((".log", ".py")):
-            yield text
-
-
-def _files_of(modules: Iterable[Path]) -> Iterator[Path]:
-    for module in modules:
-        for level in [module, *module.parents][:-1]:
-            yield level.with_name(level.name + ".py")
-            yield level / "__init__.py"
-
-
-def _module_path(package: Path, level: int, name: str) -> Path:
-    base = Path(*package.parts[: len(package.parts) + 1 - level]) if level else Path()
-    return base.joinpath(*name.split("."))
-
-
-def _mentioned(name: str, content: bytes) -> Iterator[Path]:
-    """Relative paths that a module may need: what it imports, and any file that it names in a string."""
-    package, tree = Path(name).parent, syntax_tree(content)
-    if not tree:
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from _files_of(_module_path(package, 0, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = _module_path(package, node.level, node.module or "")
-            yield from _files_of([base, *(base / alias.name for alias in node.names)])
-    imports_by_name = b"import_module" in content or b"__import__" in content
-    for text in _data_names(tree):
-        yield from (package / text, Path(text))
-        if imports_by_name and (dotted := _DOTTED_NAME.fullmatch(text)):
-            yield from _files_of([_module_path(package, len(dotted[1]), dotted[2])])
-
-
-def _pickled_modules(name: str, content: bytes, folder: Path) -> Iterator[Path]:
-    """The files of the modules in the folder that a data file names, if it holds a pickle."""
-    if name.endswith((".json", ".csv")):
-        return
-    names = {(found[1] or found[2]).decode() for found in _PICKLED_NAME.finditer(content)}
-    with suppress(OSError):
-        beside = {entry.removesuffix(".py") for entry in os.listdir(folder)}
-        yield from _files_of(Path(*module.split(".")) for module in sorted(names) if module.split(".")[0] in beside)
+def _differing(files: Mapping[str, bytes], folder: Path) -> list[str]:
+    return [name for name, content in files.items() if not holds(Path(os.path.normpath(folder / name)), content)]
 
 
 def is_file(path: Path) -> bool:
@@ -170,7 +153,7 @@ def python_source(path: Path) -> Source:
     while unread:
         name = unread.pop()
         is_code = name == path.name or name.endswith(".py")
-        for wanted in _mentioned(name, files[name]) if is_code else _pickled_modules(name, files[name], folder):
+        for wanted in mentioned(name, files[name]) if is_code else pickled_modules(name, files[name], folder):
             key = wanted.as_posix()
             if key not in files and not wanted.anchor and ".." not in wanted.parts and is_file(folder / key):
                 files[key] = read_bytes(folder / key, limits.STRATEGY_FILE_MB)
@@ -179,12 +162,15 @@ def python_source(path: Path) -> Source:
 
 
 def program_source(command: tuple[str, ...], folder: Path) -> Source:
-    """The last file that a command names, usually its script, with those that it names beside it."""
-    named = [(folder / word).absolute() for word in command if is_file(folder / word)]
-    named = [path for path in named if path.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20]
-    home = named[-1].parent if named else folder
-    files = {path.name: read_bytes(path, limits.STRATEGY_FILE_MB) for path in named if path.parent == home}
-    return Source(str(home), "", files)
+    """The script that a command runs, or else its executable. Its other files show when it is started."""
+    named = [Path(os.path.abspath(folder / word)) for word in command if is_file(folder / word)]
+    scripts = [path for path in named if path.suffix.lower() in SCRIPT_SUFFIXES]
+    runnable = [path for path in named if os.access(path, os.X_OK) and not is_library(path)]
+    main = next(iter([*scripts[-1:], *runnable[:1], *(path for path in named if not is_library(path))]), None)
+    if main is None:
+        return Source(os.path.abspath(folder), "", {})
+    fits = main.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20
+    return Source(str(main.parent), "", {main.name: read_bytes(main, limits.STRATEGY_FILE_MB)} if fits else {})
 
 
 def object_source(strategy: Any) -> Source:

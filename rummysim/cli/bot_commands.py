@@ -6,11 +6,23 @@ from typing import Annotated, Any
 
 import typer
 
-from rummysim.cli.options import NAMING, AsJson, RuleList, RulesName, Seed, Timeout, argument, chosen_options, option
+from rummysim.cli.options import (
+    NAMING,
+    AsJson,
+    LoadTimeout,
+    RestartPrograms,
+    RuleList,
+    RulesName,
+    Seed,
+    Timeout,
+    argument,
+    chosen_options,
+    option,
+)
 from rummysim.cli.output import print_json
 from rummysim.commands import command_line
 from rummysim.engine.rules import ABOUT, PRESETS, RANGES
-from rummysim.files import check_writable, explaining
+from rummysim.files import check_writable, explaining, write_atomically
 from rummysim.report.document import Block, Grid, Listing, Paragraph
 from rummysim.text import printable
 from rummysim.values import Range, show, show_settings
@@ -29,15 +41,15 @@ def _show(*blocks: Block) -> None:
 
 
 def _range_dict(allowed: Range) -> dict[str, Any]:
-    limits = {"low": allowed.low, "high": allowed.high} if allowed.kind in (int, float) else {}
+    limits = {"low": allowed.low, "high": allowed.high} if allowed.kind in (int, float) and not allowed.choices else {}
     return {"type": allowed.kind.__name__, **limits, **({"choices": allowed.choices} if allowed.choices else {})}
 
 
 def new(file: Annotated[str, argument("FILE.py", "Where to write it.")]) -> None:
     """Write a starter strategy that already beats greedy."""
     path = check_writable(file, (".py",), replace=False)
-    with explaining("write", path), path.open("xb") as written:
-        written.write(resources.files("rummysim.bots").joinpath("starter.txt").read_bytes())
+    with explaining("write", path):
+        write_atomically(path, resources.files("rummysim.bots").joinpath("starter.txt").read_bytes())
     steps = [command_line("simulate", path, "greedy"), command_line("check", path)]
     print(printable("\n  ".join([f"Wrote {path}. Edit it, and then:", *steps])))
 
@@ -48,12 +60,15 @@ def check(
     rules: RulesName = None,
     rule: RuleList = None,
     move_timeout: Timeout = None,
+    load_timeout: LoadTimeout = None,
+    restart_programs: RestartPrograms = False,
     as_json: AsJson = False,
 ) -> None:
     """Test a strategy for legality, repeatability and speed."""
     from rummysim.bots.naming import name_entrants
 
-    options = chosen_options(rules, rule, seed=seed, move_timeout=move_timeout, workers=1)
+    limits = {"move_timeout": move_timeout, "load_timeout": load_timeout, "restart_programs": restart_programs}
+    options = chosen_options(rules, rule, seed=seed, workers=1, **limits)
     field = name_entrants(strategies)
     from rummysim.studies.check import check_all
 
@@ -87,6 +102,7 @@ def strategies(
         for entry in entries:
             parameters = {
                 name: {"default": entry.values[name], **_range_dict(declared.range), "about": declared.about}
+                | ({"log": True} if declared.log else {})
                 for name, declared in entry.parameters.items()
             }
             listed.append({"name": entry.name, "about": entry.about, "parameters": parameters})
@@ -94,7 +110,10 @@ def strategies(
         return
     _show(Grid(["strategy", "how it plays"], [[entry.name, entry.about] for entry in entries], (0, 1)))
     for entry in entries:
-        rows = [[name, show(entry.values[name]), str(p.range), p.about] for name, p in entry.parameters.items()]
+        rows = [
+            [name, show(entry.values[name]), str(p.range) + ", log scale" * p.log, p.about]
+            for name, p in entry.parameters.items()
+        ]
         if rows and (names or not entry.preset):
             _show(Grid([f"{entry.name}:", "default", "range", "meaning"], rows, (0, 2, 3)))
 

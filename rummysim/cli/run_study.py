@@ -1,13 +1,15 @@
 """Runs a study for the command line, and shows its results however it ends."""
 
 import dataclasses
-import signal
+import errno
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 
+from rummysim.cli.interrupts import ignore_interrupts
 from rummysim.cli.options import CommonOptions
 from rummysim.cli.output import INTERRUPTED, note, print_json
 from rummysim.commands import command_line
@@ -15,12 +17,13 @@ from rummysim.errors import InputError, RummysimError, StrategyError
 from rummysim.report import terminal
 from rummysim.report.number_format import duration, size
 from rummysim.report.one_run import report_of
-from rummysim.results.load import folder_path, results_of
+from rummysim.results.load import folder_path, open_folder, results_of
 from rummysim.results.run import Run
 from rummysim.store.folder import RunFolder, fresh_path
 from rummysim.store.manifest import MANIFEST, Manifest
 from rummysim.studies.estimate import Cost, estimate
-from rummysim.studies.runner import extended, resume_run, start_run
+from rummysim.studies.resume import resume_run, revised
+from rummysim.studies.runner import start_run
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted, printable
 
@@ -28,6 +31,8 @@ from rummysim.text import counted, printable
 def _show_cost(common: CommonOptions, cost: Cost) -> None:
     if common.as_json:
         print_json({"dry_run": True} | dataclasses.asdict(cost))
+    elif not cost.games:
+        print("The run is finished, so nothing is left to play.")
     else:
         games = f"{counted(cost.games, 'game')} at {counted(cost.tables, 'table')}"
         time = f"{duration(cost.seconds)} on {counted(cost.workers, 'worker')}"
@@ -47,6 +52,11 @@ def _show(common: CommonOptions, run: Run, **extras: object) -> None:
 def _show_and_report(common: CommonOptions, run: Run) -> None:
     try:
         _show(common, run)
+        sys.stdout.flush()
+    except OSError as error:
+        if error.errno != errno.EPIPE:
+            note(f"The results are safe in {run.path}.")
+        raise
     finally:  # The report is written even if the output's pipe has closed, as with `head`.
         if common.report is not None:
             from rummysim.report.write import write_report
@@ -62,7 +72,7 @@ def _showing_partial_results(common: CommonOptions, pool: WorkerPool, path: Path
     except InputError:
         raise
     except (KeyboardInterrupt, RummysimError) as ending:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        ignore_interrupts()
         pool.close(gently=False)
         if not (path / MANIFEST).exists():
             raise
@@ -98,8 +108,10 @@ def run_study(common: CommonOptions, plan: Callable[[WorkerPool], Manifest]) -> 
 def resume_study(common: CommonOptions, name: str, games: str | None, add: list[str]) -> None:
     with WorkerPool(common.options) as pool:
         if common.dry_run:
-            pool.adopt(folder := RunFolder(folder_path(name)))
-            return _show_cost(common, estimate(pool, extended(folder, games), folder.read().games))
+            pool.adopt(folder := open_folder(folder_path(name)))
+            return _show_cost(
+                common, estimate(pool, revised(pool, folder, games, add), results_of(folder, thorough=True))
+            )
         with _showing_partial_results(common, pool, folder_path(name)):
-            run = resume_run(pool, name, games)
+            run = resume_run(pool, name, games, add)
         _show_and_report(common, run)

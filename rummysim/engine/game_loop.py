@@ -15,7 +15,7 @@ from rummysim.native.instructions import copy_bytes
 # Why `advance` returned, after the reasons of `play_hand`.
 FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
 # What `advance` does next.
-_START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
+START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
 
 BUCKETS = 1024  # The last bucket of a histogram takes all larger values too.
 _DECKS_KEPT = 128
@@ -257,7 +257,7 @@ def advance(play: Schedule) -> int:
     hand = play.hand
     while True:
         event = 0
-        if play.stage == _START_GAME:
+        if play.stage == START_GAME:
             if play.game == play.stop:
                 return FINISHED
             _start_game(play)
@@ -277,7 +277,7 @@ def advance(play: Schedule) -> int:
             play.stage, event = _CLOSE_HAND, HAND_ENDED
         elif state_machine.game_over(hand):
             _end_game(play)
-            play.stage, event = _START_GAME, GAME_ENDED
+            play.stage, event = START_GAME, GAME_ENDED
         else:
             hand.number += 1
             hand.dealer = state_machine.next_seat(hand, hand.dealer)

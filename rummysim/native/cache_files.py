@@ -41,7 +41,9 @@ def _usable(folder: Path) -> bool:
 @functools.cache
 def cache_folder() -> Path:
     """The first folder that can be written: $RUMMYSIM_CACHE, the user's cache, or a temporary one."""
-    return next(filter(_usable, _candidates()), None) or Path(tempfile.mkdtemp(prefix="rummysim-cache-"))
+    with suppress(OSError):
+        return next(filter(_usable, _candidates()), None) or Path(tempfile.mkdtemp(prefix="rummysim-cache-"))
+    return Path(os.devnull, "rummysim")  # Nothing can be written anywhere, so nothing is cached.
 
 
 def mark_as_used(path: Path) -> None:
@@ -50,7 +52,7 @@ def mark_as_used(path: Path) -> None:
 
 
 def _size(path: Path) -> int:
-    return sum(part.stat().st_size for part in (path.rglob("*") if path.is_dir() else [path]))
+    return sum(part.lstat().st_size for part in (path.rglob("*") if path.is_dir() else [path]))
 
 
 def prune(folder: Path) -> None:

@@ -6,11 +6,11 @@ import importlib.metadata
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from rummysim.files import write_atomically
+from rummysim.files import lock_for, write_atomically
 from rummysim.native.cache_files import cache_folder, mark_as_used, prune
 
 _CHECKSUM_BYTES = 32
@@ -88,9 +88,9 @@ def cached(key: str, build: Callable[[], bytes]) -> bytes:
     path = cache_folder() / f"{key}.bin"
     if (content := _read(path)) is not None:
         return content
-    import filelock
-
-    with filelock.FileLock(path.with_suffix(".lock")):
+    with ExitStack() as held:
+        with suppress(OSError):  # Without a lock, two processes may do the same work.
+            held.enter_context(lock_for(path.with_suffix(".lock")) or nullcontext())
         if (content := _read(path)) is None:
             content = build()
             store(key, content)

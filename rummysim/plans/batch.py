@@ -1,18 +1,27 @@
 """A batch of games for a worker to play, its outcome, and a strategy's failure in it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rummysim.bots.sources import Opened
 from rummysim.engine.game_loop import Row
 
 Span = tuple[int, int]  # The first game, and the one after the last.
 ROW = np.dtype(Row)
 # `Failure.hand` of a failure that is at no move, such as one on loading.
 BEFORE_PLAY = -1
+MoveTimes = tuple[int, float, float]  # How many moves were timed, their seconds, and those of the longest.
+
+
+def add_times(total: dict[int, MoveTimes], more: Mapping[int, MoveTimes]) -> None:
+    for entrant, (moves, seconds, longest) in more.items():
+        before = total.get(entrant, (0, 0.0, 0.0))
+        total[entrant] = before[0] + moves, before[1] + seconds, max(before[2], longest)
 
 
 @dataclass(frozen=True)
@@ -48,10 +57,11 @@ class Batch:
     stop: int
     seconds: float = math.inf  # After this long, it ends at the next chance.
     disqualified: dict[str, int] = field(default_factory=dict)  # From which game on each label forfeits them all.
-    failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes so far.
+    failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes before its first game.
     known_failures: tuple[Failure, ...] = ()  # Hangs and crashes already seen: the seat forfeits there.
     replaying: bool = False  # Keep every move, and tally nothing.
     audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
+    repeating: bool = True  # Some of its games may be played again, to see whether they come out the same.
 
 
 @dataclass
@@ -66,6 +76,9 @@ class Outcome:
     recorded: bool = False  # Some table keeps its games' moves.
     audited: int = 0  # Decisions of machine code that Python has made again.
     fatal: Failure | None = None
+    move_times: dict[int, MoveTimes] = field(default_factory=dict)  # By entrant, for those that are not compiled.
+    unrepeatable: dict[str, str] = field(default_factory=dict)  # Why, by label.
+    opened: dict[str, Opened] = field(default_factory=dict)  # By source: the files that the job did not know of.
 
     @property
     def start(self) -> int:
@@ -74,3 +87,21 @@ class Outcome:
     @property
     def stop(self) -> int:
         return self.batch.start + len(self.rows)
+
+
+def joined(first: Outcome, second: Outcome) -> Outcome:
+    """What is stored of two outcomes, the second of which follows the first."""
+    disqualified = {label: max(game, second.start) for label, game in second.batch.disqualified.items()}
+    disqualified, known = disqualified | first.batch.disqualified, first.batch.known_failures
+    times = dict(first.move_times)
+    add_times(times, second.move_times)
+    return Outcome(
+        Batch(first.start, second.stop, disqualified=disqualified, known_failures=known + second.batch.known_failures),
+        np.concatenate([first.rows, second.rows]),
+        np.concatenate([first.tallies, second.tallies]),
+        first.moves | second.moves,
+        first.reasons | second.reasons,
+        first.failures + second.failures,
+        move_times=times,
+        unrepeatable=second.unrepeatable | first.unrepeatable,
+    )

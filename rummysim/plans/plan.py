@@ -12,7 +12,7 @@ import itertools
 import json
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -200,13 +200,15 @@ class Plan:
         return digest([json.dumps(facts).encode()])
 
     @functools.cached_property
-    def fingerprints(self) -> set[str]:
-        """Its own, and those that it had before each addition."""
-        found = {self.fingerprint}
+    def fingerprints(self) -> dict[str, set[str]]:
+        """Its own, and those that it had before each addition, with the labels that it had then."""
+        plans = [self]
         for count, size in enumerate(self.additions):
-            parts = {"strategies": self.strategies[: size.strategies], "tables": self.tables[: size.tables]}
-            found.add(dataclasses.replace(self, additions=self.additions[:count], **parts).fingerprint)  # type: ignore[arg-type]
-        return found
+            strategies, tables = self.strategies[: size.strategies], self.tables[: size.tables]
+            plans.append(
+                dataclasses.replace(self, strategies=strategies, tables=tables, additions=self.additions[:count])
+            )
+        return {plan.fingerprint: {entrant.label for entrant in plan.strategies} for plan in plans}
 
 
 @dataclass(frozen=True)
@@ -219,11 +221,24 @@ class Job:
     move_timeout: float = 10.0
     interpret: frozenset[str] = frozenset()  # The labels of strategies that must not be compiled.
     uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be.
+    load_timeout: float = 30.0
+    restart_programs: bool = False
+    log_protocol: bool = False
+    sample_seconds: float = 0.0  # For an estimate: a batch is given up after this much play.
     token: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    def with_sources(self, sources: Mapping[str, Source]) -> "Job":
+        """With the latest of what its strategies have been seen to open."""
+        latest = {digest: sources.get(digest, source) for digest, source in self.sources.items()}
+        if all(latest[digest] is source for digest, source in self.sources.items()):
+            return self
+        return dataclasses.replace(self, sources=latest, token=secrets.token_hex(8))
 
     def compiles(self, strategy: Entrant) -> bool:
         return strategy.label not in self.interpret and strategy.source not in self.uncompiled
 
     @functools.cached_property
     def trusted(self) -> bool:
-        return all(self.compiles(s) and self.sources[s.source].is_trusted for s in self.plan.strategies)
+        return not self.sample_seconds and all(
+            self.compiles(s) and self.sources[s.source].is_trusted for s in self.plan.strategies
+        )

@@ -1,6 +1,6 @@
 """Steps one game from Python, move by move, on the engine's state machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player
@@ -79,10 +79,12 @@ class Referee:
     def install_greedy_seat(self) -> None:
         self.hand.greedy = greedy_seat()
 
-    def replay(self, moves: Sequence[int]) -> Iterator[int]:
+    def replay(self, moves: Sequence[int], hand_ended: Callable[[Hand], None] | None = None) -> Iterator[int]:
         """Deals as needed, and yields each move just before it is made."""
         for move in moves:
             if self.hand_over:
+                if hand_ended and self.hand.number >= 0:
+                    hand_ended(self.hand)
                 self.deal()
             yield move
             if fault := self.play(move):

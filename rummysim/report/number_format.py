@@ -65,6 +65,11 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
 
 
+def moment(seconds: float) -> str:
+    unit, length = next((u, n) for u, n in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= n or n == 1e-6)
+    return f"{seconds / length:,.{int(seconds < 10 * length)}f} {unit}"
+
+
 def size(count: int) -> str:
     unit, length = next(
         (u, n) for u, n in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if count >= n or u == "kB"

@@ -3,8 +3,9 @@
 from typing import Any, Generic, TypeVar
 
 from rummysim.kinds import module_of
-from rummysim.report.document import Block, Document, Grid, Listing, Section
-from rummysim.report.number_format import duration
+from rummysim.plans.batch import MoveTimes, add_times
+from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
+from rummysim.report.number_format import duration, moment
 from rummysim.results.run import Run
 from rummysim.text import counted, listed
 from rummysim.values import show_settings
@@ -42,6 +43,22 @@ def _failures(run: Run) -> list[Section]:
     blocks: list[Block] = [Grid(["strategy", "forfeits", "result", "reason"], rows, (0, 2, 3))]
     blocks += [Listing(first[row[0]].in_full()) for row in rows if row[0] in first]
     return [Section("Trouble", blocks, brief=1)] if rows else []
+
+
+def _move_times(run: Run) -> list[Section]:
+    by_label: dict[int, MoveTimes] = {}
+    first = {label: entrant for entrant, label in reversed(list(enumerate(run.labels)))}
+    for entrant, times in run.contents.move_times.items():
+        add_times(by_label, {first[run.labels[entrant]]: times})
+    rows = []
+    for entrant, (moves, seconds, longest) in sorted(by_label.items()):
+        mode = "a program" if run.plan.strategies[entrant].command else "interpreted"
+        rows += [[run.labels[entrant], mode, f"{moves:,}", moment(seconds / moves), moment(longest)]] if moves else []
+    blocks: list[Block] = [
+        Grid(["strategy", "runs as", "moves", "time a move", "longest"], rows, (0, 1)),
+        Paragraph("This is time on the clock, without loading and starting. Compiled strategies are not timed."),
+    ]
+    return [Section("Time", blocks, brief=1)] if rows else []
 
 
 class Report(Generic[R]):
@@ -108,6 +125,10 @@ class Report(Generic[R]):
         if forfeits := _forfeits(self.run):
             each = listed([f"{count:,} by {label}" for label, count in forfeits.items()])
             lines.append(f"The games include {counted(sum(forfeits.values()), 'forfeit')}: {each}.")
+        unrepeatable = self.run.contents.unrepeatable
+        for why in dict.fromkeys(unrepeatable.values()):
+            who = listed([label for label in unrepeatable if unrepeatable[label] == why])
+            lines.append(f"Warning: the seed will not repeat the games of {who}: {why}.")
         return lines
 
     def _provenance(self) -> Section:
@@ -125,7 +146,7 @@ class Report(Generic[R]):
 
     def document(self) -> Document:
         verdict, sections = (self.findings(), self.sections()) if self.run.contents.games else self.without_games()
-        sections += [*_failures(self.run), self._provenance()]
+        sections += [*_move_times(self.run), *_failures(self.run), self._provenance()]
         return Document(self.title(), verdict + self._caveats(), sections, self.labels())
 
 

@@ -15,11 +15,12 @@ from rummysim.results.run import Run
 
 
 def _inert(column: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Control characters go."""
     if pa.types.is_dictionary(column.type):
         return pa.DictionaryArray.from_arrays(column.indices, _inert(column.dictionary))
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+        column = pc.replace_substring_regex(column, r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]", "?")
+        return pc.replace_substring_regex(column, r"^([=+\-@])", r"'\1")
     return column
 
 

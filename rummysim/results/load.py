@@ -7,7 +7,7 @@ from pathlib import Path
 from rummysim.kinds import module_of
 from rummysim.results.run import Run
 from rummysim.store.folder import RunFolder
-from rummysim.store.manifest import MANIFEST
+from rummysim.store.manifest import MANIFEST, damaged
 
 log = logging.getLogger("rummysim")
 
@@ -16,6 +16,20 @@ def folder_path(path: str | os.PathLike[str]) -> Path:
     """A run may also be named by its manifest."""
     given = Path(path).expanduser()
     return given.parent if given.name == MANIFEST else given
+
+
+def open_folder(path: Path) -> RunFolder:
+    """With the settings of its kind checked too."""
+    import pydantic
+
+    folder = RunFolder(path)
+    if settings := getattr(module_of(folder.manifest.kind, "results"), "SETTINGS", None):
+        try:
+            settings(**folder.manifest.settings)
+            pydantic.TypeAdapter(settings).validate_python(folder.manifest.settings)
+        except (TypeError, ValueError):
+            raise damaged(path, f"its settings are not those of `{folder.manifest.kind}`") from None
+    return folder
 
 
 def results_of(folder: RunFolder, *, temporary: bool = False, thorough: bool = False) -> Run:
@@ -30,7 +44,7 @@ def load(path: str | os.PathLike[str]) -> Run:
     >>> rummysim.load("duel").summary.equals(played.summary)
     True
     """
-    run = results_of(RunFolder(folder_path(path)), thorough=True)
+    run = results_of(open_folder(folder_path(path)), thorough=True)
     for damage in run.contents.damage:
         log.warning("%s, and is left out.", damage)
     if not run.complete:

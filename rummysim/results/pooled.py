@@ -17,7 +17,8 @@ class PooledRuns:
 
 def _entrant_keys(run: Run) -> list[tuple[str, int]]:
     """The same for an entrant of two runs, whatever its label and its place in the line-up."""
-    identities = [strategy.identity for strategy in run.plan.strategies]
+    sources = run.manifest.sources
+    identities = [s.identity + repr(sorted(sources[s.source].opened.items())) for s in run.plan.strategies]
     seen: dict[str, int] = {}
     keys = []
     for identity in identities:

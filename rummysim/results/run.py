@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rummysim import lazy_pandas as pd
+from rummysim.bots.failures import CRASH, HANG, LOAD
 from rummysim.bots.naming import find_label
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.plans.batch import Batch, Outcome
@@ -66,7 +67,7 @@ class Run(Totals):
     @functools.cached_property
     def disqualified(self) -> dict[str, str]:
         """Why, by label."""
-        reasons = {f.strategy: f.reason for f in self.contents.failures}
+        reasons = {f.strategy: f.reason for f in reversed(self.contents.failures) if f.kind in (HANG, CRASH, LOAD)}
         labels = sorted(self.contents.disqualified)
         disqualified = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in labels}
         return disqualified | self.manifest.excluded
@@ -165,7 +166,24 @@ class Run(Totals):
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
         row = {name: known(column[entrant].item()) for name, column in self._columns.items()}
+        row["compiled"] = self.is_compiled(entrant)
+        if not row["compiled"]:
+            moves, seconds, _ = self.contents.move_times.get(entrant, (0, 0.0, 0.0))
+            row["seconds_a_move"] = seconds / moves if moves else None
         return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
+
+    def is_compiled(self, entrant: int) -> bool | None:
+        """None for a program, and where the run does not say."""
+        strategy = self.plan.strategies[entrant]
+        if strategy.command:
+            return None
+        if entrant in self.contents.move_times or strategy.label in self.manifest.excluded:
+            return False
+        return True if self._knows_modes or self.manifest.sources[strategy.source].bundled else None
+
+    @functools.cached_property
+    def _knows_modes(self) -> bool:
+        return any(batch.move_times is not None for batch in self.contents.batches)
 
     @functools.cached_property
     def _columns(self) -> dict[str, Any]:
@@ -186,6 +204,7 @@ class Run(Totals):
             "game": {name: estimate_dict(self.measure(name, variant)) for name in MEASURES},
             "deals": "independent" if self.plan.independent else "boards",
             "disqualified": self.disqualified,
+            "not_repeatable": self.contents.unrepeatable,
         }
 
     def to_dict(self) -> dict[str, Any]:

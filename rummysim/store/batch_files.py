@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,8 @@ class StoredBatch:
     barred: dict[str, int]  # From which game on each label was disqualified.
     strikes: dict[str, int]  # The hangs and crashes in this batch.
     failures: list[dict[str, Any]]
+    move_times: dict[str, list[float]] | None = None  # By the number of each entrant that was not compiled.
+    unrepeatable: dict[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -119,6 +121,8 @@ def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool)
         outcome.batch.disqualified,
         dict(Counter(failure.strategy for failure in outcome.batch.known_failures)),
         [dataclasses.asdict(failure) for failure in outcome.failures],
+        {str(entrant): list(times) for entrant, times in outcome.move_times.items()},
+        outcome.unrepeatable,
     )
     about = {"rummysim": json.dumps(dataclasses.asdict(stored))}
     return stored, games, _parquet(tallies_table(outcome).replace_schema_metadata(about))
@@ -148,6 +152,8 @@ def read_tallies(path: Path) -> tuple[dict[str, Any], Any]:
             raise DamagedError(f"{TALLIES}/{path.name} is truncated or altered")
         table = _table(content)
         return json.loads(table.schema.metadata[b"rummysim"]), table
+    except FileNotFoundError:
+        raise
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise DamagedError(f"{TALLIES}/{path.name} cannot be read ({error})") from None
 

@@ -3,8 +3,8 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -13,19 +13,22 @@ from typing import Any
 import filelock
 
 from rummysim import limits
-from rummysim.bots.sources import BUNDLED, Source
+from rummysim.bots.sources import Source
 from rummysim.errors import InputError, RummysimError
-from rummysim.files import PARTIAL_SUFFIX, explaining
-from rummysim.plans.batch import Failure, Outcome, Span
+from rummysim.files import PARTIAL_SUFFIX, explaining, lock_for
+from rummysim.plans.batch import Failure, MoveTimes, Outcome, Span, add_times, joined
 from rummysim.store import batch_files
 from rummysim.store.batch_files import GAMES, TALLIES, DamagedError, StoredBatch
-from rummysim.store.manifest import MANIFEST, RUN_FORMAT, Manifest, read_manifest, write_manifest
+from rummysim.store.manifest import MANIFEST, RUN_FORMAT, Manifest, SourceEntry, damaged, read_manifest, write_manifest
+from rummysim.store.source_files import read_source, write_source
 from rummysim.tallies.total import Tallies
+from rummysim.text import for_log
 
 log = logging.getLogger("rummysim")
 
-LOCK, OUTPUT_LOG, FAILURES_LOG = ".lock", "output.log", "failures.log"
-_FAILURES_KEPT = 5  # For each strategy.
+LOCK, OUTPUT_LOG, FAILURES_LOG, PROTOCOL_LOG = ".lock", "output.log", "failures.log", "protocol.log"
+_FAILURES_KEPT = 3  # Of each kind, for each strategy.
+_FEWEST_GAMES_IN_A_FILE = 200
 
 
 @dataclass
@@ -37,6 +40,19 @@ class Contents:
     failures: list[Failure] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
     unsound: list[Path] = field(default_factory=list)
+    move_times: dict[int, MoveTimes] = field(default_factory=dict)
+    unrepeatable: dict[str, str] = field(default_factory=dict)
+
+    def add(self, stored: StoredBatch, tallies: Any) -> None:
+        for failure in stored.all_failures():
+            alike = (f for f in self.failures if (f.strategy, f.kind) == (failure.strategy, failure.kind))
+            if sum(1 for _ in alike) < _FAILURES_KEPT:
+                self.failures.append(failure)
+        times = {int(entrant): (int(t[0]), t[1], t[2]) for entrant, t in (stored.move_times or {}).items()}
+        add_times(self.move_times, times)
+        self.unrepeatable = stored.unrepeatable | self.unrepeatable
+        self.batches.append(dataclasses.replace(stored, failures=[], move_times=stored.move_times and {}))
+        self.tallies.add_stored(tallies)
 
     @property
     def games(self) -> int:
@@ -56,6 +72,12 @@ class Contents:
             for start, stop in zip(edges[::2], edges[1::2], strict=True)
             if start < min(stop, games)
         ]
+
+
+@dataclass(frozen=True)
+class _SmallBatch:
+    outcome: Outcome
+    stored: StoredBatch
 
 
 def check_vacant(path: Path) -> None:
@@ -85,22 +107,25 @@ def fresh_path(kind: str) -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    lock = filelock.FileLock(path / LOCK, timeout=0)
-    try:
-        with explaining("write to", path), suppress(filelock.Timeout):
+    with ExitStack() as held:
+        with explaining("write to", path):
             path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        if not lock.is_locked:
+            if lock := lock_for(path / LOCK, timeout=0):
+                with suppress(filelock.Timeout):
+                    held.enter_context(lock)
+        if not lock:
+            log.warning("%s cannot be locked on this file system. Let no other process write to it.", path)
+        elif not lock.is_locked:
             raise InputError(f"{path} is in use by another rummysim process. Wait for it, or stop it.")
         yield
-    finally:
-        lock.release()
 
 
 class RunFolder:
     def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
         self.path = path
         self.manifest = manifest or read_manifest(path)
+        self._kept: dict[str, Source] = {}
+        self._small: list[_SmallBatch] = []
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -119,40 +144,44 @@ class RunFolder:
         with self.writing():
             write_manifest(self.path, self.manifest)
 
-    def keep_sources(self, sources: dict[str, Source]) -> None:
-        with self.writing():
-            for digest, source in sources.items():
-                if not source.found_in(self.path / "sources" / digest):
-                    source.write_to(self.path / "sources" / digest)
+    def keep_sources(self, sources: Mapping[str, Source]) -> None:
+        """Stores what is new in the run's sources, as `sources` has them."""
+        latest = {digest: sources[digest] for digest in self.manifest.sources}
+        if fresh := {digest: source for digest, source in latest.items() if self._kept.get(digest) is not source}:
+            with self.writing():
+                for digest, source in fresh.items():
+                    write_source(self.path, digest, source)
+            self._kept |= fresh
+            entries = self.manifest.sources | {digest: SourceEntry.of(source) for digest, source in fresh.items()}
+            # A bundled strategy stays one for this run, even if a later version has changed it.
+            entries |= {digest: entry for digest, entry in self.manifest.sources.items() if entry.bundled}
+            if entries != self.manifest.sources:
+                self.update(sources=entries)
 
     def sources(self) -> dict[str, Source]:
-        """The strategies exactly as the run began with them: its own copy, or else unchanged originals."""
-        found = {}
-        for digest, entry in self.manifest.sources.items():
-            origin = BUNDLED if entry.bundled else Path(entry.origin)
-            for folder in (self.path / "sources" / digest, origin):
-                with suppress(OSError):
-                    source = Source(str(origin), entry.main, {n: (folder / n).read_bytes() for n in entry.files})
-                    if source.digest == digest:
-                        found[digest] = source
-                        break
-            else:
-                raise InputError(
-                    f"The copy of {entry.main or 'a program'} in {self.path / 'sources'} is missing or altered, and "
-                    "games from different sources are never mixed. Restore it, or start a new run."
-                )
-        return found
+        return {digest: read_source(self.path, digest, entry) for digest, entry in self.manifest.sources.items()}
 
     def store(self, outcome: Outcome, seconds: float) -> None:
+        """A small batch is written together with its small neighbours, whose own files then go."""
+        merged, stage = [], self.manifest.plan.stage
+        for small in sorted(self._small, key=lambda small: small.outcome.start):
+            together = stage(outcome.start) == stage(small.outcome.start)
+            if together and (outcome.start == small.outcome.stop or outcome.stop == small.outcome.start):
+                outcome = joined(*sorted((small.outcome, outcome), key=lambda part: part.start))
+                seconds += small.stored.seconds
+                merged.append(small.stored)
         with self.writing():
-            batch_files.write_batch(self.path, self.manifest.plan, outcome, seconds, self.manifest.keep_games)
+            stored = batch_files.write_batch(self.path, self.manifest.plan, outcome, seconds, self.manifest.keep_games)
+        self.drop_batches(merged)
+        if len(outcome.rows) < _FEWEST_GAMES_IN_A_FILE:
+            self._small.append(_SmallBatch(outcome, stored))
 
-    def append(self, name: str, text: bytes) -> None:
-        """Logs are capped, and not worth ending a run for."""
+    def append(self, name: str, text: bytes, *, capped: bool = True) -> None:
+        """Logs are not worth ending a run for."""
         if text:
             with suppress(OSError), (self.path / name).open("ab") as file:
-                if file.tell() < 2 * limits.LOG_MB * 2**20:
-                    file.write(text)
+                if not capped or file.tell() < 2 * limits.LOG_MB * 2**20:
+                    file.write(for_log(text))
 
     def _admit(self, path: Path, contents: Contents, thorough: bool) -> None:
         about, tallies = batch_files.read_tallies(path)
@@ -161,27 +190,42 @@ class RunFolder:
                 f"{path} comes from a run with another seed, rules, strategy source or format, "
                 "and batches are never mixed. Move it out of this run."
             )
-        stored = StoredBatch(**about)
-        if stored.stop > self.manifest.plan.games or (contents.batches and stored.start < contents.batches[-1].stop):
-            raise DamagedError(f"{TALLIES}/{path.name} repeats other games or is beyond the plan")
+        stored, latest = StoredBatch(**about), contents.batches[-1] if contents.batches else None
+        if stored.stop > self.manifest.plan.games:
+            raise damaged(
+                self.path, f"it plans {self.manifest.plan.games:,} games, but game {stored.stop - 1} is stored"
+            )
+        if latest and stored.stop <= latest.stop and stored.name != latest.name:
+            contents.unsound.append(path)  # A run was ended just as it had joined this to its neighbour.
+            return
+        if latest and stored.start < latest.stop:
+            raise DamagedError(f"{TALLIES}/{path.name} repeats other games")
         if stored.games_checksum and thorough:
             batch_files.games_content(self.path, stored)
-        for failure in stored.all_failures():
-            if sum(known.strategy == failure.strategy for known in contents.failures) < _FAILURES_KEPT:
-                contents.failures.append(failure)
-        contents.batches.append(dataclasses.replace(stored, failures=[]))
-        contents.tallies.add_stored(tallies)
+        labels = self.manifest.plan.fingerprints[stored.plan]  # One that was never seated may have joined since.
+        barred = {label: game for label, game in stored.barred.items() if label in labels}
+        contents.add(dataclasses.replace(stored, barred=barred), tallies)
 
-    def read(self, *, thorough: bool = True) -> Contents:
-        """Without `thorough`, the checksums of the games' files are not checked."""
+    def _read(self, thorough: bool) -> Contents:
         contents = Contents()
-        for path in sorted((self.path / TALLIES).glob("[!.]*.parquet")):
+        # Of those that start together, the longest comes first.
+        paths = sorted((self.path / TALLIES).glob("[!.]*.parquet"), reverse=True)
+        for path in sorted(paths, key=lambda path: path.name.partition("-")[0].zfill(20)):
             try:
                 self._admit(path, contents, thorough)
             except DamagedError as damage:
                 contents.damage.append(str(damage))
                 contents.unsound.append(path)
+            except FileNotFoundError:
+                if not path.is_symlink():
+                    raise
         return contents
+
+    def read(self, *, thorough: bool = True) -> Contents:
+        """Without `thorough`, the checksums of the games' files are not checked."""
+        while True:
+            with suppress(FileNotFoundError):  # The run is in play, and has just joined two batches.
+                return self._read(thorough)
 
     def repair(self, contents: Contents) -> None:
         """Deletes damaged and unfinished files, so that those games are played again."""
@@ -189,7 +233,7 @@ class RunFolder:
             log.warning("%s. It is left out, and missing games are played again.", damage)
         vouched = {batch.games_path(self.path) for batch in contents.batches}
         orphans = [path for path in (self.path / GAMES).glob("[0-9]*-[0-9]*.parquet") if path not in vouched]
-        if orphans and not contents.damage:
+        if orphans and not contents.unsound:
             log.warning("The tallies of %s/%s are missing. Those games are played again.", GAMES, orphans[0].name)
         with self.writing():
             for path in [*contents.unsound, *orphans, *self.path.rglob(f".*{PARTIAL_SUFFIX}")]:
@@ -198,6 +242,7 @@ class RunFolder:
     def drop_batches(self, batches: Iterable[StoredBatch]) -> None:
         with self.writing():
             for batch in batches:
+                self._small = [small for small in self._small if small.stored.name != batch.name]
                 for path in (*(self.path / TALLIES).glob(f"{batch.name}-*"), batch.games_path(self.path)):
                     path.unlink(missing_ok=True)
 

@@ -3,17 +3,22 @@
 import dataclasses
 import importlib.metadata
 import json
+import math
 import platform
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from rummysim import limits
+from rummysim.bots.sources import Source
 from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, quoted
 from rummysim.files import decode, read_bytes, write_atomically
 from rummysim.kinds import KINDS
-from rummysim.plans.plan import OnError, Plan
+from rummysim.native.object_cache import digest
+from rummysim.plans.plan import Entrant, OnError, Plan
 from rummysim.version import VERSION
 
 RUN_FORMAT = 1
@@ -34,6 +39,17 @@ class SourceEntry:
     main: str
     files: tuple[str, ...]
     bundled: bool
+    twin: int = 0
+    opened: dict[str, str] = field(default_factory=dict)  # The checksums of the other files that it has read.
+    copied: tuple[str, ...] = ()  # Those of them that the run folder holds.
+    written: tuple[str, ...] = ()
+    loaded: bool = False
+
+    @classmethod
+    def of(cls, source: Source) -> "SourceEntry":
+        origin, opened = "" if source.is_bundled else source.origin, source.opened
+        seen = opened.checksums, tuple(opened.copies), tuple(sorted(opened.written)), opened.loaded
+        return cls(origin, source.main, tuple(source.files), source.is_bundled, source.twin, *seen)
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,10 @@ class Manifest:
     move_timeout: float = 10.0
     keep_games: bool = True
     excluded: dict[str, str] = field(default_factory=dict)  # Entrants that could not load, and why.
+    unloaded: dict[str, Entrant] = field(default_factory=dict)  # Those to try again, with parameters as given.
+    load_timeout: float | None = None
+    restart_programs: bool = False
+    log_protocol: bool = False
     seconds: float = 0.0
     miscompiled: dict[str, str] = field(default_factory=dict)  # Sources whose machine code failed a test, and how.
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
@@ -54,13 +74,25 @@ class Manifest:
     format: int = RUN_FORMAT
 
 
+def _checksum(content: dict[str, Any]) -> str:
+    """Of what says how the games are to be read, but is not in the plan's fingerprint."""
+    facts = [content[key] for key in ("kind", "settings", "keep_games", "excluded")]
+    return digest([json.dumps(facts, sort_keys=True).encode()])
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     def plain(value: Any) -> dict[str, Any]:
         return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
 
     content = plain(manifest) | {"fingerprint": manifest.plan.fingerprint}
+    content["checksum"] = _checksum(content)
     text = json.dumps(content, default=plain, indent=1 if len(manifest.plan.tables) < 1000 else None)
     write_atomically(folder / MANIFEST, text.encode() + b"\n", durable=True)
+
+
+def stored_name(name: str) -> str:
+    """Where the copy of a file is kept, within its strategy's folder."""
+    return re.sub(r"^(\.\./)+", lambda found: found[0].replace("..", "_up"), name)
 
 
 def _stays_inside(name: str) -> bool:
@@ -78,11 +110,18 @@ def _check(manifest: Manifest, fingerprint: object) -> None:
             raise ValueError("a table names a strategy or rules that are not there")
     for rules in plan.variants:
         Rules().changed(vars(rules))
-    names = [name for digest, entry in manifest.sources.items() for name in (digest, *entry.files)]
-    if not all(map(_stays_inside, names)) or {s.source for s in plan.strategies} - set(manifest.sources):
+    names = [n for key, entry in manifest.sources.items() for n in (key, *entry.files, *map(stored_name, entry.copied))]
+    entrants = (*plan.strategies, *manifest.unloaded.values())
+    if not all(map(_stays_inside, names)) or {entrant.source for entrant in entrants} - set(manifest.sources):
         raise ValueError("its list of sources is not sound")
-    if not plan.tables or plan.rounds < 0:
+    if not plan.tables or plan.rounds < max((size.rounds for size in plan.additions), default=0):
         raise ValueError("it plans no games")
+    if plan.games > 2 * limits.GAMES:
+        raise ValueError(f"it plans more games than the limit of {limits.GAMES:,}")
+    if not all(0 < seconds < math.inf for seconds in (manifest.move_timeout, manifest.load_timeout or 1)):
+        raise ValueError("a timeout is not a positive number")
+    if not 0 <= manifest.seconds < 10**12:
+        raise ValueError("its seconds are not a time")
 
 
 def existing_run(folder: Path) -> Path:
@@ -92,22 +131,28 @@ def existing_run(folder: Path) -> Path:
     return folder
 
 
+def damaged(folder: Path, problem: object) -> InputError:
+    return InputError(f"{folder / MANIFEST} is damaged: {problem}. Undo the edit, or restore it from a copy.")
+
+
 def read_manifest(folder: Path) -> Manifest:
     import pydantic
 
-    text = decode(read_bytes(path := existing_run(folder) / MANIFEST, _MANIFEST_MB))
+    text = decode(read_bytes(existing_run(folder) / MANIFEST, _MANIFEST_MB))
     try:
         content = json.loads(text)
         if content["format"] != RUN_FORMAT:
             raise InputError(f"{folder} has format {content['format']!r}. Upgrade rummysim to read it.")
         manifest = pydantic.TypeAdapter(Manifest).validate_python(content)
         _check(manifest, content["fingerprint"])
+        if "checksum" in content and content["checksum"] != _checksum(content):
+            raise ValueError("its kind or its settings were edited, so they no longer match its games")
     except InputError:
         raise
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        raise InputError(f"{path} is damaged: {problem}. Restore it from a copy.") from None
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}. Restore it from a copy.") from None
+        raise damaged(folder, problem) from None
+    except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
+        raise damaged(folder, error) from None
     return manifest

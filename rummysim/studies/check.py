@@ -24,7 +24,7 @@ _HOUSE_RULES = [{}, *single_changes(), *(rules.unusual() for rules in PRESETS.va
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
 _MOST_BOARDS = 20
-_PROGRAMS_CURE = "Seed it from the game message."
+_PROGRAMS_CURE = "Seed it from the game message, and keep nothing from one game to the next."
 _PYTHONS_CURE = "Draw random numbers from view.random(), and keep state in Me."
 
 
@@ -130,12 +130,12 @@ class _Checker:
 
 
 def _check(pool: WorkerPool, spec: StrategySpec) -> CheckResult:
-    info = pool.inspect([spec]).get(spec.source.digest, StrategyInfo())
+    (info,) = pool.inspect([spec := pool.admit(spec)])
     if isinstance(info, Failure):
         return CheckResult(spec.label, [Finding("loads", "FAILED", f"it {info.reason}", info.trace.rstrip())])
     if why := pool.miscompiled.get(spec.source.digest):
         info = dataclasses.replace(info, why_interpreted=why)
-    checker, findings = _Checker(pool, spec, info), []
+    checker, findings = _Checker(pool, spec, info), [Finding("names", "note", remark) for remark in info.near_misses]
     try:
         findings.append(checker.legality())
         findings.append(checker.repeatability())
@@ -154,6 +154,8 @@ def _check(pool: WorkerPool, spec: StrategySpec) -> CheckResult:
 
 def check_all(options: Options, field: Field) -> Iterator[CheckResult]:
     for label, why in field.unreadable.items():
+        yield CheckResult(label, [Finding("loads", "FAILED", why)])
+    for label, why in field.passed_over.items():
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
     with WorkerPool(options) as pool:
         for spec in field.specs:

@@ -10,7 +10,6 @@ from rummysim.plans.batch import Failure
 from rummysim.studies.options import Options
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.values import Setting
-from rummysim.workers.worker import StrategyInfo
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,7 @@ def describe(options: Options, names: Sequence[str] | None) -> list[Entry]:
     with WorkerPool(options) as pool:
         infos = pool.inspect(specs, compile=False)
     entries = []
-    for spec in specs:
-        info = infos.get(spec.source.digest, StrategyInfo("A program."))
+    for spec, info in zip(specs, infos, strict=True):
         if isinstance(info, Failure):
             raise StrategyError(info.in_full())
         values = settle(spec.label, info.parameters, spec.parameters)

@@ -1,16 +1,24 @@
 """What a run would cost, for `--dry-run`."""
 
+import dataclasses
+import logging
 from contextlib import closing
 from dataclasses import dataclass
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.errors import StrategyError
+from rummysim.results.run import Run
 from rummysim.store.batch_files import encode_batch
 from rummysim.store.manifest import Manifest
 from rummysim.studies.runner import study_of
 from rummysim.studies.worker_pool import WorkerPool
+from rummysim.workers.disqualification import Disqualifications
+from rummysim.workers.process import SampleEndedError
 
-_SAMPLE_SECONDS = 1.0
+log = logging.getLogger("rummysim")
+
+_SAMPLE_SECONDS, _LONGEST_BATCH_SECONDS = 1.0, 2.5
+_USUAL_BYTES = 10  # For a game.
 
 
 @dataclass(frozen=True)
@@ -22,13 +30,18 @@ class Cost:
     bytes: int
 
 
-def estimate(pool: WorkerPool, manifest: Manifest, played: int = 0) -> Cost:
-    """Plays for a second, and stores nothing."""
-    (plan, games, stored), scheduler = study_of(manifest).workload(manifest, played), pool.connect()
-    scheduler.disqualified |= set(manifest.excluded)
-    job, sample, seconds, size = pool.job(plan), 0, 0.0, 0
+def estimate(pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) -> Cost:
+    """Plays for a second or two, and stores nothing."""
+    plan, games, stored = study_of(manifest).workload(manifest, so_far)
+    if not games:
+        return Cost(0, len(plan.tables), pool.workers, 0.0, 0)
+    job, scheduler = dataclasses.replace(pool.job(plan), sample_seconds=_LONGEST_BATCH_SECONDS), pool.connect()
+    scheduler.disqualifications = Disqualifications([*manifest.excluded, *(so_far.disqualified if so_far else ())])
+    sample, seconds, size = 0.0, 0.0, 0
+    # New entrants' tables are what is left to play of a run that has just got them.
+    first = plan.stage(plan.games - games).start if games < plan.games else 0
     try:
-        with closing(scheduler.play(job, [(0, plan.games)])) as outcomes:
+        with closing(scheduler.play(job, [(first, plan.games)])) as outcomes:
             for outcome in outcomes:
                 if outcome.fatal:
                     raise StrategyError(outcome.fatal.in_full())
@@ -36,9 +49,14 @@ def estimate(pool: WorkerPool, manifest: Manifest, played: int = 0) -> Cost:
                 size += len(encode_batch(plan, outcome, 0, manifest.keep_games)[1])
                 if seconds > _SAMPLE_SECONDS:
                     break
+    except SampleEndedError as ended:
+        sample, seconds = sample + ended.args[0], seconds + _LONGEST_BATCH_SECONDS
+        size = size or int(_USUAL_BYTES * manifest.keep_games * sample + 1)
+        if sample < 1:
+            log.warning("No game ended within %g s, so the time is a rough guess.", _LONGEST_BATCH_SECONDS)
     except MiscompiledError as error:
         pool.interpret_instead(error, plan)
-        return estimate(pool, manifest, played)
+        return estimate(pool, manifest, so_far)
     workers = max(1, scheduler.executor.slots(job) // 2) if pool.options.cluster else pool.workers
-    tallies = 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
-    return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, stored * size // sample + tallies)
+    disk = stored * size / max(sample, 1) + 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
+    return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, int(disk))

@@ -35,8 +35,7 @@ class InteractiveGame:
         return self
 
     def __exit__(self, *ending: object) -> None:
-        for program in self._worker.programs.values():
-            program.stop(patience=0.5)
+        self._worker.programs.close()
 
     @contextmanager
     def _player(self, seat: int) -> Iterator[Player]:

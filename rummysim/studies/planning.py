@@ -45,18 +45,15 @@ def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object
         plan = dataclasses.replace(
             plan, independent=True, tables=with_own_boards(plan.tables, plan.tables[0].first_board)
         )
-    used = {entrant.source: pool.sources[entrant.source] for entrant in plan.strategies}
+    used = {entrant.source: pool.sources[entrant.source] for entrant in (*plan.strategies, *pool.unloaded.values())}
     return Manifest(
         kind,
         check_size(plan),
-        {
-            d: SourceEntry("" if s.is_bundled else s.origin, s.main, tuple(s.files), s.is_bundled)
-            for d, s in used.items()
-        },
+        {digest: SourceEntry.of(source) for digest, source in used.items()},
         command_line(kind, *words, *pool.options.flags()),
         vars(settings) if settings else {},
-        pool.on_error,
-        pool.move_timeout,
-        not pool.options.tallies_only,
-        {label: failure.reason for label, failure in pool.unloadable.items()},
+        keep_games=not pool.options.tallies_only,
+        excluded={label: failure.reason for label, failure in pool.unloadable.items()},
+        unloaded=dict(pool.unloaded),
+        **pool.settings,
     )

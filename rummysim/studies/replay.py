@@ -85,7 +85,7 @@ class Replayer:
         self._pool.adopt(self._run.folder)
         return dataclasses.replace(self._pool.job(self._plan), on_error="forfeit")
 
-    def _play(self, game: int) -> tuple[list[int], int, list[Failure]]:
+    def play_again(self, game: int) -> tuple[list[int], int, list[Failure]]:
         batch, seated = self._batch(game), {s.label for s in self._plan.seated(self._plan.place(game))}
         absent = set(self._run.labels) - seated | set(self._run.manifest.excluded)
         disqualified = (batch.barred if batch else {}) | dict.fromkeys(absent, 0)
@@ -95,7 +95,7 @@ class Replayer:
         except MiscompiledError as error:
             self._pool.interpret_instead(error, self._plan)
             del self._job
-            return self._play(game)
+            return self.play_again(game)
         return unpack_moves(outcome.moves[game]), int(outcome.rows["forfeits"][0]), outcome.failures
 
     def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:
@@ -103,7 +103,7 @@ class Replayer:
         row = self._row(game)
         if row and row["moves"] and not self._pool.options.interpret:
             return unpack_moves(row["moves"]), row["forfeited_seats"], []
-        return self._play(game)
+        return self.play_again(game)
 
     def _differs(self, row: dict[str, Any], record: dict[str, Any], forfeited: int) -> bool:
         scores = [row[f"score_{seat}"] for seat in range(len(record["players"]))]
@@ -158,9 +158,9 @@ class Replayer:
 
     def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[str, str, Review]:
         entrants, pool = self._run.find_entrants(name), self._pool
+        pool.adopt(self._run.folder)
         pool.on_error = "stop"
         (other,) = pool.load([name_strategy(critic)])
-        pool.adopt(self._run.folder)
         job = pool.job(dataclasses.replace(self._plan, strategies=(*self._plan.strategies, other)))
         played = []
         for game, seat in self._games_of(entrants, games):

@@ -59,9 +59,11 @@ class Study:
         """Deletes all that depends on the games of a strategy, so that it is played again."""
         folder.drop_batches_of(source)
 
-    def workload(self, manifest: Manifest, played: int) -> tuple[Plan, int, int]:
+    def workload(self, manifest: Manifest, so_far: Any = None) -> tuple[Plan, int, int]:
         """For an estimate: a plan to sample, the games still to play, and how many of those will be stored."""
-        return manifest.plan, manifest.plan.games - played, manifest.plan.games - played
+        kept = so_far and so_far.plan.fingerprint in manifest.plan.fingerprints
+        left = manifest.plan.games - (so_far.contents.games if kept else 0)
+        return manifest.plan, left, left
 
 
 def with_resume_note(command: str, *options: object) -> str:

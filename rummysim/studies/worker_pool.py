@@ -4,10 +4,11 @@ import dataclasses
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import StrategySpec
-from rummysim.bots.parameters import settle
+from rummysim.bots.parameters import Parameter, settle
 from rummysim.bots.sources import Source
 from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
@@ -17,7 +18,9 @@ from rummysim.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
+from rummysim.values import show
 from rummysim.workers.local_executor import Executor, LocalExecutor, usable_cores
+from rummysim.workers.repeat_games import UNSEEDED
 from rummysim.workers.retry import Call
 from rummysim.workers.scheduler import Scheduler
 from rummysim.workers.worker import StrategyInfo, Worker, interpreted_notice
@@ -45,11 +48,16 @@ class WorkerPool:
         self.options = options
         self.on_error: OnError = options.on_error or "stop"
         self.move_timeout = options.move_timeout or defaults.MOVE_TIMEOUT
+        self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
+        self.restart_programs, self.log_protocol = options.restart_programs, options.log_protocol
         self.workers = options.workers or (1 if options.interpret else usable_cores())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
         self.sources: dict[str, Source] = {}
         self.infos: dict[str, StrategyInfo] = {}
+        self.declared: dict[str, dict[str, Parameter]] = {}  # By label.
         self.unloadable: dict[str, Failure] = {}  # By label.
+        self.unloaded: dict[str, Entrant] = {}  # Those of them that `resume` can try again.
+        self._adopted: set[str] = set()  # The digests of a stored run's sources.
         self.miscompiled: dict[str, str] = {}  # By digest.
         self._asked: dict[tuple[str, bool], Future[StrategyInfo | Failure]] = {}
         self._executors: list[Executor] = [self.local]
@@ -67,10 +75,21 @@ class WorkerPool:
 
     def adopt(self, folder: RunFolder) -> None:
         """Takes on a run's strategies, and its settings where no option overrides them."""
-        self.sources |= folder.sources()
+        self.sources |= {digest: s for digest, s in folder.sources().items() if digest not in self._adopted}
+        self._adopted |= folder.manifest.sources.keys()
         self.miscompiled |= folder.manifest.miscompiled
         self.on_error = self.options.on_error or folder.manifest.on_error
         self.move_timeout = self.options.move_timeout or folder.manifest.move_timeout
+        usual = max(folder.manifest.load_timeout or defaults.LOAD_TIMEOUT, self.options.move_timeout or 0)
+        self.load_timeout = self.options.load_timeout or usual
+        self.restart_programs |= folder.manifest.restart_programs
+        self.log_protocol |= folder.manifest.log_protocol
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that a manifest and a job both hold."""
+        names = ("on_error", "move_timeout", "load_timeout", "restart_programs", "log_protocol")
+        return {name: getattr(self, name) for name in names}
 
     def connect(self) -> Scheduler:
         if not self._scheduler:
@@ -78,7 +97,7 @@ class WorkerPool:
                 from rummysim.workers.cluster_executor import ClusterExecutor
 
                 self._executors.append(ClusterExecutor(self.options.cluster))
-            self._scheduler = Scheduler(self._executors[-1])
+            self._scheduler = Scheduler(self._executors[-1], self.sources)
         return self._scheduler
 
     def job(self, plan: Plan) -> Job:
@@ -87,7 +106,7 @@ class WorkerPool:
         sources = {strategy.source: self.sources[strategy.source] for strategy in plan.strategies}
         uncompiled = frozenset(digest for digest, info in self.infos.items() if info.why_interpreted)
         interpret = frozenset(own if self.options.interpret else ())
-        return Job(plan, sources, self.on_error, self.move_timeout, interpret, uncompiled.union(self.miscompiled))
+        return Job(plan, sources, interpret=interpret, uncompiled=uncompiled.union(self.miscompiled), **self.settings)
 
     def interpret_instead(self, error: MiscompiledError, plan: Plan) -> None:
         """Stops using the machine code that has failed an audit, and says so."""
@@ -97,26 +116,43 @@ class WorkerPool:
         label = next(entrant.label for entrant in plan.strategies if entrant.source == error.source)
         log.warning("%s", interpreted_notice(label, error.reason))
 
-    def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> dict[str, StrategyInfo | Failure]:
-        """Loads each source, in a worker unless it is bundled. The answers go by digest, and are kept."""
-        self.sources |= {spec.source.digest: spec.source for spec in specs}
-        first = {spec.source.digest: spec for spec in reversed(specs) if not spec.command}
+    def admit(self, spec: StrategySpec) -> StrategySpec:
+        """Gives it a source of its own if another has the same text, but may open other files."""
+        source = spec.source
+        while (known := self.sources.setdefault(source.digest, source)) is not source and not source.is_bundled:
+            if spec.admitted or (known.origin == source.origin and source.digest not in self._adopted):
+                break
+            source = dataclasses.replace(source, twin=source.twin + 1)
+        return dataclasses.replace(spec, source=known, admitted=True)
+
+    def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[StrategyInfo | Failure]:
+        """Loads each source, in a worker unless it is bundled. The answers are kept."""
+        specs = list(map(self.admit, specs))
         # Users' files go first: they load in workers while bundled ones load here.
-        for digest, spec in sorted(first.items(), key=lambda item: item[1].source.is_bundled):
-            if (digest, compile) not in self._asked:
+        for spec in sorted(specs, key=lambda spec: spec.source.is_bundled):
+            if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
                 plan = Plan(0, 0, (Entrant(spec.label, digest),), (Rules(),), ())
                 self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile)
-        return {digest: self._asked[digest, compile].result() for digest in first}
+        answers: list[StrategyInfo | Failure] = []
+        for spec in specs:
+            digest = spec.source.digest
+            answer = (
+                StrategyInfo("A program.", spec.declared) if spec.command else self._asked[digest, compile].result()
+            )
+            if isinstance(answer, StrategyInfo) and not spec.source.is_bundled:
+                self.sources[digest] = self.sources[digest].with_opened(answer.opened)
+            answers.append(answer)
+        return answers
 
     def load(self, specs: Sequence[StrategySpec], *, compile: bool = True, notices: bool = True) -> list[Entrant]:
         """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""
         bundled = [spec for spec in specs if spec.source.is_bundled and spec.parameters]
-        for digest, early in self.inspect(bundled, compile=False).items():  # A typo should not wait for a compile.
-            for spec in bundled:
-                if spec.source.digest == digest and isinstance(early, StrategyInfo):
-                    settle(spec.label.partition(":")[0], early.parameters, spec.parameters)
-        answers = self.inspect(specs, compile=compile)
-        return [self._entrant(spec, answers.get(spec.source.digest, StrategyInfo()), notices) for spec in specs]
+        for spec, early in zip(bundled, self.inspect(bundled, compile=False), strict=True):
+            if isinstance(early, StrategyInfo):  # A typo should not wait for a compile.
+                settle(spec.label.partition(":")[0], early.parameters, spec.parameters)
+        specs = list(map(self.admit, specs))
+        answers = zip(specs, self.inspect(specs, compile=compile), strict=True)
+        return [self._entrant(spec, answer, notices) for spec, answer in answers]
 
     def _entrant(self, spec: StrategySpec, answer: StrategyInfo | Failure, notices: bool) -> Entrant:
         digest = spec.source.digest
@@ -127,13 +163,15 @@ class WorkerPool:
                 raise StrategyError(f"{failure.in_full()}\n\nTo see it again: {again}")
             log.warning("%s. It is disqualified.", failure.headline())
             self.unloadable[spec.label] = failure
+            self.unloaded[spec.label] = Entrant(spec.label, digest, {k: show(v) for k, v in spec.parameters.items()})
             return Entrant(spec.label, digest)
         if digest not in self.infos and notices:
             if answer.why_interpreted:
                 log.warning("%s", interpreted_notice(spec.label, answer.why_interpreted))
             if answer.unseeded:
-                cure = "which --seed cannot repeat. Use view.random()."
-                log.warning("%s uses Python's or NumPy's random numbers, %s", spec.label, cure)
-        self.infos[digest] = answer
+                log.warning("%s %s.", spec.label, UNSEEDED.removeprefix("it "))
+            for remark in answer.near_misses:
+                log.warning("In %s, %s", spec.label, remark)
+        self.infos[digest], self.declared[spec.label] = answer, answer.parameters
         values = settle(spec.label.partition(":")[0], answer.parameters, spec.parameters)
         return Entrant(spec.label, digest, values, spec.command, spec.folder)

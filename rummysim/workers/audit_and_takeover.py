@@ -12,6 +12,7 @@ from rummysim.bots.players import Player
 from rummysim.engine import hand_loop
 from rummysim.engine.state import Hand
 from rummysim.plans.batch import Outcome
+from rummysim.plans.plan import Plan
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.workers.engine_buffers import EngineBuffers
@@ -25,6 +26,13 @@ _LONGEST_AUDIT_SECONDS = 0.5
 _SEATS_TRIED = 32  # In a batch.
 
 
+def referee_for(plan: Plan, game: int) -> Referee:
+    table = plan.tables[(place := plan.place(game)).table]
+    referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
+    referee.install_greedy_seat()
+    return referee
+
+
 class Reruns:
     def __init__(self, worker: Worker, buffers: EngineBuffers) -> None:
         self._worker, self._bots, self._plan, self._shared = worker, buffers.bots, worker.job.plan, worker.shared
@@ -32,16 +40,9 @@ class Reruns:
     def _entrants(self, game: int) -> list[int]:
         return self._plan.seated_entrants(self._plan.place(game))
 
-    def _referee(self, game: int) -> Referee:
-        plan, place = self._plan, self._plan.place(game)
-        table = plan.tables[place.table]
-        referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
-        referee.install_greedy_seat()
-        return referee
-
     def moves(self, game: int, disqualified: Mapping[str, int]) -> list[int]:
         """The moves of a game between compiled seats, up to the first answer that is refused."""
-        seating, memories, referee = hand_loop.Seating(), [], self._referee(game)
+        seating, memories, referee = hand_loop.Seating(), [], referee_for(self._plan, game)
         for seat, entrant in enumerate(self._entrants(game)):
             bot = self._bots[entrant]
             if bot and bot.compiled and game < disqualified.get(self._plan.strategies[entrant].label, game + 1):
@@ -54,7 +55,7 @@ class Reruns:
 
     def caught_up(self, game: int, seat: int, moves: Sequence[int], hand: Hand) -> Player:
         """A player for a compiled seat, which has been through the game up to the hand's decision."""
-        entrant, referee = self._entrants(game)[seat], self._referee(game)
+        entrant, referee = self._entrants(game)[seat], referee_for(self._plan, game)
         bot = self._bots[entrant]
         assert bot
         player = bot.player(seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat])
@@ -67,7 +68,7 @@ class Reruns:
 
     def _audit_seat(self, outcome: Outcome, game: int, seat: int, bot: LoadedEntrant, seconds: float) -> int:
         assert bot.strategy and bot.compiled
-        stored, referee = outcome.moves.get(game), self._referee(game)
+        stored, referee = outcome.moves.get(game), referee_for(self._plan, game)
         moves = unpack_moves(stored) if stored else self.moves(game, outcome.batch.disqualified)
         with self._shared.doing(VERIFYING, self._entrants(game)[seat]), suppress(StrategyFailedError):
             comparing = bot.strategy.comparing(bot.compiled, bot.start, bot.values, self._worker.view_buffers[seat])

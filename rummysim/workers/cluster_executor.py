@@ -5,8 +5,11 @@ import logging
 import secrets
 import threading
 import time
+import warnings
+from asyncio import CancelledError
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,8 @@ from rummysim.native.object_cache import source_digest
 from rummysim.plans.batch import Batch, Outcome
 from rummysim.plans.plan import Job
 from rummysim.version import VERSION
-from rummysim.workers.process import CapturedOutput, WorkerProcess
+from rummysim.workers.captured_output import CapturedOutput
+from rummysim.workers.process import WorkerProcess
 from rummysim.workers.retry import play_with_retries
 
 log = logging.getLogger("rummysim")
@@ -36,6 +40,14 @@ def build_id() -> str:
     return f"{VERSION} ({source_digest(*(package / name for name in _SHARED_WITH_WORKERS))[:8]})"
 
 
+def _installed_build() -> str:
+    return build_id()
+
+
+def _first_line(error: BaseException) -> str:
+    return (str(error).strip().split("\n")[0] or type(error).__name__).rstrip(".")
+
+
 def _mismatch(where: str, theirs: str, ours: str) -> RummysimError:
     return RummysimError(f"{where} has rummysim {theirs}, and this machine {ours}. Install the same on all.")
 
@@ -49,7 +61,7 @@ def _expire(client: str, process: WorkerProcess) -> None:
         process.close()
 
 
-def _play(client: str, build: str, job: Job, batch: Batch) -> tuple[Outcome, bytes]:
+def _play(client: str, build: str, job: Job, batch: Batch) -> tuple[Outcome, bytes, bytes]:
     if build != build_id():
         raise _mismatch("A worker of the cluster", build_id(), build)
     with _lock:
@@ -61,7 +73,7 @@ def _play(client: str, build: str, job: Job, batch: Batch) -> tuple[Outcome, byt
             process = WorkerProcess(output)
         _busy.setdefault(client, set()).add(process)
     try:
-        return play_with_retries(process.call, job, batch), output.take()
+        return play_with_retries(process.call, job, batch), output.take(), output.take_protocol()
     finally:
         timer = threading.Timer(_IDLE_SECONDS, _expire, [client, process])
         timer.daemon = True
@@ -93,11 +105,16 @@ class ClusterExecutor:
             raise InputError(
                 "--cluster needs dask. Install rummysim with its extra, as in pip install '.[cluster]'."
             ) from None
+        self._client = distributed.Client.__new__(distributed.Client)
         try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+                self._client.__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # dask has no error of its own for this.
+            self._client.status = "closed"  # Or its finaliser waits for a connection that it never had.
             raise InputError(
-                f"Cannot reach a dask scheduler at {quoted(address)}: {error}. Start one with `dask scheduler`."
+                f"Cannot reach a dask scheduler at {quoted(address)}: {_first_line(error)}. Start one with "
+                "`dask scheduler`. One that uses TLS needs a tls:// address, and certificates in dask's configuration."
             ) from None
         self.output = CapturedOutput()
         self._name = secrets.token_hex(8)
@@ -109,17 +126,30 @@ class ClusterExecutor:
             self._client.close()
             raise
 
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        try:
+            if self._client.status != "running":
+                raise ConnectionError("the connection has closed")
+            yield
+        except RummysimError:
+            raise
+        except (Exception, CancelledError) as error:
+            raise RummysimError(f"The cluster's scheduler was lost: {_first_line(error)}.") from None
+
     def _check_versions(self) -> None:
-        def installed() -> str:  # A local function is pickled by value, so it runs without rummysim too.
-            try:
-                from rummysim.workers import cluster_executor
-
-                return cluster_executor.build_id()
-            except ImportError:
-                return "not installed"
-
-        builds = self._client.run(installed, on_error="ignore")
-        builds["The scheduler"] = self._client.run_on_scheduler(installed)
+        """As plain data first: code that is sent to another version of Python can crash it."""
+        with self._calling():
+            found = self._client.get_versions(packages=["rummysim"])
+        for where, versions in {"The scheduler": found["scheduler"], **found["workers"]}.items():
+            theirs, ours = (".".join(v["host"]["python"].split(".")[:2]) for v in (versions, found["client"]))
+            if theirs != ours:
+                raise RummysimError(f"{where} has Python {theirs}, and this machine {ours}. Install the same on all.")
+            if (version := versions["packages"].get("rummysim")) != VERSION:
+                raise _mismatch(where, version or "not installed", VERSION)
+        with self._calling():
+            builds = self._client.run(_installed_build, on_error="ignore")
+            builds["The scheduler"] = self._client.run_on_scheduler(_installed_build)
         for where, build in builds.items():
             if build != build_id():
                 raise _mismatch(where, build, build_id())
@@ -128,10 +158,8 @@ class ClusterExecutor:
 
     def slots(self, job: Job) -> int:
         if time.monotonic() - self._counted > 1:
-            try:
+            with self._calling():
                 self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
-            except (OSError, AttributeError, RuntimeError) as error:
-                raise RummysimError(f"The cluster's scheduler was lost: {error}") from None
         # Spare batches wait at the workers, so that none idles while a result travels.
         return max(1, 2 * self._threads)
 
@@ -139,21 +167,23 @@ class ClusterExecutor:
         """Does nothing: workers may join at any time, so each loads the job with its first batch."""
 
     def submit(self, job: Job, batch: Batch) -> "Future[Outcome]":
-        if self._sent[0] != job.token:
-            # As a task, not scattered data: dask can then make it again if its worker leaves.
-            self._sent = job.token, self._client.submit(_itself, job, pure=False)
-        remote = self._client.submit(_play, self._name, build_id(), self._sent[1], batch, pure=False)
+        with self._calling():
+            if self._sent[0] != job.token:
+                # As a task, not scattered data: dask can then make it again if its worker leaves.
+                self._sent = job.token, self._client.submit(_itself, job, pure=False)
+            remote = self._client.submit(_play, self._name, build_id(), self._sent[1], batch, pure=False)
         local: Future[Outcome] = Future()
 
         def deliver(done: Any) -> None:
             try:
-                outcome, text = remote.result()
+                outcome, text, protocol = remote.result()
+                self.output.add_protocol(protocol)
                 self.output.add(text)
                 local.set_result(outcome)
             except RummysimError as error:
                 local.set_exception(error)
             except BaseException as error:
-                local.set_exception(RummysimError(f"The cluster failed: {type(error).__name__}: {error}"))
+                local.set_exception(RummysimError(f"The cluster failed: {_first_line(error)}."))
 
         remote.add_done_callback(deliver)
         return local

@@ -36,6 +36,8 @@ def follow(
     hand, place, nobody = referee.hand, 0, hand_loop.Seating()
     while True:
         if hand.phase == OVER and (place < len(moves) or (until and hand.number < until.number)):
+            if hand.number >= 0:
+                player.hand_ended(hand)
             referee.deal()
         hand_loop.play_hand(hand, nobody)
         if place == len(moves) and not (until and hand.phase < until.phase):

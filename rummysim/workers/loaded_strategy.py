@@ -10,16 +10,19 @@ from rummysim.bots import compiler
 from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.translation import Start, Translation
-from rummysim.bots.definition import Definition, keeps_global_state, load_definition
+from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import StrategyFailedError, users_code
 from rummysim.bots.machine_code import Compiled
+from rummysim.bots.opened_files import FileAccess
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
+from rummysim.bots.randomness import uses_global_randomness
 from rummysim.bots.side_effects import has_side_effects
 from rummysim.bots.sources import Source
 from rummysim.engine.kernels import engine_digest
 from rummysim.native import object_cache
 from rummysim.values import Setting
+from rummysim.workers.seat_globals import SeatGlobals
 from rummysim.workers.shared_state import LOADING, VERIFYING, SharedState
 from rummysim.workers.verify_compiled import ComparingPlayer, verify_on_sample
 
@@ -34,29 +37,33 @@ def _compiler_digest() -> str:
 
 
 class LoadedStrategy:
-    def __init__(self, source: Source, name: str, shared: SharedState) -> None:
-        self.source, self._name, self._shared = source, name, shared
-        with users_code():
-            self.definition = load_definition(source)
+    def __init__(self, source: Source, name: str, shared: SharedState, access: FileAccess | None) -> None:
+        self.source, self._name, self._shared, self._access = source, name, shared, access
+        self.definition = self._load()
+        self.globals = SeatGlobals(self._load)
         self.audit_credit = _FIRST_AUDIT_SECONDS
         self._latest: Compiled | None = None
         self._has_side_effects = False
-        self._copies: dict[int, Definition] = {}
+        self._tester: Definition | None = None
 
-    @functools.cached_property
-    def _stateful(self) -> bool:
-        return keeps_global_state(self.source)
-
-    def _copy_for(self, seat: int) -> Definition:
-        """Globals of the seat's own; new ones for every game if the code changes them."""
-        if seat not in self._copies or self._stateful:
-            with users_code():
-                self._copies[seat] = load_definition(self.source)
-        return self._copies[seat]
+    def _load(self) -> Definition:
+        with users_code():
+            return load_definition(self.source, self._access)
 
     def _copy_for_tests(self) -> Definition:
         """One serves them all: code that compiles does not change its globals."""
-        return self._copies.get(_TESTER) or self._copy_for(_TESTER)
+        if not self._tester:
+            with self._shared.doing(LOADING, self._shared.running_entrant):
+                self._tester = self._load()
+        return self._tester
+
+    @functools.cached_property
+    def unseeded(self) -> bool:
+        return uses_global_randomness([decision.function for decision in self.definition.decisions.values()])
+
+    def fresh_player(self, values: Values, view_buffer: ViewBuffer) -> InterpretedPlayer:
+        """With globals that have not been through the run's games."""
+        return InterpretedPlayer(self._load() if self.globals.stateful else self.definition, values, view_buffer)
 
     def _new_me(self, values: Values, entrant: int) -> Any:
         with self._shared.doing(LOADING, entrant), users_code():
@@ -64,12 +71,13 @@ class LoadedStrategy:
 
     def try_values(self, values: Values, entrant: int) -> None:
         """Makes the first `me` with these parameters. Raises StrategyFailedError if that fails."""
-        functions = [decision.function for decision in self.definition.decisions.values()]
         new_me = functools.partial(self._new_me, values, entrant)
-        self._has_side_effects |= has_side_effects(self.definition.memory_class, functions, new_me)
+        self._has_side_effects |= has_side_effects(self.definition.memory_class, self.definition.roots, new_me)
 
     def interpreted_player(self, values: Values, seat: int, view_buffer: ViewBuffer) -> InterpretedPlayer:
-        return InterpretedPlayer(self._copy_for(seat), values, view_buffer)
+        return InterpretedPlayer(
+            self._copy_for_tests() if seat == _TESTER else self.globals.for_game(seat), values, view_buffer
+        )
 
     def compiled_player(
         self, code: Compiled, start: Start, values: Values, seat: int, view_buffer: ViewBuffer
@@ -85,7 +93,9 @@ class LoadedStrategy:
         return ComparingPlayer(self.compiled_player(code, start, values, _TESTER, view_buffer), interpreted)
 
     def _verdict_key(self, code: Compiled) -> str:
-        return "verdict-" + object_cache.digest(map(str.encode, (code.key, self.source.digest, _compiler_digest())))
+        return "verdict-" + object_cache.digest(
+            map(str.encode, (code.key, self.source.files_digest, _compiler_digest()))
+        )
 
     def _cause(self, code: Compiled, values: Values, reason: str) -> str:
         """Machine code holds the globals of one load, and Python those of another."""

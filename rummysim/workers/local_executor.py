@@ -12,8 +12,9 @@ from typing import Any, Protocol, TypeVar
 
 from rummysim.plans.batch import Batch, Outcome
 from rummysim.plans.plan import Job
+from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.play_batch import get_ready
-from rummysim.workers.process import CapturedOutput, WorkerProcess
+from rummysim.workers.process import WorkerProcess
 from rummysim.workers.retry import play_with_retries
 from rummysim.workers.worker import Worker
 
@@ -115,6 +116,8 @@ class LocalExecutor:
         return self.run(job, play_with_retries, batch)
 
     def close(self, gently: bool) -> None:
+        for process in self._processes if gently else ():
+            process.begin_closing()
         for process in self._processes:
             process.close(gently)
         self._threads.shutdown(cancel_futures=True)

@@ -5,6 +5,7 @@ input and answers on standard output, both moved out of the reach of strategies.
 """
 
 import ctypes
+import functools
 import io
 import logging
 import mmap
@@ -13,29 +14,20 @@ import pdb
 import pickle
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from rummysim.bots.program_process import kill_process_tree
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError
 from rummysim.workers.shared_state import IDLE, SharedState
 from rummysim.workers.worker import Worker
 
-RETURNED, RAISED, LOGGED, PROMPTED = range(4)
+RETURNED, RAISED, LOGGED, PROMPTED, EXCHANGED = range(5)
 _SET_PARENT_DEATH_SIGNAL = 1
-
-
-def kill_process_tree(pid: int) -> None:
-    """Ends a worker and every program that it started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-        else:
-            os.killpg(pid, signal.SIGKILL)
 
 
 def _die_with_parent(at_once: bool) -> None:
@@ -62,8 +54,7 @@ class _Connection(logging.Handler):
             with suppress(EOFError, pickle.UnpicklingError):
                 while True:
                     self.received.put(pickle.load(self._incoming))
-            for program in list(self._worker.programs.values()):
-                program.stop(patience=0.5)
+            self._worker.programs.close()
         finally:
             kill_process_tree(os.getpid())
             os._exit(1)
@@ -94,15 +85,16 @@ def main(shared_path: str) -> None:
         os.unlink(shared_path)
     connection = _Connection(worker)
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
+    worker.programs.send_log = functools.partial(connection.send, EXCHANGED)
     sys.breakpointhook = connection.breakpoint
     log = logging.getLogger("rummysim")
     log.handlers, log.level, log.propagate = [connection], logging.INFO, False
     while True:
         function, arguments, job = connection.received.get()
-        if job:
-            worker.take(job)
-            _die_with_parent(not worker.programs and not any(s.command for s in job.plan.strategies))
         try:
+            if job:
+                worker.take(job)
+                _die_with_parent(not worker.programs and not any(s.command for s in job.plan.strategies))
             connection.send(RETURNED, function(worker, *arguments))
         except (BatchFailedError, RummysimError) as error:
             connection.send(RAISED, error)

@@ -13,15 +13,17 @@ from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError, describe_position
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player
-from rummysim.bots.programs import ProgramPlayer
 from rummysim.engine import game_loop, hand_loop, state_machine
 from rummysim.engine.game_loop import Row
 from rummysim.engine.state import Seat
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
+from rummysim.plans.game_index import locate_games
 from rummysim.records.packed_moves import pack_moves
 from rummysim.tallies import count
+from rummysim.text import printable
 from rummysim.workers.audit_and_takeover import Reruns
 from rummysim.workers.engine_buffers import EngineBuffers
+from rummysim.workers.repeat_games import find_unrepeatable
 from rummysim.workers.shared_state import LOADING, PLAYING
 from rummysim.workers.worker import Worker
 
@@ -34,7 +36,7 @@ class BatchRunner:
 
     def __init__(self, worker: Worker, batch: Batch) -> None:
         absent = frozenset(label for label, game in batch.disqualified.items() if game <= batch.start)
-        buffers = _buffers_for(worker, worker.job.token, absent)
+        buffers = _buffers_for(worker, worker.loads, absent)
         buffers.clear(worker.job, batch.disqualified)
         self._worker, self._job, self.buffers, self._batch = worker, worker.job, buffers, batch
         self._play, self._shared = worker.shared.play, worker.shared
@@ -44,6 +46,7 @@ class BatchRunner:
         self._players: dict[int, Player] = {}
         self._moves = array("q")
         self._shown: Counter[str] = Counter()
+        self._times = {entrant: [0, 0.0, 0.0] for entrant in buffers.by_python}
         self.outcome = Outcome(batch, recorded=bool(buffers.by_python))
         self._set_up()
 
@@ -89,7 +92,26 @@ class BatchRunner:
                     play.stop = min(play.stop, self._job.plan.cut_after(play.game))
         self.outcome.rows = self._rows[: play.row_count].copy()
         self.outcome.seconds = time.perf_counter() - began
+        seated = self._job.plan.entrants_in(self._batch.start, play.game) if self._times else set()
+        self.outcome.move_times = {e: (int(t[0]), t[1], t[2]) for e, t in self._times.items() if e in seated}
+        self._explain_absences()
         return self.outcome
+
+    def _explain_absences(self) -> None:
+        """Gives a reason to the forfeits of the disqualified, which the engine makes without a word."""
+        outcome, plan = self.outcome, self._job.plan
+        if not self._batch.disqualified or not len(outcome.rows):
+            return
+        entrants = locate_games(plan, outcome.start, len(outcome.rows)).entrants
+        for number, strategy in enumerate(plan.strategies):
+            if (since := self._batch.disqualified.get(strategy.label)) is not None:
+                games = outcome.start + np.flatnonzero((entrants == number).any(axis=1))
+                for game in games[games >= since].tolist():
+                    self._give_reason(game, f"{strategy.label} was disqualified")
+
+    def _give_reason(self, game: int, reason: str) -> None:
+        reasons = self.outcome.reasons
+        reasons[game] = f"{reasons[game]}; {reason}" if game in reasons else reason
 
     def _label(self, seat: int) -> str:
         return self._job.plan.strategies[self._play.seated[seat]].label
@@ -124,12 +146,15 @@ class BatchRunner:
         if known_failure and (hand.number, hand.now.move_count) >= (known_failure.hand, known_failure.move):
             self._forfeit(known_failure)
             return
+        times, beats, began = self._times.get(self._play.seated[seat]), self._shared.heartbeat, time.perf_counter()
         try:
-            if isinstance(player, ProgramPlayer) and not player.program.warm:
-                with self._shared.doing(LOADING):
-                    player.move(hand)
-            else:
-                player.move(hand)
+            player.move(hand)
+            if times and beats == self._shared.heartbeat:  # Else a program has been started within the move.
+                seconds = time.perf_counter() - began
+                times[0] += 1
+                times[1] += seconds
+                if seconds > times[2]:
+                    times[2] = seconds
         except StrategyFailedError as failed:
             self._fail(self._at_this_move(failed))
         except MiscompiledError as error:
@@ -167,8 +192,7 @@ class BatchRunner:
     def _forfeit(self, failure: Failure) -> None:
         game_loop.forfeit(self._play, failure.seat)
         self._players.pop(failure.seat, None)
-        reasons, line = self.outcome.reasons, f"{failure.strategy} {failure.reason}"
-        reasons[self._play.game] = f"{reasons[self._play.game]}; {line}" if self._play.game in reasons else line
+        self._give_reason(self._play.game, printable(f"{failure.strategy} {failure.reason}"))
         self._shown[failure.strategy] += 1
         if self._shown[failure.strategy] <= _FAILURES_IN_FULL or self._batch.replaying:
             self.outcome.failures.append(failure)
@@ -191,21 +215,37 @@ class BatchRunner:
 
 
 @functools.lru_cache(maxsize=2)
-def _buffers_for(worker: Worker, token: str, absent: frozenset[str]) -> EngineBuffers:
+def _buffers_for(worker: Worker, loads: int, absent: frozenset[str]) -> EngineBuffers:
     return EngineBuffers(worker.job, worker, absent)
 
 
 def get_ready(worker: Worker, disqualified: frozenset[str]) -> None:
     """Loads all that the job needs, so that no batch is slowed by it."""
-    _buffers_for(worker, worker.job.token, disqualified)
+    _buffers_for(worker, worker.loads, disqualified)
+
+
+def _play_soundly(worker: Worker, batch: Batch) -> BatchRunner:
+    """Plays it again if a strategy's file changed meanwhile, or if its state went from one game to the next."""
+    worker.settle()
+    while True:
+        try:
+            runner = BatchRunner(worker, batch)
+            runner.run()
+        except (BatchFailedError, MiscompiledError):
+            if worker.settle():
+                raise
+        else:
+            if worker.settle():
+                return runner
 
 
 def play_batch(worker: Worker, batch: Batch) -> Outcome:
-    player = BatchRunner(worker, batch)
-    outcome = player.run()
+    runner = _play_soundly(worker, batch)
+    outcome, counts = runner.outcome, runner.buffers
     if batch.audit_seconds or not batch.replaying:
-        outcome.audited = Reruns(worker, player.buffers).audit(outcome)
+        outcome.audited = Reruns(worker, counts).audit(outcome)
     if not batch.replaying:
-        counts = player.buffers
         outcome.tallies = count.tally(worker.job.plan, batch.start, outcome.rows, counts.habits(), counts.histograms)
+        outcome.unrepeatable = find_unrepeatable(worker, outcome)
+    outcome.opened = worker.newly_opened()
     return outcome

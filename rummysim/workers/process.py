@@ -1,6 +1,7 @@
 """The parent's side of a worker process: sends it calls, and reports a hang or a crash as a strategy's failure."""
 
 import ctypes
+import errno
 import logging
 import mmap
 import os
@@ -11,25 +12,29 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
-from rummysim import limits
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.failures import CRASH, HANG, LOAD, describe_position
+from rummysim.bots.failures import CRASH, HANG, LOAD, NO_ANSWER, describe_position
 from rummysim.bots.players import DECISION_IN
+from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
+from rummysim.engine.game_loop import START_GAME
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
 from rummysim.workers import main
-from rummysim.workers.shared_state import IDLE, LOADING, THE_MOVER, VERIFYING, SharedState
+from rummysim.workers.captured_output import CapturedOutput
+from rummysim.workers.move_clock import MoveClock
+from rummysim.workers.shared_state import IDLE, LOADING, PLAYING, REPEATING, THE_MOVER, VERIFYING, SharedState
 
 T = TypeVar("T")
 log = logging.getLogger("rummysim")
 
-LEAST_LOADING_SECONDS = 5.0
+_LEAST_TEST_SECONDS = 5.0
+_LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is replaced.
+_USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
 _FROM_OUTSIDE = {-getattr(signal, name, 15) for name in ("SIGKILL", "SIGTERM", "SIGHUP")}
@@ -38,39 +43,23 @@ _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main impor
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class CapturedOutput:
-    """What strategies print, up to a limit, until it is taken."""
-
-    def __init__(self, echo: bool = False) -> None:
-        self._echo, self._kept, self._room = echo, bytearray(), limits.LOG_MB * 2**20
-        self._logged: set[str] = set()
-        self._lock = threading.Lock()
-
-    def add(self, text: bytes) -> None:
-        if self._echo:
-            print(text.decode(errors="replace"), end="", file=sys.stderr, flush=True)
-        with self._lock:
-            self._kept += text[: self._room]
-            if 0 < self._room <= len(text):
-                self._kept += f"\n[The log stops here, at its limit of {limits.LOG_MB} MB.]\n".encode()
-            self._room = max(0, self._room - len(text))
-
-    def log_once(self, level: int, message: str) -> None:
-        """Logs a message only the first time, since every worker sends it."""
-        with self._lock:
-            is_new = message not in self._logged
-            self._logged.add(message)
-        if is_new:
-            log.log(level, "%s", message)
-
-    def take(self) -> bytes:
-        with self._lock:
-            taken, self._kept = bytes(self._kept), bytearray()
-        return taken
-
-
 class _StoppedError(Exception):
     """The worker hung or died."""
+
+
+class RepeatFailedError(Exception):
+    """It did so in a game that was only played again as a test."""
+
+
+class SampleEndedError(RummysimError):
+    """A job's `sample_seconds` are over. Its arguments are the games so far, with a guess for one that is not over."""
+
+
+def _games_so_far(shared: SharedState) -> float:
+    hand = shared.play.hand
+    hands = hand.number + min((hand.now.turn + 0.5) / _USUAL_TURNS, 0.9)
+    points = max(hand.scores[: hand.rules.players]) if hand.number else hands * _USUAL_POINTS
+    return shared.play.row_count + min(max(hands / hand.rules.max_hands, points / hand.rules.target), 1.0)
 
 
 class _Subprocess:
@@ -111,18 +100,24 @@ class _Subprocess:
             self.child.stdin.write(pickle.dumps(message))
             self.child.stdin.flush()
 
-    def answer(self, timeout: float) -> Any:
-        progress, still, polled = self.shared.progress(), 0.0, time.monotonic()
+    def answer(self, job: Job) -> Any:
+        progress, clock, sampled = self.shared.progress(), MoveClock(self.child.pid), 0.0
         while True:
             try:
                 kind, content = self.answers.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                # A long gap between polls means that this process was stopped, not that the worker was.
-                gap, polled = min(time.monotonic() - polled, 0.5), time.monotonic()
                 before, progress = progress, self.shared.progress()
-                still = still + gap if progress == before and self.shared.activity != IDLE else 0.0
-                if self.child.poll() is not None or still > self.patience(timeout):
+                if progress != before or self.shared.activity == IDLE:
+                    clock.reset()
+                clock.advance(self.patience(job))
+                if clock.stopped_seconds > _LONGEST_STOP_SECONDS:
+                    self.child.kill()
+                    self.child.wait()
+                if self.child.poll() is not None or clock.seconds > self.patience(job):
                     raise _StoppedError from None
+                sampled += _POLL_SECONDS * (self.shared.activity == PLAYING)
+                if sampled > job.sample_seconds > 0:
+                    raise SampleEndedError(_games_so_far(self.shared)) from None
                 continue
             if kind == main.RETURNED:
                 return content
@@ -130,22 +125,35 @@ class _Subprocess:
                 raise content
             if kind == main.LOGGED:
                 self._output.log_once(*content)
+            elif kind == main.EXCHANGED:
+                self._output.add_protocol(content)
             else:
                 self.send(sys.stdin.readline())
 
-    def patience(self, timeout: float) -> float:
-        return max(timeout, LEAST_LOADING_SECONDS) if self.shared.activity in (LOADING, VERIFYING) else timeout
+    def patience(self, job: Job) -> float:
+        if self.shared.activity == VERIFYING:
+            return max(job.move_timeout, _LEAST_TEST_SECONDS)
+        if self.shared.activity == REPEATING:
+            return max(job.move_timeout, job.load_timeout)
+        return job.load_timeout if self.shared.activity == LOADING else job.move_timeout
 
-    def end(self, gently: bool) -> None:
+    def close_input(self) -> None:
         assert self.child.stdin
-        if gently:
-            with suppress(OSError, subprocess.TimeoutExpired):
-                self.child.stdin.close()
-                self.child.wait(1)
-        main.kill_process_tree(self.child.pid)
-        self.child.wait()
         with suppress(OSError):
             self.child.stdin.close()
+
+    def end(self, gently: bool) -> None:
+        if gently:
+            self.close_input()
+            with suppress(subprocess.TimeoutExpired):
+                self.child.wait(1 + GRACE_SECONDS * any(self.shared.programs))
+        kill_process_tree(self.child.pid)
+        self.child.kill()
+        self.child.wait()
+        for pid in filter(None, self.shared.programs):
+            kill_process_tree(pid)
+        self.shared.programs[:] = [0] * len(self.shared.programs)
+        self.close_input()
         self._drain.join(0.5)
         with suppress(OSError):
             os.unlink(self._shared_path)
@@ -169,7 +177,7 @@ def _blame(shared: SharedState, kind: str, reason: str, job: Job) -> Failure:
             strategies[shared.running_entrant].label, *(loading if shared.activity == LOADING else (kind, reason))
         )
     # Only a program that has stopped reading can hang on being told the result of the game before.
-    game = play.game - (shared.activity != LOADING)
+    game = play.game - (play.stage == START_GAME)
     return Failure(
         strategies[shared.running_entrant].label,
         kind,
@@ -209,7 +217,9 @@ class WorkerProcess:
             try:
                 self._process = self._process or _Subprocess(self._output)
             except OSError as error:
-                raise RummysimError(f"Cannot start a worker: {error}. Try fewer --workers.") from None
+                full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOENT)
+                cure = "Free some space for temporary files, or set TMPDIR." if full else "Try fewer --workers."
+                raise RummysimError(f"Cannot start a worker: {error}. {cure}") from None
             return self._process
 
     def call(self, job: Job, function: Callable[..., T], *arguments: Any) -> T:
@@ -220,16 +230,23 @@ class WorkerProcess:
             process.send((function, arguments, job if process.token != job.token else None))
             process.token = job.token
             try:
-                answer: T = process.answer(job.move_timeout)
+                answer: T = process.answer(job)
                 return answer
+            except SampleEndedError:
+                process.end(gently=False)
+                self._process = None
+                raise
             except _StoppedError:
                 status, shared = process.child.poll(), process.shared
                 process.end(gently=False)
                 self._process = None
+            if shared.activity == REPEATING and not self._closed:
+                raise RepeatFailedError
             if status not in _FROM_OUTSIDE and not self._closed:
                 _raise_if_miscompiled(shared, status, job)
             if status is None:
-                reason = f"gave no answer within {process.patience(job.move_timeout):g} s"
+                reason = f"{NO_ANSWER} {process.patience(job):g} s"
+                reason += " of starting (--load-timeout allows more)" * (shared.activity == LOADING)
                 raise BatchFailedError(_blame(shared, HANG, reason, job))
             if shared.activity not in (IDLE, VERIFYING) and not self._closed:
                 failure = _blame(shared, CRASH, _death(status), job)
@@ -241,6 +258,13 @@ class WorkerProcess:
                 log.warning("A worker died (status %s). Its batch is being played again.", status)
         said = self._output.take().decode(errors="replace")[-2000:]
         raise RummysimError(f"Workers keep dying (status {status}). Is the machine out of memory?\n{said}".strip())
+
+    def begin_closing(self) -> None:
+        """Lets its programs start to end, so that all workers wait for theirs at once."""
+        with self._lock:
+            self._closed, process = True, self._process
+        if process:
+            process.close_input()
 
     def close(self, gently: bool = True) -> None:
         with self._lock:

@@ -7,33 +7,24 @@ from typing import Any
 
 from rummysim.plans.batch import BEFORE_PLAY, Batch, BatchFailedError, Failure, Outcome
 from rummysim.plans.plan import Job
+from rummysim.workers.disqualification import with_disqualifications
 from rummysim.workers.play_batch import play_batch
+from rummysim.workers.process import RepeatFailedError
 
 # `call(job, function, *arguments)` runs `function(worker, *arguments)` somewhere.
 Call = Callable[..., Any]
-FAILURES_TO_DISQUALIFY = 3
 
 
 def _forfeiting(batch: Batch, failure: Failure, job: Job) -> Batch:
     """The batch to play instead, in which the failure is a forfeit. It ends soon after that game."""
-    label = failure.strategy
-    counts = batch.failure_counts | {label: batch.failure_counts.get(label, 0) + 1}
     if failure.game is None:
-        return dataclasses.replace(batch, disqualified=batch.disqualified | {label: batch.start}, failure_counts=counts)
-    others = tuple(i for i in batch.known_failures if (i.game, i.seat) != (failure.game, failure.seat))
-    too_many = counts[label] >= FAILURES_TO_DISQUALIFY and not batch.replaying
-    return dataclasses.replace(
-        batch,
-        stop=min(batch.stop, job.plan.cut_after(failure.game)),
-        seconds=math.inf,
-        failure_counts=counts,
-        # A strategy that fails twice in one game forfeits it from the first move.
-        known_failures=(
-            *others,
-            failure if others == batch.known_failures else dataclasses.replace(failure, hand=BEFORE_PLAY),
-        ),
-        disqualified=batch.disqualified | ({label: failure.game + 1} if too_many else {}),
-    )
+        return dataclasses.replace(batch, disqualified=batch.disqualified | {failure.strategy: batch.start})
+    stop = min(batch.stop, job.plan.cut_after(failure.game))
+    others = [known for known in batch.known_failures if (known.game, known.seat) != (failure.game, failure.seat)]
+    if len(others) < len(batch.known_failures):  # It has failed twice in one game, which it forfeits from the start.
+        failure = dataclasses.replace(failure, hand=BEFORE_PLAY)
+    known = tuple(known for known in (*others, failure) if (known.game or 0) < stop)
+    return dataclasses.replace(batch, stop=stop, seconds=math.inf, known_failures=known)
 
 
 def play_with_retries(call: Call, job: Job, batch: Batch) -> Outcome:
@@ -41,8 +32,11 @@ def play_with_retries(call: Call, job: Job, batch: Batch) -> Outcome:
     failures: list[Failure] = []
     while batch.start < batch.stop:
         try:
-            outcome: Outcome = call(job, play_batch, batch)
+            outcome: Outcome = call(job, play_batch, batch if batch.replaying else with_disqualifications(batch))
             break
+        except RepeatFailedError:
+            batch = dataclasses.replace(batch, repeating=False)
+            continue
         except BatchFailedError as broken:
             failures.append(failure := broken.failure)
         if job.on_error == "forfeit":

@@ -9,7 +9,8 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, kind_of, move_text
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.plans.batch import BatchFailedError, Failure
-from rummysim.records.referee import Referee, would_play
+from rummysim.records.referee import would_play
+from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.shared_state import LOADING, PLAYING
 from rummysim.workers.worker import Worker
 
@@ -74,18 +75,13 @@ def _kind_of_difference(played: list[int], instead: list[int], drawing: bool) ->
 def review_game(worker: Worker, game: int, seat: int, moves: list[int], critic: int) -> Review:
     """The critic is an entrant of the job. It is shown every position that `seat` faced, in order."""
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
-    place = plan.place(game)
-    table = plan.tables[place.table]
-    referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
-    referee.install_greedy_seat()
+    referee = referee_for(plan, game)
     hand, bot, shared.in_batch = referee.hand, worker.bot(critic), False
     try:
         with shared.doing(LOADING, critic):
             player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])
-        for index, _ in enumerate(referee.replay(moves)):
+        for index, _ in enumerate(referee.replay(moves, player.hand_ended)):
             drawing = hand.phase == DRAWING
-            if not hand.now.move_count:
-                player.hand_ended(hand)
             if hand.seat != seat or not (drawing or kind_of(moves[index - 1]) <= DRAW_DISCARD):
                 continue
             count = 1

@@ -1,21 +1,19 @@
 """Cuts the games that are left into batches sized by time, and keeps an executor busy with them."""
 
 import heapq
-import logging
 import time
-from collections import Counter
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from rummysim.bots.sources import Source
 from rummysim.plans.batch import Batch, Outcome, Span
 from rummysim.plans.plan import Job
+from rummysim.workers.disqualification import Disqualifications
 from rummysim.workers.local_executor import Executor
-from rummysim.workers.retry import FAILURES_TO_DISQUALIFY
-
-log = logging.getLogger("rummysim")
 
 MOST_GAMES = 100_000  # In one batch. This bounds the memory of every process.
 MOST_RECORDED_GAMES = 8_000
+_MOST_LOGGED_GAMES = 200
 _FIRST_SECONDS = 0.25
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.5, 300.0
 # Batches last this share of the time played so far: an interruption loses little, and files grow slowly.
@@ -23,12 +21,11 @@ _SHARE_OF_ELAPSED = 1 / 30
 
 
 class Scheduler:
-    """It may serve several jobs in turn, and remembers their speed and their strategies' hangs."""
+    """It may serve several jobs in turn, and remembers their speed. It adds to `sources` what their strategies open."""
 
-    def __init__(self, executor: Executor) -> None:
-        self.executor = executor
-        self.failure_counts: Counter[str] = Counter()
-        self.disqualified: set[str] = set()
+    def __init__(self, executor: Executor, sources: dict[str, Source]) -> None:
+        self.executor, self._sources = executor, sources
+        self.disqualifications = Disqualifications()
         self.seconds = 0.0  # In play, without start-up and compiling.
         self._games_per_second = 0.0  # Of one worker.
         self._most_games = MOST_RECORDED_GAMES
@@ -44,7 +41,8 @@ class Scheduler:
     def _prepare(self, job: Job, games: int) -> None:
         self.clock()
         seconds = games / self._games_per_second if self._games_per_second else 0.0
-        self.executor.prepare(job, frozenset(self.disqualified), seconds)
+        absent = frozenset(label for label, game in self.disqualifications.since.items() if not game)
+        self.executor.prepare(job, absent, seconds)
         self._since = time.perf_counter()
 
     def _next_batch(self, job: Job, free: list[Span], slots: int, in_order: bool) -> Batch:
@@ -61,22 +59,24 @@ class Scheduler:
         else:
             size, seconds = left / slots, _FIRST_SECONDS
         size = min(size, self._most_games, max(200, start) if in_order else size)
+        size = min(size, _MOST_LOGGED_GAMES) if job.log_protocol else size
         end = min(stop, job.plan.stage(start).stop, job.plan.cut_after(start + max(int(size) - 1, 0)))
         if end < stop:
             heapq.heappush(free, (end, stop))
-        return Batch(start, end, seconds, dict.fromkeys(self.disqualified, 0), dict(self.failure_counts))
+        return self.disqualifications.informed(Batch(start, end, seconds))
 
-    def _update_estimates(self, asked: Batch, outcome: Outcome) -> None:
+    def _update_estimates(self, outcome: Outcome) -> None:
         if len(outcome.rows):
             rate = len(outcome.rows) / max(outcome.seconds, 1e-6)
             self._games_per_second = (rate + (self._games_per_second or rate)) / 2
             self._most_games = MOST_RECORDED_GAMES if outcome.recorded else MOST_GAMES
-        self.failure_counts += Counter(outcome.batch.failure_counts) - Counter(asked.failure_counts)
-        out = {label for label, count in self.failure_counts.items() if count >= FAILURES_TO_DISQUALIFY}
-        out |= set(outcome.batch.disqualified)
-        for label in sorted(out - self.disqualified):
-            log.warning("%s is disqualified: it cannot load, or it keeps hanging or crashing.", label)
-        self.disqualified |= out
+
+    def absorb(self, outcome: Outcome) -> bool:
+        """Takes in the files that it opened. False if another batch has read one of them with other content."""
+        if any(self._sources[digest].opened.contradicts(opened) for digest, opened in outcome.opened.items()):
+            return False
+        self._sources |= {d: self._sources[d].with_opened(opened) for d, opened in outcome.opened.items()}
+        return True
 
     def play(self, job: Job, spans: Iterable[Span], *, in_order: bool = False, more: int = 0) -> Generator[Outcome]:
         """Yields outcomes that cover the spans, unless one is fatal. `more` games will follow in later jobs.
@@ -86,33 +86,45 @@ class Scheduler:
         free = sorted(span for span in spans if span[0] < span[1])
         running: dict[Future[Outcome], Batch] = {}
         finished: list[Outcome] = []
+        # Whether a game counts can depend on hangs and crashes in any game before it.
+        ordered = in_order or (job.on_error == "forfeit" and not job.trusted)
+        job = job.with_sources(self._sources)
+
+        def refill(slots: int) -> None:
+            while free and len(running) < slots:
+                batch = self._next_batch(job, free, slots, in_order)
+                running[self.executor.submit(job, batch)] = batch
+
+        def is_next(outcome: Outcome) -> bool:
+            awaited = [batch.start for batch in running.values()] + [span[0] for span in free[:1]]
+            return not ordered or min(awaited, default=outcome.start) >= outcome.start
+
         if not free:
             return
         try:
             self._prepare(job, sum(stop - start for start, stop in free) + more)
             while free or running:
-                slots = self.executor.slots(job)
-                while free and len(running) < slots:
-                    batch = self._next_batch(job, free, slots, in_order)
-                    running[self.executor.submit(job, batch)] = batch
+                refill(slots := self.executor.slots(job))
                 for future in wait(running, 0.5, FIRST_COMPLETED).done:
                     batch, outcome = running.pop(future), future.result()
-                    self._update_estimates(batch, outcome)
-                    if outcome.stop < batch.stop:
-                        heapq.heappush(free, (outcome.stop, batch.stop))
-                    finished.append(outcome)
+                    self._update_estimates(outcome)
+                    sound = self.absorb(outcome)
+                    if (stop := outcome.stop if sound else batch.start) < batch.stop:
+                        heapq.heappush(free, (stop, batch.stop))
+                    finished += [outcome] * sound
                     if slots == 1 and free and job.trusted:
                         self._prepare(job, sum(stop - start for start, stop in free) + more)
-                # Refill before the caller stores anything, so that no worker waits for the disk.
-                while free and slots > 1 and len(running) < slots and not any(done.fatal for done in finished):
-                    batch = self._next_batch(job, free, slots, in_order)
-                    running[self.executor.submit(job, batch)] = batch
+                job, ready = job.with_sources(self._sources), []
                 finished.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))
-                awaited = min(
-                    [batch.start for batch in running.values()] + [span[0] for span in free[:1]], default=None
-                )
-                while finished and not (in_order and awaited is not None and awaited < finished[0].start):
-                    yield (outcome := finished.pop(0))
+                while finished and is_next(finished[0]):
+                    if self.disqualifications.accept(outcome := finished.pop(0), job.plan):
+                        ready.append(outcome)
+                    else:
+                        heapq.heappush(free, (outcome.start, outcome.stop))
+                if slots > 1 and not any(done.fatal for done in (*ready, *finished)):
+                    refill(slots)  # Before the caller stores anything, so that no worker waits for the disk.
+                for outcome in ready:
+                    yield outcome
                     if outcome.fatal:
                         return
         finally:

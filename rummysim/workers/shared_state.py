@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes import Structure
+from ctypes import Structure, c_int64
+from typing import Annotated
 
 from rummysim.engine.game_loop import Schedule
 from rummysim.native.decorators import record
 
-# What the worker is doing. There is no time limit on IDLE. VERIFYING is the test of machine code against Python.
-IDLE, LOADING, PLAYING, VERIFYING = range(4)
+# What the worker is doing. There is no time limit on IDLE. VERIFYING is the test of machine code against Python,
+# and REPEATING that of whether a strategy makes the same moves again.
+IDLE, LOADING, PLAYING, VERIFYING, REPEATING = range(5)
 THE_MOVER = -1
+MOST_PROGRAMS = 12  # That a worker keeps running.
 
 
 @record
@@ -18,6 +21,7 @@ class SharedState(Structure):
     running_entrant: int  # The entrant whose code runs, or THE_MOVER.
     in_batch: int
     heartbeat: int
+    programs: Annotated[list[int], c_int64 * MOST_PROGRAMS]  # Their process ids, so that the parent can end them.
     play: Schedule
 
     def progress(self) -> tuple[int, ...]:

@@ -111,4 +111,4 @@ class Comparison(Run):
         return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain
 
 
-RESULTS = Comparison
+RESULTS, SETTINGS = Comparison, CompareSettings

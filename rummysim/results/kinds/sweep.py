@@ -96,4 +96,4 @@ class Sweep(Run):
         return whole | {"games": self.contents.games, "points": points}
 
 
-RESULTS = Sweep
+RESULTS, SETTINGS = Sweep, SweepSettings

@@ -160,7 +160,8 @@ class Tournament(Run):
     def to_dict(self) -> dict[str, Any]:
         result = super().to_dict()
         absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
-        absent |= dict.fromkeys(["win_rate", *AVERAGES, "elo", "rank", "rank_range"]) | {"disqualified": True}
+        absent |= dict.fromkeys(["win_rate", *AVERAGES, "elo", "rank", "rank_range", "seconds_a_move"])
+        absent |= {"disqualified": True, "compiled": False}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
         result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.settings.entrants]
         extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
@@ -168,4 +169,4 @@ class Tournament(Run):
         return result | extras | {"cycles": self.cycles, "nash": self.nash}
 
 
-RESULTS = Tournament
+RESULTS, SETTINGS = Tournament, TournamentSettings

@@ -69,6 +69,9 @@ def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_gam
 
 
 class _Comparison(Study):
+    def workload(self, manifest: Manifest, so_far: Comparison | None = None) -> tuple[Plan, int, int]:
+        return (manifest.plan, 0, 0) if so_far and so_far.verdict != "undecided" else super().workload(manifest, so_far)
+
     def play(self, runner: Runner) -> None:
         """Boards count in their order, and the run ends at the look that decides, whatever the batches were."""
         manifest, contents = runner.folder.manifest, runner.contents

@@ -136,9 +136,9 @@ def _with_gauntlet(specs: list[StrategySpec], gauntlet: Any) -> tuple[list[Strat
     return specs, specs[-1].label, specs[-1].text
 
 
-def _disqualify_unreadable(pool: WorkerPool, unreadable: dict[str, str]) -> None:
-    for label, why in unreadable.items():
-        if pool.on_error == "stop":
+def _disqualify_unreadable(pool: WorkerPool, field: Field) -> None:
+    for label, why in (field.unreadable | field.passed_over).items():
+        if pool.on_error == "stop" and label in field.unreadable:
             raise InputError(why)
         log.warning("%s is disqualified. %s", label, why)
         pool.unloadable[label] = Failure(label, LOAD, f"could not be read: {why.rstrip('.')}")
@@ -169,7 +169,7 @@ def plan_tournament(
         words += ["--anchor", anchor := label]
     options.rules.cards_dealt(seats)
     _check_size(_Lineups(len(specs), seats, frozenset([0] if gauntlet else [])), each)
-    _disqualify_unreadable(pool, field.unreadable)
+    _disqualify_unreadable(pool, field)
     strategies = tuple(s for s in pool.load(specs) if s.label not in pool.unloadable)
     if gauntlet in pool.unloadable:
         raise StrategyError(f"There is no gauntlet without {gauntlet}. {pool.unloadable[gauntlet].in_full()}")
@@ -183,7 +183,7 @@ def plan_tournament(
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32
     plan = Plan(options.seed, rounds, strategies, (options.rules,), tables, groups)
     size = ["--games", rounds * tables[0].games] if each else ["--total-games", budget]
-    settings = TournamentSettings([*labels, *field.unreadable], not each, gauntlet, anchor)
+    settings = TournamentSettings([*labels, *field.unreadable, *field.passed_over], not each, gauntlet, anchor)
     return new_manifest(pool, "tournament", plan, [*words, *size], settings)
 
 

@@ -1,0 +1,130 @@
+"""Finds the strategies in a folder of submissions, and accounts for what else is in it."""
+
+import ast
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rummysim import limits
+from rummysim.bots.find_class import DECISIONS, looks_like_a_strategy
+from rummysim.bots.mentioned_files import syntax_tree
+from rummysim.bots.sources import SCRIPT_SUFFIXES, is_file, python_source
+from rummysim.errors import InputError
+from rummysim.files import read_bytes
+from rummysim.tomlfiles import read_toml
+
+_CURES = {
+    ".ipynb": "is a notebook. Save its code as a .py file",
+    **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".rar", ".7z"), "is an archive. Unpack it"),
+    **dict.fromkeys(
+        (SCRIPT_SUFFIXES | {".c", ".cpp", ".cc", ".cs", ".rs", ".kt", ".class"}) - {".py"},
+        'may be a program. Enter it with a .toml file beside it that says strategy = "exec:COMMAND"',
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Submissions:
+    strategies: list[Path]  # Broken ones too, but not their helpers and tests.
+    passed_over: dict[str, str]  # By name, what looks like a submission but cannot be entered, and why.
+    without_code: list[str]  # The other folders in it that have no strategy.
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        skipped = {"manifest.json", "pyvenv.cfg"} & set(names)
+        folders[:] = (
+            [] if skipped else sorted(name for name in folders if name[0] not in "._" and name != "node_modules")
+        )
+        paths = (Path(parent, name) for name in ([] if skipped else sorted(names)) if not name.startswith("."))
+        found += [path for path in paths if path.suffix.lower() in (*_CURES, ".py", ".toml") and is_file(path)]
+        if sum(path.suffix.lower() in (".py", ".toml") for path in found) > 10 * limits.ENTRANTS:
+            raise InputError(f"{folder} holds more bots than the limit of {limits.ENTRANTS} entrants.")
+    return found
+
+
+def _strategy_line(path: Path) -> str | None:
+    """That of a TOML file: None if it is some other file, and empty if it cannot be read."""
+    try:
+        return str(table["strategy"]).strip() if "strategy" in (table := read_toml(path)) else None
+    except InputError:
+        return ""
+
+
+def _statements(path: Path) -> list[ast.AST]:
+    with suppress(InputError):
+        return list((syntax_tree(read_bytes(path, limits.STRATEGY_FILE_MB)) or ast.Module([], [])).body)
+    return []
+
+
+def _defines_a_decision(path: Path) -> bool:
+    return any(
+        (isinstance(node, ast.FunctionDef) and node.name in DECISIONS)
+        or (isinstance(node, ast.ClassDef) and looks_like_a_strategy(node))
+        for node in _statements(path)
+    )
+
+
+def _imported_names(path: Path) -> set[str]:
+    nodes = [
+        node for top in _statements(path) for node in ast.walk(top) if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    dotted = [f"{getattr(node, 'module', '')}.{alias.name}" for node in nodes for alias in node.names]
+    return {part for name in dotted for part in name.split(".")}
+
+
+def _parts_of_programs(lines: dict[Path, str]) -> set[Path]:
+    """The files that the commands of TOML files name, with their helpers."""
+    parts = set()
+    for path, line in lines.items():
+        with suppress(ValueError, InputError):
+            for named in (path.parent / word for word in shlex.split(line[5:]) if is_file(path.parent / word)):
+                names = python_source(named).files if named.suffix.lower() == ".py" else [named.name]
+                parts |= {Path(os.path.normpath(named.parent / name)) for name in names}
+    return parts
+
+
+def _helpers(folder: Path, modules: list[Path]) -> set[Path]:
+    """Modules that are no strategy, and that another file of the same submission uses."""
+    used, imported = set[Path](), dict[str, set[str]]()
+    team = {path: "" if path.parent == folder else path.relative_to(folder).parts[0] for path in modules}
+    for path in modules:
+        if path.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20:
+            used |= {path.parent / name for name in python_source(path).files if name != path.name}
+            imported.setdefault(team[path], set()).update(_imported_names(path) - {path.stem})
+    elsewhere = {
+        p for p in modules if p.parent != folder and p.stem in imported.get(team[p], set()) | imported.get("", set())
+    }
+    return {path for path in (used | elsewhere).intersection(modules) if not _defines_a_decision(path)}
+
+
+def find_submissions(folder: Path) -> Submissions:
+    files = _files_in(folder)
+    entered = [path for path in files if not path.name.startswith(("_", "test_"))]
+    lines = {p: line for p in entered if p.suffix.lower() == ".toml" and (line := _strategy_line(p)) is not None}
+    programs = {path: line for path, line in lines.items() if line.lower().startswith("exec:")}
+    modules, parts = [path for path in entered if path.suffix.lower() == ".py"], _parts_of_programs(programs)
+    used = _helpers(folder, modules) | {path for path in files if Path(os.path.normpath(path)) in parts}
+    strategies = [path for path in entered if path in lines or (path in modules and path not in used)]
+    passed_over = {}
+    if not any(path.parent == folder for path in programs):
+        stems = {path.stem for path in strategies if path.parent == folder}
+        loose = [p for p in entered if p.parent == folder and p.suffix.lower() in _CURES and p.stem not in stems]
+        passed_over = {path.name: f"{path.name} {_CURES[path.suffix.lower()]}." for path in loose if path not in used}
+    without_code = []
+    for team in sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"):
+        if not any(team in path.parents for path in (*strategies, *used)):
+            own = [path for path in files if team in path.parents and path.suffix.lower() != ".toml"]
+            if own:
+                cure = _CURES.get(own[0].suffix.lower(), "is not entered, since its name starts with _ or test_")
+                passed_over[team.name] = f"{own[0].relative_to(folder).as_posix()} {cure}."
+            elif not any(team.glob("*/manifest.json")) and not (team / "pyvenv.cfg").exists():
+                without_code.append(team.name)
+    if not strategies:
+        raise InputError(
+            " ".join([f"There are no .py or .toml strategies in {folder}.", *list(passed_over.values())[:3]])
+        )
+    return Submissions(strategies, passed_over, without_code)

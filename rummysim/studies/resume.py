@@ -1,0 +1,170 @@
+"""`resume`: goes on with a stored run, makes it longer, or gives it more entrants."""
+
+import dataclasses
+import logging
+from typing import Any, Unpack
+
+from rummysim.bots.failures import NO_ANSWER
+from rummysim.bots.naming import StrategySpec, name_entrants, tell_apart
+from rummysim.errors import InputError, StrategyError
+from rummysim.plans.batch import Failure
+from rummysim.plans.plan import Entrant
+from rummysim.results.load import folder_path, open_folder
+from rummysim.results.run import Run
+from rummysim.store.folder import Contents, RunFolder, locked
+from rummysim.store.manifest import Manifest, SourceEntry, existing_run
+from rummysim.studies.old_runs import refuse_miscompiled_games
+from rummysim.studies.options import GAMES, PathName, PlayOptions, read_options
+from rummysim.studies.replay import Replayer
+from rummysim.studies.runner import Runner, study_of
+from rummysim.studies.study import with_resume_note
+from rummysim.studies.worker_pool import WorkerPool
+from rummysim.values import canonical, show
+from rummysim.workers.file_watch import changed_notice, check_uncopied
+
+log = logging.getLogger("rummysim")
+_FIRST_LOAD_TIMEOUT = 5.0  # The least, in runs that do not state theirs.
+
+
+def _extended(folder: RunFolder, manifest: Manifest, games: int | str | None) -> Manifest:
+    """`games` means what it did when the run began: all games, those of each table or point, or a budget."""
+    if games is None:
+        return manifest
+    study, wanted = study_of(manifest), GAMES.read("games", games)
+    if wanted <= (planned := study.size(manifest)) - study.size_step(manifest):
+        raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
+    return manifest if wanted <= planned else study.extended(manifest, wanted)
+
+
+def _with(pool: WorkerPool, manifest: Manifest, specs: list[StrategySpec]) -> Manifest:
+    entrants = pool.load(specs)
+    entrants = [entrant for entrant in entrants if entrant.label not in pool.unloadable]
+    labels, sources = {s.label for s in entrants}, {s.source: SourceEntry.of(pool.sources[s.source]) for s in entrants}
+    return dataclasses.replace(
+        study_of(manifest).with_entrants(manifest, entrants),
+        sources=sources | manifest.sources,
+        excluded={label: why for label, why in manifest.excluded.items() if label not in labels},
+        unloaded={label: entrant for label, entrant in manifest.unloaded.items() if label not in labels},
+    )
+
+
+def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[StrategySpec], list[str]]:
+    """Those that are not in the run yet, with labels that go with its own; and their names on the command line."""
+    field, playing = name_entrants(given), {entrant.label: entrant for entrant in manifest.plan.strategies}
+    for label, why in (field.unreadable | field.passed_over).items():
+        log.warning("%s is not added. %s", label, why)
+    old, fresh = [StrategySpec(label, pool.sources[entrant.source]) for label, entrant in playing.items()], []
+    for spec in field.specs:
+        if any(_is_entered_as(pool, spec, entrant) for entrant in playing.values()):
+            log.warning("%s is in the run already.", spec.text)
+        else:
+            fresh.append(spec)
+    labels = [*playing, *manifest.excluded]
+    return tell_apart([*old, *(_with_folder(spec, labels) for spec in fresh)])[len(old) :], field.words
+
+
+def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bool:
+    known, source = pool.sources[entrant.source], spec.source
+    if (known.home, known.files_digest, entrant.command) != (source.home, source.files_digest, spec.command):
+        return False
+    names = [label.partition("#")[0].rpartition("/")[2] for label in (spec.label, entrant.label)]
+    values = {canonical(name): show(value) for name, value in entrant.parameters.items()}
+    alike = all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())
+    return names[0] == names[1] and alike and not known.changed()
+
+
+def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:
+    """A file called bot.py joins team1/bot and team2/bot under the name of its folder."""
+    if spec.path and "/" not in spec.label and any(label.endswith(f"/{spec.label}") for label in labels):
+        return dataclasses.replace(spec, label=f"{spec.path.parent.name}/{spec.label}", path=None)
+    return dataclasses.replace(spec, path=None)
+
+
+def _with_added(pool: WorkerPool, manifest: Manifest, given: Any) -> Manifest:
+    if given is None or given == []:
+        return manifest
+    if not study_of(manifest).takes_newcomers:
+        raise InputError(f"Only a tournament takes new entrants, and this is a run of `{manifest.kind}`.")
+    specs, words = _newcomers(pool, manifest, given)
+    larger = _with(pool, manifest, specs)
+    if specs and all(spec.label in pool.unloadable for spec in specs):
+        raise StrategyError(f"Nothing was added. {pool.unloadable[specs[0].label].in_full()}")
+    note = with_resume_note(manifest.command, *(part for word in words for part in ("--add", word)))
+    return dataclasses.replace(larger, command=note) if specs else manifest
+
+
+def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:
+    """What could not load may now have more time, or a library that it lacked."""
+    specs = [
+        StrategySpec(label, pool.sources[e.source], dict(e.parameters), admitted=True)
+        for label, e in manifest.unloaded.items()
+    ]
+    cured = [spec for spec, answer in zip(specs, pool.inspect(specs), strict=True) if not isinstance(answer, Failure)]
+    for spec in cured:
+        log.warning("%s loads now, so it plays.", spec.label)
+    return _with(pool, manifest, cured) if cured else manifest
+
+
+def revised(pool: WorkerPool, folder: RunFolder, games: int | str | None, add: Any) -> Manifest:
+    """The manifest with which the run goes on. The pool has adopted the folder."""
+    manifest = _with_second_tries(pool, _with_added(pool, folder.manifest, add))
+    return dataclasses.replace(_extended(folder, manifest, games), **pool.settings)
+
+
+def _check_sources(pool: WorkerPool, manifest: Manifest) -> None:
+    """Refuses now, while the folder is unchanged, what the workers would refuse."""
+    specs: list[StrategySpec] = []
+    for entrant in {s.source: s for s in reversed(manifest.plan.strategies)}.values():
+        check_uncopied(entrant.label, source := pool.sources[entrant.source])
+        if not manifest.sources[entrant.source].bundled and source.home.exists() and source.changed():
+            log.warning("%s", changed_notice(entrant.label, source))
+        specs += [StrategySpec(entrant.label, source, admitted=True)] * source.opened.loaded
+    pool.inspect(specs, compile=False)
+
+
+def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set[str]:
+    """Those who gave no answer in time, but do with the longer limit that has been given."""
+    manifest, found = folder.manifest, set()
+    load_timeout = manifest.load_timeout or max(manifest.move_timeout, _FIRST_LOAD_TIMEOUT)
+    if pool.move_timeout > manifest.move_timeout or pool.load_timeout > load_timeout:
+        replayer = Replayer(pool, Run(folder, contents))
+        for label, late in {f.strategy: f for f in reversed(contents.failures) if NO_ANSWER in f.reason}.items():
+            again = [] if late.game is None else replayer.play_again(late.game)[2]
+            if not any(failure.strategy == label and NO_ANSWER in failure.reason for failure in again):
+                log.warning("%s answers in time now, so the games that it forfeited are played again.", label)
+                found.add(label)
+    return found
+
+
+def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: Any = None) -> Run:
+    with locked(path := existing_run(folder_path(path))):
+        folder = open_folder(path)
+        manifest, study = folder.manifest, study_of(folder.manifest)
+        pool.adopt(folder)
+        contents = folder.read()  # A folder with foreign batches is refused before anything in it changes.
+        refuse_miscompiled_games(pool, folder, contents)
+        _check_sources(pool, manifest)
+        latest, punctual = revised(pool, folder, games, add), _in_time_now(pool, folder, contents)
+        void = [batch for batch in contents.batches if not punctual.isdisjoint([*batch.strikes, *batch.barred])]
+        if manifest.plan.fingerprint not in latest.plan.fingerprints:
+            study.prepare_extension(folder)
+            void = contents.batches
+        folder.drop_batches(void)
+        folder.manifest = latest
+        folder.keep_sources(pool.sources)
+        folder.update()
+        return Runner(pool, folder).complete(folder.read() if void else contents)
+
+
+def resume(path: PathName, games: int | str | None = None, *, add: Any = None, **options: Unpack[PlayOptions]) -> Run:
+    """Finishes a run, extends it to `games`, or adds entrants to a tournament. This runs the strategies that it holds.
+
+    >>> first = rummysim.simulate(["heuristic", "greedy"], 100, out="short")
+    >>> len(rummysim.resume("short", games=300).games)
+    300
+    """
+    given = options | {"seed": options.get("seed") is not None}  # 0 is a seed too.
+    if fixed := [key for key in ("seed", "rules", "out", "deals", "tallies_only") if given.get(key)]:
+        raise InputError(f"A run keeps its {fixed[0]}: games played otherwise would not be part of it.")
+    with WorkerPool(read_options(options)) as pool:
+        return resume_run(pool, path, games, add)

@@ -1,0 +1,56 @@
+"""Times a strategy that has not answered, without the time in which the machine did not let it run."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_LOOKS = 10  # At the system's list of processes, within one time limit.
+_LEAST_SHARE = 0.02  # Of the time for which it could run, in case the system does not count processor time.
+
+
+def _fields(path: Path) -> list[str]:
+    """Those of a `stat` file in /proc, from the state on."""
+    with suppress(OSError):
+        return path.read_bytes().rpartition(b")")[2].decode().split()
+    return []
+
+
+def _activity(session: int) -> tuple[set[str], float]:
+    """The states of a session's threads, and the processor time of its processes. Only Linux says."""
+    states, ticks = set(), 0
+    with suppress(OSError):
+        for pid in filter(str.isdecimal, os.listdir("/proc")):
+            with suppress(OSError, IndexError, ValueError):
+                if os.getsid(int(pid)) == session:
+                    ticks += sum(map(int, _fields(Path("/proc", pid, "stat"))[11:15]))
+                    states |= {state for task in Path("/proc", pid).glob("task/*/stat") for state in _fields(task)[:1]}
+    return states, ticks / os.sysconf("SC_CLK_TCK") if states else 0.0
+
+
+class MoveClock:
+    """A worker leads a session, which holds its programs too."""
+
+    def __init__(self, session: int) -> None:
+        self._session = session
+        self.reset()
+
+    def reset(self) -> None:
+        self.seconds = self.stopped_seconds = self._pending = 0.0
+        self._used: float | None = None
+        self._polled = time.monotonic()
+
+    def advance(self, limit: float) -> None:
+        # A long gap between polls means that this process was stopped, not that the worker was.
+        now = time.monotonic()
+        self._pending, self._polled = self._pending + min(now - self._polled, 0.5), now
+        if self._pending < min(limit / _LOOKS, 1):
+            return
+        (states, used), gap, self._pending = _activity(self._session), self._pending, 0.0
+        worked, self._used = 0.0 if self._used is None else min(max(used - self._used, 0), gap), used
+        if "R" in states:
+            self.seconds += max(worked, gap * _LEAST_SHARE)
+        elif states & {"T", "t"}:
+            self.seconds, self.stopped_seconds = self.seconds + worked, self.stopped_seconds + gap
+        else:
+            self.seconds += gap

@@ -1,0 +1,175 @@
+"""A run plays from its own copy of what its strategies read, and no state passes from game to game unnoticed."""
+
+import shutil
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+import rummysim
+from rummysim.workers.seat_globals import SeatGlobals
+
+OPTIONS = {"seed": 1, "workers": 1, "rules": {"max_hands": 1}}
+CHOICE = "def discard(view):\n    return max(view.allowed, key=lambda card: {} * card.points)"
+HEAD = "import importlib, os, sys\nfrom pathlib import Path\nHERE = Path(__file__).parent\n"
+# How the bot gets its weight, and the file that holds it.
+READERS = {
+    "a subfolder": ("W = int((HERE / 'data' / 'w.txt').read_text())", "W", "team/data/w.txt"),
+    "a folder above": ("W = int((HERE.parent / 'shared' / 'w.txt').read_text())", "W", "shared/w.txt"),
+    "a move": ("", "int((HERE / 'data' / f'{chr(119)}.txt').read_text())", "team/data/w.txt"),
+    "the search path": ("sys.path.append(str(HERE.parent / 'lib'))\nfrom helper import W", "W", "lib/helper.py"),
+    "an absolute search path": ("sys.path.append(START + '/lib')\nfrom helper import W", "W", "lib/helper.py"),
+    "a name worked out": ("W = importlib.import_module('HELPER'.lower()).W", "W", "team/helper.py"),
+}
+
+
+def put_weight(write, path, weight):
+    write(path, f"W = {weight}" if path.endswith(".py") else str(weight), api=False)
+
+
+def reader(write, top, weight="W", name="team/bot.py"):
+    return write(name, f"{HEAD}START = {str(Path.cwd())!r}\n{top}\n{CHOICE.format(weight)}")
+
+
+def games_of(bot, games=20, **options):
+    return rummysim.simulate([("bot", bot), "greedy"], games, **OPTIONS | options).games
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("plain") / "bot.py"
+    path.write_text(CHOICE.format(1))
+    return games_of(path)
+
+
+@pytest.mark.parametrize("way", READERS)
+def test_a_file_that_is_edited_before_resume_is_not_mixed_in(write, undisturbed, way):
+    top, weight, path = READERS[way]
+    put_weight(write, path, 1)
+    games_of(reader(write, top, weight), 4, out="run")
+    put_weight(write, path, -1)
+    assert rummysim.resume("run", 12, workers=1).games.equals(undisturbed[:12])
+    for folder in {"team", Path(path).parts[0]}:
+        shutil.rmtree(folder)
+    assert rummysim.resume("run", 20, workers=1).games.equals(undisturbed)
+
+
+def test_a_file_that_is_edited_in_play_is_not_mixed_in(write, undisturbed, caplog):
+    def edit():
+        while not any(Path("run").glob("tallies/*.parquet")):
+            time.sleep(0.01)
+        Path("team/data/w.txt").write_text("-1")
+
+    put_weight(write, "team/data/w.txt", 1)
+    threading.Thread(target=edit, daemon=True).start()
+    bot = reader(write, "import time", "(time.sleep(0.0005) or int((HERE / 'data' / 'w.txt').read_text()))")
+    assert games_of(bot, workers=2, out="run").equals(undisturbed) and "data/w.txt has changed" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("top", "path", "later"),
+    [
+        ("W = int(open(START + '/w.txt').read())", "w.txt", "w.txt"),
+        ("W = int((HERE / '.secrets' / 'w').read_text())", "team/.secrets/w", "team/.secrets/w"),
+        ("W = int(max(HERE.glob('w*.txt')).read_text())", "team/w1.txt", "team/w2.txt"),
+    ],
+    ids=["an absolute path", "a hidden file", "a new file"],
+)
+def test_a_change_that_no_copy_can_cover_is_refused(cli, write, top, path, later):
+    put_weight(write, path, 1)
+    games_of(reader(write, top), 4, out="run")
+    put_weight(write, later, -1)
+    assert "never mixed" in cli("resume run --games 20", status=2).err
+    assert rummysim.load("run").complete and not any(Path("run").rglob(".secrets"))
+
+
+def test_bots_with_the_same_text_and_other_data_are_other_bots(write):
+    for team, weight in (("good", 1), ("bad", -1)):
+        put_weight(write, f"class/{team}/data/w.txt", weight)
+        reader(write, READERS["a subfolder"][0], name=f"class/{team}/bot.py")
+    summary = rummysim.tournament("class", 200, seed=1, workers=1).summary
+    assert summary.loc["good/bot", "ci_low"] > 0.5
+
+
+def test_runs_whose_data_differ_are_not_pooled(write):
+    bot = reader(write, READERS["a subfolder"][0])
+    for seed, weight in ((1, 1), (2, -1), (3, 1)):
+        put_weight(write, "team/data/w.txt", weight)
+        games_of(bot, 4, seed=seed, out=f"run{seed}")
+    assert "Runs 1 and 3 have the same" in rummysim.write_report(["run1", "run2", "run3"], "all.md").read_text("utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a program's files are guessed")
+def test_a_program_goes_on_with_its_own_copy_of_its_other_files(program, write):
+    write("team/parts/brain.py", "pick = max", api=False)
+    write("team/notes.txt", "Not read.")
+    (bot,) = program("team/bot.py", start="from parts.brain import pick", discard="pick")
+    whole = games_of(bot)
+    games_of(bot, 4, out="run")
+    assert {path.name for path in Path("run/sources").rglob("*.*")} == {"bot.py", "brain.py", "greedy.py"}
+    write("team/parts/brain.py", "pick = min", api=False)
+    assert rummysim.resume("run", 12, workers=1).games.equals(whole[:12])
+    write("team/bot.py", "broken")
+    assert rummysim.resume("run", 20, workers=1).games.equals(whole)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a program's files are guessed")
+def test_a_program_that_goes_round_its_copy_is_refused(program, write):
+    write("brain.py", "pick = max", api=False)
+    (bot,) = program(start=f"sys.path.insert(0, {str(Path.cwd())!r}); from brain import pick", discard="pick")
+    games_of(bot, 4, out="run")
+    write("brain.py", "pick = min  # Edited.", api=False)
+    with pytest.raises(rummysim.InputError, match=r"brain\.py.*never mixed"):
+        rummysim.resume("run", 20, workers=1)
+
+
+STATEFUL = {
+    "a generator of its own": ("import random\nRNG = random.Random(42)", "RNG.random() - 0.3"),
+    "an object": ("import collections\nQ = collections.deque([1, 1, 1, 1, -1])\nturn = Q.rotate", "(turn() or Q[0])"),
+    "a rare change": ("S = [1]\nflip = lambda: S.insert(0, -S[0])", "((view.top_is_rare and flip()) or S[0])"),
+}
+
+
+@pytest.mark.parametrize("way", STATEFUL)
+def test_state_in_globals_is_reset_for_each_game(write, way):
+    top, weight = STATEFUL[way]
+    bot = reader(write, top, f"({weight.replace('view.top_is_rare', 'view.upcard.rank == 3')})")
+    games_of(bot, 10, out="run")
+    resumed = rummysim.resume("run", 40, workers=2)
+    assert resumed.games.equals(games_of(bot, 40)) and not resumed.to_dict()["not_repeatable"]
+
+
+def test_a_change_that_is_found_late_voids_the_games_since_the_last_look(monkeypatch):
+    class Loaded:
+        def __init__(self):
+            self.roots = []
+
+    monkeypatch.setattr("rummysim.workers.seat_globals._SHARE_OF_TIME", 1e-12)
+    seats = SeatGlobals(Loaded)
+    assert seats.for_game(0) is seats.for_game(0) is not seats.for_game(1) and seats.settle()
+    seats.for_game(0).roots.append("left behind")
+    assert seats.for_game(0).roots and not seats.settle()
+    assert not seats.for_game(0).roots and seats.settle()
+
+
+UNREPEATABLE = {
+    "the clock": ("import time", "(time.perf_counter_ns() % 1999 - 999)", "made other moves"),
+    "a library": ("", "(setattr(os, 'n', getattr(os, 'n', 0) + 1) or hash(str(os.n)))", "made other moves"),
+    "random": ("import random", "random.random()", "random numbers"),
+    "a file": ("F = HERE / 'n'\nF.touch()", "F.write_text(F.read_text()[:9] + 'x')", "also writes"),
+}
+
+
+@pytest.mark.parametrize("way", UNREPEATABLE)
+def test_state_that_cannot_be_reset_is_a_warning_that_stays_with_the_run(cli, write, way):
+    top, weight, words = UNREPEATABLE[way]
+    games_of(reader(write, top, weight), 4, out="run")
+    assert words in rummysim.load("run").to_dict()["not_repeatable"]["bot"] and words in cli("resume run").out
+
+
+def test_a_program_that_remembers_games_is_noticed_in_a_longer_run(program):
+    start = "games = 0; pick = lambda *a, **k: (min if games > 1 else max)(*a, **k)"
+    (bot,) = program(start=start, on_message="games += asked['type'] == 'game'; time.sleep(0.005)", discard="pick")
+    assert "--restart-programs" in rummysim.simulate([bot, "greedy"], 24, **OPTIONS).to_dict()["not_repeatable"]["bot"]
