@@ -1,3 +1,17 @@
-from rummysim.cli.main import main
+"""Starts the command. It takes Ctrl-C in hand before anything slow is imported."""
 
-main()
+import os
+import signal
+from typing import NoReturn
+
+
+def main() -> NoReturn:
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: os._exit(130))  # There is nothing to tidy yet.
+    from rummysim.cli import main as command
+
+    command.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,17 +1,16 @@
 """The `rummysim` command. Its modules import heavy libraries only once the input has been found sound."""
 
+import errno
 import io
 import os
-import signal
 import sys
-from contextlib import suppress
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from rummysim.cli import bot_commands, play_command, result_commands
+from rummysim.cli import bot_commands, interrupts, play_command, result_commands
 from rummysim.cli.options import Command
-from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr
+from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
 from rummysim.errors import RummysimError
 from rummysim.kinds import KINDS, module_of
 from rummysim.values import canonical
@@ -52,30 +51,54 @@ def _options(
     log_to_stderr()
 
 
+def _cannot_go_on(error: OSError) -> int:
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    what = f"Cannot use {error.filename}" if error.filename else "Cannot write the output" if full else "Stopped"
+    if error.errno != errno.EPIPE:
+        complain(f"{what}: {error.strerror or error}.{' Free some space.' * full}")
+    return 1
+
+
 def run(arguments: list[str]) -> int:
     """Returns the exit status."""
     try:
-        app(arguments, prog_name="rummysim")
+        try:
+            app(arguments, prog_name="rummysim")
+        finally:
+            sys.stdout.flush()
     except SystemExit as ending:
         return int(ending.code or 0)
     except RummysimError as error:
         complain(str(error))
         return error.exit_status
-    except KeyboardInterrupt:
+    except OSError as error:
+        return _cannot_go_on(error)
+    except BaseException as error:
+        if not (isinstance(error, KeyboardInterrupt) or interrupts.requested):
+            raise
         return INTERRUPTED
     return 0
 
 
 def main() -> NoReturn:
+    for name in ("stdout", "stderr"):  # Either may have been closed.
+        setattr(sys, name, getattr(sys, name) or io.StringIO())
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # SIGTERM, as a batch system sends it, acts like Ctrl-C. A background job starts with SIGINT ignored.
-    for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, signal.default_int_handler)
     # The matrices here are small, and starting a thread for each core only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = run(sys.argv[1:])
-    with suppress(OSError):
-        sys.stdout.flush()
+    silence_dask()
+    try:
+        interrupts.take_interrupts()
+        status = run(sys.argv[1:])
+        interrupts.ignore_interrupts()
+    except KeyboardInterrupt:
+        interrupts.ignore_interrupts()
+        status = INTERRUPTED
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try once more as it ends, and print a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)

@@ -2,7 +2,9 @@
 
 import json
 import logging
+import os
 import sys
+from contextlib import suppress
 
 from rummysim.text import printable
 
@@ -10,7 +12,8 @@ INTERRUPTED = 130
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    with suppress(OSError):  # A notice is not worth ending a run for.
+        print(printable(text), file=sys.stderr, flush=True)
 
 
 def complain(text: str) -> None:
@@ -34,3 +37,15 @@ def log_to_stderr() -> None:
     log = logging.getLogger("rummysim")
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
+
+
+def silence_dask() -> None:
+    """It logs a traceback for each failure that it also raises. It reads these settings when it is imported."""
+    os.environ.setdefault(
+        "DASK_LOGGING",
+        repr(
+            dict.fromkeys(
+                ["distributed", "distributed.client", "tornado", "tornado.application", "asyncio"], "critical"
+            )
+        ),
+    )
