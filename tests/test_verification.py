@@ -47,7 +47,7 @@ def test_a_first_compile_is_tested_and_the_verdict_kept(cli, planted):
     assert "bot runs interpreted" in first.err and "at bot.py, line 13" in first.err and "Hand 1, turn" in first.err
     assert rows == play(cli, "simulate", bot, "plain", "--games 20 --interpret")[1]
     verdicts = {path: path.read_bytes() for path in cache_folder().glob("verdict-*.bin") if path not in earlier}
-    reason = textwrap.dedent(first.err.partition("slower.\n")[2]).strip()
+    reason = textwrap.dedent(first.err.partition("slower.\n")[2].partition("\nbot ")[0]).strip()
     (kept,) = (path for path, content in verdicts.items() if content.endswith(reason.encode()))
     object_cache.store(kept.stem, b"as the cache has it")
     assert "as the cache has it" in play(cli, "simulate", bot, "second", "--games 2")[0].err
