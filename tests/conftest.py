@@ -1,3 +1,4 @@
+import compileall
 import json
 import logging
 import shlex
@@ -10,12 +11,19 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import rummysim
 from rummysim.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Hundreds of workers are started, and under PYTHONDONTWRITEBYTECODE each would compile the package anew."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(rummysim.__file__).parent, quiet=2)
 
 
 def _refuse(constant):
@@ -40,6 +48,12 @@ class Done:
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def on_one_worker(monkeypatch):
+    """The tests share the cores out among themselves. Those that need several workers ask for them."""
+    monkeypatch.setattr("rummysim.studies.worker_pool.usable_cores", lambda: 1)
 
 
 def _words(command):
