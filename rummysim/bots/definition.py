@@ -79,8 +79,12 @@ class Definition:
 
     @property
     def roots(self) -> list[Any]:
-        """All of its code can be reached from these."""
-        return [self.memory_class, *(decision.function for decision in self.decisions.values())]
+        """All of its code and its state can be reached from these."""
+        return [
+            self.memory_class,
+            self.environment.variables,
+            *(decision.function for decision in self.decisions.values()),
+        ]
 
     def _class_members(self) -> dict[str, Any]:
         bases = reversed(self.memory_class.__mro__)

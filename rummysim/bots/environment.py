@@ -1,8 +1,11 @@
 """While a bot's code runs, the process is as if the bot had been started from its own folder. Then it is put back."""
 
+import contextvars
 import importlib
 import os
-from collections.abc import Callable
+import sys
+import warnings
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -15,20 +18,50 @@ from rummysim.bots.sources import Source, is_file
 T = TypeVar("T")
 
 
+def _set_variables(values: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Returns the old values."""
+    before = {name: os.environ.get(name) for name in values}
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    return before
+
+
 class Environment:
-    """That of a strategy without files. `access` collects the files that it opens."""
+    """That of a strategy without files. `access` collects the files that it opens.
+
+    Bots share a process, so each has its own filters of warnings, recursion limit and variables of the environment,
+    and its own context, in which NumPy and `decimal` keep their settings.
+    """
 
     def __init__(self, access: FileAccess | None = None) -> None:
-        self._access = access
+        self._access, self._context = access, contextvars.copy_context()
+        self._filters: Any = list(warnings.filters)
+        self._depth = 0
+        self.variables: dict[str, str | None] = {}
         if access:
             start_listening()
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        listener.access = self._access
-        try:
+        if not self._access:  # It is not in a worker.
             return function(*arguments)
+        filters, depth = warnings.filters, sys.getrecursionlimit()
+        if self._depth:
+            sys.setrecursionlimit(self._depth)
+        others = self.variables and _set_variables(self.variables)
+        warnings.filters, listener.access = self._filters, self._access
+        try:
+            return self._context.run(function, *arguments)
         finally:
-            listener.access = None
+            listener.access, self._filters, warnings.filters = None, warnings.filters, filters
+            if sys.getrecursionlimit() != depth:
+                self._depth = sys.getrecursionlimit()
+                sys.setrecursionlimit(depth)
+            if others or listener.variables:
+                changed, listener.variables = listener.variables | (others or {}), {}
+                self.variables.update(_set_variables(changed))
 
 
 class FileEnvironment(Environment):
@@ -36,10 +69,15 @@ class FileEnvironment(Environment):
         """With no working folder, the bot stays in that of the process."""
         super().__init__(access)
         self._source, self._working_folder = source, working_folder
+        self._spare_folder: str | None = None  # Its own, while it has shown no need of that.
         self.importer = PrivateImporter(source, source.folder)
 
     def load(self) -> ModuleType:
-        return self.run(self._load)
+        arguments, sys.argv = sys.argv, sys.argv if self._source.is_bundled else [self._source.main]
+        try:
+            return self.run(self._load)
+        finally:
+            sys.argv = arguments
 
     def _load(self) -> ModuleType:
         module = self.importer.main()
@@ -47,7 +85,7 @@ class FileEnvironment(Environment):
         if any(b"chdir" in content for name, content in self._source.files.items() if name.endswith(".py")):
             self._working_folder = _current_folder()
         elif not self._source.has_data:
-            self._working_folder = None
+            self._working_folder, self._spare_folder = None, self._working_folder
         return module
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -56,15 +94,20 @@ class FileEnvironment(Environment):
         if folder and before and before != folder:
             os.chdir(folder)
         self.importer.show()
-        listener.access = self._access
+        listener.folder = self._spare_folder
         try:
-            return function(*arguments)
+            return super().run(function, *arguments)
         except FileNotFoundError as error:
             _name_the_cure(error)
             raise
+        except (AttributeError, ImportError) as error:
+            _name_the_shadow(error, self._source.folder)
+            raise
         finally:
-            listener.access = None
             self.importer.hide()
+            listener.folder = None
+            if listener.left_folder:
+                before, listener.left_folder = listener.left_folder, None
             if before:
                 os.chdir(before)
 
@@ -82,6 +125,14 @@ def _name_the_cure(error: FileNotFoundError) -> None:
         error.args = (f"{error.args[0]} ({cure})",)
     elif isinstance(error.filename, str | os.PathLike) and not os.path.isabs(error.filename):
         error.strerror = f"{error.strerror} ({cure})"
+
+
+def _name_the_shadow(error: AttributeError | ImportError, folder: Path) -> None:
+    name = error.name if isinstance(error, ImportError) else getattr(error.obj, "__name__", None)
+    if name in sys.stdlib_module_names and is_file(folder / f"{name}.py"):
+        error.args = (f"{error} (Python's own {name} comes first; give {name}.py another name)",)
+        if isinstance(error, ImportError):
+            error.msg = error.args[0]
 
 
 def _own_folder(source: Source) -> str | None:

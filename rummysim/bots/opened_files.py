@@ -1,4 +1,4 @@
-"""Sees which files a strategy in Python opens, through the interpreter's audit hook."""
+"""Sees which files a strategy in Python opens, and which variables it sets, through the interpreter's audit hook."""
 
 import functools
 import hashlib
@@ -26,7 +26,7 @@ _SYSTEM = (
     "/usr/share",
     "/System",
 )
-_EVENTS = frozenset({"open", "os.rename", "sqlite3.connect"})
+_EVENTS = frozenset({"open", "os.rename", "sqlite3.connect", "os.putenv", "os.unsetenv"})
 
 Stamp = tuple[int, ...] | None
 
@@ -79,10 +79,18 @@ class FileAccess:
     def __init__(self) -> None:
         self.reads: dict[Path, Stamp] = {}  # With the state of each when it was first opened.
         self.writes: set[Path] = set()
+        self.updates: dict[Path, Stamp] = {}  # Opened to read and write, which it may never do.
 
     def read(self, path: Path) -> None:
         if (path := source_of(path)) not in self.reads and not is_library(path):
             self.reads[path] = stamp_of(path)
+
+    def take_writes(self) -> set[Path]:
+        for path, stamp in self.updates.items():
+            if stamp_of(path) != stamp:
+                self.write(path)
+        writes, self.writes, self.updates = self.writes, set(), {}
+        return writes
 
     def write(self, path: Path) -> None:
         if "__pycache__" not in path.parts and not is_library(path):
@@ -91,18 +99,38 @@ class FileAccess:
 
 class _Listener:
     access: FileAccess | None = None  # That of the strategy whose code is running.
+    folder: str | None = None  # Its own, if that is not the working folder.
+    left_folder: str | None = None  # The working folder, once it has been changed to that.
+    variables: dict[str, str | None]  # What it has changed in the environment, with the old values.
 
 
 listener = _Listener()
+listener.variables = {}
+
+
+def _enter_own_folder(name: str) -> None:
+    """To change folders for every move would be slow, so it waits until the bot reads a file there."""
+    if listener.folder and not os.path.isabs(name) and os.path.isfile(os.path.join(listener.folder, name)):
+        listener.left_folder = os.getcwd()
+        os.chdir(listener.folder)
+        listener.folder = None
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _EVENTS and (access := listener.access):
         with suppress(TypeError, ValueError, OSError):  # It may be a descriptor, or no path at all.
-            path = Path(os.path.abspath(os.fsdecode(arguments[event == "os.rename"])))
+            name = os.fsdecode(arguments[event == "os.rename"])
+            if event.endswith("env"):
+                listener.variables.setdefault(name, os.environ.get(name))
+                return
             flags = {"os.rename": os.O_WRONLY, "sqlite3.connect": 0}.get(event, arguments[-1])
-            if flags & (os.O_WRONLY | os.O_RDWR):
+            if not flags & (os.O_WRONLY | os.O_TRUNC):
+                _enter_own_folder(name)
+            path = Path(os.path.abspath(name))
+            if flags & (os.O_WRONLY | os.O_TRUNC):
                 access.write(path)
+            elif flags & os.O_RDWR:
+                access.updates.setdefault(path, stamp_of(path))
             if not flags & (os.O_WRONLY | os.O_TRUNC):
                 access.read(path)
 

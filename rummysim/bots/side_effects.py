@@ -1,10 +1,13 @@
 """A digest of all the data that a bot's code can reach, which shows whether running that code has changed any."""
 
+import functools
+import gc
 import hashlib
+import itertools
 import pickle
 import random
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType, GeneratorType, ModuleType, SimpleNamespace
@@ -14,6 +17,10 @@ import numpy as np
 
 from rummysim.bots.compiler import classes
 from rummysim.bots.compiler.frames import Origin
+from rummysim.native.decorators import Value
+
+_CACHE = type(functools.cache(len))
+_MOST_CACHED_WATCHED = 200
 
 
 class _StatePickler(pickle.Pickler):
@@ -23,6 +30,7 @@ class _StatePickler(pickle.Pickler):
         self.hash = hashlib.sha256()
         super().__init__(SimpleNamespace(write=self.hash.update), 4)
         self._seen: set[int] = set()
+        self.caches: list[Any] = []
 
     def _contents(self, thing: Any) -> Any:
         if isinstance(thing, FunctionType) and classes.origin_of(thing) is Origin.BOT:
@@ -39,6 +47,12 @@ class _StatePickler(pickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if thing is tuple:
             return NotImplemented
+        if isinstance(thing, _CACHE) and id(thing) not in self._seen:
+            self._seen.add(id(thing))
+            self.caches.append(thing)
+            return tuple, (), (id(thing), thing.__wrapped__)
+        if isinstance(thing, _CACHE):
+            return tuple, (), (id(thing),)
         if type(thing) is np.ndarray and thing.flags.c_contiguous and not thing.dtype.hasobject:
             return tuple, (), (thing.shape, zlib.crc32(thing.reshape(-1).view(np.uint8).data))
         if isinstance(thing, GeneratorType) and thing.gi_frame:
@@ -57,13 +71,32 @@ def _public(names: Any) -> dict[str, Any]:
     return {name: value for name, value in names.items() if not name.startswith(("__", "_abc"))}
 
 
-def state_of(roots: list[Any]) -> bytes:
-    """Empty if the data cannot be walked."""
+def _results_in(cache: Any) -> list[Any]:
+    """Only the garbage collector can look inside: it gives any linked results, then the table, then the rest."""
+    parts = gc.get_referents(cache)
+    function = next(place for place in reversed(range(len(parts))) if parts[place] is cache.__wrapped__)
+    tables = [part for part in parts[function - 1 :] if type(part) is dict and part is not vars(cache)]
+    linked = [part for part in parts[:function] if not any(part is table for table in tables)]
+    return linked if cache.cache_parameters()["maxsize"] else [result for table in tables for result in table.values()]
+
+
+def cached_results(caches: list[Any]) -> Iterator[Any]:
+    """The first results that can change, of functions under `functools.cache`. To fill such a cache is no state."""
+    results = (result for cache in caches for result in _results_in(cache))
+    plain = (int, float, str, bytes, tuple, frozenset, type(None), Value)
+    changeable = (r for r in itertools.islice(results, 100_000) if not (callable(r) or isinstance(r, plain)))
+    return itertools.islice(changeable, _MOST_CACHED_WATCHED)
+
+
+def state_of(roots: list[Any], caches: list[Any] | None = None) -> bytes:
+    """Empty if the data cannot be walked. It adds the cached functions that it meets to `caches`."""
     pickler = _StatePickler()
     try:
         pickler.dump(roots)
     except (RecursionError, RuntimeError):  # It is too deep, or a thread is changing it.
         return b""
+    if caches is not None:
+        caches += pickler.caches
     return pickler.hash.digest()
 
 

@@ -23,8 +23,9 @@ def _refusal(label: str, path: Path, what: str, cure: str = "Restore it") -> Inp
 
 
 def changed_notice(label: str, source: Source) -> str:
-    names = listed(source.changed() or ["A file"])
-    return f"{names} has changed since the run began. {label} goes on with the run's own copy."
+    names = source.changed() or ["A file"]
+    verb = "has" if len(names) == 1 else "have"
+    return f"{listed(names)} {verb} changed since the run began. {label} goes on with the run's own copy."
 
 
 def check_uncopied(label: str, source: Source) -> None:
@@ -42,6 +43,7 @@ class FileWatch:
         self.has_written = False  # In a game.
         self.rewrites = ""  # A file that it both reads and writes in games.
         self.has_neighbours = False  # It is a program, and other entrants read files in its folder.
+        self.written_once: set[str] = set()  # Files that a program reads, and that changed in its first game.
         self._own: set[str] = set()  # What it has written.
         self._read: set[str] = set()
         self._read_in_copy: set[str] = set()
@@ -126,11 +128,15 @@ class FileWatch:
 
     def settle(self, *, loading: bool = False) -> bool:
         """Takes in what it has opened. False if a file has changed, so that what it did since is void."""
-        reads, writes, copy = self.access.reads, self.access.writes, self.source.copy
-        self.access.reads, self.access.writes = {}, set()
+        reads, writes, copy = self.access.reads, self.access.take_writes(), self.source.copy
+        self.access.reads = {}
         written = {self._name_of(path) for path in writes if is_file(path)} - {""}
         if not self.source.main:  # Whoever writes to a program's own script, it is not the program.
             written -= self.source.files.keys()
+            # A watch on a folder cannot tell who writes. An editor will not do so again at the next start.
+            if doubtful := written & set(map(self._name_of, reads)) - self.opened.written - self.written_once:
+                self.written_once |= doubtful
+                return False
         self._own |= written
         self._read_in_copy |= {self._name_of(path) for path in reads if copy and path in copy.files}
         self.has_written |= bool(written) and not loading

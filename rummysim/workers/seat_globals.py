@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from rummysim.bots.definition import Definition
-from rummysim.bots.side_effects import state_of
+from rummysim.bots.side_effects import cached_results, state_of
 
 _SHARE_OF_TIME = 0.02  # For comparing globals between games. At the end of a batch they are compared in any case.
+_MOST_RESULTS_KEPT = 2000
 
 
 @dataclass
@@ -16,6 +18,16 @@ class _Copy:
     state: bytes  # As it was loaded.
     games: int = 0  # Since that was last compared.
     due: float = 0.0
+    results: dict[int, tuple[Any, bytes]] = field(default_factory=dict)  # Cached ones, by id, as they were first seen.
+
+    def has_changed_a_result(self, caches: list[Any]) -> bool:
+        for result in cached_results(caches):
+            state = state_of([result])
+            if self.results.setdefault(id(result), (result, state))[1] != state:
+                return True
+        if len(self.results) > _MOST_RESULTS_KEPT:
+            self.results.clear()
+        return False
 
 
 class SeatGlobals:
@@ -26,9 +38,11 @@ class SeatGlobals:
         self._leaked = False  # Some game may have begun with what another left behind.
 
     def _compare(self, copy: _Copy) -> None:
-        began = time.perf_counter()
-        if copy.games and state_of(copy.definition.roots) != copy.state:
+        began, caches = time.perf_counter(), list[Any]()
+        if copy.games and state_of(copy.definition.roots, caches) != copy.state:
             self.stateful, self._leaked = True, self._leaked or copy.games > 1
+        elif copy.has_changed_a_result(caches):
+            self.stateful = self._leaked = True
         copy.games, copy.due = 0, began + (time.perf_counter() - began) / _SHARE_OF_TIME
 
     def _compare_all(self) -> None:

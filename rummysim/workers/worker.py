@@ -128,6 +128,7 @@ class Worker:
             raise
         old = self._forget(digest)
         new = self.files[digest] = FileWatch(old.label, dataclasses.replace(old.source, opened=old.opened))
+        new.written_once = old.written_once
         if new.source.copy and not old.source.copy:
             log.warning("%s", changed_notice(old.label, new.source))
         return False
