@@ -18,6 +18,8 @@ HEAD = "import importlib, os, sys\nfrom pathlib import Path\nHERE = Path(__file_
 READERS = {
     "a subfolder": ("W = int((HERE / 'data' / 'w.txt').read_text())", "W", "team/data/w.txt"),
     "a folder above": ("W = int((HERE.parent / 'shared' / 'w.txt').read_text())", "W", "shared/w.txt"),
+    "open for updates": ("W = int(open(chr(119) + '.txt', 'r+').read())", "W", "team/w.txt"),
+    "a bare name in a move": ("", "int(open(chr(119) + '.txt').read())", "team/w.txt"),
     "a move": ("", "int((HERE / 'data' / f'{chr(119)}.txt').read_text())", "team/data/w.txt"),
     "the search path": ("sys.path.append(str(HERE.parent / 'lib'))\nfrom helper import W", "W", "lib/helper.py"),
     "an absolute search path": ("sys.path.append(START + '/lib')\nfrom helper import W", "W", "lib/helper.py"),
@@ -125,9 +127,26 @@ def test_a_program_that_goes_round_its_copy_is_refused(program, write):
         rummysim.resume("run", 20, workers=1)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a program's files are guessed")
+def test_an_edit_in_a_programs_first_game_is_not_mixed_in(program, write):
+    write("team/brain.py", "pick = min", api=False)
+    # Its first process stands in for the editor.
+    edit = "pick is min and open('team/brain.py', 'w').write('pick = max  # Edited.')"
+    (bot,) = program("team/bot.py", start=f"from brain import pick; {edit}", discard="pick")
+    run = rummysim.simulate([("bot", bot), "greedy"], 6, restart_programs=True, out="run", **OPTIONS)
+    assert run.games.equals(games_of(bot, 6)) and not run.to_dict()["not_repeatable"]
+    assert any(Path("run/sources").rglob("brain.py"))
+
+
 STATEFUL = {
     "a generator of its own": ("import random\nRNG = random.Random(42)", "RNG.random() - 0.3"),
     "an object": ("import collections\nQ = collections.deque([1, 1, 1, 1, -1])\nturn = Q.rotate", "(turn() or Q[0])"),
+    "the environment": ("E = os.environ", "(E.update(N=E.get('N', '')[:300] + 'x') or 200 - len(E['N']))"),
+    "a cached list": ("import functools\nbox = functools.cache(lambda: [])", "(box().append(1) or 200 - len(box()))"),
+    "a bounded cache": (
+        "import functools\nbox = functools.lru_cache(lambda: {})",
+        "200 - box().setdefault(len(box()), len(box()))",
+    ),
     "a rare change": ("S = [1]\nflip = lambda: S.insert(0, -S[0])", "((view.top_is_rare and flip()) or S[0])"),
 }
 
@@ -139,6 +158,46 @@ def test_state_in_globals_is_reset_for_each_game(write, way):
     games_of(bot, 10, out="run")
     resumed = rummysim.resume("run", 40, workers=2)
     assert resumed.games.equals(games_of(bot, 40)) and not resumed.to_dict()["not_repeatable"]
+
+
+def test_a_cache_that_only_fills_is_no_state(write, caplog, undisturbed):
+    top = "from functools import *\nweights = cache(lambda hand: [1])\nfew = lru_cache(9)(lambda hand: {0: 1})"
+    assert games_of(reader(write, top, "weights(view.hand)[0] * few(view.hand)[0]"), interpret=True).equals(undisturbed)
+    assert "keeps state" not in caplog.text
+
+
+SPOILERS = {
+    "warnings": ("import warnings\nwarnings.simplefilter('error')", "import warnings", "(warnings.warn('old') or 1)"),
+    "NumPy": ("import numpy\nnumpy.seterr(all='raise')", "import numpy", "numpy.sign(numpy.float64(1) / 0)"),
+    "the environment": ("os.environ.setdefault('W', '-1')", "os.environ.setdefault('W', '1')", "int(os.environ['W'])"),
+    "recursion": ("sys.setrecursionlimit(200)", "deep = lambda n: deep(n - 1) if n else 1", "deep(400)"),
+    "arguments": ("", "import argparse\nargparse.ArgumentParser().parse_args()", "1"),
+}
+
+
+@pytest.mark.parametrize("way", SPOILERS)
+def test_a_bots_settings_are_its_own(write, way):
+    spoiler, top, weight = SPOILERS[way]
+    bots = reader(write, spoiler, "1", "a/first.py"), reader(write, top, weight, "b/second.py")
+    summary = rummysim.simulate(bots, 20, interpret=True, **OPTIONS).summary
+    assert summary["win_rate"].tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("interpret", [False, True])
+def test_resume_refuses_a_bot_that_plays_otherwise_for_a_reason_unseen(write, interpret):
+    write("team/on", "")
+    games_of(reader(write, "W = 1 if (HERE / f'o{chr(110)}').exists() else -1", "W"), 4, out="run", interpret=interpret)
+    Path("team/on").unlink()
+    with pytest.raises(rummysim.InputError, match="bot depends on something that has changed"):
+        rummysim.resume("run", 20, workers=1)
+    write("team/on", "")
+    assert len(rummysim.resume("run", 20, workers=1).games) == 20
+
+
+def test_a_helper_with_the_name_of_a_standard_module_is_pointed_out(write):
+    write("team/statistics.py", "W = 1")
+    with pytest.raises(rummysim.StrategyError, match=r"give statistics\.py another name"):
+        games_of(reader(write, "from statistics import W"))
 
 
 def test_a_change_that_is_found_late_voids_the_games_since_the_last_look(monkeypatch):

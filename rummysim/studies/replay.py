@@ -142,7 +142,17 @@ class Replayer:
             record["differs_from_run"] = True
         return Replay(record, failures, differs, row is not None)
 
-    def _games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
+    def has_drifted(self, game: int) -> bool:
+        """Whether it now goes otherwise than it is stored, and the same way twice: else it is just not repeatable."""
+        if not (row := self._row(game)) or row["forfeited_seats"]:
+            return False
+        if not row["moves"]:
+            first = self.replay(game)
+            return first.differs and not first.failures and first.record == self.replay(game).record
+        moves, forfeited, _ = self.play_again(game)
+        return not forfeited and moves != unpack_moves(row["moves"]) and moves == self.play_again(game)[0]
+
+    def games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
         """(game, seat) for an entrant's first games: one a board, in changing seats."""
         plan, label = self._plan, self._run.labels[entrants[0]]
         tables = [number for number, table in enumerate(plan.tables) if not set(entrants).isdisjoint(table.entrants)]
@@ -163,7 +173,7 @@ class Replayer:
         (other,) = pool.load([name_strategy(critic)])
         job = pool.job(dataclasses.replace(self._plan, strategies=(*self._plan.strategies, other)))
         played = []
-        for game, seat in self._games_of(entrants, games):
+        for game, seat in self.games_of(entrants, games):
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
                 played.append((game, seat, moves))

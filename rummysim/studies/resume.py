@@ -13,7 +13,7 @@ from rummysim.results.load import folder_path, open_folder
 from rummysim.results.run import Run
 from rummysim.store.folder import Contents, RunFolder, locked
 from rummysim.store.manifest import Manifest, SourceEntry, existing_run
-from rummysim.studies.old_runs import refuse_miscompiled_games
+from rummysim.studies.drift import refuse_drift
 from rummysim.studies.options import GAMES, PathName, PlayOptions, read_options
 from rummysim.studies.replay import Replayer
 from rummysim.studies.runner import Runner, study_of
@@ -142,8 +142,9 @@ def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: A
         manifest, study = folder.manifest, study_of(folder.manifest)
         pool.adopt(folder)
         contents = folder.read()  # A folder with foreign batches is refused before anything in it changes.
-        refuse_miscompiled_games(pool, folder, contents)
         _check_sources(pool, manifest)
+        if games is not None or add or contents.games < manifest.plan.games:
+            refuse_drift(pool, folder, contents)
         latest, punctual = revised(pool, folder, games, add), _in_time_now(pool, folder, contents)
         void = [batch for batch in contents.batches if not punctual.isdisjoint([*batch.strikes, *batch.barred])]
         if manifest.plan.fingerprint not in latest.plan.fingerprints:
