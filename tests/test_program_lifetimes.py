@@ -71,6 +71,20 @@ def test_a_restart_ends_a_wrappers_children(cli, write):
     assert forfeits(done) == len(pids()) == 2 and not any(map(running, pids()))
 
 
+def test_a_killed_command_leaves_no_child_of_a_wrapper(program, write):
+    engine = program(on_message="time.sleep(0.01)")[0].removeprefix("exec:")
+    write("run.sh", f"sleep 99 &\necho $! >> pids\n{engine}")
+    command = [sys.executable, "-m", "rummysim", "simulate", "exec:sh run.sh", "greedy", "--rule", "max_hands=1"]
+    with subprocess.Popen([*command, "--workers", "1"], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(Path().glob("runs/*/tallies/*")):
+            time.sleep(0.05)
+        process.kill()
+    deadline = time.monotonic() + 15
+    while any(map(running, pids())) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert pids() and not any(map(running, pids()))
+
+
 def test_a_program_has_time_to_save_and_then_finds_what_it_saved(cli, program):
     bot = program(start="seen = open('learned').read()", end="time.sleep(1); open('learned', 'w').write(seen + '+')")
     Path("learned").write_text("")

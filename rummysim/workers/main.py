@@ -20,7 +20,7 @@ import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from rummysim.bots.program_process import kill_process_tree
+from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError
 from rummysim.workers.shared_state import IDLE, SharedState
@@ -47,7 +47,8 @@ class _Connection(logging.Handler):
         self.received: queue.SimpleQueue[Any] = queue.SimpleQueue()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def _listen(self) -> None:
         try:
@@ -56,12 +57,17 @@ class _Connection(logging.Handler):
                     self.received.put(pickle.load(self._incoming))
             self._worker.programs.close()
         finally:
-            kill_process_tree(os.getpid())
+            for pid in (*filter(None, self._worker.shared.programs), os.getpid()):
+                kill_process_tree(pid)
             os._exit(1)
 
     def send(self, kind: int, content: Any) -> None:
-        self._outgoing.write(pickle.dumps((kind, content)))
-        self._outgoing.flush()
+        try:
+            self._outgoing.write(pickle.dumps((kind, content)))
+            self._outgoing.flush()
+        except BrokenPipeError:  # The parent has gone, and the other thread is ending the programs.
+            self._listener.join(2 * GRACE_SECONDS)
+            raise
 
     def emit(self, record: logging.LogRecord) -> None:
         self.send(LOGGED, (record.levelno, record.getMessage()))
