@@ -79,13 +79,11 @@ def param(
 
 def declare(name: str, given: object) -> Parameter:
     """A program's parameter, from its strategy file: a table of `param`'s arguments, or a bare value."""
-    if isinstance(given, bool | str) or (isinstance(given, int | float) and abs(given) <= _UNBOUNDED):
-        return Parameter(
-            given,
-            Range(bool) if type(given) is bool else Range(type(given), -_UNBOUNDED, _UNBOUNDED),
-            "",
-            type(given) is bool,
-        )
+    if isinstance(given, bool | str | int | float):
+        if not isinstance(given, str) and not abs(given) <= _UNBOUNDED:
+            raise InputError(f"{name} is past the limit of {_UNBOUNDED:,}. Put it in quotes to send it as text.")
+        allowed = Range(bool) if type(given) is bool else Range(type(given), -_UNBOUNDED, _UNBOUNDED)
+        return Parameter(given, allowed, "", False)
     known = ["default", "low", "high", "about", "tuned", "log", "choices"]
     if not isinstance(given, dict) or "default" not in (given := unique_keys(given)):
         raise InputError(f"{name} needs a value, or a table like {{ default = 0.5, low = 0, high = 1 }}.")
