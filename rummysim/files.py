@@ -39,13 +39,20 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode:
             os.fsync(file.fileno())
 
 
+def cure_for_no_room(error: OSError) -> str:
+    """Empty for an error of another kind."""
+    if error.errno == errno.EFBIG:
+        return "Raise the limit on the size of files (ulimit -f)."
+    return "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+
+
 @contextmanager
 def explaining(action: str, path: Path) -> Iterator[None]:
     """Turns a failure to read or write a file that the user named into a message."""
     try:
         yield
     except OSError as error:
-        cure = "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Check the path."
+        cure = cure_for_no_room(error) or "Check the path."
         raise InputError(f"Cannot {action} {path}: {error.strerror or error}. {cure}") from None
 
 

@@ -173,7 +173,7 @@ class ProgramPlayer(Player):
         """`game` is the content of the message that begins it."""
         self.program, self._seat, self._told = program, game["seat"], 0
         self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next that does.
-        self._answered = False
+        self._answered, self._last_move = False, -1
         self._planned: tuple[int, ...] = ()  # The rest of a turn that it has answered at once.
 
     def _ask(self, hand: Hand) -> tuple[int, ...]:
@@ -200,7 +200,10 @@ class ProgramPlayer(Player):
         self._planned = moves[1:]
         if fault := state_machine.apply(hand, moves[0]):
             self.program.spoiled = True  # It may have answered twice.
-            raise illegal(moves[0], fault)
+            failure = illegal(moves[0], fault)
+            repeated = moves[0] == self._last_move
+            raise StrategyFailedError(ILLEGAL, failure.reason + "; did it print its last answer twice?" * repeated)
+        self._last_move = moves[0]
 
     def take_back(self, move_count: int) -> None:
         self._told, self._planned = min(self._told, move_count), ()

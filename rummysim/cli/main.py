@@ -12,6 +12,7 @@ from rummysim.cli import bot_commands, interrupts, play_command, result_commands
 from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
 from rummysim.errors import RummysimError
+from rummysim.files import cure_for_no_room
 from rummysim.kinds import KINDS, module_of
 from rummysim.values import canonical
 from rummysim.version import VERSION
@@ -52,10 +53,10 @@ def _options(
 
 
 def _cannot_go_on(error: OSError) -> int:
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    what = f"Cannot use {error.filename}" if error.filename else "Cannot write the output" if full else "Stopped"
+    cure = cure_for_no_room(error)
+    what = f"Cannot use {error.filename}" if error.filename else "Cannot write the output" if cure else "Stopped"
     if error.errno != errno.EPIPE:
-        complain(f"{what}: {error.strerror or error}.{' Free some space.' * full}")
+        complain(f"{what}: {error.strerror or error}. {cure}".rstrip())
     return 1
 
 

@@ -56,7 +56,10 @@ def _move_times(run: Run) -> list[Section]:
         rows += [[run.labels[entrant], mode, f"{moves:,}", moment(seconds / moves), moment(longest)]] if moves else []
     blocks: list[Block] = [
         Grid(["strategy", "runs as", "moves", "time a move", "longest"], rows, (0, 1)),
-        Paragraph("This is time on the clock, without loading and starting. Compiled strategies are not timed."),
+        Paragraph(
+            "This is time on the clock. It leaves out loading, a program's first answer and moves that failed. "
+            "Compiled strategies are not timed."
+        ),
     ]
     return [Section("Time", blocks, brief=1)] if rows else []
 

@@ -15,7 +15,7 @@ import filelock
 from rummysim import limits
 from rummysim.bots.sources import Source
 from rummysim.errors import InputError, RummysimError
-from rummysim.files import PARTIAL_SUFFIX, explaining, lock_for
+from rummysim.files import PARTIAL_SUFFIX, cure_for_no_room, explaining, lock_for
 from rummysim.plans.batch import Failure, MoveTimes, Outcome, Span, add_times, joined
 from rummysim.store import batch_files
 from rummysim.store.batch_files import GAMES, TALLIES, DamagedError, StoredBatch
@@ -132,7 +132,8 @@ class RunFolder:
         try:
             yield
         except OSError as error:
-            raise RummysimError(f"Cannot write to {self.path}: {error.strerror or error}. Free some space.") from None
+            cure = cure_for_no_room(error) or "Check the folder."
+            raise RummysimError(f"Cannot write to {self.path}: {error.strerror or error}. {cure}") from None
 
     def create(self) -> None:
         if (self.path / MANIFEST).exists():  # Another process has taken the folder since it was checked.

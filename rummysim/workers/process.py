@@ -22,6 +22,7 @@ from rummysim.bots.players import DECISION_IN
 from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
 from rummysim.engine.game_loop import START_GAME
 from rummysim.errors import RummysimError
+from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
 from rummysim.workers import main
@@ -217,9 +218,9 @@ class WorkerProcess:
             try:
                 self._process = self._process or _Subprocess(self._output)
             except OSError as error:
-                full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOENT)
-                cure = "Free some space for temporary files, or set TMPDIR." if full else "Try fewer --workers."
-                raise RummysimError(f"Cannot start a worker: {error}. {cure}") from None
+                full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.ENOENT)
+                cure = "Free some space for temporary files, or set TMPDIR." if full else cure_for_no_room(error)
+                raise RummysimError(f"Cannot start a worker: {error}. {cure or 'Try fewer --workers.'}") from None
             return self._process
 
     def call(self, job: Job, function: Callable[..., T], *arguments: Any) -> T:

@@ -131,7 +131,11 @@ class _TournamentReport(Report[Tournament]):
             lines = [f"{run.label_at(first)} comes first of {len(run.rated)}."]
         else:
             lines = [f"{run.label_at(first)} comes first of {len(run.rated)}, at {rating} over {_anchor_of(run)}."]
-        lead = f"{listed(rivals)} is within the noise" if rivals else "every other entrant is clear"
+        lead = (
+            f"{listed(rivals)} is within the noise, when all comparisons are allowed for at once"
+            if rivals
+            else "every other entrant is clear"
+        )
         lines.append(f"Its lead over {lead}.")
         if run.cycles:
             lines.append(f"No ranking tells the whole story here: {_ring_text(run.cycles[0])}.")

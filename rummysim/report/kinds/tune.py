@@ -83,11 +83,13 @@ class _TuningReport(Report[Tuning]):
         after = f"{PERCENT.in_words(run.after, 'of games')} against {league}, on boards that the search never saw"
         if target is not None:
             miss = abs(run.after.value - target)
-            lines = [f"Calibrated for {target:.1%}, {label} wins {after}."]
+            missed = miss > 0.02 and run.after.differs_from(target)
+            start = f"The target of {target:.1%} was missed:" if missed else f"Calibrated for {target:.1%},"
+            lines = [f"{start} {label} wins {after}."]
             if run.kept_old:
                 lines.append(f"The old values are nearer, at {PERCENT.value(run.before)}. {_KEPT}")
-            elif miss > 0.02 and run.after.differs_from(target):
-                lines.append("The target was missed. It may be out of reach of these parameters, or need more games.")
+            elif missed:
+                lines.append("It may be out of reach of these parameters, or need more games.")
             return lines
         if run.gain.above(0):
             gain = f"Tuning gained {POINTS.in_words(run.gain, 'points of win rate')}."
