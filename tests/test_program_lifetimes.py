@@ -101,7 +101,8 @@ def test_restart_programs_gives_each_game_a_process_on_resuming_too(cli, program
     assert len(set(pids())) == 6 and "--restart-programs" in rummysim.load("run").manifest.command
 
 
-def test_only_so_many_idle_programs_stay(cli, program):
+def test_only_so_many_idle_programs_stay(cli, program, write):
+    Path("pids").symlink_to(write(".unwatched/pids", ""))  # A file that they read and write would cost more starts.
     count = "print(sum(os.path.exists('/proc/' + pid) for pid in open('pids').read().split()), file=open('alive', 'a'))"
     bots = [f"bot{number}={program(start=f'{NOTE_PID}; {count}')[0]}" for number in range(MOST_PROGRAMS + 3)]
     result = cli("tournament", bots, QUICK, "--gauntlet greedy --games 4").json
