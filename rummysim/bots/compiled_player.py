@@ -11,7 +11,8 @@ from rummysim.bots.differences import compare
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import DECISION_IN, InterpretedPlayer, Player
 from rummysim.engine.decisions import play_answer
-from rummysim.engine.state import Hand
+from rummysim.engine.hand_loop import tell_seat
+from rummysim.engine.state import OVER, Hand
 from rummysim.engine.worlds import packed_hand, unpacked_hand
 from rummysim.native.decorators import FAILED
 from rummysim.native.instructions import call
@@ -24,7 +25,7 @@ class CompiledPlayer(Player):
         """`tick` tells whoever times the moves that one has been made."""
         self._compiled, self._interpreted, self._tick = compiled, interpreted, tick
         self._memory = SeatMemory(start.size, start.image)
-        self._seat = compiled.seat()
+        self._seat = compiled.seat(self._memory.address)
         self._past: list[tuple[bytes, int]] = []  # Each position with its answer, from which Python rebuilds `me`.
         self._stand_in: InterpretedPlayer | None = None
 
@@ -51,9 +52,27 @@ class CompiledPlayer(Player):
         else:
             compare(self._stand_in, hand, answer, illegal=True)
 
+    def hears(self, hand: Hand) -> bool:
+        """Tells machine code that the hand has ended. False if it gave that back."""
+        return not tell_seat(hand, self._seat)
+
+    def hand_ended(self, hand: Hand) -> None:
+        if not self._stand_in and (self._seat.hand_ended or self._seat.game_ended):
+            position, rng = packed_hand(hand), hand.rng[hand.seat].state
+            if self.hears(hand):
+                self._past.append((position, 0))
+                return
+            hand.rng[hand.seat].state = rng
+            self._stand_in = self._caught_up()
+        if self._stand_in:
+            self._stand_in.hand_ended(hand)
+
     def _caught_up(self) -> InterpretedPlayer:
         player, hand = self._interpreted(), Hand()
         for position, answer in self._past:
-            compare(player, unpacked_hand(position, hand), answer)
+            if unpacked_hand(position, hand).phase == OVER:
+                player.hand_ended(hand)
+            else:
+                compare(player, hand, answer)
             self._tick()
         return player

@@ -8,11 +8,12 @@ from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.environment import Environment, FileEnvironment, load_files
-from rummysim.bots.find_class import DECISIONS, near_misses, strategy_classes
+from rummysim.bots.find_class import DECISIONS, names_used, near_misses, strategy_classes
 from rummysim.bots.opened_files import FileAccess
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.sources import PICKLE, Source
+from rummysim.engine.endings import HOOKS
 from rummysim.values import Setting
 
 
@@ -64,6 +65,7 @@ class Definition:
             raise DefinitionError(
                 f"it defines none of the functions draw, lay and discard, nor a class with such methods{hint}"
             )
+        self._add_hooks(owner, is_namespace)
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
@@ -76,6 +78,18 @@ class Definition:
             if name in self.parameters and not isinstance(value, Parameter):
                 known = self.parameters[name]
                 self.parameters[name] = replace(known, default=known.range.read(name, value))
+
+    def _add_hooks(self, owner: Any, in_namespace: bool) -> None:
+        """Bots of version 1.0.0 may have helpers with these names, which stay theirs."""
+        for name in HOOKS:
+            if not callable(function := getattr(owner, name, None)):
+                continue
+            try:
+                if name in names_used(owner):
+                    raise DefinitionError(f"{name} is used by the bot's own code")
+                self.decisions[name] = _decision(name, function, in_namespace, self.environment)
+            except DefinitionError as error:
+                self.near_misses.append(f"{error}, so rummysim does not call it.")
 
     @property
     def roots(self) -> list[Any]:

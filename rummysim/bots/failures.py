@@ -12,7 +12,7 @@ from rummysim.bots.sources import BUNDLED
 from rummysim.engine import state_machine
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
-from rummysim.engine.state import DRAWING, Hand
+from rummysim.engine.state import DRAWING, OVER, Hand
 from rummysim.engine.view import as_view
 
 ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit", "hang", "crash", "load"
@@ -76,9 +76,9 @@ def describe_position(hand: Hand) -> str:
     view = as_view(hand)
     table = "  ".join(f"[{' '.join(meld_names(meld._mask & DECK))}]" for meld in view.table)
     pile = " ".join(map(str, view.discards[-8:]))
+    task = {DRAWING: "is to draw", OVER: "hears that the hand is over"}.get(hand.phase, "is to lay or discard")
     return (
-        f"Hand {view.hand_number + 1}, turn {view.turn + 1}: seat {view.seat} is to "
-        f"{'draw' if hand.phase == DRAWING else 'lay or discard'}. Scores {view.scores}.\n"
+        f"Hand {view.hand_number + 1}, turn {view.turn + 1}: seat {view.seat} {task}. Scores {view.scores}.\n"
         f"  hand      {' '.join(map(str, sorted(view.hand)))}\n"
         f"  table     {table or 'empty'}\n"
         f"  discards  {'... ' * (len(view.discards) > 8)}{pile or 'none'}\n"

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from rummysim.bots.compiler.syntax_trees import code_objects
+from rummysim.engine.endings import HOOKS
 
 DECISIONS = ("draw", "lay", "discard")
 
@@ -31,16 +32,27 @@ def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> li
     return [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
 
 
+def _functions_of(owner: Any) -> dict[str, Any]:
+    """Those of a module, or of a class and its bases."""
+    members = (item for holder in reversed(getattr(owner, "__mro__", [owner])) for item in vars(holder).items())
+    return {name: value for name, value in members if inspect.isfunction(value)}
+
+
+def names_used(owner: Any) -> set[str]:
+    """What the functions of a module or a class mention, apart from their own names, as in a call of `super()`."""
+    holders = [owner, *(value for value in vars(owner).values() if inspect.isclass(value))]
+    functions = (item for holder in holders for item in _functions_of(holder).items())
+    codes = ((own, code) for own, function in functions for code in code_objects(function.__code__))
+    return {name for own, code in codes for name in code.co_names if name != own}
+
+
 def near_misses(owner: Any) -> list[str]:
     """Remarks on the functions of a module or a class that nothing calls, and whose name is nearly a decision's."""
-    functions = {name: value for name, value in vars(owner).items() if inspect.isfunction(value)}
-    used = {
-        name for function in functions.values() for code in code_objects(function.__code__) for name in code.co_names
-    }
-    missing, remarks = [name for name in DECISIONS if getattr(owner, name, None) is None], []
+    functions, used = {name: value for name, value in vars(owner).items() if inspect.isfunction(value)}, names_used(owner)
+    missing, remarks = [name for name in (*DECISIONS, *HOOKS) if getattr(owner, name, None) is None], []
     for name, function in functions.items():
         own = function.__module__ == getattr(owner, "__module__", getattr(owner, "__name__", None))
-        if own and name not in used and function.__code__.co_argcount and not name.startswith("_"):
+        if own and name not in (*used, *DECISIONS, *HOOKS) and function.__code__.co_argcount and not name.startswith("_"):
             words = name.lower().split("_")
             near = [word for word in missing if word in words] or difflib.get_close_matches(
                 name.lower(), missing, 1, 0.7

@@ -16,6 +16,7 @@ from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.find_class import DECISIONS
 from rummysim.bots.sources import BUNDLED, python_source
+from rummysim.engine.endings import HOOKS
 from rummysim.engine.kernels import load_engine
 from rummysim.engine.state import Seat
 from rummysim.native import object_cache
@@ -72,7 +73,8 @@ class Compiled:
 
     def seat(self, memory: int = 0) -> Seat:
         """What the strategy leaves out plays as greedy."""
-        return Seat(*(self._addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS), memory)
+        decisions = (self._addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS)
+        return Seat(*decisions, memory, *(self._addresses.get(name, 0) for name in HOOKS))
 
 
 @functools.cache

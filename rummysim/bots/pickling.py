@@ -15,6 +15,8 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.compiler.syntax_trees import code_objects
+from rummysim.bots.find_class import DECISIONS
+from rummysim.engine.endings import HOOKS
 from rummysim.errors import InputError
 
 # What cloudpickle calls every code file, from version 3.1.3 on.
@@ -56,7 +58,8 @@ def pickle_strategy(strategy: Any) -> bytes:
     home: ModuleType | None
     if isinstance(strategy, ModuleType):
         home = strategy
-        shipped = {name: getattr(strategy, name, None) for name in ("draw", "lay", "discard", "Me", "__doc__")}
+        shipped = {name: getattr(strategy, name, None) for name in (*DECISIONS, "Me", "__doc__")}
+        shipped |= {name: getattr(strategy, name) for name in HOOKS if hasattr(strategy, name)}
     else:
         cls = strategy if inspect.isclass(strategy) else type(strategy)
         home, shipped = sys.modules.get(cls.__module__), strategy

@@ -8,10 +8,13 @@ from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_
 from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
 from rummysim.engine.decisions import play_answer
+from rummysim.engine.endings import HOOKS, GameEnd, show_ending
 from rummysim.engine.moves import DISCARD, Move, encode
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
+from rummysim.engine.state_machine import game_over
 from rummysim.errors import quoted
+from rummysim.native.decorators import wrapped
 from rummysim.native.instructions import call
 from rummysim.values import Setting
 
@@ -34,10 +37,15 @@ class Player:
         """The hand's moves from this one on are not those that it was shown or that it chose."""
 
     def hand_ended(self, hand: Hand) -> None:
-        pass
+        """`hand.seat` is its own. It may raise StrategyFailedError."""
 
     def game_ended(self, hand: Hand, winner: int | None) -> None:
         pass
+
+
+def tell_hand_ended(player: Player, hand: Hand, seat: int) -> None:
+    hand.seat = seat
+    player.hand_ended(hand)
 
 
 def _wrong_answer(decision: str, answer: object) -> StrategyFailedError:
@@ -61,7 +69,8 @@ class ViewBuffer:
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], view_buffer: ViewBuffer) -> None:
         install_native_forms()
-        self._views = view_buffer.views
+        self._views, self._seen = view_buffer.views, view_buffer.hand
+        self._hooks = {HOOKS[name]: hook for name, hook in definition.decisions.items() if name in HOOKS}
         decisions = {phase: definition.decisions.get(name) for phase, name in DECISION_IN.items()}
         # Python calls a bound method more quickly than an object.
         self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
@@ -88,3 +97,10 @@ class InterpretedPlayer(Player):
             raise _wrong_answer(DECISION_IN[phase], answer)
         if fault := self._views.end(code):
             raise _refused(phase, code, fault)
+
+    def hand_ended(self, hand: Hand) -> None:
+        seen = show_ending(self._seen, hand) if self._hooks else hand
+        for kind, hook in self._hooks.items():
+            if kind is not GameEnd or game_over(hand):
+                with users_code():
+                    hook(wrapped(kind, seen), self.me)

@@ -117,7 +117,7 @@ class _Table:
 
     def play_hand(self) -> None:
         hand, say = self._hand, self.narrator
-        self._host.deal()
+        self._host.referee.deal()
         self.out.print(f"Hand {hand.number + 1}. {say.labels[hand.dealer]} deals.", style="bold")
         while hand.phase != OVER:
             seat, made = hand.seat, hand.now.move_count
@@ -128,6 +128,7 @@ class _Table:
             moves = [as_seen_by(move, PERSON) for move in hand.history[made : hand.now.move_count]]
             self.out.print(Text.assemble(f"{say.labels[seat]} ", say.moves(moves), "."))
         say.ending(hand)
+        self._host.end_hand()
 
 
 def play_game(options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:

@@ -151,7 +151,8 @@ def seed_hand(hand: Hand, key: int) -> None:
 
 @inline
 def forfeit(play: Schedule, seat: int) -> None:
-    play.rows[play.row_count].forfeits |= 1 << seat
+    play.hand.forfeits |= 1 << seat
+    play.rows[play.row_count].forfeits = play.hand.forfeits
     play.seating.seats[seat] = play.hand.greedy
 
 
@@ -163,7 +164,7 @@ def _start_game(play: Schedule) -> None:
     if key != play.key:
         play.key, play.decks_known = key, 0
     hand.rules = lineup.rules
-    hand.number = play.without_entrant = 0
+    hand.number = hand.forfeits = play.without_entrant = play.seating.told = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
     for seat in range(hand.rules.players):
         hand.scores[seat] = 0

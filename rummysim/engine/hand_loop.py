@@ -23,6 +23,7 @@ class Seating(Structure):
     seats: Annotated[list[Seat], Seat * MOST_SEATS]
     refused: int  # The move that was not legal, or FAILED if the strategy raised.
     fault: int
+    told: int  # The seats that have heard of the hand's end.
 
 
 @inline
@@ -80,6 +81,29 @@ def could_lay(hand: Hand) -> bool:
 
 
 @kernel
+def tell_seat(hand: Hand, seat: Seat) -> int:
+    """Calls what a compiled strategy has for the end of a hand and of a game. Returns whether one of them failed."""
+    if seat.hand_ended and call(seat.hand_ended, hand, seat.memory) == FAILED:
+        return 1
+    if seat.game_ended and state_machine.game_over(hand):
+        return int(call(seat.game_ended, hand, seat.memory) == FAILED)
+    return 0
+
+
+@inline
+def _tell_seats(hand: Hand, seating: Seating) -> int:
+    while seating.told < hand.rules.players:
+        seat = seating.seats[seating.told]
+        seating.told += 1
+        if seat.hand_ended | seat.game_ended:
+            hand.seat = seating.told - 1
+            if tell_seat(hand, seat):
+                return REFUSED
+    seating.told = 0
+    return ENDED
+
+
+@kernel
 def play_hand(hand: Hand, seating: Seating) -> int:
     """Plays on until the hand ends, a seat must be asked from Python, or a strategy fails."""
     while hand.phase != OVER:
@@ -116,4 +140,4 @@ def play_hand(hand: Hand, seating: Seating) -> int:
             seating.refused, seating.fault = encode(DISCARD, card), fault
             return REFUSED
         state_machine.discard(hand, card)
-    return ENDED
+    return _tell_seats(hand, seating)

@@ -58,6 +58,8 @@ class Seat(Structure):
     lay: int
     discard: int
     memory: int
+    hand_ended: int  # These two are 0 if it has none, too.
+    game_ended: int
 
 
 @record
@@ -105,6 +107,7 @@ class Hand(Structure):
     number: int
     winner: int
     scores: PerSeat
+    forfeits: int  # A bit for each seat that cannot win this game.
     restock_rng: Stream
     rng: Annotated[list[Stream], Stream * MOST_SEATS]
     greedy: Seat  # Plays out imagined worlds.

@@ -21,7 +21,7 @@ class OfHand(Wrapper):
     _state: Hand
 
 
-class _BySeat(OfHand, Series[T]):
+class BySeat(OfHand, Series[T]):
     def __len__(self) -> int:
         return self._state.rules.players
 
@@ -31,32 +31,32 @@ class _ByMeld(OfHand, Series[T]):
         return self._state.now.meld_count
 
 
-class Scores(_BySeat[int]):
+class Scores(BySeat[int]):
     def _at(self, index: int) -> int:
         return self._state.scores[index]
 
 
-class HandSizes(_BySeat[int]):
+class HandSizes(BySeat[int]):
     def _at(self, index: int) -> int:
         return count_bits(self._state.now.hands[index])
 
 
-class HasLaid(_BySeat[bool]):
+class HasLaid(BySeat[bool]):
     def _at(self, index: int) -> bool:
         return self._state.now.first_lay[index] != 0
 
 
-class KnownBy(_BySeat[Cards]):
+class KnownBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.known[index])
 
 
-class PassedBy(_BySeat[Cards]):
+class PassedBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.passed[index])
 
 
-class ThrownBy(_BySeat[Cards]):
+class ThrownBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
         return as_cards(self._state.now.thrown[index])
 

@@ -79,12 +79,12 @@ class Referee:
     def install_greedy_seat(self) -> None:
         self.hand.greedy = greedy_seat()
 
-    def replay(self, moves: Sequence[int], hand_ended: Callable[[Hand], None] | None = None) -> Iterator[int]:
+    def replay(self, moves: Sequence[int], hand_ended: Callable[[], None] | None = None) -> Iterator[int]:
         """Deals as needed, and yields each move just before it is made."""
         for move in moves:
             if self.hand_over:
                 if hand_ended and self.hand.number >= 0:
-                    hand_ended(self.hand)
+                    hand_ended()
                 self.deal()
             yield move
             if fault := self.play(move):

@@ -4,17 +4,12 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
-from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.naming import StrategySpec
-from rummysim.bots.players import Player
+from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine.state import OVER, Hand
-from rummysim.errors import StrategyError
-from rummysim.plans.batch import BatchFailedError, Failure
-from rummysim.plans.plan import Job, Plan
 from rummysim.records.referee import Referee, ask, would_play
+from rummysim.studies.bots_here import blaming, worker_with
 from rummysim.studies.options import Options
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.workers.worker import Worker
 
 PERSON = 0  # The person's seat. The adviser sits there too.
 
@@ -22,11 +17,7 @@ PERSON = 0  # The person's seat. The adviser sits there too.
 class InteractiveGame:
     def __init__(self, options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
         specs = [adviser, *opponents]
-        with WorkerPool(options) as pool:
-            strategies = tuple(pool.load(specs, compile=False))
-        own = frozenset(spec.label for spec in specs if not spec.source.is_bundled)
-        self._labels, self._worker = [spec.label for spec in specs], Worker()
-        self._worker.take(Job(Plan(options.seed, 0, strategies, (options.rules,), ()), pool.sources, interpret=own))
+        self._labels, self._worker = [spec.label for spec in specs], worker_with(options, specs, compile=False)
         self._players: dict[int, Player] = {}
         self.referee = Referee(options.rules, len(specs), options.seed)
         self.referee.install_greedy_seat()
@@ -40,24 +31,18 @@ class InteractiveGame:
     @contextmanager
     def _player(self, seat: int) -> Iterator[Player]:
         referee = self.referee
-        try:
-            with redirect_stdout(io.StringIO()):  # What a bot prints might give its cards away.
-                if seat not in self._players:
-                    seating = seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat]
-                    self._players[seat] = self._worker.bot(seat).player(*seating)
-                yield self._players[seat]
-        except StrategyFailedError as failed:
-            failure = Failure(
-                self._labels[seat], failed.kind, failed.reason, failed.trace, describe_position(referee.hand)
-            )
-            raise StrategyError(failure.in_full()) from None
-        except BatchFailedError as broken:
-            raise StrategyError(broken.failure.in_full()) from None
+        # What a bot prints might give its cards away.
+        with blaming(self._labels[seat], referee.hand), redirect_stdout(io.StringIO()):
+            if seat not in self._players:
+                seating = seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat]
+                self._players[seat] = self._worker.bot(seat).player(*seating)
+            yield self._players[seat]
 
-    def deal(self) -> None:
-        for player in self._players.values():
-            player.hand_ended(self.referee.hand)
-        self.referee.deal()
+    def end_hand(self) -> None:
+        for seat in range(self.referee.players):
+            if seat != PERSON or seat in self._players:
+                with self._player(seat) as player:
+                    tell_hand_ended(player, self.referee.hand, seat)
 
     def let_bot_play(self) -> None:
         """The whole turn of the seat to move."""

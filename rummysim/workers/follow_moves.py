@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import describe_position
-from rummysim.bots.players import Player
+from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import hand_loop
 from rummysim.engine.moves import move_text
 from rummysim.engine.state import OVER, Hand
@@ -37,7 +37,7 @@ def follow(
     while True:
         if hand.phase == OVER and (place < len(moves) or (until and hand.number < until.number)):
             if hand.number >= 0:
-                player.hand_ended(hand)
+                tell_hand_ended(player, hand, seat)
             referee.deal()
         hand_loop.play_hand(hand, nobody)
         if place == len(moves) and not (until and hand.phase < until.phase):

@@ -12,10 +12,10 @@ import numpy as np
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError, describe_position
 from rummysim.bots.machine_code import greedy_seat
-from rummysim.bots.players import Player
+from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import game_loop, hand_loop, state_machine
 from rummysim.engine.game_loop import Row
-from rummysim.engine.state import Seat
+from rummysim.engine.state import OVER, Seat
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
 from rummysim.plans.game_index import locate_games
 from rummysim.records.packed_moves import pack_moves
@@ -139,12 +139,18 @@ class BatchRunner:
                     reason = failed.kind, failed.reason, failed.trace
                     self._fail(Failure(self._label(seat), *reason, game=play.game, seat=seat))
 
+    def _forfeits_here(self, seat: int) -> bool:
+        """It does where it has hung or crashed before."""
+        hand, known = self._play.hand, self._known_failure(seat)
+        if known and (hand.number, hand.now.move_count) >= (known.hand, known.move):
+            self._forfeit(known)
+            return True
+        return False
+
     def _ask(self) -> None:
         hand = self._play.hand
         player = self._players[seat := hand.seat]
-        known_failure = self._known_failure(seat) if self._batch.known_failures else None
-        if known_failure and (hand.number, hand.now.move_count) >= (known_failure.hand, known_failure.move):
-            self._forfeit(known_failure)
+        if self._batch.known_failures and self._forfeits_here(seat):
             return
         times, beats, began = self._times.get(self._play.seated[seat]), self._shared.heartbeat, time.perf_counter()
         try:
@@ -155,12 +161,15 @@ class BatchRunner:
                 times[1] += seconds
                 if seconds > times[2]:
                     times[2] = seconds
-        except StrategyFailedError as failed:
-            self._fail(self._at_this_move(failed))
-        except MiscompiledError as error:
-            bot = self.buffers.bots[self._play.seated[seat]]
+        except (StrategyFailedError, MiscompiledError) as error:
+            self._mover_failed(error)
+
+    def _mover_failed(self, error: StrategyFailedError | MiscompiledError) -> None:
+        if isinstance(error, MiscompiledError):
+            bot = self.buffers.bots[self._play.seated[self._play.hand.seat]]
             assert bot
             raise bot.mark_miscompiled(error) from None
+        self._fail(self._at_this_move(error))
 
     def _at_this_move(self, failed: StrategyFailedError) -> Failure:
         hand = self._play.hand
@@ -182,7 +191,8 @@ class BatchRunner:
         except StrategyFailedError as failed:
             self._fail(self._at_this_move(failed))
         else:
-            self._ask()
+            if play.hand.phase != OVER:
+                self._ask()
 
     def _fail(self, failure: Failure) -> None:
         if self._job.on_error == "stop" or failure.kind == LOAD:
@@ -200,8 +210,12 @@ class BatchRunner:
     def _hand_ended(self) -> None:
         hand = self._play.hand
         self._moves.frombytes(ctypes.string_at(ctypes.addressof(hand.history), 8 * hand.now.move_count))  # type: ignore[arg-type]
-        for player in self._players.values():
-            player.hand_ended(hand)
+        for seat, player in sorted(self._players.items()):
+            try:
+                if not self._forfeits_here(seat):
+                    tell_hand_ended(player, hand, seat)
+            except (StrategyFailedError, MiscompiledError) as error:
+                self._mover_failed(error)
 
     def _game_ended(self) -> None:
         play = self._play

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
+from rummysim.bots.players import tell_hand_ended
 from rummysim.engine import hand_loop
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, kind_of, move_text
@@ -77,10 +78,15 @@ def review_game(worker: Worker, game: int, seat: int, moves: list[int], critic: 
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
     referee = referee_for(plan, game)
     hand, bot, shared.in_batch = referee.hand, worker.bot(critic), False
+
+    def hand_ended() -> None:
+        with shared.doing(PLAYING, critic):
+            tell_hand_ended(player, hand, seat)
+
     try:
         with shared.doing(LOADING, critic):
             player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])
-        for index, _ in enumerate(referee.replay(moves, player.hand_ended)):
+        for index, _ in enumerate(referee.replay(moves, hand_ended)):
             drawing = hand.phase == DRAWING
             if hand.seat != seat or not (drawing or kind_of(moves[index - 1]) <= DRAW_DISCARD):
                 continue

@@ -10,7 +10,7 @@ from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.differences import MiscompiledError, compare
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.machine_code import greedy_seat
-from rummysim.bots.players import InterpretedPlayer, Player
+from rummysim.bots.players import InterpretedPlayer, Player, tell_hand_ended
 from rummysim.engine import hand_loop, state_machine
 from rummysim.engine.decisions import play_answer
 from rummysim.engine.rules import Rules
@@ -83,6 +83,11 @@ class ComparingPlayer(Player):
             raise MiscompiledError("its machine code draws other random numbers than Python. The fault is rummysim's.")
         self.decisions += 1
 
+    def hand_ended(self, hand: Hand) -> None:
+        self._interpreted.hand_ended(hand)
+        if not self._compiled.hears(hand):
+            raise GaveBackError(self._compiled.why_it_gave_back())
+
 
 def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
     players = (2, 3, 2, 4, 2)[number % 5]
@@ -97,6 +102,7 @@ def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], Non
         while hand_loop.play_hand(referee.hand, seating) == hand_loop.ASKING:
             comparing.move(referee.hand)
             tick()
+        tell_hand_ended(comparing, referee.hand, number % players)
 
 
 def verify_on_sample(new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:

@@ -29,12 +29,12 @@ from rummysim.bots.compiler.runtime import entries
 from rummysim.bots.compiler.snapshots import Memory, MemoryImage
 from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type
 from rummysim.bots.definition import Decision
+from rummysim.engine.endings import HOOKS
 from rummysim.engine.state import Hand
 from rummysim.engine.view import View
 from rummysim.native.decorators import FAILED
 
 _MOST_PASSES = 200
-_VIEW: Type = (Struct(View, ("_state",), ((Pointer(Hand),),)),)
 
 for _found in pkgutil.iter_modules(runtime.__path__):
     importlib.import_module(f"{runtime.__name__}.{_found.name}")
@@ -159,13 +159,13 @@ class Translation:
         for _ in range(_MOST_PASSES):
             clock, roots, self._obstacles = table.clock, {}, set()
             for name, decision in self._decisions.items():
-                takes = tuple(_VIEW if argument == "view" else self._me for argument in decision.arguments)
+                view: Type = (Struct(HOOKS.get(name, View), ("_state",), ((Pointer(Hand),),)),)
+                takes = tuple(view if argument == "view" else self._me for argument in decision.arguments)
                 arguments = Struct(tuple, tuple(range(len(takes))), takes)
                 types = (Literal(name == "discard"),), (Constant(decision.function),), (arguments,)
+                entry = calls.code_of(entries.tell if name in HOOKS else entries.decide)
                 try:
-                    roots[name] = functions.specialise(
-                        module, calls.code_of(entries.decide), types, module.path(name), None
-                    )
+                    roots[name] = functions.specialise(module, entry, types, module.path(name), None)
                 except UnsupportedError as error:
                     if error.reason:
                         self._obstacles.add(Obstacle(error.place or _place_of(decision.function), error.reason))

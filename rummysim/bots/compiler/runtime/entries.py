@@ -14,3 +14,8 @@ def decide(wants_card: bool, function: Any, arguments: Any) -> int:
     if not wants_card and isinstance(answer, Move):
         return answer._code
     bail()
+
+
+def tell(wants_card: bool, function: Any, arguments: Any) -> int:
+    function(*arguments)
+    return 0

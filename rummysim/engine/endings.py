@@ -1,0 +1,71 @@
+"""What a seat is shown when a hand or a game has ended."""
+
+from rummysim.engine import state_machine
+from rummysim.engine.cards import Cards, as_cards
+from rummysim.engine.state import NOBODY, Hand
+from rummysim.engine.view import BySeat, View
+from rummysim.engine.worlds import disguise
+from rummysim.native.decorators import converter
+from rummysim.native.instructions import count_bits, lowest_bit
+
+
+class Hands(BySeat[Cards]):
+    def _at(self, index: int) -> Cards:
+        return as_cards(self._state.now.hands[index])
+
+
+_hands = converter(Hands)
+
+
+class HandEnd(View):
+    """A seat's view of a hand that is over, with its result."""
+
+    __slots__ = ()
+
+    @property
+    def winner(self) -> int:
+        """The seat that scored, or -1."""
+        return self._state.winner
+
+    @property
+    def points(self) -> int:
+        """What it scored."""
+        return self._state.now.points
+
+    @property
+    def rummy(self) -> bool:
+        """Whether it went out in one turn."""
+        return self._state.now.rummy != 0
+
+    @property
+    def stalemate(self) -> bool:
+        """Whether nobody went out."""
+        return self._state.now.stalemate != 0
+
+    @property
+    def hands(self) -> Hands:
+        """By seat: the cards that it was left with."""
+        return _hands(self._state)
+
+
+class GameEnd(HandEnd):
+    """The same for a game's last hand, but with the game's winner."""
+
+    __slots__ = ()
+
+    @property
+    def winner(self) -> int:
+        """The seat that won the game, or -1 for a shared win."""
+        seats = state_machine.leaders(self._state, self._state.forfeits)
+        return lowest_bit(seats) if count_bits(seats) == 1 else NOBODY
+
+
+HOOKS: dict[str, type[HandEnd]] = {"hand_ended": HandEnd, "game_ended": GameEnd}
+
+
+def show_ending(seen: Hand, real: Hand) -> Hand:
+    """Fills `seen` for the seat to move. All hands are shown, but the stock and others' draws stay hidden."""
+    disguise(seen, real, 0)
+    seen.now.hands[:] = real.now.hands[:]
+    seen.rng[real.seat] = real.rng[real.seat]
+    return seen

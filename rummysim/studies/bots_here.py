@@ -1,0 +1,36 @@
+"""Bots that are asked in this process and not in a worker: for `play`, `serve` and the environments."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rummysim.bots.failures import StrategyFailedError, describe_position
+from rummysim.bots.naming import StrategySpec
+from rummysim.engine.state import Hand
+from rummysim.errors import StrategyError
+from rummysim.plans.batch import BatchFailedError, Failure
+from rummysim.plans.plan import Job, Plan
+from rummysim.studies.options import Options
+from rummysim.studies.worker_pool import WorkerPool
+from rummysim.workers.worker import Worker
+
+
+def worker_with(options: Options, specs: Sequence[StrategySpec], *, compile: bool) -> Worker:
+    """Its entrants are these strategies. Without `compile`, users' own are interpreted, so Ctrl-C can stop them."""
+    with WorkerPool(options) as pool:
+        job = pool.job(Plan(options.seed, 0, tuple(pool.load(specs, compile=compile)), (options.rules,), ()))
+    own = frozenset(spec.label for spec in specs if not (compile or spec.source.is_bundled))
+    worker = Worker()
+    worker.take(Job(job.plan, job.sources, interpret=own, uncompiled=job.uncompiled))
+    return worker
+
+
+@contextmanager
+def blaming(label: str, hand: Hand) -> Iterator[None]:
+    """Turns a strategy's failure into the error that a user sees."""
+    try:
+        yield
+    except StrategyFailedError as failed:
+        failure = Failure(label, failed.kind, failed.reason, failed.trace, describe_position(hand))
+        raise StrategyError(failure.in_full()) from None
+    except BatchFailedError as broken:
+        raise StrategyError(broken.failure.in_full()) from None
