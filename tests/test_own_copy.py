@@ -166,6 +166,20 @@ def test_a_cache_that_only_fills_is_no_state(write, caplog, undisturbed):
     assert "keeps state" not in caplog.text
 
 
+def test_each_seat_has_its_own_copy_of_a_class_from_a_script(caplog):
+    class Counting:
+        moves = 0
+
+        def discard(self, view):
+            self.moves += 1
+            return view.allowed.highest
+
+    method = Counting.discard
+    games_of(Counting, interpret=True)
+    rummysim.ask(Counting, rummysim.position("2c Kd"))
+    assert "keeps state" not in caplog.text and Counting.discard is method
+
+
 SPOILERS = {
     "warnings": ("import warnings\nwarnings.simplefilter('error')", "import warnings", "(warnings.warn('old') or 1)"),
     "NumPy": ("import numpy\nnumpy.seterr(all='raise')", "import numpy", "numpy.sign(numpy.float64(1) / 0)"),

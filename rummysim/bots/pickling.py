@@ -114,6 +114,9 @@ class _Unpickler(pickle.Unpickler):
         found = super().find_class(module, name)
         if self._known and module.startswith("cloudpickle") and name == "_make_function":
             return lambda code, *rest: found(self._with_its_file(code), *rest)
+        if module.startswith("cloudpickle") and name in ("_make_skeleton_class", "_make_skeleton_enum"):
+            # With its tracking id, every load would return and overwrite one class, which all seats would then share.
+            return lambda *arguments: found(*arguments[:-2], None, arguments[-1])
         return found
 
 
