@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from sys import getrecursionlimit
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -30,47 +31,66 @@ def _set_variables(values: Mapping[str, str | None]) -> dict[str, str | None]:
 
 
 class Environment:
-    """That of a strategy without files. `access` collects the files that it opens.
+    """That of a strategy without files. `access` collects the files that it opens, and is None outside a worker.
 
-    Bots share a process, so each has its own filters of warnings, recursion limit and variables of the environment,
+    Bots share a worker, so each has its own filters of warnings, recursion limit and variables of the environment,
     and its own context, in which NumPy and `decimal` keep their settings.
     """
 
-    def __init__(self, access: FileAccess | None = None) -> None:
-        self._access, self._context = access, contextvars.copy_context()
-        self._filters: Any = list(warnings.filters)
+    importer: PrivateImporter | None = None
+
+    def __init__(self, access: FileAccess | None = None, working_folder: str | None = None) -> None:
+        self._access, self._working_folder, self._context = access, working_folder, contextvars.copy_context()
+        self._filters: Any = list(warnings.filters) if access else None
         self._depth = 0
         self.variables: dict[str, str | None] = {}
         if access:
             start_listening()
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        if not self._access:  # It is not in a worker.
-            return function(*arguments)
-        filters, depth = warnings.filters, sys.getrecursionlimit()
+        """It runs for every decision, so it is one function, and most of it is skipped."""
+        importer, filters, depth, before = self.importer, warnings.filters, getrecursionlimit(), None
+        if self._working_folder and (before := _current_folder()) and before != self._working_folder:
+            os.chdir(self._working_folder)
         if self._depth:
             sys.setrecursionlimit(self._depth)
-        others = self.variables and _set_variables(self.variables)
-        warnings.filters, listener.access = self._filters, self._access
+        if self.variables:
+            listener.variables = _set_variables(self.variables)
+        if importer:
+            importer.show()
+        if self._access:
+            warnings.filters, listener.access = self._filters, self._access
         try:
             return self._context.run(function, *arguments)
+        except (FileNotFoundError, AttributeError, ImportError) as error:
+            self._explain(error)
+            raise
         finally:
-            listener.access, self._filters, warnings.filters = None, warnings.filters, filters
-            if sys.getrecursionlimit() != depth:
-                self._depth = sys.getrecursionlimit()
+            if self._access:
+                listener.access, self._filters, warnings.filters = None, warnings.filters, filters
+            if importer:
+                importer.hide()
+            if getrecursionlimit() != depth and self._access:
+                self._depth = getrecursionlimit()
                 sys.setrecursionlimit(depth)
-            if others or listener.variables:
-                changed, listener.variables = listener.variables | (others or {}), {}
+            if listener.variables:
+                changed, listener.variables = listener.variables, {}
                 self.variables.update(_set_variables(changed))
+            if before or listener.left_folder:
+                os.chdir(listener.left_folder or before or "")
+                listener.left_folder = None
+
+    def _explain(self, error: Exception) -> None:
+        pass
 
 
 class FileEnvironment(Environment):
+    importer: PrivateImporter
+
     def __init__(self, source: Source, working_folder: str | None, access: FileAccess | None) -> None:
         """With no working folder, the bot stays in that of the process."""
-        super().__init__(access)
-        self._source, self._working_folder = source, working_folder
-        self._spare_folder: str | None = None  # Its own, while it has shown no need of that.
-        self.importer = PrivateImporter(source, source.folder)
+        super().__init__(access, working_folder)
+        self._source, self.importer = source, PrivateImporter(source, source.folder)
 
     def load(self) -> ModuleType:
         arguments, sys.argv = sys.argv, sys.argv if self._source.is_bundled else [self._source.main]
@@ -85,31 +105,16 @@ class FileEnvironment(Environment):
         if any(b"chdir" in content for name, content in self._source.files.items() if name.endswith(".py")):
             self._working_folder = _current_folder()
         elif not self._source.has_data:
-            self._working_folder, self._spare_folder = None, self._working_folder
+            if self._access:
+                self._access.own_folder = self._working_folder
+            self._working_folder = None
         return module
 
-    def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        folder = self._working_folder
-        before = folder and _current_folder()
-        if folder and before and before != folder:
-            os.chdir(folder)
-        self.importer.show()
-        listener.folder = self._spare_folder
-        try:
-            return super().run(function, *arguments)
-        except FileNotFoundError as error:
+    def _explain(self, error: Exception) -> None:
+        if isinstance(error, FileNotFoundError):
             _name_the_cure(error)
-            raise
-        except (AttributeError, ImportError) as error:
+        elif isinstance(error, AttributeError | ImportError):
             _name_the_shadow(error, self._source.folder)
-            raise
-        finally:
-            self.importer.hide()
-            listener.folder = None
-            if listener.left_folder:
-                before, listener.left_folder = listener.left_folder, None
-            if before:
-                os.chdir(before)
 
 
 def _current_folder() -> str | None:

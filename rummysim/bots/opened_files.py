@@ -79,6 +79,7 @@ class FileAccess:
     def __init__(self) -> None:
         self.reads: dict[Path, Stamp] = {}  # With the state of each when it was first opened.
         self.writes: set[Path] = set()
+        self.own_folder: str | None = None  # If that is not the working folder during its moves.
         self.updates: dict[Path, Stamp] = {}  # Opened to read and write, which it may never do.
 
     def read(self, path: Path) -> None:
@@ -99,8 +100,7 @@ class FileAccess:
 
 class _Listener:
     access: FileAccess | None = None  # That of the strategy whose code is running.
-    folder: str | None = None  # Its own, if that is not the working folder.
-    left_folder: str | None = None  # The working folder, once it has been changed to that.
+    left_folder: str | None = None  # The working folder, once it has been changed to the strategy's own.
     variables: dict[str, str | None]  # What it has changed in the environment, with the old values.
 
 
@@ -108,12 +108,11 @@ listener = _Listener()
 listener.variables = {}
 
 
-def _enter_own_folder(name: str) -> None:
+def _enter_own_folder(folder: str | None, name: str) -> None:
     """To change folders for every move would be slow, so it waits until the bot reads a file there."""
-    if listener.folder and not os.path.isabs(name) and os.path.isfile(os.path.join(listener.folder, name)):
+    if folder and not listener.left_folder and not os.path.isabs(name) and os.path.isfile(os.path.join(folder, name)):
         listener.left_folder = os.getcwd()
-        os.chdir(listener.folder)
-        listener.folder = None
+        os.chdir(folder)
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -125,7 +124,7 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
                 return
             flags = {"os.rename": os.O_WRONLY, "sqlite3.connect": 0}.get(event, arguments[-1])
             if not flags & (os.O_WRONLY | os.O_TRUNC):
-                _enter_own_folder(name)
+                _enter_own_folder(access.own_folder, name)
             path = Path(os.path.abspath(name))
             if flags & (os.O_WRONLY | os.O_TRUNC):
                 access.write(path)

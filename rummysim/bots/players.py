@@ -29,6 +29,8 @@ _EXPECTED = {
 class Player:
     """One seat in one game."""
 
+    has_started = False  # A program was started within its last move, which then says nothing of its speed.
+
     def move(self, hand: Hand) -> None:
         """Makes the decision that the hand waits for, or raises StrategyFailedError and leaves the hand as it was."""
         raise NotImplementedError

@@ -75,14 +75,16 @@ class CachedViews:
     def __init__(self, seen: Hand) -> None:
         self._seen, self._lists = seen, Lists(seen)
         self._request = Request(seen=ctypes.addressof(seen))
-        self._words = words_of(self._request)
+        self._words, self._real = words_of(self._request), seen
+        self._words[_REAL] = ctypes.addressof(seen)
         # These hold no values themselves, so the same objects serve every decision.
         self._fields = {name: make(seen, self._lists) for name, make in _SERIES.items()}
 
     def begin(self, real: Hand) -> View:
         """Disguises a hand for its mover, and brings the fields up to date."""
         words, fields = self._words, self._fields
-        words[_REAL] = ctypes.addressof(real)
+        if real is not self._real:  # `addressof` is an event for audit hooks, which makes it slow.
+            self._real, words[_REAL] = real, ctypes.addressof(real)
         for name, place, wrap in _CHANGES[begin_decision(self._request)]:
             fields[name] = wrap(words[place])
         words[_TAKEN] = 1
