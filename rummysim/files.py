@@ -14,6 +14,7 @@ from typing import Any
 from rummysim.errors import InputError
 
 PARTIAL_SUFFIX = ".partial"
+AS_WINDOWS_TEXT = "rummysim.cp1252"  # For `errors=`: with "replace", Zoë and Zoé would become one name.
 
 
 @contextmanager
@@ -94,6 +95,13 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     if len(content) > limit_mb * 2**20:
         raise InputError(f"{path} is larger than the limit of {limit_mb} MB. Is it the right file?")
     return content
+
+
+def _as_windows_text(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+
+
+codecs.register_error(AS_WINDOWS_TEXT, _as_windows_text)
 
 
 def decode(content: bytes) -> str:

@@ -1,5 +1,6 @@
 """Names, numbers and switches as people write them."""
 
+import functools
 import numbers
 import re
 import unicodedata
@@ -19,6 +20,7 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,' \u00a0\u202f])\d{3}(\1\d{3})*(\.\d
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*([kmbg]?)")
 
 
+@functools.lru_cache(256)
 def canonical(name: str) -> str:
     """One spelling for `Max-Turns`, `max turns` and `max_turns`."""
     return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", name).strip().lower())

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from operator import index
 from typing import Any, SupportsIndex
 
@@ -43,12 +44,21 @@ def parse_card(text: object) -> int:
     raise InputError(f"{quoted(text)} is not a card. Write the rank, then the suit: As, Td, 10d, 9c, K♥.")
 
 
+def parse_card_or_none(text: object) -> int:
+    """0 for a card that was not seen."""
+    return 0 if text in (None, "?", "??") else parse_card(text)
+
+
 def words_of(text: str) -> list[str]:
     return [word for word in re.split(r"[\s,]+", text) if word]
 
 
 def parse_cards(names: str | Iterable[object]) -> list[int]:
     """The masks of cards that are all different, in the order given."""
+    if type(names) is list:
+        with suppress(KeyError, TypeError):  # The usual case, five times as fast.
+            if len(set(cards := list(map(_BY_NAME.__getitem__, names)))) == len(cards):
+                return cards
     seen: dict[int, None] = {}
     for name in words_of(names) if isinstance(names, str) else names:
         card = name._mask if isinstance(name, Card) else parse_card(name)

@@ -6,10 +6,10 @@ from typing import Annotated
 from rummysim.engine import hand_loop, state_machine
 from rummysim.engine.kernels import kernel
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, encode
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand, hand_at
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand, hand_at, words_at
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import disguise
-from rummysim.native.decorators import converter, inline, record
+from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of
 
 
@@ -46,9 +46,6 @@ _FIELD_COUNT = len(Fields._fields_)
 @record
 class _Words(Structure):
     words: Annotated[list[int], c_int64 * _FIELD_COUNT]
-
-
-_words_at = converter(_Words)
 
 
 @record
@@ -93,7 +90,7 @@ def begin_decision(request: Request) -> int:
     disguise(seen, real, 0)
     seen.rng[real.seat].state = real.rng[real.seat].state
     _read(request.fields, as_view(seen))
-    now, earlier, changed = _words_at(address_of(request.fields)).words, request.earlier.words, 0
+    now, earlier, changed = words_at(address_of(request.fields)).words, request.earlier.words, 0
     for place in range(_FIELD_COUNT):
         changed |= (now[place] != earlier[place] or not request.taken) << place
         earlier[place] = now[place]

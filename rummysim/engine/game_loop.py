@@ -10,7 +10,7 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.melds import points
 from rummysim.engine.state import MOST_SEATS, Hand, HouseRules, PerSeat, Seat, Stack, Stream
 from rummysim.native.decorators import inline, record
-from rummysim.native.instructions import copy_bytes
+from rummysim.native.instructions import address_of, copy_bytes
 
 # Why `advance` returned, after the reasons of `play_hand`.
 FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
@@ -105,6 +105,11 @@ class Schedule(Structure):
     orders: Annotated[list[int], c_uint64 * (3 * 24 * MOST_SEATS)]  # By players, seating and seat.
     rows: Annotated[list[Row], POINTER(Row)]
     row_count: int
+    logging: int
+    log: Annotated[list[int], POINTER(c_int64)]  # All moves, for as long as their game has room.
+    log_size: int
+    log_stop: int
+    log_ends: Annotated[list[int], POINTER(c_int64)]  # By row. Until the game starts, it holds that room.
     seated: PerSeat  # The entrant in each seat.
     memories: PerSeat
     seating: Seating
@@ -141,12 +146,13 @@ def shuffle_deck(deck: Deck, key: int, number: int) -> int:
     return 0
 
 
-@inline
-def seed_hand(hand: Hand, key: int) -> None:
+@kernel
+def seed_hand(hand: Hand, key: int) -> int:
     hand_key = random_streams.derive(key, hand.number)
     hand.restock_rng.state = random_streams.derive(hand_key, random_streams.RESTOCKS)
     for seat in range(MOST_SEATS):
         hand.rng[seat].state = random_streams.derive(hand_key, random_streams.SEAT + seat)
+    return 0
 
 
 @inline
@@ -220,7 +226,18 @@ def _tally_seat(play: Schedule, seat: int, place: int) -> None:
 
 
 @inline
-def _tally_hand(play: Schedule) -> None:
+def _log_hand(play: Schedule) -> None:
+    count = play.hand.now.move_count
+    if not play.hand.number:
+        play.log_stop = play.log_size + play.log_ends[play.row_count]
+    if play.log_size + count <= play.log_stop:
+        copy_bytes(address_of(play.log) + 8 * play.log_size, address_of(play.hand.history), 8 * count)
+        play.log_size += count
+    play.log_ends[play.row_count] = play.log_size
+
+
+@inline
+def tally_hand(play: Schedule) -> None:
     hand, now, row = play.hand, play.hand.now, play.rows[play.row_count]
     seat = state_machine.next_seat(hand, hand.dealer)
     row.hands += 1
@@ -274,7 +291,9 @@ def advance(play: Schedule) -> int:
             reason = play_hand(hand, play.seating)
             if reason:
                 return reason
-            _tally_hand(play)
+            tally_hand(play)
+            if play.logging:
+                _log_hand(play)
             play.stage, event = _CLOSE_HAND, HAND_ENDED
         elif state_machine.game_over(hand):
             _end_game(play)

@@ -1,12 +1,16 @@
 """Compiles the engine's kernels once per machine, and loads them on first use."""
 
+import ctypes
 import functools
 import importlib
+import inspect
 import logging
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, cast
 
 from rummysim.native import object_cache
-from rummysim.native.decorators import kernel_marker
+from rummysim.native.decorators import F, argument_types, kernel_marker
 
 log = logging.getLogger("rummysim")
 
@@ -38,3 +42,44 @@ def _kernel_address(symbol: str) -> int:
 
 
 kernel = kernel_marker(_kernel_address)
+
+
+class KernelsApart:
+    """Marks the kernels of one module that are compiled apart from the engine, so that only their users wait.
+
+    They are called from Python only, and hold the interpreter's lock: most return too soon for letting go to pay.
+    """
+
+    def __init__(self, purpose: str) -> None:
+        self._purpose = purpose
+        self._bodies: list[Callable[..., int]] = []
+
+    @functools.cached_property
+    def _key(self) -> str:
+        load_engine()
+        source = Path(inspect.getfile(self._bodies[0]))
+        key = f"{source.stem}_{object_cache.digest([engine_digest().encode(), source.read_bytes()])}_"
+
+        def build() -> bytes:
+            log.info("Compiling %s. This happens once and takes a few seconds.", self._purpose)
+            from rummysim.native.numba_compiler import compile_entries
+
+            return compile_entries({key + body.__name__: body for body in self._bodies})
+
+        object_cache.link(key, object_cache.cached(key, build))
+        return key
+
+    def compiled(self, kernel: Callable[..., int]) -> Callable[..., int]:
+        """The bare function, which is a little quicker to call."""
+        arguments = [ctypes.c_int64 if kind is int else ctypes.POINTER(kind) for kind in argument_types(kernel)]
+        return ctypes.PYFUNCTYPE(ctypes.c_int64, *arguments)(object_cache.symbol_address(self._key + kernel.__name__))
+
+    def __call__(self, body: F) -> F:
+        self._bodies.append(body)
+        compiled = functools.cache(functools.partial(self.compiled, body))
+
+        @functools.wraps(body)
+        def call(*arguments: Any) -> int:
+            return compiled()(*arguments)
+
+        return cast(F, call)

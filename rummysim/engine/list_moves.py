@@ -4,6 +4,7 @@ from ctypes import Structure, c_int64
 from typing import Annotated
 
 from rummysim.engine import state_machine
+from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
 from rummysim.engine.melds import run_starts
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, encode, onto
@@ -65,14 +66,14 @@ def _offer_layoffs(found: MoveList, hand: Hand, held: int) -> None:
         fitting &= fitting - 1
 
 
-@inline
-def list_legal(found: MoveList, hand: Hand) -> None:
+@kernel
+def list_legal(found: MoveList, hand: Hand) -> int:
     """Programs see this order, and their play may depend on it."""
     found.count = 0
     if hand.phase == DRAWING:
         _offer(found, hand, encode(DRAW_STOCK, 0))
         _offer(found, hand, encode(DRAW_DISCARD, 0))
-        return
+        return found.count
     held = hand.now.hands[hand.seat]
     _offer_runs(found, hand, held)
     _offer_sets(found, hand, held)
@@ -80,9 +81,9 @@ def list_legal(found: MoveList, hand: Hand) -> None:
     while held:
         _offer(found, hand, encode(DISCARD, first_card(held)))
         held &= held - 1
+    return found.count
 
 
 def legal_moves(hand: Hand) -> list[int]:
     found = MoveList()
-    list_legal(found, hand)
-    return found.moves[: found.count]
+    return found.moves[: list_legal(found, hand)]

@@ -1,11 +1,12 @@
 """Random streams that depend only on (seed, board, hand, purpose): SplitMix64 over a hashed counter."""
 
-from rummysim.engine.state import Stream
+from rummysim.engine.state import MOST_SEATS, Stream
 from rummysim.native.decorators import inline
 from rummysim.native.instructions import unsigned_shift, wrapping_add, wrapping_multiply
 
 # Purposes. Seat s has SEAT + s.
 DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEAT = 0, 1, 2, 3, 4
+SEATING = SEAT + MOST_SEATS
 
 _STEP = 0x9E3779B97F4A7C15 - 2**64
 _FIRST = 0xBF58476D1CE4E5B9 - 2**64

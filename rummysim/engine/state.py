@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from rummysim.engine.masks import ACES
 from rummysim.engine.rules import LONGEST_HAND, Rules
-from rummysim.native.decorators import converter, record
+from rummysim.native.decorators import converter, inline, record
 
 MOST_SEATS = 4
 MOST_MELDS = 17
@@ -19,6 +19,7 @@ PerMeld = Annotated[list[int], c_int64 * MOST_MELDS]
 Stack = Annotated[list[int], c_uint8 * 56]  # Bit positions of up to 52 cards, padded to whole words.
 
 
+@inline
 def history_length(turns: int) -> int:
     """A turn has one draw and one discard, and each card is laid at most once."""
     return 2 * turns + 52
@@ -114,4 +115,16 @@ class Hand(Structure):
     history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
 
 
-hand_at = converter(Hand)
+@record
+class Words(Structure):
+    """Any number of them, as in an array that Python holds."""
+
+    words: Annotated[list[int], c_int64 * 1]
+
+
+@record
+class Bytes(Structure):
+    bytes: Annotated[list[int], c_uint8 * 8]
+
+
+hand_at, words_at, bytes_at = converter(Hand), converter(Words), converter(Bytes)

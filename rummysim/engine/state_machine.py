@@ -17,7 +17,7 @@ from rummysim.engine.moves import (
     onto,
 )
 from rummysim.engine.solver import may_lay_off, may_meld
-from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand, Layout
+from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand, Layout, words_at
 from rummysim.native.decorators import inline
 from rummysim.native.instructions import count_bits, lowest_bit
 
@@ -297,6 +297,20 @@ def apply(hand: Hand, move: int) -> int:
     else:
         discard(hand, cards)
     return LEGAL
+
+
+@inline
+def needs_restock(hand: Hand, move: int) -> bool:
+    return hand.phase == DRAWING and kind_of(move) == DRAW_STOCK and not hand.stock_size
+
+
+@kernel
+def apply_all(hand: Hand, moves: int, first: int, stop: int) -> int:
+    """Makes the moves at an address, until one is refused or would restock. Returns the place of that one."""
+    listed = words_at(moves).words
+    while first < stop and not needs_restock(hand, listed[first]) and not apply(hand, listed[first]):
+        first += 1
+    return first
 
 
 @inline

@@ -1,6 +1,6 @@
 """Copies of a hand in which the cards that the mover cannot see are dealt anew."""
 
-from ctypes import Structure, addressof, c_uint16, memmove, string_at
+from ctypes import Structure, addressof, c_char, c_uint16, memmove, string_at
 from typing import Annotated
 
 from rummysim.engine import hand_loop, random_streams, state_machine
@@ -8,7 +8,7 @@ from rummysim.engine.cards import Card
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
-from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, Stack, Stream, history_length
+from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, HouseRules, Stack, Stream, history_length
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.decorators import converter, inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
@@ -33,6 +33,10 @@ def copy_hand(target: Hand, source: Hand) -> None:
 
 def packed_hand(hand: Hand) -> bytes:
     return string_at(addressof(hand), _BEFORE_HISTORY + 8 * hand.now.move_count)
+
+
+def history_bytes(hand: Hand) -> bytes:
+    return string_at(addressof(hand) + _BEFORE_HISTORY, 8 * hand.now.move_count)
 
 
 def unpacked_hand(packed: bytes, room: Hand) -> Hand:
@@ -207,7 +211,9 @@ class World(OfHand):
     def discard(self, card: Card) -> None:
         """Discards, which ends the mover's turn."""
         if state_machine.apply(self._state, encode(DISCARD, card._mask)):
-            raise ValueError("that discard is not legal in this world")
+            raise ValueError(
+                "that discard is not legal in this world: it needs a draw first, and a card of view.allowed"
+            )
 
     def finish(self) -> None:
         """Lets greedy play the hand out in every seat, from any point."""
@@ -224,6 +230,14 @@ def room_for_a_copy(hand: Hand) -> Hand:
 
 def bytes_needed(hand: Hand) -> int:
     return _BEFORE_HISTORY + 8 * history_length(hand.rules.max_turns)
+
+
+def small_hand(rules: HouseRules) -> Hand:
+    """With room for no longer a history than its rules allow. Only `copy_hand` and `packed_hand` may copy it."""
+    memory = bytearray(_BEFORE_HISTORY + 8 * history_length(rules.max_turns))
+    hand = Hand.from_address(addressof(start := c_char.from_buffer(memory)))
+    hand.rules, vars(hand)["memory"] = rules, start
+    return hand
 
 
 def imagine(view: View, seed: int) -> World:

@@ -158,6 +158,11 @@ def record(cls: type[R], more: Iterable[str] = ()) -> type[R]:
     return cls
 
 
+def pointer_to(array: Any, item: Any) -> Any:
+    """For a record's field that points into a NumPy array."""
+    return array.ctypes.data_as(ctypes.POINTER(item))
+
+
 class Wrapper:
     """A class with one slot. Compiled code holds only that slot's value, and inlines the methods."""
 

@@ -43,6 +43,11 @@ def copy_bytes(target: int, source: int, size: int) -> int:
     return size
 
 
+def prefetch(address: int) -> int:
+    """A hint that this memory will soon be written. Any address will do."""
+    return address
+
+
 def call(function: int, block: ctypes.Structure, address: int) -> int:
     """Calls the compiled function at an address with two pointers."""
     return int(_DECISION(function)(ctypes.addressof(block), address))

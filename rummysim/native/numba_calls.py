@@ -43,6 +43,14 @@ def _copy(builder: Any, target: Any, source: Any, size: Any) -> Any:
     return size
 
 
+def _prefetch(builder: Any, address: Any) -> Any:
+    flag = ir.IntType(32)
+    shape = ir.FunctionType(ir.VoidType(), [POINTER, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(hint, [builder.inttoptr(address, POINTER), flag(1), flag(3), flag(1)])
+    return address
+
+
 def _call(builder: Any, function: Any, block: Any, address: Any) -> Any:
     callee = builder.inttoptr(function, ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer())
     return builder.call(callee, [block, builder.inttoptr(address, POINTER)])
@@ -56,6 +64,7 @@ _define(instructions.wrapping_multiply, lambda builder, left, right: builder.mul
 _define(instructions.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
 _define(instructions.address_of, lambda builder, block: builder.ptrtoint(block, WORD))
 _define(instructions.copy_bytes, _copy)
+_define(instructions.prefetch, _prefetch)
 _define(instructions.call, _call)
 
 

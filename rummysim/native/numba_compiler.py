@@ -1,7 +1,7 @@
 """Compiles functions with Numba into one object file whose entry points are plain C functions."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,6 @@ from rummysim.native.numba_calls import register_marked, type_of_class
 from rummysim.native.numba_structs import WORD
 from rummysim.native.object_cache import target_machine
 
-Entry = tuple[Callable[..., Any], Sequence[Any]]
 # Numba keeps addresses of this process in globals named like this. Most are never used, and are optimised away.
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
 
@@ -71,15 +70,15 @@ def _optimise(module: Any, machine: Any) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def compile_entries(entries: Mapping[str, Entry]) -> bytes:
-    """Object code that exports each function, for the given Numba argument types, under its symbol."""
+def compile_entries(entries: Mapping[str, Callable[..., Any]]) -> bytes:
+    """Object code that exports each function under its symbol. Annotations give the types of the arguments."""
     with global_compiler_lock, _stopping_at_ir():
         register_marked()
         module = llvm.parse_assembly(str(cpu_target.target_context.create_module("rummysim")))
-        for symbol, (function, arguments) in entries.items():
+        for symbol, function in entries.items():
             jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, error_model="numpy")
             dispatcher = jit(function)
-            dispatcher.compile(numba.int64(*arguments))
+            dispatcher.compile(numba.int64(*map(type_of_class, decorators.argument_types(function))))
             (compiled,) = dispatcher.overloads.values()
             module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
             module.link_in(llvm.parse_assembly(_c_entry(symbol, compiled)))
@@ -98,8 +97,4 @@ def compile_entries(entries: Mapping[str, Entry]) -> bytes:
 
 
 def compile_kernels() -> bytes:
-    entries: dict[str, Entry] = {
-        decorators.kernel_symbol(body): (body, [type_of_class(cls) for cls in decorators.argument_types(body)])
-        for body in decorators.KERNELS.values()
-    }
-    return compile_entries(entries)
+    return compile_entries({decorators.kernel_symbol(body): body for body in decorators.KERNELS.values()})
