@@ -68,6 +68,8 @@ class Definition:
         self._add_hooks(owner, is_namespace)
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
+        if self.memory_class is not owner and not names_used(owner) & HOOKS.keys():
+            self.note_stray_hooks(self.memory_class, "a method of Me")
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
         fields = getattr(self.memory_class, "__dataclass_fields__", {})  # With slots, only these keep the defaults.
         members |= {name: field.default for name, field in fields.items() if isinstance(field.default, Parameter)}
@@ -85,11 +87,24 @@ class Definition:
             if not callable(function := getattr(owner, name, None)):
                 continue
             try:
+                if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+                    raise DefinitionError(f"{name} has `async` or `yield`")
                 if name in names_used(owner):
                     raise DefinitionError(f"{name} is used by the bot's own code")
                 self.decisions[name] = _decision(name, function, in_namespace, self.environment)
             except DefinitionError as error:
                 self.near_misses.append(f"{error}, so rummysim does not call it.")
+
+    def note_stray_hooks(self, other: Any, where: str) -> None:
+        for name in sorted(HOOKS.keys() - self.decisions.keys() - names_used(other)):
+            if callable(getattr(other, name, None)):
+                self.near_misses.append(
+                    f"{name} is {where}, so rummysim does not call it. Put it beside the decisions."
+                )
+
+    @property
+    def has_hooks(self) -> bool:
+        return not HOOKS.keys().isdisjoint(self.decisions)
 
     @property
     def roots(self) -> list[Any]:
@@ -167,6 +182,8 @@ def load_definition(source: Source, access: FileAccess | None = None) -> Definit
         plain = Environment(access)
         return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain)
     module, environment = load_files(source, access)
-    definition = Definition(_holder_in(module, environment), environment)
+    definition = Definition(holder := _holder_in(module, environment), environment)
+    if holder is not module:
+        definition.note_stray_hooks(module, "outside the class")
     definition.about = definition.about or _first_line(module.__doc__)
     return definition

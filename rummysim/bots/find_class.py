@@ -48,11 +48,19 @@ def names_used(owner: Any) -> set[str]:
 
 def near_misses(owner: Any) -> list[str]:
     """Remarks on the functions of a module or a class that nothing calls, and whose name is nearly a decision's."""
-    functions, used = {name: value for name, value in vars(owner).items() if inspect.isfunction(value)}, names_used(owner)
+    functions, used = (
+        {name: value for name, value in vars(owner).items() if inspect.isfunction(value)},
+        names_used(owner),
+    )
     missing, remarks = [name for name in (*DECISIONS, *HOOKS) if getattr(owner, name, None) is None], []
     for name, function in functions.items():
         own = function.__module__ == getattr(owner, "__module__", getattr(owner, "__name__", None))
-        if own and name not in (*used, *DECISIONS, *HOOKS) and function.__code__.co_argcount and not name.startswith("_"):
+        if (
+            own
+            and name not in (*used, *DECISIONS, *HOOKS)
+            and function.__code__.co_argcount
+            and not name.startswith("_")
+        ):
             words = name.lower().split("_")
             near = [word for word in missing if word in words] or difflib.get_close_matches(
                 name.lower(), missing, 1, 0.7

@@ -9,7 +9,7 @@ from typing import Any
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import Parameter, settle
-from rummysim.bots.sources import Source
+from rummysim.bots.sources import PICKLE, Source
 from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
 from rummysim.errors import StrategyError
@@ -26,6 +26,10 @@ from rummysim.workers.scheduler import Scheduler
 from rummysim.workers.worker import StrategyInfo, Worker, interpreted_notice
 
 log = logging.getLogger("rummysim")
+_COPIED = (
+    "is copied for every game, so what it collects does not come back. "
+    "For data, use the result's `hands` and `moves`, or step a `rummysim.Game` or an environment yourself."
+)
 
 
 def _inspect(call: Call, job: Job, compile: bool) -> StrategyInfo | Failure:
@@ -170,6 +174,8 @@ class WorkerPool:
                 log.warning("%s", interpreted_notice(spec.label, answer.why_interpreted))
             if answer.unseeded:
                 log.warning("%s %s.", spec.label, UNSEEDED.removeprefix("it "))
+            if answer.has_hooks and spec.source.main == PICKLE:
+                log.warning("%s %s", spec.label, _COPIED)
             for remark in answer.near_misses:
                 log.warning("In %s, %s", spec.label, remark)
         self.infos[digest], self.declared[spec.label] = answer, answer.parameters

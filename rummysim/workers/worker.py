@@ -49,6 +49,7 @@ class StrategyInfo:
     unseeded: bool = False  # It uses randomness that the run's seed does not reach.
     near_misses: list[str] = field(default_factory=list)
     opened: Opened = field(default_factory=Opened)
+    has_hooks: bool = False
 
 
 @dataclass
@@ -193,7 +194,7 @@ class Worker:
         assert bot.strategy
         definition, opened = bot.strategy.definition, self.newly_opened().get(bot.strategy.source.digest, Opened())
         found = why_interpreted, bot.strategy.unseeded, definition.near_misses, opened | Opened(loaded=True)
-        return StrategyInfo(definition.about, definition.parameters, *found)
+        return StrategyInfo(definition.about, definition.parameters, *found, definition.has_hooks)
 
     def bot(self, entrant: int) -> LoadedEntrant:
         if entrant not in self._bots:
