@@ -1,24 +1,44 @@
 """Steps one game from Python, move by move, on the engine's state machine."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player
 from rummysim.engine import game_loop, hand_loop, random_streams, state_machine
-from rummysim.engine.moves import DRAW_STOCK, kind_of
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, house_rules
-from rummysim.engine.worlds import copy_hand
+from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, Seat, house_rules
+from rummysim.engine.worlds import copy_hand, packed_hand, small_hand, unpacked_hand
+
+_house_rules = functools.lru_cache(64)(house_rules)
 
 
 class Referee:
-    """With a seed and a board it deals and shuffles as a run does. Without, the caller supplies the cards."""
+    """With a seed and a board it deals and shuffles as a run does. But the given `cards` come first.
 
-    def __init__(self, rules: Rules, players: int, seed: int = 0, board: int = 0) -> None:
-        self.rules, self.players = rules, players
-        self.hand = Hand(rules=house_rules(rules, players))
+    They are bit positions: each deck, and each new stock, in the order in which the game needs them.
+    """
+
+    def __init__(
+        self, rules: Rules, players: int, seed: int = 0, board: int = 0, dealer: int | None = None, cards: bytes = b""
+    ) -> None:
+        self.rules, self.players, self._dealer, self._given = rules, players, dealer, cards
+        self.hand = small_hand(_house_rules(rules, players))
         self.deck: list[int] = []
         self.start_game(seed, board)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"hand": packed_hand(self.hand)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.hand = unpacked_hand(state["hand"], small_hand(_house_rules(self.rules, self.players)))
+        self.hand.greedy = Seat()  # Its addresses may be those of another process.
+
+    def _take_given(self, count: int) -> list[int]:
+        cards, self._given = self._given[:count], self._given[count:]
+        return [1 << bit for bit in cards]
 
     def start_game(self, seed: int, board: int) -> None:
         self.key = random_streams.board_key(seed, board)
@@ -42,14 +62,14 @@ class Referee:
     @property
     def next_dealer(self) -> int:
         if self.hand.number < 0:
-            return game_loop.first_dealer(self.key, self.players)
+            return game_loop.first_dealer(self.key, self.players) if self._dealer is None else self._dealer
         return state_machine.next_seat(self.hand, self.hand.dealer)
 
     def deal(self, deck: Sequence[int] | None = None, dealer: int | None = None) -> None:
         """`deck` holds card masks, top first."""
         hand, dealer = self.hand, self.next_dealer if dealer is None else dealer
         hand.number += 1
-        if deck is None:
+        if not (deck := deck or self._take_given(52)):
             shuffled = game_loop.Deck()
             game_loop.shuffle_deck(shuffled, self.key, hand.number)
             deck = [1 << bit for bit in shuffled.cards[:52]]
@@ -68,12 +88,15 @@ class Referee:
 
     def restock_for(self, move: int) -> bool:
         """Restocks now if the move is about to, so that the caller can see or set the new stock first."""
-        hand = self.hand
-        due = hand.phase == DRAWING and kind_of(move) == DRAW_STOCK and not hand.stock_size
-        return due and bool(state_machine.restock(hand))
+        if not (state_machine.needs_restock(self.hand, move) and state_machine.restock(self.hand)):
+            return False
+        self.stack(self._take_given(self.hand.stock_size))
+        return True
 
     def play(self, move: int) -> int:
         """Returns the rule broken, or 0."""
+        if self._given:
+            self.restock_for(move)
         return state_machine.apply(self.hand, move)
 
     def install_greedy_seat(self) -> None:

@@ -1,44 +1,33 @@
 """Checks a game record against the rules."""
 
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from rummysim.engine import state_machine
-from rummysim.engine.cards import CARD_NAMES, parse_cards
-from rummysim.engine.moves import parse_move
-from rummysim.engine.rules import preset, rules_from
+from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DRAW_DISCARD, STOCK, kind_of, parse_move
+from rummysim.engine.rules import Rules
+from rummysim.engine.worlds import history_bytes
 from rummysim.errors import InputError, RecordError, quoted
+from rummysim.records.fields import cards_in, codes_of, confirm, part, rules_of, whole
+from rummysim.records.hidden_cards import HiddenCards
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, hand_result
-from rummysim.values import Range
-
-_ANY_WHOLE = Range(int, -(10**12), 10**12)
 
 
-def _part(holder: object, key: str, kinds: tuple[type, ...], default: Any = None) -> Any:
-    if not isinstance(holder, Mapping):
-        raise InputError(f"{quoted(holder)} should be a JSON object with {key!r}.")
-    value = default if holder.get(key) is None else holder[key]
-    if not isinstance(value, kinds):
-        problem = "is missing" if value is None else f"cannot be {quoted(value)}"
-        raise InputError(f"{key!r} {problem}. A record needs players, and hands with dealer, deck and moves.")
-    return value
+def _names(stocks: list[list[int]]) -> list[list[str | None]]:
+    return [[CARD_NAMES.get(card) for card in stock] for stock in stocks]
 
 
-def _whole(name: str, value: object) -> int | None:
-    return None if value is None else _ANY_WHOLE.read(name, value)
+def _place(hand: str, count: int, text: object) -> str:
+    return f"{hand}, move {count + 1} ({quoted(text)})"
 
 
-def _confirm(given: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
-    for key, truth in actual.items():
-        if key in given:
-            value = given[key]
-            claimed = [_whole(key, part) for part in value] if isinstance(value, list) else _whole(key, value)
-            if claimed != truth:
-                raise RecordError(
-                    f"it gives {key} as {quoted(claimed)}, but the moves make it {truth}".replace("None", "null")
-                )
+def _fault(fault: int) -> str:
+    return state_machine.FAULTS.get(fault, "")
 
 
 @dataclass(frozen=True)
@@ -50,39 +39,106 @@ class Step:
 
 
 class RecordChecker:
-    """Walks through one record. `where` always names the place reached."""
+    """Walks through one record. `where` always names the place reached.
 
-    def __init__(self, record: Any) -> None:
-        self.where = ""
-        self._record, self.labels = record, _part(record, "players", (list,))
-        if _whole("format", record.get("format")) not in (None, RECORD_FORMAT):
+    With `partial`, the record may list only the cards that were seen. `usual` gives the rules that it leaves out.
+    """
+
+    def __init__(self, record: Any, *, partial: bool = False, usual: Rules | None = None) -> None:
+        self.where, self._partial = "", partial
+        self._record, self.labels = record, part(record, "players", (list,))
+        if whole("format", record.get("format")) not in (None, RECORD_FORMAT):
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
-        rules = _part(record, "rules", (dict, str), {})
-        self.referee = Referee(preset(rules) if isinstance(rules, str) else rules_from(rules), len(self.labels))
+        self.referee = Referee(rules_of(record, usual or Rules()), len(self.labels))
+        # What it has walked through, as a `Referee` takes it. A hand counts from its first move.
+        self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
+        self.hands = self.turns = 0
+        # A replay of such a game has cards filled in, and says whose.
+        unseen = part(record, "unseen_seats", (list,), []) if partial else []
+        self.guessed_seats = sum(1 << seat for seat in range(len(self.labels)) if seat in unseen)
 
-    def _cards(self, names: object, what: str) -> list[int]:
-        if not isinstance(names, list | str):
-            raise InputError(f"{what} should be a list of cards, not {quoted(names)}.")
-        try:
-            return parse_cards(names)
-        except InputError as error:
-            raise RecordError(f"in {what}, {error}") from None
+    def _by_seat(self, hand: Any, key: str) -> list[list[int]]:
+        listed = part(hand, key, (list,), [None] * self.referee.players)
+        if len(listed) != self.referee.players:
+            raise InputError(f"{key!r} needs a list of cards, or null, for each of the {self.referee.players} seats.")
+        return [cards_in(cards or [], f"{key!r} of seat {seat}", partial=True) for seat, cards in enumerate(listed)]
 
-    def _deal(self, hand: Any) -> None:
+    def _deck_as_dealt(self, hand: Any, dealer: int) -> list[int]:
+        players, dealt = self.referee.players, self._by_seat(hand, "dealt")
+        size = self.referee.rules.cards_dealt(players)
+        if (most := max(map(len, dealt))) > size:
+            raise RecordError(f"a seat is dealt {most} cards, but hand_size is {size}")
+        deck = [(dealt[(dealer + 1 + n) % players] + [0] * size)[n // players] for n in range(size * players)]
+        names = [CARD_NAMES.get(card) for card in deck]
+        return cards_in([*names, part(hand, "upcard", (str,))], "the deal", partial=True)
+
+    def _check_dealer(self, dealer: int) -> None:
         referee = self.referee
-        dealer = _whole("dealer", _part(hand, "dealer", (int, float, str)))
-        deck = self._cards(_part(hand, "deck", (list, str)), "the deck")
-        if not referee.hand_over or referee.game_over:
-            raise RecordError("the game is already over" if referee.game_over else "the hand before is not over")
-        if len(deck) != 52:
-            raise RecordError(
-                f"the deck lacks {' '.join(name for card, name in CARD_NAMES.items() if card not in deck)}"
-            )
         if dealer not in range(referee.players):
             raise RecordError(f"there is no seat {dealer} to deal; seats count from 0")
         if referee.hand.number >= 0 and dealer != referee.next_dealer:
             raise RecordError(f"the deal passes to the left, so seat {referee.next_dealer} must deal")
-        referee.deal(deck, dealer)
+
+    def _listed_deal(self, hand: Any) -> tuple[int, list[int]]:
+        referee = self.referee
+        dealer = whole("dealer", part(hand, "dealer", (int, float, str)))
+        assert dealer is not None
+        if self._partial and hand.get("deck") is None and "upcard" in hand:
+            deck = self._deck_as_dealt(hand, dealer)
+        else:
+            deck = cards_in(part(hand, "deck", (list, str)), "the deck", partial=self._partial)
+        if not referee.hand_over or referee.game_over:
+            raise RecordError("the game is already over" if referee.game_over else "the hand before is not over")
+        if len(deck) > 52:
+            raise RecordError(f"the deck has {len(deck)} cards, and not 52")
+        if len(deck) < 52 and not self._partial:
+            missing = " ".join(name for card, name in CARD_NAMES.items() if card not in deck)
+            raise RecordError(f"the deck lacks {missing}")
+        self._check_dealer(dealer)
+        return dealer, deck
+
+    def _has_gaps(self, hand: Any, deck: list[int], codes: "array[int]") -> bool:
+        """Whether there may be cards to fill in or to check, which takes most of the time."""
+        if not self._partial or len(deck) < 52 or not all(deck) or "left" in hand:
+            return self._partial
+        rules = self.referee.hand.rules
+        restocks = codes.count(STOCK._code) > 51 - rules.players * rules.hand_size
+        return restocks or any(move & DECK for move in set(codes) if kind_of(move) <= DRAW_DISCARD)
+
+    def _hidden_cards(self, hand: Any, dealer: int, deck: list[int], codes: "array[int]") -> HiddenCards:
+        referee, where, listed = self.referee, self.where, part(hand, "restocks", (list,), [])
+        restocks = [cards_in(cards, f"restock {number}", partial=True) for number, cards in enumerate(listed, 1)]
+        hidden = HiddenCards(referee.rules, referee.players, dealer, deck, restocks)
+        for count, move in enumerate(codes):
+            try:
+                hidden.follow(move)
+            except RecordError as error:
+                # An earlier move may be the real fault.
+                self._deal(dealer, hidden.stocks()[0])
+                for _ in self._play(hand["moves"][:count], codes, _names(hidden.stocks()[1:]), False):
+                    pass
+                self.where = _place(where, count, hand["moves"][count])
+                raise RecordError(_fault(state_machine.fault_of(referee.hand, move)) or str(error)) from None
+        for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
+            hidden.show(seat, sum(cards))
+        self.guessed_seats |= hidden.guessed_seats
+        return hidden
+
+    def _confirm_left(self, hand: Any, hidden: HiddenCards) -> None:
+        state = self.referee.hand
+        for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
+            if strays := sum(cards) & ~state.now.hands[seat]:
+                raise RecordError(f"seat {seat} cannot be left with {' '.join(card_names(strays))}")
+        scored = self.referee.hand_over and (not state.now.stalemate or state.rules.stalemate_to_lowest)
+        if scored and hidden.unknown_seats:
+            raise RecordError(
+                f"the score needs the cards that seat {hidden.unknown_seats[0]} was left with; list them under 'left'"
+            )
+
+    def _deal(self, dealer: int, deck: list[int]) -> None:
+        self.first_dealer = dealer if self.referee.hand.number < 0 else self.first_dealer
+        self.referee.deal(deck, dealer)
+        self.cards += bytes(self.referee.hand.stock)[:52]
 
     def _restock(self, listed: list[Any]) -> None:
         referee = self.referee
@@ -91,8 +147,8 @@ class RecordChecker:
             if shuffled and len(referee.stock) > 1:
                 raise RecordError("this draw restocks, but 'restocks' does not list the new stock")
             return
-        cards = self._cards(listed[number - 1], f"restock {number}")
-        if sum(cards) != sum(referee.stock):
+        cards = cards_in(listed[number - 1], f"restock {number}", partial=self._partial)
+        if sum(cards) != sum(referee.stock) or len(cards) != len(referee.stock):
             raise RecordError(f"restock {number} must be the discard pile less its top card")
         if not shuffled and cards != referee.stock:
             raise RecordError(
@@ -100,46 +156,71 @@ class RecordChecker:
             )
         referee.stack(cards)
 
-    def steps(self) -> Iterator[Step]:
+    def _play(self, texts: list[Any], codes: "array[int]", restocks: list[Any], each_move: bool) -> Iterator[Step]:
+        referee, where, count = self.referee, self.where, 0
+        while True:
+            if not each_move:
+                count = state_machine.apply_all(
+                    referee.hand, codes.buffer_info()[0], count, min(len(codes), len(texts))
+                )
+            if count == len(texts):
+                break
+            self.where = _place(where, count, texts[count])
+            try:
+                move = parse_move(texts[count], drawn_cards=self._partial)
+            except InputError as error:
+                raise RecordError(str(error)) from None
+            if restocked := referee.restock_for(move):
+                self._restock(restocks)
+                self.cards += bytes(referee.hand.stock)[52 - referee.hand.stock_size : 52]
+            if fault := _fault(referee.play(move)):
+                raise RecordError(fault)
+            yield Step(move, restocked)
+            count += 1
+        self.where = where
+
+    def steps(self, *, each_move: bool = True) -> Iterator[Step]:
+        """Without `each_move`, most moves are made in compiled code and not reported."""
         referee = self.referee
-        for number, hand in enumerate(_part(self._record, "hands", (list,)), 1):
+        for number, hand in enumerate(part(self._record, "hands", (list,)), 1):
             self.where = f"hand {number}"
-            self._deal(hand)
+            dealer, deck = self._listed_deal(hand)
+            restocks, texts = part(hand, "restocks", (list,), []), part(hand, "moves", (list,))
+            codes, restocks_listed = codes_of(texts, self._partial), len(restocks)
+            if hidden := self._has_gaps(hand, deck, codes) and self._hidden_cards(hand, dealer, deck, codes):
+                deck, *stocks = hidden.stocks()
+                restocks = _names(stocks)
+            self._deal(dealer, deck)
             yield Step(None)
-            restocks = _part(hand, "restocks", (list,), [])
-            for count, text in enumerate(_part(hand, "moves", (list,)), 1):
-                self.where = f"hand {number}, move {count} ({quoted(text)})"
-                try:
-                    move = parse_move(text)
-                except InputError as error:
-                    raise RecordError(str(error)) from None
-                if restocked := referee.restock_for(move):
-                    self._restock(restocks)
-                if fault := referee.play(move):
-                    raise RecordError(state_machine.FAULTS[fault])
-                yield Step(move, restocked)
-            self.where = f"hand {number}"
-            if referee.hand_over and len(restocks) > referee.hand.now.restocks:
+            yield from self._play(texts, codes, restocks, each_move)
+            if referee.hand_over and restocks_listed > referee.hand.now.restocks:
                 raise RecordError("'restocks' lists more restocks than the hand had")
-            _confirm(hand, hand_result(referee))
+            if hidden:
+                self._confirm_left(hand, hidden)
+            confirm(hand, hand_result(referee))
+            self.moves.frombytes(history_bytes(referee.hand))
+            self.hands, self.turns = self.hands + bool(texts), self.turns + referee.hand.now.turn
         self.where = ""
-        _confirm(self._record, self.result())
+        confirm(self._record, self.result())
+
+    @property
+    def forfeited(self) -> int:
+        seats = {whole("seat", part(f, "seat", (int, str))) for f in part(self._record, "forfeits", (list,), [])}
+        return sum(1 << seat for seat in range(self.referee.players) if seat in seats)
 
     def result(self) -> dict[str, Any]:
-        seats = {_whole("seat", _part(f, "seat", (int, str))) for f in _part(self._record, "forfeits", (list,), [])}
-        forfeited = sum(1 << seat for seat in range(self.referee.players) if seat in seats)
-        return {"scores": self.referee.scores, "winner": self.referee.winner(forfeited)}
+        return {"scores": self.referee.scores, "winner": self.referee.winner(self.forfeited)}
 
 
-def verify_record(record: Any, line: int = 1) -> dict[str, Any]:
-    """The record's scores and winner. Raises RecordError for a fault, and InputError for a damaged record."""
+def checked(record: Any, place: str, *, partial: bool = False, usual: Rules | None = None) -> RecordChecker:
+    """Walks through it all. Raises RecordError for a fault, and InputError for a damaged record."""
     checker = None
     try:
-        checker = RecordChecker(record)
-        for _ in checker.steps():
+        checker = RecordChecker(record, partial=partial, usual=usual)
+        for _ in checker.steps(each_move=False):
             pass
-        return checker.result()
+        return checker
     except (RecordError, InputError) as error:
         where = f", {checker.where}" if checker and checker.where else ""
         stop = "" if str(error).endswith((".", "?")) else "."
-        raise type(error)(f"line {line}{where}: {error}{stop}") from None
+        raise type(error)(f"{place}{where}: {error}{stop}") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 from rummysim.engine import state_machine
 from rummysim.engine.cards import CARD_NAMES
-from rummysim.engine.moves import move_text
+from rummysim.engine.moves import TEXTS
 from rummysim.engine.state import NOBODY
 from rummysim.errors import RecordError
 from rummysim.records.referee import Referee
@@ -17,23 +17,27 @@ def _names(cards: Sequence[int]) -> list[str]:
     return [CARD_NAMES[card] for card in cards]
 
 
+def hand_dealt(referee: Referee) -> dict[str, Any]:
+    return {"dealer": referee.hand.dealer, "deck": _names(referee.deck), "restocks": [], "moves": []}
+
+
 def hand_result(referee: Referee) -> dict[str, Any]:
     hand = referee.hand
     return {"winner": None if hand.winner == NOBODY else hand.winner, "points": hand.now.points}
 
 
 def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], forfeited: int = 0) -> dict[str, Any]:
-    """The record of the game that a new, seeded referee deals and these moves play."""
+    """The record of the game that a new referee deals and these moves play."""
     hands: list[dict[str, Any]] = []
     for move in moves:
         if referee.hand_over:
             referee.deal()
-            hands.append({"dealer": referee.hand.dealer, "deck": _names(referee.deck), "restocks": [], "moves": []})
+            hands.append(hand_dealt(referee))
         if referee.restock_for(move):
             hands[-1]["restocks"].append(_names(referee.stock))
         if fault := referee.play(move):
             raise RecordError(f"A stored move is not legal: {state_machine.FAULTS[fault]}.")
-        hands[-1]["moves"].append(move_text(move))
+        hands[-1]["moves"].append(TEXTS[move])
         if referee.hand_over:
             hands[-1] |= hand_result(referee)
     return {

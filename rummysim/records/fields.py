@@ -1,0 +1,83 @@
+"""Reads the fields of a record, as people and programs write them."""
+
+from array import array
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, words_of
+from rummysim.engine.moves import LAY_OUT, Parsed, encode, parse_move
+from rummysim.engine.rules import Rules, preset, rules_from
+from rummysim.errors import InputError, RecordError, quoted
+from rummysim.values import Range, unique_keys
+
+_ANY_WHOLE = Range(int, -(10**12), 10**12)
+_PARSED = {partial: Parsed(drawn_cards=partial) for partial in (False, True)}
+_NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
+_rules_by_text: dict[str, Rules] = {}
+
+
+def part(holder: object, key: str, kinds: tuple[type, ...], default: Any = None) -> Any:
+    if not isinstance(holder, Mapping):
+        raise InputError(f"{quoted(holder)} should be a JSON object with {key!r}.")
+    value = default if holder.get(key) is None else holder[key]
+    if not isinstance(value, kinds):
+        problem = "is missing" if value is None else f"cannot be {quoted(value)}"
+        raise InputError(f"{key!r} {problem}. A record needs players, and hands with dealer, deck and moves.")
+    return value
+
+
+def whole(name: str, value: object) -> int | None:
+    return value if value is None or (type(value) is int and abs(value) < 10**12) else _ANY_WHOLE.read(name, value)
+
+
+def confirm(given: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
+    for key, truth in actual.items():
+        if key in given:
+            value = given[key]
+            claimed = [whole(key, item) for item in value] if isinstance(value, list) else whole(key, value)
+            if claimed != truth:
+                raise RecordError(
+                    f"it gives {key} as {quoted(claimed)}, but the moves make it {truth}".replace("None", "null")
+                )
+
+
+def rules_of(record: Any, usual: Rules) -> Rules:
+    given = part(record, "rules", (dict, str), {})
+    if (text := repr((usual, given))) not in _rules_by_text:
+        if len(_rules_by_text) > 256:
+            _rules_by_text.clear()
+        named = isinstance(given, str) or "preset" in unique_keys(given)
+        _rules_by_text[text] = (
+            (preset(given) if isinstance(given, str) else rules_from(given)) if named else usual.changed(given)
+        )
+    return _rules_by_text[text]
+
+
+def cards_in(names: object, what: str, *, partial: bool = False) -> list[int]:
+    if not isinstance(names, list | str):
+        raise InputError(f"{what} should be a list of cards, not {quoted(names)}.")
+    try:
+        with suppress(*[InputError] * partial):
+            return parse_cards(names)
+        cards = list(map(parse_card_or_none, words_of(names) if isinstance(names, str) else names))
+        parse_cards([CARD_NAMES[card] for card in cards if card])
+        return cards
+    except InputError as error:
+        raise RecordError(f"in {what}, {error}") from None
+
+
+def parse_moves(texts: list[Any]) -> list[int]:
+    """A draw may name its card."""
+    return [_PARSED[True][text] if isinstance(text, str) else parse_move(text) for text in texts]
+
+
+def codes_of(texts: list[Any], partial: bool) -> "array[int]":
+    """They end at the first text that is no move."""
+    with suppress(InputError, TypeError):
+        return array("q", map(_PARSED[partial].__getitem__, texts))
+    codes = array("q")
+    with suppress(InputError):
+        for text in texts:
+            codes.append(parse_move(text, drawn_cards=partial))
+    return codes + array("q", [_NO_MOVE])

@@ -1,0 +1,120 @@
+"""Completes a hand of which a log lists only the cards that were seen.
+
+A card that nobody saw dealt or drawn shows up when it is played, or at the end. It then takes the earliest place that
+its holder has open. Whether the moves are legal is left to the state machine.
+"""
+
+from collections.abc import Sequence
+
+from rummysim.engine.cards import CARD_NAMES, as_cards
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, kind_of
+from rummysim.engine.rules import Rules
+from rummysim.errors import RecordError
+
+
+class _Stock:
+    """The deck, or a new stock. 0 stands for a card that is not known yet."""
+
+    def __init__(self, cards: int, listed: Sequence[int]) -> None:
+        self.cards = [*listed, *[0] * (cards.bit_count() - len(listed))]
+        self.unplaced, self.drawn = cards & ~sum(listed), 0
+
+    def place(self, card: int, place: int) -> None:
+        self.cards[place] = card
+        self.unplaced &= ~card
+
+    def completed(self) -> list[int]:
+        spare = (card._mask for card in as_cards(self.unplaced))
+        return [card or next(spare, 0) for card in self.cards]
+
+
+class HiddenCards:
+    """Follows one hand's moves. `deck` and `restocks` may stop short, and hold 0 for a card that was not seen."""
+
+    def __init__(
+        self, rules: Rules, players: int, dealer: int, deck: Sequence[int], restocks: Sequence[Sequence[int]]
+    ) -> None:
+        self._rules, self._players, self._restocks = rules, players, restocks
+        self._stocks, self._held = [_Stock(DECK, deck)], [0] * players
+        self._open: list[list[tuple[_Stock, int]]] = [[] for _ in range(players)]
+        self._origin: dict[int, _Stock] = {}  # For each card that has been restocked.
+        self._seat = (dealer + 1) % players
+        self.guessed_seats = 0  # A bit for each seat that has held a card which was not seen.
+        for count in range(players * rules.cards_dealt(players)):
+            self._draw_stock((self._seat + count) % players, 0)
+        stock = self._stocks[0]
+        if not stock.cards[stock.drawn]:
+            raise RecordError(
+                f"the first card of the discard pile is not given; it is card {stock.drawn + 1} of the deck"
+            )
+        self._pile = [stock.cards[stock.drawn]]
+        stock.drawn += 1
+
+    def _restock(self) -> None:
+        cards, number = self._pile[:-1], len(self._stocks) - 1
+        known = cards if self._rules.restock == "turn_over" or len(cards) == 1 else []
+        listed = self._restocks[number] if number < len(self._restocks) else []
+        merged = [card or other for card, other in zip(listed, known, strict=False)]
+        self._stocks.append(_Stock(sum(set(cards)), [*merged, *listed[len(merged) :], *known[len(merged) :]]))
+        self._origin |= dict.fromkeys(cards, self._stocks[-1])
+        del self._pile[:-1]
+
+    def _draw_stock(self, seat: int, named: int) -> None:
+        stock = self._stocks[-1]
+        if stock.drawn == len(stock.cards):
+            if len(self._pile) < 2 or len(self._stocks) > self._rules.max_restocks:
+                if named:
+                    raise RecordError("the stock is empty and may not be restocked, so this draw gets no card")
+                return
+            self._restock()
+            stock = self._stocks[-1]
+        card = stock.cards[stock.drawn]
+        if named and card != named:
+            if card or not named & stock.unplaced:
+                instead = f"its top card is {CARD_NAMES[card]}" if card else "it is elsewhere"
+                raise RecordError(f"{CARD_NAMES[named]} cannot come from the stock: {instead}")
+            stock.place(card := named, stock.drawn)
+        if not card:
+            self._open[seat].append((stock, stock.drawn))
+            self.guessed_seats |= 1 << seat
+        self._held[seat] |= card
+        stock.drawn += 1
+
+    def show(self, seat: int, cards: int) -> None:
+        """The seat turns out to hold these cards."""
+        cards &= ~self._held[seat]
+        while cards:
+            card = cards & -cards
+            cards ^= card
+            stock = self._origin.get(card, self._stocks[0])
+            slot = next((slot for slot in self._open[seat] if slot[0] is stock), None)
+            if slot and card & stock.unplaced:
+                self._open[seat].remove(slot)
+                stock.place(card, slot[1])
+                self._held[seat] |= card
+
+    def follow(self, move: int) -> None:
+        kind, cards, seat = kind_of(move), move & DECK, self._seat
+        if kind == DRAW_STOCK:
+            self._draw_stock(seat, cards)
+        elif kind == DRAW_DISCARD:
+            top = self._pile.pop() if self._pile else cards
+            if cards and cards != top:
+                raise RecordError(f"the top discard is {CARD_NAMES[top]}, not {CARD_NAMES[cards]}")
+            self._held[seat] |= top
+        else:
+            self.show(seat, cards)
+            self._held[seat] &= ~cards
+            if kind == DISCARD:
+                self._pile.append(cards)
+                self._seat = (seat + 1) % self._players
+
+    @property
+    def unknown_seats(self) -> list[int]:
+        """Those that hold a card which has never been seen."""
+        return [seat for seat, places in enumerate(self._open) if places]
+
+    def stocks(self) -> list[list[int]]:
+        """The deck and each new stock, with the cards that were never seen in the places that are left."""
+        return [stock.completed() for stock in self._stocks]
