@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from rummysim.engine import random_streams
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
+from rummysim.engine.describe import as_html, as_text, describe
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import Move, as_move, as_seen_by
 from rummysim.engine.rules import Rules
 from rummysim.engine.solver import may_lay_off, may_meld
-from rummysim.engine.state import Hand, HouseRules
+from rummysim.engine.state import OVER, Hand, HouseRules
 from rummysim.engine.state_machine import allowed_discards, next_seat
 from rummysim.native.decorators import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
 from rummysim.native.instructions import count_bits
@@ -297,6 +298,12 @@ class View(OfHand):
     def rules(self) -> RulesInPlay:
         """The house rules."""
         return _rules(self._state.rules)
+
+    def __repr__(self) -> str:
+        return as_text(*describe(self._state, all_hands=self._state.phase == OVER))
+
+    def _repr_html_(self) -> str:
+        return as_html(*describe(self._state, all_hands=self._state.phase == OVER))
 
     def random(self) -> float:
         """A number from 0 up to 1, from your seat's own seeded stream."""

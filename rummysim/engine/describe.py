@@ -1,0 +1,67 @@
+"""A position as text, and as HTML for a notebook."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from rummysim.engine.cards import CARD_NAMES, SUIT_SYMBOLS, SUITS, card_names
+from rummysim.engine.moves import meld_names
+from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand
+from rummysim.text import counted, printable
+
+Lines = list[tuple[str, str]]  # Each has a heading, and text in which only cards look like cards.
+_CARD = re.compile(r"\b([A2-9TJQK])([cdhs])\b")
+_CARD_STYLE = "background:#fff;border:1px solid #999;border-radius:3px;padding:1px 3px"
+
+
+def _task(hand: Hand, names: Sequence[str]) -> str:
+    if hand.phase != OVER:
+        task = "draw" if hand.phase == DRAWING else "lay or discard"
+        return f"turn {hand.now.turn + 1}: {names[hand.seat]} is to {task}"
+    if hand.winner == NOBODY:
+        return "over: nobody scores"
+    return f"over: {names[hand.winner]} scores {counted(hand.now.points, 'point')}"
+
+
+def _held(hand: Hand, seat: int, shown: bool) -> str:
+    cards, known = hand.now.hands[seat], hand.now.known[seat]
+    if shown:
+        return " ".join(card_names(cards)) or "no cards"
+    return counted(cards.bit_count(), "card") + f", among them {' '.join(card_names(known))}" * bool(known)
+
+
+def describe(hand: Hand, names: Sequence[str] = (), *, all_hands: bool = False) -> tuple[str, Lines]:
+    """A headline, and the lines under it."""
+    seats = range(hand.rules.players)
+    names = [printable(" ".join(name.split())) for name in names] or [f"seat {seat}" for seat in seats]
+    melds = (f"{number}: {' '.join(meld_names(hand.melds[number]))}" for number in range(hand.now.meld_count))
+    lines = [
+        (f"{names[seat]}, {counted(hand.scores[seat], 'point')}", _held(hand, seat, all_hands or seat == hand.seat))
+        for seat in seats
+    ]
+    lines += [
+        ("table", "   ".join(melds) or "empty"),
+        ("discards", " ".join(CARD_NAMES[1 << bit] for bit in hand.pile[: hand.pile_size]) or "none"),
+        ("stock", counted(hand.stock_size, "card")),
+    ]
+    return f"Hand {hand.number + 1}, {_task(hand, names)}.", lines
+
+
+def as_text(headline: str, lines: Lines) -> str:
+    width = max(len(heading) for heading, _ in lines)
+    return "\n".join([headline, *(f"  {heading:<{width}}  {text}" for heading, text in lines)])
+
+
+def _card_html(found: re.Match[str]) -> str:
+    rank, suit = found.groups()
+    style = f"{_CARD_STYLE};color:{'#c00' if suit in 'dh' else '#000'}"
+    return f'<span style="{style}">{rank.replace("T", "10")}{SUIT_SYMBOLS[SUITS.index(suit)]}</span>'
+
+
+def as_html(headline: str, lines: Lines) -> str:
+    cell = 'style="text-align:left;white-space:pre-wrap;line-height:1.8;padding:0 6px"'
+    rows = (
+        f"<tr><th {cell}>{html.escape(heading)}</th><td {cell}>{_CARD.sub(_card_html, text)}</td></tr>"
+        for heading, text in lines
+    )
+    return f"<p>{html.escape(headline)}</p><table>{''.join(rows)}</table>"

@@ -1,0 +1,160 @@
+"""`position` and `ask`: a view that is set up by hand, and what a bot would do there."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+from rummysim.bots.definition import load_definition
+from rummysim.bots.failures import users_code
+from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.naming import name_strategy
+from rummysim.bots.parameters import settle
+from rummysim.bots.players import InterpretedPlayer, ViewBuffer
+from rummysim.engine.cards import Card, Cards, parse_cards, words_of
+from rummysim.engine.moves import move_text
+from rummysim.engine.state import OVER, Hand
+from rummysim.engine.view import View, as_view
+from rummysim.engine.worlds import copy_hand, disguise
+from rummysim.errors import InputError, quoted
+from rummysim.records.referee import would_play
+from rummysim.records.snapshot import Snapshot
+from rummysim.studies.bots_here import blaming
+from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, read_rules
+from rummysim.values import Range
+
+CardsGiven = str | Card | Iterable[str | Card] | None
+Numbers = str | int | Iterable[int | str] | None
+
+
+def _cards(name: str, given: Any) -> list[int]:
+    if not isinstance(given, Card | Iterable | None):
+        raise InputError(f'{name} cannot be {quoted(given)}. Write cards like "7h 8h Kd".')
+    try:
+        return parse_cards([given] if isinstance(given, Card) else () if given is None else given)
+    except InputError as error:
+        raise InputError(f"In {name}, {error}") from None
+
+
+def _check_order(name: str, given: Any) -> None:
+    if isinstance(given, Mapping | Set):
+        raise InputError(f"{name} cannot be a dictionary or a set. Give a list, in order.")
+
+
+def _groups(name: str, given: Any) -> list[int]:
+    """Sets of cards, from a list or from text with semicolons or slashes."""
+    _check_order(name, given)
+    if isinstance(given, str):
+        given = given.replace("/", ";").replace("|", ";").split(";") if given.strip() else []
+    if not isinstance(given, Iterable) or ((given := list(given)) and all(isinstance(card, Card) for card in given)):
+        given = [] if given is None else [given]
+    return [sum(_cards(name, cards)) for cards in given]
+
+
+def _numbers(name: str, given: Any, highest: int) -> list[int]:
+    _check_order(name, given)
+    listed = words_of(given) if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    return [] if given is None else [Range(int, 0, highest).read(name, number) for number in listed]
+
+
+def _by_seat(name: str, values: list[int], players: int, own: int) -> list[int]:
+    if len(values) not in (players - 1, players):
+        raise InputError(
+            f"{name} needs one entry for each of the {players} seats, or for each opponent, not {len(values)}."
+        )
+    return [own, *values][-players:]
+
+
+def _layers(table: Sequence[int], shortfalls: list[int]) -> list[int]:
+    """Each meld goes to the seat that is short of the most cards."""
+    seats = []
+    for meld in table:
+        seats.append(max(reversed(range(len(shortfalls))), key=lambda seat: shortfalls[seat]))
+        shortfalls[seats[-1]] -= meld.bit_count()
+    return seats
+
+
+def view_of(hand: Hand, seed: int) -> View:
+    """A view with a state of its own, in which nothing hidden is real."""
+    seen = Hand()
+    disguise(seen, hand, seed)
+    seen.greedy = greedy_seat()
+    return as_view(seen)
+
+
+def position(
+    hand: CardsGiven,
+    discards: CardsGiven = None,
+    *,
+    table: str | Iterable[CardsGiven] | None = None,
+    hand_sizes: Numbers = None,
+    scores: Numbers = None,
+    known: str | Iterable[CardsGiven] | None = None,
+    drawn: str | Card | None = None,
+    taken: str | Card | None = None,
+    laid_by: Numbers = None,
+    players: int | None = None,
+    turn: int | None = None,
+    rules: RulesGiven = None,
+    seed: int = 0,
+) -> View:
+    """The view of seat 0, which holds `hand`. It is to draw, unless it has `drawn` or `taken` a card.
+
+    >>> view = rummysim.position("7h 8h 9h Kd 2c", discards="3s Qd", table=["4s 5s 6s"])
+    >>> view.top, deadwood(view, view.hand)
+    (Qd, 12)
+    """
+    if isinstance(discards, Cards) and len(discards) > 1:
+        raise InputError("The discards have an order, with the top card last, so give a list or text.")
+    _check_order("the discards", discards)
+    house, pile, melds = read_rules(rules), _cards("the discards", discards), _groups("the table", table)
+    fresh = _cards("drawn", drawn) + _cards("taken", taken)
+    if len(fresh) > 1:
+        raise InputError("A turn has one draw. Give one card: `drawn` from the stock, or `taken` from the discards.")
+    held = sum(_cards("the hand", hand)) | sum(fresh)
+    sizes, points = _numbers("hand_sizes", hand_sizes, 52), _numbers("scores", scores, 10**9)
+    shown, layers = _groups("known", known), _numbers("laid_by", laid_by, 3)
+    seats = max(2, len(points), len(sizes), len(shown)) if players is None else PLAYERS.read("players", players)
+    dealt = house.cards_dealt(seats)
+    has_drawn = bool(fresh) or held.bit_count() == dealt + 1 or not pile
+    shown = _by_seat("known", shown or [0] * seats, seats, 0)
+    if points and len(points) != seats:
+        raise InputError(f"scores needs one number for each of the {seats} seats, with your own first.")
+    own_shortfall = dealt + has_drawn - held.bit_count()
+    if layers and (len(layers) != len(melds) or max(layers) >= seats):
+        raise InputError(f"laid_by needs a seat from 0 to {seats - 1} for each meld on the table.")
+    if sizes:
+        sizes = _by_seat("hand_sizes", sizes, seats, held.bit_count())
+    shortfalls = [own_shortfall, *(dealt - size for size in sizes[1:] or [dealt] * (seats - 1))]
+    layers = layers or _layers(melds, list(shortfalls))
+    laid = [sum(m.bit_count() for m, s in zip(melds, layers, strict=True) if s == seat) for seat in range(seats)]
+    sizes = sizes or [held.bit_count(), *(max(dealt - laid[s], shown[s].bit_count(), 1) for s in range(1, seats))]
+    has_laid = [bool(melds) and (laid[seat] > 0 or (laid_by is None and shortfalls[seat] > 0)) for seat in range(seats)]
+    usual_turn = min(max(len(pile) - 1 + (taken is not None), seats * bool(melds), 0), house.max_turns - 1)
+    turns = usual_turn if turn is None else Range(int, 0, 10**9).read("turn", turn)
+    snapshot = Snapshot(
+        house, 0, held, pile, melds, layers, sizes, points or [0] * seats, shown, has_laid, has_drawn,
+        drawn=sum(fresh), taken=taken is not None, turn=turns, dealer=(-turns - 1) % seats,
+    )  # fmt: skip
+    return view_of(snapshot.state(), SEEDS.read("seed", seed))
+
+
+def ask(strategy: Any, view: View) -> list[str]:
+    """What a Python strategy would play, with a new `me`: its draw, or else the rest of its turn.
+
+    >>> rummysim.ask("greedy", rummysim.position("7h 8h 9h Kd 2c", discards="3s Qd", drawn="2c"))
+    ['meld 7h 8h 9h', 'discard Kd']
+    """
+    if not isinstance(view, View):
+        raise InputError(f"{quoted(view)} is not a view. Give `game.view`, or make one with `position`.")
+    spec, hand = name_strategy(strategy), Hand()
+    if spec.command:
+        raise InputError("`ask` is for Python strategies. Send a program the messages of the protocol yourself.")
+    if view._state.phase == OVER:
+        raise InputError("This hand is over, so there is no move to make.")
+    copy_hand(hand, view._state)
+    hand.greedy = greedy_seat()
+    with blaming(spec.label, hand):
+        with users_code():
+            definition = load_definition(spec.source)
+        values = settle(spec.label.partition(":")[0], definition.parameters, spec.parameters)
+        moves = would_play(InterpretedPlayer(definition, values, ViewBuffer()), hand, Hand())
+    return list(map(move_text, moves))
