@@ -60,6 +60,7 @@ class Batch:
     failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes before its first game.
     known_failures: tuple[Failure, ...] = ()  # Hangs and crashes already seen: the seat forfeits there.
     replaying: bool = False  # Keep every move, and tally nothing.
+    log_rooms: NDArray[np.int64] | None = None  # When replaying: by game, the most moves to keep in one array.
     audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
     repeating: bool = True  # Some of its games may be played again, to see whether they come out the same.
 
@@ -73,6 +74,7 @@ class Outcome:
     reasons: dict[int, str] = field(default_factory=dict)  # Why each game was forfeited.
     failures: list[Failure] = field(default_factory=list)  # The first few of each strategy, in full.
     seconds: float = 0.0
+    log: tuple[NDArray[np.int64], ...] = ()  # With `log_rooms`: the moves, and where those of each game end.
     recorded: bool = False  # Some table keeps its games' moves.
     audited: int = 0  # Decisions of machine code that Python has made again.
     fatal: Failure | None = None

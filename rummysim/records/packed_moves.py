@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, kind_of
@@ -20,5 +21,9 @@ def pack_moves(moves: Sequence[int]) -> bytes:
     return zlib.compress(words.tobytes(), 1)
 
 
+def unpack_array(packed: bytes) -> NDArray[np.int64]:
+    return np.frombuffer(zlib.decompress(packed), "<i8")
+
+
 def unpack_moves(packed: bytes) -> list[int]:
-    return list(map(int, np.frombuffer(zlib.decompress(packed), "<i8")))
+    return list(map(int, unpack_array(packed)))

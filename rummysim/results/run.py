@@ -1,21 +1,18 @@
 """The results that every kind of run has."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from rummysim import lazy_pandas as pd
 from rummysim.bots.failures import CRASH, HANG, LOAD
 from rummysim.bots.naming import find_label
 from rummysim.errors import InputError, quoted, suggestion
-from rummysim.plans.batch import Batch, Outcome
-from rummysim.results.totals import Totals
+from rummysim.results.tables import Tables
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
-from rummysim.store.batch_files import games_table
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
 
@@ -42,23 +39,21 @@ def estimate_dict(estimate: Estimate) -> dict[str, Any]:
     return {"value": known(estimate.value), "ci95": bounds_of(estimate)}
 
 
-class Run(Totals):
+class Run(Tables):
     """A run's results. `summary` has a row for each strategy, and `games` one for each game."""
 
     fixed_in_advance = True  # Its games did not depend on its results, so it may be pooled with others.
 
     def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
-        super().__init__(folder.manifest.plan, contents.tallies)
-        self.folder, self.contents, self.manifest, self.seed = folder, contents, folder.manifest, self.plan.seed
+        super().__init__(folder, contents)
+        self.manifest = folder.manifest
+        self.seed: int | None = self.plan.seed
         self.path: Path | None = None if temporary else folder.path
 
     def __repr__(self) -> str:
         shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high"]]
-        return f"<{self.manifest.kind} run, seed {self.seed}, {self.contents.games:,} games>\n{shown}"
-
-    @property
-    def complete(self) -> bool:
-        return self.contents.games == self.plan.games
+        seed = "" if self.seed is None else f", seed {self.seed}"
+        return f"<{self.manifest.kind} run{seed}, {self.contents.games:,} games>\n{shown}"
 
     @property
     def seconds(self) -> float:
@@ -82,18 +77,31 @@ class Run(Totals):
         """The same results with this entrant's rating as 0, if the run has ratings."""
         return None
 
-    @functools.cached_property
-    def by_entrant(self) -> Any:
-        own, entrants = self.habits, range(len(self.labels))
-        rates = [self.win_rate(entrant) for entrant in entrants]
-        records = [self.wins_and_games(entrant) for entrant in entrants]
-        columns = {
+    @property
+    def seats(self) -> int:
+        """Those of the largest table."""
+        return self.plan.seats
+
+    def players_under(self, variant: int) -> int:
+        return len(self.plan.tables[self._tables_under[variant][0]].entrants)
+
+    def _win_columns(self) -> dict[str, Any]:
+        entrants = range(len(self.labels))
+        rates, records = list(map(self.win_rate, entrants)), list(map(self.wins_and_games, entrants))
+        return {
             "games": [round(games.sum()) for _, games in records],
             "wins": [round(wins.sum() * WHOLE_WIN) / WHOLE_WIN for wins, _ in records],
             "win_rate": [rate.value for rate in rates],
             "ci_low": [rate.low for rate in rates],
             "ci_high": [rate.high for rate in rates],
             "par": [1 / self.players_with(entrant) for entrant in entrants],
+        }
+
+    @functools.cached_property
+    def by_entrant(self) -> Any:
+        own = self.habits
+        columns = {
+            **self._win_columns(),
             **{name: own[name].to_numpy() for name in _COUNTS},
             **{name: average(own[top].to_numpy(), own[bottom].to_numpy()) for name, (top, bottom) in AVERAGES.items()},
         }
@@ -150,20 +158,6 @@ class Run(Totals):
         unit = size * WHOLE_WIN
         return boards * size, Rate.of_boards(boards, size, wins / unit, squares / unit**2)
 
-    def game_tables(self) -> Iterator[Any]:
-        """The games as Arrow tables, a batch at a time; one empty table if there are none."""
-        stored = (self.folder.games(batch) for batch in self.contents.batches)
-        for table in stored if self.contents.batches else [games_table(self.plan, Outcome(Batch(0, 0)))]:
-            yield self._described(table.drop_columns("moves"))
-
-    def _described(self, table: Any) -> Any:
-        return table
-
-    @functools.cached_property
-    def games(self) -> Any:
-        """A DataFrame with one row for each game. It is read whole: `export` streams it."""
-        return pa.concat_tables(self.game_tables()).to_pandas()
-
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
         row = {name: known(column[entrant].item()) for name, column in self._columns.items()}
         row["compiled"] = self.is_compiled(entrant)
@@ -199,7 +193,7 @@ class Run(Totals):
             **totals,
             "seconds": round(self.seconds, 6),
             "complete": self.complete,
-            "rules": self.plan.variants[variant].for_players(self.players_with(entrants[0])),
+            "rules": self.plan.variants[variant].for_players(self.players_under(variant)),
             "strategies": [self._entrant_dict(entrant) for entrant in entrants],
             "game": {name: estimate_dict(self.measure(name, variant)) for name in MEASURES},
             "deals": "independent" if self.plan.independent else "boards",

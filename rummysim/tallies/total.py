@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummysim import lazy_pandas as pd
+from rummysim.arrow_columns import column, whole_numbers
 from rummysim.tallies.count import METRICS, WORST_KEPT, Ints
 
 _KEYS = ["metric", "scope", "who", "key"]
@@ -32,8 +33,8 @@ class Tallies:
         counted = names.dictionary.to_pylist()  # All that its version counted, with those that were 0.
         self._unknown |= set(METRICS).difference(counted)
         codes = np.array([METRICS.index(name) if name in METRICS else -1 for name in counted], np.int64)
-        rest = [table[column].to_numpy() for column in (*_KEYS[1:], "value")]
-        self.add(np.column_stack([codes[names.indices.to_numpy()], *rest]))
+        rest = [column(table, name) for name in (*_KEYS[1:], "value")]
+        self.add(np.column_stack([codes[whole_numbers(names.indices)], *rest]))
 
     def _fold(self) -> None:
         if self._waiting:
@@ -49,6 +50,11 @@ class Tallies:
         code = METRICS.index(metric)
         first, last = np.searchsorted(self._total[:, 0], [code, code + (metric not in self._unknown)])
         return self._total[first:last, 1:]
+
+    def total(self, metric: str) -> int:
+        """Not for `worst_loss`. It needs no pandas, which takes long to import."""
+        code = METRICS.index(metric)
+        return sum(int(rows[rows[:, 0] == code, 4].sum()) for rows in (self._total, *self._waiting))
 
     def array(self, metric: str, **axes: int) -> NDArray[Any]:
         """A metric by some of scope, who and key, each with its length, summed over the others. NaN if unknown."""

@@ -2,9 +2,9 @@
 
 import ctypes
 import functools
-import time
 from array import array
 from collections import Counter
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import game_loop, hand_loop, state_machine
 from rummysim.engine.game_loop import Row
-from rummysim.engine.state import OVER, Seat
+from rummysim.engine.state import MOST_SEATS, OVER, Seat
+from rummysim.engine.worlds import history_bytes
+from rummysim.native.decorators import pointer_to
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
 from rummysim.plans.game_index import locate_games
 from rummysim.records.packed_moves import pack_moves
@@ -48,6 +50,7 @@ class BatchRunner:
         self._shown: Counter[str] = Counter()
         self._times = {entrant: [0, 0.0, 0.0] for entrant in buffers.by_python}
         self.outcome = Outcome(batch, recorded=bool(buffers.by_python))
+        self._hand, self._seats_times = self._play.hand, [[0, 0.0, 0.0]] * MOST_SEATS
         self._set_up()
 
     def _set_up(self) -> None:
@@ -56,9 +59,13 @@ class BatchRunner:
         self._tables, play.deals_a_board = plan.stage(play.game).tables, plan.deals_a_board
         play.round, play.lineup, play.order = place.round, place.table - self._tables.start, place.seating
         play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
-        rows = self._rows.ctypes.data_as(ctypes.POINTER(Row))
+        rows = pointer_to(self._rows, Row)
         pointers: Any = ctypes.pointer(self.buffers.lineups[self._tables.start]), self.buffers.entrants, rows
         play.lineups, play.entrants, play.rows = pointers
+        rooms = np.zeros(0, np.int64) if self._batch.log_rooms is None else self._batch.log_rooms
+        self._log = np.empty(rooms.sum(), np.int64), rooms.copy()
+        play.log, play.log_ends = (pointer_to(words, ctypes.c_int64) for words in self._log)
+        play.logging, play.log_size = len(rooms), 0
         play.lineup_count = len(self._tables)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
         play.hand.greedy = greedy_seat()
@@ -68,10 +75,10 @@ class BatchRunner:
 
     def _watch_next(self, game: int) -> None:
         later = [i.game for i in self._batch.known_failures if i.game is not None and i.game >= game]
-        self._play.watched_game = game if self._batch.replaying else min(later, default=-1)
+        self._play.watched_game = game if self._batch.replaying and not self._play.logging else min(later, default=-1)
 
     def run(self) -> Outcome:
-        play, began = self._play, time.perf_counter()
+        play, began = self._play, perf_counter()
         deadline, sliced, hands = began + self._batch.seconds, began, 1
         serve = {
             hand_loop.ASKING: self._ask,
@@ -85,13 +92,15 @@ class BatchRunner:
                 if event != game_loop.PAUSED:
                     serve[event]()
                     continue
-                now = time.perf_counter()
+                now = perf_counter()
                 hands = hands * 2 if now - sliced < _SLICE_SECONDS else max(1, hands // 2)
                 play.hands_until_pause, sliced = hands, now
                 if now > deadline:
                     play.stop = min(play.stop, self._job.plan.cut_after(play.game))
         self.outcome.rows = self._rows[: play.row_count].copy()
-        self.outcome.seconds = time.perf_counter() - began
+        if play.logging:
+            self.outcome.log = self._log[0][: play.log_size], self._log[1][: play.row_count]
+        self.outcome.seconds = perf_counter() - began
         seated = self._job.plan.entrants_in(self._batch.start, play.game) if self._times else set()
         self.outcome.move_times = {e: (int(t[0]), t[1], t[2]) for e, t in self._times.items() if e in seated}
         self._explain_absences()
@@ -123,6 +132,7 @@ class BatchRunner:
         play, plan = self._play, self._job.plan
         rules, players = plan.variants[plan.tables[self._tables[play.lineup]].variant], play.hand.rules.players
         self._players, self._moves, self._unrecorded = {}, array("q"), False
+        self._seats_times = [self._times.get(entrant) or [0, 0.0, 0.0] for entrant in play.seated]
         for seat in range(players):
             bot, known_failure = self.buffers.bots[play.seated[seat]], self._known_failure(seat)
             if not bot or play.rows[play.row_count].forfeits >> seat & 1:
@@ -148,15 +158,17 @@ class BatchRunner:
         return False
 
     def _ask(self) -> None:
-        hand = self._play.hand
+        hand = self._hand
         player = self._players[seat := hand.seat]
         if self._batch.known_failures and self._forfeits_here(seat):
             return
-        times, beats, began = self._times.get(self._play.seated[seat]), self._shared.heartbeat, time.perf_counter()
+        times, began = self._seats_times[seat], perf_counter()
         try:
             player.move(hand)
-            if times and beats == self._shared.heartbeat:  # Else a program has been started within the move.
-                seconds = time.perf_counter() - began
+            seconds = perf_counter() - began
+            if player.has_started:
+                player.has_started = False
+            else:
                 times[0] += 1
                 times[1] += seconds
                 if seconds > times[2]:
@@ -184,7 +196,7 @@ class BatchRunner:
             # A game that only machine code has played can be played again for its moves.
             earlier = self._again.moves(play.game, self._batch.disqualified)
             self._moves, self._unrecorded = array("q", earlier[: len(earlier) - len(so_far)]), True
-            self._players, play.watched = {}, True
+            self._players, play.watched, self._seats_times = {}, True, [[0, 0.0, 0.0]] * MOST_SEATS
         play.seating.seats[seat] = Seat()
         try:
             self._players[seat] = self._again.caught_up(play.game, seat, [*self._moves, *so_far], play.hand)
@@ -209,7 +221,7 @@ class BatchRunner:
 
     def _hand_ended(self) -> None:
         hand = self._play.hand
-        self._moves.frombytes(ctypes.string_at(ctypes.addressof(hand.history), 8 * hand.now.move_count))  # type: ignore[arg-type]
+        self._moves.frombytes(history_bytes(hand))
         for seat, player in sorted(self._players.items()):
             try:
                 if not self._forfeits_here(seat):

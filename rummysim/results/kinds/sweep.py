@@ -77,7 +77,7 @@ class Sweep(Run):
         return self.by_entrant.set_index(pd.MultiIndex.from_frame(keys))
 
     def _described(self, table: Any) -> Any:
-        points = self.values
+        points, table = self.values, super()._described(table)
         for key in points[0]:
             by_table = pa.array([points[planned.variant][key] for planned in self.plan.tables])
             table = table.append_column(

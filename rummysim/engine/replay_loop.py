@@ -1,0 +1,210 @@
+"""Plays known moves again, through the state machine, and writes a row for each hand and each move."""
+
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8
+from typing import Annotated
+
+from rummysim.engine import random_streams, state_machine
+from rummysim.engine.game_loop import Deck, Schedule, seed_hand, shuffle_deck, tally_hand
+from rummysim.engine.kernels import KernelsApart
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DRAW_DISCARD, kind_of
+from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, history_length, words_at
+from rummysim.engine.view import known_to_mover
+from rummysim.native.decorators import inline, record
+from rummysim.native.instructions import address_of, copy_bytes, lowest_bit
+
+FULL, FINISHED, DIFFERS = range(3)
+SEEDED = -1
+NO_CARD = 63
+
+_kernel = KernelsApart("the rows of hands and moves")
+Small = Annotated[int, c_int32]
+
+
+@record
+class Script(Structure):
+    """All that is known of one game."""
+
+    lineup: int  # The place of its rules.
+    board: int
+    first_card: int  # Where its decks and new stocks start, or SEEDED.
+    dealer: int
+    first_move: int
+    move_stop: int
+    hands: int
+    forfeits: int
+    scores: PerSeat
+    entrants: PerSeat  # For tallies.
+
+
+@record
+class HandRow(Structure):
+    script: int
+    number: int
+    dealer: int
+    over: int
+    winner: int
+    points: int
+    rummy: int
+    stalemate: int
+    turns: int
+    restocks: int
+    upcard: int
+    dealt: PerSeat
+    left: PerSeat
+    scores: PerSeat
+
+
+@record
+class MoveRow(Structure):
+    """The position before a move."""
+
+    move: int
+    held: int
+    pile: int
+    on_table: int
+    known: int
+    hand_row: Small
+    turn: Small
+    seat: Small
+    stock: Small
+    top: Small  # A bit position, as is `drawn`; or NO_CARD.
+    drawn: Small
+
+
+@record
+class Replay(Structure):
+    scripts: Annotated[list[Script], POINTER(Script)]
+    count: int
+    moves: Annotated[list[int], POINTER(c_int64)]
+    cards: Annotated[list[int], POINTER(c_uint8)]
+    tallying: int  # It counts habits and fills `play.rows`, as a run does.
+    hand_rows: Annotated[list[HandRow], POINTER(HandRow)]
+    hand_room: int
+    hand_count: int
+    move_rows: Annotated[list[MoveRow], POINTER(MoveRow)]
+    move_room: int  # 0 for no rows of moves.
+    move_count: int
+    script: int  # Where it stands.
+    number: int
+    next_move: int
+    next_card: int
+    play: Schedule
+
+
+@inline
+def _take_cards(replay: Replay, hand: Hand, count: int) -> None:
+    copy_bytes(address_of(hand.stock) + 52 - count, address_of(replay.cards) + replay.next_card, count)
+    replay.next_card += count
+
+
+@inline
+def _deal(replay: Replay, script: Script) -> None:
+    play, hand = replay.play, replay.play.hand
+    if not replay.number:
+        hand.rules, hand.dealer = play.lineups[script.lineup].rules, script.dealer
+        play.lineup, play.row_count, play.key = (
+            script.lineup,
+            replay.script,
+            random_streams.board_key(play.seed, script.board),
+        )
+        replay.next_move, replay.next_card = script.first_move, script.first_card
+        for seat in range(MOST_SEATS):
+            hand.scores[seat], play.seated[seat] = 0, script.entrants[seat]
+    hand.number = replay.number
+    if script.first_card == SEEDED:
+        deck = Deck()
+        shuffle_deck(deck, play.key, hand.number)
+        hand.stock = deck.cards
+    else:
+        _take_cards(replay, hand, 52)
+    seed_hand(hand, play.key)
+    state_machine.deal(hand, state_machine.next_seat(hand, hand.dealer) if hand.number else hand.dealer)
+
+
+@inline
+def _note_position(row: MoveRow, hand: Hand) -> None:
+    row.held, row.pile, row.on_table = hand.now.hands[hand.seat], hand.now.in_pile, hand.now.on_table
+    row.known, row.turn, row.seat, row.stock = known_to_mover(hand), hand.now.turn, hand.seat, hand.stock_size
+    row.top = hand.pile[hand.pile_size - 1] if hand.pile_size else NO_CARD
+
+
+@inline
+def _play_hand(replay: Replay, script: Script) -> bool:
+    hand, drawn, unused = replay.play.hand, NO_CARD, MoveRow()
+    while hand.phase != OVER and replay.next_move < script.move_stop:
+        move, row = replay.moves[replay.next_move], replay.move_rows[replay.move_count] if replay.move_room else unused
+        _note_position(row, hand)
+        if script.first_card != SEEDED and state_machine.needs_restock(hand, move) and state_machine.restock(hand):
+            _take_cards(replay, hand, hand.stock_size)
+        if state_machine.apply(hand, move):
+            return False
+        move = hand.history[hand.now.move_count - 1]
+        if kind_of(move) <= DRAW_DISCARD:
+            drawn = lowest_bit(move & DECK) if move & DECK else NO_CARD
+        row.move, row.drawn, row.hand_row = move, drawn, replay.hand_count
+        replay.next_move += 1
+        replay.move_count += replay.move_room != 0
+    return True
+
+
+@inline
+def _note_result(row: HandRow, hand: Hand) -> None:
+    row.number, row.dealer, row.upcard, row.over = hand.number, hand.dealer, hand.upcard, hand.phase == OVER
+    row.winner, row.points, row.rummy, row.stalemate = hand.winner, hand.now.points, hand.now.rummy, hand.now.stalemate
+    row.turns, row.restocks = hand.now.turn, hand.now.restocks
+    for seat in range(MOST_SEATS):
+        row.left[seat], row.scores[seat] = hand.now.hands[seat], hand.scores[seat]
+
+
+@inline
+def _ends_as_stored(replay: Replay, script: Script) -> bool:
+    same = replay.next_move == script.move_stop
+    for seat in range(MOST_SEATS):
+        same = same and replay.play.hand.scores[seat] == script.scores[seat]
+    return same
+
+
+@_kernel
+def replay_scripts(replay: Replay) -> int:
+    """Goes on, hand by hand, until the rows are full. It stops at a game that does not go as its script says."""
+    hand = replay.play.hand
+    while replay.script < replay.count:
+        script = replay.scripts[replay.script]
+        if replay.number == script.hands:
+            if script.hands and not _ends_as_stored(replay, script):
+                return DIFFERS
+            replay.script, replay.number = replay.script + 1, 0
+            continue
+        needed = history_length(replay.play.lineups[script.lineup].rules.max_turns)
+        if replay.hand_count == replay.hand_room or 0 < replay.move_room < replay.move_count + needed:
+            return FULL
+        row = replay.hand_rows[replay.hand_count]
+        _deal(replay, script)
+        row.script = replay.script
+        for seat in range(MOST_SEATS):
+            row.dealt[seat] = hand.now.hands[seat]
+        if not _play_hand(replay, script):
+            return DIFFERS
+        _note_result(row, hand)
+        if replay.tallying and hand.phase == OVER:
+            tally_hand(replay.play)
+        replay.hand_count += 1
+        replay.number += 1
+    return FINISHED
+
+
+@_kernel
+def write_names(masks: int, count: int, names: int, text: int, ends: int) -> int:
+    """Writes each set of cards as text. `names` has four bytes for each bit position: its name and two spaces."""
+    size = 0
+    for place in range(count):
+        cards = words_at(masks).words[place]
+        start = size
+        while cards:
+            copy_bytes(text + size, names + 4 * lowest_bit(cards), 4)
+            size += 3
+            cards &= cards - 1
+        size -= size > start
+        words_at(ends).words[place] = size
+    return size
