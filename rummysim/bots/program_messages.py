@@ -1,28 +1,21 @@
 """Writes the message that asks a program for a move, byte for byte as `json.dumps` would.
 
-It is machine code, as building the line in Python takes longer than a program takes to answer it. It is compiled
-apart from the engine, so that only those who run programs wait for it.
+It is machine code, as building the line in Python takes longer than a program takes to answer it.
 """
 
-import ctypes
-import functools
-import logging
-from collections.abc import Callable
 from ctypes import Structure, c_uint8
-from pathlib import Path
 from typing import Annotated
 
 from rummysim.engine.cards import CARD_NAMES
-from rummysim.engine.kernels import engine_digest, load_engine
+from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.list_moves import MOST_MOVES, MoveList, list_legal
 from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
-from rummysim.engine.moves import DRAW_DISCARD, LAYOFF, kind_of, meld_of, seat_of
+from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, LAYOFF, as_seen_by, kind_of, meld_of, seat_of
 from rummysim.engine.state import DRAWING, Hand
-from rummysim.native import object_cache
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
-log = logging.getLogger("rummysim")
+_kernel = KernelsApart("the messages to programs")
 
 # Compiled code has no strings, so it copies phrases from a table. A card's phrase is at its bit position.
 _phrases = [CARD_NAMES.get(1 << position, "") for position in range(64)]
@@ -35,7 +28,7 @@ def _phrase(*texts: str) -> int:
     return len(_phrases) - len(texts)
 
 
-_KIND = _phrase('"draw stock', '"draw discard', '"meld ', '"layoff ', '"discard ')
+_KIND = _phrase("draw stock", "draw discard", "meld ", "layoff ", "discard ")
 _SPACE, _QUOTE, _COMMA, _BETWEEN_CARDS, _OPEN, _CLOSE = map(_phrase, (" ", '"', ", ", '", "', "[", "]"))
 _SEAT = _phrase('{"type": "move", "seat": ')
 _HAND = _phrase(', "hand": ')
@@ -55,13 +48,15 @@ _PHASE = _phrase('], "phase": "draw", "drawn": ', '], "phase": "play", "drawn": 
 _NULL = _phrase("null")
 _RESTOCKS = _phrase(', "restocks": ')
 _RESTOCKED = _phrase(', "restocked": ')
-_END = _phrase("}\n")
+_UPCARD = _phrase(', "upcard": "')
+_MOVES, _SEMICOLON = _phrase('", "moves": "'), _phrase("; ")
+_END = _phrase('"}\n')
 
 _TABLE_OF_PHRASES = b"".join(text.encode().ljust(_PHRASE_BYTES - 1) + bytes([len(text)]) for text in _phrases)
 _ZERO = ord("0")
 _MOST_IN_HISTORY = Hand.history.size // 8  # type: ignore[attr-defined]
-# A move of one card takes under 32 bytes with its seat, a meld under 64, and all the rest under 4,096.
-_LONGEST_LINE = 32 * _MOST_IN_HISTORY + 64 * MOST_MOVES + 4096
+# A move of one card takes under 48 bytes in `history` and `moves`, a legal one under 64, and the rest under 4,096.
+_LONGEST_LINE = 48 * _MOST_IN_HISTORY + 64 * MOST_MOVES + 4096
 
 
 @record
@@ -128,7 +123,7 @@ def _put_list_of_cards(line: _Line, cards: int, last: int) -> None:
 
 
 @inline
-def _put_move(line: _Line, move: int) -> None:
+def _put_words(line: _Line, move: int) -> None:
     kind, cards = kind_of(move), move & DECK
     _put(line, _KIND + kind)
     if kind > DRAW_DISCARD:
@@ -136,6 +131,12 @@ def _put_move(line: _Line, move: int) -> None:
     if kind == LAYOFF:
         _put(line, _SPACE)
         _put_number(line, meld_of(move))
+
+
+@inline
+def _put_move(line: _Line, move: int) -> None:
+    _put(line, _QUOTE)
+    _put_words(line, move)
     _put(line, _QUOTE)
 
 
@@ -207,6 +208,23 @@ def _put_phase(line: _Line, hand: Hand) -> None:
     _put_list_of_cards(line, hand.now.restocked, 0)
 
 
+@inline
+def _put_hand_so_far(line: _Line, hand: Hand) -> None:
+    """The moves are one string, which costs a program next to nothing to parse."""
+    _put(line, _UPCARD)
+    _put(line, lowest_bit(hand.upcard))
+    _put(line, _MOVES)
+    for place in range(hand.now.move_count):
+        move = as_seen_by(hand.history[place], hand.seat)
+        if place:
+            _put(line, _SEMICOLON)
+        _put_words(line, move)
+        if kind_of(move) == DRAW_STOCK and move & DECK:
+            _put(line, _SPACE)
+            _put(line, lowest_bit(move & DECK))
+
+
+@_kernel
 def _write(line: _Line, hand: Hand, told: int) -> int:
     line.size = 0
     _put(line, _SEAT)
@@ -227,35 +245,17 @@ def _write(line: _Line, hand: Hand, told: int) -> int:
         _put_number(line, hand.laid_by[meld])
     _put_moves(line, hand, told)
     _put_phase(line, hand)
+    _put_hand_so_far(line, hand)
     _put(line, _END)
     return line.size
 
 
-@functools.cache
-def _compiled_write() -> Callable[[int, int, int], int]:
-    load_engine()
-    key = f"questions_{object_cache.digest([engine_digest().encode(), Path(__file__).read_bytes()])}"
-
-    def build() -> bytes:
-        log.info("Compiling the messages to programs. This happens once and takes a few seconds.")
-        from rummysim.native.numba_calls import type_of_class
-        from rummysim.native.numba_compiler import compile_entries
-
-        return compile_entries({key: (_write, list(map(type_of_class, (_Line, Hand, int))))})
-
-    object_cache.link(key, object_cache.cached(key, build))
-    # It returns too soon for letting go of the interpreter's lock to pay.
-    shape = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-    return shape(object_cache.symbol_address(key))
-
-
 class QuestionWriter:
     def __init__(self) -> None:
-        self._line, self._write = _Line(), _compiled_write()
+        self._line, self._write = _Line(), _kernel.compiled(_write)
         self._line.phrases[:] = _TABLE_OF_PHRASES
-        self._address = ctypes.addressof(self._line)
         self._text = memoryview(self._line.text).cast("B")  # type: ignore[arg-type]
 
     def question(self, hand: Hand, told: int) -> memoryview:
         """The line for the seat to move, who has heard `told` moves of this hand. The next call overwrites it."""
-        return self._text[: self._write(self._address, ctypes.addressof(hand), told)]
+        return self._text[: self._write(self._line, hand, told)]

@@ -16,9 +16,10 @@ from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.program_process import GRACE_SECONDS, ProgramProcess
 from rummysim.bots.sources import Source
 from rummysim.engine import state_machine
-from rummysim.engine.cards import card_names
-from rummysim.engine.moves import DISCARD, kind_of, move_text, parse_move, seat_of
-from rummysim.engine.state import NOBODY, Hand
+from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.memo import Memo
+from rummysim.engine.moves import DISCARD, TEXTS, as_seen_by, kind_of, move_text, parse_move, seat_of, text_with_card
+from rummysim.engine.state import MOST_SEATS, NOBODY, Hand
 from rummysim.errors import InputError, quoted
 
 _MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
@@ -26,6 +27,13 @@ _MOST_BANNER_LINES = 1000
 _BRIEF_SECONDS = 0.2
 _BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard))", re.IGNORECASE)
 _moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
+
+
+def _texts_seen_by(seat: int) -> Memo[str]:
+    return Memo(lambda move: text_with_card(as_seen_by(move, seat)))
+
+
+_TEXTS_SEEN_BY = list(map(_texts_seen_by, range(MOST_SEATS)))
 
 
 def _line(message: dict[str, Any]) -> bytes:
@@ -91,13 +99,13 @@ class Program:
         self.writer = QuestionWriter()
         self.process: ProgramProcess | None = None
         self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
-        self._warm = False  # It has answered since it last started.
+        self.warm = False  # It has answered since it last started.
         self._banner_lines: int | None = None  # How many it printed at its last start.
         self._lingers = False  # It has once stayed on after its input ended.
 
     def _gone(self) -> StrategyFailedError:
         assert self.process
-        what, warm = self.process.ending(), self._warm
+        what, warm = self.process.ending(), self.warm
         self.stop(deadline=0)
         return StrategyFailedError(EXIT, what) if warm else StrategyFailedError(LOAD, f"{what} before its first move")
 
@@ -137,13 +145,13 @@ class Program:
                 break
             print(_text(line), file=sys.stderr)
             count += 1
-        self._banner_lines, self._warm = count, True
+        self._banner_lines, self.warm = count, True
         return line
 
     def ask(self, lines: bytes | memoryview) -> tuple[int, ...]:
         """The moves that it answers, legal or not."""
         self.spoiled = True
-        if self._warm:
+        if self.warm:
             if not self._write(lines):
                 raise self._gone()
             line = self._read()
@@ -159,7 +167,7 @@ class Program:
 
     def stop(self, deadline: float | None = None) -> None:
         """Closes its input. It has until `deadline` on the monotonic clock to end, or else the usual grace."""
-        process, self._warm, self.spoiled = self.process, False, False
+        process, self.warm, self.spoiled = self.process, False, False
         if process:
             grace = _BRIEF_SECONDS if self._lingers else GRACE_SECONDS
             ended = process.end(time.monotonic() + grace if deadline is None else deadline)
@@ -180,12 +188,14 @@ class ProgramPlayer(Player):
         program, question = self.program, self.program.writer.question(hand, self._told)
         lines = self._unsent + question if self._unsent else question
         self._told, self._unsent, was_idle = hand.now.move_count, b"", not self._answered and program.process
+        self.has_started = not program.warm
         try:
             moves = program.ask(lines)
         except StrategyFailedError as failed:
             if not was_idle or failed.kind not in (EXIT, LOAD):
                 raise
             # It may have ended after its last game, which must not cost it this one.
+            self.has_started = True
             moves = program.ask(lines)
         self._answered = True
         if len(moves) > 1 and any(kind_of(move) == DISCARD for move in moves[:-1]):
@@ -209,7 +219,7 @@ class ProgramPlayer(Player):
         self._told, self._planned = min(self._told, move_count), ()
 
     def hand_ended(self, hand: Hand) -> None:
-        now, players = hand.now, hand.rules.players
+        now, players, moves = hand.now, hand.rules.players, hand.history[: hand.now.move_count]
         message = {
             "type": "hand_end",
             "seat": self._seat,
@@ -220,7 +230,10 @@ class ProgramPlayer(Player):
             "stalemate": bool(now.stalemate),
             "scores": hand.scores[:players],
             "hands": list(map(card_names, now.hands[:players])),
-            "history": [[seat_of(move), move_text(move)] for move in hand.history[self._told : now.move_count]],
+            "history": [[seat_of(move), TEXTS[move]] for move in moves[self._told :]],
+            "dealer": hand.dealer,
+            "upcard": CARD_NAMES[hand.upcard],
+            "moves": "; ".join([_TEXTS_SEEN_BY[self._seat][move] for move in moves]),
         }
         self._unsent, self._told, self._planned = self._unsent + _line(message), 0, ()
 

@@ -1,0 +1,35 @@
+"""The `serve` command."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from rummysim import limits
+from rummysim.cli.options import Interpret, RuleList, Seed, argument, chosen_options, option
+
+_RULES = "The rules where a game message does not give them."
+
+
+def serve(
+    strategy: Annotated[str, argument("BOT", "A bundled name, FILE.py or FILE.toml; add :key=value for parameters.")],
+    seed: Seed = None,
+    rules: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_RULES)] = None,
+    rule: RuleList = None,
+    interpret: Interpret = False,
+) -> None:
+    """Answer the protocol's messages with a bot's moves, for an app in any language."""
+    from rummysim.bots.naming import name_strategy
+
+    options = chosen_options(rules, rule, seed=seed, workers=1, interpret=interpret)
+    spec, answers, number = name_strategy(strategy), sys.stdout, 0
+    from rummysim.studies.serve import Server
+
+    with redirect_stdout(sys.stderr):  # What a bot prints is no answer.
+        server = Server(options, spec)
+        while line := sys.stdin.readline(limits.RECORD_MB * 2**20):
+            number, line = number + 1, line.lstrip("\ufeff")
+            if line.strip() and (answer := server.answer(line, number)):
+                print(answer, file=answers, flush=True)
+    raise typer.Exit(1 if server.failures else 0)

@@ -1,0 +1,162 @@
+"""The state of a hand, rebuilt from one message of the protocol."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rummysim.engine import state_machine
+from rummysim.engine.cards import CARD_NAMES, card_names, parse_card, parse_cards
+from rummysim.engine.hand_loop import could_lay
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
+from rummysim.errors import InputError, RecordError, quoted
+from rummysim.records.fields import parse_moves
+from rummysim.records.hidden_cards import HiddenCards
+from rummysim.records.referee import Referee
+from rummysim.records.snapshot import Snapshot
+from rummysim.text import counted
+from rummysim.values import Range
+
+
+class Message:
+    """Reads the keys of a message, and names the one that is wrong."""
+
+    def __init__(self, content: Mapping[str, Any], rules: Rules, players: int, seat: int) -> None:
+        self._content, self.rules = content, rules
+        self.players = len(content["hand_sizes"]) if isinstance(content.get("hand_sizes"), list) else players
+        rules.cards_dealt(self.players)
+        self.seat = self.number("seat", self.players - 1, seat)
+
+    def __contains__(self, key: str) -> bool:
+        return self._content.get(key) is not None
+
+    def listed(self, key: str, default: list[Any] | None = None, length: int | None = None) -> list[Any]:
+        value = self._content[key] if key in self else default
+        if not isinstance(value, list) or length not in (None, len(value)):
+            problem = "is missing" if value is None else f"cannot be {quoted(value)}"
+            raise InputError(f"{key!r} {problem}. It takes a list{f' of {length}' * bool(length)}.")
+        return value
+
+    def number(self, key: str, highest: int, default: int = 0) -> int:
+        return int(Range(int, 0, highest).read(key, self._content[key])) if key in self else default
+
+    def numbers(self, key: str, highest: int, length: int, default: int | None = None) -> list[int]:
+        listed = self.listed(key, None if default is None else [default] * length, length)
+        return [Range(int, 0, highest).read(key, number) for number in listed]
+
+    def cards(self, key: str, default: list[Any] | None = None) -> list[int]:
+        return parse_cards(self.listed(key, default))
+
+    def groups(self, key: str, default: list[Any] | None = None, length: int | None = None) -> list[int]:
+        groups = self.listed(key, default, length)
+        if not all(isinstance(group, list | str) for group in groups):
+            raise InputError(f"{key!r} cannot be {quoted(groups)}. It takes lists of cards.")
+        return [sum(parse_cards(group)) for group in groups]
+
+    def text(self, key: str) -> Any:
+        return self._content.get(key)
+
+
+def _replayed(message: Message, shown: Mapping[int, int]) -> Hand:
+    """Deals cards that fit the moves and what is `shown` of some seats, and has the state machine play the moves."""
+    rules, players, given = message.rules, message.players, message.text("moves")
+    texts = message.listed("moves") if not isinstance(given, str) else given.split(";") if given.strip() else []
+    if "dealer" not in message:
+        raise InputError("'moves' needs 'dealer' and 'upcard' beside it.")
+    dealer, deck = message.number("dealer", players - 1), [0] * players * rules.cards_dealt(players)
+    moves, hidden = (
+        parse_moves(texts),
+        HiddenCards(rules, players, dealer, [*deck, parse_card(message.text("upcard"))], []),
+    )
+    for move in moves:
+        hidden.follow(move)
+    for seat, cards in shown.items():
+        hidden.show(seat, cards)
+    cards_given = bytes(card.bit_length() - 1 for stock in hidden.stocks() for card in stock if card)
+    referee = Referee(rules, players, dealer=dealer, cards=cards_given)
+    referee.deal()
+    for text, move in zip(texts, moves, strict=True):
+        if fault := referee.play(move):
+            raise RecordError(f"In 'moves', {quoted(text.strip())} is not legal: {state_machine.FAULTS[fault]}.")
+    hand = referee.hand
+    for seat, cards in shown.items():
+        if cards.bit_count() != (count := hand.now.hands[seat].bit_count()):
+            raise RecordError(f"The moves leave seat {seat} with {counted(count, 'card')}, not {cards.bit_count()}.")
+        if odd := cards & ~hand.now.hands[seat]:
+            raise RecordError(f"After these moves seat {seat} cannot hold {' '.join(card_names(odd))}.")
+    hand.number, hand.scores[:players] = _hand_number(message), message.numbers("scores", 10**9, players, 0)
+    return hand
+
+
+def _hand_number(message: Message) -> int:
+    return message.number("hand_number", message.rules.max_hands - 1)
+
+
+def _has_drawn(message: Message) -> bool:
+    if "phase" in message:
+        return bool(Range(str, choices=("draw", "play")).read("phase", message.text("phase")) == "play")
+    return "drawn" in message or ("legal" in message and "draw stock" not in message.listed("legal"))
+
+
+def _snapshot(message: Message) -> Snapshot:
+    players, seat, held = message.players, message.seat, sum(message.cards("hand"))
+    table, dealt, has_drawn = message.groups("table", []), message.rules.cards_dealt(players), _has_drawn(message)
+    sizes, known = message.numbers("hand_sizes", 52, players), message.groups("known", [[]] * players, players)
+    drawn = parse_card(message.text("drawn")) if "drawn" in message else 0
+    legal = message.listed("legal", [])
+    if message.number("restocks", 10**9) and "restocked" not in message:
+        raise InputError("'restocks' needs 'restocked', the cards of the latest restock. Send both, or neither.")
+    kept = [
+        card
+        for card in CARD_NAMES
+        if card & held and legal and has_drawn and f"discard {CARD_NAMES[card]}" not in legal
+    ]
+    drawn = drawn or (kept[0] if kept else 0)
+    return Snapshot(
+        message.rules, seat, held, message.cards("discards"), table,
+        message.numbers("laid_by", players - 1, len(table), (seat + 1) % players), sizes,
+        message.numbers("scores", 10**9, players, 0), known,
+        [size < dealt + (other == seat and has_drawn) for other, size in enumerate(sizes)], has_drawn, drawn,
+        taken=bool(drawn & known[seat] or kept), turn=message.number("turn", 10**9, players * bool(table)),
+        dealer=message.number("dealer", players - 1), number=_hand_number(message),
+        restocks=message.number("restocks", 10**9), restocked=sum(message.cards("restocked", [])),
+        melds_this_turn=int(bool(legal) and not any(str(move).startswith("meld") for move in legal)),
+    )  # fmt: skip
+
+
+def _confirm(message: Message, hand: Hand) -> None:
+    if hand.seat != message.seat:
+        raise RecordError(f"After these moves it is the turn of seat {hand.seat}, but the bot is seat {message.seat}.")
+    found = {
+        "discards": (message.cards("discards", []), [1 << bit for bit in hand.pile[: hand.pile_size]]),
+        "table": (message.groups("table", []), hand.melds[: hand.now.meld_count]),
+        "stock": (message.number("stock", 52), hand.stock_size),
+        "hand_sizes": (
+            message.numbers("hand_sizes", 52, message.players, 0),
+            [cards.bit_count() for cards in hand.now.hands[: message.players]],
+        ),
+    }
+    for key, (given, actual) in found.items():
+        if key in message and given != actual:
+            raise RecordError(f"{key!r} does not fit the rest of the message, or the rules of the game message.")
+
+
+def hand_to_move(message: Message) -> Hand:
+    """For a message of the type `move`. Without `moves`, the hand has no history."""
+    hand = (
+        _replayed(message, {message.seat: sum(message.cards("hand"))})
+        if "moves" in message
+        else _snapshot(message).state()
+    )
+    if hand.phase == OVER:
+        raise RecordError("After these moves the hand is over, so there is no move to make.")
+    _confirm(message, hand)
+    hand.phase = DRAWING if hand.phase == DRAWING else LAYING if could_lay(hand) else DISCARDING
+    return hand
+
+
+def hand_that_ended(message: Message) -> Hand:
+    """For a message of the type `hand_end`."""
+    hand = _replayed(message, dict(enumerate(message.groups("hands", None, message.players))))
+    if hand.phase != OVER:
+        raise RecordError("After these moves the hand is not over.")
+    return hand

@@ -1,0 +1,128 @@
+"""`serve`: answers the protocol's messages with the moves of a Python strategy."""
+
+import dataclasses
+import json
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.naming import StrategySpec
+from rummysim.bots.parameters import settle
+from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import TEXTS, parse_move
+from rummysim.engine.random_streams import derive
+from rummysim.engine.rules import preset
+from rummysim.engine.state import Hand
+from rummysim.engine.state_machine import fault_of
+from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
+from rummysim.records.referee import would_play
+from rummysim.studies.bots_here import blaming, worker_with
+from rummysim.studies.options import PLAYERS, SEEDS, Options, read_rules
+from rummysim.text import printable
+from rummysim.values import Range, canonical
+
+log = logging.getLogger("rummysim")
+_NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing that was thrown or passed."
+
+
+class Server:
+    """It plays one seat of one game at a time."""
+
+    def __init__(self, options: Options, spec: StrategySpec) -> None:
+        if spec.command:
+            raise InputError(f"{spec.label} is a program, and speaks the protocol itself. `serve` is for Python bots.")
+        self._options, self._label, self._trial = options, spec.label, Hand()
+        self._worker = worker_with(options, [spec], compile=not options.interpret)
+        self._usual, strategy = self._worker.job.plan.strategies[0], self._worker.bot(0).strategy
+        assert strategy
+        self._definition, self._warned = strategy.definition, False
+        self.failures, self._known_types = 0, {"move", "result", "ping"}
+        self._begin({})
+
+    def _take_parameters(self, given: object) -> None:
+        if not isinstance(given, Mapping):
+            raise InputError(f"'parameters' cannot be {quoted(given)}. It takes an object.")
+        values = settle(self._label, self._definition.parameters, given)
+        chosen = {name: value for name, value in values.items() if canonical(name) in map(canonical, given)}
+        job, entrant = self._worker.job, dataclasses.replace(self._usual, parameters=self._usual.parameters | chosen)
+        if entrant != job.plan.strategies[0]:
+            self._worker.take(dataclasses.replace(job, plan=dataclasses.replace(job.plan, strategies=(entrant,))))
+
+    def _begin(self, game: Mapping[str, Any]) -> None:
+        self._player: Player | None = None
+        self._planned: list[tuple[int, int]] = []  # The rest of a turn: the cards held before each move, and the move.
+        self._broken = "The game message before this one was refused."
+        rules, usual = game.get("rules") or {}, self._options.rules
+        if isinstance(rules, Mapping):
+            self._rules = read_rules(rules) if "preset" in rules else usual.changed(rules)
+        else:
+            self._rules = preset(rules)
+        self._players, self._seat = (
+            PLAYERS.read("players", game.get("players", 2)),
+            Range(int, 0, 3).read("seat", game.get("seat", 0)),
+        )
+        self._seed, self._decisions = SEEDS.read("seed", game.get("seed", self._options.seed)), 0
+        self._take_parameters(game.get("parameters") or {})
+        self._broken = ""
+
+    def _message(self, content: Mapping[str, Any]) -> Message:
+        if self._broken:
+            raise InputError(self._broken)
+        return Message(content, self._rules, self._players, self._seat)
+
+    def _ready(self, hand: Hand, seat: int) -> Player:
+        self._decisions += 1
+        hand.greedy, hand.rng[seat].state = greedy_seat(), derive(derive(0, self._seed), self._decisions)
+        seating = seat, hand.rules.players, self._rules, self._seed, self._worker.view_buffers[seat]
+        self._player = self._player or self._worker.bot(0).player(*seating)
+        return self._player
+
+    def _move(self, message: Message) -> str:
+        hand = hand_to_move(message)
+        held, planned, self._planned = hand.now.hands[hand.seat], self._planned, []
+        if "moves" not in message and not self._warned:
+            log.warning(_NO_HISTORY)
+            self._warned = True
+        if not planned or planned[0][0] != held or fault_of(hand, planned[0][1]):
+            with blaming(self._label, hand):
+                moves = would_play(self._ready(hand, hand.seat), hand, self._trial)
+            planned = [(held & ~sum(move & DECK for move in moves[:count]), move) for count, move in enumerate(moves)]
+        if "legal" in message and parse_move(TEXTS[planned[0][1]]) not in map(parse_move, message.listed("legal")):
+            raise InputError(f"The bot plays {TEXTS[planned[0][1]]}, which 'legal' lacks. Are the rules the same?")
+        self._planned = planned[1:]
+        return TEXTS[planned[0][1]]
+
+    def _hand_ended(self, message: Message) -> None:
+        self._planned = []
+        if self._definition.has_hooks:
+            hand = hand_that_ended(message)
+            with blaming(self._label, hand):
+                tell_hand_ended(self._ready(hand, message.seat), hand, message.seat)
+
+    def answer(self, line: str, number: int) -> str | None:
+        """What to print, if anything. A message that asks for a move always gets a line, so that no caller hangs."""
+        kind = "move"
+        try:
+            try:
+                content = json.loads(line)
+            except (ValueError, RecursionError):
+                content = None
+            if not isinstance(content, dict) or "type" not in content:
+                raise InputError(
+                    f'{quoted(line.strip())} is not a message. Send a JSON object with a "type" on each line.'
+                )
+            if (kind := canonical(str(content["type"]))) == "game":
+                self._begin(content)
+            elif kind == "hand_end":
+                self._hand_ended(self._message(content))
+            elif kind not in self._known_types:
+                log.warning("Line %d: a message of the type %s gets no answer.", number, quoted(kind))
+                self._known_types.add(kind)
+            return self._move(self._message(content)) if kind == "move" else None
+        except RummysimError as error:
+            self.failures += 1
+            log.error("Line %d: %s", number, error)
+            return f"error: {printable(str(error).splitlines()[0])}" if kind == "move" else None
