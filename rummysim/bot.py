@@ -15,7 +15,9 @@ from rummysim.engine.cards import (
     Cards,
     card_of,
 )
+from rummysim.engine.endings import GameEnd, HandEnd
 from rummysim.engine.moves import BEST, GO_OUT, NOTHING, PILE, STOCK, Move, best_of, layoff, meld
+from rummysim.engine.policy_tools import action_mask, move_of, observe
 from rummysim.engine.toolkit import (
     can_go_out,
     deadwood,
@@ -36,7 +38,7 @@ from rummysim.engine.worlds import World, imagine
 
 __all__ = [
     "ACE", "ALL_CARDS", "BEST", "CLUBS", "DIAMONDS", "GO_OUT", "HEARTS", "JACK", "KING", "NOTHING", "PILE",
-    "QUEEN", "SPADES", "STOCK", "Card", "Cards", "Move", "View", "World", "best_of", "can_go_out", "card_of",
-    "deadwood", "fits", "imagine", "is_meld", "layable", "layoff", "loose", "meld", "melded", "melds_in",
-    "neighbours", "outs", "param", "pick", "points", "same_rank",
+    "QUEEN", "SPADES", "STOCK", "Card", "Cards", "GameEnd", "HandEnd", "Move", "View", "World", "action_mask",
+    "best_of", "can_go_out", "card_of", "deadwood", "fits", "imagine", "is_meld", "layable", "layoff", "loose", "meld",
+    "melded", "melds_in", "move_of", "neighbours", "observe", "outs", "param", "pick", "points", "same_rank",
 ]  # fmt: skip

@@ -1,0 +1,183 @@
+"""Steps many games at once, each from one decision of a learner to its next. Compiled bots play the other seats."""
+
+from ctypes import POINTER, Structure, c_int64
+from typing import Annotated
+
+from rummysim.engine import random_streams, state_machine
+from rummysim.engine.actions import ACTION_COUNT, DRAW, card_at, fill_legal, move_for
+from rummysim.engine.arrays import write_mask, write_observation
+from rummysim.engine.game_loop import Deck, first_dealer, seed_hand, shuffle_deck
+from rummysim.engine.hand_loop import ASKING, Seating, play_hand
+from rummysim.engine.kernels import KernelsApart
+from rummysim.engine.observations import OBSERVATION_SIZE
+from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, PerSeat, Seat, Stream
+from rummysim.native.decorators import converter, inline, record
+from rummysim.native.instructions import copy_bytes, prefetch
+
+# Where a game stands. From DECIDING on it waits for the learner, and from NEEDS_MOVE on for Python.
+STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(7)
+LEARNER = 0  # Its place among the players. The opponents follow.
+
+_kernel = KernelsApart("the learning environment")
+
+
+@record
+class Status(Structure):
+    """The part of a game that Python reads at every step, as a row of an array."""
+
+    stage: int
+    seat: int  # The learner's.
+    decisions: int  # Those that it has made in this game.
+    points_won: int  # Since its last decision.
+    points_conceded: int
+    winners: int  # Once the game has ended: a bit for each seat.
+    legal: Annotated[list[int], c_int64 * (DRAW + 1)]
+
+
+@record
+class Slot(Structure):
+    board: int
+    key: int
+    by_python: int  # Python makes the opponents' moves.
+    players: PerSeat  # Who sits in each seat.
+    memories: PerSeat  # By player.
+    seating: Seating
+    hand: Hand  # Only as long as its rules need.
+
+
+slot_at = converter(Slot)
+_BUSY_BYTES = Slot.hand.offset + Hand.history.offset + 384  # type: ignore[attr-defined]
+
+
+@record
+class Games(Structure):
+    count: int
+    slots: int
+    slot_size: int
+    seed: int
+    forfeiting: int  # An illegal action loses its game, and is not refused.
+    opponents: Annotated[list[Seat], Seat * MOST_SEATS]  # By player. Here `memory` is what every game starts from.
+    memory_sizes: PerSeat
+    statuses: Annotated[list[Status], POINTER(Status)]
+    actions: Annotated[list[int], POINTER(c_int64)]
+    observations: int
+    masks: int
+
+
+@inline
+def _deal(slot: Slot) -> None:
+    deck, hand = Deck(), slot.hand
+    shuffle_deck(deck, slot.key, hand.number)
+    hand.stock = deck.cards
+    seed_hand(hand, slot.key)
+    state_machine.deal(hand, hand.dealer)
+
+
+@inline
+def _start(games: Games, slot: Slot, status: Status) -> None:
+    hand, rng = slot.hand, Stream()
+    slot.key = random_streams.board_key(games.seed, slot.board)
+    rng.state = random_streams.derive(random_streams.derive(slot.key, 0), random_streams.SEATING)
+    for seat in range(MOST_SEATS):
+        slot.players[seat], hand.scores[seat] = seat, 0
+    random_streams.shuffle(rng, slot.players, 0, hand.rules.players)
+    for seat in range(hand.rules.players):
+        player = slot.players[seat]
+        slot.seating.seats[seat] = games.opponents[LEARNER if slot.by_python else player]
+        slot.seating.seats[seat].memory = slot.memories[player]
+        copy_bytes(slot.memories[player], games.opponents[player].memory, games.memory_sizes[player])
+        status.seat = seat if player == LEARNER else status.seat
+    hand.number = hand.forfeits = slot.seating.told = 0
+    status.decisions = status.points_won = status.points_conceded = status.winners = 0
+    hand.dealer = first_dealer(slot.key, hand.rules.players)
+    _deal(slot)
+
+
+@inline
+def _is_legal(status: Status, action: int) -> bool:
+    return 0 <= action < ACTION_COUNT and status.legal[action // 52] & card_at(action % 52) != 0
+
+
+@inline
+def _act(slot: Slot, status: Status, action: int) -> int:
+    status.points_won = status.points_conceded = 0
+    status.decisions += 1
+    if _is_legal(status, action) and not state_machine.apply(slot.hand, move_for(slot.hand, action)):
+        return PLAYING
+    slot.hand.forfeits = 1 << status.seat
+    status.winners, status.points_conceded = state_machine.leaders(slot.hand, 1 << status.seat), slot.hand.rules.target
+    return ENDED
+
+
+@inline
+def _play(slot: Slot, status: Status) -> int:
+    hand = slot.hand
+    reason = play_hand(hand, slot.seating)
+    if reason:
+        return DECIDING if reason == ASKING and hand.seat == status.seat else NEEDS_MOVE
+    return NEEDS_TELLING if slot.by_python else CLOSING_HAND
+
+
+@inline
+def _close_hand(games: Games, slot: Slot, status: Status) -> int:
+    hand = slot.hand
+    if hand.winner == status.seat:
+        status.points_won += hand.now.points
+    elif hand.winner != NOBODY:
+        status.points_conceded += hand.now.points
+    if not state_machine.game_over(hand):
+        hand.number += 1
+        hand.dealer = state_machine.next_seat(hand, hand.dealer)
+        _deal(slot)
+        return PLAYING
+    status.winners = state_machine.leaders(hand, 0)
+    # A game that ends before the learner's first move cannot be an episode.
+    return ENDED if status.decisions else _move_on(games, slot)
+
+
+@inline
+def _move_on(games: Games, slot: Slot) -> int:
+    slot.board += games.count
+    slot.by_python = 0
+    return STARTING
+
+
+@inline
+def _advance(games: Games, number: int) -> int:
+    slot, status = slot_at(games.slots + number * games.slot_size), games.statuses[number]
+    stage = status.stage
+    if stage == DECIDING:
+        stage = _act(slot, status, games.actions[number])
+    elif stage == ENDED:
+        stage = _move_on(games, slot)
+    while stage <= CLOSING_HAND:
+        if stage == STARTING:
+            _start(games, slot, status)
+        stage = _close_hand(games, slot, status) if stage == CLOSING_HAND else _play(slot, status)
+    status.stage = stage
+    if stage >= NEEDS_MOVE:
+        return 1
+    slot.hand.seat = status.seat
+    write_observation(slot.hand, games.observations + number * OBSERVATION_SIZE)
+    fill_legal(slot.hand, status.legal)
+    if stage == ENDED:  # One action is allowed, and ignored, so that a policy never has to choose from none.
+        for kind in range(DRAW + 1):
+            status.legal[kind] = kind == DRAW
+    write_mask(status.legal, games.masks + number * ACTION_COUNT)
+    return 0
+
+
+@_kernel
+def step_games(games: Games, first: int, stop: int) -> int:
+    """Returns how many wait for Python. If an action is refused, none moves, and it returns -1 - its place."""
+    for number in range(first, first if games.forfeiting else stop):
+        status = games.statuses[number]
+        if status.stage == DECIDING and not _is_legal(status, games.actions[number]):
+            return -1 - number
+    waiting = 0
+    for number in range(first, stop):
+        # Thousands of games do not fit the cache, so the next is fetched while this one is played.
+        for offset in range(0, _BUSY_BYTES, 64):
+            prefetch(games.slots + (number + 1) * games.slot_size + offset)
+        waiting += _advance(games, number)
+    return waiting

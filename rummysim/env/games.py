@@ -1,0 +1,145 @@
+"""The games of a vector environment: their memory, and Python's part when machine code gives a move back."""
+
+import ctypes
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummysim.bots.machine_code import SeatMemory, greedy_seat
+from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.engine import learner_loop as loop
+from rummysim.engine.actions import ACTION_COUNT
+from rummysim.engine.learner_loop import Games, Slot, Status, slot_at, step_games
+from rummysim.engine.observations import OBSERVATION_SIZE
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import Hand, Seat, house_rules
+from rummysim.engine.worlds import bytes_needed
+from rummysim.env.spaces import refusal
+from rummysim.errors import InputError
+from rummysim.native.decorators import pointer_to
+from rummysim.studies.bots_here import blaming
+from rummysim.workers.worker import Worker
+
+_LARGEST_SHARED_BYTES = 1 << 16  # A larger memory is mostly room that is never touched, so it gets pages of its own.
+_STEPS_BETWEEN_TRIMS = 256
+
+
+class LearnersGames:
+    """The worker's entrants are the opponents, all compiled."""
+
+    def __init__(self, count: int, rules: Rules, worker: Worker, forfeiting: bool) -> None:
+        self._rules, self._worker = rules, worker
+        self._bots = [worker.bot(entrant) for entrant in range(len(worker.job.plan.strategies))]
+        house = house_rules(rules, len(self._bots) + 1)
+        size = Slot.hand.offset + bytes_needed(Hand(rules=house))
+        self._slots, self.statuses = np.zeros((count, size // 8), np.int64), np.zeros(count, np.dtype(Status))
+        self._actions = np.zeros(count, np.int64)
+        self._games = Games(count, self._slots.ctypes.data, size, forfeiting=forfeiting)
+        self._games.statuses, self._games.actions = (
+            pointer_to(self.statuses, Status),
+            pointer_to(self._actions, ctypes.c_int64),
+        )
+        self._kept: list[Any] = []  # What the compiled code has addresses of.
+        memories = [self._seat_opponent(player) for player in range(1, len(self._bots) + 1)]
+        for number in range(count):
+            slot = self._slot(number)
+            slot.hand.rules, slot.hand.greedy = house, greedy_seat()
+            slot.memories[1 : len(memories) + 1] = [addresses[number] for addresses in memories]
+        self._players: dict[int, dict[int, Player]] = {}  # By game and seat, where Python has taken over.
+        # To take over from a bot that remembers, Python has to play the game again from its start.
+        remembers = any(bot.compiled and bot.compiled.translation.remembers for bot in self._bots)
+        self._past_actions: deque[Any] | None = deque() if remembers else None
+
+    def _slot(self, number: int) -> Slot:
+        return slot_at(self._games.slots + number * self._games.slot_size)
+
+    def _seat_opponent(self, player: int) -> Sequence[int]:
+        """Returns the address of its memory in each game."""
+        bot, count = self._bots[player - 1], self._games.count
+        image, size = ctypes.create_string_buffer(bot.start.image), bot.start.size + 8
+        self._games.opponents[player], self._games.memory_sizes[player] = bot.seat(), len(bot.start.image)
+        self._games.opponents[player].memory = ctypes.addressof(image)
+        shared = size <= _LARGEST_SHARED_BYTES
+        try:
+            blocks = [SeatMemory(size * count)] if shared else [SeatMemory(size) for _ in range(count)]
+        except OSError:
+            raise InputError(f"There is not enough memory for these opponents in {count:,} games. Use fewer.") from None
+        self._kept += [image, blocks]
+        first = blocks[0].address
+        return range(first, first + size * count, size) if shared else [block.address for block in blocks]
+
+    def _new_arrays(self) -> None:
+        """Learners keep observations, so none is ever written again."""
+        count = self._games.count
+        self.observations, self.masks = (
+            np.empty((count, OBSERVATION_SIZE), np.int8),
+            np.empty((count, ACTION_COUNT), np.int8),
+        )
+        self._games.observations, self._games.masks = self.observations.ctypes.data, self.masks.ctypes.data
+
+    def start(self, seed: int | None, chosen: Any = None) -> None:
+        """Starts a new game in each slot that is chosen, or in all. Without a seed, each goes on to its next board."""
+        before = None if chosen is None else (self.observations, self.masks)
+        self._new_arrays()
+        if before:
+            self.observations[:], self.masks[:] = before
+        self._games.seed = self._games.seed if seed is None else seed
+        for number in range(self._games.count) if chosen is None else np.flatnonzero(chosen).tolist():
+            slot = self._slot(number)
+            slot.board, slot.by_python = slot.board + self._games.count if seed is None else number, 0
+            self.statuses["stage"][number] = loop.STARTING
+            self._step_one(number)
+
+    def step(self, actions: Any) -> None:
+        before = self.observations, self.masks
+        self._actions[:] = actions
+        self._new_arrays()
+        waiting = step_games(self._games, 0, self._games.count)
+        if waiting < 0:
+            self.observations, self.masks = before
+            raise refusal(int(self._actions[-1 - waiting]), f" in environment {-1 - waiting}")
+        if (past := self._past_actions) is not None:
+            past.append(self._actions.astype(np.int16))
+            if len(past) % _STEPS_BETWEEN_TRIMS == 0:
+                for _ in range(len(past) - self.statuses["decisions"].max()):
+                    past.popleft()
+        for number in np.flatnonzero(self.statuses["stage"] >= loop.NEEDS_MOVE).tolist() if waiting else ():
+            self._serve(number)
+
+    def _step_one(self, number: int) -> None:
+        if step_games(self._games, number, number + 1):
+            self._serve(number)
+
+    def _serve(self, number: int) -> None:
+        """Does what a game needs of Python, until it is back at the learner."""
+        slot, stages = self._slot(number), self.statuses["stage"]
+        while stages[number] >= loop.NEEDS_MOVE:
+            if not slot.by_python:
+                self._take_over(number)
+                continue
+            hand, players, telling = slot.hand, self._players[number], stages[number] == loop.NEEDS_TELLING
+            for seat in players if telling else [hand.seat]:
+                with blaming(self._label(slot, seat), hand):
+                    tell_hand_ended(players[seat], hand, seat) if telling else players[seat].move(hand)
+            stages[number] = loop.CLOSING_HAND if telling else loop.PLAYING
+            step_games(self._games, number, number + 1)
+
+    def _label(self, slot: Slot, seat: int) -> str:
+        return self._worker.job.plan.strategies[slot.players[seat] - 1].label
+
+    def _take_over(self, number: int) -> None:
+        slot, players, past = self._slot(number), len(self._bots) + 1, self._past_actions
+        slot.by_python, slot.seating.told, self._players[number] = 1, 0, {}
+        for seat in range(players):
+            slot.seating.seats[seat] = Seat()
+            if (player := slot.players[seat]) != loop.LEARNER:
+                seating = seat, players, self._rules, slot.key, self._worker.view_buffers[seat]
+                self._players[number][seat] = self._bots[player - 1].player(*seating)
+        decisions = 0 if past is None else int(self.statuses["decisions"][number])
+        self.statuses["stage"][number] = loop.PLAYING if past is None else loop.STARTING
+        self._step_one(number)
+        for actions in list(past)[-decisions:] if past and decisions else ():
+            self._actions[number] = actions[number]
+            self._step_one(number)

@@ -1,0 +1,119 @@
+"""The Gymnasium vector environment: one learner in each of many games, against compiled bots."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from rummysim import limits
+from rummysim.bots.naming import as_list, name_strategy, tell_apart
+from rummysim.engine.learner_loop import ENDED
+from rummysim.engine.rules import Rules
+from rummysim.env import spaces
+from rummysim.env.games import LearnersGames
+from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.studies.bots_here import worker_with
+from rummysim.studies.options import SEEDS, RulesGiven, read_options
+from rummysim.values import Range
+from rummysim.workers.worker import Worker
+
+Observations = dict[str, Any]
+_FOR_REWARDS = ("seat", "winners", "points_won", "points_conceded")
+
+
+class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
+    def __init__(self, count: int, rules: Rules, opponents: Worker, settings: spaces.Settings) -> None:
+        self.metadata = {"name": spaces.NAME, "autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+        self.num_envs, self._settings, self._started = count, settings, False
+        self.single_observation_space, self.single_action_space = spaces.observation_space(), spaces.action_space()
+        self.observation_space = batch_space(self.single_observation_space, count)
+        self.action_space = batch_space(self.single_action_space, count)
+        self._games = LearnersGames(count, rules, opponents, settings.forfeiting)
+        self._now = {name: self._games.statuses[name] for name in ("stage", "decisions", *_FOR_REWARDS)}
+        self._unpaid = np.zeros(count)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A vector environment cannot be copied or pickled. Call vector_env in each process.")
+
+    def _observations(self) -> Observations:
+        return {"observation": self._games.observations, "action_mask": self._games.masks}
+
+    def _infos(self) -> dict[str, Any]:
+        return {"seat": self._now["seat"].copy(), "_seat": np.ones(self.num_envs, bool)}
+
+    def _rewards(self) -> Any:
+        """In most steps, few games have ended a hand."""
+        now, rewards = self._now, np.zeros(self.num_envs)
+        (paid,) = (now["winners"] | now["points_won"] | now["points_conceded"]).nonzero()
+        rewards[paid] = self._settings.rewards(*(now[name][paid] for name in _FOR_REWARDS))
+        return rewards
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """One seed decides all games. The option `reset_mask` restarts only some."""
+        chosen = (options or {}).get("reset_mask")
+        if chosen is not None and (not self._started or seed is not None or np.shape(chosen) != (self.num_envs,)):
+            raise InputError("reset_mask needs a switch for each environment, no seed, and a full reset before it.")
+        seed = None if seed is None else SEEDS.read("seed", seed)
+        super().reset(seed=seed)
+        started, self._started = self._started, False
+        self._games.start(int(self.np_random.integers(2**63)) if seed is None and not started else seed, chosen)
+        self._started, self._unpaid = True, self._rewards() * (self._now["decisions"] == 0)
+        return self._observations(), self._infos()
+
+    def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, dict[str, Any]]:
+        if not self._started:
+            raise InputError("The environment has no games in play. Call reset() first.")
+        chosen = np.asarray(actions)
+        if chosen.shape != (self.num_envs,) or chosen.dtype.kind not in "iu":
+            raise InputError(
+                f"step takes one whole number for each of the {self.num_envs:,} environments, "
+                f"not {chosen.dtype} of the shape {quoted(chosen.shape)}."
+            )
+        try:
+            self._games.step(chosen)
+        except (RummysimError, KeyboardInterrupt) as error:
+            self._started = isinstance(error, InputError)  # Only a refused action leaves every game as it was.
+            raise
+        # Points that were scored before a game's first decision are paid with its first step.
+        earned, fresh = self._rewards(), self._now["decisions"] == 0
+        rewards, self._unpaid = np.where(fresh, 0.0, earned + self._unpaid), earned * fresh
+        ended = self._now["stage"] == ENDED
+        return self._observations(), rewards, ended, np.zeros(self.num_envs, bool), self._infos()
+
+
+def vector_env(
+    num_envs: int,
+    opponents: Any = ("greedy",),
+    rules: RulesGiven = None,
+    *,
+    reward: str = "win",
+    on_error: str = "stop",
+    version: int = 1,
+) -> VectorEnv[Observations, Any, Any]:
+    """A Gymnasium vector environment. An episode is a game against one to three bots, from a seat that varies.
+
+    >>> envs = rummysim.env.vector_env(8, opponents=["greedy", "heuristic"])
+    >>> observations, _ = envs.reset(seed=1)
+    >>> envs.step(observations["action_mask"].argmax(axis=1))[0]["observation"].shape
+    (8, 1024)
+    """
+    count = Range(int, 1, limits.ENVIRONMENTS).read("num_envs", num_envs)
+    options, names = read_options({"rules": rules, "workers": 1}), as_list(opponents)
+    if not 1 <= len(names) <= 3:
+        raise InputError(f"A table seats the learner and 1 to 3 opponents, not {len(names)}.")
+    options.rules.cards_dealt(len(names) + 1)
+    settings, specs = (
+        spaces.Settings(len(names) + 1, reward, on_error, version),
+        tell_apart([*map(name_strategy, names)]),
+    )
+    worker = worker_with(options, specs, compile=True)
+    for entrant, spec in enumerate(specs):
+        if spec.command or not worker.bot(entrant).compiled:
+            cure = "" if spec.command else "`rummysim check` says why. "
+            raise InputError(
+                f"{spec.label} is not compiled, and vector_env seats only bots that are. {cure}aec_env can seat anyone."
+            )
+    return _RummyVectorEnv(count, options.rules, worker, settings)
