@@ -1,6 +1,6 @@
 """Plays Basic Rummy between bots at compiled speed, and says which is better, by how much, and why.
 
-This module and `rummysim.bot` are the public interface. Names load on first use, so importing is quick.
+This module, `rummysim.bot` and `rummysim.env` are the public interface. Names load on first use, so importing is quick.
 """
 
 import importlib
@@ -17,17 +17,22 @@ if TYPE_CHECKING:
     from rummysim.results.load import load
     from rummysim.results.run import Run
     from rummysim.studies.deadwood import deadwood
+    from rummysim.studies.game import Game
     from rummysim.studies.kinds.compare import compare
+    from rummysim.studies.kinds.imported import import_records
     from rummysim.studies.kinds.simulate import simulate
     from rummysim.studies.kinds.sweep import sweep
     from rummysim.studies.kinds.tournament import tournament
     from rummysim.studies.kinds.tune import tune
+    from rummysim.studies.position import ask, position
     from rummysim.studies.resume import resume
+    from rummysim.studies.verify import verify
 
 __version__ = VERSION
 __all__ = [
-    "Card", "Cards", "InputError", "RecordError", "RummysimError", "Run", "StrategyError", "compare", "deadwood",
-    "export", "figures", "load", "resume", "simulate", "sweep", "tournament", "tune", "write_report",
+    "Card", "Cards", "Game", "InputError", "RecordError", "RummysimError", "Run", "StrategyError", "ask", "compare",
+    "deadwood", "export", "figures", "import_records", "load", "position", "resume", "simulate", "sweep", "tournament",
+    "tune", "verify", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
@@ -39,6 +44,10 @@ _HOMES = {
     "studies.resume": ("resume",),
     **{f"studies.kinds.{kind}": (kind,) for kind in KINDS},
     "studies.deadwood": ("deadwood",),
+    "studies.game": ("Game",),
+    "studies.kinds.imported": ("import_records",),
+    "studies.position": ("ask", "position"),
+    "studies.verify": ("verify",),
 }
 
 

@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 KINDS = ("simulate", "tournament", "compare", "sweep", "tune")
+IMPORTED = "imported"  # Its games were played elsewhere.
 
 
 def module_of(kind: str, layer: str) -> Any:

@@ -79,6 +79,7 @@ Interpret = Annotated[
 Anchor = Annotated[
     str | None, option("--anchor", metavar="A", help="Whose rating is 0.  [default: greedy, or else the median]")
 ]
+KeepGoing = Annotated[bool, option("--keep-going", help="Go on past bad records, and list each with its reason.")]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
 
 

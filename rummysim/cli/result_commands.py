@@ -1,6 +1,5 @@
 """The commands that work on stored runs and records."""
 
-from pathlib import Path
 from typing import Annotated
 
 from rummysim.cli.options import (
@@ -9,6 +8,7 @@ from rummysim.cli.options import (
     AsJson,
     CommonOptions,
     Interpret,
+    KeepGoing,
     LoadTimeout,
     RunName,
     Timeout,
@@ -25,6 +25,7 @@ from rummysim.studies.options import GAMES
 from rummysim.text import counted, printable
 from rummysim.values import Range
 
+_GAMES = "Games count from 0; A:B is A to B-1."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 
@@ -57,20 +58,22 @@ def report(
 
 
 def export(
-    run: RunName, out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")]
+    run: RunName,
+    out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")],
+    per: Annotated[str, option("--per", metavar="game|hand|move", help="What a row stands for.")] = "game",
+    game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{_GAMES}  [default: all]")] = None,
 ) -> None:
-    """Write one row for each game."""
+    """Write one row for each game, hand or move."""
     from rummysim.results import export, load
+    from rummysim.results.tables import PER
 
-    results = load.load(run)
-    print(printable(f"Wrote {counted(results.contents.games, 'game')} to {export.export(results, out)}"))
+    path, count = export.write_rows(load.load(run), out, per, game)
+    print(printable(f"Wrote {counted(count, PER.read('per', per))} to {path}"))
 
 
 def replay(
     run: RunName,
-    game: Annotated[
-        str | None, option("--game", metavar="N|A:B", help="Games count from 0; A:B is A to B-1.  [default: 0]")
-    ] = None,
+    game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{_GAMES}  [default: 0]")] = None,
     worst: Annotated[str | None, option("--worst", metavar="A", help="Show this strategy's heaviest losses.")] = None,
     count: Annotated[str, option("--count", metavar="N", help="How many of those losses, up to 10.")] = "3",
     interpret: Interpret = False,
@@ -86,14 +89,15 @@ def replay(
     from rummysim.report import terminal, transcript
     from rummysim.results.load import load
     from rummysim.studies import replay
+    from rummysim.studies.runner import study_of
     from rummysim.studies.worker_pool import WorkerPool
 
     results, out = load(run), terminal.console()
-    numbers = replay.read_span(results, game or "0") if worst is None else replay.worst_games(results, worst)[:losses]
+    numbers = results.span(game or "0") if worst is None else replay.worst_games(results, worst)[:losses]
     if not numbers:
         note(f"{worst} was not outscored in any game of this run.")
     with WorkerPool(options) as pool:
-        for shown in map(replay.Replayer(pool, results).replay, numbers):
+        for shown in map(study_of(results.manifest).replayer(pool, results).replay, numbers):
             if as_json:
                 print_json(shown.record, one_line=True)
             else:
@@ -106,7 +110,9 @@ def review(
     run: RunName,
     strategy: Annotated[str, argument("A", "A strategy of that run, by its label.")],
     critic: Annotated[str, option("--with", metavar="B", help=f"Whom to ask. {NAMING}")] = "champion",
-    games: Annotated[str, option("--games", metavar="N", help="How many of A's games to go through.")] = "50",
+    games: Annotated[
+        str, option("--games", metavar="N", help="How many of A's games to go through, one a board.")
+    ] = "50",
     examples: Annotated[str, option("--examples", metavar="N", help="Positions to show of each kind.")] = "1",
     move_timeout: Timeout = None,
     load_timeout: LoadTimeout = None,
@@ -116,11 +122,12 @@ def review(
     sizes = GAMES.read("games", games), Range(int, 0, 100).read("examples", examples)
     from rummysim.report import review, terminal
     from rummysim.results.load import load
-    from rummysim.studies.replay import Replayer
+    from rummysim.studies.runner import study_of
     from rummysim.studies.worker_pool import WorkerPool
 
     with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout, load_timeout=load_timeout)) as pool:
-        found = Replayer(pool, load(run)).review(strategy, critic, *sizes)
+        results = load(run)
+        found = study_of(results.manifest).replayer(pool, results).review(strategy, critic, *sizes)
     if as_json:
         print_json(review.as_dict(*found))
     else:
@@ -128,26 +135,29 @@ def review(
 
 
 def verify(
-    file: Annotated[str, argument("FILE", "Game records as JSON, or - for standard input.")], as_json: AsJson = False
+    file: Annotated[str, argument("FILE", "Game records as JSON, or - for standard input.")],
+    keep_going: KeepGoing = False,
+    partial: Annotated[bool, option("--partial", help="Accept records that list only the cards seen.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check game records against the rules, and score them."""
-    from rummysim.records.read import read_records
-    from rummysim.records.verify import verify_record
+    from rummysim.studies.verify import check_records
 
-    count = 0
-    for line, record in read_records(Path(file).expanduser()):
-        try:
-            result = verify_record(record, line)
-        except (RecordError, InputError) as error:
-            raise type(error)(f"{file}: {error}") from None
-        count += 1
+    count = bad = 0
+    for found in check_records(file, wary=keep_going or partial, partial=partial):
+        count, bad, start = count + 1, bad + (not found.checker), f"{found.file}: " * (found.file != file)
+        if not keep_going:
+            found.raise_error()
+        result = found.checker.result() if found.checker else {"error": str(found.error)}
         if as_json:
-            print_json(result, one_line=True)
-        else:
+            print_json(({"file": found.file, "line": found.line} if keep_going else {}) | result, one_line=True)
+        elif found.checker:
             winner = "no winner" if result["winner"] is None else f"seat {result['winner']} wins"
-            print(f"line {line}: legal; scores {', '.join(map(str, result['scores']))}; {winner}")
-    if not count:
-        raise InputError(f"{file} holds no game record. `rummysim replay RUN --json` prints one.")
+            print(printable(f"{start}{found.place}: legal; scores {', '.join(map(str, result['scores']))}; {winner}"))
+        else:
+            print(printable(f"{start}{found.error}"))
+    if bad:
+        raise RecordError(f"{bad:,} of {counted(count, 'record')} {'is' if bad == 1 else 'are'} bad.")
 
 
 COMMANDS = [resume, report, export, replay, review, verify]

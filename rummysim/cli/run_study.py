@@ -49,7 +49,7 @@ def _show(common: CommonOptions, run: Run, **extras: object) -> None:
     out.print(printable("\n".join([saved, *(report.other_files() if run.complete else ())])), soft_wrap=True)
 
 
-def _show_and_report(common: CommonOptions, run: Run) -> None:
+def show_and_report(common: CommonOptions, run: Run) -> None:
     try:
         _show(common, run)
         sys.stdout.flush()
@@ -102,7 +102,7 @@ def run_study(common: CommonOptions, plan: Callable[[WorkerPool], Manifest]) -> 
         path = pool.options.out or fresh_path(manifest.kind)
         with _showing_partial_results(common, pool, path):
             run = start_run(pool, manifest, Run, path)
-        _show_and_report(common, run)
+        show_and_report(common, run)
 
 
 def resume_study(common: CommonOptions, name: str, games: str | None, add: list[str]) -> None:
@@ -114,4 +114,4 @@ def resume_study(common: CommonOptions, name: str, games: str | None, add: list[
             )
         with _showing_partial_results(common, pool, folder_path(name)):
             run = resume_run(pool, name, games, add)
-        _show_and_report(common, run)
+        show_and_report(common, run)

@@ -62,7 +62,7 @@ def _cell(run: Run, entrant: int, name: str) -> str:
     return NOTHING if math.isnan(value) else _COLUMNS[name][1].format(value)
 
 
-def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
+def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "strategy") -> Section:
     rows = run.by_entrant.iloc[list(entrants)]
     cells = [[run.labels[entrant], *(_cell(run, entrant, name) for name in _COLUMNS)] for entrant in entrants]
     key = "Caught with: the points that it holds when another player goes out."
@@ -70,7 +70,7 @@ def section(run: Run, entrants: Sequence[int], brief: int = 2) -> Section:
     hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
     scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [
-        Grid(["strategy", *(title for title, _ in _COLUMNS.values())], cells),
+        Grid([noun, *(title for title, _ in _COLUMNS.values())], cells),
         Paragraph(_contrast(run, entrants) + key),
         Picture(
             "hands-and-points",

@@ -134,7 +134,7 @@ class Report(Generic[R]):
             lines.append(f"Warning: the seed will not repeat the games of {who}: {why}.")
         return lines
 
-    def _provenance(self) -> Section:
+    def provenance(self) -> Section:
         run = self.run
         rules = {key: "varied" if key in self.varied() else value for key, value in vars(run.plan.variants[0]).items()}
         parameters = {s.label: s.parameters for s in run.plan.strategies if s.parameters and len(run.labels) <= 4}
@@ -149,7 +149,7 @@ class Report(Generic[R]):
 
     def document(self) -> Document:
         verdict, sections = (self.findings(), self.sections()) if self.run.contents.games else self.without_games()
-        sections += [*_move_times(self.run), *_failures(self.run), self._provenance()]
+        sections += [*_move_times(self.run), *_failures(self.run), self.provenance()]
         return Document(self.title(), verdict + self._caveats(), sections, self.labels())
 
 

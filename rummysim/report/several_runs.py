@@ -15,9 +15,13 @@ from rummysim.values import show_settings
 _MOST_BARS = 40
 
 
+def _seed(run: Run) -> str:
+    return "none" if run.seed is None else str(run.seed)
+
+
 def _overview(runs: Sequence[Run]) -> Section:
     rows = [
-        [str(number), report_of(run).title(), report_of(run).rules_text(), str(run.seed), f"{run.contents.games:,}"]
+        [str(number), report_of(run).title(), report_of(run).rules_text(), _seed(run), f"{run.contents.games:,}"]
         for number, run in enumerate(runs, 1)
     ]
     blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
@@ -39,7 +43,7 @@ def _overview(runs: Sequence[Run]) -> Section:
             Grid(["strategy", *(f"run {n}" for n in single)], cells),
         ]
     if 0 < len(rates) <= _MOST_BARS:
-        seats = {run.plan.seats for run in single.values()}
+        seats = {run.seats for run in single.values()}
         names = [f"{label}, run {number}" for label, number in rates]
         par = 1 / min(seats) if len(seats) == 1 else None
         blocks.append(win_rates.rates_picture(names, list(rates.values()), par, [label for label, _ in rates]))

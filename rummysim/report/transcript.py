@@ -86,7 +86,8 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
         table.add_row(str(number), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
 
-    out.print(f"Game {record['game']}, seed {record['seed']}: {' v '.join(labels)}\n", style="bold")
+    origin = f"seed {record['seed']}" if "seed" in record else one_line(record["source"])
+    out.print(f"Game {record['game']}, {origin}: {' v '.join(labels)}\n", style="bold")
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
@@ -109,7 +110,8 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
             add_turn()
         out.print(table)
     for forfeit in record.get("forfeits", []):
-        out.print(one_line(f"{labels[forfeit['seat']]} forfeited, and greedy played its seat on: {forfeit['reason']}."))
+        sequel = f", and greedy played its seat on: {forfeit['reason']}" if "reason" in forfeit else ""
+        out.print(one_line(f"{labels[forfeit['seat']]} forfeited{sequel}."))
     if audit.referee.game_over:
         winner = record["winner"]
         out.print(f"{'No single player' if winner is None else labels[winner]} wins the game.\n", style="bold")

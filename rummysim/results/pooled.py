@@ -52,5 +52,5 @@ def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:
     alike: dict[Hashable, dict[int, int]] = {}
     for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
         if runs[index].fixed_in_advance and runs[index].contents.games and not runs[index].contents.disqualified:
-            alike.setdefault(_design(runs[index]), {})[runs[index].seed] = index
+            alike.setdefault(_design(runs[index]), {})[runs[index].plan.seed] = index
     return [_pool(runs, sorted(by_seed.values())) for by_seed in alike.values() if len(by_seed) > 1]

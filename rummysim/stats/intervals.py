@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # It loads `special` on first use, which an export never makes.
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 Z = 1.959963984540054
@@ -51,7 +51,7 @@ def average(total: ArrayLike, count: ArrayLike) -> Any:
 
 
 def t_quantile(degrees: ArrayLike, tail: float = 0.025) -> Any:
-    return special.stdtrit(np.maximum(degrees, 1), 1 - tail)
+    return scipy.special.stdtrit(np.maximum(degrees, 1), 1 - tail)
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ class Rate:
         """Clopper–Pearson on the effective size. `boards` counts the boards, where the units are groups of them."""
         size = self.effective_games(boards)
         won, lost = self.mean * size, (1 - self.mean) * size
-        low = np.where(won > 0, special.betaincinv(np.maximum(won, 1e-9), lost + 1, 0.025), 0.0)
-        high = np.where(lost > 0, special.betaincinv(won + 1, np.maximum(lost, 1e-9), 0.975), 1.0)
+        low = np.where(won > 0, scipy.special.betaincinv(np.maximum(won, 1e-9), lost + 1, 0.025), 0.0)
+        high = np.where(lost > 0, scipy.special.betaincinv(won + 1, np.maximum(lost, 1e-9), 0.975), 1.0)
         return low, high
 
     def estimate(self, boards: int | None = None) -> Estimate:
@@ -107,12 +107,19 @@ class Rate:
         """Two-sided. Far out in the tail, where many tests look, a t test is stricter, so the larger value counts."""
         size = self.effective_games(boards)
         won, lost = self.mean * size, (1 - self.mean) * size
-        at_least = np.where(won > 0, special.betainc(np.maximum(won, 1e-9), lost + 1, level), 1.0)
-        at_most = np.where(lost > 0, special.betaincc(won + 1, np.maximum(lost, 1e-9), level), 1.0)
+        at_least = np.where(won > 0, scipy.special.betainc(np.maximum(won, 1e-9), lost + 1, level), 1.0)
+        at_most = np.where(lost > 0, scipy.special.betaincc(won + 1, np.maximum(lost, 1e-9), level), 1.0)
         degrees = np.maximum(self.units - 1, 1)
         error = np.sqrt(ratio(self.squares, self.units * degrees))
-        by_t = np.where(error > 0, special.stdtr(degrees, -ratio(np.abs(self.mean - level), error)), 0.0)
+        by_t = np.where(error > 0, scipy.special.stdtr(degrees, -ratio(np.abs(self.mean - level), error)), 0.0)
         return np.minimum(2 * np.maximum(np.minimum(at_least, at_most), by_t), 1.0)
+
+
+class BinomialRate(Rate):
+    """Made with `of_games`. Its interval is plain Clopper–Pearson."""
+
+    def effective_games(self, independent: ArrayLike | None = None) -> Any:
+        return np.asarray(self.units, float)
 
 
 def _residuals(totals: Floats, counts: Floats) -> tuple[float, Floats]:

@@ -91,9 +91,9 @@ def games_table(plan: Plan, outcome: Outcome) -> Any:
     return pa.table(columns)
 
 
-def tallies_table(outcome: Outcome) -> Any:
-    metric = pa.DictionaryArray.from_arrays(outcome.tallies[:, 0].astype(np.int8), METRICS)
-    return pa.table([metric, *np.ascontiguousarray(outcome.tallies[:, 1:].T)], TALLY_COLUMNS)
+def _tallies_table(tallies: Any) -> Any:
+    metric = pa.DictionaryArray.from_arrays(tallies[:, 0].astype(np.int8), METRICS)
+    return pa.table([metric, *np.ascontiguousarray(tallies[:, 1:].T)], TALLY_COLUMNS)
 
 
 def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
@@ -102,21 +102,31 @@ def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
         table,
         sink,
         compression="zstd",
-        use_dictionary=[name for name in table.column_names if name not in (*rising, "moves")],
+        use_dictionary=[name for name in table.column_names if name not in (*rising, "moves", "cards")],
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED") or None,
         write_statistics=list(rising),
     )
     return bytes(sink.getvalue())
 
 
-def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> tuple[StoredBatch, bytes, bytes]:
-    games = _parquet(games_table(plan, outcome), ("game", "board")) if keep_games else b""
-    stored = StoredBatch(
+Encoded = tuple[StoredBatch, bytes, bytes]
+
+
+def encode_tables(about: StoredBatch, games: Any, tallies: Any) -> Encoded:
+    """`about` gets the checksum of the games, which may be None."""
+    content = b"" if games is None else _parquet(games, tuple(n for n in ("game", "board") if n in games.column_names))
+    stored = dataclasses.replace(about, games_checksum=_checksum(content) if content else None)
+    metadata = {"rummysim": json.dumps(dataclasses.asdict(stored))}
+    return stored, content, _parquet(_tallies_table(tallies).replace_schema_metadata(metadata))
+
+
+def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> Encoded:
+    about = StoredBatch(
         RUN_FORMAT,
         plan.fingerprint,
         outcome.start,
         outcome.stop,
-        _checksum(games) if keep_games else None,
+        None,
         seconds,
         outcome.batch.disqualified,
         dict(Counter(failure.strategy for failure in outcome.batch.known_failures)),
@@ -124,16 +134,15 @@ def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool)
         {str(entrant): list(times) for entrant, times in outcome.move_times.items()},
         outcome.unrepeatable,
     )
-    about = {"rummysim": json.dumps(dataclasses.asdict(stored))}
-    return stored, games, _parquet(tallies_table(outcome).replace_schema_metadata(about))
+    return encode_tables(about, games_table(plan, outcome) if keep_games else None, outcome.tallies)
 
 
-def write_batch(folder: Path, plan: Plan, outcome: Outcome, seconds: float, keep_games: bool) -> StoredBatch:
+def write_batch(folder: Path, encoded: Encoded) -> StoredBatch:
     """The tallies go last: a batch counts only once they are there. Checksums reveal a damaged file."""
-    stored, games, tallies = encode_batch(plan, outcome, seconds, keep_games)
-    for part in (GAMES, TALLIES) if keep_games else (TALLIES,):
+    stored, games, tallies = encoded
+    for part in (GAMES, TALLIES) if games else (TALLIES,):
         (folder / part).mkdir(exist_ok=True)
-    if keep_games:
+    if games:
         write_atomically(stored.games_path(folder), games)
     write_atomically(folder / TALLIES / f"{stored.name}-{_checksum(tallies)}.parquet", tallies)
     return stored

@@ -172,7 +172,8 @@ class RunFolder:
                 seconds += small.stored.seconds
                 merged.append(small.stored)
         with self.writing():
-            stored = batch_files.write_batch(self.path, self.manifest.plan, outcome, seconds, self.manifest.keep_games)
+            encoded = batch_files.encode_batch(self.manifest.plan, outcome, seconds, self.manifest.keep_games)
+            stored = batch_files.write_batch(self.path, encoded)
         self.drop_batches(merged)
         if len(outcome.rows) < _FEWEST_GAMES_IN_A_FILE:
             self._small.append(_SmallBatch(outcome, stored))

@@ -16,7 +16,7 @@ from rummysim.bots.sources import Source
 from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, quoted
 from rummysim.files import decode, read_bytes, write_atomically
-from rummysim.kinds import KINDS
+from rummysim.kinds import IMPORTED, KINDS
 from rummysim.native.object_cache import digest
 from rummysim.plans.plan import Entrant, OnError, Plan
 from rummysim.version import VERSION
@@ -101,7 +101,7 @@ def _stays_inside(name: str) -> bool:
 
 def _check(manifest: Manifest, fingerprint: object) -> None:
     plan = manifest.plan
-    if manifest.kind not in KINDS:
+    if manifest.kind not in (*KINDS, IMPORTED):
         raise InputError(f"This run is of the kind {quoted(manifest.kind)}. Upgrade rummysim to read it.")
     if plan.fingerprint != fingerprint:
         raise ValueError("its seed, rules or strategies were edited, so they no longer match its games")

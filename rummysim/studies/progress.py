@@ -11,14 +11,18 @@ Update = Callable[[int, str], None]
 _LINE_SECONDS = 60
 
 
+def _of(total: int | None) -> str:
+    return " games" if total is None else f" of {total:,} games"
+
+
 @contextmanager
-def _bar(done: int, total: int) -> Iterator[Update]:
+def _bar(done: int, total: int | None) -> Iterator[Update]:
     from rich import progress
     from rich.console import Console
 
     columns = (
         progress.BarColumn(bar_width=24),
-        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} games"),
+        progress.TextColumn("{task.completed:,.0f}" + _of(total)),
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.description}", markup=False),
     )
@@ -31,7 +35,7 @@ def _bar(done: int, total: int) -> Iterator[Update]:
 
 
 @contextmanager
-def showing_progress(wanted: bool | None, done: int, total: int) -> Iterator[Update]:
+def showing_progress(wanted: bool | None, done: int, total: int | None) -> Iterator[Update]:
     """With `wanted` None, progress shows at a terminal only."""
     at_terminal = sys.stderr is not None and sys.stderr.isatty()
     if at_terminal and wanted is not False:
@@ -44,6 +48,6 @@ def showing_progress(wanted: bool | None, done: int, total: int) -> Iterator[Upd
         nonlocal due
         if wanted and time.monotonic() > due:
             due = time.monotonic() + _LINE_SECONDS
-            print(f"{games:,} of {total:,} games  {note}".rstrip(), file=sys.stderr)
+            print(f"{games:,}{_of(total)}  {note}".rstrip(), file=sys.stderr)
 
     yield now_and_then

@@ -9,16 +9,16 @@ from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import name_strategy
-from rummysim.errors import InputError, StrategyError
+from rummysim.errors import StrategyError
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
-from rummysim.plans.plan import Job, Place
+from rummysim.plans.plan import Job, Place, Plan
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.records.write import record_of
 from rummysim.results.run import Run
 from rummysim.store.batch_files import StoredBatch
 from rummysim.studies.worker_pool import WorkerPool
-from rummysim.values import Range
+from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
 
@@ -30,9 +30,10 @@ class Replay:
     differs: bool = False  # From the stored result.
     stored: bool = True  # The run has a row to compare it with.
     stopped: bool = False  # The run ended at this game's failure, and so does the record.
+    notes: tuple[str, ...] = ()
 
     def remarks(self) -> list[str]:
-        lines = [failure.in_full() for failure in self.failures]
+        lines = [*(failure.in_full() for failure in self.failures), *self.notes]
         if self.differs:
             lines.append(
                 f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?"
@@ -42,16 +43,6 @@ class Replay:
                 f"Game {self.record['game']} was played again from its seed; the run has no row to check it against."
             )
         return lines
-
-
-def read_span(run: Run, text: str) -> range:
-    games = run.contents.games if run.complete else run.plan.games
-    if not games:
-        raise InputError("This run has no games yet. `rummysim resume` plays them.")
-    first, colon, last = text.partition(":")
-    start = Range(int, 0, games - 1).read("game", first or (0 if colon else text))
-    stop = Range(int, start + 1, games).read("the end of the games", last or games) if colon else start + 1
-    return range(start, stop)
 
 
 def worst_games(run: Run, name: str) -> list[int]:
@@ -105,6 +96,10 @@ class Replayer:
             return unpack_moves(row["moves"]), row["forfeited_seats"], []
         return self.play_again(game)
 
+    def referee(self, game: int) -> Referee:
+        """One that is about to deal this game."""
+        return referee_for(self._plan, game)
+
     def _differs(self, row: dict[str, Any], record: dict[str, Any], forfeited: int) -> bool:
         scores = [row[f"score_{seat}"] for seat in range(len(record["players"]))]
         texts = (text for hand in record["hands"] for text in hand["moves"])
@@ -120,10 +115,7 @@ class Replayer:
         moves, forfeited, failures = self.moves(game)
 
         def recorded(moves: list[int], forfeited: int) -> dict[str, Any]:
-            referee = Referee(
-                plan.variants[plan.tables[place.table].variant], len(labels), plan.seed, plan.board(place)
-            )
-            return record_of(referee, labels, moves, forfeited) | {"seed": plan.seed, "game": game}
+            return record_of(self.referee(game), labels, moves, forfeited) | {"seed": plan.seed, "game": game}
 
         record = recorded(moves, forfeited)
         if failures and not self._batch(game) and self._run.manifest.on_error == "stop":
@@ -171,12 +163,12 @@ class Replayer:
         pool.adopt(self._run.folder)
         pool.on_error = "stop"
         (other,) = pool.load([name_strategy(critic)])
-        job = pool.job(dataclasses.replace(self._plan, strategies=(*self._plan.strategies, other)))
+        job = pool.job(Plan(0, 0, (other,), self._plan.variants, ()))
         played = []
         for game, seat in self.games_of(entrants, games):
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
-                played.append((game, seat, moves))
+                played.append((game, self.referee(game), seat, moves))
         total = Review()
         for arguments in played:
             try:
@@ -186,6 +178,6 @@ class Replayer:
         return self._run.labels[entrants[0]], other.label, total
 
 
-def _review(call: Call, job: Job, game: int, seat: int, moves: list[int]) -> Review:
-    review: Review = call(job, review_game, game, seat, moves, len(job.plan.strategies) - 1)
+def _review(call: Call, job: Job, *arguments: Any) -> Review:
+    review: Review = call(job, review_game, *arguments)
     return review

@@ -107,6 +107,7 @@ def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:
 
 def revised(pool: WorkerPool, folder: RunFolder, games: int | str | None, add: Any) -> Manifest:
     """The manifest with which the run goes on. The pool has adopted the folder."""
+    study_of(folder.manifest).check_resumable(folder)
     manifest = _with_second_tries(pool, _with_added(pool, folder.manifest, add))
     return dataclasses.replace(_extended(folder, manifest, games), **pool.settings)
 
@@ -140,6 +141,7 @@ def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: A
     with locked(path := existing_run(folder_path(path))):
         folder = open_folder(path)
         manifest, study = folder.manifest, study_of(folder.manifest)
+        study.check_resumable(folder)
         pool.adopt(folder)
         contents = folder.read()  # A folder with foreign batches is refused before anything in it changes.
         _check_sources(pool, manifest)

@@ -142,12 +142,18 @@ class Runner:
                 show(done, "")
 
 
-def start_run(pool: WorkerPool, manifest: Manifest, results: type[R], path: Path | None = None) -> R:
-    """The folder is `path`, or else the option `out`. With neither, its files last as long as the results do."""
-    path = path or pool.options.out
+def folder_for(path: Path | None, manifest: Manifest) -> RunFolder:
+    """Without a path, its files last as long as it does."""
     folder = RunFolder(path or Path(tempfile.mkdtemp(prefix="rummysim-run-")), manifest)
     if path is None:
         weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+    return folder
+
+
+def start_run(pool: WorkerPool, manifest: Manifest, results: type[R], path: Path | None = None) -> R:
+    """The folder is `path`, or else the option `out`. With neither, its files last as long as the results do."""
+    path = path or pool.options.out
+    folder = folder_for(path, manifest)
     runner = Runner(pool, folder, temporary=path is None)
     with locked(folder.path):
         folder.create()

@@ -9,6 +9,7 @@ from rummysim.plans.plan import Entrant, Plan
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import Manifest
 from rummysim.studies.planning import check_size, rounds_for
+from rummysim.studies.replay import Replayer
 
 if TYPE_CHECKING:
     from rummysim.studies.runner import Runner
@@ -18,6 +19,10 @@ class Study:
     """The defaults suit a run whose games are all fixed in advance."""
 
     takes_newcomers = False
+    replayer = Replayer
+
+    def check_resumable(self, folder: RunFolder) -> None:
+        """Raises InputError if such a run cannot go on."""
 
     def play(self, runner: "Runner") -> None:
         runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))

@@ -27,9 +27,10 @@ METRICS = [
     *("hand_points", "first_lay", "hand_turns", "game_hands"),
     *GAME_SUMS,
     *(f"own_{habit}" for habit in HABITS),
+    *("player_games", "player_wins", "whole_game_hands"),
 ]
 # By winning seats and seat.
-_SHARES = np.array(
+SHARES = np.array(
     [[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8
 )
 _FEW_ENTRANTS = 16
@@ -44,7 +45,7 @@ def span_ends() -> Ints:
     return np.array(ends)
 
 
-def _sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> list[Ints]:
+def sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> list[Ints]:
     """For each metric, the sums of its values by (scope, who, key), without the zeros."""
     shape = np.shape(next(iter(values.values())))
     if not math.prod(shape):
@@ -92,19 +93,29 @@ def _wins_by_slot() -> NDArray[np.uint64]:
     shares = np.zeros((5, 24, 16, 4), np.uint16)
     for players in (2, 3, 4):
         for seating, slots in enumerate(seatings(players)):
-            shares[players, seating][:, slots] = _SHARES[:, :players]
+            shares[players, seating][:, slots] = SHARES[:, :players]
     return shares.view(np.uint64).ravel()
 
 
 def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any]) -> list[Ints]:
     span = np.searchsorted(span_ends(), rounds, side="right")
-    parts = _sums({"span_boards": np.ones_like(span)}, table, 0, span)
-    parts += _sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(plan.seats), span[:, None])
+    parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
+    parts += sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
         # The first entrant's share of a board in quarters, 0 to 4; with two tables, 4 + the first's - the second's.
         quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
         cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
-        parts += _sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
+        parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
+    return parts
+
+
+def habit_sums(who: Ints, habits: Ints, histograms: dict[str, Ints]) -> list[Ints]:
+    """`who` is the entrant of each row of the habits."""
+    parts = sums({f"own_{name}": habits[:, i] for i, name in enumerate(HABITS)}, 0, who)
+    for name, counts in histograms.items():
+        owner, bucket = np.nonzero(counts)
+        scope, entrant = (owner, 0) if name == "hand_turns" else (0, who[owner])
+        parts += sums({name: counts[owner, bucket]}, scope, entrant, bucket)
     return parts
 
 
@@ -116,25 +127,21 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
     table, group = games.table[firsts], games.group[firsts]
 
-    parts = _sums({"boards": np.ones(len(table))}, table, 0, group)
-    parts += _sums({"wins": wins}, table[:, None], seats, group[:, None])
-    parts += _sums({"squares": wins**2}, table[:, None], seats)
+    parts = sums({"boards": np.ones(len(table))}, table, 0, group)
+    parts += sums({"wins": wins}, table[:, None], seats, group[:, None])
+    parts += sums({"squares": wins**2}, table[:, None], seats)
     leader = rows["dealer"].astype(np.int16) + 1
     by_game = {
         "games": np.ones(len(rows)),
-        "leader_wins": _SHARES.ravel()[4 * winners + leader * (leader < games.players)],
+        "leader_wins": SHARES.ravel()[4 * winners + leader * (leader < games.players)],
     }
     by_game |= {name: rows[name] for name in GAME_SUMS if name not in by_game}
-    parts += _sums(by_game, games.variant, 0, games.group)
-    parts += _sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
+    parts += sums(by_game, games.variant, 0, games.group)
+    parts += sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
     forfeited = np.flatnonzero(rows["forfeits"])
     forfeiters = games.entrants[forfeited][rows["forfeits"][forfeited, None] >> seats & 1 == 1]
-    parts += _sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
-    parts += _sums({f"own_{name}": habits[:, i] for i, name in enumerate(HABITS)}, 0, np.arange(len(habits)))
-    for name, counts in histograms.items():
-        owner, bucket = np.nonzero(counts)
-        scope, who = (owner, 0) if name == "hand_turns" else (0, owner)
-        parts += _sums({name: counts[owner, bucket]}, scope, who, bucket)
+    parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
+    parts += habit_sums(np.arange(len(habits)), habits, histograms)
     if len(plan.tables) <= TRACED_TABLES and not plan.additions:
         parts += _traces(plan, table, (start + firsts) // plan.round_games, wins)
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

@@ -10,8 +10,7 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, kind_of, move_text
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.plans.batch import BatchFailedError, Failure
-from rummysim.records.referee import would_play
-from rummysim.workers.audit_and_takeover import referee_for
+from rummysim.records.referee import Referee, would_play
 from rummysim.workers.shared_state import LOADING, PLAYING
 from rummysim.workers.worker import Worker
 
@@ -73,10 +72,11 @@ def _kind_of_difference(played: list[int], instead: list[int], drawing: bool) ->
     return "discarded another suit" if not lead else f"discarded a {'higher' if lead > 0 else 'lower'} card"
 
 
-def review_game(worker: Worker, game: int, seat: int, moves: list[int], critic: int) -> Review:
-    """The critic is an entrant of the job. It is shown every position that `seat` faced, in order."""
+def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: list[int]) -> Review:
+    """The critic is the job's only entrant. It is shown every position that `seat` faced, in order."""
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
-    referee = referee_for(plan, game)
+    referee.install_greedy_seat()
+    critic = 0
     hand, bot, shared.in_batch = referee.hand, worker.bot(critic), False
 
     def hand_ended() -> None:
@@ -106,6 +106,8 @@ def review_game(worker: Worker, game: int, seat: int, moves: list[int], critic: 
                 if review.differences[kind] == 1:
                     texts = (", ".join(map(move_text, chosen)) for chosen in (played, instead))
                     review.examples.append(Difference(kind, game, describe_position(hand), *texts))
+        if referee.game_over:
+            hand_ended()
     except StrategyFailedError as failed:
         label = plan.strategies[critic].label
         raise BatchFailedError(

@@ -1,0 +1,30 @@
+"""The `import` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from rummysim.cli.options import RUN_FOLDER, AsJson, CommonOptions, KeepGoing, RuleList, argument, option
+
+_RULES = "The rules where a record does not give them."
+
+
+def import_records(
+    files: Annotated[list[str], argument("FILE...", "Game records as JSON, folders of them, or - for standard input.")],
+    out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None,
+    keep_going: KeepGoing = False,
+    rules: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_RULES)] = None,
+    rule: RuleList = None,
+    report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a run of games that were played elsewhere."""
+    common = CommonOptions(rules=rules, rule=rule, report=report, as_json=as_json)
+    usual = common.options.rules
+    from rummysim.cli.run_study import show_and_report
+    from rummysim.store.folder import fresh_path
+    from rummysim.studies.kinds import imported
+
+    path = fresh_path("import") if out is None else Path(out)
+    if out is None:
+        path.rmdir()  # So that a failed import leaves nothing.
+    show_and_report(common, imported.import_records(files, path, rules=usual, keep_going=keep_going, progress=True))

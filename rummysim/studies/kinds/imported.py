@@ -1,0 +1,136 @@
+"""`import`: makes a run of records of games that were played elsewhere."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rummysim.commands import command_line
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import MOST_SEATS
+from rummysim.errors import InputError
+from rummysim.kinds import IMPORTED
+from rummysim.plans.batch import Failure
+from rummysim.plans.plan import Plan, Table
+from rummysim.records.packed_moves import unpack_moves
+from rummysim.records.referee import Referee
+from rummysim.records.write import record_of
+from rummysim.results.kinds.imported import ImportedRun
+from rummysim.store.batch_files import GAMES, TALLIES
+from rummysim.store.folder import RunFolder, check_vacant, locked
+from rummysim.store.imported_games import SKIPPED
+from rummysim.store.manifest import Manifest
+from rummysim.studies.importer import store_records
+from rummysim.studies.options import PathName, RulesGiven, read_rules
+from rummysim.studies.replay import Replay, Replayer
+from rummysim.studies.runner import folder_for
+from rummysim.studies.study import Study
+from rummysim.studies.verify import RecordsGiven, check_records
+from rummysim.tallies.imported import GROUPS
+from rummysim.text import listed
+from rummysim.values import show
+
+
+def import_records(
+    records: RecordsGiven,
+    out: PathName | None = None,
+    *,
+    rules: RulesGiven = None,
+    keep_going: bool = False,
+    progress: bool | None = None,
+) -> ImportedRun:
+    """Makes a run of game records: files, folders of them, or dictionaries. `rules` are for those that name none.
+
+    >>> game = rummysim.Game(["Ann", "Bo"], rules={"target": 1}, seed=1)
+    >>> while not game.over:
+    ...     game.play(game.legal_moves[0])
+    >>> rummysim.import_records([game.record()]).summary["games"].to_dict()
+    {'Ann': 1, 'Bo': 1}
+    """
+    usual, path = read_rules(rules), None if out is None else Path(out).expanduser()
+    given = records if isinstance(records, list | tuple) else [records]
+    words: list[object] = [item for item in given[:20] if isinstance(item, str | os.PathLike)] or ["RECORDS"]
+    words += ["..."] * (len(given) > 20 and words != ["RECORDS"]) + ["--keep-going"] * keep_going
+    words += [word for key, value in usual.unusual().items() for word in ("--rule", f"{key}={show(value)}")]
+    # A table without seats has one game a round. The seed only keeps the batches of two imports apart.
+    plan = Plan(secrets.randbelow(2**62), 0, (), (Rules(),), (Table(()),), GROUPS, independent=True)
+    if path:
+        check_vacant(path)
+    was_there, folder = (
+        path and path.exists(),
+        folder_for(path, Manifest(IMPORTED, plan, {}, command_line("import", *words))),
+    )
+    with locked(folder.path):
+        check_vacant(folder.path)
+        try:
+            store_records(folder, check_records(records, wary=True, partial=True, usual=usual), keep_going, progress)
+        except BaseException:
+            (folder.path / SKIPPED).unlink(missing_ok=True)
+            for part in (GAMES, TALLIES) if was_there else ("",):
+                shutil.rmtree(folder.path / part, ignore_errors=True)
+            raise
+    return ImportedRun(folder, folder.read(thorough=False), temporary=path is None)
+
+
+class _ImportedReplayer(Replayer):
+    def _stored(self, game: int) -> dict[str, Any]:
+        if not (row := self._row(game)):
+            raise InputError(f"Game {game} is missing from this run. Import the records again.")
+        return row
+
+    def _seated(self, row: dict[str, Any]) -> list[str]:
+        return [name for seat in range(MOST_SEATS) if (name := row[f"player_{seat}"]) is not None]
+
+    def referee(self, game: int) -> Referee:
+        row = self._stored(game)
+        rules = self._plan.variants[row["rules"]]
+        return Referee(rules, len(self._seated(row)), 0, game, row["dealer"], row["cards"])
+
+    def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:
+        return unpack_moves(self._stored(game)["moves"]), self._stored(game)["forfeited_seats"], []
+
+    def replay(self, game: int) -> Replay:
+        row, (moves, forfeited, _) = self._stored(game), self.moves(game)
+        names, source = self._seated(row), f"{row['file']}, line" if row["file"] else "record"
+        record = record_of(self.referee(game), names, moves, forfeited) | {
+            "game": game,
+            "source": f"{source} {row['line']}",
+        }
+        record["forfeits"] = [{"seat": seat} for seat in range(len(names)) if forfeited >> seat & 1]
+        record |= {"id": row["id"]} if row["id"] is not None else {}
+        notes = []
+        if unseen := [seat for seat in range(len(names)) if row["unseen_seats"] >> seat & 1]:
+            record["unseen_seats"] = unseen
+            who = listed([names[seat] for seat in unseen])
+            notes.append(
+                f"The log of game {game} did not show all cards of {who}. They are filled in to fit the moves."
+            )
+        return Replay(record, [], notes=tuple(notes))
+
+    def games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
+        """Only those in which the player's own cards were all seen."""
+        name, found = self._run.labels[entrants[0]], 0
+        for table in self._run.tables("game", self._run.span()):
+            for row in table.to_pylist():
+                if name in (names := self._seated(dict.fromkeys(["player_2", "player_3"]) | row)):
+                    if found == count:
+                        return
+                    if not row["unseen_seats"] >> names.index(name) & 1:
+                        found += 1
+                        yield row["game"], names.index(name)
+        if not found:
+            raise InputError(f"The logs never show all of {name}'s cards, so there is no decision to review.")
+
+
+class _Imported(Study):
+    replayer = _ImportedReplayer
+
+    def check_resumable(self, folder: RunFolder) -> None:
+        raise InputError(
+            f"{folder.path} holds imported games, so there is nothing to play. Import all the records anew."
+        )
+
+
+STUDY = _Imported()

@@ -1,0 +1,230 @@
+"""`import`, logs that list only the cards seen, and going on past bad records."""
+
+import copy
+import json
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from helpers import DATA, random_rules
+from scipy import stats
+
+import rummysim
+from rummysim.engine.rules import Rules
+from rummysim.stats.intervals import BinomialRate
+
+
+def finished_record(seed, names=("a", "b"), rules=None):
+    game, chance = rummysim.Game(list(names), rules or {"max_hands": 2}, seed), random.Random(seed)
+    while not game.over:
+        game.play(game.legal_moves[0] if chance.random() < 0.7 else chance.choice(game.legal_moves))
+    return game.record()
+
+
+def save(name, records):
+    Path(name).write_text("".join(f"{r if isinstance(r, str) else json.dumps(r)}\n" for r in records), encoding="utf-8")
+    return name
+
+
+def as_seen(record, seats, style):
+    """The record as a log has it that sees only the cards of these seats, and all hands at the end."""
+    record, players = copy.deepcopy(record), len(record["players"])
+    for listed in record["hands"]:
+        hand = oracle.Hand(Rules(**record["rules"]), players, listed["dealer"], listed["deck"])
+        dealt, upcard, seen = [sorted(h) if s in seats else None for s, h in enumerate(hand.hands)], hand.pile[0], set()
+        stocks, moves = [{upcard, *(card for cards in dealt for card in cards or ())}], []
+        for text in listed["moves"]:
+            seat, before = hand.seat, set(hand.hands[hand.seat])
+            hand.play(oracle.parse(text), [*listed["restocks"], None][hand.restocks])
+            stocks += [set()] * (hand.restocks + 1 - len(stocks))
+            seen = hand.hands[seat] - before if seat in seats else set()
+            stocks[-1] = stocks[-1] | (seen if text == "draw stock" else set())
+            moves.append(" ".join([text, *seen]))
+        if style == "deck":
+            piles = [
+                [c if c in shown else "?" for c in cards]
+                for cards, shown in zip([listed["deck"], *listed["restocks"]], stocks, strict=True)
+            ]
+            listed["deck"], *listed["restocks"] = (" ".join(cards).rstrip(" ?").split() for cards in piles)
+        else:
+            del listed["deck"], listed["restocks"]
+            listed |= {"dealt": dealt, "upcard": upcard, "moves": moves}
+        listed |= {"left": list(map(sorted, hand.hands))} if len(seats) < players else {}
+    return record
+
+
+def test_a_runs_own_records_give_its_figures_and_its_rows(cli):
+    run = rummysim.simulate(["heuristic", "greedy", "random"], 120, seed=1, rules={"max_hands": 3}, out="run")
+    records = cli("replay run --game 0: --json").lines
+    done = cli("import", save("games.jsonl", records), "--out app --report app.html")
+    assert "not paired boards, so intervals go by game" in done.out
+    assert "not paired boards" in Path("app.html").read_text(encoding="utf-8")
+    imported = rummysim.load("app")
+    own = run.summary.drop(columns=["ci_low", "ci_high"])
+    pd.testing.assert_frame_equal(imported.summary.loc[own.index, own.columns], own, check_dtype=False)
+    for name, figure in run.to_dict()["game"].items():
+        assert imported.to_dict()["game"][name]["value"] == pytest.approx(figure["value"])
+    for per in ("hand", "move"):
+        assert imported.rows(per).drop(columns="id").to_csv() == run.rows(per).to_csv()
+    assert [r["hands"] for r in cli("replay app --game 0: --json").lines] == [r["hands"] for r in records]
+    assert cli("replay app --worst greedy --json").lines[0]["game"] == run.worst_losses(1)[0][0]
+    assert "games.jsonl, line 4" in cli("replay app --game 3").out
+    review = cli("review app greedy --with greedy --json").json
+    assert review["games"] == 50 and review["decisions"]["draw"] > 500 and not any(review["differences"].values())
+    assert "nothing to play" in cli("resume app", status=2).err
+    cli("report run app --out both.md")
+
+
+@pytest.mark.parametrize("style", ["deck", "dealt"])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_log_may_list_only_the_cards_that_were_seen(seed, style):
+    chance = random.Random(seed)
+    rules, players = vars(random_rules(chance)) | {"max_turns": 120, "max_restocks": 3}, 2 + seed % 3
+    whole = finished_record(seed, "abcd"[:players], rules)
+    logs = [whole, as_seen(whole, range(players), style), as_seen(whole, [1], style)]
+    assert rummysim.verify(logs, partial=True)["scores"].tolist() == [whole["scores"]] * 3
+    full, dealers, one_seat = (
+        rows.drop(columns="game").reset_index(drop=True)
+        for _, rows in rummysim.import_records(logs).moves.groupby("game")
+    )
+    hidden, private = full["seat"] != 1, ["held", "drawn", "held_bits"]
+    assert full.equals(dealers) and full[~hidden].equals(one_seat[~hidden])
+    assert one_seat.loc[hidden, private].isna().all(axis=None)
+    assert full.drop(columns=private).equals(one_seat.drop(columns=private))
+
+
+HAND = {
+    "dealer": 1,
+    "dealt": ["3s 4s 5s", None],
+    "upcard": "Kd",
+    "moves": ["draw stock 9h", "discard 9h", "draw stock"],
+}
+OUT = [*HAND["moves"], "discard Qc", "draw discard", "meld 3s 4s 5s", "discard Qc"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"moves": ["draw stock 3s"]}, "move 1 .*3s cannot come from the stock"),
+        ({"moves": ["draw discard Qd"]}, "top discard is Kd"),
+        ({"moves": ["discard 3s", "draw stock 3s"]}, "move 1 .*starts with a draw"),
+        ({"moves": [*HAND["moves"], "discard 3s"]}, "move 4 .*own hand"),
+        ({"moves": [*HAND["moves"], "meld 7c 7d 7h", "meld 8c 8d 8h"]}, "move 5 .*own hand"),
+        ({"moves": OUT}, "seat 1 was left with; list them under 'left'"),
+        ({"moves": OUT, "left": [[], "Ac 2c 9h"]}, "cannot be left with 9h"),
+        ({"moves": OUT, "left": [[], "Ac 2c 3d"], "points": 6}, "make it 12"),
+        ({"upcard": "3s"}, "3s is there twice"),
+        ({"upcard": "?"}, "first card of the discard pile"),
+    ],
+)
+def test_a_fault_in_such_a_log_is_named(changes, named):
+    with pytest.raises(rummysim.RecordError, match=named):
+        rummysim.verify({"players": ["a", "b"], "rules": {"hand_size": 3}, "hands": [HAND | changes]}, partial=True)
+
+
+def test_bad_records_are_listed_by_line_and_the_default_is_as_it_was(cli):
+    good = [finished_record(seed) for seed in range(3)]
+    illegal, short = copy.deepcopy(good[0]), as_seen(good[0], [0, 1], "deck") | {"hands": [{"dealer": 0, "deck": "As"}]}
+    illegal["hands"][0]["moves"][2:] = ["pass"]
+    save(
+        "log.jsonl", [good[0], json.dumps(good[1])[:700], illegal, "", "oops", good[1], short, {"players": 2}, good[2]]
+    )
+    assert cli("verify log.jsonl", status=2).out.count("legal") == 1
+    listed = cli("verify log.jsonl --keep-going --json", status=1).lines
+    assert [(entry["line"], "error" in entry) for entry in listed] == [
+        (n, n not in (1, 6, 9)) for n in (1, 2, 3, 5, 6, 7, 8, 9)
+    ]
+    assert "Nothing was imported" in cli("import log.jsonl --out app", status=2).err and not Path("app").exists()
+    done = cli("import log.jsonl --out app --keep-going --json")
+    assert done.json["games"] == 3 and [entry["line"] for entry in done.json["skipped"]] == [2, 3, 5, 7, 8]
+    assert "line 3, hand 1, move 3" in done.err and rummysim.load("app").games["line"].tolist() == [1, 6, 9]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_long_list_is_streamed_and_its_items_have_lines(monkeypatch, encoding):
+    monkeypatch.setattr("rummysim.records.read._CHUNK", 100)
+    monkeypatch.setattr("rummysim.records.read._LONGEST", 30_000)
+    text = json.dumps([finished_record(seed) for seed in range(20)], indent=1)
+    Path("all.json").write_text(text, encoding=encoding, newline="\r\n")
+    starts = [number for number, line in enumerate(text.splitlines(), 1) if line == " {"]
+    assert len(text) > 30_000 and rummysim.import_records("all.json").games["line"].tolist() == starts
+
+
+def test_guessed_cards_stay_guesses_in_a_replayed_record(cli):
+    cli("import --out first", save("side.jsonl", [as_seen(finished_record(1), [1], "dealt")]))
+    moves = rummysim.import_records(cli("replay first --json").lines).moves
+    assert moves["held"].isna().tolist() == (moves["seat"] == 0).tolist()
+    assert "never show all of a's cards" in cli("review first a", status=2).err
+
+
+def test_a_log_that_starts_within_a_record_loses_only_that():
+    records = [finished_record(seed) for seed in range(3)]
+    tail = json.dumps(records[0]).partition('"hands": ')[2]
+    assert rummysim.import_records(save("log.jsonl", [tail, *records]), keep_going=True).games["line"].tolist() == [
+        2,
+        3,
+        4,
+    ]
+
+
+def test_namesakes_go_by_their_ids_and_joiners_stay_in_a_csv_file():
+    tables = [[{"name": "Sam", "id": number}, "a\u200cb\u202e"] for number in (1, 2, 1)]
+    run = rummysim.import_records(finished_record(n) | {"players": players} for n, players in enumerate(tables))
+    games = pd.read_csv(rummysim.export(run, "games.csv"))
+    assert games["player_0"].tolist() == ["Sam", "Sam (2)", "Sam"] and set(games["player_1"]) == {"a\u200cb?"}
+
+
+def test_names_in_the_windows_code_page_stay_apart():
+    Path("log.json").write_text(json.dumps(finished_record(1, ["Zoë", "Zoé"]), ensure_ascii=False), encoding="cp1252")
+    assert list(rummysim.import_records("log.json").summary.index) == ["Zoë", "Zoé"]
+
+
+@pytest.mark.parametrize("games", [1, 3, 10, 40, 300])
+@pytest.mark.parametrize("chances", [[0.02], [0.5], [0.25, 0.33, 0.5], [0.05, 0.97]])
+def test_a_players_interval_holds_against_any_mix_of_opponents(games, chances):
+    each = np.resize(chances, games)
+    wins = (np.random.default_rng(games).random((4000, games)) < each).sum(axis=1)
+    low, high = BinomialRate.of_games(wins, np.full(len(wins), games)).bounds()
+    assert np.mean((low <= each.mean()) & (each.mean() <= high)) >= 0.94
+    assert (low[0], high[0]) == pytest.approx(stats.binomtest(int(wins[0]), games).proportion_ci())
+
+
+def test_any_mix_of_players_rules_and_endings(cli, monkeypatch):
+    monkeypatch.setattr("rummysim.studies.importer._BATCH_GAMES", 7)
+    chance, people = random.Random(1), ["=1+1", "<i>Zoë", *(f"p{n}" for n in range(25))]
+    records = [
+        finished_record(n, chance.sample(people, 2 + n % 3), {"max_hands": 1 + n % 2, "max_turns": 40})
+        for n in range(60)
+    ]
+    cut = {
+        "players": ["p1", "p1"],
+        "id": 77,
+        "hands": [records[0]["hands"][0] | {"moves": ["draw stock"], "winner": None, "points": 0}],
+    }
+    done = cli("import", save("log.jsonl", [*records, cut, records[0]]), "--out app --report app.html")
+    assert "1 unfinished game" in done.out and "1 game more than once" in done.out
+    run = rummysim.load("app")
+    for name in people:
+        own = [r for r in [*records, records[0]] if name in r["players"]]
+        shares = [
+            (r["scores"][r["players"].index(name)] == max(r["scores"])) / r["scores"].count(max(r["scores"]))
+            for r in own
+        ]
+        expected = [len(own), sum(shares), np.mean([1 / len(r["players"]) for r in own])]
+        assert run.summary.loc[name, ["games", "wins", "par"]].tolist() == pytest.approx(expected)
+    assert run.games.loc[60, ["player_1", "finished", "id"]].tolist() == ["p1#2", False, "77"]
+    assert run.rows("move", 60)[["won", "hand_points"]].isna().all(axis=None)
+    assert "<i>" not in Path("app.html").read_text(encoding="utf-8")
+    assert '"=1+1' not in rummysim.export(run, "moves.csv", per="move").read_text(encoding="utf-8")
+
+
+def test_the_first_imported_run_opens(cli):
+    run = rummysim.load(shutil.copytree(DATA / "format-1" / "imported", "run"))
+    then = json.loads((DATA / "format-1" / "imported.json").read_text())
+    assert [s["wins"] for s in run.to_dict()["strategies"]] == [s["wins"] for s in then["strategies"]]
+    assert run.hands.groupby("game").size().tolist() == run.games["hands"].tolist()
+    assert len(cli("replay run --game 0: --json").lines) == then["games"]
