@@ -5,5 +5,6 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-for requirement in [*project["dependencies"], *project["optional-dependencies"]["cluster"]]:
+extras = project["optional-dependencies"]
+for requirement in [*project["dependencies"], *extras["cluster"], *extras["env"]]:
     print(re.sub(r">=([\d.]+).*", r"==\1", requirement))

@@ -9,6 +9,7 @@ import io
 import json
 import os
 import re
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -16,11 +17,12 @@ from pathlib import Path
 import typer
 
 import rummysim
-from rummysim import bot
+from rummysim import bot, env
 from rummysim.cli import main
 from rummysim.engine.view import RulesInPlay
 from rummysim.studies.options import PlayOptions
 
+RECORD = Path(__file__).absolute().parent / "data" / "format-1" / "record.jsonl"
 # Each study stores its run in a folder of its own name, for those that follow.
 COMMANDS = {
     "simulate": "greedy random --games 4 --seed 1 --out simulate",
@@ -31,6 +33,7 @@ COMMANDS = {
     "resume": "simulate --dry-run",
     "replay": "simulate",
     "review": "simulate random --with greedy",
+    "import": f"{shlex.quote(str(RECORD))} --out import",
     "check": "greedy",
     "strategies": "heuristic",
     "rules": "",
@@ -50,14 +53,24 @@ def _key_paths(value, path=""):
 
 def _names():
     found = {"options": list(PlayOptions.__annotations__)}
-    for module in (rummysim, bot):
+    for module in (rummysim, bot, env):
         found[module.__name__] = module.__all__
         for name in module.__all__:
             if inspect.isfunction(member := getattr(module, name)):
                 found[f"{module.__name__}.{name}"] = [
                     f"{place}:{p}" for place, p in enumerate(inspect.signature(member).parameters)
                 ]
-    for cls in (bot.Card, bot.Cards, bot.Move, bot.View, bot.World, RulesInPlay):
+    for cls in (
+        bot.Card,
+        bot.Cards,
+        bot.Move,
+        bot.View,
+        bot.World,
+        RulesInPlay,
+        bot.HandEnd,
+        bot.GameEnd,
+        rummysim.Game,
+    ):
         found[cls.__name__] = sorted(name for name in vars(cls) if not name.startswith("_"))
     for name, command in typer.main.get_command(main.app).commands.items():
         found[f"rummysim {name}"] = [flag for option in command.params for flag in option.opts if flag.startswith("-")]
@@ -69,7 +82,7 @@ def surface(docs):
     found, documented = _names(), set(re.findall(r"`(\w+)(?:\(\))?`", (docs / "python.md").read_text(encoding="utf-8")))
     for command, arguments in COMMANDS.items():
         with contextlib.redirect_stdout(io.StringIO()) as output:
-            assert main.run([command, *arguments.split(), "--json"]) == 0
+            assert main.run([command, *shlex.split(arguments), "--json"]) == 0
         found[f"{command} --json"] = sorted(_key_paths(json.loads(output.getvalue())))
         if Path(command).is_dir():
             run = rummysim.load(command)

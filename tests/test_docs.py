@@ -2,18 +2,21 @@
 
 import doctest
 import inspect
+import itertools
 import json
 import re
+import runpy
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import DATA, ROOT, dealt, play
 
 import rummysim
-from rummysim import bot
+from rummysim import bot, env
 from rummysim.engine.rules import RANGES, Rules
 from rummysim.engine.view import as_view
 from rummysim.kinds import KINDS
@@ -21,7 +24,7 @@ from rummysim.values import show
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 SURFACE = json.loads((DATA / "surface" / f"{rummysim.__version__}.json").read_text())
-FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot) for name in m.__all__)))
+FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot, env) for name in m.__all__)))
 BLOCK = re.compile(r"^```(sh|python|toml|json)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -63,7 +66,9 @@ def test_links_lead_somewhere(page):
 
 def code_in(text):
     """The words that a text sets as code, outside its examples."""
-    return set(re.findall(r"--[\w-]+|\w+", " ".join(re.findall(r"`([^`]+)`", BLOCK.sub("", text)))))
+    return set(
+        re.findall(r"--[\w-]+|\w+", " ".join(re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))))
+    )
 
 
 def row_of(page, name):
@@ -95,6 +100,35 @@ def test_each_member_of_the_bot_api_is_in_its_section(names, section):
     text = text_of(ROOT / "docs/bot-api.md")
     assert set(SURFACE[names]) <= code_in(text.split(f"## {section}\n")[1].split("\n## ")[0])
     assert {*SURFACE["rummysim.bot"], *SURFACE["Cards"]} <= code_in(text)
+
+
+@pytest.mark.parametrize(
+    ("page", "keys"),
+    [
+        ("games.md", ["Game", "rummysim.position"]),
+        ("bot-api.md", ["HandEnd"]),
+        ("environments.md", ["rummysim.env", "rummysim.env.aec_env", "rummysim.env.vector_env"]),
+    ],
+)
+def test_games_endings_and_environments_are_described(page, keys):
+    assert {name.rpartition(":")[2] for key in keys for name in SURFACE[key]} <= code_in(text_of(ROOT / "docs" / page))
+
+
+def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_described():
+    columns = {re.sub(r"\d", "0", name) for per in ("hands", "moves") for name in SURFACE[f"simulate result.{per}"]}
+    assert columns <= code_in(text_of(ROOT / "docs/exports.md"))
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", text_of(ROOT / "docs/environments.md"), re.M)))
+    named = [name for name in listed if name in env.OBSERVATION]
+    assert named == [name for name in env.OBSERVATION if name in named or not name[-1].isdigit()]
+
+
+def test_the_example_learns_to_beat_greedy(monkeypatch):
+    """Its clock is replaced by one that counts updates."""
+    example = runpy.run_path(str(ROOT / "examples" / "learn.py"))
+    monkeypatch.setitem(example["train"].__globals__, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    run = rummysim.simulate([example["Learned"](*example["train"](100)), "greedy"], 600, seed=1)
+    assert run.summary["ci_low"].iloc[0] > 0.5 and run.to_dict()["strategies"][0]["compiled"]
+    assert len(text_of(ROOT / "examples" / "learn.py").splitlines()) < 100
 
 
 def test_each_house_rule_has_a_row_with_its_default_and_its_limit():

@@ -9,7 +9,7 @@ from helpers import ROOT, dealt
 
 from rummysim.engine.rules import RANGES, Rules, single_changes
 from rummysim.engine.view import as_view
-from rummysim.kinds import KINDS
+from rummysim.kinds import IMPORTED, KINDS
 
 PACKAGE = ROOT / "rummysim"
 # In the order of the table in docs/architecture.md. Each may import only those before it.
@@ -40,11 +40,13 @@ def test_imports_run_one_way(layer):
 
 @pytest.mark.parametrize("layer", ["results", "studies", "report", "cli"])
 def test_each_kind_of_run_has_one_module_and_no_branch_elsewhere(layer):
-    assert {path.stem for path in (PACKAGE / layer / "kinds").glob("[a-z]*.py")} == set(KINDS)
+    assert {path.stem for path in (PACKAGE / layer / "kinds").glob("[a-z]*.py")} == {*KINDS, IMPORTED}
     for path in (PACKAGE / layer).glob("*.py"):
         tests = [node for node in nodes_of(path) if isinstance(node, ast.Compare | ast.Dict | ast.MatchValue)]
         assert not {getattr(part, "value", None) for node in tests for part in ast.walk(node)} & set(KINDS), path
-        assert path.name == "parameter_search.py" or not any(f"{layer}.kinds." in name for name in imports_of(path))
+        assert path.name in ("parameter_search.py", "main.py") or not any(
+            f"{layer}.kinds." in name for name in imports_of(path)
+        )
 
 
 def test_check_and_the_view_know_every_house_rule():
