@@ -63,7 +63,7 @@ def _found(given: RecordsGiven, wary: bool) -> Iterator[tuple[str | None, int, s
             count = before = 0
             for count, (line, record) in enumerate(read_records(path, wary=wary), 1):
                 place = f"line {line}" + f", record {count}" * (wary and line == before)
-                yield str(item if path == Path(item) else path), line, place, record
+                yield str(item if path == Path(item).expanduser() else path), line, place, record
                 before = line
             if not count:
                 empty = InputError("it holds no game record. `rummysim replay RUN --json` prints one.")
