@@ -26,6 +26,33 @@ def pytest_configure(config):
         compileall.compile_dir(Path(rummysim.__file__).parent, quiet=2)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Also run the slowest tests, and every case of the rest.")
+
+
+def _off_the_diagonal(cases, step):
+    """With two lists of parameters, what is left has every value of each."""
+    columns = {tuple(map([*dict.fromkeys(c)].index, c)) for c in zip(*map(_parameters, cases), strict=True)}
+    return [case for place, case in enumerate(cases) if sum(column[place] for column in columns) % step]
+
+
+def _parameters(case):
+    return map(repr, case.callspec.params.values())
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--thorough"):
+        return
+    left_out, families = {item for item in items if item.get_closest_marker("thorough")}, {}
+    for item in items:
+        if sampled := item.get_closest_marker("sampled"):
+            families.setdefault((item.function, *sampled.args), []).append(item)
+    for (_, step), cases in families.items():
+        left_out.update(_off_the_diagonal(cases, step))
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
 def _refuse(constant):
     raise AssertionError(f"{constant} is not strict JSON")
 

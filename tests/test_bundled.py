@@ -43,7 +43,8 @@ def test_bundled_code_uses_only_the_public_api(path):
         ("champion", "greedy", 2000, 0.95),
         ("champion", "heuristic", 2000, 0.60),
         ("champion", "counter", 2000, 0.53),
-        ("search:rollouts=40,evidence=2", "heuristic", 2000, 0.5),
+        ("search:rollouts=10", "greedy", 100, 0.7),
+        pytest.param("search:rollouts=40,evidence=2", "heuristic", 2000, 0.5, marks=pytest.mark.thorough),
     ],
 )
 def test_each_rung_of_the_ladder_beats_the_one_below(strong, weak, games, least):

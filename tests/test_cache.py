@@ -36,6 +36,7 @@ def test_an_entry_that_cannot_be_written_is_still_returned(folder):
     assert object_cache.cached(KEY, lambda: b"code") == b"code"
 
 
+@pytest.mark.thorough
 def test_a_run_with_all_its_machine_code_damaged_plays_the_same_games(shell, write, tmp_path):
     def played():
         options = {"env": os.environ | {"RUMMYSIM_CACHE": str(tmp_path / "cache")}}

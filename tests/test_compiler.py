@@ -27,6 +27,7 @@ def test_a_construct_means_what_it_does_in_python(function):
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.sampled(2)
 def test_a_random_bot_means_what_it_does_in_python(seed):
     found = compare_random_bot(seed)
     assert not found.differences, random_bot(seed)

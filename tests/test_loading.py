@@ -58,6 +58,7 @@ BY_NAME = {
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("when", ["FOUND", "find()"], ids=["at load", "in a move"])
 @pytest.mark.parametrize("way", BY_NAME)
+@pytest.mark.sampled(2)
 def test_each_bot_finds_its_own_modules_by_name(write, monkeypatch, way, when):
     monkeypatch.setattr(sys, "path", list(sys.path))
     bot = f"""
@@ -140,6 +141,7 @@ def test_bots_with_pickles_and_data_play_from_a_folder(cli, write):
 
 @pytest.mark.parametrize("when", ["FOUND", "read()"], ids=["at load", "in a move"])
 @pytest.mark.parametrize("reading", ["np.load('w.npy')", "np.loadtxt('data/w.txt')", "Path('data/w.txt').read_text()"])
+@pytest.mark.sampled(2)
 def test_a_bare_file_name_is_one_beside_the_bot(write, reading, when):
     for folder, weight in (("team", 7), (".", 0)):
         write(f"{folder}/data/w.txt", str(weight))

@@ -37,6 +37,7 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
 
 
 @bots_in("ordinary", "newcomers")
+@pytest.mark.sampled(2)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)
     assert "runs interpreted" not in caplog.text

@@ -47,6 +47,7 @@ def browser():
 @pytest.mark.parametrize(
     "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
 )
+@pytest.mark.sampled(2)
 def test_a_report_in_chromium(runs, browser, kinds):
     address = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html").absolute().as_uri()
     for width in (1200, 620, 320):

@@ -58,6 +58,7 @@ def test_a_first_compile_is_tested_and_the_verdict_kept(cli, planted):
     [OTHER_CARD, "view.random()", "return view.top", "return (view.hand - view.allowed | view.unseen).highest"],
     ids=["move", "random numbers", "illegal move", "another's card"],
 )
+@pytest.mark.sampled(2)
 def test_a_difference_in_a_run_has_its_games_played_again(cli, planted, fault):
     bot = planted(LATER, fault)
     done, rows = play(cli, "simulate", bot, "run", "--games 40")
