@@ -17,7 +17,7 @@ from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text, parse_move
 from rummysim.engine.rules import Rules
-from rummysim.records.verify import verify_record
+from rummysim.records.verify import checked
 from rummysim.studies.options import GAMES, read_rules
 from rummysim.workers.local_executor import usable_cores
 
@@ -140,7 +140,7 @@ def test_parsers_raise_only_the_projects_errors(parse, text):
 def test_a_record_with_any_part_replaced_is_scored_or_refused(key, value):
     with contextlib.suppress(rummysim.InputError, rummysim.RecordError):
         record = RECORD | {"hands": [RECORD["hands"][0] | {key: value}]} | {key: value}
-        assert set(verify_record(record)) == {"scores", "winner"}
+        assert set(checked(record, "line 1").result()) == {"scores", "winner"}
 
 
 def test_a_console_without_unicode_or_colour(shell):

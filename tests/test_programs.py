@@ -62,7 +62,7 @@ def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
     assert [message["type"] for message in told if message["type"] != "move"] == ["game", "hand_end", "result"] * 2
     assert told[0]["rules"]["max_hands"] == 1 and told[0]["seat"] == 0
     keys = "type seat hand table discards stock hand_sizes scores known hand_number dealer turn laid_by history legal"
-    assert list(told[1]) == [*keys.split(), "phase", "drawn", "restocks", "restocked"]
+    assert list(told[1]) == [*keys.split(), "phase", "drawn", "restocks", "restocked", "upcard", "moves"]
     log = [line.split(" ", 4) for line in Path("run/protocol.log").read_text().splitlines()]
     assert [json.loads(line[4]) for line in log if line[3] == ">"] == told and {line[1] for line in log} == {"0", "1"}
     assert sum(line[3] == "<" for line in log) == len(told) - 6
@@ -104,6 +104,8 @@ def plain_question(hand, told):
         "drawn": drawn,
         "restocks": view.restocks,
         "restocked": card_names(view.restocked._mask),
+        "upcard": str(view.upcard),
+        "moves": "; ".join(f"{move} {move.cards}".strip() if move.drew_stock else str(move) for move in view.history),
     }
     return json.dumps(message).encode() + b"\n"
 

@@ -13,7 +13,7 @@ from rummysim.engine.moves import BEST, GO_OUT, move_text, parse_move
 from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import as_view
 from rummysim.records.referee import Referee
-from rummysim.records.verify import verify_record
+from rummysim.records.verify import checked
 
 CASES = [json.loads(line) for line in (DATA / "rule_cases.jsonl").read_text().splitlines()]
 
@@ -92,10 +92,10 @@ def test_random_play_under_random_rules_agrees_with_the_oracle(seed):
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 def test_rule_cases(case):
     if case["legal"]:
-        assert verify_record(case["record"])["scores"] == case["scores"]
+        assert checked(case["record"], "line 1").result()["scores"] == case["scores"]
     else:
         with pytest.raises(rummysim.RecordError, match=r"line 1, hand \d+, move \d+"):
-            verify_record(case["record"])
+            checked(case["record"], "line 1").result()
 
 
 def test_the_best_lay_down_chains_its_lay_offs():
