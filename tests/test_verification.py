@@ -1,6 +1,8 @@
 """Faults planted in the compiler never reach a result."""
 
 import json
+import subprocess
+import sys
 import textwrap
 import uuid
 from pathlib import Path
@@ -68,6 +70,12 @@ def test_a_difference_in_a_run_has_its_games_played_again(cli, planted, fault):
     assert len(json.loads(Path("run/manifest.json").read_text())["miscompiled"]) == 1
     again, _ = play(cli, "simulate", bot, "again", "--games 2")
     assert "bot runs interpreted" in again.err and "played again" not in again.err
+
+
+def test_a_time_limit_leaves_a_tracer_working():
+    script = "import sys\nfrom rummysim.workers.verify_compiled import time_limit\n"
+    script += "with time_limit(9): pass\nsys.setprofile(lambda *_: None)\n(lambda: print('ended'))()"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout.strip() == b"ended"
 
 
 def test_games_stored_before_a_difference_are_replaced(cli, planted):

@@ -37,7 +37,9 @@ def _line_of_answer(player: InterpretedPlayer, hand: Hand) -> str:
     sys.setprofile(note)
     try:
         player.move(hand)
-    except StrategyFailedError:
+    except KeyboardInterrupt:
+        raise
+    except BaseException:  # Not even the end of a time limit may hide the difference.
         pass
     finally:
         sys.setprofile(before)

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -57,7 +58,10 @@ def time_limit(seconds: float) -> Iterator[None]:
         while not done.is_set():
             with suppress(_OutOfTime), lock:
                 done.set()
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, None)
+                # One may be pending. To cancel it would leave Python 3.11 stuck under a tracer, so it is used up.
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_OutOfTime))
+                while True:
+                    time.sleep(0)
 
 
 class GaveBackError(Exception):
