@@ -174,11 +174,11 @@ class BatchRunner:
                 if seconds > times[2]:
                     times[2] = seconds
         except (StrategyFailedError, MiscompiledError) as error:
-            self._mover_failed(error)
+            self._seat_failed(seat, error)
 
-    def _mover_failed(self, error: StrategyFailedError | MiscompiledError) -> None:
+    def _seat_failed(self, seat: int, error: StrategyFailedError | MiscompiledError) -> None:
         if isinstance(error, MiscompiledError):
-            bot = self.buffers.bots[self._play.seated[self._play.hand.seat]]
+            bot = self.buffers.bots[self._play.seated[seat]]
             assert bot
             raise bot.mark_miscompiled(error) from None
         self._fail(self._at_this_move(error))
@@ -227,7 +227,7 @@ class BatchRunner:
                 if not self._forfeits_here(seat):
                     tell_hand_ended(player, hand, seat)
             except (StrategyFailedError, MiscompiledError) as error:
-                self._mover_failed(error)
+                self._seat_failed(seat, error)
 
     def _game_ended(self) -> None:
         play = self._play
