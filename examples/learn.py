@@ -1,6 +1,6 @@
 """Learns a policy on the vector environment with REINFORCE, and enters it in a tournament.
 
-Usage: python learn.py [SECONDS]. It needs the extra rummysim[env].
+Usage: python learn.py [SECONDS [GAMES]]. It needs the extra rummysim[env].
 """
 
 import sys
@@ -87,7 +87,8 @@ class Learned:
 
 
 if __name__ == "__main__":
-    learned = Learned(*train(float(sys.argv[1]) if sys.argv[1:] else 240))
+    seconds, games = [*sys.argv[1:], *["240", "2000"][len(sys.argv) - 1 :]]
+    learned = Learned(*train(float(seconds)))
     np.savez("learned.npz", **vars(learned))
-    run = rummysim.tournament({"learned": learned, "greedy": "greedy", "miser": "miser"}, 2000, seed=1, workers=1)
+    run = rummysim.tournament({"learned": learned, "greedy": "greedy", "miser": "miser"}, games, seed=1, workers=1)
     print(f"\n{run.pairs[['strategy', 'opponent', 'share', 'ci_low', 'ci_high']]}")

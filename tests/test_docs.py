@@ -122,6 +122,7 @@ def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_descr
     assert named == [name for name in env.OBSERVATION if name in named or not name[-1].isdigit()]
 
 
+@pytest.mark.thorough
 def test_the_example_learns_to_beat_greedy(monkeypatch):
     """Its clock is replaced by one that counts updates."""
     example = runpy.run_path(str(ROOT / "examples" / "learn.py"))
@@ -129,6 +130,11 @@ def test_the_example_learns_to_beat_greedy(monkeypatch):
     run = rummysim.simulate([example["Learned"](*example["train"](100)), "greedy"], 600, seed=1)
     assert run.summary["ci_low"].iloc[0] > 0.5 and run.to_dict()["strategies"][0]["compiled"]
     assert len(text_of(ROOT / "examples" / "learn.py").splitlines()) < 100
+
+
+def test_the_example_runs():
+    done = subprocess.run([sys.executable, ROOT / "examples" / "learn.py", "1", "4"], capture_output=True, text=True)
+    assert done.returncode == 0 and "learned" in done.stdout and "runs interpreted" not in done.stderr
 
 
 def test_each_house_rule_has_a_row_with_its_default_and_its_limit():

@@ -166,9 +166,9 @@ def test_a_tally_that_an_old_batch_lacks_is_unknown_and_not_zero(cli, monkeypatc
         table["metric"] = table["metric"].cat.remove_categories("own_rummies")
         return pa.Table.from_pandas(table, preserve_index=False)
 
-    write_tallies = batch_files.tallies_table
+    write_tallies = batch_files._tallies_table
     with monkeypatch.context() as patch:
-        patch.setattr(batch_files, "tallies_table", without_rummies)
+        patch.setattr(batch_files, "_tallies_table", without_rummies)
         cli("simulate heuristic greedy --games 100 --seed 1 --out run")
     first = cli("resume run --games 200 --json").json["strategies"][0]
     assert (first["rummies"], first["rummy_rate"], first["forfeits"]) == (None, None, 0) and first["hands_won"] > 0

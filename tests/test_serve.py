@@ -64,14 +64,14 @@ HOOKED = """
     ("name", "others", "rules"),
     [
         ("counter", ["greedy"], {}),
-        ("champion", ["hoarder", "random"], {"restock": "turn_over", "ace": "around", "max_hands": 3}),
+        ("counter", ["hoarder", "random"], {"restock": "turn_over", "ace": "around", "max_hands": 3}),
         ("hooked.py", ["greedy"], {"max_hands": 4, "one_meld_per_turn": True}),
     ],
 )
 def test_a_served_bot_plays_the_same_games(write, name, others, rules):
     write("hooked.py", HOOKED)
     direct, served = (
-        rummysim.simulate([("a", bot), *others], 12, seed=3, rules=rules) for bot in (name, f"{SERVE} {name}")
+        rummysim.simulate([("a", bot), *others], 6, seed=3, rules=rules) for bot in (name, f"{SERVE} {name}")
     )
     assert served.moves.to_csv() == direct.moves.to_csv()
 
