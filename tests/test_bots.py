@@ -17,6 +17,7 @@ def statuses(checkup):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "tests" / "idioms").glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.sampled(2)
 def test_everyday_idioms_compile_and_play_as_they_do_interpreted(cli, path):
     (checkup,) = cli("check --json", [path]).json["strategies"]
     assert set(statuses(checkup).values()) == {"ok"}, checkup

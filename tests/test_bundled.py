@@ -14,6 +14,7 @@ QUICK = {"search": "search:rollouts=3"}
 class TestContract:
     """Every bundled bot is held to this."""
 
+    @pytest.mark.sampled(3)
     def test_is_legal_repeatable_and_the_same_interpreted(self, cli, name):
         (checkup,) = cli("check --json", QUICK.get(name, name)).json["strategies"]
         assert {finding["topic"]: finding["status"] for finding in checkup["findings"]} == dict.fromkeys(

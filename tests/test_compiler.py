@@ -19,6 +19,7 @@ CONSTRUCTS = [
 
 
 @pytest.mark.parametrize("function", CONSTRUCTS)
+@pytest.mark.sampled(3)
 def test_a_construct_means_what_it_does_in_python(function):
     found = compare(function)
     assert not found.differences

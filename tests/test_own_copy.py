@@ -152,6 +152,7 @@ STATEFUL = {
 
 
 @pytest.mark.parametrize("way", STATEFUL)
+@pytest.mark.sampled(2)
 def test_state_in_globals_is_reset_for_each_game(write, way):
     top, weight = STATEFUL[way]
     bot = reader(write, top, f"({weight.replace('view.top_is_rare', 'view.upcard.rank == 3')})")

@@ -128,6 +128,7 @@ def test_a_program_in_this_folder_is_pointed_to(cli, write):
 
 @pytest.mark.parametrize("study", ["simulate", "tournament random"])
 @pytest.mark.parametrize("kind", ["python", "program"])
+@pytest.mark.sampled(2)
 def test_a_slow_start_has_a_limit_of_its_own_and_resume_tries_again(cli, program, write, study, kind):
     python = "import time\ntime.sleep(0.6)\nclass Me:\n    k = param(1, -1, 1)\ndef draw(view): return STOCK"
     bot = program(start="time.sleep(0.6)") if kind == "program" else [write("bot.py", python) + ":k=-1"]

@@ -12,6 +12,7 @@ from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import BEST, GO_OUT, move_text, parse_move
 from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import as_view
+from rummysim.engine.worlds import packed_hand, unpacked_hand
 from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
 
@@ -34,7 +35,7 @@ def assert_same_position(referee, naive):
 def assert_refusals_change_nothing(referee, naive, chance):
     card = chance.choice(sorted(naive.hands[naive.seat]) + DECK[:3])
     meld = " ".join(chance.choice([chance.sample(DECK, 3), sorted(naive.hands[naive.seat]), DECK[:3]]))
-    before = bytes(referee.hand)
+    before = packed_hand(referee.hand)
     for text in (
         "draw stock",
         "draw discard",
@@ -44,14 +45,14 @@ def assert_refusals_change_nothing(referee, naive, chance):
     ):
         if oracle.parse(text) not in naive.legal():
             assert referee.play(parse_move(text)), text
-    assert bytes(referee.hand) == before
+    assert packed_hand(referee.hand) == before
 
 
 def assert_best_lay_is_best(referee, naive):
     rules, seat = naive.rules, naive.seat
     remainders = oracle.possible_remainders(naive.hands[seat], naive.table, rules, seat in naive.opened)
     for choice in (BEST, GO_OUT):
-        trial = Hand.from_buffer_copy(referee.hand)
+        trial = unpacked_hand(packed_hand(referee.hand), Hand())
         assert hand_loop.lay(trial, choice._code) == state_machine.LEGAL
         left = frozenset(card_names(trial.now.hands[seat]))
         assert left in remainders
