@@ -4,20 +4,14 @@ import importlib.util
 import time
 from collections.abc import Callable
 
+from benchmarks.tools import rate_of
+
 NOTE = (
     "OpenSpiel and RLCard play gin rummy, which is another game, so only turns a second can be compared. "
     "They are measured where `pip install open_spiel rlcard` has been run."
 )
-_SECONDS = 1.0
 # The numbers of the actions that draw a card.
 _OPEN_SPIEL_DRAWS, _RLCARD_DRAWS = (52, 53), (2, 3)
-
-
-def _rate(play_a_hand: Callable[[], int]) -> float:
-    began, turns = time.perf_counter(), 0
-    while time.perf_counter() - began < _SECONDS:
-        turns += play_a_hand()
-    return turns / (time.perf_counter() - began)
 
 
 def open_spiel() -> float:
@@ -31,7 +25,7 @@ def open_spiel() -> float:
         pyspiel.evaluate_bots(state, bots, time.perf_counter_ns() % 2**31)  # The whole hand runs in C++.
         return sum(action in _OPEN_SPIEL_DRAWS for action in state.history())
 
-    return _rate(play_a_hand)
+    return rate_of(play_a_hand)
 
 
 def rlcard() -> float:
@@ -47,7 +41,7 @@ def rlcard() -> float:
             state, turns = table.step(action)[0], turns + (action in _RLCARD_DRAWS)
         return int(turns)
 
-    return _rate(play_a_hand)
+    return rate_of(play_a_hand)
 
 
 def installed() -> dict[str, Callable[[], float]]:

@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 
 import rummysim
 from benchmarks.speed import Measure, baseline_rate, side_by_side, turns_a_second, wall_seconds
-from benchmarks.tools import RUMMYSIM, print_table
+from benchmarks.tools import RUMMYSIM, print_table, rate_of
 from rummysim.env import aec_env, vector_env
 
-_SECONDS, _STEPS = 1.0, 400
+_STEPS = 400
 
 
 def vector_steps(count: int, opponents: list[str]) -> Measure:
@@ -37,13 +37,6 @@ def vector_steps(count: int, opponents: list[str]) -> Measure:
         return count * _STEPS / (time.perf_counter() - began)
 
     return measure
-
-
-def _rate(play_a_hand: Callable[[], int]) -> float:
-    began, steps = time.perf_counter(), 0
-    while time.perf_counter() - began < _SECONDS:
-        steps += play_a_hand()
-    return steps / (time.perf_counter() - began)
 
 
 def _game() -> int:
@@ -144,9 +137,9 @@ def main() -> None:
     }
     for play in (_game, *others.values()):  # The first call may compile.
         play()
-    game = functools.partial(_rate, _game)
+    game = functools.partial(rate_of, _game)
     rows = [
-        side_by_side(name, functools.partial(_rate, play), game, given.repeats)
+        side_by_side(name, functools.partial(rate_of, play), game, given.repeats)
         for name, play in ({"`Game`": _game} | others).items()
     ]
     print_table("Random legal moves from Python, over `Game`", headers, rows)

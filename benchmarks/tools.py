@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,14 @@ def print_table(title: str, headers: Sequence[str], rows: Sequence[Sequence[obje
     print(f"\n{title}\n")
     for cells in (headers, ["---"] * len(headers), *rows):
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def rate_of(play_a_hand: Callable[[], int]) -> float:
+    """Plays hands for a second. Each returns its turns or steps, and this gives how many there were a second."""
+    began, count = time.perf_counter(), 0
+    while time.perf_counter() - began < 1:
+        count += play_a_hand()
+    return count / (time.perf_counter() - began)
 
 
 def printed_json(command: Sequence[object], folder: str | Path | None = None) -> Any:
