@@ -65,6 +65,10 @@ def read_rules(given: RulesGiven) -> Rules:
         raise InputError(f"{path}: {error}") from None
 
 
+def rule_flags(rules: Rules) -> list[str]:
+    return [word for key, value in rules.unusual().items() for word in ("--rule", f"{key}={show(value)}")]
+
+
 @dataclass(frozen=True)
 class Options:
     seed: int
@@ -84,9 +88,7 @@ class Options:
 
     def flags(self) -> list[str]:
         """The command-line options that decide results."""
-        words = ["--seed", str(self.seed)]
-        for key, value in self.rules.unusual().items():
-            words += ["--rule", f"{key}={show(value)}"]
+        words = ["--seed", str(self.seed), *rule_flags(self.rules)]
         words += ["--on-error", self.on_error] if self.on_error else []
         words += ["--move-timeout", show(self.move_timeout)] if self.move_timeout else []
         words += ["--load-timeout", show(self.load_timeout)] if self.load_timeout else []

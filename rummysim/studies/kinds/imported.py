@@ -23,14 +23,13 @@ from rummysim.store.folder import RunFolder, check_vacant, locked
 from rummysim.store.imported_games import SKIPPED
 from rummysim.store.manifest import Manifest
 from rummysim.studies.importer import store_records
-from rummysim.studies.options import PathName, RulesGiven, read_rules
+from rummysim.studies.options import PathName, RulesGiven, read_rules, rule_flags
 from rummysim.studies.replay import Replay, Replayer
 from rummysim.studies.runner import folder_for
 from rummysim.studies.study import Study
 from rummysim.studies.verify import RecordsGiven, check_records
 from rummysim.tallies.imported import GROUPS
 from rummysim.text import listed
-from rummysim.values import show
 
 
 def import_records(
@@ -53,7 +52,7 @@ def import_records(
     given = records if isinstance(records, list | tuple) else [records]
     words: list[object] = [item for item in given[:20] if isinstance(item, str | os.PathLike)] or ["RECORDS"]
     words += ["..."] * (len(given) > 20 and words != ["RECORDS"]) + ["--keep-going"] * keep_going
-    words += [word for key, value in usual.unusual().items() for word in ("--rule", f"{key}={show(value)}")]
+    words += rule_flags(usual)
     # A table without seats has one game a round. The seed only keeps the batches of two imports apart.
     plan = Plan(secrets.randbelow(2**62), 0, (), (Rules(),), (Table(()),), GROUPS, independent=True)
     if path:
@@ -81,7 +80,7 @@ class _ImportedReplayer(Replayer):
         return row
 
     def _seated(self, row: dict[str, Any]) -> list[str]:
-        return [name for seat in range(MOST_SEATS) if (name := row[f"player_{seat}"]) is not None]
+        return [name for seat in range(MOST_SEATS) if (name := row.get(f"player_{seat}")) is not None]
 
     def referee(self, game: int) -> Referee:
         row = self._stored(game)
@@ -89,7 +88,8 @@ class _ImportedReplayer(Replayer):
         return Referee(rules, len(self._seated(row)), 0, game, row["dealer"], row["cards"])
 
     def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:
-        return unpack_moves(self._stored(game)["moves"]), self._stored(game)["forfeited_seats"], []
+        row = self._stored(game)
+        return unpack_moves(row["moves"]), row["forfeited_seats"], []
 
     def replay(self, game: int) -> Replay:
         row, (moves, forfeited, _) = self._stored(game), self.moves(game)
@@ -114,7 +114,7 @@ class _ImportedReplayer(Replayer):
         name, found = self._run.labels[entrants[0]], 0
         for table in self._run.tables("game", self._run.span()):
             for row in table.to_pylist():
-                if name in (names := self._seated(dict.fromkeys(["player_2", "player_3"]) | row)):
+                if name in (names := self._seated(row)):
                     if found == count:
                         return
                     if not row["unseen_seats"] >> names.index(name) & 1:
