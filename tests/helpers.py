@@ -1,14 +1,19 @@
 import random
 from pathlib import Path
 
+from rummysim.engine import parsing
 from rummysim.engine.cards import parse_cards
-from rummysim.engine.moves import parse_move
+from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules
 from rummysim.records.referee import Referee
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 DECK = [rank + suit for suit in "cdhs" for rank in "A23456789TJQK"]
+
+
+def parse_move(text, game="basic"):
+    return parsing.parse_move(game_type(game), text)
 
 
 def random_rules(chance: random.Random) -> Rules:
@@ -42,4 +47,4 @@ def dealt(hands, rest="", **rules):
 
 def play(referee, *moves):
     for move in moves:
-        assert referee.play(parse_move(move)) == 0, move
+        assert referee.play(parse_move(move, referee.rules.game)) == 0, move

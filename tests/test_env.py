@@ -15,8 +15,8 @@ from pettingzoo.test import api_test, seed_test
 import rummysim
 from rummysim.bot import BEST, NOTHING, Card, action_mask, imagine, move_of, observe
 from rummysim.bundled import greedy
-from rummysim.engine.actions import move_for
 from rummysim.engine.moves import move_text
+from rummysim.engine.seam import answer_for
 from rummysim.engine.view import as_view
 from rummysim.env import ACTIONS, OBSERVATION, aec_env, vector_env
 from rummysim.records.referee import Referee
@@ -51,7 +51,7 @@ def test_the_mask_has_each_legal_move_once_and_longer_melds_in_parts(seed):
     referee.deal([Card(name)._mask for name in deck], 0)
     while not truth.over:
         actions = np.flatnonzero(action_mask(as_view(referee.hand))).tolist()
-        moves = [oracle.parse(move_text(move_for(referee.hand, action))) for action in actions]
+        moves = [oracle.parse(move_text(answer_for(referee.hand, action))) for action in actions]
         assert len(set(moves)) == len(moves)
         assert set(moves) == {move for move in truth.legal() if move[0] != "meld" or len(move[1]) == 3}
         assert all(ACTIONS[a].split()[-1] in m[1] for a, m in zip(actions, moves, strict=True) if a < 104)
@@ -61,7 +61,7 @@ def test_the_mask_has_each_legal_move_once_and_longer_melds_in_parts(seed):
                 cards - start, [start], rules.changed({"must_discard": 0}), True
             )
         place = chance.choice([chance.randrange(len(moves)), len(moves) - 1])
-        assert not referee.play(move_for(referee.hand, actions[place]))
+        assert not referee.play(answer_for(referee.hand, actions[place]))
         truth.play(moves[place])
 
 

@@ -8,14 +8,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import DATA
+from helpers import DATA, parse_move
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import parse_cards
-from rummysim.engine.moves import move_text, parse_move
+from rummysim.engine.moves import move_text
 from rummysim.engine.rules import Rules
 from rummysim.records.verify import checked
 from rummysim.studies.options import GAMES, read_rules

@@ -20,8 +20,11 @@ from rummysim.bots.compiler.translation import Translation
 from rummysim.bots.definition import load_definition
 from rummysim.bots.players import ViewBuffer
 from rummysim.bots.sources import python_source
-from rummysim.engine import hand_loop, memo, native_forms, state_machine, worlds
+from rummysim.engine import memo, native_forms, worlds
+from rummysim.engine.basic import hand_loop, state_machine
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
+from rummysim.engine.decisions import end_decision
+from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
@@ -61,7 +64,7 @@ def use_python_forms(monkeypatch):
 
 @pytest.fixture(params=["python", "native"], autouse=True)
 def forms(request, monkeypatch):
-    assert native_forms.install_native_forms() == extension.is_supported()
+    assert native_forms.install_native_forms(game_type()) == extension.is_supported()
     if request.param == "python":
         use_python_forms(monkeypatch)
     elif not extension.is_supported():
@@ -168,7 +171,7 @@ def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
 def test_an_answer_draws_on_the_seats_own_stream(position):
     views, before = ViewBuffer().views, copy.deepcopy(as_view(position.hand))
     assert views.begin(position.hand).random_below(1000) == compiled_form(View.random_below)(before, 1000)
-    assert views.end(STOCK._code) == 0
+    assert views.end(STOCK._code, end_decision.of("basic")) == 0
     assert as_view(position.hand).random() == before.random()
 
 
@@ -383,7 +386,7 @@ def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
 def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
     def text():
         definition = load_definition(python_source(path))
-        return Translation(definition.decisions, lambda: definition.new_memory({})).text
+        return Translation(definition, lambda: definition.new_memory({})).text
 
     with_native_forms = text()
     use_python_forms(monkeypatch)
@@ -397,7 +400,7 @@ def test_a_bound_method_of_cards_in_a_global_compiles(write):
             return PILE if wanted(view.top) else STOCK
     """
     definition = load_definition(python_source(Path(write("bound.py", text))))
-    assert Translation(definition.decisions, lambda: definition.new_memory({})).text
+    assert Translation(definition, lambda: definition.new_memory({})).text
 
 
 @only_native

@@ -14,8 +14,9 @@ from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.programs import Host, Program, ProgramPlayer
-from rummysim.engine import state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import card_names
+from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
 from rummysim.engine.rules import LONGEST_HAND
@@ -81,7 +82,7 @@ def plain_question(hand, told):
     moves = [STOCK, PILE, *map(meld, melds_in(view, view.hand))]
     moves += [layoff(card, number) for card in view.hand for number in range(len(view.table))]
     candidates = [move._code for move in moves] + [encode(DISCARD, card._mask) for card in view.hand]
-    drawing = not state_machine.fault_of(hand, STOCK._code)
+    drawing = not seam.fault_of(hand, STOCK._code)
     draws = (move for move in reversed(list(view.history)) if move.drew_stock or move.took_discard)
     drawn = None if drawing else str(next(draws).card)
     message = {
@@ -99,7 +100,7 @@ def plain_question(hand, told):
         "turn": view.turn,
         "laid_by": list(view.laid_by),
         "history": [[seat_of(move), move_text(move)] for move in hand.history[told : hand.now.move_count]],
-        "legal": [move_text(move) for move in candidates if not state_machine.fault_of(hand, move)],
+        "legal": [move_text(move) for move in candidates if not seam.fault_of(hand, move)],
         "phase": "play" if drawn else "draw",
         "drawn": drawn,
         "restocks": view.restocks,
@@ -112,7 +113,7 @@ def plain_question(hand, told):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_question_is_what_json_dumps_would_write(seed):
-    chance, writer = random.Random(seed), QuestionWriter()
+    chance, writer = random.Random(seed), QuestionWriter(game_type())
     referee = Referee(random_rules(chance), chance.choice([2, 3, 4]), seed)
     referee.deal()
     hand = referee.hand
@@ -127,7 +128,7 @@ def test_a_question_is_what_json_dumps_would_write(seed):
 @pytest.mark.parametrize("ace", ["low", "either", "around"])
 def test_the_longest_questions_are_whole(ace):
     suits = [" ".join(rank + suit for rank in "A23456789TJQK") for suit in "sc"]
-    referee, writer = dealt(suits, "Kd", ace=ace, rediscard=True, max_turns=LONGEST_HAND), QuestionWriter()
+    referee, writer = dealt(suits, "Kd", ace=ace, rediscard=True, max_turns=LONGEST_HAND), QuestionWriter(game_type())
     play(referee, *["draw discard", "discard Kd"] * (LONGEST_HAND - 1), "draw discard")
     assert bytes(writer.question(referee.hand, 0)) == plain_question(referee.hand, 0)
     play(referee, {"low": "meld Ac 2c 3c", "either": "meld Qc Kc Ac", "around": "meld Qc Kc Ac 2c"}[ace])
@@ -150,7 +151,7 @@ def answering(write):
                     time.sleep(0.01)
         """
         named = name_strategy(f"{PYTHON} {write('answers.py', script, api=False)}")
-        programs.append(Program("bot", list(named.command), Path(), Host()))
+        programs.append(Program("bot", list(named.command), Path(), Host(), game_type()))
         return ProgramPlayer(programs[-1], {"seat": 0})
 
     yield seat

@@ -3,13 +3,13 @@ import random
 
 import oracle
 import pytest
-from helpers import DATA, DECK, dealt, play, random_rules
+from helpers import DATA, DECK, dealt, parse_move, play, random_rules
 
 import rummysim
-from rummysim.engine import hand_loop, state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import BEST, GO_OUT, move_text, parse_move
+from rummysim.engine.moves import BEST, GO_OUT, move_text
 from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import packed_hand, unpacked_hand
@@ -53,7 +53,7 @@ def assert_best_lay_is_best(referee, naive):
     remainders = oracle.possible_remainders(naive.hands[seat], naive.table, rules, seat in naive.opened)
     for choice in (BEST, GO_OUT):
         trial = unpacked_hand(packed_hand(referee.hand), Hand())
-        assert hand_loop.lay(trial, choice._code) == state_machine.LEGAL
+        assert seam.lay(trial, choice._code) == 0
         left = frozenset(card_names(trial.now.hands[seat]))
         assert left in remainders
         if choice == BEST:
@@ -102,7 +102,7 @@ def test_rule_cases(case):
 def test_the_best_lay_down_chains_its_lay_offs():
     referee = dealt(["3s 4s 5s Kd Qh", "8s 7s 6s 2d 9c"], "Jc Td 4h")
     play(referee, "draw stock", "meld 3s 4s 5s", "discard Td", "draw stock")
-    hand_loop.lay(referee.hand, BEST._code)
+    seam.lay(referee.hand, BEST._code)
     assert str(as_view(referee.hand).hand) == "9c 2d 4h"
     assert rummysim.deadwood("7s 6s Kd", table=["3s 4s 5s"]) == 10
 
@@ -110,7 +110,7 @@ def test_the_best_lay_down_chains_its_lay_offs():
 def test_a_card_that_fits_a_run_and_a_set_goes_on_the_run():
     referee = dealt(["3s 4s 5s 6c 6d 6h Kd", "6s 2d 9c Jh Qc 8h Ad"], "Jc Td 4h")
     play(referee, "draw stock", "meld 6c 6d 6h", "meld 3s 4s 5s", "discard Td", "draw stock")
-    hand_loop.lay(referee.hand, BEST._code)
+    seam.lay(referee.hand, BEST._code)
     assert list(map(str, as_view(referee.hand).table)) == ["6c 6d 6h", "3s 4s 5s 6s"]
 
 

@@ -11,6 +11,7 @@ from helpers import random_rules
 
 import rummysim
 from rummysim.bots.program_messages import QuestionWriter
+from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import imagine
@@ -30,7 +31,7 @@ def facts(view, names):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_one_message_rebuilds_the_view(seed):
-    chance, writer = random.Random(seed), QuestionWriter()
+    chance, writer = random.Random(seed), QuestionWriter(game_type())
     rules = random_rules(chance).changed({"max_turns": 90})
     referee = Referee(rules, 2 + seed % 3, seed)
     referee.deal()

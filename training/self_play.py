@@ -9,8 +9,9 @@ import numpy as np
 
 from rummysim.bots.definition import Definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
-from rummysim.engine import hand_loop, state_machine
+from rummysim.engine import seam
 from rummysim.engine.rules import Rules
+from rummysim.engine.seating import ENDED, Seating
 from rummysim.engine.state import Seat
 from rummysim.records.referee import Referee
 from training import learner
@@ -80,11 +81,11 @@ class SelfPlay:
         self._league = [self.learner, *others.values()]
         self._referees = {players: Referee(Rules(max_hands=12), players) for players in PLAYERS}
 
-    def _sit_down(self) -> tuple[Referee, hand_loop.Seating]:
+    def _sit_down(self) -> tuple[Referee, Seating]:
         players = list(PLAYERS)[self._chance.choice(len(PLAYERS), p=list(PLAYERS.values()))]
         opponent = self._league[self._chance.choice(len(LEAGUE), p=list(LEAGUE.values()))]
         opponent.vary(self._chance)
-        seating, referee = hand_loop.Seating(), self._referees[players]
+        seating, referee = Seating(), self._referees[players]
         seating.seats[:players] = [self.learner.seat] + [opponent.seat] * (players - 1)
         self._board += 1
         referee.start_game(self._seed, self._board)
@@ -100,8 +101,8 @@ class SelfPlay:
             before = winning_chances(referee.scores, referee.rules.target)
             while not referee.game_over:
                 referee.deal()
-                if hand_loop.play_hand(referee.hand, seating) != hand_loop.ENDED:
-                    raise RuntimeError(f"a move was refused: {state_machine.FAULTS[seating.fault]}")
+                if seam.play_hand(referee.hand, seating) != ENDED:
+                    raise RuntimeError(f"a move was refused: {referee.game.faults[seating.fault]}")
                 after = winning_chances(referee.scores, referee.rules.target)
                 rewards.append([*(after - before), 0, 0][:4])
                 ends.append(int(me["decided"]))

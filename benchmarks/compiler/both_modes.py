@@ -16,9 +16,10 @@ from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
 from rummysim.bots.definition import Definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import ViewBuffer
-from rummysim.engine import hand_loop
+from rummysim.engine import seam
 from rummysim.engine.moves import as_move
 from rummysim.engine.rules import Rules
+from rummysim.engine.seating import Seating
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.engine.worlds import packed_hand, unpacked_hand
 from rummysim.native.decorators import FAILED
@@ -41,13 +42,13 @@ def positions() -> list[bytes]:
     """Turns of greedy's games, for 2 to 4 players."""
     found = []
     for board in range(12):
-        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), hand_loop.Seating()
+        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), Seating()
         referee.install_greedy_seat()
         referee.deal()
         hand = referee.hand
         for seat in range(referee.players):
             seating.seats[seat] = hand.greedy
-        hand_loop.play_hand(hand, seating)
+        seam.play_hand(hand, seating)
         moves = hand.history[: hand.now.move_count]
         referee.start_game(1, board)
         found += [packed_hand(hand) for _ in referee.replay(moves) if hand.phase == DRAWING][:_CALLS_A_GAME]

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from rummysim.bots.compiler.translation import Start
 from rummysim.bots.differences import compare
 from rummysim.bots.machine_code import Compiled, SeatMemory
-from rummysim.bots.players import DECISION_IN, InterpretedPlayer, Player
-from rummysim.engine.decisions import play_answer
-from rummysim.engine.hand_loop import tell_seat
+from rummysim.bots.players import InterpretedPlayer, Player
+from rummysim.engine import seam
+from rummysim.engine.game_type import game_of
+from rummysim.engine.seating import tell_seat
 from rummysim.engine.state import OVER, Hand
 from rummysim.engine.worlds import packed_hand, unpacked_hand
 from rummysim.native.decorators import FAILED
@@ -30,7 +31,7 @@ class CompiledPlayer(Player):
         self._stand_in: InterpretedPlayer | None = None
 
     def answer(self, hand: Hand) -> int:
-        return call(getattr(self._seat, DECISION_IN[hand.phase]), hand, self._memory.address)
+        return call(getattr(self._seat, game_of(hand).asked_in[hand.phase]), hand, self._memory.address)
 
     def why_it_gave_back(self) -> str:
         return self._compiled.translation.explain(self._memory.status)
@@ -41,7 +42,7 @@ class CompiledPlayer(Player):
             return
         position, rng = packed_hand(hand) if self._compiled.translation.remembers else b"", hand.rng[hand.seat].state
         answer = self.answer(hand)
-        if answer != FAILED and not play_answer(hand, answer):
+        if answer != FAILED and not seam.play_answer(hand, answer):
             if position:
                 self._past.append((position, answer))
             return

@@ -14,6 +14,8 @@ from rummysim.bots.parameters import Parameter
 from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.sources import PICKLE, Source
 from rummysim.engine.endings import HOOKS
+from rummysim.engine.game_type import game_type
+from rummysim.engine.rules import FIRST_GAME
 from rummysim.values import Setting
 
 
@@ -48,16 +50,16 @@ def _first_line(text: str | None) -> str:
 
 
 class Definition:
-    def __init__(self, holder: Any, environment: Environment | None = None) -> None:
+    def __init__(self, holder: Any, environment: Environment | None = None, game: str = FIRST_GAME) -> None:
         """`holder` is a module or the like, or a class or an instance whose methods take (self, view)."""
-        self.environment = environment or Environment()
+        self.environment, self.game = environment or Environment(), game_type(game)
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
         self._instance = None if is_namespace or inspect.isclass(holder) else holder
         self.about = _first_line(holder.__doc__)
         owner = holder if is_namespace else cls
-        found = {name: getattr(owner, name, None) for name in DECISIONS}
+        found = {name: getattr(owner, name, None) for name in self.game.decisions}
         self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
         self.near_misses = near_misses(owner)
         if not self.decisions:
@@ -176,13 +178,13 @@ def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
     return classes[0] if classes else module
 
 
-def load_definition(source: Source, access: FileAccess | None = None) -> Definition:
+def load_definition(source: Source, access: FileAccess | None = None, game: str = FIRST_GAME) -> Definition:
     """Runs the strategy's code, afresh on each call. `access` collects the files that it opens, then and later."""
     if source.main == PICKLE:
         plain = Environment(access)
-        return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain)
+        return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain, game)
     module, environment = load_files(source, access)
-    definition = Definition(holder := _holder_in(module, environment), environment)
+    definition = Definition(holder := _holder_in(module, environment), environment, game)
     if holder is not module:
         definition.note_stray_hooks(module, "outside the class")
     definition.about = definition.about or _first_line(module.__doc__)

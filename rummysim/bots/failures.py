@@ -9,10 +9,10 @@ from typing import NoReturn
 
 from rummysim.bots.definition import DefinitionError
 from rummysim.bots.sources import BUNDLED
-from rummysim.engine import state_machine
+from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
-from rummysim.engine.state import DRAWING, OVER, Hand
+from rummysim.engine.state import OVER, Hand
 from rummysim.engine.view import as_view
 
 ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit", "hang", "crash", "load"
@@ -28,8 +28,8 @@ class StrategyFailedError(Exception):
         self.kind, self.reason, self.trace = kind, reason, trace
 
 
-def illegal(move: int, fault: int) -> StrategyFailedError:
-    return StrategyFailedError(ILLEGAL, f'played "{move_text(move)}", but {state_machine.FAULTS[fault]}')
+def illegal(hand: Hand, move: int, fault: int) -> StrategyFailedError:
+    return StrategyFailedError(ILLEGAL, f'played "{move_text(move)}", but {game_of(hand).faults[fault]}')
 
 
 def is_ours(filename: str) -> bool:
@@ -73,14 +73,15 @@ def users_code() -> Iterator[None]:
 
 
 def describe_position(hand: Hand) -> str:
-    view = as_view(hand)
+    view, game = as_view(hand), game_of(hand)
     table = "  ".join(f"[{' '.join(meld_names(meld._mask & DECK))}]" for meld in view.table)
     pile = " ".join(map(str, view.discards[-8:]))
-    task = {DRAWING: "is to draw", OVER: "hears that the hand is over"}.get(hand.phase, "is to lay or discard")
+    task = "hears that the hand is over" if hand.phase == OVER else f"is to {game.task(hand)}"
+    remarks = "".join(f"\n  {heading:<8}  {text}" for heading, text in game.remarks(hand))
     return (
         f"Hand {view.hand_number + 1}, turn {view.turn + 1}: seat {view.seat} {task}. Scores {view.scores}.\n"
         f"  hand      {' '.join(map(str, sorted(view.hand)))}\n"
         f"  table     {table or 'empty'}\n"
         f"  discards  {'... ' * (len(view.discards) > 8)}{pile or 'none'}\n"
-        f"  stock     {view.stock} cards; hand sizes {view.hand_sizes}"
+        f"  stock     {view.stock} cards; hand sizes {view.hand_sizes}{remarks}"
     )

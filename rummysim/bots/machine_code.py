@@ -14,11 +14,10 @@ from rummysim.bots.compiler.module import PREFIX
 from rummysim.bots.compiler.translation import Start, Translation
 from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.failures import StrategyFailedError
-from rummysim.bots.find_class import DECISIONS
 from rummysim.bots.sources import BUNDLED, python_source
-from rummysim.engine.endings import HOOKS
+from rummysim.engine.game_type import GameType, game_of
 from rummysim.engine.kernels import load_engine
-from rummysim.engine.state import Seat
+from rummysim.engine.state import Hand, Seat
 from rummysim.native import object_cache
 from rummysim.native.assembler import assemble
 
@@ -44,11 +43,12 @@ class Compiled:
     """Raises NotCompilableError for a strategy that has to run interpreted."""
 
     def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str) -> None:
-        load_engine()
+        self._game = definition.game
+        load_engine(self._game.name)
         notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", name])
         notice.start()
         try:
-            self.translation = translation = Translation(definition.decisions, new_me)
+            self.translation = translation = Translation(definition, new_me)
             parts = object_cache.toolchain_digest().encode(), translation.text.encode(), translation.constant_bytes
             self.key = f"bot_{object_cache.digest(parts)}_"
             code = object_cache.cached(self.key, lambda: assemble(translation.text.replace(PREFIX, f"@{self.key}")))
@@ -62,7 +62,7 @@ class Compiled:
         finally:
             notice.cancel()
         object_cache.link(self.key, code, lambda: translation.fill_constants(self._address("constants")))
-        self._addresses = {decision: self._address(decision) for decision in definition.decisions}
+        self.addresses = {decision: self._address(decision) for decision in definition.decisions}
 
     def _address(self, name: str) -> int:
         return object_cache.symbol_address(self.key + name)
@@ -73,11 +73,19 @@ class Compiled:
 
     def seat(self, memory: int = 0) -> Seat:
         """What the strategy leaves out plays as greedy."""
-        decisions = (self._addresses.get(name) or getattr(greedy_seat(), name) for name in DECISIONS)
-        return Seat(*decisions, memory, *(self._addresses.get(name, 0) for name in HOOKS))
+        seat = Seat.from_buffer_copy(greedy_seat(self._game))
+        for name, address in (self.addresses | {"memory": memory}).items():
+            setattr(seat, name, address)
+        return seat
 
 
 @functools.cache
-def greedy_seat() -> Seat:
+def greedy_seat(game: GameType) -> Seat:
     """Greedy needs no memory, so it can sit anywhere."""
-    return Compiled(load_definition(python_source(BUNDLED / "greedy.py")), object, "greedy").seat()
+    definition = load_definition(python_source(BUNDLED / f"{game.bundled_prefix}greedy.py"), game=game.name)
+    return Seat(**Compiled(definition, object, "greedy").addresses)
+
+
+def seat_greedy(hand: Hand) -> None:
+    """Lets greedy play out imagined worlds, and make the decisions that an interpreted strategy leaves out."""
+    hand.greedy = greedy_seat(game_of(hand))

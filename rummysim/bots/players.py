@@ -5,25 +5,20 @@ from typing import Any
 
 from rummysim.bots.definition import Definition
 from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_as_failure, users_code
+from rummysim.engine import seam
 from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
-from rummysim.engine.decisions import play_answer
+from rummysim.engine.decisions import end_decision
 from rummysim.engine.endings import HOOKS, GameEnd, show_ending
+from rummysim.engine.game_type import Question
 from rummysim.engine.moves import DISCARD, Move, encode
 from rummysim.engine.native_forms import install_native_forms
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
-from rummysim.engine.state_machine import game_over
+from rummysim.engine.state import DISCARDING, Hand
+from rummysim.engine.steps import game_over
 from rummysim.errors import quoted
 from rummysim.native.decorators import wrapped
 from rummysim.native.instructions import call
 from rummysim.values import Setting
-
-DECISION_IN = {DRAWING: "draw", LAYING: "lay", DISCARDING: "discard"}
-_EXPECTED = {
-    "draw": "STOCK or PILE",
-    "lay": "BEST, NOTHING, GO_OUT, best_of(...), meld(...) or layoff(...)",
-    "discard": "one Card",
-}
 
 
 class Player:
@@ -50,14 +45,14 @@ def tell_hand_ended(player: Player, hand: Hand, seat: int) -> None:
     player.hand_ended(hand)
 
 
-def _wrong_answer(decision: str, answer: object) -> StrategyFailedError:
+def _wrong_answer(asked: Question, answer: object) -> StrategyFailedError:
     with users_code():
         shown = quoted(answer)
-    return StrategyFailedError(ILLEGAL, f"returned {shown} from {decision}, which must return {_EXPECTED[decision]}")
+    return StrategyFailedError(ILLEGAL, f"returned {shown} from {asked.function}, which must return {asked.expected}")
 
 
-def _refused(phase: int, answer: int, fault: int) -> StrategyFailedError:
-    return illegal(encode(DISCARD, answer) if phase == DISCARDING else answer, fault)
+def _refused(hand: Hand, answer: int, fault: int) -> StrategyFailedError:
+    return illegal(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer, fault)
 
 
 class ViewBuffer:
@@ -70,10 +65,12 @@ class ViewBuffer:
 
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], view_buffer: ViewBuffer) -> None:
-        install_native_forms()
+        self._game = game = definition.game
+        install_native_forms(game)
+        self._end_decision = end_decision.of(game.name)
         self._views, self._seen = view_buffer.views, view_buffer.hand
         self._hooks = {HOOKS[name]: hook for name, hook in definition.decisions.items() if name in HOOKS}
-        decisions = {phase: definition.decisions.get(name) for phase, name in DECISION_IN.items()}
+        decisions = {phase: definition.decisions.get(name) for phase, name in game.asked_in.items()}
         # Python calls a bound method more quickly than an object.
         self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
         self.last_answer = 0  # A card's mask from `discard`, else a move's code.
@@ -83,8 +80,8 @@ class InterpretedPlayer(Player):
     def move(self, hand: Hand) -> None:
         phase = hand.phase
         if phase not in self._decisions:
-            self.last_answer = call(getattr(hand.greedy, DECISION_IN[phase]), hand, 0)
-            play_answer(hand, self.last_answer)
+            self.last_answer = call(getattr(hand.greedy, self._game.asked_in[phase]), hand, 0)
+            seam.play_answer(hand, self.last_answer)
             return
         view = self._views.begin(hand)
         try:
@@ -96,9 +93,9 @@ class InterpretedPlayer(Player):
         elif phase != DISCARDING and isinstance(answer, Move):
             code = self.last_answer = answer._code
         else:
-            raise _wrong_answer(DECISION_IN[phase], answer)
-        if fault := self._views.end(code):
-            raise _refused(phase, code, fault)
+            raise _wrong_answer(self._game.questions[phase], answer)
+        if fault := self._views.end(code, self._end_decision):
+            raise _refused(hand, code, fault)
 
     def hand_ended(self, hand: Hand) -> None:
         seen = show_ending(self._seen, hand) if self._hooks else hand

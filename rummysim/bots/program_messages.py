@@ -6,12 +6,13 @@ It is machine code, as building the line in Python takes longer than a program t
 from ctypes import Structure, c_uint8
 from typing import Annotated
 
+from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.list_moves import MOST_MOVES, MoveList, list_legal
 from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, LAYOFF, as_seen_by, kind_of, meld_of, seat_of
-from rummysim.engine.state import DRAWING, Hand
+from rummysim.engine.state import DRAWING, MOST_MOVES, Hand, MoveList
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
@@ -183,7 +184,7 @@ def _put_moves(line: _Line, hand: Hand, told: int) -> None:
         _put_move(line, hand.history[place])
         _put(line, _CLOSE)
     _put(line, _LEGAL)
-    list_legal(line.legal, hand)
+    seam.list_legal(hand, line.legal)
     for place in range(line.legal.count):
         _put_comma(line, place)
         _put_move(line, line.legal.moves[place])
@@ -251,8 +252,8 @@ def _write(line: _Line, hand: Hand, told: int) -> int:
 
 
 class QuestionWriter:
-    def __init__(self) -> None:
-        self._line, self._write = _Line(), _kernel.compiled(_write)
+    def __init__(self, game: GameType) -> None:
+        self._line, self._write = _Line(), _write.of(game.name)
         self._line.phrases[:] = _TABLE_OF_PHRASES
         self._text = memoryview(self._line.text).cast("B")  # type: ignore[arg-type]
 

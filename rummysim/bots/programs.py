@@ -15,10 +15,13 @@ from rummysim.bots.players import Player
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.program_process import GRACE_SECONDS, ProgramProcess
 from rummysim.bots.sources import Source
-from rummysim.engine import state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.endings import ending_of
+from rummysim.engine.game_type import GameType
 from rummysim.engine.memo import Memo
-from rummysim.engine.moves import DISCARD, TEXTS, as_seen_by, kind_of, move_text, parse_move, seat_of, text_with_card
+from rummysim.engine.moves import TEXTS, as_seen_by, ends_turn, move_text, seat_of, text_with_card
+from rummysim.engine.parsing import parse_move
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand
 from rummysim.errors import InputError, quoted
 
@@ -26,7 +29,6 @@ _MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
 _MOST_BANNER_LINES = 1000
 _BRIEF_SECONDS = 0.2
 _BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard))", re.IGNORECASE)
-_moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
 
 
 def _texts_seen_by(seat: int) -> Memo[str]:
@@ -42,18 +44,6 @@ def _line(message: dict[str, Any]) -> bytes:
 
 def _text(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").strip()
-
-
-def _moves_in(line: bytes) -> tuple[int, ...]:
-    """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
-    try:
-        parts = _BETWEEN_MOVES.split(_text(line).strip("[]; "))
-        moves = tuple(parse_move(part.strip("\"' ")) for part in parts)
-    except InputError:
-        return ()
-    if line.endswith(b"\n") and len(line) <= _LONGEST_KEPT and len(_moves_by_reply) < _MOST_REPLIES_KEPT:
-        _moves_by_reply[line] = moves
-    return moves
 
 
 def where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tuple[list[str], Path]:
@@ -94,9 +84,10 @@ class Host:
 class Program:
     """It is started when it is first told something, and again after it has been stopped."""
 
-    def __init__(self, label: str, command: list[str], folder: Path, host: Host) -> None:
+    def __init__(self, label: str, command: list[str], folder: Path, host: Host, game: GameType) -> None:
         self.label, self.command, self.folder, self._host = label, command, folder, host
-        self.writer = QuestionWriter()
+        self.game, self.writer = game, QuestionWriter(game)
+        self._moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
         self.process: ProgramProcess | None = None
         self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
         self.warm = False  # It has answered since it last started.
@@ -134,11 +125,22 @@ class Program:
                 with self._host.starting(self):
                     self._write(lines)
 
+    def _moves_in(self, line: bytes) -> tuple[int, ...]:
+        """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
+        try:
+            parts = _BETWEEN_MOVES.split(_text(line).strip("[]; "))
+            moves = tuple(parse_move(self.game, part.strip("\"' ")) for part in parts)
+        except InputError:
+            return ()
+        if line.endswith(b"\n") and len(line) <= _LONGEST_KEPT and len(self._moves_by_reply) < _MOST_REPLIES_KEPT:
+            self._moves_by_reply[line] = moves
+        return moves
+
     def _past_the_banner(self) -> bytes:
         """Its first move, or else its last line before it fell silent."""
         assert self.process
         known, count = self._banner_lines, 0
-        while not _moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
+        while not self._moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
             if not count:  # Once it has read this too, it is not still busy with the question.
                 self._write(_line({"type": "ping"}))
             if self.process.falls_silent(self._host.move_timeout if known is None or count < known else _BRIEF_SECONDS):
@@ -159,7 +161,7 @@ class Program:
             with self._host.starting(self):
                 self._write(lines)
                 line = self._past_the_banner()
-        if not (moves := _moves_by_reply.get(line) or _moves_in(line)):
+        if not (moves := self._moves_by_reply.get(line) or self._moves_in(line)):
             hint = "print anything else to standard error"
             raise StrategyFailedError(ILLEGAL, f"answered {quoted(_text(line))}, which is not a move; {hint}")
         self.spoiled = False
@@ -181,7 +183,7 @@ class ProgramPlayer(Player):
         """`game` is the content of the message that begins it."""
         self.program, self._seat, self._told = program, game["seat"], 0
         self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next that does.
-        self._answered, self._last_move = False, -1
+        self._answered, self._last_move, self._apply = False, -1, program.game.functions[seam.apply]
         self._planned: tuple[int, ...] = ()  # The rest of a turn that it has answered at once.
 
     def _ask(self, hand: Hand) -> tuple[int, ...]:
@@ -198,7 +200,7 @@ class ProgramPlayer(Player):
             self.has_started = True
             moves = program.ask(lines)
         self._answered = True
-        if len(moves) > 1 and any(kind_of(move) == DISCARD for move in moves[:-1]):
+        if len(moves) > 1 and any(ends_turn(move) for move in moves[:-1]):
             program.spoiled = True
             raise StrategyFailedError(
                 ILLEGAL, f'answered "{move_text(moves[-1])}" after its discard, which ends a turn'
@@ -208,9 +210,9 @@ class ProgramPlayer(Player):
     def move(self, hand: Hand) -> None:
         moves = self._planned or self._ask(hand)
         self._planned = moves[1:]
-        if fault := state_machine.apply(hand, moves[0]):
+        if fault := self._apply(hand, moves[0]):
             self.program.spoiled = True  # It may have answered twice.
-            failure = illegal(moves[0], fault)
+            failure = illegal(hand, moves[0], fault)
             repeated = moves[0] == self._last_move
             raise StrategyFailedError(ILLEGAL, failure.reason + "; did it print its last answer twice?" * repeated)
         self._last_move = moves[0]
@@ -226,8 +228,7 @@ class ProgramPlayer(Player):
             "hand_number": hand.number,
             "winner": None if hand.winner == NOBODY else hand.winner,
             "points": now.points,
-            "rummy": bool(now.rummy),
-            "stalemate": bool(now.stalemate),
+            **ending_of(hand),
             "scores": hand.scores[:players],
             "hands": list(map(card_names, now.hands[:players])),
             "history": [[seat_of(move), TEXTS[move]] for move in moves[self._told :]],

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from rummysim.bots.naming import StrategySpec
-from rummysim.engine import hand_loop, state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import Card, parse_cards
+from rummysim.engine.faults import DRAW_FIRST
+from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import (
-    BEST,
     DISCARD,
-    GO_OUT,
     LAY_BEST,
+    LAY_OUT,
     MELD,
     PILE,
     STOCK,
@@ -21,10 +22,9 @@ from rummysim.engine.moves import (
     kind_of,
     layoff,
     meld_names,
-    parse_move,
 )
+from rummysim.engine.parsing import parse_move
 from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand
-from rummysim.engine.toolkit import can_go_out
 from rummysim.engine.view import as_view
 from rummysim.errors import InputError, quoted
 from rummysim.report import terminal
@@ -33,28 +33,24 @@ from rummysim.studies.interactive import PERSON, InteractiveGame
 from rummysim.studies.options import Options
 from rummysim.text import counted
 
-_HELP = """\
-  s, stock        draw from the stock          t, take      take the top discard
-  3s 4s 5s        lay a meld                   lay 6s [N]   lay a card off, on meld N
-  b, best         lay all you can              Kd           discard
-  h, hint         ask a bot                    q, quit      leave the game"""
 _WORDS = {
     STOCK: ("s", "stock", "draw", "deck", "draw stock"),
     PILE: ("t", "take", "p", "pile", "top", "draw discard", "draw pile", "take discard"),
-    BEST: ("b", "best", "lay", "all", "meld"),
 }
 
 
 def read_move(text: str, hand: Hand) -> int:
     """The move that a person most likely means."""
+    if (own := game_of(hand).typed_move(text, hand)) is not None:
+        return own
     for move, words in _WORDS.items():
         if text in words:
-            return GO_OUT._code if move == BEST and can_go_out(as_view(hand), as_view(hand).hand) else move._code
+            return move._code
     if found := re.fullmatch(r"(?:lay[ -]?off|lay|l) (\S+)(?: (?:on )?(?:meld )?(\d{1,3}))?", text):
         moves = [
             layoff(Card(found[1]), n)._code for n in ([int(found[2])] if found[2] else range(hand.now.meld_count or 1))
         ]
-        return next((move for move in moves if not state_machine.fault_of(hand, move)), moves[0])
+        return next((move for move in moves if not seam.fault_of(hand, move)), moves[0])
     verb, cards = re.fullmatch(r"(?:(meld|m|lay|l|discard|throw|d) )?(.*)", text).groups()  # type: ignore[union-attr]
     try:
         masks = parse_cards(cards)
@@ -64,13 +60,13 @@ def read_move(text: str, hand: Hand) -> int:
         raise InputError(f"{quoted(text)} is not a move. Type ? for help.") from None
     if len(masks) == 1 and verb not in ("meld", "m"):
         return encode(DISCARD, masks[0])
-    return parse_move(text) if not masks else encode(MELD, sum(masks))
+    return parse_move(game_of(hand), text) if not masks else encode(MELD, sum(masks))
 
 
 class _Table:
     def __init__(self, game: InteractiveGame, labels: Sequence[str], adviser: str) -> None:
         self._host, self._hand, self._adviser = game, game.referee.hand, adviser
-        self.out = terminal.console()
+        self._game, self.out = game.referee.game, terminal.console()
         self.narrator = Narrator(self.out, labels)
 
     def _show_position(self) -> None:
@@ -85,29 +81,28 @@ class _Table:
 
     def _try(self, text: str) -> bool:
         hand, made = self._hand, self._hand.now.move_count
-        move = read_move(text, hand)
-        if kind_of(move) < LAY_BEST:
-            fault = state_machine.apply(hand, move)
+        move, was_laying = read_move(text, hand), hand.phase == LAYING
+        if kind_of(move) not in (LAY_BEST, LAY_OUT):
+            fault = seam.apply(hand, move)
         else:
-            fault = state_machine.DRAW_FIRST if hand.phase == DRAWING else hand_loop.lay(hand, move)
-            hand.phase = hand.phase if hand.phase in (DRAWING, OVER) else LAYING
+            fault = DRAW_FIRST if hand.phase == DRAWING else seam.lay(hand, move)
+            hand.phase = LAYING if was_laying and hand.phase != OVER else hand.phase
         if fault or made == hand.now.move_count:
-            self.out.print(f"Not allowed: {state_machine.FAULTS[fault]}." if fault else "There is nothing to lay.")
+            self.out.print(f"Not allowed: {self._game.faults[fault]}." if fault else "There is nothing to lay.")
         return made != hand.now.move_count
 
     def ask_person(self) -> None:
         """Until one input has made a move. Raises EOFError if the person leaves."""
         self._show_position()
         while True:
-            prompt = "Draw: (s)tock or (t)ake? " if self._hand.phase == DRAWING else "Lay or discard: "
-            text = " ".join(input(prompt).lower().split())
+            text = " ".join(input(self._game.prompt(self._hand)).lower().split())
             if text in ("q", "quit", "exit"):
                 raise EOFError
             if text in ("h", "hint"):
                 moves = [as_seen_by(move, NOBODY) for move in self._host.advice()]
                 self.out.print(Text.assemble(f"Here, {self._adviser} ", self.narrator.moves(moves), "."))
             elif text in ("", "?", "help"):
-                self.out.print(_HELP)
+                self.out.print(self._game.play_help)
             else:
                 try:
                     if self._try(text):
@@ -134,9 +129,8 @@ class _Table:
 def play_game(options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
     with InteractiveGame(options, opponents, adviser) as game:
         table = _Table(game, ["player", *(one.label for one in opponents)], adviser.label)
-        table.out.print(
-            f"You are player. First to {counted(options.rules.target, 'point')}; seed {options.seed}.\n{_HELP}\n"
-        )
+        target = counted(options.rules.target, "point")
+        table.out.print(f"You are player. First to {target}; seed {options.seed}.\n{game.referee.game.play_help}\n")
         try:
             while not game.referee.game_over:
                 table.play_hand()

@@ -3,25 +3,36 @@
 from ctypes import Structure, c_int64, c_uint8
 from typing import Annotated
 
-from rummysim.engine.actions import DRAW, fill_legal
+from rummysim.engine import seam
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.observations import NUMBERS, PLANES, fill_numbers, fill_planes
 from rummysim.engine.state import Hand, Stream, bytes_at
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes
 
 _kernel = KernelsApart("observations")
-_PLANE_COUNT, _NUMBER_COUNT = len(PLANES), len(NUMBERS)
+VERSION = 1  # Of the actions and observations of all games.
+HIGHEST = 127
+MOST_PLANES, MOST_KINDS_OF_ACTION = 19, 7
 
 
 @record
 class _Masks(Structure):
-    masks: Annotated[list[int], c_int64 * _PLANE_COUNT]
+    masks: Annotated[list[int], c_int64 * MOST_PLANES]
 
 
 @record
 class _Zeros(Structure):
     bytes: Annotated[list[int], c_uint8 * 56]
+
+
+@inline
+def capped(number: int) -> int:
+    return number if number < HIGHEST else HIGHEST
+
+
+@inline
+def observation_size(hand: Hand) -> int:
+    return 52 * seam.plane_count(hand) + seam.number_count(hand)
 
 
 @inline
@@ -45,20 +56,22 @@ def _write_plane(address: int, cards: int) -> None:
 
 @inline
 def write_observation(hand: Hand, address: int) -> None:
-    planes, first_number = _Masks().masks, address + 52 * _PLANE_COUNT
-    fill_planes(hand, planes)
-    for plane in range(_PLANE_COUNT):
+    planes, first_number = _Masks().masks, address + 52 * seam.plane_count(hand)
+    seam.fill_planes(hand, planes)
+    for plane in range(seam.plane_count(hand)):
         _write_plane(address + 52 * plane, planes[plane])
-    copy_bytes(first_number, address_of(_Zeros()), _NUMBER_COUNT)
-    fill_numbers(hand, bytes_at(first_number).bytes)
+    copy_bytes(first_number, address_of(_Zeros()), seam.number_count(hand))
+    seam.fill_numbers(hand, bytes_at(first_number).bytes)
 
 
 @inline
-def write_mask(legal: list[int], address: int) -> None:
-    for kind in range(DRAW):
+def write_mask(hand: Hand, legal: list[int], address: int) -> None:
+    kinds = seam.action_count(hand) // 52
+    for kind in range(kinds):
         _write_plane(address + 52 * kind, legal[kind])
-    draws = bytes_at(address + 52 * DRAW).bytes
-    draws[0], draws[1] = legal[DRAW] & 1, legal[DRAW] >> 1
+    others = bytes_at(address + 52 * kinds).bytes
+    for place in range(seam.action_count(hand) % 52):
+        others[place] = legal[kinds] >> place & 1
 
 
 @_kernel
@@ -70,6 +83,6 @@ def fill_observation(hand: Hand, address: int) -> int:
 @_kernel
 def fill_mask(hand: Hand, address: int) -> int:
     legal = _Masks().masks
-    fill_legal(hand, legal)
-    write_mask(legal, address)
+    seam.fill_legal(hand, legal)
+    write_mask(hand, legal, address)
     return 0

@@ -7,7 +7,7 @@ from typing import Any
 
 from rummysim.engine.cached_series import Lists, cached_series, words_of
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
-from rummysim.engine.decisions import Fields, Request, begin_decision, end_decision
+from rummysim.engine.decisions import Fields, Request, begin_decision
 from rummysim.engine.memo import Memo
 from rummysim.engine.state import Hand
 from rummysim.engine.view import OfHand, View
@@ -102,7 +102,7 @@ class CachedViews:
         _set_state(view, self._seen)
         return view
 
-    def end(self, answer: int) -> int:
+    def end(self, answer: int, end_decision: Callable[[Request], int]) -> int:
         """Plays the answer on the hand that `begin` was given. Returns the rule that it breaks, or 0."""
         self._words[_ANSWER] = answer
         return end_decision(self._request)

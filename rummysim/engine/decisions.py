@@ -3,10 +3,9 @@
 from ctypes import Structure, c_int64
 from typing import Annotated
 
-from rummysim.engine import hand_loop, state_machine
-from rummysim.engine.kernels import kernel
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, encode
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand, hand_at, words_at
+from rummysim.engine import seam
+from rummysim.engine.kernels import KernelForEachGame, kernel
+from rummysim.engine.state import hand_at, words_at
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import disguise
 from rummysim.native.decorators import inline, record
@@ -74,16 +73,6 @@ def _read(fields: Fields, view: View) -> None:
 
 
 @kernel
-def play_answer(hand: Hand, answer: int) -> int:
-    """Plays a card's mask from `discard`, or else a move. Returns the rule that it breaks."""
-    if hand.phase == LAYING:
-        return hand_loop.lay(hand, answer)
-    if hand.phase == DRAWING and answer != encode(DRAW_STOCK, 0) and answer != encode(DRAW_DISCARD, 0):
-        return state_machine.DRAW_FIRST
-    return state_machine.apply(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer)
-
-
-@kernel
 def begin_decision(request: Request) -> int:
     """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
     real, seen = hand_at(request.real), hand_at(request.seen)
@@ -98,9 +87,9 @@ def begin_decision(request: Request) -> int:
     return changed
 
 
-@kernel
+@KernelForEachGame
 def end_decision(request: Request) -> int:
     """Takes the stream back, and plays the answer."""
     real, seen = hand_at(request.real), hand_at(request.seen)
     real.rng[real.seat].state = seen.rng[real.seat].state
-    return play_answer(real, request.answer)
+    return seam.play_answer(real, request.answer)

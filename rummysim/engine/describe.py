@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 
 from rummysim.engine.cards import CARD_NAMES, SUIT_SYMBOLS, SUITS, card_names
+from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import meld_names
-from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand
+from rummysim.engine.state import NOBODY, OVER, Hand
 from rummysim.text import counted, printable
 
 Lines = list[tuple[str, str]]  # Each has a heading, and text in which only cards look like cards.
@@ -16,8 +17,7 @@ _CARD_STYLE = "background:#fff;border:1px solid #999;border-radius:3px;padding:1
 
 def _task(hand: Hand, names: Sequence[str]) -> str:
     if hand.phase != OVER:
-        task = "draw" if hand.phase == DRAWING else "lay or discard"
-        return f"turn {hand.now.turn + 1}: {names[hand.seat]} is to {task}"
+        return f"turn {hand.now.turn + 1}: {names[hand.seat]} is to {game_of(hand).task(hand)}"
     if hand.winner == NOBODY:
         return "over: nobody scores"
     return f"over: {names[hand.winner]} scores {counted(hand.now.points, 'point')}"
@@ -43,6 +43,7 @@ def describe(hand: Hand, names: Sequence[str] = (), *, all_hands: bool = False) 
         ("table", "   ".join(melds) or "empty"),
         ("discards", " ".join(CARD_NAMES[1 << bit] for bit in hand.pile[: hand.pile_size]) or "none"),
         ("stock", counted(hand.stock_size, "card")),
+        *game_of(hand).remarks(hand),
     ]
     return f"Hand {hand.number + 1}, {_task(hand, names)}.", lines
 

@@ -1,8 +1,11 @@
 """What a seat is shown when a hand or a game has ended."""
 
-from rummysim.engine import state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import Cards, as_cards
+from rummysim.engine.counters import MOST_ENDING_FACTS
+from rummysim.engine.game_type import game_of
 from rummysim.engine.state import NOBODY, Hand
+from rummysim.engine.steps import leaders
 from rummysim.engine.view import BySeat, View
 from rummysim.engine.worlds import disguise
 from rummysim.native.decorators import converter
@@ -56,11 +59,21 @@ class GameEnd(HandEnd):
     @property
     def winner(self) -> int:
         """The seat that won the game, or -1 for a shared win."""
-        seats = state_machine.leaders(self._state, self._state.forfeits)
+        seats = leaders(self._state, self._state.forfeits)
         return lowest_bit(seats) if count_bits(seats) == 1 else NOBODY
 
 
 HOOKS: dict[str, type[HandEnd]] = {"hand_ended": HandEnd, "game_ended": GameEnd}
+
+
+def ending_of(hand: Hand) -> dict[str, object]:
+    """How a hand has ended, in its game's own terms."""
+    facts = [0] * MOST_ENDING_FACTS
+    seam.note_ending(hand, facts)
+    return {
+        name: None if fact < 0 else kind(fact)
+        for (name, kind), fact in zip(game_of(hand).ending.items(), facts, strict=False)
+    }
 
 
 def show_ending(seen: Hand, real: Hand) -> Hand:

@@ -1,14 +1,15 @@
 """The resumable loop of many games: boards, seatings, tallies and one row for each game."""
 
 import itertools
-from ctypes import POINTER, Structure, c_int64, c_uint32, c_uint64
+from ctypes import POINTER, Structure, c_int64, c_uint64
 from typing import Annotated
 
-from rummysim.engine import random_streams, state_machine
-from rummysim.engine.hand_loop import Seating, play_hand
-from rummysim.engine.kernels import kernel
-from rummysim.engine.melds import points
-from rummysim.engine.state import MOST_SEATS, Hand, HouseRules, PerSeat, Seat, Stack, Stream
+from rummysim.engine import random_streams, seam
+from rummysim.engine.counters import Buckets, EntrantState, Row, count_in
+from rummysim.engine.kernels import KernelForEachGame, kernel
+from rummysim.engine.seating import Seating
+from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat, Stack, Stream
+from rummysim.engine.steps import game_over, leaders, next_seat
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes
 
@@ -17,41 +18,12 @@ FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
 # What `advance` does next.
 START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
 
-BUCKETS = 1024  # The last bucket of a histogram takes all larger values too.
 _DECKS_KEPT = 128
-
-Histogram = Annotated[list[int], POINTER(c_int64)]
-Count = Annotated[int, c_uint32]
 
 
 def seatings(players: int) -> list[tuple[int, ...]]:
     """For each game of a board, the place in the line-up of the player in each seat."""
     return list(itertools.permutations(range(players)))
-
-
-@record
-class Habits(Structure):
-    hands: int
-    hands_won: int
-    points_won: int
-    points_conceded: int  # What others scored in the hands that it played.
-    rummies: int
-    hands_caught: int  # Hands in which another player went out.
-    points_caught: int
-    turns: int
-    discards_taken: int
-    hands_laid: int
-    first_lay_turns: int
-
-
-@record
-class EntrantState(Structure):
-    seat: Seat  # Here `memory` is what every game starts from.
-    memory_size: int
-    disqualified_from: int  # From this game on, it forfeits before its first move.
-    habits: Habits
-    hand_points: Histogram
-    first_lay: Histogram
 
 
 @record
@@ -61,20 +33,7 @@ class Lineup(Structure):
     first_board: int
     board_step: int
     watched: int  # The loop returns to Python at each start and end of a game.
-    hand_turns: Histogram
-
-
-@record
-class Row(Structure):
-    scores: Annotated[list[int], c_uint32 * MOST_SEATS]
-    dealer: Count
-    winners: Count  # A bit for each seat, as is `forfeits`.
-    forfeits: Count
-    hands: Count
-    turns: Count
-    stalemates: Count
-    scored_hands: Count
-    leader_hands: Count  # Hands that the hand's first mover scored.
+    hand_turns: Buckets
 
 
 @record
@@ -156,6 +115,15 @@ def seed_hand(hand: Hand, key: int) -> int:
 
 
 @inline
+def deal_from_seed(hand: Hand, key: int, dealer: int) -> None:
+    deck = Deck()
+    shuffle_deck(deck, key, hand.number)
+    hand.stock = deck.cards
+    seed_hand(hand, key)
+    seam.deal(hand, dealer)
+
+
+@inline
 def forfeit(play: Schedule, seat: int) -> None:
     play.hand.forfeits |= 1 << seat
     play.rows[play.row_count].forfeits = play.hand.forfeits
@@ -195,34 +163,19 @@ def _deal(play: Schedule) -> None:
         play.decks_known += hand.number < _DECKS_KEPT
     hand.stock = deck.cards
     seed_hand(hand, play.key)
-    state_machine.deal(hand, hand.dealer)
+    seam.deal(hand, hand.dealer)
 
 
 @inline
-def _count(histogram: list[int], value: int) -> None:
-    histogram[value if value < BUCKETS else BUCKETS - 1] += 1
-
-
-@inline
-def _tally_seat(play: Schedule, seat: int, place: int) -> None:
-    """`place` is the seat's in the order of play."""
-    hand, now, entrant = play.hand, play.hand.now, play.entrants[play.seated[seat]]
-    players, habits, won = hand.rules.players, entrant.habits, hand.winner == seat
-    caught = not won and not now.stalemate
-    first_lay = (now.first_lay[seat] + players - 1) // players
+def _tally_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
+    now, habits, won = hand.now, entrant.habits, hand.winner == seat
     habits.hands += 1
     habits.hands_won += won
     habits.points_won += won * now.points
     habits.points_conceded += (not won) * now.points
-    habits.rummies += won * now.rummy
-    habits.hands_caught += caught
-    habits.points_caught += caught * points(hand.rules, now.hands[seat])
-    habits.turns += (now.turn + players - 1 - place) // players
     habits.discards_taken += now.discards_taken[seat]
-    habits.hands_laid += first_lay > 0
-    habits.first_lay_turns += first_lay
-    _count(entrant.first_lay, first_lay)
-    _count(entrant.hand_points, won * now.points)
+    count_in(entrant.hand_points, won * now.points)
+    seam.count_seat(hand, seat, entrant)
 
 
 @inline
@@ -239,17 +192,16 @@ def _log_hand(play: Schedule) -> None:
 @inline
 def tally_hand(play: Schedule) -> None:
     hand, now, row = play.hand, play.hand.now, play.rows[play.row_count]
-    seat = state_machine.next_seat(hand, hand.dealer)
     row.hands += 1
     row.turns += now.turn
     row.stalemates += now.stalemate
-    row.scored_hands += now.points > 0
-    row.leader_hands += hand.winner == seat
-    _count(play.lineups[play.lineup].hand_turns, now.turn)
-    for place in range(0 if play.without_entrant else hand.rules.players):
+    row.scored_hands += hand.winner != NOBODY
+    row.leader_hands += hand.winner == next_seat(hand, hand.dealer)
+    seam.count_hand(hand, row)
+    count_in(play.lineups[play.lineup].hand_turns, now.turn)
+    for seat in range(0 if play.without_entrant else hand.rules.players):
         if not row.forfeits >> seat & 1:  # A stand-in's habits are not the entrant's.
-            _tally_seat(play, seat, place)
-        seat = state_machine.next_seat(hand, seat)
+            _tally_seat(hand, seat, play.entrants[play.seated[seat]])
 
 
 @inline
@@ -257,7 +209,7 @@ def _end_game(play: Schedule) -> None:
     hand, row = play.hand, play.rows[play.row_count]
     for seat in range(hand.rules.players):
         row.scores[seat] = hand.scores[seat]
-    row.winners = state_machine.leaders(hand, row.forfeits)
+    row.winners = leaders(hand, row.forfeits)
     play.row_count += 1
     play.game += 1
     play.order += 1
@@ -269,7 +221,7 @@ def _end_game(play: Schedule) -> None:
             play.round += 1
 
 
-@kernel
+@KernelForEachGame
 def advance(play: Schedule) -> int:
     """Plays on until `play.stop`, or until Python is needed. Returns why it stopped."""
     hand = play.hand
@@ -288,19 +240,19 @@ def advance(play: Schedule) -> int:
             _deal(play)
             play.stage = _PLAY
         elif play.stage == _PLAY:
-            reason = play_hand(hand, play.seating)
+            reason = seam.play_hand(hand, play.seating)
             if reason:
                 return reason
             tally_hand(play)
             if play.logging:
                 _log_hand(play)
             play.stage, event = _CLOSE_HAND, HAND_ENDED
-        elif state_machine.game_over(hand):
+        elif game_over(hand):
             _end_game(play)
             play.stage, event = START_GAME, GAME_ENDED
         else:
             hand.number += 1
-            hand.dealer = state_machine.next_seat(hand, hand.dealer)
+            hand.dealer = seam.next_dealer(hand)
             play.stage = _DEAL
         if play.watched and event:
             return event

@@ -1,18 +1,25 @@
-"""Compiles the engine's kernels once per machine, and loads them on first use."""
+"""Compiles the engine's kernels once per machine, and loads them on first use.
+
+The first game's kernels are compiled with the shared ones. Each further game has an object file of its own.
+"""
 
 import ctypes
 import functools
 import importlib
 import inspect
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Generic, cast
 
+from rummysim.engine.game_type import game_type
+from rummysim.engine.rules import FIRST_GAME, GAMES
 from rummysim.native import object_cache
-from rummysim.native.decorators import F, argument_types, kernel_marker
+from rummysim.native.decorators import KERNELS, F, argument_types, as_kernel, kernel_symbol
 
 log = logging.getLogger("rummysim")
+_kernels: dict[str, list[Callable[..., int]]] = {game: [] for game in GAMES}
+_for_each_game: list["KernelForEachGame[Any]"] = []
 
 
 @functools.cache
@@ -21,65 +28,87 @@ def engine_digest() -> str:
     return object_cache.digest([object_cache.toolchain_digest().encode(), sources.encode()])
 
 
-def _compile() -> bytes:
-    log.info("Compiling the rules engine for this machine. This happens once and takes a few seconds.")
-    from rummysim.native.numba_compiler import compile_kernels
+def _compile(purpose: str, game: str, entries: Mapping[str, Callable[..., Any]]) -> bytes:
+    log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
+    from rummysim.native.numba_compiler import compile_entries
 
-    for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-        importlib.import_module(f"{__package__}.{path.stem}")
-    return compile_kernels()
+    return compile_entries(entries, game_type(game).functions)
+
+
+def _compile_engine(game: str) -> bytes:
+    for folder, package in (
+        (Path(__file__).parent, __package__),
+        (Path(__file__).parent / game, f"{__package__}.{game}"),
+    ):
+        for path in sorted(folder.glob("[a-z]*.py")):
+            importlib.import_module(f"{package}.{path.stem}")
+    for shared in _for_each_game:
+        shared.of(game)
+    purpose = "the rules engine for this machine" if game == FIRST_GAME else f"the rules of {GAMES[game].title}"
+    return _compile(purpose, game, {kernel_symbol(kernel): KERNELS[kernel] for kernel in _kernels[game]})
 
 
 @functools.cache
-def load_engine() -> None:
-    key = f"engine-{engine_digest()}"
-    object_cache.link(key, object_cache.cached(key, _compile))
+def load_engine(game: str = FIRST_GAME) -> None:
+    if game != FIRST_GAME:
+        load_engine()
+    key = f"engine-{game}-{engine_digest()}"
+    object_cache.link(key, object_cache.cached(key, functools.partial(_compile_engine, game)))
 
 
-def _kernel_address(symbol: str) -> int:
-    load_engine()
-    return object_cache.symbol_address(symbol)
+def _kernel_of(game: str, body: F) -> F:
+    def address_of(symbol: str) -> int:
+        load_engine(game)
+        return object_cache.symbol_address(symbol)
+
+    made = as_kernel(body, f"rummysim_{game}_{body.__module__.rpartition('.')[2]}_{body.__name__}", address_of)
+    _kernels[game].append(made)
+    return made
 
 
-kernel = kernel_marker(_kernel_address)
+def kernel(body: F) -> F:
+    """Marks a function of one game's folder, or a shared one that calls nothing in `seam`."""
+    folder = body.__module__.split(".")[-2]
+    return _kernel_of(folder if folder in GAMES else FIRST_GAME, body)
+
+
+class KernelForEachGame(Generic[F]):
+    """Marks a shared function that calls the seam. `of` gives its kernel for one game."""
+
+    def __init__(self, body: F) -> None:
+        self.of: Callable[[str], F] = functools.cache(lambda game: _kernel_of(game, body))
+        _for_each_game.append(self)
+
+
+class KernelApart(Generic[F]):
+    def __init__(self, body: F, key_of: Callable[[str], str]) -> None:
+        def of(game: str) -> F:
+            arguments = [ctypes.c_int64 if kind is int else ctypes.POINTER(kind) for kind in argument_types(body)]
+            address = object_cache.symbol_address(key_of(game) + body.__name__)
+            return cast(F, ctypes.PYFUNCTYPE(ctypes.c_int64, *arguments)(address))
+
+        self.of: Callable[[str], F] = functools.cache(of)
 
 
 class KernelsApart:
     """Marks the kernels of one module that are compiled apart from the engine, so that only their users wait.
 
-    They are called from Python only, and hold the interpreter's lock: most return too soon for letting go to pay.
+    They are called from Python only, as `kernel.of(game)(...)`, and hold the interpreter's lock: most return too soon
+    for letting go to pay.
     """
 
     def __init__(self, purpose: str) -> None:
         self._purpose = purpose
         self._bodies: list[Callable[..., int]] = []
 
-    @functools.cached_property
-    def _key(self) -> str:
-        load_engine()
+    def _load(self, game: str) -> str:
+        load_engine(game)
         source = Path(inspect.getfile(self._bodies[0]))
-        key = f"{source.stem}_{object_cache.digest([engine_digest().encode(), source.read_bytes()])}_"
-
-        def build() -> bytes:
-            log.info("Compiling %s. This happens once and takes a few seconds.", self._purpose)
-            from rummysim.native.numba_compiler import compile_entries
-
-            return compile_entries({key + body.__name__: body for body in self._bodies})
-
-        object_cache.link(key, object_cache.cached(key, build))
+        key = f"{source.stem}_{game}_{object_cache.digest([engine_digest().encode(), source.read_bytes()])}_"
+        entries = {key + body.__name__: body for body in self._bodies}
+        object_cache.link(key, object_cache.cached(key, lambda: _compile(self._purpose, game, entries)))
         return key
 
-    def compiled(self, kernel: Callable[..., int]) -> Callable[..., int]:
-        """The bare function, which is a little quicker to call."""
-        arguments = [ctypes.c_int64 if kind is int else ctypes.POINTER(kind) for kind in argument_types(kernel)]
-        return ctypes.PYFUNCTYPE(ctypes.c_int64, *arguments)(object_cache.symbol_address(self._key + kernel.__name__))
-
-    def __call__(self, body: F) -> F:
+    def __call__(self, body: F) -> KernelApart[F]:
         self._bodies.append(body)
-        compiled = functools.cache(functools.partial(self.compiled, body))
-
-        @functools.wraps(body)
-        def call(*arguments: Any) -> int:
-            return compiled()(*arguments)
-
-        return cast(F, call)
+        return KernelApart(body, self._load)

@@ -3,14 +3,14 @@
 from ctypes import POINTER, Structure, c_int64
 from typing import Annotated
 
-from rummysim.engine import random_streams, state_machine
-from rummysim.engine.actions import ACTION_COUNT, DRAW, card_at, fill_legal, move_for
-from rummysim.engine.arrays import write_mask, write_observation
-from rummysim.engine.game_loop import Deck, first_dealer, seed_hand, shuffle_deck
-from rummysim.engine.hand_loop import ASKING, Seating, play_hand
+from rummysim.engine import random_streams, seam
+from rummysim.engine.arrays import MOST_KINDS_OF_ACTION, observation_size, write_mask, write_observation
+from rummysim.engine.game_loop import deal_from_seed, first_dealer
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.observations import OBSERVATION_SIZE
+from rummysim.engine.masks import card_at
+from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, PerSeat, Seat, Stream
+from rummysim.engine.steps import game_over, leaders
 from rummysim.native.decorators import converter, inline, record
 from rummysim.native.instructions import copy_bytes, prefetch
 
@@ -31,7 +31,7 @@ class Status(Structure):
     points_won: int  # Since its last decision.
     points_conceded: int
     winners: int  # Once the game has ended: a bit for each seat.
-    legal: Annotated[list[int], c_int64 * (DRAW + 1)]
+    legal: Annotated[list[int], c_int64 * MOST_KINDS_OF_ACTION]
 
 
 @record
@@ -65,15 +65,6 @@ class Games(Structure):
 
 
 @inline
-def _deal(slot: Slot) -> None:
-    deck, hand = Deck(), slot.hand
-    shuffle_deck(deck, slot.key, hand.number)
-    hand.stock = deck.cards
-    seed_hand(hand, slot.key)
-    state_machine.deal(hand, hand.dealer)
-
-
-@inline
 def _start(games: Games, slot: Slot, status: Status) -> None:
     hand, rng = slot.hand, Stream()
     slot.key = random_streams.board_key(games.seed, slot.board)
@@ -89,30 +80,29 @@ def _start(games: Games, slot: Slot, status: Status) -> None:
         status.seat = seat if player == LEARNER else status.seat
     hand.number = hand.forfeits = slot.seating.told = 0
     status.decisions = status.points_won = status.points_conceded = status.winners = 0
-    hand.dealer = first_dealer(slot.key, hand.rules.players)
-    _deal(slot)
+    deal_from_seed(hand, slot.key, first_dealer(slot.key, hand.rules.players))
 
 
 @inline
-def _is_legal(status: Status, action: int) -> bool:
-    return 0 <= action < ACTION_COUNT and status.legal[action // 52] & card_at(action % 52) != 0
+def _is_legal(hand: Hand, status: Status, action: int) -> bool:
+    return 0 <= action < seam.action_count(hand) and status.legal[action // 52] & card_at(action % 52) != 0
 
 
 @inline
 def _act(slot: Slot, status: Status, action: int) -> int:
     status.points_won = status.points_conceded = 0
     status.decisions += 1
-    if _is_legal(status, action) and not state_machine.apply(slot.hand, move_for(slot.hand, action)):
+    if _is_legal(slot.hand, status, action) and not seam.play_action(slot.hand, action):
         return PLAYING
     slot.hand.forfeits = 1 << status.seat
-    status.winners, status.points_conceded = state_machine.leaders(slot.hand, 1 << status.seat), slot.hand.rules.target
+    status.winners, status.points_conceded = leaders(slot.hand, 1 << status.seat), slot.hand.rules.target
     return ENDED
 
 
 @inline
 def _play(slot: Slot, status: Status) -> int:
     hand = slot.hand
-    reason = play_hand(hand, slot.seating)
+    reason = seam.play_hand(hand, slot.seating)
     if reason:
         return DECIDING if reason == ASKING and hand.seat == status.seat else NEEDS_MOVE
     return NEEDS_TELLING if slot.by_python else CLOSING_HAND
@@ -125,12 +115,11 @@ def _close_hand(games: Games, slot: Slot, status: Status) -> int:
         status.points_won += hand.now.points
     elif hand.winner != NOBODY:
         status.points_conceded += hand.now.points
-    if not state_machine.game_over(hand):
+    if not game_over(hand):
         hand.number += 1
-        hand.dealer = state_machine.next_seat(hand, hand.dealer)
-        _deal(slot)
+        deal_from_seed(hand, slot.key, seam.next_dealer(hand))
         return PLAYING
-    status.winners = state_machine.leaders(hand, 0)
+    status.winners = leaders(hand, 0)
     # A game that ends before the learner's first move cannot be an episode.
     return ENDED if status.decisions else _move_on(games, slot)
 
@@ -158,12 +147,12 @@ def _advance(games: Games, number: int) -> int:
     if stage >= NEEDS_MOVE:
         return 1
     slot.hand.seat = status.seat
-    write_observation(slot.hand, games.observations + number * OBSERVATION_SIZE)
-    fill_legal(slot.hand, status.legal)
+    write_observation(slot.hand, games.observations + number * observation_size(slot.hand))
+    seam.fill_legal(slot.hand, status.legal)
     if stage == ENDED:  # One action is allowed, and ignored, so that a policy never has to choose from none.
-        for kind in range(DRAW + 1):
-            status.legal[kind] = kind == DRAW
-    write_mask(status.legal, games.masks + number * ACTION_COUNT)
+        for kind in range(MOST_KINDS_OF_ACTION):
+            status.legal[kind] = kind == seam.action_count(slot.hand) // 52
+    write_mask(slot.hand, status.legal, games.masks + number * seam.action_count(slot.hand))
     return 0
 
 
@@ -172,7 +161,7 @@ def step_games(games: Games, first: int, stop: int) -> int:
     """Returns how many wait for Python. If an action is refused, none moves, and it returns -1 - its place."""
     for number in range(first, first if games.forfeiting else stop):
         status = games.statuses[number]
-        if status.stage == DECIDING and not _is_legal(status, games.actions[number]):
+        if status.stage == DECIDING and not _is_legal(slot_at(games.slots).hand, status, games.actions[number]):
             return -1 - number
     waiting = 0
     for number in range(first, stop):

@@ -63,3 +63,9 @@ def highest_card(cards: int) -> int:
 @inline
 def lowest_card(cards: int) -> int:
     return first_card(cards & ACES << lowest_bit(ranks_of(cards)))
+
+
+@inline
+def card_at(index: int) -> int:
+    """The card with this `Card.index`."""
+    return 1 << index + 3 * (index // 13)

@@ -6,12 +6,11 @@ The cards sit where they do in a mask. The bits between the suits hold the rest:
 
 from operator import index
 
-from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names, parse_card_or_none, parse_cards, words_of
+from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names
 from rummysim.engine.masks import DECK, SUIT, ranks_of
-from rummysim.engine.memo import MOST_ENTRIES, Memo
+from rummysim.engine.memo import Memo
 from rummysim.engine.slot_properties import Stored, stored_properties
 from rummysim.engine.state import MOST_MELDS
-from rummysim.errors import InputError, quoted
 from rummysim.native.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
@@ -47,6 +46,22 @@ def seat_of(move: int) -> int:
 @inline
 def meld_of(move: int) -> int:
     return move >> 45 & 7 | (move >> 61 & 3) << 3
+
+
+@inline
+def is_draw(move: int) -> bool:
+    return kind_of(move) <= DRAW_DISCARD
+
+
+@inline
+def goes_on_pile(move: int) -> bool:
+    return kind_of(move) == DISCARD
+
+
+@inline
+def ends_turn(move: int) -> bool:
+    """Whether another seat is to move next, unless the hand is over."""
+    return kind_of(move) == DISCARD
 
 
 @inline
@@ -178,39 +193,3 @@ TEXTS = Memo(move_text)
 def text_with_card(move: int) -> str:
     """As `move_text`, but a draw from the stock names its card, if it has one."""
     return " ".join([move_text(move), *card_names(move & DECK)]) if kind_of(move) == DRAW_STOCK else move_text(move)
-
-
-def parse_move(text: object, *, drawn_cards: bool = False) -> int:
-    """With `drawn_cards`, a draw may name its card."""
-    words = words_of(text.lower().replace("-", " ").replace("_", " ")) if isinstance(text, str) else []
-    if words[:2] == ["lay", "off"]:
-        words[:2] = ["layoff"]
-    match words:
-        case ["draw", "stock"]:
-            return STOCK._code
-        case ["draw", "discard"]:
-            return PILE._code
-        case ["draw", "stock" | "discard" as source, card] if drawn_cards:
-            return encode(DRAW_STOCK if source == "stock" else DRAW_DISCARD, parse_card_or_none(card))
-        case ["meld", *cards] if cards:
-            return encode(MELD, sum(parse_cards(cards)))
-        case ["layoff", card, number] if number.isdecimal() and len(number) < 9 and "-" not in str(text)[4:]:
-            return layoff(Card(card), int(number))._code
-        case ["discard", card]:
-            return encode(DISCARD, Card(card)._mask)
-    raise InputError(
-        f"{quoted(text)} is not a move. Write draw stock, draw discard, meld 3s 4s 5s, layoff 6s 0 or discard Kd."
-    )
-
-
-class Parsed(dict[str, int]):
-    """Moves by their text. Logs say the same few things over and over."""
-
-    def __init__(self, *, drawn_cards: bool = False) -> None:
-        self._drawn_cards = drawn_cards
-
-    def __missing__(self, text: str) -> int:
-        move = parse_move(text, drawn_cards=self._drawn_cards)
-        if len(self) < MOST_ENTRIES and len(text) < 64:
-            self[text] = move
-        return move

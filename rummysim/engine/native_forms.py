@@ -6,10 +6,12 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from rummysim.engine import decisions, game_loop, hand_loop, native_cards, state_machine, toolkit, worlds
+from rummysim.engine import decisions, game_loop, native_cards, seam, toolkit, worlds
 from rummysim.engine.cards import Card, Cards, as_cards
+from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import load_engine
 from rummysim.engine.masks import ACES
+from rummysim.engine.rules import FIRST_GAME, GAMES
 from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
 from rummysim.native import decorators, extension
@@ -68,12 +70,20 @@ def list_natives() -> Iterator[Native]:
         (toolkit.is_meld, "bool", toolkit.is_meld_flag),
     ):
         yield Native(tool, ["view", "either"], gives, kernel)
+    yield _bare(decisions.begin_decision)
+    yield _bare(worlds.disguise)
+
+
+def _bare(kernel: Callable[..., int], releases_gil: bool = False) -> Native:
+    takes = ["int" if kind is int else kind for kind in decorators.argument_types(kernel)]
+    return Native(kernel, takes, "int", kernel, releases_gil=releases_gil)
+
+
+def _natives_of(game: GameType) -> Iterator[Native]:
+    yield from map(_bare, (decisions.end_decision.of(game.name), game.functions[seam.apply], game.functions[seam.lay]))
     # The loops call compiled strategies, which may take long.
-    loops = game_loop.advance, worlds.finish_greedily
-    steps = decisions.begin_decision, decisions.end_decision, worlds.disguise, state_machine.apply, hand_loop.lay
-    for bare in (*loops, *steps):
-        takes = ["int" if kind is int else kind for kind in decorators.argument_types(bare)]
-        yield Native(bare, takes, "int", bare, releases_gil=bare in loops)
+    for loop in (game_loop.advance.of(game.name), game.functions[seam.finish]):
+        yield _bare(loop, releases_gil=True)
 
 
 def _trial(native: Native, function: Callable[..., Any]) -> str:
@@ -87,13 +97,17 @@ def _trial(native: Native, function: Callable[..., Any]) -> str:
 
 
 @functools.cache
-def _install() -> bool:
+def _install(game: GameType | None = None) -> bool:
+    """Without a game, those that all share."""
     if not extension.is_supported():
         return False
-    load_engine()
-    natives = list(list_natives())
+    load_engine(game.name if game else FIRST_GAME)
+    natives, first = (
+        list(_natives_of(game) if game else list_natives()),
+        100 * (list(GAMES).index(game.name) + 1) if game else 0,
+    )
     try:
-        builtins = extension.make_builtins(natives, native_cards.kinds(), native_cards.OBJECTS)
+        builtins = extension.make_builtins(natives, native_cards.kinds(), native_cards.OBJECTS, first)
         for native, builtin in zip(natives, builtins, strict=True):
             if _trial(native, builtin) != _trial(native, native.python):
                 raise RuntimeError(f"the native form of {native.python.__qualname__} differs from Python's")
@@ -108,7 +122,7 @@ def _install() -> bool:
     return True
 
 
-def install_native_forms() -> bool:
+def install_native_forms(game: GameType) -> bool:
     """Returns whether they are in place. Where they are not, the Python forms do the same more slowly."""
     with _lock:
-        return _install()
+        return _install() and _install(game)

@@ -1,26 +1,26 @@
 """What brings a learned policy back as a bot: the environments' observation and mask, and the move of an action."""
 
 import ctypes
+from collections.abc import Callable
 from operator import index
 from typing import Any
 
-from rummysim.engine import arrays
-from rummysim.engine.actions import ACTION_COUNT, DRAW, THROW, card_at, move_for
+from rummysim.engine import arrays, seam
 from rummysim.engine.cards import Card, as_card
-from rummysim.engine.moves import NOTHING, Move, as_move
-from rummysim.engine.observations import OBSERVATION_SIZE
-from rummysim.engine.state import LAYING
-from rummysim.engine.state_machine import fault_of
+from rummysim.engine.game_type import game_of
+from rummysim.engine.masks import DECK, card_at
+from rummysim.engine.moves import DISCARD, NOTHING, Move, as_move, kind_of
+from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import View
 
 
-def _filled(fill: Any, view: View, size: int) -> Any:
+def _filled(fill: Any, view: View, size_of: Callable[[Hand], int]) -> Any:
     import numpy as np
 
     if not isinstance(view, View):
         raise TypeError(f"a view is needed, such as game.view, and not {type(view).__name__}")
-    memory = bytearray(size)
-    fill(view._state, ctypes.addressof(ctypes.c_char.from_buffer(memory)))
+    memory = bytearray(size_of(view._state))
+    fill.of(game_of(view._state).name)(view._state, ctypes.addressof(ctypes.c_char.from_buffer(memory)))
     return np.frombuffer(memory, np.int8)
 
 
@@ -30,7 +30,7 @@ def observe(view: View) -> Any:
     >>> observe(view).shape, int(observe(view)[:52].sum()) == len(view.hand)
     ((1024,), True)
     """
-    return _filled(arrays.fill_observation, view, OBSERVATION_SIZE)
+    return _filled(arrays.fill_observation, view, arrays.observation_size)
 
 
 def action_mask(view: View) -> Any:
@@ -39,7 +39,13 @@ def action_mask(view: View) -> Any:
     >>> action_mask(view).nonzero()[0].tolist()
     [312, 313]
     """
-    return _filled(arrays.fill_mask, view, ACTION_COUNT)
+    return _filled(arrays.fill_mask, view, seam.action_count)
+
+
+def is_legal_action(hand: Hand, action: int) -> bool:
+    legal = [0] * arrays.MOST_KINDS_OF_ACTION
+    seam.fill_legal(hand, legal)
+    return 0 <= action < seam.action_count(hand) and legal[action // 52] & card_at(action % 52) != 0
 
 
 def move_of(view: View, action: int) -> Move | Card:
@@ -49,9 +55,9 @@ def move_of(view: View, action: int) -> Move | Card:
     draw stock
     """
     action, hand = index(action), view._state
-    is_lay = THROW < action // 52 < DRAW
-    if not 0 <= action < ACTION_COUNT or fault_of(hand, move_for(hand, action)) or (is_lay and hand.phase != LAYING):
+    if not is_legal_action(hand, action):
         raise ValueError("that action is not legal here: choose one that action_mask(view) allows")
-    if action // 52 != THROW:
-        return as_move(move_for(hand, action))
-    return NOTHING if hand.phase == LAYING else as_card(card_at(action))
+    move = seam.answer_for(hand, action)
+    if kind_of(move) != DISCARD:
+        return as_move(move)
+    return NOTHING if hand.phase == LAYING else as_card(move & DECK)

@@ -3,12 +3,14 @@
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8
 from typing import Annotated
 
-from rummysim.engine import random_streams, state_machine
-from rummysim.engine.game_loop import Deck, Schedule, seed_hand, shuffle_deck, tally_hand
+from rummysim.engine import random_streams, seam
+from rummysim.engine.counters import MOST_ENDING_FACTS
+from rummysim.engine.game_loop import Schedule, deal_from_seed, seed_hand, tally_hand
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, kind_of
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, history_length, words_at
+from rummysim.engine.steps import needs_restock, restock
 from rummysim.engine.view import known_to_mover
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes, lowest_bit
@@ -45,7 +47,6 @@ class HandRow(Structure):
     over: int
     winner: int
     points: int
-    rummy: int
     stalemate: int
     turns: int
     restocks: int
@@ -53,6 +54,7 @@ class HandRow(Structure):
     dealt: PerSeat
     left: PerSeat
     scores: PerSeat
+    ending: Annotated[list[int], c_int64 * MOST_ENDING_FACTS]
 
 
 @record
@@ -112,14 +114,13 @@ def _deal(replay: Replay, script: Script) -> None:
         for seat in range(MOST_SEATS):
             hand.scores[seat], play.seated[seat] = 0, script.entrants[seat]
     hand.number = replay.number
+    dealer = seam.next_dealer(hand) if hand.number else hand.dealer
     if script.first_card == SEEDED:
-        deck = Deck()
-        shuffle_deck(deck, play.key, hand.number)
-        hand.stock = deck.cards
+        deal_from_seed(hand, play.key, dealer)
     else:
         _take_cards(replay, hand, 52)
-    seed_hand(hand, play.key)
-    state_machine.deal(hand, state_machine.next_seat(hand, hand.dealer) if hand.number else hand.dealer)
+        seed_hand(hand, play.key)
+        seam.deal(hand, dealer)
 
 
 @inline
@@ -135,9 +136,9 @@ def _play_hand(replay: Replay, script: Script) -> bool:
     while hand.phase != OVER and replay.next_move < script.move_stop:
         move, row = replay.moves[replay.next_move], replay.move_rows[replay.move_count] if replay.move_room else unused
         _note_position(row, hand)
-        if script.first_card != SEEDED and state_machine.needs_restock(hand, move) and state_machine.restock(hand):
+        if script.first_card != SEEDED and needs_restock(hand, move) and restock(hand):
             _take_cards(replay, hand, hand.stock_size)
-        if state_machine.apply(hand, move):
+        if seam.apply(hand, move):
             return False
         move = hand.history[hand.now.move_count - 1]
         if kind_of(move) <= DRAW_DISCARD:
@@ -151,7 +152,8 @@ def _play_hand(replay: Replay, script: Script) -> bool:
 @inline
 def _note_result(row: HandRow, hand: Hand) -> None:
     row.number, row.dealer, row.upcard, row.over = hand.number, hand.dealer, hand.upcard, hand.phase == OVER
-    row.winner, row.points, row.rummy, row.stalemate = hand.winner, hand.now.points, hand.now.rummy, hand.now.stalemate
+    row.winner, row.points, row.stalemate = hand.winner, hand.now.points, hand.now.stalemate
+    seam.note_ending(hand, row.ending)
     row.turns, row.restocks = hand.now.turn, hand.now.restocks
     for seat in range(MOST_SEATS):
         row.left[seat], row.scores[seat] = hand.now.hands[seat], hand.scores[seat]

@@ -11,6 +11,17 @@ from rummysim.values import Range, canonical, unique_keys
 LONGEST_HAND = 10_000
 
 
+@dataclass(frozen=True)
+class Limits:
+    title: str
+    players: tuple[int, ...]
+
+
+# Each has a folder of its name beside this file. The order is part of no format.
+GAMES = {"basic": Limits("Basic Rummy", (2, 3, 4))}
+FIRST_GAME = "basic"
+
+
 def _rule(default: Any, about: str, *allowed: Any, **questions: tuple[str, ...]) -> Any:
     """`allowed` is a range or a list of words. Compiled code has no words, so such a rule answers `questions`."""
     if isinstance(default, bool):
@@ -45,6 +56,10 @@ class Rules:
     )
     max_turns: int = _rule(200, "Turns, of all players together, until a stalemate", 1, LONGEST_HAND)
     max_hands: int = _rule(500, "Hands after which the highest score wins", 1, 100_000)
+
+    @property
+    def game(self) -> str:
+        return FIRST_GAME
 
     def cards_dealt(self, players: int) -> int:
         if not 2 <= players <= 4:

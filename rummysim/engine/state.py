@@ -4,12 +4,14 @@ from ctypes import Structure, c_int64, c_uint8
 from typing import TYPE_CHECKING, Annotated
 
 from rummysim.engine.masks import ACES
-from rummysim.engine.rules import LONGEST_HAND, Rules
+from rummysim.engine.rules import GAMES, LONGEST_HAND, Rules
 from rummysim.native.decorators import converter, inline, record
 
 MOST_SEATS = 4
 MOST_MELDS = 17
 NOBODY = -1
+# A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
+MOST_MOVES = 256
 
 # Phases. The rules know no border between laying and discarding: a strategy crosses it by laying no more.
 DRAWING, LAYING, DISCARDING, OVER = range(4)
@@ -28,6 +30,7 @@ def history_length(turns: int) -> int:
 class HouseRules(Structure):
     """It also has a field for each of `Rules.as_numbers`."""
 
+    game: int  # Its place in GAMES.
     players: int
     high_aces: int  # The mask of the aces if Q-K-A is a run, else 0.
     round_aces: int  # The same for K-A-2.
@@ -41,7 +44,9 @@ record(HouseRules, more=Rules().as_numbers(2))
 
 def house_rules(rules: Rules, players: int) -> HouseRules:
     numbers = rules.as_numbers(players)
-    return HouseRules(players, ACES * numbers["ace_high"], ACES * numbers["ace_around"], **numbers)
+    return HouseRules(
+        list(GAMES).index(rules.game), players, ACES * numbers["ace_high"], ACES * numbers["ace_around"], **numbers
+    )
 
 
 @record
@@ -75,7 +80,7 @@ class Layout(Structure):
     first_lay: PerSeat  # The turn, counted from 1, or 0 before it.
     opened: int  # A bit for each seat that has laid a meld of its own.
     melds_this_turn: int
-    just_taken: int
+    barred: int  # What may not be discarded, unless the hand holds nothing else.
     meld_count: int
     on_table: int
     run_ends: int  # The cards that would extend a run on the table.
@@ -113,6 +118,12 @@ class Hand(Structure):
     rng: Annotated[list[Stream], Stream * MOST_SEATS]
     greedy: Seat  # Plays out imagined worlds.
     history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
+
+
+@record
+class MoveList(Structure):
+    count: int
+    moves: Annotated[list[int], c_int64 * MOST_MOVES]
 
 
 @record

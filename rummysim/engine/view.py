@@ -10,7 +10,7 @@ from rummysim.engine.moves import Move, as_move, as_seen_by
 from rummysim.engine.rules import Rules
 from rummysim.engine.solver import may_lay_off, may_meld
 from rummysim.engine.state import OVER, Hand, HouseRules
-from rummysim.engine.state_machine import allowed_discards, next_seat
+from rummysim.engine.steps import allowed_discards, next_seat
 from rummysim.native.decorators import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
 from rummysim.native.instructions import count_bits
 

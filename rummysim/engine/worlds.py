@@ -3,12 +3,12 @@
 from ctypes import Structure, addressof, c_char, c_uint16, memmove, string_at
 from typing import Annotated
 
-from rummysim.engine import hand_loop, random_streams, state_machine
+from rummysim.engine import random_streams, seam
 from rummysim.engine.cards import Card
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
-from rummysim.engine.state import DRAWING, LAYING, MOST_SEATS, OVER, Hand, HouseRules, Stack, Stream, history_length
+from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, HouseRules, Stack, Stream, history_length
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.decorators import converter, inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
@@ -155,14 +155,6 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
     return 0
 
 
-@kernel
-def finish_greedily(world: Hand) -> int:
-    seating = hand_loop.Seating()
-    for seat in range(MOST_SEATS):
-        seating.seats[seat] = world.greedy
-    return hand_loop.play_hand(world, seating)
-
-
 class World(OfHand):
     """An imagined copy of the hand, for a strategy to play on. It starts at the decision being made."""
 
@@ -186,7 +178,7 @@ class World(OfHand):
     @property
     def can_lay(self) -> bool:
         """Whether the mover has drawn and holds something to lay."""
-        return self._state.phase == LAYING and hand_loop.could_lay(self._state)
+        return seam.can_lay(self._state) != 0
 
     @property
     def winner(self) -> int:
@@ -200,24 +192,27 @@ class World(OfHand):
 
     def draw(self, source: Move) -> None:
         """Draws STOCK or PILE for the mover."""
-        if kind_of(source._code) > DRAW_DISCARD or state_machine.apply(self._state, source._code):
+        if kind_of(source._code) > DRAW_DISCARD or seam.choose(self._state, source._code):
             raise ValueError("that draw is not legal in this world")
+        seam.play_forced(self._state)
 
     def lay(self, choice: Move) -> None:
         """Makes a move that `lay` could return."""
-        if hand_loop.lay(self._state, choice._code):
+        if seam.lay(self._state, choice._code):
             raise ValueError("that lay is not legal in this world")
+        seam.play_forced(self._state)
 
     def discard(self, card: Card) -> None:
         """Discards, which ends the mover's turn."""
-        if state_machine.apply(self._state, encode(DISCARD, card._mask)):
+        if seam.choose(self._state, encode(DISCARD, card._mask)):
             raise ValueError(
                 "that discard is not legal in this world: it needs a draw first, and a card of view.allowed"
             )
+        seam.play_forced(self._state)
 
     def finish(self) -> None:
         """Lets greedy play the hand out in every seat, from any point."""
-        finish_greedily(self._state)
+        seam.finish(self._state)
 
 
 _as_world = converter(World)

@@ -2,17 +2,17 @@
 
 import operator
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
-from rummysim.engine import state_machine
-from rummysim.engine.actions import ACTION_COUNT, move_for
+from rummysim.engine import seam
 from rummysim.engine.describe import as_text, describe
 from rummysim.engine.policy_tools import action_mask, observe
 from rummysim.engine.state import NOBODY
+from rummysim.engine.steps import leaders
 from rummysim.engine.view import as_view
 from rummysim.env import spaces
 from rummysim.errors import InputError, quoted, suggestion
@@ -22,20 +22,19 @@ from rummysim.values import Range
 
 
 class _RummyEnv(AECEnv):  # type: ignore[misc]
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": spaces.NAME,
-        "render_modes": ["ansi", "human"],
-        "is_parallelizable": False,
-    }
-
     def __init__(self, referee: Referee, settings: spaces.Settings, render_mode: str | None) -> None:
         super().__init__()
         self._referee, self._settings, self.render_mode = referee, settings, render_mode
+        self.metadata = {
+            "name": spaces.name_of(referee.game),
+            "render_modes": ["ansi", "human"],
+            "is_parallelizable": False,
+        }
         self._seed: int | None = None
         self._board = 0
         self.possible_agents = [f"player_{seat}" for seat in range(referee.players)]
-        self.observation_spaces = {agent: spaces.observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: spaces.action_space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: spaces.observation_space(referee.game) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.action_space(referee.game) for agent in self.possible_agents}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -68,7 +67,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         hand = self._referee.hand
         mover, hand.seat = hand.seat, self.possible_agents.index(agent)
         moving, view = mover == hand.seat and not self._over, as_view(hand)
-        found = observe(view), action_mask(view) if moving else np.zeros(ACTION_COUNT, np.int8)
+        found = observe(view), action_mask(view) if moving else np.zeros(len(self._referee.game.actions), np.int8)
         hand.seat = mover
         return {"observation": found[0], "action_mask": found[1]}
 
@@ -80,10 +79,10 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         hand = self._referee.hand
         with suppress(TypeError):
             action = operator.index(action)
-            if 0 <= action < ACTION_COUNT and action_mask(as_view(hand))[action]:
-                return not self._referee.play(move_for(hand, action))
+            if 0 <= action < len(mask := action_mask(as_view(hand))) and mask[action]:
+                return not seam.play_action(hand, action)
         if not self._settings.forfeiting:
-            raise spaces.refusal(action, f" for {self.agent_selection}")
+            raise spaces.refusal(self._referee.game, action, f" for {self.agent_selection}")
         return False
 
     def step(self, action: Any) -> None:
@@ -101,7 +100,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         elif referee.hand_over and hand.winner != NOBODY:
             won[hand.winner], conceded[seats != hand.winner] = hand.now.points, hand.now.points
         self._over = bool(forfeited) or referee.game_over
-        rewards = self._settings.rewards(seats, state_machine.leaders(hand, forfeited) * self._over, won, conceded)
+        rewards = self._settings.rewards(seats, leaders(hand, forfeited) * self._over, won, conceded)
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))
         self._accumulate_rewards()

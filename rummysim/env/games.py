@@ -10,9 +10,8 @@ import numpy as np
 from rummysim.bots.machine_code import SeatMemory, greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import learner_loop as loop
-from rummysim.engine.actions import ACTION_COUNT
+from rummysim.engine.arrays import observation_size
 from rummysim.engine.learner_loop import Games, Slot, Status, slot_at, step_games
-from rummysim.engine.observations import OBSERVATION_SIZE
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand, Seat, house_rules
 from rummysim.engine.worlds import bytes_needed
@@ -32,7 +31,8 @@ class LearnersGames:
     def __init__(self, count: int, rules: Rules, worker: Worker, forfeiting: bool) -> None:
         self._rules, self._worker = rules, worker
         self._bots = [worker.bot(entrant) for entrant in range(len(worker.job.plan.strategies))]
-        house = house_rules(rules, len(self._bots) + 1)
+        house, self._game = house_rules(rules, len(self._bots) + 1), worker.job.plan.game
+        self._step_games, self._observation_size = step_games.of(rules.game), observation_size(Hand(rules=house))
         size = Slot.hand.offset + bytes_needed(Hand(rules=house))
         self._slots, self.statuses = np.zeros((count, size // 8), np.int64), np.zeros(count, np.dtype(Status))
         self._actions = np.zeros(count, np.int64)
@@ -45,7 +45,7 @@ class LearnersGames:
         memories = [self._seat_opponent(player) for player in range(1, len(self._bots) + 1)]
         for number in range(count):
             slot = self._slot(number)
-            slot.hand.rules, slot.hand.greedy = house, greedy_seat()
+            slot.hand.rules, slot.hand.greedy = house, greedy_seat(self._game)
             slot.memories[1 : len(memories) + 1] = [addresses[number] for addresses in memories]
         self._players: dict[int, dict[int, Player]] = {}  # By game and seat, where Python has taken over.
         # To take over from a bot that remembers, Python has to play the game again from its start.
@@ -74,8 +74,8 @@ class LearnersGames:
         """Learners keep observations, so none is ever written again."""
         count = self._games.count
         self.observations, self.masks = (
-            np.empty((count, OBSERVATION_SIZE), np.int8),
-            np.empty((count, ACTION_COUNT), np.int8),
+            np.empty((count, self._observation_size), np.int8),
+            np.empty((count, len(self._game.actions)), np.int8),
         )
         self._games.observations, self._games.masks = self.observations.ctypes.data, self.masks.ctypes.data
 
@@ -96,10 +96,10 @@ class LearnersGames:
         before = self.observations, self.masks
         self._actions[:] = actions
         self._new_arrays()
-        waiting = step_games(self._games, 0, self._games.count)
+        waiting = self._step_games(self._games, 0, self._games.count)
         if waiting < 0:
             self.observations, self.masks = before
-            raise refusal(int(self._actions[-1 - waiting]), f" in environment {-1 - waiting}")
+            raise refusal(self._game, int(self._actions[-1 - waiting]), f" in environment {-1 - waiting}")
         if (past := self._past_actions) is not None:
             past.append(self._actions.astype(np.int16))
             if len(past) % _STEPS_BETWEEN_TRIMS == 0:
@@ -109,7 +109,7 @@ class LearnersGames:
             self._serve(number)
 
     def _step_one(self, number: int) -> None:
-        if step_games(self._games, number, number + 1):
+        if self._step_games(self._games, number, number + 1):
             self._serve(number)
 
     def _serve(self, number: int) -> None:
@@ -124,7 +124,7 @@ class LearnersGames:
                 with blaming(self._label(slot, seat), hand):
                     tell_hand_ended(players[seat], hand, seat) if telling else players[seat].move(hand)
             stages[number] = loop.CLOSING_HAND if telling else loop.PLAYING
-            step_games(self._games, number, number + 1)
+            self._step_games(self._games, number, number + 1)
 
     def _label(self, slot: Slot, seat: int) -> str:
         return self._worker.job.plan.strategies[slot.players[seat] - 1].label

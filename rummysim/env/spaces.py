@@ -5,33 +5,33 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from rummysim.engine import observations
-from rummysim.engine.actions import ACTION_COUNT
-from rummysim.engine.cards import CARD_NAMES
-from rummysim.engine.observations import HIGHEST, NUMBERS, OBSERVATION_SIZE, PLANES
+from rummysim.engine.arrays import HIGHEST
+from rummysim.engine.arrays import VERSION as VERSION
+from rummysim.engine.game_type import GameType, game_type
 from rummysim.errors import InputError, quoted
 from rummysim.values import Range
 
-VERSION = observations.VERSION
-NAME = f"rummy_v{VERSION}"
-_KINDS = (
-    *("discard {}", "meld the run of three from {}", "meld the set of three without {}"),
-    *("lay off {} on a set", "lay off {} above a run", "lay off {} below a run"),
-)
-ACTIONS = (*(kind.format(card) for kind in _KINDS for card in CARD_NAMES.values()), "draw stock", "draw discard")
-OBSERVATION: dict[str, slice | int] = {name: slice(52 * n, 52 * n + 52) for n, name in enumerate(PLANES)}
-OBSERVATION |= {name: 52 * len(PLANES) + n for n, name in enumerate(NUMBERS)}
+
+def name_of(game: GameType) -> str:
+    return f"{game.environment}_v{VERSION}"
 
 
-def observation_space() -> spaces.Dict:
-    highest = np.full(OBSERVATION_SIZE, HIGHEST, np.int8)
-    highest[: 52 * len(PLANES)] = 1
-    mask = spaces.Box(0, 1, (ACTION_COUNT,), np.int8)
+def observation_parts(game: GameType) -> dict[str, slice | int]:
+    planes = {name: slice(52 * n, 52 * n + 52) for n, name in enumerate(game.planes)}
+    return {**planes, **{name: 52 * len(planes) + n for n, name in enumerate(game.numbers)}}
+
+
+ACTIONS, OBSERVATION = game_type().actions, observation_parts(game_type())
+
+
+def observation_space(game: GameType) -> spaces.Dict:
+    highest = np.array([1] * 52 * len(game.planes) + [HIGHEST] * len(game.numbers), np.int8)
+    mask = spaces.Box(0, 1, (len(game.actions),), np.int8)
     return spaces.Dict(observation=spaces.Box(0 * highest, highest, dtype=np.int8), action_mask=mask)
 
 
-def action_space() -> "spaces.Discrete[np.int64]":
-    return spaces.Discrete(ACTION_COUNT)
+def action_space(game: GameType) -> "spaces.Discrete[np.int64]":
+    return spaces.Discrete(len(game.actions))
 
 
 class Settings:
@@ -52,9 +52,9 @@ class Settings:
         return (share * self._players - (winners != 0)) / others
 
 
-def refusal(action: object, where: str = "") -> InputError:
-    known = isinstance(action, int) and 0 <= action < ACTION_COUNT
-    what = f"{action} ({ACTIONS[action]})" if known and isinstance(action, int) else quoted(action)
+def refusal(game: GameType, action: object, where: str = "") -> InputError:
+    known = isinstance(action, int) and 0 <= action < len(game.actions)
+    what = f"{action} ({game.actions[action]})" if known and isinstance(action, int) else quoted(action)
     return InputError(
         f"Action {what} is not legal{where}. Choose one that `action_mask` allows, "
         'or pass on_error="forfeit" to let such an action lose the game.'

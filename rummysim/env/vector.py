@@ -24,9 +24,13 @@ _FOR_REWARDS = ("seat", "winners", "points_won", "points_conceded")
 
 class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
     def __init__(self, count: int, rules: Rules, opponents: Worker, settings: spaces.Settings) -> None:
-        self.metadata = {"name": spaces.NAME, "autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+        game = opponents.job.plan.game
+        self.metadata = {"name": spaces.name_of(game), "autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self.num_envs, self._settings, self._started = count, settings, False
-        self.single_observation_space, self.single_action_space = spaces.observation_space(), spaces.action_space()
+        self.single_observation_space, self.single_action_space = (
+            spaces.observation_space(game),
+            spaces.action_space(game),
+        )
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
         self._games = LearnersGames(count, rules, opponents, settings.forfeiting)

@@ -24,6 +24,7 @@ RECORDS: list[type[ctypes.Structure]] = []
 WRAPPERS: list[type["Wrapper"]] = []
 CONVERTERS: dict[Callable[..., Any], type] = {}
 KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}
+LATE_BOUND: list[Callable[..., Any]] = []
 # By what Python runs instead: a plain function, or a property.
 PLAIN_FORMS: dict[Any, Any] = {}
 
@@ -106,41 +107,44 @@ def replace(function: Any, faster: Callable[..., Any]) -> None:
     function.__closure__[0].cell_contents = faster
 
 
-def kernel_symbol(function: Callable[..., Any]) -> str:
-    return f"rummysim_{function.__name__}"
+def kernel_symbol(kernel: Any) -> str:
+    return str(kernel.symbol)
 
 
-def kernel_marker(address_of: Callable[[str], int]) -> Callable[[F], F]:
-    """Makes the mark for functions that are compiled once and called by name, from Python too.
+def as_kernel(body: F, symbol: str, address_of: Callable[[str], int]) -> F:
+    """It is compiled once and called by name, from Python too. It takes ints and records, and gives an int."""
 
-    A kernel takes ints and records, and returns an int.
-    """
+    @functools.cache
+    def compiled() -> Callable[..., int]:
+        arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
+        return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(symbol))
 
-    def kernel(body: F) -> F:
-        @functools.cache
-        def compiled() -> Callable[..., int]:
-            arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
-            return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(kernel_symbol(body)))
+    @replaceable
+    @functools.wraps(body)
+    def call(*arguments: Any) -> int:
+        try:
+            return compiled()(*arguments)
+        except ctypes.ArgumentError:
+            for argument, kind in zip(arguments, argument_types(body), strict=False):
+                if kind is int:
+                    operator.index(argument)  # Raises the TypeError that Python has for a float.
+            raise
 
-        @replaceable
-        @functools.wraps(body)
-        def call(*arguments: Any) -> int:
-            try:
-                return compiled()(*arguments)
-            except ctypes.ArgumentError:
-                for argument, kind in zip(arguments, argument_types(body), strict=False):
-                    if kind is int:
-                        operator.index(argument)  # Raises the TypeError that Python has for a float.
-                raise
+    vars(call)["symbol"], KERNELS[call] = symbol, body
+    return typing.cast(F, call)
 
-        KERNELS[call] = body
-        return typing.cast(F, call)
 
-    return kernel
+def late_bound(function: F) -> F:
+    """Compiled code calls this by name. Each compile says which function stands for it, and inlines that."""
+    vars(function)["symbol"] = f"late_{function.__name__}"
+    LATE_BOUND.append(function)
+    return function
 
 
 def argument_types(function: Callable[..., Any]) -> list[Any]:
-    return [hint for name, hint in typing.get_type_hints(function).items() if name != "return"]
+    """Each is `int`, a record, or the ctypes type in an `Annotated`."""
+    hints = typing.get_type_hints(function, include_extras=True)
+    return [getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items() if name != "return"]
 
 
 def record(cls: type[R], more: Iterable[str] = ()) -> type[R]:

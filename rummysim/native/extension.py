@@ -211,14 +211,17 @@ def _builtin(number: int, native: Native) -> Any:
     return maker(ctypes.byref(method), None, None)
 
 
-def make_builtins(natives: Sequence[Native], kinds: str, objects: Mapping[str, object]) -> list[Any]:
-    """Call it once, with the kernels loaded. `kinds` is IR, in which each of the objects is `@py.<name>`."""
+def make_builtins(natives: Sequence[Native], kinds: str, objects: Mapping[str, object], first: int = 0) -> list[Any]:
+    """Call it with the kernels loaded. `kinds` is IR, in which each of the objects is `@py.<name>`.
+
+    The natives are numbered from `first`, and no number may come twice in a process.
+    """
     import llvmlite.binding as llvm
 
     from rummysim.native.assembler import assemble
 
     known: dict[str, object] = {**_BUILTINS, **objects}
-    for number, native in enumerate(natives):
+    for number, native in enumerate(natives, first):
         known[str(number)] = native.python.__get__ if native.owner else current_form(native.python)
         known |= {kind.__name__: kind for kind in native.takes if isinstance(kind, type)}
     _keep(known)
@@ -228,7 +231,7 @@ def make_builtins(natives: Sequence[Native], kinds: str, objects: Mapping[str, o
     for name in re.findall(r"@(\w+)", _API):
         llvm.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
     text = _API + "".join(f"@py.{name} = external global {{i64, ptr}}\n" for name in known) + _HELPERS + kinds
-    text += "".join(_definition(number, native) for number, native in enumerate(natives))
+    text += "".join(_definition(number, native) for number, native in enumerate(natives, first))
     key = f"engine-{object_cache.digest([object_cache.toolchain_digest().encode(), text.encode()])}"
     object_cache.link(key, object_cache.cached(key, lambda: assemble(text)))
-    return [_builtin(number, native) for number, native in enumerate(natives)]
+    return [_builtin(number, native) for number, native in enumerate(natives, first)]

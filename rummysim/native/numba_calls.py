@@ -10,7 +10,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, overload
 
 from rummysim.native import decorators, instructions
-from rummysim.native.numba_structs import POINTER, WORD, RecordType, Reference, register_record
+from rummysim.native.numba_structs import POINTER, WORD, Reference, numba_type_of, register_record
 from rummysim.native.numba_wrappers import INLINE, wrapper_type
 
 _NEVER_ZERO = ir.IntType(1)(1)
@@ -20,7 +20,7 @@ _registered: set[object] = set()
 def type_of_class(cls: Any) -> Any:
     if cls is int:
         return types.int64
-    return wrapper_type(cls) if issubclass(cls, decorators.Wrapper) else RecordType(cls)
+    return wrapper_type(cls) if issubclass(cls, decorators.Wrapper) else numba_type_of(cls)
 
 
 def _define(function: Callable[..., Any], emit: Callable[..., Any], returns: Any = types.int64) -> None:
@@ -97,6 +97,7 @@ def register_marked() -> None:
         (decorators.WRAPPERS, wrapper_type),
         (decorators.CONVERTERS, _register_converter),
         (decorators.KERNELS, _register_kernel),
+        (decorators.LATE_BOUND, _register_kernel),
         (decorators.INLINED, _register_inlined),
     ]
     for marked, register in groups:

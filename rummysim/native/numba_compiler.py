@@ -18,6 +18,8 @@ from rummysim.native.numba_calls import register_marked, type_of_class
 from rummysim.native.numba_structs import WORD
 from rummysim.native.object_cache import target_machine
 
+Bindings = Mapping[Callable[..., Any], Callable[..., Any]]  # By late-bound function, what stands for it.
+
 # Numba keeps addresses of this process in globals named like this. Most are never used, and are optimised away.
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
 
@@ -59,8 +61,38 @@ def _c_entry(symbol: str, compiled: Any) -> str:
     outer = ir.Function(module, ir.FunctionType(WORD, map(context.get_value_type, signature.args)), symbol)
     builder = ir.IRBuilder(outer.append_basic_block())
     status, result = context.call_conv.call_function(builder, inner, signature.return_type, signature.args, outer.args)
+    returns = signature.return_type
+    result = WORD(0) if returns == numba.none else context.cast(builder, result, returns, numba.int64)
     builder.ret(builder.select(status.is_error, WORD(decorators.FAILED), result))
     return str(module)
+
+
+def _link(module: Any, symbol: str, function: Callable[..., Any]) -> None:
+    jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, error_model="numpy")
+    dispatcher = jit(function)
+    dispatcher.compile(tuple(map(type_of_class, decorators.argument_types(function))))
+    (compiled,) = dispatcher.overloads.values()
+    module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
+    module.link_in(llvm.parse_assembly(_c_entry(symbol, compiled)))
+
+
+def _forward(module: Any, symbol: str, kernel: Callable[..., Any]) -> None:
+    context = cpu_target.target_context
+    kinds = [context.get_value_type(type_of_class(kind)) for kind in decorators.argument_types(kernel)]
+    other, shape = context.create_module(symbol), ir.FunctionType(WORD, kinds)
+    outer = ir.Function(other, shape, symbol)
+    builder = ir.IRBuilder(outer.append_basic_block())
+    builder.ret(builder.call(ir.Function(other, shape, decorators.kernel_symbol(kernel)), outer.args))
+    module.link_in(llvm.parse_assembly(str(other)))
+
+
+def _bind(module: Any, bindings: Bindings) -> None:
+    """Defines each late-bound function that the module calls."""
+    wanted = {decorators.kernel_symbol(late): function for late, function in bindings.items()}
+    while missing := [item.name for item in module.functions if item.is_declaration and item.name in wanted]:
+        for symbol in missing:
+            (_forward if wanted[symbol] in decorators.KERNELS else _link)(module, symbol, wanted[symbol])
+            module.get_function(symbol).add_function_attribute("alwaysinline")
 
 
 def _optimise(module: Any, machine: Any) -> None:
@@ -70,18 +102,14 @@ def _optimise(module: Any, machine: Any) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def compile_entries(entries: Mapping[str, Callable[..., Any]]) -> bytes:
+def compile_entries(entries: Mapping[str, Callable[..., Any]], bindings: Bindings) -> bytes:
     """Object code that exports each function under its symbol. Annotations give the types of the arguments."""
     with global_compiler_lock, _stopping_at_ir():
         register_marked()
         module = llvm.parse_assembly(str(cpu_target.target_context.create_module("rummysim")))
         for symbol, function in entries.items():
-            jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, error_model="numpy")
-            dispatcher = jit(function)
-            dispatcher.compile(numba.int64(*map(type_of_class, decorators.argument_types(function))))
-            (compiled,) = dispatcher.overloads.values()
-            module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
-            module.link_in(llvm.parse_assembly(_c_entry(symbol, compiled)))
+            _link(module, symbol, function)
+        _bind(module, bindings)
         for item in [*module.functions, *module.global_variables]:
             if (
                 not item.is_declaration
@@ -94,7 +122,3 @@ def compile_entries(entries: Mapping[str, Callable[..., Any]]) -> bytes:
         if any(variable.name.startswith(_ADDRESSES) for variable in module.global_variables):
             raise RuntimeError("a kernel holds an address of this process, so it cannot be cached")
         return bytes(machine.emit_object(module))
-
-
-def compile_kernels() -> bytes:
-    return compile_entries({decorators.kernel_symbol(body): body for body in decorators.KERNELS.values()})

@@ -26,7 +26,7 @@ class Reference(types.Type):  # type: ignore[misc]
 
     def __init__(self, ctype: Any) -> None:
         self.ctype = ctype
-        super().__init__(f"{type(self).__name__}({ctype.__name__})")
+        super().__init__(f"{type(self).__name__}({ctype.__module__}.{ctype.__name__})")
 
 
 class RecordType(Reference):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummysim.bots.sources import Opened
-from rummysim.engine.game_loop import Row
+from rummysim.engine.counters import Row
 
 Span = tuple[int, int]  # The first game, and the one after the last.
 ROW = np.dtype(Row)

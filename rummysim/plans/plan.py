@@ -18,6 +18,7 @@ from typing import Literal
 
 from rummysim.bots.sources import Source
 from rummysim.engine.game_loop import seatings
+from rummysim.engine.game_type import GameType, game_type
 from rummysim.engine.rules import Rules
 from rummysim.native.object_cache import digest
 from rummysim.values import Setting
@@ -105,6 +106,11 @@ class Plan:
     def offsets(self) -> list[int]:
         """The first game of each table within a round, and last the length of a round."""
         return [0, *itertools.accumulate(table.games for table in self.tables)]
+
+    @property
+    def game(self) -> GameType:
+        """All its variants are of one game."""
+        return game_type(self.variants[0].game)
 
     @property
     def round_games(self) -> int:

@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, words_of
-from rummysim.engine.moves import LAY_OUT, Parsed, encode, parse_move
+from rummysim.engine.game_type import GameType
+from rummysim.engine.moves import LAY_OUT, encode
+from rummysim.engine.parsing import parse_move, parsed
 from rummysim.engine.rules import Rules, preset, rules_from
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.values import Range, unique_keys
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
-_PARSED = {partial: Parsed(drawn_cards=partial) for partial in (False, True)}
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
 _rules_by_text: dict[str, Rules] = {}
 
@@ -67,17 +68,17 @@ def cards_in(names: object, what: str, *, partial: bool = False) -> list[int]:
         raise RecordError(f"in {what}, {error}") from None
 
 
-def parse_moves(texts: list[Any]) -> list[int]:
+def parse_moves(game: GameType, texts: list[Any]) -> list[int]:
     """A draw may name its card."""
-    return [_PARSED[True][text] if isinstance(text, str) else parse_move(text) for text in texts]
+    return [parsed(game, drawn_cards=True)[text] if isinstance(text, str) else parse_move(game, text) for text in texts]
 
 
-def codes_of(texts: list[Any], partial: bool) -> "array[int]":
+def codes_of(game: GameType, texts: list[Any], partial: bool) -> "array[int]":
     """They end at the first text that is no move."""
     with suppress(InputError, TypeError):
-        return array("q", map(_PARSED[partial].__getitem__, texts))
+        return array("q", map(parsed(game, drawn_cards=partial).__getitem__, texts))
     codes = array("q")
     with suppress(InputError):
         for text in texts:
-            codes.append(parse_move(text, drawn_cards=partial))
+            codes.append(parse_move(game, text, drawn_cards=partial))
     return codes + array("q", [_NO_MOVE])

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rummysim.engine import state_machine
 from rummysim.engine.cards import CARD_NAMES, card_names, parse_card, parse_cards
-from rummysim.engine.hand_loop import could_lay
+from rummysim.engine.game_type import game_of, game_type
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
+from rummysim.engine.state import OVER, Hand
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.records.fields import parse_moves
 from rummysim.records.hidden_cards import HiddenCards
@@ -64,7 +63,7 @@ def _replayed(message: Message, shown: Mapping[int, int]) -> Hand:
         raise InputError("'moves' needs 'dealer' and 'upcard' beside it.")
     dealer, deck = message.number("dealer", players - 1), [0] * players * rules.cards_dealt(players)
     moves, hidden = (
-        parse_moves(texts),
+        parse_moves(game_type(rules.game), texts),
         HiddenCards(rules, players, dealer, [*deck, parse_card(message.text("upcard"))], []),
     )
     for move in moves:
@@ -76,7 +75,7 @@ def _replayed(message: Message, shown: Mapping[int, int]) -> Hand:
     referee.deal()
     for text, move in zip(texts, moves, strict=True):
         if fault := referee.play(move):
-            raise RecordError(f"In 'moves', {quoted(text.strip())} is not legal: {state_machine.FAULTS[fault]}.")
+            raise RecordError(f"In 'moves', {quoted(text.strip())} is not legal: {referee.game.faults[fault]}.")
     hand = referee.hand
     for seat, cards in shown.items():
         if cards.bit_count() != (count := hand.now.hands[seat].bit_count()):
@@ -150,7 +149,7 @@ def hand_to_move(message: Message) -> Hand:
     if hand.phase == OVER:
         raise RecordError("After these moves the hand is over, so there is no move to make.")
     _confirm(message, hand)
-    hand.phase = DRAWING if hand.phase == DRAWING else LAYING if could_lay(hand) else DISCARDING
+    game_of(hand).skip_idle_phase(hand)
     return hand
 
 

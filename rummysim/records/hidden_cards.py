@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rummysim.engine.cards import CARD_NAMES, as_cards
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, kind_of
 from rummysim.engine.rules import Rules
 from rummysim.errors import RecordError
 
@@ -106,8 +106,9 @@ class HiddenCards:
         else:
             self.show(seat, cards)
             self._held[seat] &= ~cards
-            if kind == DISCARD:
+            if goes_on_pile(move):
                 self._pile.append(cards)
+            if ends_turn(move):
                 self._seat = (seat + 1) % self._players
 
     @property

@@ -4,11 +4,14 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.machine_code import seat_greedy
 from rummysim.bots.players import Player
-from rummysim.engine import game_loop, hand_loop, random_streams, state_machine
+from rummysim.engine import game_loop, random_streams, seam, steps
+from rummysim.engine.game_type import game_type
+from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, Seat, house_rules
+from rummysim.engine.seating import ASKING, Seating
+from rummysim.engine.state import MOST_SEATS, OVER, Hand, Seat, house_rules
 from rummysim.engine.worlds import copy_hand, packed_hand, small_hand, unpacked_hand
 
 _house_rules = functools.lru_cache(64)(house_rules)
@@ -25,7 +28,7 @@ class Referee:
     ) -> None:
         self.rules, self.players, self._dealer, self._given = rules, players, dealer, cards
         self.hand = small_hand(_house_rules(rules, players))
-        self.deck: list[int] = []
+        self.game, self.deck = game_type(rules.game), list[int]()
         self.start_game(seed, board)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -54,16 +57,16 @@ class Referee:
 
     @property
     def game_over(self) -> bool:
-        return self.hand.number >= 0 and self.hand_over and state_machine.game_over(self.hand)
+        return self.hand.number >= 0 and self.hand_over and steps.game_over(self.hand)
 
     def winner(self, forfeited: int = 0) -> int | None:
-        return state_machine.sole_seat(state_machine.leaders(self.hand, forfeited)) if self.game_over else None
+        return steps.sole_seat(steps.leaders(self.hand, forfeited)) if self.game_over else None
 
     @property
     def next_dealer(self) -> int:
         if self.hand.number < 0:
             return game_loop.first_dealer(self.key, self.players) if self._dealer is None else self._dealer
-        return state_machine.next_seat(self.hand, self.hand.dealer)
+        return seam.next_dealer(self.hand)
 
     def deal(self, deck: Sequence[int] | None = None, dealer: int | None = None) -> None:
         """`deck` holds card masks, top first."""
@@ -76,7 +79,7 @@ class Referee:
         self.deck = list(deck)
         self.stack(deck)
         game_loop.seed_hand(hand, self.key)
-        state_machine.deal(hand, dealer)
+        seam.deal(hand, dealer)
 
     @property
     def stock(self) -> list[int]:
@@ -88,7 +91,7 @@ class Referee:
 
     def restock_for(self, move: int) -> bool:
         """Restocks now if the move is about to, so that the caller can see or set the new stock first."""
-        if not (state_machine.needs_restock(self.hand, move) and state_machine.restock(self.hand)):
+        if not (steps.needs_restock(self.hand, move) and steps.restock(self.hand)):
             return False
         self.stack(self._take_given(self.hand.stock_size))
         return True
@@ -97,10 +100,10 @@ class Referee:
         """Returns the rule broken, or 0."""
         if self._given:
             self.restock_for(move)
-        return state_machine.apply(self.hand, move)
+        return int(self.game.functions[seam.apply](self.hand, move))
 
     def install_greedy_seat(self) -> None:
-        self.hand.greedy = greedy_seat()
+        seat_greedy(self.hand)
 
     def replay(self, moves: Sequence[int], hand_ended: Callable[[], None] | None = None) -> Iterator[int]:
         """Deals as needed, and yields each move just before it is made."""
@@ -111,20 +114,24 @@ class Referee:
                 self.deal()
             yield move
             if fault := self.play(move):
-                raise ValueError(f"a stored move is not legal: {state_machine.FAULTS[fault]}")
+                raise ValueError(f"a stored move is not legal: {self.game.faults[fault]}")
 
 
 def ask(player: Player, hand: Hand) -> None:
     """Has a player make the next decision, which is to lay only if there is something to lay."""
-    if hand_loop.play_hand(hand, hand_loop.Seating()) == hand_loop.ASKING:
+    if seam.play_hand(hand, Seating()) == ASKING:
         player.move(hand)
+
+
+def _has_drawn(hand: Hand, since: int) -> bool:
+    return hand.now.move_count > since and is_draw(hand.history[since])
 
 
 def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
     """The player's draw, or else the rest of its turn, on a copy."""
     copy_hand(trial, hand)
     ask(player, trial)
-    while hand.phase != DRAWING and trial.phase not in (DRAWING, OVER):
+    while trial.seat == hand.seat and trial.phase != OVER and not _has_drawn(trial, hand.now.move_count):
         ask(player, trial)
     hand.rng[hand.seat] = trial.rng[hand.seat]
     player.take_back(hand.now.move_count)

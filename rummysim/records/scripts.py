@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rummysim.engine import replay_loop
 from rummysim.engine.game_loop import Lineup
+from rummysim.engine.game_type import GameType
 from rummysim.engine.replay_loop import HandRow, MoveRow, Replay, Script
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import house_rules
@@ -26,6 +27,7 @@ class DiffersError(Exception):
 @dataclass(frozen=True)
 class Scripts:
     games: NDArray[Any]  # Of SCRIPT.
+    game: GameType
     lineups: Sequence[tuple[Rules, int]]  # The rules, and how many play.
     moves: NDArray[np.int64]
     cards: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
@@ -42,13 +44,13 @@ class Scripts:
         return replay
 
 
-def rows(replay: Replay, *, moves: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+def rows(game: GameType, replay: Replay, *, moves: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
     """Some hands' rows and those of their moves, at least once. Each pair is overwritten by the next."""
     hand_rows, move_rows = np.empty(_HANDS_AT_ONCE, np.dtype(HandRow)), np.empty(_MOVES_AT_ONCE, np.dtype(MoveRow))
     replay.hand_rows, replay.move_rows = pointer_to(hand_rows, HandRow), pointer_to(move_rows, MoveRow)
     replay.hand_room, replay.move_room, state = len(hand_rows), len(move_rows) * moves, replay_loop.FULL
     while state == replay_loop.FULL:
         replay.hand_count = replay.move_count = 0
-        if (state := replay_loop.replay_scripts(replay)) == replay_loop.DIFFERS:
+        if (state := replay_loop.replay_scripts.of(game.name)(replay)) == replay_loop.DIFFERS:
             raise DiffersError(replay.script)
         yield hand_rows[: replay.hand_count], move_rows[: replay.move_count]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rummysim.engine import melds
 from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.hand_loop import could_lay
+from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand, house_rules
+from rummysim.engine.state import NOBODY, Hand, house_rules
 from rummysim.errors import InputError
 from rummysim.text import counted
 
@@ -134,10 +134,10 @@ class Snapshot:
         now.first_lay[:players] = [max(self.turn, 1) * laid for laid in self.has_laid]
         if self.has_drawn and self.has_laid[self.seat] and self.turn < players:  # This is its first turn.
             now.first_lay[self.seat] = self.turn + 1
-        now.melds_this_turn, now.just_taken = self.melds_this_turn, self.drawn * self.taken
-        now.known[self.seat] |= now.just_taken & self.held
+        now.melds_this_turn, now.barred = self.melds_this_turn, self.drawn * self.taken * (not self.rules.rediscard)
+        now.known[self.seat] |= self.drawn * self.taken & self.held
         if self.drawn:
             hand.history[0] = encode(DRAW_DISCARD if self.taken else DRAW_STOCK, self.drawn) | by_seat(self.seat)
             now.move_count = 1
-        hand.phase = DRAWING if not self.has_drawn else LAYING if could_lay(hand) else DISCARDING
+        game_of(hand).set_up(hand, self.has_drawn)
         return hand

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rummysim.engine import state_machine
+from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.known_moves import apply_all
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, STOCK, kind_of, parse_move
+from rummysim.engine.moves import DRAW_DISCARD, STOCK, kind_of
+from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.worlds import history_bytes
 from rummysim.errors import InputError, RecordError, quoted
@@ -24,10 +26,6 @@ def _names(stocks: list[list[int]]) -> list[list[str | None]]:
 
 def _place(hand: str, count: int, text: object) -> str:
     return f"{hand}, move {count + 1} ({quoted(text)})"
-
-
-def _fault(fault: int) -> str:
-    return state_machine.FAULTS.get(fault, "")
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class RecordChecker:
         if dealer not in range(referee.players):
             raise RecordError(f"there is no seat {dealer} to deal; seats count from 0")
         if referee.hand.number >= 0 and dealer != referee.next_dealer:
-            raise RecordError(f"the deal passes to the left, so seat {referee.next_dealer} must deal")
+            raise RecordError(f"{referee.game.dealing}, so seat {referee.next_dealer} must deal")
 
     def _listed_deal(self, hand: Any) -> tuple[int, list[int]]:
         referee = self.referee
@@ -118,7 +116,7 @@ class RecordChecker:
                 for _ in self._play(hand["moves"][:count], codes, _names(hidden.stocks()[1:]), False):
                     pass
                 self.where = _place(where, count, hand["moves"][count])
-                raise RecordError(_fault(state_machine.fault_of(referee.hand, move)) or str(error)) from None
+                raise RecordError(referee.game.faults.get(seam.fault_of(referee.hand, move), str(error))) from None
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             hidden.show(seat, sum(cards))
         self.guessed_seats |= hidden.guessed_seats
@@ -129,7 +127,7 @@ class RecordChecker:
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             if strays := sum(cards) & ~state.now.hands[seat]:
                 raise RecordError(f"seat {seat} cannot be left with {' '.join(card_names(strays))}")
-        scored = self.referee.hand_over and (not state.now.stalemate or state.rules.stalemate_to_lowest)
+        scored = self.referee.hand_over and self.referee.game.scored_by_cards(state)
         if scored and hidden.unknown_seats:
             raise RecordError(
                 f"the score needs the cards that seat {hidden.unknown_seats[0]} was left with; list them under 'left'"
@@ -160,21 +158,21 @@ class RecordChecker:
         referee, where, count = self.referee, self.where, 0
         while True:
             if not each_move:
-                count = state_machine.apply_all(
+                count = apply_all.of(referee.game.name)(
                     referee.hand, codes.buffer_info()[0], count, min(len(codes), len(texts))
                 )
             if count == len(texts):
                 break
             self.where = _place(where, count, texts[count])
             try:
-                move = parse_move(texts[count], drawn_cards=self._partial)
+                move = parse_move(referee.game, texts[count], drawn_cards=self._partial)
             except InputError as error:
                 raise RecordError(str(error)) from None
             if restocked := referee.restock_for(move):
                 self._restock(restocks)
                 self.cards += bytes(referee.hand.stock)[52 - referee.hand.stock_size : 52]
-            if fault := _fault(referee.play(move)):
-                raise RecordError(fault)
+            if fault := referee.play(move):
+                raise RecordError(referee.game.faults[fault])
             yield Step(move, restocked)
             count += 1
         self.where = where
@@ -186,7 +184,7 @@ class RecordChecker:
             self.where = f"hand {number}"
             dealer, deck = self._listed_deal(hand)
             restocks, texts = part(hand, "restocks", (list,), []), part(hand, "moves", (list,))
-            codes, restocks_listed = codes_of(texts, self._partial), len(restocks)
+            codes, restocks_listed = codes_of(referee.game, texts, self._partial), len(restocks)
             if hidden := self._has_gaps(hand, deck, codes) and self._hidden_cards(hand, dealer, deck, codes):
                 deck, *stocks = hidden.stocks()
                 restocks = _names(stocks)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rummysim.engine import state_machine
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.state import NOBODY
@@ -36,7 +35,7 @@ def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], for
         if referee.restock_for(move):
             hands[-1]["restocks"].append(_names(referee.stock))
         if fault := referee.play(move):
-            raise RecordError(f"A stored move is not legal: {state_machine.FAULTS[fault]}.")
+            raise RecordError(f"A stored move is not legal: {referee.game.faults[fault]}.")
         hands[-1]["moves"].append(TEXTS[move])
         if referee.hand_over:
             hands[-1] |= hand_result(referee)

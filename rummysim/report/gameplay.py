@@ -5,47 +5,46 @@ from typing import Any
 
 from rummysim.report.document import Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING, PERCENT, PLAIN, Unit, par_text
-from rummysim.results.run import MEASURES, Run
+from rummysim.results.run import Run
 
-TITLES = {
-    "win_rate": "win rate",
-    "hands_per_game": "hands a game",
-    "turns_per_hand": "turns a hand",
-    "stalemate_rate": "stalemates",
-    "first_mover_hand_rate": "hands won by the first mover",
-    "first_mover_game_rate": "games won by the first mover",
-}
 _HISTOGRAMS = {"hands_per_game": "game_hands", "turns_per_hand": "hand_turns"}
 
 
-def is_share(name: str) -> bool:
-    return name == "win_rate" or MEASURES[name][2]
+def title_of(run: Run, name: str) -> str:
+    return "win rate" if name == "win_rate" else run.measures[name].title
 
 
-def unit_of(name: str) -> Unit:
-    return PERCENT if is_share(name) else PLAIN
+def is_share(run: Run, name: str) -> bool:
+    return name == "win_rate" or run.measures[name].is_share
+
+
+def unit_of(run: Run, name: str) -> Unit:
+    return PERCENT if is_share(run, name) else PLAIN
 
 
 def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
-    rows = []
-    for name in MEASURES:
-        note = f"par is {par_text(run.players_under(variant))}" if name.startswith("first") else "of all hands"
+    rows = {}
+    for name, ratio in run.measures.items():
+        note = f"par is {par_text(run.players_under(variant))}" if name.startswith("first") else ratio.note
         if name in _HISTOGRAMS:
             note = "median {}, 90th percentile {}".format(*run.lengths(_HISTOGRAMS[name], variant))
         figure = run.measure(name, variant)
         note = "" if name in _HISTOGRAMS and math.isnan(figure.value) else note
-        rows.append([TITLES[name], unit_of(name).value(figure), unit_of(name).interval(figure), note])
-    hands, turns, stalemates, first = (row[1] for row in rows[:4])
+        rows[name] = [ratio.title, unit_of(run, name).value(figure), unit_of(run, name).interval(figure), note]
+    hands, turns, stalemates, first = (
+        rows[name][1] for name in (*_HISTOGRAMS, "stalemate_rate", "first_mover_hand_rate")
+    )
     scoring = (
         "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
     )
     length = f"A hand lasts {turns} turns" if hands == NOTHING else f"A game lasts {hands} hands of {turns} turns"
-    summary = f"{length}. Stalemates end {stalemates} of hands, and {scoring}."
+    summary = f"{length}. {run.plan.game.stalemates} {stalemates} of hands, and {scoring}."
 
     def content() -> dict[str, Any]:
         return {
             "counts": {
-                TITLES[name]: run.tallies.histogram(metric, scope=variant) for name, metric in _HISTOGRAMS.items()
+                title_of(run, name): run.tallies.histogram(metric, scope=variant)
+                for name, metric in _HISTOGRAMS.items()
             }
         }
 
@@ -54,5 +53,7 @@ def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
         "lengths" + f"-{variant}" * bool(variant), caption, f"Histograms of lengths. {summary}", "lengths", content
     )
     return Section(
-        "The game", [Paragraph(summary), Grid(["", "average", "95% interval", ""], rows, (0, 3)), picture], brief
+        "The game",
+        [Paragraph(summary), Grid(["", "average", "95% interval", ""], list(rows.values()), (0, 3)), picture],
+        brief,
     )

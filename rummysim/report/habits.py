@@ -7,17 +7,9 @@ from typing import Any
 from rummysim.commands import command_line
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING
-from rummysim.results.run import AVERAGES, Run
+from rummysim.results.run import Run
 from rummysim.text import listed
 
-_COLUMNS = {
-    "hand_win_rate": ("hands won", "{:.0%}"),
-    "points_per_win": ("points a win", "{:.1f}"),
-    "rummy_rate": ("wins by rummy", "{:.0%}"),
-    "caught_per_loss": ("caught with", "{:.1f}"),
-    "take_rate": ("takes discard", "{:.0%}"),
-    "first_lay_turn": ("first lays on turn", "{:.1f}"),
-}
 _MOST_CURVES = 6
 
 
@@ -56,21 +48,29 @@ def _losses(run: Run, entrants: Sequence[int]) -> list[Block]:
 
 
 def _cell(run: Run, entrant: int, name: str) -> str:
-    if run.habits.loc[entrant, list(AVERAGES[name])].isna().any():
+    ratio = run.averages[name]
+    if run.habits.loc[entrant, [ratio.top, ratio.bottom]].isna().any():
         return "unknown"
     value = run.by_entrant[name].iloc[entrant]
-    return NOTHING if math.isnan(value) else _COLUMNS[name][1].format(value)
+    return NOTHING if math.isnan(value) else format(value, ".0%" if ratio.is_share else ".1f")
 
 
 def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "strategy") -> Section:
     rows = run.by_entrant.iloc[list(entrants)]
-    cells = [[run.labels[entrant], *(_cell(run, entrant, name) for name in _COLUMNS)] for entrant in entrants]
-    key = "Caught with: the points that it holds when another player goes out."
+    game = run.plan.game
+    grids = [
+        Grid(
+            [noun, *(ratio.title for ratio in table.values())],
+            [[run.labels[entrant], *(_cell(run, entrant, name) for name in table)] for entrant in entrants],
+        )
+        for table in game.averages
+    ]
+    key = game.habits_key
     key += " Hands after a forfeit are left out." * bool(rows["forfeits"].any())
     hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
     scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [
-        Grid([noun, *(title for title, _ in _COLUMNS.values())], cells),
+        *grids,
         Paragraph(_contrast(run, entrants) + key),
         Picture(
             "hands-and-points",
@@ -81,8 +81,6 @@ def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "stra
             lambda: scatter,
         ),
         _distribution(run, entrants, "hand_points", "points scored in a won hand", "What a won hand scores."),
-        _distribution(
-            run, entrants, "first_lay", "own turn of the first lay", "When each first lays, in the hands where it does."
-        ),
+        _distribution(run, entrants, game.histogram.metric, game.histogram.axis, game.histogram.caption),
     ]
-    return Section("Why", blocks + _losses(run, entrants), brief)
+    return Section("Why", blocks + _losses(run, entrants), brief and brief + len(grids) - 1)

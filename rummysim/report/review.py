@@ -3,31 +3,35 @@
 import dataclasses
 from typing import Any
 
+from rummysim.engine.game_type import GameType
 from rummysim.report.document import Block, Document, Grid, Listing, Section
 from rummysim.text import counted
-from rummysim.workers.review_game import KINDS, Review
+from rummysim.workers.review_game import Review
 
 
-def as_dict(label: str, critic: str, review: Review) -> dict[str, Any]:
+def as_dict(game: GameType, label: str, critic: str, review: Review) -> dict[str, Any]:
     return {
         "strategy": label,
         "with": critic,
         "games": review.games,
-        "decisions": {step: review.decisions[step] for step in KINDS.values()},
-        "differences": {kind: review.differences[kind] for kind in KINDS},
+        "decisions": {step: review.decisions[step] for step in game.differences.values()},
+        "differences": {kind: review.differences[kind] for kind in game.differences},
         "examples": [dataclasses.asdict(example) for example in review.examples],
     }
 
 
-def document_of(label: str, critic: str, review: Review) -> Document:
+def document_of(game: GameType, label: str, critic: str, review: Review) -> Document:
     differing, decisions = review.differences.total(), review.decisions.total()
     verdict = (
         f"{critic} would have played otherwise at {differing:,} of {label}'s {counted(decisions, 'decision')} "
         f"({differing / max(decisions, 1):.0%}), in {counted(review.games, 'game')}."
     )
-    shares = {kind: count / review.decisions[KINDS[kind]] for kind, count in review.differences.items()}
+    shares = {kind: count / review.decisions[game.differences[kind]] for kind, count in review.differences.items()}
     kinds = sorted(shares, key=lambda kind: -shares[kind])
-    rows = [[kind, f"{review.differences[kind]:,}", f"{shares[kind]:.1%} of its {KINDS[kind]}s"] for kind in kinds]
+    rows = [
+        [kind, f"{review.differences[kind]:,}", f"{shares[kind]:.1%} of its {game.differences[kind]}s"]
+        for kind in kinds
+    ]
     blocks: list[Block] = [Grid([label, "times", "how often"], rows)] if rows else []
     for example in sorted(review.examples, key=lambda example: kinds.index(example.kind)):
         moves = f"  {label}: {example.played}\n  {critic}: {example.instead}"

@@ -8,12 +8,23 @@ from rich.table import Table
 from rich.text import Text
 
 from rummysim.engine.cards import SUIT_SYMBOLS, SUITS, as_cards
+from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, kind_of, meld_names, meld_of, seat_of
-from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand
+from rummysim.engine.moves import (
+    DISCARD,
+    DRAW_DISCARD,
+    DRAW_STOCK,
+    LAYOFF,
+    MELD,
+    ends_turn,
+    kind_of,
+    meld_names,
+    meld_of,
+    seat_of,
+)
+from rummysim.engine.state import OVER, Hand
 from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
-from rummysim.text import counted
 
 _VERBS = {DRAW_STOCK: "draws", DRAW_DISCARD: "takes", MELD: "melds", LAYOFF: "lays off", DISCARD: "discards"}
 
@@ -50,17 +61,7 @@ class Narrator:
         return ", ".join(f"{label} {score}" for label, score in zip(self.labels, hand.scores, strict=False))
 
     def ending(self, hand: Hand) -> None:
-        points = counted(hand.now.points, "point")
-        if hand.now.stalemate:
-            result = (
-                "Nobody scores."
-                if hand.winner == NOBODY
-                else f"{self.labels[hand.winner]} holds least and scores {points}."
-            )
-            line = f"Stalemate. {result}"
-        else:
-            line = f"{self.labels[hand.winner]} goes {'rummy' if hand.now.rummy else 'out'} and scores {points}."
-        self._out.print(line, style="bold")
+        self._out.print(game_of(hand).outcome(hand, self.labels), style="bold")
         for label, cards in zip(self.labels, hand.now.hands, strict=False):
             if cards:
                 self._out.print(Text.assemble(f"  {label} is left with ", self.held(cards)))
@@ -99,7 +100,7 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
                 table.add_row("", Text(label), "is dealt", narrator.held(cards))
             continue
         restocked |= step.restocked
-        if hand.phase in (DRAWING, OVER):
+        if hand.phase == OVER or ends_turn(step.move):
             add_turn()
             told, restocked = hand.now.move_count, False
         if hand.phase == OVER:

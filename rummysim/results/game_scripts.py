@@ -108,7 +108,7 @@ class _Player:
         )
         scripts["board"], scripts["first_card"] = located.board, SEEDED
         return Scripts(
-            scripts, [(plan.variants[kind // 8], kind % 8) for kind in kinds.tolist()], moves, seed=plan.seed
+            scripts, plan.game, [(plan.variants[kind // 8], kind % 8) for kind in kinds.tolist()], moves, seed=plan.seed
         )
 
 

@@ -1,5 +1,6 @@
 """Arrow tables with a row for each hand or each move. docs/exports.md lists their columns."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from rummysim.arrow_columns import column, whole_numbers
 from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.game_type import GameType
 from rummysim.engine.masks import DECK, SUIT
 from rummysim.engine.moves import DRAW_DISCARD, MELD, TEXTS, by_seat, kind_of, onto
 from rummysim.engine.replay_loop import NO_CARD, write_names
@@ -35,10 +37,12 @@ def _strings(texts: Iterable[str]) -> Any:
     return pa.Array.from_buffers(pa.string(), len(encoded), [None, ends, pa.py_buffer(b"".join(encoded))])
 
 
-def _cards_text(masks: NDArray[Any], missing: Any = None) -> Any:
+def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any:
     masks, ends = np.ascontiguousarray(masks, np.int64), np.zeros(len(masks) + 1, np.int64)
     text = np.empty(3 * int(np.bitwise_count(masks).sum()) + 4, np.uint8)
-    write_names(masks.ctypes.data, len(masks), _NAME_BYTES.ctypes.data, text.ctypes.data, ends.ctypes.data + 8)
+    write_names.of(game.name)(
+        masks.ctypes.data, len(masks), _NAME_BYTES.ctypes.data, text.ctypes.data, ends.ctypes.data + 8
+    )
     buffers = [_validity(missing), pa.py_buffer(ends.astype(np.int32)), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.string(), len(masks), buffers)
 
@@ -65,7 +69,8 @@ def _move_text(moves: NDArray[Any]) -> Any:
 class _Games:
     """The columns of some games' rows that their hands and moves repeat."""
 
-    def __init__(self, games: Any, varied: Any) -> None:
+    def __init__(self, game: GameType, games: Any, varied: Any) -> None:
+        self._game, self.cards_text = game, functools.partial(_cards_text, game)
         self.seats = range(sum(name.startswith("player_") for name in games.column_names))
         players = pa.chunked_array(
             [games[f"player_{seat}"].combine_chunks() for seat in self.seats]
@@ -79,6 +84,14 @@ class _Games:
     def player(self, script: Any, seat: Any) -> Any:
         indices = np.where(np.less(seat, 0), -1, self.players[script, seat])
         return pa.DictionaryArray.from_arrays(_array(indices, np.int32, indices < 0), self._labels, safe=False)
+
+    def endings(self, hands: NDArray[Any], rows: Any = slice(None)) -> dict[str, Any]:
+        """How the hands ended, in their game's own terms."""
+        columns = {}
+        for place, (name, kind) in enumerate(self._game.ending.items()):
+            facts, stored = hands["ending"][:, place], bool if kind is bool else np.int32
+            columns[name] = _array(facts.astype(stored)[rows], stored, ((facts < 0) | (hands["over"] == 0))[rows])
+        return columns
 
     def table(self, script: Any, columns: dict[str, Any]) -> Any:
         """A sweep's varied settings go last."""
@@ -100,14 +113,14 @@ def _hand_table(games: _Games, hands: NDArray[Any]) -> Any:
         "hand": _array(hands["number"], np.int32),
         "dealer": _array(hands["dealer"], np.int8),
         **{f"player_{seat}": games.player(script, seat) for seat in games.seats},
-        **{f"dealt_{seat}": _cards_text(hands["dealt"][:, seat], unseen[seat]) for seat in games.seats},
+        **{f"dealt_{seat}": games.cards_text(hands["dealt"][:, seat], unseen[seat]) for seat in games.seats},
         "upcard": _card(np.bitwise_count(hands["upcard"] - 1)),
-        **{f"left_{seat}": _cards_text(hands["left"][:, seat], no_end[seat]) for seat in games.seats},
+        **{f"left_{seat}": games.cards_text(hands["left"][:, seat], no_end[seat]) for seat in games.seats},
         **{name: _array(hands[name], np.int32) for name in ("turns", "restocks")},
         "winner": games.player(script, hands["winner"]),
         "winner_seat": _seat(hands["winner"]),
         "points": _array(hands["points"], np.int32, going),
-        **{name: _array(hands[name], bool, going) for name in ("rummy", "stalemate")},
+        **games.endings(hands),
         **{f"score_{seat}": _array(hands["scores"][:, seat], np.int32, empty[seat]) for seat in games.seats},
         "game_winner_seat": _seat(games.winner[script]),
     }
@@ -127,7 +140,7 @@ def _move_table(games: _Games, hands: NDArray[Any], moves: NDArray[Any]) -> Any:
         "turn": _array(moves["turn"], np.int32),
         "seat": _array(seat, np.int8),
         "player": games.player(script, seat),
-        "held": _cards_text(moves["held"], unseen),
+        "held": games.cards_text(moves["held"], unseen),
         "drawn": _card(moves["drawn"], unseen),
         "move": _move_text(np.ascontiguousarray(moves["move"])),
         "top": _card(moves["top"]),
@@ -136,7 +149,7 @@ def _move_table(games: _Games, hands: NDArray[Any], moves: NDArray[Any]) -> Any:
         **{f"{name}_bits": _cards_bits(moves[name]) for name in ("pile", "on_table", "known")},
         "hand_winner_seat": _seat(of_hand("winner", np.int8)),
         "hand_points": _array(of_hand("points", np.int32), np.int32, going),
-        **{name: _array(of_hand(name, bool), bool, going) for name in ("rummy", "stalemate")},
+        **games.endings(hands, row),
         "game_winner_seat": _seat(games.winner.astype(np.int8)[script]),
         "won": _array(
             (winners >> seat & 1) / np.maximum(np.bitwise_count(winners), 1, dtype=np.float64), np.float64, winners == 0
@@ -148,9 +161,9 @@ def _move_table(games: _Games, hands: NDArray[Any], moves: NDArray[Any]) -> Any:
 
 def row_tables(games: Any, varied: Any, scripts: Scripts, per: str) -> Iterator[Any]:
     """`varied` holds further columns by game."""
-    shared = _Games(games, varied)
+    shared = _Games(scripts.game, games, varied)
     try:
-        for hands, moves in rows(scripts.replay(), moves=per == "move"):
+        for hands, moves in rows(scripts.game, scripts.replay(), moves=per == "move"):
             yield _move_table(shared, hands, moves) if per == "move" else _hand_table(shared, hands)
     except DiffersError as error:
         raise RummysimError(

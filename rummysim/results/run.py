@@ -10,19 +10,20 @@ import numpy as np
 from rummysim import lazy_pandas as pd
 from rummysim.bots.failures import CRASH, HANG, LOAD
 from rummysim.bots.naming import find_label
+from rummysim.engine.game_type import Ratio
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.results.tables import Tables
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
 
-# Figures about the game itself: the sums whose ratio each is, and whether it is a share.
-MEASURES = {
-    "hands_per_game": ("hands", "games", False),
-    "turns_per_hand": ("turns", "hands", False),
-    "stalemate_rate": ("stalemates", "hands", True),
-    "first_mover_hand_rate": ("leader_hands", "scored_hands", True),
-    "first_mover_game_rate": ("leader_wins", "games", True),
+_LENGTHS = {
+    "hands_per_game": Ratio("hands", "games", "hands a game"),
+    "turns_per_hand": Ratio("turns", "hands", "turns a hand"),
+}
+_FIRST_MOVER = {
+    "first_mover_hand_rate": Ratio("leader_hands", "scored_hands", "hands won by the first mover", True),
+    "first_mover_game_rate": Ratio("leader_wins", "games", "games won by the first mover", True),
 }
 
 
@@ -98,12 +99,31 @@ class Run(Tables):
         }
 
     @functools.cached_property
+    def averages(self) -> dict[str, Ratio]:
+        """Those of each entrant's habits."""
+        return {name: ratio for table in self.plan.game.averages for name, ratio in table.items()}
+
+    @functools.cached_property
+    def measures(self) -> dict[str, Ratio]:
+        """The figures about the game itself."""
+        return {**_LENGTHS, **self.plan.game.measures, **_FIRST_MOVER}
+
+    @functools.cached_property
     def by_entrant(self) -> Any:
         own = self.habits
+        counts = (
+            "forfeits",
+            "hands",
+            "hands_won",
+            "points_won",
+            "points_conceded",
+            *self.plan.game.listed_habits,
+            "discards_taken",
+        )
         columns = {
             **self._win_columns(),
-            **{name: own[name].to_numpy() for name in _COUNTS},
-            **{name: average(own[top].to_numpy(), own[bottom].to_numpy()) for name, (top, bottom) in AVERAGES.items()},
+            **{name: own[name].to_numpy() for name in counts},
+            **{name: average(own[of.top].to_numpy(), own[of.bottom].to_numpy()) for name, of in self.averages.items()},
         }
         return pd.DataFrame(columns, pd.Index(self.labels, name="strategy"))
 
@@ -116,16 +136,18 @@ class Run(Tables):
     def game_sums(self) -> dict[str, Floats]:
         """By variant and group."""
         shape = {"scope": len(self.plan.variants), "key": self.plan.groups}
-        sums = {name: self.tallies.array(name, **shape).astype(float) for name in GAME_SUMS}
+        sums = {
+            name: self.tallies.array(name, **shape).astype(float) for name in (*GAME_SUMS, *self.plan.game.game_counts)
+        }
         return sums | {"leader_wins": sums["leader_wins"] / WHOLE_WIN}
 
     def sums_of(self, measure: str, variant: int) -> tuple[Floats, Floats]:
-        top, bottom, _ = MEASURES[measure]
-        return self.game_sums[top][variant], self.game_sums[bottom][variant]
+        ratio = self.measures[measure]
+        return self.game_sums[ratio.top][variant], self.game_sums[ratio.bottom][variant]
 
     def measure(self, name: str, variant: int = 0) -> Estimate:
         sums = self.sums_of(name, variant)
-        if not MEASURES[name][2]:
+        if not self.measures[name].is_share:
             return mean_of(*sums)
         return Rate.of_groups(*sums).estimate(self.distinct_boards(self._tables_under[variant]))
 
@@ -195,7 +217,7 @@ class Run(Tables):
             "complete": self.complete,
             "rules": self.plan.variants[variant].for_players(self.players_under(variant)),
             "strategies": [self._entrant_dict(entrant) for entrant in entrants],
-            "game": {name: estimate_dict(self.measure(name, variant)) for name in MEASURES},
+            "game": {name: estimate_dict(self.measure(name, variant)) for name in self.measures},
             "deals": "independent" if self.plan.independent else "boards",
             "disqualified": self.disqualified,
             "not_repeatable": self.contents.unrepeatable,
@@ -204,23 +226,3 @@ class Run(Tables):
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return self._match_dict(0, range(len(self.labels)))
-
-
-_COUNTS = (
-    "forfeits",
-    "hands",
-    "hands_won",
-    "points_won",
-    "points_conceded",
-    "rummies",
-    "points_caught",
-    "discards_taken",
-)
-AVERAGES = {
-    "hand_win_rate": ("hands_won", "hands"),
-    "points_per_win": ("points_won", "hands_won"),
-    "rummy_rate": ("rummies", "hands_won"),
-    "caught_per_loss": ("points_caught", "hands_caught"),
-    "take_rate": ("discards_taken", "turns"),
-    "first_lay_turn": ("first_lay_turns", "hands_laid"),
-}

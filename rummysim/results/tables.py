@@ -84,7 +84,7 @@ class Tables(Totals):
             from rummysim.records.scripts import SCRIPT, Scripts
 
             yield from self._finer_tables(
-                per, [(self._no_games(), Scripts(np.zeros(0, SCRIPT), [], np.zeros(0, np.int64)))]
+                per, [(self._no_games(), Scripts(np.zeros(0, SCRIPT), self.plan.game, [], np.zeros(0, np.int64)))]
             )
 
     def rows_in(self, per: str, span: range) -> float:

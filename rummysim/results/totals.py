@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
+from rummysim.engine.counters import SHARED_HABITS
 from rummysim.plans.plan import Plan
 from rummysim.stats.intervals import Estimate, Floats, Rate
-from rummysim.tallies.count import HABITS, WHOLE_WIN
+from rummysim.tallies.count import WHOLE_WIN
 from rummysim.tallies.total import Tallies
 
 
@@ -88,5 +89,5 @@ class Totals:
     def habits(self) -> Any:
         """The sums of how each entrant played."""
         count = len(self.labels)
-        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in HABITS}
+        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in (*SHARED_HABITS, *self.plan.game.habits)}
         return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})

@@ -10,6 +10,7 @@ from typing import Literal
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
 from rummysim.commands import command_line
+from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import PRESETS, Rules, single_changes
 from rummysim.plans.batch import Batch, Failure, Outcome
 from rummysim.plans.plan import Job, Plan, Table
@@ -18,7 +19,7 @@ from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted
 from rummysim.workers.worker import SLOWDOWN, StrategyInfo
 
-_AWKWARD = {"hand_size": 4, "ace": "around", "one_meld_per_turn": True, "layoff_needs_meld": True, "must_discard": True}
+_AWKWARD = game_type().awkward_rules
 # The defaults, each house rule changed alone, each preset, and the rules that are hardest to obey together.
 _HOUSE_RULES = [{}, *single_changes(), *(rules.unusual() for rules in PRESETS.values() if rules.unusual()), _AWKWARD]
 _OPPONENTS = ["greedy", "random"]

@@ -6,15 +6,15 @@ from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rummysim.bots.machine_code import greedy_seat
-from rummysim.engine import hand_loop, state_machine
+from rummysim.bots.machine_code import seat_greedy
+from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.describe import Lines, as_html, as_text, describe
 from rummysim.engine.endings import GameEnd, HandEnd, show_ending
-from rummysim.engine.list_moves import MoveList, list_legal
-from rummysim.engine.moves import DISCARD, LAY_BEST, TEXTS, Move, Parsed, encode, kind_of
+from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, TEXTS, Move, encode, kind_of
+from rummysim.engine.parsing import parsed
 from rummysim.engine.random_streams import derive
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand, MoveList
 from rummysim.engine.view import View
 from rummysim.engine.worlds import history_bytes, packed_hand, unpacked_hand
 from rummysim.errors import InputError, quoted
@@ -24,8 +24,6 @@ from rummysim.records.verify import checked
 from rummysim.records.write import hand_dealt, record_of
 from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, read_rules
 from rummysim.studies.position import view_of
-
-_PARSED = Parsed()
 
 
 class Game:
@@ -78,6 +76,9 @@ class Game:
     def _move_count(self) -> int:
         return len(self._earlier) // 8 + self._hand.now.move_count
 
+    def _has_ended_laying(self) -> bool:
+        return bool(self._lay_downs) and self._hand.phase == DISCARDING and self._lay_downs[-1][1] == self._move_count()
+
     def _moves(self) -> "array[int]":
         return array("q", self._earlier + history_bytes(self._hand))
 
@@ -109,8 +110,8 @@ class Game:
     @property
     def legal_moves(self) -> list[str]:
         """Every move that the seat may make now, as text."""
-        moves = list(map(TEXTS.__getitem__, self._found.moves[: list_legal(self._found, self._hand)]))
-        return [move for move in moves if move.startswith("discard")] if self._hand.phase == DISCARDING else moves
+        moves = list(map(TEXTS.__getitem__, self._found.moves[: seam.list_legal(self._hand, self._found)]))
+        return [move for move in moves if move.startswith("discard")] if self._has_ended_laying() else moves
 
     @property
     def view(self) -> View:
@@ -119,8 +120,7 @@ class Game:
         if self.over:
             return self._ending(GameEnd)
         view = view_of(hand, derive(derive(self._seed, hand.number), hand.now.move_count))
-        if hand.phase == LAYING and not hand_loop.could_lay(hand):
-            view._state.phase = DISCARDING
+        self._referee.game.skip_idle_phase(view._state)
         return view
 
     @property
@@ -130,30 +130,30 @@ class Game:
 
     def _ending(self, kind: type[HandEnd]) -> HandEnd:
         seen = show_ending(Hand(), unpacked_hand(self._ended, Hand()))
-        seen.greedy = greedy_seat()
+        seat_greedy(seen)
         return wrapped(kind, seen)
 
     def _lay(self, move: int) -> int:
         hand = self._hand
         if hand.phase in (DRAWING, OVER):
-            return state_machine.fault_of(hand, move)
+            return seam.fault_of(hand, move)
         before = self._move_count()
-        if not (fault := hand_loop.lay(hand, move)):
+        if not (fault := seam.lay(hand, move)):
             self._lay_downs += ((before, self._move_count()),)
         return fault
 
     def play(self, move: str | Move | Card) -> None:
         """Makes a move: text as in records, or what a bot's function returns. One that is refused changes nothing."""
         if isinstance(move, str):
-            code = _PARSED[move]
+            code = parsed(self._referee.game)[move]
         elif isinstance(move, Move | Card):
             code = move._code if isinstance(move, Move) else encode(DISCARD, move._mask)
         else:
             raise InputError(f"{quoted(move)} is not a move. Give one of `legal_moves`, one at a time.")
-        if self._hand.phase == DISCARDING and kind_of(code) != DISCARD:
+        if self._has_ended_laying() and kind_of(code) != DISCARD:
             raise InputError(f'"{TEXTS[code]}" is not legal: the seat has ended its laying, and must discard.')
-        if fault := self._referee.play(code) if kind_of(code) < LAY_BEST else self._lay(code):
-            why = "the game is over" if self.over else state_machine.FAULTS[fault]
+        if fault := self._lay(code) if kind_of(code) in (LAY_BEST, LAY_OUT) else self._referee.play(code):
+            why = "the game is over" if self.over else self._referee.game.faults[fault]
             raise InputError(f'"{TEXTS[code]}" is not legal: {why}.')
         if self._hand.phase == OVER:
             self._end_hand()

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from rummysim import limits
-from rummysim.engine import state_machine
+from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
+from rummysim.engine.steps import leaders
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.records.scripts import SCRIPT, Scripts
 from rummysim.records.verify import RecordChecker
@@ -79,7 +80,7 @@ class _Importer:
         rules = dataclasses.replace(referee.rules, hand_size=None)
         rules = rules if rules.cards_dealt(len(names)) == referee.rules.hand_size else referee.rules
         variant = self._number(self._variants, (rules, len(names)), limits.IMPORTED_RULES, "sets of rules")
-        winners = state_machine.leaders(referee.hand, checker.forfeited) if referee.game_over else 0
+        winners = leaders(referee.hand, checker.forfeited) if referee.game_over else 0
         game = ImportedGame(
             names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, winners,
             checker.forfeited, checker.guessed_seats, found.file and _text(found.file), found.line,
@@ -101,7 +102,14 @@ class _Importer:
         scripts["first_move"], scripts["move_stop"] = edges[:-1], edges[1:]
         scripts["first_card"] = np.cumsum([0, *(len(game.cards) for game in games[:-1])])
         moves = np.concatenate([np.array(game.moves, np.int64) for game in games])
-        return Scripts(scripts, list(self._variants), moves, np.frombuffer(b"".join(g.cards for g in games), np.uint8))
+        lineups = list(self._variants)
+        return Scripts(
+            scripts,
+            game_type(lineups[0][0].game),
+            lineups,
+            moves,
+            np.frombuffer(b"".join(g.cards for g in games), np.uint8),
+        )
 
     def store(self) -> None:
         if not (games := self._batch):

@@ -5,11 +5,12 @@ from typing import Any
 
 from rummysim.bots.definition import load_definition
 from rummysim.bots.failures import users_code
-from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.machine_code import seat_greedy
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.parameters import settle
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
+from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import move_text
 from rummysim.engine.state import OVER, Hand
 from rummysim.engine.view import View, as_view
@@ -76,7 +77,7 @@ def view_of(hand: Hand, seed: int) -> View:
     """A view with a state of its own, in which nothing hidden is real."""
     seen = Hand()
     disguise(seen, hand, seed)
-    seen.greedy = greedy_seat()
+    seat_greedy(seen)
     return as_view(seen)
 
 
@@ -151,10 +152,10 @@ def ask(strategy: Any, view: View) -> list[str]:
     if view._state.phase == OVER:
         raise InputError("This hand is over, so there is no move to make.")
     copy_hand(hand, view._state)
-    hand.greedy = greedy_seat()
+    seat_greedy(hand)
     with blaming(spec.label, hand):
         with users_code():
-            definition = load_definition(spec.source)
+            definition = load_definition(spec.source, game=game_of(hand).name)
         values = settle(spec.label.partition(":")[0], definition.parameters, spec.parameters)
         moves = would_play(InterpretedPlayer(definition, values, ViewBuffer()), hand, Hand())
     return list(map(move_text, moves))

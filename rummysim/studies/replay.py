@@ -9,6 +9,7 @@ from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import name_strategy
+from rummysim.engine.game_type import GameType
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
 from rummysim.plans.plan import Job, Place, Plan
@@ -158,7 +159,7 @@ class Replayer:
                 count -= 1
                 yield game, [strategy.label for strategy in plan.seated(plan.place(game))].index(label)
 
-    def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[str, str, Review]:
+    def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[GameType, str, str, Review]:
         entrants, pool = self._run.find_entrants(name), self._pool
         pool.adopt(self._run.folder)
         pool.on_error = "stop"
@@ -175,7 +176,7 @@ class Replayer:
                 total.add(pool.local.run(job, _review, *arguments).result(), examples)
             except BatchFailedError as broken:
                 raise StrategyError(broken.failure.in_full()) from None
-        return self._run.labels[entrants[0]], other.label, total
+        return self._plan.game, self._run.labels[entrants[0]], other.label, total
 
 
 def _review(call: Call, job: Job, *arguments: Any) -> Review:

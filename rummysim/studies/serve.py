@@ -1,21 +1,24 @@
 """`serve`: answers the protocol's messages with the moves of a Python strategy."""
 
 import dataclasses
+import functools
 import json
 import logging
 from collections.abc import Mapping
 from typing import Any
 
-from rummysim.bots.machine_code import greedy_seat
+from rummysim.bots.machine_code import seat_greedy
 from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import settle
 from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.engine import seam
+from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import TEXTS, parse_move
+from rummysim.engine.moves import TEXTS
+from rummysim.engine.parsing import parse_move
 from rummysim.engine.random_streams import derive
 from rummysim.engine.rules import preset
 from rummysim.engine.state import Hand
-from rummysim.engine.state_machine import fault_of
 from rummysim.errors import InputError, RummysimError, quoted
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
@@ -75,7 +78,8 @@ class Server:
 
     def _ready(self, hand: Hand, seat: int) -> Player:
         self._decisions += 1
-        hand.greedy, hand.rng[seat].state = greedy_seat(), derive(derive(0, self._seed), self._decisions)
+        seat_greedy(hand)
+        hand.rng[seat].state = derive(derive(0, self._seed), self._decisions)
         seating = seat, hand.rules.players, self._rules, self._seed, self._worker.view_buffers[seat]
         self._player = self._player or self._worker.bot(0).player(*seating)
         return self._player
@@ -86,11 +90,12 @@ class Server:
         if "moves" not in message and not self._warned:
             log.warning(_NO_HISTORY)
             self._warned = True
-        if not planned or planned[0][0] != held or fault_of(hand, planned[0][1]):
+        if not planned or planned[0][0] != held or seam.fault_of(hand, planned[0][1]):
             with blaming(self._label, hand):
                 moves = would_play(self._ready(hand, hand.seat), hand, self._trial)
             planned = [(held & ~sum(move & DECK for move in moves[:count]), move) for count, move in enumerate(moves)]
-        if "legal" in message and parse_move(TEXTS[planned[0][1]]) not in map(parse_move, message.listed("legal")):
+        parse = functools.partial(parse_move, game_of(hand))
+        if "legal" in message and parse(TEXTS[planned[0][1]]) not in map(parse, message.listed("legal")):
             raise InputError(f"The bot plays {TEXTS[planned[0][1]]}, which 'legal' lacks. Are the rules the same?")
         self._planned = planned[1:]
         return TEXTS[planned[0][1]]

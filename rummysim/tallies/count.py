@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.engine.game_loop import Habits, seatings
+from rummysim.engine.counters import SHARED_HABITS
+from rummysim.engine.game_loop import seatings
+from rummysim.engine.game_type import GameType, all_games
 from rummysim.plans.game_index import Games, locate_games
 from rummysim.plans.plan import Plan
 
@@ -19,15 +21,19 @@ Ints = NDArray[np.int64]
 WHOLE_WIN = 12  # Wins are counted in twelfths, so that two, three or four can share one.
 WORST_KEPT = 10
 TRACED_TABLES = 2
-HABITS = [field[0] for field in Habits._fields_]
 GAME_SUMS = ["games", "hands", "turns", "stalemates", "scored_hands", "leader_hands", "leader_wins"]
 METRICS = [
     *("boards", "wins", "squares", "forfeits", "worst_loss"),
     *("span_boards", "span_wins", "span_squares", "span_cells"),
-    *("hand_points", "first_lay", "hand_turns", "game_hands"),
+    *("hand_points", "hand_turns", "game_hands"),
     *GAME_SUMS,
-    *(f"own_{habit}" for habit in HABITS),
+    *(f"own_{habit}" for habit in SHARED_HABITS),
     *("player_games", "player_wins", "whole_game_hands"),
+    *(
+        name
+        for game in all_games()
+        for name in (game.histogram.metric, *game.game_counts, *(f"own_{habit}" for habit in game.habits))
+    ),
 ]
 # By winning seats and seat.
 SHARES = np.array(
@@ -109,9 +115,14 @@ def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any]) -
     return parts
 
 
-def habit_sums(who: Ints, habits: Ints, histograms: dict[str, Ints]) -> list[Ints]:
+def counts_by_game(game: GameType, rows: NDArray[Any]) -> dict[str, Any]:
+    shared = {name: rows[name] for name in GAME_SUMS if name in (rows.dtype.names or ())}
+    return shared | {name: rows["own"][:, place] for place, name in enumerate(game.game_counts)}
+
+
+def habit_sums(game: GameType, who: Ints, habits: Ints, histograms: dict[str, Ints]) -> list[Ints]:
     """`who` is the entrant of each row of the habits."""
-    parts = sums({f"own_{name}": habits[:, i] for i, name in enumerate(HABITS)}, 0, who)
+    parts = sums({f"own_{name}": habits[:, i] for i, name in enumerate([*SHARED_HABITS, *game.habits])}, 0, who)
     for name, counts in histograms.items():
         owner, bucket = np.nonzero(counts)
         scope, entrant = (owner, 0) if name == "hand_turns" else (0, who[owner])
@@ -135,13 +146,13 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
         "games": np.ones(len(rows)),
         "leader_wins": SHARES.ravel()[4 * winners + leader * (leader < games.players)],
     }
-    by_game |= {name: rows[name] for name in GAME_SUMS if name not in by_game}
+    by_game |= counts_by_game(plan.game, rows)
     parts += sums(by_game, games.variant, 0, games.group)
     parts += sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
     forfeited = np.flatnonzero(rows["forfeits"])
     forfeiters = games.entrants[forfeited][rows["forfeits"][forfeited, None] >> seats & 1 == 1]
     parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
-    parts += habit_sums(np.arange(len(habits)), habits, histograms)
+    parts += habit_sums(plan.game, np.arange(len(habits)), habits, histograms)
     if len(plan.tables) <= TRACED_TABLES and not plan.additions:
         parts += _traces(plan, table, (start + firsts) // plan.round_games, wins)
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

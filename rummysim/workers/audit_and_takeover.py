@@ -9,7 +9,7 @@ from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.machine_code import SeatMemory, greedy_seat
 from rummysim.bots.players import Player
-from rummysim.engine import hand_loop
+from rummysim.engine.seating import Seating
 from rummysim.engine.state import Hand
 from rummysim.plans.batch import Outcome
 from rummysim.plans.plan import Plan
@@ -42,14 +42,14 @@ class Reruns:
 
     def moves(self, game: int, disqualified: Mapping[str, int]) -> list[int]:
         """The moves of a game between compiled seats, up to the first answer that is refused."""
-        seating, memories, referee = hand_loop.Seating(), [], referee_for(self._plan, game)
+        seating, memories, referee = Seating(), [], referee_for(self._plan, game)
         for seat, entrant in enumerate(self._entrants(game)):
             bot = self._bots[entrant]
             if bot and bot.compiled and game < disqualified.get(self._plan.strategies[entrant].label, game + 1):
                 memories.append(SeatMemory(bot.start.size, bot.start.image))
                 seating.seats[seat] = bot.compiled.seat(memories[-1].address)
             else:
-                seating.seats[seat] = greedy_seat()
+                seating.seats[seat] = greedy_seat(referee.game)
         with self._shared.doing(IDLE):  # No timeout: these moves have already been made once.
             return moves_of(referee, seating)
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummysim.bots.machine_code import SeatMemory, greedy_seat
-from rummysim.engine.game_loop import BUCKETS, EntrantState, Habits, Lineup
+from rummysim.engine.counters import BUCKETS, EntrantState, Habits
+from rummysim.engine.game_loop import Lineup
 from rummysim.engine.state import house_rules
 from rummysim.plans.plan import Job
 from rummysim.workers.worker import Worker
@@ -22,17 +23,18 @@ class EngineBuffers:
         plan = job.plan
         self.bots = [None if s.label in disqualified else worker.bot(i) for i, s in enumerate(plan.strategies)]
         detailed = len(plan.variants) <= _MOST_VARIANTS_WITH_HISTOGRAMS
-        counts = {"hand_points": len(self.bots), "first_lay": len(self.bots), "hand_turns": len(plan.variants)}
+        own = plan.game.histogram.metric
+        counts = {"hand_points": len(self.bots), own: len(self.bots), "hand_turns": len(plan.variants)}
         self.histograms = {name: np.zeros((count * detailed, BUCKETS), np.int64) for name, count in counts.items()}
         self._unread = np.zeros(BUCKETS, np.int64)
         self._starts = [ctypes.create_string_buffer(bot.start.image if bot else b"") for bot in self.bots]
         self.entrants = (EntrantState * len(self.bots))()
         for index, (entrant, bot) in enumerate(zip(self.entrants, self.bots, strict=True)):
-            entrant.seat = bot.seat() if bot else greedy_seat()
+            entrant.seat = bot.seat() if bot else greedy_seat(plan.game)
             entrant.seat.memory = ctypes.addressof(self._starts[index])
             entrant.memory_size = len(bot.start.image) if bot else 0
             entrant.hand_points = self._histogram("hand_points", index)
-            entrant.first_lay = self._histogram("first_lay", index)
+            entrant.own_histogram = self._histogram(own, index)
         self.memories = [
             SeatMemory(max((bot.start.size for bot in self.bots if bot), default=0)) for _ in range(plan.seats)
         ]

@@ -5,21 +5,22 @@ from collections.abc import Callable, Sequence
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import describe_position
 from rummysim.bots.players import Player, tell_hand_ended
-from rummysim.engine import hand_loop
+from rummysim.engine import seam
 from rummysim.engine.moves import move_text
+from rummysim.engine.seating import ENDED, Seating
 from rummysim.engine.state import OVER, Hand
 from rummysim.records.packed_moves import as_stored
 from rummysim.records.referee import Referee
 
 
-def moves_of(referee: Referee, seating: hand_loop.Seating) -> list[int]:
+def moves_of(referee: Referee, seating: Seating) -> list[int]:
     """The moves of a game between compiled seats, up to its end or to the first answer that is refused."""
     hand, moves = referee.hand, []
     while not referee.game_over:
         referee.deal()
-        ending = hand_loop.play_hand(hand, seating)
+        ending = seam.play_hand(hand, seating)
         moves += hand.history[: hand.now.move_count]
-        if ending != hand_loop.ENDED:
+        if ending != ENDED:
             break
     return moves
 
@@ -33,13 +34,13 @@ def follow(
     until: Hand | None = None,
 ) -> None:
     """The player makes the seat's moves, which must be those given. With `until`, it ends at that hand's decision."""
-    hand, place, nobody = referee.hand, 0, hand_loop.Seating()
+    hand, place, nobody = referee.hand, 0, Seating()
     while True:
         if hand.phase == OVER and (place < len(moves) or (until and hand.number < until.number)):
             if hand.number >= 0:
                 tell_hand_ended(player, hand, seat)
             referee.deal()
-        hand_loop.play_hand(hand, nobody)
+        seam.play_hand(hand, nobody)
         if place == len(moves) and not (until and hand.phase < until.phase):
             return
         count = hand.now.move_count

@@ -19,6 +19,7 @@ from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.bots.randomness import uses_global_randomness
 from rummysim.bots.side_effects import has_side_effects
 from rummysim.bots.sources import Source
+from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import engine_digest
 from rummysim.native import object_cache
 from rummysim.values import Setting
@@ -37,8 +38,11 @@ def _compiler_digest() -> str:
 
 
 class LoadedStrategy:
-    def __init__(self, source: Source, name: str, shared: SharedState, access: FileAccess | None) -> None:
+    def __init__(
+        self, source: Source, name: str, shared: SharedState, access: FileAccess | None, game: GameType
+    ) -> None:
         self.source, self._name, self._shared, self._access = source, name, shared, access
+        self.game = game
         self.definition = self._load()
         self.globals = SeatGlobals(self._load)
         self.audit_credit = _FIRST_AUDIT_SECONDS
@@ -48,7 +52,7 @@ class LoadedStrategy:
 
     def _load(self) -> Definition:
         with users_code():
-            return load_definition(self.source, self._access)
+            return load_definition(self.source, self._access, self.game.name)
 
     def _copy_for_tests(self) -> Definition:
         """One serves them all: code that compiles does not change its globals."""
@@ -94,14 +98,14 @@ class LoadedStrategy:
 
     def _verdict_key(self, code: Compiled) -> str:
         return "verdict-" + object_cache.digest(
-            map(str.encode, (code.key, self.source.files_digest, _compiler_digest()))
+            map(str.encode, (code.key, self.source.files_digest, _compiler_digest(), self.game.name))
         )
 
     def _cause(self, code: Compiled, values: Values, reason: str) -> str:
         """Machine code holds the globals of one load, and Python those of another."""
         other = self._copy_for_tests()
         with suppress(NotCompilableError, StrategyFailedError), users_code():
-            if Translation(other.decisions, functools.partial(other.new_memory, values)).is_like(code.translation):
+            if Translation(other, functools.partial(other.new_memory, values)).is_like(code.translation):
                 return reason
         return "its globals differ each time that it is loaded; give random numbers at the top of the file a fixed seed"
 
@@ -116,7 +120,9 @@ class LoadedStrategy:
             view_buffer = ViewBuffer()
             with self._shared.doing(VERIFYING, entrant):
                 self._copy_for_tests()
-                reason = verify_on_sample(lambda: self.comparing(code, start, values, view_buffer), self._shared.tick)
+                reason = verify_on_sample(
+                    self.game, lambda: self.comparing(code, start, values, view_buffer), self._shared.tick
+                )
             return (reason and self._cause(code, values, reason)).encode()
 
         if not self.source.is_bundled and (reason := object_cache.cached(self._verdict_key(code), verdict)):

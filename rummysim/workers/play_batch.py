@@ -13,9 +13,11 @@ from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError, describe_position
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
-from rummysim.engine import game_loop, hand_loop, state_machine
-from rummysim.engine.game_loop import Row
+from rummysim.engine import game_loop
+from rummysim.engine.counters import Row
+from rummysim.engine.seating import ASKING, REFUSED
 from rummysim.engine.state import MOST_SEATS, OVER, Seat
+from rummysim.engine.steps import sole_seat
 from rummysim.engine.worlds import history_bytes
 from rummysim.native.decorators import pointer_to
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
@@ -68,7 +70,7 @@ class BatchRunner:
         play.logging, play.log_size = len(rooms), 0
         play.lineup_count = len(self._tables)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
-        play.hand.greedy = greedy_seat()
+        play.hand.greedy = greedy_seat(plan.game)
         game_loop.list_seatings(play)
         self._shared.in_batch = True
         self._watch_next(play.game)
@@ -80,15 +82,16 @@ class BatchRunner:
     def run(self) -> Outcome:
         play, began = self._play, perf_counter()
         deadline, sliced, hands = began + self._batch.seconds, began, 1
+        advance = game_loop.advance.of(self._job.plan.game.name)
         serve = {
-            hand_loop.ASKING: self._ask,
-            hand_loop.REFUSED: self._take_over,
+            ASKING: self._ask,
+            REFUSED: self._take_over,
             game_loop.GAME_STARTED: self._game_started,
             game_loop.HAND_ENDED: self._hand_ended,
             game_loop.GAME_ENDED: self._game_ended,
         }
         with self._shared.doing(PLAYING):
-            while (event := game_loop.advance(play)) != game_loop.FINISHED:
+            while (event := advance(play)) != game_loop.FINISHED:
                 if event != game_loop.PAUSED:
                     serve[event]()
                     continue
@@ -236,7 +239,7 @@ class BatchRunner:
         winners = play.rows[play.row_count - 1].winners
         for seat, player in self._players.items():
             with self._shared.doing(PLAYING, play.seated[seat]):
-                player.game_ended(play.hand, state_machine.sole_seat(winners))
+                player.game_ended(play.hand, sole_seat(winners))
         self._watch_next(play.game)
 
 

@@ -18,7 +18,6 @@ from typing import IO, Any, TypeVar
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import CRASH, HANG, LOAD, NO_ANSWER, describe_position
-from rummysim.bots.players import DECISION_IN
 from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
 from rummysim.engine.game_loop import START_GAME
 from rummysim.errors import RummysimError
@@ -194,8 +193,9 @@ def _raise_if_miscompiled(shared: SharedState, status: int | None, job: Job) -> 
     if shared.activity == VERIFYING:
         reason = "a move did not end while its machine code was tested against Python; look for an endless loop"
         raise MiscompiledError(reason, strategies[shared.running_entrant].source)
-    in_play = shared.activity != IDLE and shared.running_entrant == THE_MOVER and play.hand.phase in DECISION_IN
-    if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], DECISION_IN[play.hand.phase]):
+    asked = job.plan.game.asked_in.get(play.hand.phase, "")
+    in_play = shared.activity != IDLE and shared.running_entrant == THE_MOVER and asked
+    if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], asked):
         strategy = strategies[play.seated[play.hand.seat]]
         if job.compiles(strategy) and not strategy.command:
             reason = f"its machine code {_death(status)}. The fault is rummysim's.\n{describe_position(play.hand)}"

@@ -16,7 +16,7 @@ from rummysim.plans.plan import Entrant, Job
 from rummysim.workers.file_watch import FileWatch
 from rummysim.workers.shared_state import IDLE, LOADING, MOST_PROGRAMS, REPEATING, SharedState
 
-_Key = tuple[str, str, tuple[str, ...], str]
+_Key = tuple[str, str, tuple[str, ...], str, str]
 
 
 class ProgramPool(Host):
@@ -37,13 +37,15 @@ class ProgramPool(Host):
         return bool(self._files)
 
     def new_program(self, entrant: Entrant, files: FileWatch) -> Program:
-        program = Program(entrant.label, *where_to_run(entrant.command, entrant.folder, files.source), self)
+        program = Program(
+            entrant.label, *where_to_run(entrant.command, entrant.folder, files.source), self, self._job.plan.game
+        )
         self._files[program] = files
         return program
 
     def program(self, entrant: Entrant, files: FileWatch) -> Program:
         """One serves all values of its parameters, which come with each game."""
-        key = entrant.label, entrant.source, entrant.command, entrant.folder
+        key = entrant.label, entrant.source, entrant.command, entrant.folder, self._job.plan.game.name
         if self._programs.get(key) not in self._files:
             self._programs[key] = self.new_program(entrant, files)
         return self._programs[key]

@@ -5,25 +5,13 @@ from dataclasses import dataclass, field
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.players import tell_hand_ended
-from rummysim.engine import hand_loop
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, kind_of, move_text
+from rummysim.engine.comparing import other_draw
+from rummysim.engine.moves import ends_turn, is_draw, move_text
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.records.referee import Referee, would_play
 from rummysim.workers.shared_state import LOADING, PLAYING
 from rummysim.workers.worker import Worker
-
-KINDS = {
-    "took the discard": "draw",
-    "left the discard": "draw",
-    "held cards back": "lay",
-    "laid sooner": "lay",
-    "laid other cards": "lay",
-    "discarded a higher card": "discard",
-    "discarded a lower card": "discard",
-    "discarded another suit": "discard",
-}
 
 
 @dataclass(frozen=True)
@@ -51,25 +39,12 @@ class Review:
                 self.examples.append(example)
 
 
-def _laid(moves: list[int]) -> int:
-    return sum(move & DECK for move in moves if kind_of(move) != DISCARD)
-
-
-def _rank(move: int) -> int:
-    return (move & DECK).bit_length() - 1 & 15
-
-
-def _kind_of_difference(played: list[int], instead: list[int], drawing: bool) -> str | None:
-    if drawing:
-        took, would_take = (kind_of(moves[0]) == DRAW_DISCARD for moves in (played, instead))
-        return None if took == would_take else "took the discard" if took else "left the discard"
-    ours, theirs = _laid(played), _laid(instead)
-    if ours != theirs:
-        return "held cards back" if not ours & ~theirs else "laid sooner" if not theirs & ~ours else "laid other cards"
-    if played[-1] & DECK == instead[-1] & DECK or kind_of(played[-1]) != DISCARD:
-        return None
-    lead = _rank(played[-1]) - _rank(instead[-1])
-    return "discarded another suit" if not lead else f"discarded a {'higher' if lead > 0 else 'lower'} card"
+def _choice_at(moves: list[int], index: int) -> list[int]:
+    """A draw, or else the rest of the turn."""
+    stop = index + 1
+    while not (is_draw(moves[index]) or ends_turn(moves[stop - 1]) or stop == len(moves) or is_draw(moves[stop])):
+        stop += 1
+    return moves[index:stop]
 
 
 def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: list[int]) -> Review:
@@ -87,20 +62,17 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
         with shared.doing(LOADING, critic):
             player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])
         for index, _ in enumerate(referee.replay(moves, hand_ended)):
-            drawing = hand.phase == DRAWING
-            if hand.seat != seat or not (drawing or kind_of(moves[index - 1]) <= DRAW_DISCARD):
+            if hand.seat != seat or (
+                hand.now.move_count and not (is_draw(moves[index - 1]) or ends_turn(moves[index - 1]))
+            ):
                 continue
-            count = 1
-            while not drawing and index + count < len(moves) and kind_of(moves[index + count]) > DRAW_DISCARD:
-                count += 1
             with shared.doing(PLAYING, critic):
-                played, instead = moves[index : index + count], would_play(player, hand, trial)
-            kind = _kind_of_difference(played, instead, drawing)
-            if drawing:
-                review.decisions["draw"] += 1
+                played, instead = _choice_at(moves, index), would_play(player, hand, trial)
+            if hand.phase == DRAWING:
+                faced, kind = ["draw"], other_draw(played[0], instead[0])
             else:
-                review.decisions["lay"] += hand_loop.could_lay(hand)
-                review.decisions["discard"] += KINDS.get(kind or "") != "lay" and kind_of(played[-1]) == DISCARD
+                faced, kind = referee.game.compare(hand, played, instead)
+            review.decisions.update(faced)
             if kind:
                 review.differences[kind] += 1
                 if review.differences[kind] == 1:

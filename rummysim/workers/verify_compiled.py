@@ -12,21 +12,17 @@ from rummysim.bots.differences import MiscompiledError, compare
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import InterpretedPlayer, Player, tell_hand_ended
-from rummysim.engine import hand_loop, state_machine
-from rummysim.engine.decisions import play_answer
-from rummysim.engine.rules import Rules
+from rummysim.engine import seam
+from rummysim.engine.faults import LEGAL
+from rummysim.engine.game_type import GameType
+from rummysim.engine.rules import GAMES
+from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import Hand
 from rummysim.engine.worlds import copy_hand
 from rummysim.native.decorators import FAILED
 from rummysim.records.referee import Referee
 
 _SAMPLE_SECONDS, _SAMPLE_GAMES, _SAMPLE_SEED = 1.0, 36, 20_261
-_SAMPLE_RULES = (
-    Rules(max_hands=4),
-    Rules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
-    Rules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
-    Rules(max_hands=4),
-)
 
 
 class _OutOfTime(BaseException):
@@ -82,7 +78,7 @@ class ComparingPlayer(Player):
         if answer == FAILED:
             self._interpreted.move(hand)
             raise GaveBackError(self._compiled.why_it_gave_back())
-        compare(self._interpreted, hand, answer, illegal=play_answer(trial, answer) != state_machine.LEGAL)
+        compare(self._interpreted, hand, answer, illegal=seam.play_answer(trial, answer) != LEGAL)
         if trial.rng[seat].state != hand.rng[seat].state:
             raise MiscompiledError("its machine code draws other random numbers than Python. The fault is rummysim's.")
         self.decisions += 1
@@ -93,23 +89,24 @@ class ComparingPlayer(Player):
             raise GaveBackError(self._compiled.why_it_gave_back())
 
 
-def _play_sample(comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
-    players = (2, 3, 2, 4, 2)[number % 5]
-    referee = Referee(_SAMPLE_RULES[number % len(_SAMPLE_RULES)], players, _SAMPLE_SEED, number)
-    seating = hand_loop.Seating()
+def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
+    sizes = [size for size in (2, 3, 2, 4, 2) if size in GAMES[game.name].players]
+    players = sizes[number % len(sizes)]
+    referee = Referee(game.sample_rules[number % len(game.sample_rules)], players, _SAMPLE_SEED, number)
+    seating = Seating()
     referee.install_greedy_seat()
     for seat in range(players):
         if seat != number % players:
-            seating.seats[seat] = greedy_seat()
+            seating.seats[seat] = greedy_seat(game)
     while not referee.game_over:
         referee.deal()
-        while hand_loop.play_hand(referee.hand, seating) == hand_loop.ASKING:
+        while seam.play_hand(referee.hand, seating) == ASKING:
             comparing.move(referee.hand)
             tick()
         tell_hand_ended(comparing, referee.hand, number % players)
 
 
-def verify_on_sample(new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
+def verify_on_sample(game: GameType, new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
     """Why the machine code must not be used, or nothing."""
     given_back: Counter[str] = Counter()
     games = 0
@@ -118,7 +115,7 @@ def verify_on_sample(new_player: Callable[[], ComparingPlayer], tick: Callable[[
             while games < _SAMPLE_GAMES:
                 games += 1
                 try:
-                    _play_sample(new_player(), games - 1, tick)
+                    _play_sample(game, new_player(), games - 1, tick)
                 except StrategyFailedError:
                     pass  # It is the strategy's own, and the run will meet it in its place.
                 except GaveBackError as reason:

@@ -11,12 +11,12 @@ from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.translation import Start
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError
-from rummysim.bots.find_class import DECISIONS
 from rummysim.bots.machine_code import Compiled, greedy_seat
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.players import Player, ViewBuffer
 from rummysim.bots.programs import Program, ProgramPlayer
 from rummysim.bots.sources import Opened
+from rummysim.engine.game_type import GameType
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.random_streams import PROGRAM_SEED, derive
 from rummysim.engine.rules import Rules
@@ -56,6 +56,7 @@ class StrategyInfo:
 class LoadedEntrant:
     """A loaded strategy or a program, with the parameters of one entrant."""
 
+    game: GameType
     values: Mapping[str, Setting]
     strategy: LoadedStrategy | None = None
     compiled: Compiled | None = None
@@ -67,8 +68,10 @@ class LoadedEntrant:
         """With 0 for each decision that Python has to make."""
         if self.compiled:
             return self.compiled.seat()
-        defined = self.strategy.definition.decisions if self.strategy else DECISIONS
-        return Seat(*(0 if name in defined else getattr(greedy_seat(), name) for name in DECISIONS))
+        if not self.strategy:
+            return Seat()
+        left_out = set(self.game.asked_in.values()) - self.strategy.definition.decisions.keys()
+        return Seat(**{name: getattr(greedy_seat(self.game), name) for name in left_out})
 
     def mark_miscompiled(self, difference: MiscompiledError) -> MiscompiledError:
         assert self.strategy and self.compiled
@@ -102,6 +105,7 @@ class Worker:
     def take(self, job: Job) -> None:
         self.job, self._bots, self.loads = job, {}, self.loads + 1
         self.programs.take(job)
+        self._strategies = {digest: s for digest, s in self._strategies.items() if s.game is job.plan.game}
         for digest in self.files.keys() & job.sources.keys():
             watch, source = self.files[digest], job.sources[digest]
             if watch.opened.contradicts(source.opened) or watch.source.origin != source.origin:
@@ -165,7 +169,9 @@ class Worker:
             try:
                 with self.shared.doing(LOADING, entrant):
                     source, access = (watch.source, watch.access) if watch else (source, None)
-                    self._strategies[digest] = LoadedStrategy(source, planned.label, self.shared, access)
+                    self._strategies[digest] = LoadedStrategy(
+                        source, planned.label, self.shared, access, self.job.plan.game
+                    )
             except StrategyFailedError:
                 if not watch or self._settle_files(digest, loading=True):
                     raise
@@ -183,8 +189,8 @@ class Worker:
             try:
                 code = loaded.compiled(values, entrant) if compile and job.compiles(strategy) else ()
             except NotCompilableError as refusal:
-                return LoadedEntrant(values, loaded), str(refusal)
-            return LoadedEntrant(values, loaded, *code), ""
+                return LoadedEntrant(loaded.game, values, loaded), str(refusal)
+            return LoadedEntrant(loaded.game, values, loaded, *code), ""
 
     def inspect(self, entrant: int, compile: bool) -> StrategyInfo:
         """Loads a strategy, and compiles it into the cache for all workers."""
@@ -205,10 +211,10 @@ class Worker:
     def _ready(self, job: Job, strategy: Entrant, entrant: int) -> LoadedEntrant:
         if strategy.command:
             program = self.programs.program(strategy, self._watch(strategy))
-            return LoadedEntrant(strategy.parameters, program=program, programs=self.programs)
+            return LoadedEntrant(job.plan.game, strategy.parameters, program=program, programs=self.programs)
         bot, why_interpreted = self._load(job, entrant, compile=True)
         if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
             log.warning("%s", interpreted_notice(strategy.label, why_interpreted))
         if not bot.compiled:
-            install_native_forms()  # Now, so that no batch is slowed by it.
+            install_native_forms(bot.game)  # Now, so that no batch is slowed by it.
         return bot

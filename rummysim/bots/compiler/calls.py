@@ -195,6 +195,8 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
         frame.fail()
     if thing is does_nothing and not arguments:
         return NONE
+    if isinstance(thing, FunctionType):
+        thing = frame.module.game.functions.get(thing, thing)
     if emit := intrinsics.emitter_of(thing):
         if UNKNOWN.type in [value.type for value in arguments]:
             return UNKNOWN

@@ -11,6 +11,7 @@ from rummysim.bots.compiler.frames import Code
 from rummysim.bots.compiler.scopes import Variable
 from rummysim.bots.compiler.snapshots import Constants
 from rummysim.bots.compiler.types import Type, TypeTable
+from rummysim.engine.game_type import GameType
 
 if TYPE_CHECKING:
     from rummysim.bots.compiler.functions import Function
@@ -20,7 +21,8 @@ CONSTANTS = f"{PREFIX}constants"
 
 
 class Module:
-    def __init__(self) -> None:
+    def __init__(self, game: GameType) -> None:
+        self.game = game
         self.table = TypeTable()
         self.constants = Constants(self.table)
         self.anywhere = self.table.site("anywhere")  # Stands for memory that no type leads to.

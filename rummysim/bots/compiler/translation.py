@@ -4,7 +4,7 @@ import ctypes
 import importlib
 import pkgutil
 import sys
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,8 +27,8 @@ from rummysim.bots.compiler.functions import Function
 from rummysim.bots.compiler.module import PREFIX, Module
 from rummysim.bots.compiler.runtime import entries
 from rummysim.bots.compiler.snapshots import Memory, MemoryImage
-from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type
-from rummysim.bots.definition import Decision
+from rummysim.bots.compiler.types import Constant, Pointer, Struct, Type
+from rummysim.bots.definition import Definition
 from rummysim.engine.endings import HOOKS
 from rummysim.engine.state import Hand
 from rummysim.engine.view import View
@@ -101,10 +101,11 @@ def _reached(roots: list[Function]) -> list[Function]:
 class Translation:
     """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
 
-    def __init__(self, decisions: Mapping[str, Decision], new_me: Callable[[], Any]) -> None:
-        self._module, self._decisions = Module(), decisions
+    def __init__(self, definition: Definition, new_me: Callable[[], Any]) -> None:
+        self._module, self._decisions = Module(definition.game), definition.decisions
+        self._answers = {asked.function: asked.answer for asked in definition.game.questions.values()}
         self._functions_in_me: dict[Hashable, Any] = {}
-        self._takes_me = any("me" in decision.arguments for decision in decisions.values())
+        self._takes_me = any("me" in decision.arguments for decision in self._decisions.values())
         self._obstacles: set[Obstacle] = set()
         with _deep_stack():
             with self._blamed_on_me():
@@ -162,7 +163,7 @@ class Translation:
                 view: Type = (Struct(HOOKS.get(name, View), ("_state",), ((Pointer(Hand),),)),)
                 takes = tuple(view if argument == "view" else self._me for argument in decision.arguments)
                 arguments = Struct(tuple, tuple(range(len(takes))), takes)
-                types = (Literal(name == "discard"),), (Constant(decision.function),), (arguments,)
+                types = (Constant(self._answers.get(name)),), (Constant(decision.function),), (arguments,)
                 entry = calls.code_of(entries.tell if name in HOOKS else entries.decide)
                 try:
                     roots[name] = functions.specialise(module, entry, types, module.path(name), None)

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.gameplay import TITLES, is_share, unit_of
+from rummysim.report.gameplay import is_share, title_of, unit_of
 from rummysim.report.number_format import CHANGE, PERCENT, POINTS, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.win_rates import are_identical
-from rummysim.results.kinds.sweep import FIGURES, WITH_PAR, Sweep
+from rummysim.results.kinds.sweep import WITH_PAR, Sweep
 from rummysim.values import show, show_settings
 
 _MOST_POINTS_LISTED = 60
@@ -20,18 +20,19 @@ def _against_par(run: Sweep, name: str) -> bool:
 
 
 def _sweep_picture(run: Sweep, name: str) -> Picture:
-    title = f"win rate of {run.labels[0]}" if name == "win_rate" else TITLES[name]
+    title = f"win rate of {run.labels[0]}" if name == "win_rate" else title_of(run, name)
     title += ", less par" * _against_par(run, name)
     figure = run.over_par if _against_par(run, name) else run.figure
     axes = {key: list(dict.fromkeys(values[key] for values in run.values)) for key in run.values[0]}
     ends = [
-        f"{unit_of(name).value(figure(name, p))} at {show_settings(run.values[p])}" for p in (0, len(run.values) - 1)
+        f"{unit_of(run, name).value(figure(name, p))} at {show_settings(run.values[p])}"
+        for p in (0, len(run.values) - 1)
     ]
     owner = run.labels[0] if name == "win_rate" else None
 
     def content() -> dict[str, Any]:
         estimates = [figure(name, point) for point in range(len(run.values))]
-        return {"axes": axes, "estimates": estimates, "title": title, "share": is_share(name), "owner": owner}
+        return {"axes": axes, "estimates": estimates, "title": title, "share": is_share(run, name), "owner": owner}
 
     as_grid = len(axes) == 2 and min(map(len, axes.values())) > 5
     caption = f"{title[0].upper()}{title[1:]}, by {' and '.join(axes)}{', with 95% intervals' * (not as_grid)}."
@@ -44,12 +45,12 @@ def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
     for point, values in enumerate(run.values[:_MOST_POINTS_LISTED]):
         row = [*map(show, values.values()), *[par_text(len(run.lineups[point]))] * with_par]
         for name in names:
-            change = (POINTS if is_share(name) else CHANGE).both(run.change(name, point)) if point else ""
-            row += [unit_of(name).value(run.figure(name, point)), change]
+            change = (POINTS if is_share(run, name) else CHANGE).both(run.change(name, point)) if point else ""
+            row += [unit_of(run, name).value(run.figure(name, point)), change]
         rows.append(row)
     headers = [*run.values[0], *["par"] * with_par]
     for name in names:
-        headers += [TITLES[name], "change over par" if _against_par(run, name) else "change"]
+        headers += [title_of(run, name), "change over par" if _against_par(run, name) else "change"]
     return Grid(headers, rows, range(len(run.values[0])))
 
 
@@ -92,12 +93,14 @@ class _SweepReport(Report[Sweep]):
         run, lines = self.run, [self._who_wins()]
         sentences = {
             "hands_per_game": "A game lasts from {} hands {} to {} {}.",
-            "stalemate_rate": "Stalemates end from {} of hands {} to {} {}.",
+            "stalemate_rate": run.plan.game.stalemates + " from {} of hands {} to {} {}.",
             "first_mover_hand_rate": "The first mover wins from {} of hands {} to {} {}.",
         }
         for name, sentence in sentences.items():
             if run.differs(name):
-                ends = [(unit_of(name).value(run.figure(name, p)), self._at(name, p)) for p in self._extremes(name)]
+                ends = [
+                    (unit_of(run, name).value(run.figure(name, p)), self._at(name, p)) for p in self._extremes(name)
+                ]
                 lines.append(sentence.format(*ends[0], *ends[1]))
         return lines
 
@@ -115,7 +118,12 @@ class _SweepReport(Report[Sweep]):
         game: list[Block] = [
             _sweep_grid(run, ["stalemate_rate", "first_mover_hand_rate"]),
             _sweep_grid(run, ["turns_per_hand", "first_mover_game_rate"]),
-            *(_sweep_picture(run, name) for name in FIGURES[1:]),
+            *(
+                [_sweep_grid(run, own)]
+                if (own := [name for name in run.plan.game.measures if name != "stalemate_rate"])
+                else []
+            ),
+            *(_sweep_picture(run, name) for name in run.measures),
         ]
         return [Section("Who wins", winners, brief=2), Section("The game", game, brief=1)]
 

@@ -18,7 +18,7 @@ from rummysim.engine.state import MOST_SEATS
 from rummysim.plans.plan import Entrant
 from rummysim.records.scripts import Scripts
 from rummysim.results.game_scripts import new_scripts, stored_games
-from rummysim.results.run import MEASURES, Run, estimate_dict
+from rummysim.results.run import Run, estimate_dict
 from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, mean_of
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.store.imported_games import SKIPPED, imported_table
@@ -95,7 +95,7 @@ class ImportedRun(Run):
         top, bottom = self.sums_of(name, variant)
         if name == "hands_per_game":
             top = self.tallies.array("whole_game_hands", scope=len(self.plan.variants), key=self.plan.groups)[variant]
-        if not MEASURES[name][2]:
+        if not self.measures[name].is_share:
             return mean_of(top, bottom)
         return Rate.of_groups(top, bottom).estimate(
             max(int(self.game_sums["games"][variant].sum()), int(np.count_nonzero(bottom)))
@@ -147,7 +147,7 @@ class ImportedRun(Run):
         for _, games in stored_games(self.folder, self.contents, span):
             (scripts, moves), cards = new_scripts(games, []), games["cards"].to_pylist()
             scripts["lineup"], scripts["first_card"] = column(games, "rules"), np.cumsum([0, *map(len, cards[:-1])])
-            yield games, Scripts(scripts, lineups, moves, np.frombuffer(b"".join(cards), np.uint8))
+            yield games, Scripts(scripts, self.plan.game, lineups, moves, np.frombuffer(b"".join(cards), np.uint8))
 
     def is_compiled(self, entrant: int) -> bool | None:
         return None
@@ -158,7 +158,7 @@ class ImportedRun(Run):
                 "rules": rules.for_players(self.players_under(variant)),
                 "players": self.players_under(variant),
                 "games": round(self.game_sums["games"][variant].sum()),
-                "game": {name: estimate_dict(self.measure(name, variant)) for name in MEASURES},
+                "game": {name: estimate_dict(self.measure(name, variant)) for name in self.measures},
             }
             for variant, rules in enumerate(self.plan.variants)
         ]

@@ -7,10 +7,9 @@ from typing import Any
 import pyarrow as pa
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import MEASURES, Run, estimate_dict
+from rummysim.results.run import Run, estimate_dict
 from rummysim.stats.intervals import Estimate, paired_difference
 
-FIGURES = ("win_rate", *MEASURES)
 WITH_PAR = ("win_rate", "first_mover_hand_rate", "first_mover_game_rate")
 
 
@@ -30,6 +29,10 @@ class Sweep(Run):
     @functools.cached_property
     def lineups(self) -> list[tuple[int, ...]]:
         return list({table.variant: table.entrants for table in self.plan.tables}.values())
+
+    @property
+    def figure_names(self) -> tuple[str, ...]:
+        return ("win_rate", *self.measures)
 
     def figure(self, name: str, point: int) -> Estimate:
         """The win rate is the first strategy's."""
@@ -61,7 +64,7 @@ class Sweep(Run):
         rows = []
         for point, values in enumerate(self.values):
             row = values | {"games": round(self.game_sums["games"][point].sum()), "par": self.par("win_rate", point)}
-            for name in FIGURES:
+            for name in self.figure_names:
                 for column, estimate in (
                     (name, self.figure(name, point)),
                     (f"{name}_change", self.change(name, point)),
@@ -88,7 +91,7 @@ class Sweep(Run):
     def to_dict(self) -> dict[str, Any]:
         points = []
         for point, values in enumerate(self.values):
-            differences = {name: estimate_dict(self.change(name, point)) for name in FIGURES}
+            differences = {name: estimate_dict(self.change(name, point)) for name in self.figure_names}
             points.append(
                 {"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences}
             )

@@ -11,7 +11,7 @@ import numpy as np
 
 from rummysim import lazy_pandas as pd
 from rummysim.errors import InputError
-from rummysim.results.run import AVERAGES, Run, bounds_of
+from rummysim.results.run import Run, bounds_of
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Estimate
 from rummysim.stats.pairs import Pairs, compare_pairs
@@ -62,7 +62,8 @@ class Tournament(Run):
         if self.settings.anchor in (labels := [self.labels[entrant] for entrant in self.rated]):
             return labels.index(self.settings.anchor)
         entries = (self.manifest.sources[self.plan.strategies[entrant].source] for entrant in self.rated)
-        return next((i for i, entry in enumerate(entries) if entry.bundled and entry.main == "greedy.py"), None)
+        greedy = f"{self.plan.game.bundled_prefix}greedy.py"
+        return next((i for i, entry in enumerate(entries) if entry.bundled and entry.main == greedy), None)
 
     def anchored(self, name: str) -> "Tournament":
         label = self.labels[self.find_entrants(name)[0]]
@@ -160,7 +161,7 @@ class Tournament(Run):
     def to_dict(self) -> dict[str, Any]:
         result = super().to_dict()
         absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
-        absent |= dict.fromkeys(["win_rate", *AVERAGES, "elo", "rank", "rank_range", "seconds_a_move"])
+        absent |= dict.fromkeys(["win_rate", *self.averages, "elo", "rank", "rank_range", "seconds_a_move"])
         absent |= {"disqualified": True, "compiled": False}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
         result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.settings.entrants]

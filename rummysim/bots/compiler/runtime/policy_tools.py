@@ -5,12 +5,8 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots.compiler.runtime.primitives import convert, replaces, unchecked
-from rummysim.engine import policy_tools
-from rummysim.engine.actions import ACTION_COUNT, DRAW, fill_legal
-from rummysim.engine.observations import NUMBERS, OBSERVATION_SIZE, PLANES, fill_numbers, fill_planes
+from rummysim.engine import arrays, policy_tools, seam
 from rummysim.native.instructions import lowest_bit
-
-_FIRST_NUMBER = 52 * len(PLANES)
 
 
 @unchecked
@@ -26,17 +22,18 @@ def _marked(masks: Any, size: int) -> Any:
 
 @replaces(policy_tools.observe)
 def observe(view: Any) -> Any:
-    planes, numbers = [0] * len(PLANES), [0] * len(NUMBERS)
-    fill_planes(view._state, planes)
-    fill_numbers(view._state, numbers)
-    array = _marked(planes, OBSERVATION_SIZE)
+    hand = view._state
+    planes, numbers = [0] * seam.plane_count(hand), [0] * seam.number_count(hand)
+    seam.fill_planes(hand, planes)
+    seam.fill_numbers(hand, numbers)
+    array = _marked(planes, arrays.observation_size(hand))
     for place, number in enumerate(numbers):
-        array._data[_FIRST_NUMBER + place] = convert(number, np.int8)
+        array._data[52 * len(planes) + place] = convert(number, np.int8)
     return array
 
 
 @replaces(policy_tools.action_mask)
 def action_mask(view: Any) -> Any:
-    legal = [0] * (DRAW + 1)
-    fill_legal(view._state, legal)
-    return _marked(legal, ACTION_COUNT)
+    legal = [0] * arrays.MOST_KINDS_OF_ACTION
+    seam.fill_legal(view._state, legal)
+    return _marked(legal, seam.action_count(view._state))

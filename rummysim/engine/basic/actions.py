@@ -3,21 +3,28 @@
 An action is `52 * kind + card.index`, and the two draws follow. A longer meld is one of three cards and lay-offs.
 """
 
-from rummysim.engine import state_machine
-from rummysim.engine.hand_loop import could_lay
-from rummysim.engine.masks import ACES, DECK, first_card, in_sets, same_rank
+from rummysim.engine.basic import state_machine
+from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.masks import ACES, DECK, card_at, first_card, in_sets, same_rank
 from rummysim.engine.melds import is_set, run_starts, runs_from
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, encode, onto
+from rummysim.engine.seam import Masks
 from rummysim.engine.state import DRAWING, LAYING, MOST_MELDS, OVER, Hand
+from rummysim.engine.steps import allowed_discards, could_lay
 from rummysim.native.decorators import inline
 
 THROW, RUN_FROM, SET_WITHOUT, ONTO_SET, ABOVE_RUN, BELOW_RUN, DRAW = range(7)
-ACTION_COUNT = 52 * DRAW + 2
+_KINDS = (
+    *("discard {}", "meld the run of three from {}", "meld the set of three without {}"),
+    *("lay off {} on a set", "lay off {} above a run", "lay off {} below a run"),
+)
+ACTIONS = (*(kind.format(card) for kind in _KINDS for card in CARD_NAMES.values()), "draw stock", "draw discard")
+_ACTION_COUNT = len(ACTIONS)
 
 
 @inline
-def card_at(index: int) -> int:
-    return 1 << index + 3 * (index // 13)
+def action_count(hand: Hand) -> int:
+    return _ACTION_COUNT
 
 
 @inline
@@ -47,8 +54,13 @@ def _move(hand: Hand, kind: int, card: int) -> int:
 
 
 @inline
-def move_for(hand: Hand, action: int) -> int:
+def answer_for(hand: Hand, action: int) -> int:
     return _move(hand, action // 52, card_at(action % 52))
+
+
+@inline
+def play_action(hand: Hand, action: int) -> int:
+    return state_machine.apply(hand, answer_for(hand, action))
 
 
 @inline
@@ -62,14 +74,14 @@ def _legal_lays(hand: Hand, kind: int, cards: int) -> int:
 
 
 @inline
-def fill_legal(hand: Hand, out: list[int]) -> None:
-    """For each kind, the cards with which the mover may use it. Once it has chosen to lay no more, it must discard."""
+def fill_legal(hand: Hand, out: Masks) -> None:
+    """Once the mover has chosen to lay no more, it must discard."""
     for kind in range(DRAW + 1):
         out[kind] = 0
     if hand.phase == DRAWING:
         out[DRAW] = 3
     elif hand.phase != OVER:
-        out[THROW] = state_machine.allowed_discards(hand)
+        out[THROW] = allowed_discards(hand)
     if hand.phase == LAYING and could_lay(hand):
         held = hand.now.hands[hand.seat]
         out[RUN_FROM] = _legal_lays(hand, RUN_FROM, run_starts(hand.rules, held) & DECK)

@@ -1,29 +1,17 @@
 """The resumable loop of a hand: it asks compiled seats by address, and returns at a seat that has none."""
 
-from ctypes import Structure
-from typing import Annotated
-
-from rummysim.engine import state_machine
+from rummysim.engine.basic import state_machine
+from rummysim.engine.faults import DOES_NOT_FIT, DRAW_FIRST, LEGAL, NOT_NOW
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card, in_sets, same_rank
-from rummysim.engine.melds import is_set, layable, runs_from
+from rummysim.engine.melds import is_set, runs_from
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAY_BEST, LAY_OUT, encode, kind_of
+from rummysim.engine.seating import ASKING, REFUSED, Seating, greedy_seating, tell_seats
 from rummysim.engine.solver import LayDown, grown, solve, solve_to_go_out
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, MOST_SEATS, OVER, Hand, Seat
-from rummysim.engine.state_machine import LEGAL, NOT_NOW
-from rummysim.native.decorators import FAILED, inline, record
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
+from rummysim.engine.steps import could_lay, discard_fault
+from rummysim.native.decorators import FAILED, inline
 from rummysim.native.instructions import call
-
-# Why the loop returned.
-ENDED, ASKING, REFUSED = range(3)
-
-
-@record
-class Seating(Structure):
-    seats: Annotated[list[Seat], Seat * MOST_SEATS]
-    refused: int  # The move that was not legal, or FAILED if the strategy raised.
-    fault: int
-    told: int  # The seats that have heard of the hand's end.
 
 
 @inline
@@ -31,7 +19,7 @@ def _lay_off(hand: Hand, card: int, on_set: bool) -> int:
     for meld in range(hand.now.meld_count):
         if card & hand.fits[meld] and is_set(hand.melds[meld]) == on_set:
             return state_machine.try_layoff(hand, card, meld)
-    return state_machine.DOES_NOT_FIT
+    return DOES_NOT_FIT
 
 
 @inline
@@ -60,7 +48,6 @@ def _carry_out(hand: Hand, plan: LayDown) -> int:
 
 @kernel
 def lay(hand: Hand, move: int) -> int:
-    """Does what a strategy's `lay` answered, or returns the rule that it breaks."""
     kind, held = kind_of(move), hand.now.hands[hand.seat]
     if hand.phase != LAYING or kind == DISCARD:
         return NOT_NOW
@@ -76,36 +63,26 @@ def lay(hand: Hand, move: int) -> int:
 
 
 @inline
-def could_lay(hand: Hand) -> bool:
-    return layable(hand.rules, hand.now.hands[hand.seat], hand.now.run_ends, hand.now.fourths) != 0
+def can_lay(hand: Hand) -> int:
+    return int(hand.phase == LAYING and could_lay(hand))
 
 
 @kernel
-def tell_seat(hand: Hand, seat: Seat) -> int:
-    """Calls what a compiled strategy has for the end of a hand and of a game. Returns whether one of them failed."""
-    if seat.hand_ended and call(seat.hand_ended, hand, seat.memory) == FAILED:
-        return 1
-    if seat.game_ended and state_machine.game_over(hand):
-        return int(call(seat.game_ended, hand, seat.memory) == FAILED)
-    return 0
+def play_answer(hand: Hand, answer: int) -> int:
+    if hand.phase == LAYING:
+        return lay(hand, answer)
+    if hand.phase == DRAWING and answer != encode(DRAW_STOCK, 0) and answer != encode(DRAW_DISCARD, 0):
+        return DRAW_FIRST
+    return state_machine.apply(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer)
 
 
 @inline
-def _tell_seats(hand: Hand, seating: Seating) -> int:
-    while seating.told < hand.rules.players:
-        seat = seating.seats[seating.told]
-        seating.told += 1
-        if seat.hand_ended | seat.game_ended:
-            hand.seat = seating.told - 1
-            if tell_seat(hand, seat):
-                return REFUSED
-    seating.told = 0
-    return ENDED
+def play_forced(hand: Hand) -> int:
+    return 0
 
 
 @kernel
 def play_hand(hand: Hand, seating: Seating) -> int:
-    """Plays on until the hand ends, a seat must be asked from Python, or a strategy fails."""
     while hand.phase != OVER:
         seat = seating.seats[hand.seat]
         if hand.phase == DRAWING:
@@ -117,7 +94,7 @@ def play_hand(hand: Hand, seating: Seating) -> int:
             elif move == encode(DRAW_DISCARD, 0):
                 state_machine.draw_discard(hand)
             else:
-                seating.refused, seating.fault = move, state_machine.DRAW_FIRST
+                seating.refused, seating.fault = move, DRAW_FIRST
                 return REFUSED
         while hand.phase == LAYING and could_lay(hand):
             if not seat.lay:
@@ -135,9 +112,16 @@ def play_hand(hand: Hand, seating: Seating) -> int:
         if not seat.discard:
             return ASKING
         card = call(seat.discard, hand, seat.memory)
-        fault = state_machine.discard_fault(hand, card)
+        fault = discard_fault(hand, card)
         if fault:
             seating.refused, seating.fault = encode(DISCARD, card), fault
             return REFUSED
         state_machine.discard(hand, card)
-    return _tell_seats(hand, seating)
+    return tell_seats(hand, seating)
+
+
+@kernel
+def finish(hand: Hand) -> int:
+    seating = Seating()
+    greedy_seating(hand, seating)
+    return play_hand(hand, seating)

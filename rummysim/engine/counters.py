@@ -1,0 +1,56 @@
+"""What the loops count, for an entrant and for a game. Each game has room for counts of its own."""
+
+from ctypes import POINTER, Structure, c_int64, c_uint32
+from typing import Annotated
+
+from rummysim.engine.state import MOST_SEATS, Seat
+from rummysim.native.decorators import inline, record
+
+BUCKETS = 1024  # The last bucket of a histogram takes all larger values too.
+MOST_ENDING_FACTS = 8
+
+Buckets = Annotated[list[int], POINTER(c_int64)]
+Count = Annotated[int, c_uint32]
+
+
+@record
+class Habits(Structure):
+    hands: int
+    hands_won: int
+    points_won: int
+    points_conceded: int  # What others scored in the hands that it played.
+    turns: int
+    discards_taken: int
+    own: Annotated[list[int], c_int64 * 10]
+
+
+SHARED_HABITS = [field[0] for field in Habits._fields_[:-1]]
+
+
+@record
+class EntrantState(Structure):
+    seat: Seat  # Here `memory` is what every game starts from.
+    memory_size: int
+    disqualified_from: int  # From this game on, it forfeits before its first move.
+    habits: Habits
+    hand_points: Buckets
+    own_histogram: Buckets
+
+
+@record
+class Row(Structure):
+    scores: Annotated[list[int], c_uint32 * MOST_SEATS]
+    dealer: Count
+    winners: Count  # A bit for each seat, as is `forfeits`.
+    forfeits: Count
+    hands: Count
+    turns: Count
+    stalemates: Count
+    scored_hands: Count
+    leader_hands: Count  # Hands that the hand's first mover scored.
+    own: Annotated[list[int], c_uint32 * 2]
+
+
+@inline
+def count_in(histogram: list[int], value: int) -> None:
+    histogram[value if value < BUCKETS else BUCKETS - 1] += 1

@@ -1,0 +1,15 @@
+"""Makes many known moves in one call."""
+
+from rummysim.engine import seam
+from rummysim.engine.kernels import KernelForEachGame
+from rummysim.engine.state import Hand, words_at
+from rummysim.engine.steps import needs_restock
+
+
+@KernelForEachGame
+def apply_all(hand: Hand, moves: int, first: int, stop: int) -> int:
+    """Makes the moves at an address, until one is refused or would restock. Returns the place of that one."""
+    listed = words_at(moves).words
+    while first < stop and not needs_restock(hand, listed[first]) and not seam.apply(hand, listed[first]):
+        first += 1
+    return first

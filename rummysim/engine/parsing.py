@@ -1,0 +1,53 @@
+"""Reads moves from their text."""
+
+import functools
+
+from rummysim.engine.cards import Card, parse_card_or_none, parse_cards, words_of
+from rummysim.engine.game_type import GameType, all_games
+from rummysim.engine.memo import MOST_ENTRIES
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, MELD, PILE, STOCK, encode, layoff
+from rummysim.errors import InputError, quoted
+
+
+def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> int:
+    """With `drawn_cards`, a draw may name its card."""
+    words = words_of(text.lower().replace("-", " ").replace("_", " ")) if isinstance(text, str) else []
+    if words[:2] == ["lay", "off"]:
+        words[:2] = ["layoff"]
+    match words:
+        case ["draw", "stock"]:
+            return STOCK._code
+        case ["draw", "discard"]:
+            return PILE._code
+        case ["draw", "stock" | "discard" as source, card] if drawn_cards:
+            return encode(DRAW_STOCK if source == "stock" else DRAW_DISCARD, parse_card_or_none(card))
+        case ["meld", *cards] if cards:
+            return encode(MELD, sum(parse_cards(cards)))
+        case ["layoff", card, number] if number.isdecimal() and len(number) < 9 and "-" not in str(text)[4:]:
+            return layoff(Card(card), int(number))._code
+        case ["discard", card]:
+            return encode(DISCARD, Card(card)._mask)
+    if (move := game.own_move(words)) is not None:
+        return move
+    for other in all_games():
+        if other.own_move(words) is not None:
+            raise InputError(f'{quoted(text)} is a move of {other.title}, but the rules have game = "{game.name}".')
+    raise InputError(f"{quoted(text)} is not a move. Write {game.move_hint}.")
+
+
+class _Parsed(dict[str, int]):
+    """Moves by their text. Logs say the same few things over and over."""
+
+    def __init__(self, game: GameType, drawn_cards: bool) -> None:
+        self._game, self._drawn_cards = game, drawn_cards
+
+    def __missing__(self, text: str) -> int:
+        move = parse_move(self._game, text, drawn_cards=self._drawn_cards)
+        if len(self) < MOST_ENTRIES and len(text) < 64:
+            self[text] = move
+        return move
+
+
+@functools.cache
+def parsed(game: GameType, *, drawn_cards: bool = False) -> dict[str, int]:
+    return _Parsed(game, drawn_cards)
