@@ -8,14 +8,23 @@ from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.environment import Environment, FileEnvironment, load_files
-from rummysim.bots.find_class import DECISIONS, names_used, near_misses, strategy_classes
+from rummysim.bots.find_class import (
+    DECLARATION,
+    decisions_of,
+    declared_games,
+    names_used,
+    near_misses,
+    strategy_classes,
+)
 from rummysim.bots.opened_files import FileAccess
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.sources import PICKLE, Source
 from rummysim.engine.endings import HOOKS
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import FIRST_GAME
+from rummysim.engine.game_type import all_games, game_type
+from rummysim.engine.rules import FIRST_GAME, GAMES
+from rummysim.errors import quoted, suggestion
+from rummysim.text import listed
 from rummysim.values import Setting
 
 
@@ -50,9 +59,19 @@ def _first_line(text: str | None) -> str:
 
 
 class Definition:
-    def __init__(self, holder: Any, environment: Environment | None = None, game: str = FIRST_GAME) -> None:
-        """`holder` is a module or the like, or a class or an instance whose methods take (self, view)."""
-        self.environment, self.game = environment or Environment(), game_type(game)
+    def __init__(
+        self, holder: Any, environment: Environment | None = None, game: str = FIRST_GAME, module: Any = None
+    ) -> None:
+        """`holder` is a module or the like, or a class or an instance whose methods take (self, view).
+
+        The decisions are those of `game` if it plays that, and else those of its own first game.
+        """
+        declared = declared_games(holder, getattr(holder, "Me", None), module)
+        self.games = declared or (FIRST_GAME,)
+        self.environment, self.game = (
+            environment or Environment(),
+            game_type(game if game in self.games else self.games[0]),
+        )
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
@@ -61,17 +80,20 @@ class Definition:
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in self.game.decisions}
         self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
-        self.near_misses = near_misses(owner)
-        if not self.decisions:
-            hint = "".join(f" ({text})" for text in self.near_misses)
-            raise DefinitionError(
-                f"it defines none of the functions draw, lay and discard, nor a class with such methods{hint}"
-            )
+        self.near_misses = near_misses(owner, self.game.decisions)
+        if not declared and (given := getattr(holder, DECLARATION, None)) and isinstance(given, str | list | tuple):
+            self.near_misses.append(f"GAMES is {quoted(given)}, which names no game. {suggestion(given, GAMES)}")
+        asked = {name for known in self.games for name in game_type(known).decisions}
+        if not any(getattr(owner, name, None) is not None for name in asked):
+            raise DefinitionError(self._without_decisions(owner))
+        for name in sorted(set(decisions_of(())) - asked - names_used(owner)):
+            if callable(getattr(owner, name, None)):
+                self.near_misses.append(f"{name} is never called, as {self.game.title} has no such decision.")
         self._add_hooks(owner, is_namespace)
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
-        if self.memory_class is not owner and not names_used(owner) & HOOKS.keys():
-            self.note_stray_hooks(self.memory_class, "a method of Me")
+        if self.memory_class is not owner:
+            self.note_strays(self.memory_class, "a method of Me", names_used(owner))
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
         fields = getattr(self.memory_class, "__dataclass_fields__", {})  # With slots, only these keep the defaults.
         members |= {name: field.default for name, field in fields.items() if isinstance(field.default, Parameter)}
@@ -82,6 +104,15 @@ class Definition:
             if name in self.parameters and not isinstance(value, Parameter):
                 known = self.parameters[name]
                 self.parameters[name] = replace(known, default=known.range.read(name, value))
+
+    def _without_decisions(self, owner: Any) -> str:
+        hints = self.near_misses + [
+            f'for {game.title}, add GAMES = ["{game.name}"]'
+            for game in all_games()
+            if any(hasattr(owner, name) for name in game.decisions)
+        ]
+        hint = "".join(f" ({text})" for text in hints)
+        return f"it defines none of the functions {listed(self.game.decisions)}, nor a class with such methods{hint}"
 
     def _add_hooks(self, owner: Any, in_namespace: bool) -> None:
         """Bots of version 1.0.0 may have helpers with these names, which stay theirs."""
@@ -97,9 +128,10 @@ class Definition:
             except DefinitionError as error:
                 self.near_misses.append(f"{error}, so rummysim does not call it.")
 
-    def note_stray_hooks(self, other: Any, where: str) -> None:
-        for name in sorted(HOOKS.keys() - self.decisions.keys() - names_used(other)):
-            if callable(getattr(other, name, None)):
+    def note_strays(self, other: Any, where: str, used: set[str]) -> None:
+        """`used` are the names that the strategy's own code mentions."""
+        for name in sorted({*HOOKS, *self.game.decisions} - self.decisions.keys() - names_used(other) - used):
+            if inspect.isfunction(getattr(other, name, None)):
                 self.near_misses.append(
                     f"{name} is {where}, so rummysim does not call it. Put it beside the decisions."
                 )
@@ -167,7 +199,7 @@ def _decision(name: str, function: Any, in_namespace: bool, environment: Environ
 
 
 def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
-    if any(getattr(module, name, None) is not None for name in DECISIONS):
+    if any(getattr(module, name, None) is not None for name in decisions_of(declared_games(module))):
         return module
     classes = strategy_classes(module, environment.importer.has_module)
     if len(classes) > 1:
@@ -184,8 +216,12 @@ def load_definition(source: Source, access: FileAccess | None = None, game: str 
         plain = Environment(access)
         return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain, game)
     module, environment = load_files(source, access)
-    definition = Definition(holder := _holder_in(module, environment), environment, game)
+    definition = Definition(holder := _holder_in(module, environment), environment, game, module)
     if holder is not module:
-        definition.note_stray_hooks(module, "outside the class")
+        definition.note_strays(module, "outside the class", names_used(holder))
+    else:
+        for cls in strategy_classes(module, lambda name: False):
+            if cls is not definition.memory_class and cls.__name__ not in names_used(module):
+                definition.note_strays(cls, f"a method of {cls.__name__} in a file of functions", names_used(module))
     definition.about = definition.about or _first_line(module.__doc__)
     return definition

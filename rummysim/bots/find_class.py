@@ -3,19 +3,42 @@
 import ast
 import difflib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
 from rummysim.bots.compiler.syntax_trees import code_objects
 from rummysim.engine.endings import HOOKS
+from rummysim.engine.game_type import game_type
+from rummysim.engine.rules import FIRST_GAME, GAMES, PRESETS
+from rummysim.values import canonical
 
-DECISIONS = ("draw", "lay", "discard")
+DECLARATION = "GAMES"
 
 
-def _decides(cls: type) -> bool:
+def games_named(given: object) -> tuple[str, ...]:
+    """The games in a name or a list of names. A preset stands for its game."""
+    names = [given] if isinstance(given, str) else given if isinstance(given, list | tuple | set | frozenset) else []
+    words = {canonical(name) for name in names if isinstance(name, str)}
+    words |= {game for game, limits in GAMES.items() if canonical(limits.title) in words}
+    words |= {PRESETS[word].game for word in words & PRESETS.keys()}
+    return tuple(game for game in GAMES if game in words)
+
+
+def declared_games(*holders: Any) -> tuple[str, ...]:
+    """Bots from before there were several games declare none, and may use that name for something else."""
+    declared = (games_named(getattr(holder, DECLARATION, None)) for holder in holders)
+    return next(filter(None, declared), ())
+
+
+def decisions_of(games: Iterable[str]) -> tuple[str, ...]:
+    """The names that make a strategy. Those of a further game count only in a bot that declares it."""
+    return tuple(dict.fromkeys(name for game in (FIRST_GAME, *games) for name in game_type(game).decisions))
+
+
+def _decides(cls: type, module: ModuleType) -> bool:
     """Not a subclass of `set`, which has a `discard`, nor a deck with a `draw(self)`."""
-    methods = (getattr(cls, name, None) for name in DECISIONS)
+    methods = (getattr(cls, name, None) for name in decisions_of(declared_games(cls, module)))
     functions = (getattr(method, "py_func", method) for method in methods)
     return any(
         (inspect.isfunction(function) or inspect.ismethod(function))
@@ -26,7 +49,7 @@ def _decides(cls: type) -> bool:
 
 def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> list[type]:
     """Those that it defines, or else those that it imports from the modules beside it; but no base of another."""
-    classes = list({id(v): v for v in vars(module).values() if inspect.isclass(v) and _decides(v)}.values())
+    classes = list({id(v): v for v in vars(module).values() if inspect.isclass(v) and _decides(v, module)}.values())
     found = [cls for cls in classes if cls.__module__ == module.__name__]
     found = found or [cls for cls in classes if is_beside(cls.__module__)]
     return [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
@@ -46,18 +69,18 @@ def names_used(owner: Any) -> set[str]:
     return {name for own, code in codes for name in code.co_names if name != own}
 
 
-def near_misses(owner: Any) -> list[str]:
+def near_misses(owner: Any, decisions: Sequence[str]) -> list[str]:
     """Remarks on the functions of a module or a class that nothing calls, and whose name is nearly a decision's."""
     functions, used = (
         {name: value for name, value in vars(owner).items() if inspect.isfunction(value)},
         names_used(owner),
     )
-    missing, remarks = [name for name in (*DECISIONS, *HOOKS) if getattr(owner, name, None) is None], []
+    missing, remarks = [name for name in (*decisions, *HOOKS) if getattr(owner, name, None) is None], []
     for name, function in functions.items():
         own = function.__module__ == getattr(owner, "__module__", getattr(owner, "__name__", None))
         if (
             own
-            and name not in (*used, *DECISIONS, *HOOKS)
+            and name not in (*used, *decisions, *HOOKS)
             and function.__code__.co_argcount
             and not name.startswith("_")
         ):
@@ -77,9 +100,14 @@ def _needs_arguments(method: ast.FunctionDef) -> bool:
     return len(method.args.args) - len(method.args.defaults) > 1
 
 
-def looks_like_a_strategy(cls: ast.ClassDef) -> bool:
+def decisions_in_text(statements: Sequence[ast.stmt]) -> tuple[str, ...]:
+    names = (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return decisions_of(GAMES if any(node.id == DECLARATION for node in names) else ())
+
+
+def looks_like_a_strategy(cls: ast.ClassDef, decisions: Sequence[str]) -> bool:
     """From its text alone, which must tell it from a helper's class with a `discard(self, card)`."""
     methods = {node.name: node for node in cls.body if isinstance(node, ast.FunctionDef)}
     if "__init__" in methods and _needs_arguments(methods["__init__"]):
         return False
-    return any(_takes_a_view(methods[name]) for name in DECISIONS if name in methods)
+    return any(_takes_a_view(methods[name]) for name in decisions if name in methods)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rummysim import limits
-from rummysim.bots.find_class import DECISIONS, looks_like_a_strategy
+from rummysim.bots.find_class import decisions_in_text, looks_like_a_strategy
 from rummysim.bots.mentioned_files import syntax_tree
 from rummysim.bots.sources import SCRIPT_SUFFIXES, is_file, python_source
 from rummysim.errors import InputError
@@ -54,17 +54,18 @@ def _strategy_line(path: Path) -> str | None:
         return ""
 
 
-def _statements(path: Path) -> list[ast.AST]:
+def _statements(path: Path) -> list[ast.stmt]:
     with suppress(InputError):
         return list((syntax_tree(read_bytes(path, limits.STRATEGY_FILE_MB)) or ast.Module([], [])).body)
     return []
 
 
 def _defines_a_decision(path: Path) -> bool:
+    decisions = decisions_in_text(statements := _statements(path))
     return any(
-        (isinstance(node, ast.FunctionDef) and node.name in DECISIONS)
-        or (isinstance(node, ast.ClassDef) and looks_like_a_strategy(node))
-        for node in _statements(path)
+        (isinstance(node, ast.FunctionDef) and node.name in decisions)
+        or (isinstance(node, ast.ClassDef) and looks_like_a_strategy(node, decisions))
+        for node in statements
     )
 
 

@@ -5,7 +5,7 @@ import functools
 import logging
 import mmap
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from rummysim.bots.compiler.errors import NotCompilableError
@@ -16,7 +16,7 @@ from rummysim.bots.definition import Definition, load_definition
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.sources import BUNDLED, python_source
 from rummysim.engine.game_type import GameType, game_of
-from rummysim.engine.kernels import load_engine
+from rummysim.engine.kernels import kernel_address, load_engine
 from rummysim.engine.state import Hand, Seat
 from rummysim.native import object_cache
 from rummysim.native.assembler import assemble
@@ -83,7 +83,14 @@ class Compiled:
 def greedy_seat(game: GameType) -> Seat:
     """Greedy needs no memory, so it can sit anywhere."""
     definition = load_definition(python_source(BUNDLED / f"{game.bundled_prefix}greedy.py"), game=game.name)
-    return Seat(**Compiled(definition, object, "greedy").addresses)
+    compiled = Compiled(definition, object, "greedy")
+    assert not compiled.translation.uses_heap
+    return Seat(**compiled.addresses, forced=kernel_address(game.forced_move) if game.forced_move else 0)
+
+
+def partly_greedy_seat(game: GameType, left_out: Iterable[str]) -> Seat:
+    """Python is asked for the other decisions."""
+    return Seat(**{name: getattr(greedy_seat(game), name) for name in left_out})
 
 
 def seat_greedy(hand: Hand) -> None:

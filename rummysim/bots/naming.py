@@ -1,6 +1,7 @@
 """Reads a strategy's name, file or object into a `StrategySpec`: its source, its parameters as given, its label."""
 
 import dataclasses
+import functools
 import logging
 import os
 import re
@@ -14,11 +15,12 @@ from types import ModuleType
 from typing import Any
 
 from rummysim import limits
-from rummysim.bots.find_class import DECISIONS as DECISIONS
-from rummysim.bots.find_class import strategy_classes
+from rummysim.bots.find_class import decisions_of, declared_games, games_named, strategy_classes
 from rummysim.bots.folders import find_submissions
 from rummysim.bots.parameters import Parameter, declare
 from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source
+from rummysim.engine.game_type import all_games, game_type
+from rummysim.engine.rules import FIRST_GAME, GAMES
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.text import listed
 from rummysim.tomlfiles import read_toml
@@ -45,10 +47,28 @@ class StrategySpec:
     about: str = ""  # What a TOML file says of it.
     declared: dict[str, Parameter] = field(default_factory=dict)  # A program's parameters.
     admitted: bool = False  # Its source is that of a worker pool or a run.
+    games: tuple[str, ...] = tuple(GAMES)  # Those that its strategy files allow.
+    bundled: str = ""  # Each game has a bot of its own for such a name.
+    given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of that name.
 
 
-def bundled_names() -> list[str]:
-    return sorted(path.stem for path in BUNDLED.glob("[a-z]*.*") if path.suffix in (".py", ".toml"))
+@functools.cache
+def _bundled_files(game: str) -> dict[str, Path]:
+    prefix, others = (
+        game_type(game).bundled_prefix,
+        tuple(other.bundled_prefix for other in all_games() if other.bundled_prefix),
+    )
+    paths = (path for path in BUNDLED.glob(f"{prefix}[a-z]*.*") if path.suffix in (".py", ".toml"))
+    return {path.stem.removeprefix(prefix): path for path in paths if prefix or not path.name.startswith(others)}
+
+
+def bundled_names(game: str | None = None) -> list[str]:
+    """Those of one game, or of any."""
+    return sorted({name for known in ([game] if game else GAMES) for name in _bundled_files(known)})
+
+
+def first_bundled(game: str, *names: str) -> str:
+    return next(name for name in names if name in bundled_names(game))
 
 
 def _settings(text: str) -> dict[str, Any]:
@@ -59,15 +79,27 @@ def _settings(text: str) -> dict[str, Any]:
 
 def _with(named: StrategySpec, parameters: Mapping[str, Any]) -> StrategySpec:
     replaced = {canonical(name) for name in parameters}
-    kept = {name: value for name, value in named.parameters.items() if canonical(name) not in replaced}
-    return dataclasses.replace(named, parameters=kept | dict(parameters))
+    kept, given = (
+        {k: v for k, v in old.items() if canonical(k) not in replaced} for old in (named.parameters, named.given)
+    )
+    return dataclasses.replace(named, parameters=kept | dict(parameters), given=given | dict(parameters))
+
+
+def _games_in(table: Mapping[str, Any], path: Path) -> tuple[str, ...]:
+    if "games" not in table:  # Where `tune` wrote no game, it was the first.
+        return (FIRST_GAME,) if "tuning" in table else tuple(GAMES)
+    names = table["games"] if isinstance(table["games"], list) and table["games"] else [table["games"]]
+    for name in names:
+        if not games_named(name):
+            raise InputError(f"{path} names the game {quoted(name)}. {suggestion(name, GAMES)}")
+    return games_named(names)
 
 
 def _from_toml(path: Path, depth: int) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
     table = read_toml(path)
-    known = ["strategy", "parameters", "folder", "format", "about", "tuning"]
+    known = ["strategy", "parameters", "folder", "format", "about", "tuning", "games"]
     if unknown := [key for key in table if key not in known]:
         hint = suggestion(unknown[0], known)
         raise InputError(f"{path} has an unknown key {quoted(unknown[0])}. {hint} Values go under [parameters].")
@@ -80,7 +112,8 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
     folder = path.parent / str(table.get("folder", ""))
     if not os.path.isdir(folder):
         raise InputError(f"{path} names the folder {quoted(table['folder'])}, which is not there.")
-    named = _from_text(strategy.strip(), folder, depth + 1)
+    named, allowed = _from_text(strategy.strip(), folder, depth + 1), _games_in(table, path)
+    named = dataclasses.replace(named, games=tuple(game for game in named.games if game in allowed))
     if not strategy.strip().lower().startswith("exec:"):
         return dataclasses.replace(_with(named, parameters), about=str(table.get("about", "")))
     try:
@@ -125,6 +158,21 @@ def _from_command(text: str, folder: Path) -> StrategySpec:
     return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
 
 
+def _from_bundled(name: str, game: str, depth: int = 0) -> StrategySpec:
+    found = for_game(_from_file(_bundled_files(game)[name], depth), game)
+    return dataclasses.replace(found, label=name, path=None, games=tuple(GAMES), bundled=name, given={})
+
+
+def for_game(spec: StrategySpec, game: str) -> StrategySpec:
+    """A bundled name gets that game's bot, if it has one."""
+    if spec.bundled not in bundled_names(game):
+        return spec
+    own = _with(_from_bundled(spec.bundled, game), spec.given)
+    return dataclasses.replace(
+        spec, source=own.source, parameters=own.parameters, about=spec.about if spec.path else own.about
+    )
+
+
 def _from_text(text: str, folder: Path, depth: int = 0) -> StrategySpec:
     if text.lower().startswith("exec:"):
         return _from_command(text[5:], folder)
@@ -138,8 +186,8 @@ def _from_text(text: str, folder: Path, depth: int = 0) -> StrategySpec:
             files = [f"{name}{suffix}" for suffix in (".py", ".toml") if is_file(folder / f"{name}{suffix}")]
             hint = f"Did you mean {files[0]}?" if files else suggestion(name, bundled_names())
             raise InputError(f"There is no strategy {quoted(name)}. {hint} A file's name ends in .py or .toml.")
-        found = _from_file(next(BUNDLED.glob(f"{canonical(name)}.[pt][yo]*")), depth)
-        named, settings = dataclasses.replace(found, path=None), _settings(rest)
+        game = next(game for game in GAMES if canonical(name) in bundled_names(game))
+        named, settings = _from_bundled(canonical(name), game, depth), _settings(rest)
     shown = ",".join(f"{key}={value}" for key, value in settings.items())
     return dataclasses.replace(_with(named, settings), label=named.label + (f":{shown}" if shown else ""))
 
@@ -169,13 +217,15 @@ def name_strategy(given: Any) -> StrategySpec:
         if labelled and not (file and is_file(Path(file[1]))):
             return _labelled(labelled[1], _from_argument(labelled[2].strip()))
         return _from_argument(text)
-    decides = any(callable(getattr(given, name, None)) for name in DECISIONS)
+    decides = any(callable(getattr(given, name, None)) for name in decisions_of(declared_games(given)))
     if isinstance(given, ModuleType) and given.__name__ != "__main__":
         path = Path(getattr(given, "__file__", None) or "")
         if is_file(path) and path.name != "__init__.py" and (decides or strategy_classes(given, lambda name: False)):
             return _from_file(path, 0)
     if not decides:
-        raise InputError(f"{quoted(given)} is not a strategy: it has none of draw, lay and discard.")
+        raise InputError(
+            f"{quoted(given)} is not a strategy: it has none of {listed(decisions_of(declared_games(given)))}."
+        )
     name = getattr(given, "__name__", type(given).__name__).strip("_")
     return StrategySpec(name, object_source(given), text=f"{name}.py")
 

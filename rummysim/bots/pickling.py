@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.compiler.syntax_trees import code_objects
-from rummysim.bots.find_class import DECISIONS
+from rummysim.bots.find_class import DECLARATION, decisions_of, declared_games
 from rummysim.engine.endings import HOOKS
 from rummysim.errors import InputError
 
@@ -58,7 +58,9 @@ def pickle_strategy(strategy: Any) -> bytes:
     home: ModuleType | None
     if isinstance(strategy, ModuleType):
         home = strategy
-        shipped = {name: getattr(strategy, name, None) for name in (*DECISIONS, "Me", "__doc__")}
+        games = declared_games(strategy)
+        shipped = {name: getattr(strategy, name, None) for name in (*decisions_of(games), "Me", "__doc__")}
+        shipped |= {DECLARATION: games} if games else {}
         shipped |= {name: getattr(strategy, name) for name in HOOKS if hasattr(strategy, name)}
     else:
         cls = strategy if inspect.isclass(strategy) else type(strategy)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from rummysim.bots.definition import Definition
 from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_as_failure, users_code
 from rummysim.engine import seam
@@ -11,7 +13,7 @@ from rummysim.engine.cards import Card
 from rummysim.engine.decisions import end_decision
 from rummysim.engine.endings import HOOKS, GameEnd, show_ending
 from rummysim.engine.game_type import Question
-from rummysim.engine.moves import DISCARD, Move, encode
+from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, Hand
 from rummysim.engine.steps import game_over
@@ -73,6 +75,7 @@ class InterpretedPlayer(Player):
         decisions = {phase: definition.decisions.get(name) for phase, name in game.asked_in.items()}
         # Python calls a bound method more quickly than an object.
         self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
+        self._answers = {phase: asked.answer for phase, asked in game.questions.items()}
         self.last_answer = 0  # A card's mask from `discard`, else a move's code.
         with users_code():
             self.me: Any = definition.new_memory(values)
@@ -90,8 +93,10 @@ class InterpretedPlayer(Player):
             raise_as_failure(error)
         if phase == DISCARDING and isinstance(answer, Card):
             code = self.last_answer = answer._mask
-        elif phase != DISCARDING and isinstance(answer, Move):
+        elif isinstance(answer, Move) and self._answers[phase] is Move:
             code = self.last_answer = answer._code
+        elif isinstance(answer, bool | np.bool_) and self._answers[phase] is bool:
+            code = self.last_answer = KNOCK if answer else PASS
         else:
             raise _wrong_answer(self._game.questions[phase], answer)
         if fault := self._views.end(code, self._end_decision):

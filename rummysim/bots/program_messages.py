@@ -11,8 +11,19 @@ from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
-from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, LAYOFF, as_seen_by, kind_of, meld_of, seat_of
-from rummysim.engine.state import DRAWING, MOST_MOVES, Hand, MoveList
+from rummysim.engine.moves import (
+    DRAW_DISCARD,
+    DRAW_STOCK,
+    LAYOFF,
+    OTHER,
+    as_seen_by,
+    is_pass,
+    kind_of,
+    meld_of,
+    seat_of,
+)
+from rummysim.engine.state import DRAWING, FORCED, MOST_MOVES, Hand, MoveList
+from rummysim.engine.view import as_view
 from rummysim.native.decorators import inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
@@ -30,6 +41,7 @@ def _phrase(*texts: str) -> int:
 
 
 _KIND = _phrase("draw stock", "draw discard", "meld ", "layoff ", "discard ")
+_KNOCK, _PASS = _phrase("knock"), _phrase("pass")
 _SPACE, _QUOTE, _COMMA, _BETWEEN_CARDS, _OPEN, _CLOSE = map(_phrase, (" ", '"', ", ", '", "', "[", "]"))
 _SEAT = _phrase('{"type": "move", "seat": ')
 _HAND = _phrase(', "hand": ')
@@ -45,7 +57,8 @@ _TURN = _phrase(', "turn": ')
 _LAID_BY = _phrase(', "laid_by": [')
 _HISTORY = _phrase('], "history": [')
 _LEGAL = _phrase('], "legal": [')
-_PHASE = _phrase('], "phase": "draw", "drawn": ', '], "phase": "play", "drawn": ')
+_PHASE = _phrase('], "phase": "draw", "drawn": ', '], "phase": "play", "drawn": ', '], "phase": "show", "drawn": ')
+_KNOCK_LIMIT = _phrase(', "knock_limit": ')
 _NULL = _phrase("null")
 _RESTOCKS = _phrase(', "restocks": ')
 _RESTOCKED = _phrase(', "restocked": ')
@@ -126,7 +139,9 @@ def _put_list_of_cards(line: _Line, cards: int, last: int) -> None:
 @inline
 def _put_words(line: _Line, move: int) -> None:
     kind, cards = kind_of(move), move & DECK
-    _put(line, _KIND + kind)
+    _put(line, _KIND + kind if kind != OTHER else _PASS if is_pass(move) else _KNOCK)
+    if kind == OTHER and cards:
+        _put(line, _SPACE)
     if kind > DRAW_DISCARD:
         _put_cards(line, cards, _past_the_king(cards), _SPACE)
     if kind == LAYOFF:
@@ -192,8 +207,9 @@ def _put_moves(line: _Line, hand: Hand, told: int) -> None:
 
 @inline
 def _put_phase(line: _Line, hand: Hand) -> None:
-    if hand.phase == DRAWING:
-        _put(line, _PHASE)
+    view = as_view(hand)
+    if hand.phase == DRAWING or hand.phase == FORCED or view.knocker >= 0:
+        _put(line, _PHASE + 2 * (view.knocker >= 0))
         _put(line, _NULL)
     else:
         place = hand.now.move_count - 1
@@ -203,6 +219,9 @@ def _put_phase(line: _Line, hand: Hand) -> None:
         _put(line, _QUOTE)
         _put(line, lowest_bit(hand.history[place] & DECK))
         _put(line, _QUOTE)
+    if view.knock_limit >= 0:
+        _put(line, _KNOCK_LIMIT)
+        _put_number(line, view.knock_limit)
     _put(line, _RESTOCKS)
     _put_number(line, hand.now.restocks)
     _put(line, _RESTOCKED)

@@ -28,7 +28,7 @@ from rummysim.errors import InputError, quoted
 _MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
 _MOST_BANNER_LINES = 1000
 _BRIEF_SECONDS = 0.2
-_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard))", re.IGNORECASE)
+_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard|knock|pass))", re.IGNORECASE)
 
 
 def _texts_seen_by(seat: int) -> Memo[str]:
@@ -201,9 +201,9 @@ class ProgramPlayer(Player):
             moves = program.ask(lines)
         self._answered = True
         if len(moves) > 1 and any(ends_turn(move) for move in moves[:-1]):
-            program.spoiled = True
+            program.spoiled, ending = True, move_text(next(filter(ends_turn, moves))).split()[0]
             raise StrategyFailedError(
-                ILLEGAL, f'answered "{move_text(moves[-1])}" after its discard, which ends a turn'
+                ILLEGAL, f'answered "{move_text(moves[-1])}" after its {ending}, which ends a turn'
             )
         return moves
 

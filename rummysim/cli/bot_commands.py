@@ -21,9 +21,10 @@ from rummysim.cli.options import (
 )
 from rummysim.cli.output import print_json
 from rummysim.commands import command_line
-from rummysim.engine.rules import ABOUT, PRESETS, RANGES
+from rummysim.engine.rules import GAMES, PRESETS, Rules, about_rules, ranges_of
 from rummysim.files import check_writable, explaining, write_atomically
 from rummysim.report.document import Block, Grid, Listing, Paragraph
+from rummysim.studies.options import rule_flags
 from rummysim.text import printable
 from rummysim.values import Range, show, show_settings
 
@@ -45,12 +46,17 @@ def _range_dict(allowed: Range) -> dict[str, Any]:
     return {"type": allowed.kind.__name__, **limits, **({"choices": allowed.choices} if allowed.choices else {})}
 
 
-def new(file: Annotated[str, argument("FILE.py", "Where to write it.")]) -> None:
+def new(
+    file: Annotated[str, argument("FILE.py", "Where to write it.")], rules: RulesName = None, rule: RuleList = None
+) -> None:
     """Write a starter strategy that already beats greedy."""
-    path = check_writable(file, (".py",), replace=False)
+    from rummysim.engine.game_type import game_type
+
+    chosen, path = chosen_options(rules, rule).rules, check_writable(file, (".py",), replace=False)
+    starter = resources.files("rummysim.bots").joinpath(f"{game_type(chosen.game).bundled_prefix}starter.txt")
     with explaining("write", path):
-        write_atomically(path, resources.files("rummysim.bots").joinpath("starter.txt").read_bytes())
-    steps = [command_line("simulate", path, "greedy"), command_line("check", path)]
+        write_atomically(path, starter.read_bytes())
+    steps = [command_line(*words, *rule_flags(chosen)) for words in (("simulate", path, "greedy"), ("check", path))]
     print(printable("\n  ".join([f"Wrote {path}. Edit it, and then:", *steps])))
 
 
@@ -91,12 +97,14 @@ def check(
 
 def strategies(
     names: Annotated[list[str] | None, argument("[A]...", "Show only these, which may be your own.")] = None,
+    rules: RulesName = None,
+    rule: RuleList = None,
     as_json: AsJson = False,
 ) -> None:
     """List the bundled strategies, with their parameters."""
     from rummysim.studies.describe import describe
 
-    entries = describe(chosen_options(workers=1), names)
+    entries = describe(chosen_options(rules, rule, workers=1), names)
     if as_json:
         listed = []
         for entry in entries:
@@ -105,7 +113,7 @@ def strategies(
                 | ({"log": True} if declared.log else {})
                 for name, declared in entry.parameters.items()
             }
-            listed.append({"name": entry.name, "about": entry.about, "parameters": parameters})
+            listed.append({"name": entry.name, "about": entry.about, "games": entry.games, "parameters": parameters})
         print_json({"strategies": listed})
         return
     _show(Grid(["strategy", "how it plays"], [[entry.name, entry.about] for entry in entries], (0, 1)))
@@ -120,22 +128,22 @@ def strategies(
 
 def rules(chosen: _ShownRules = None, rule: RuleList = None, as_json: AsJson = False) -> None:
     """List the house rules and their presets."""
-    values, defaults = vars(chosen_options(chosen, rule).rules), vars(PRESETS["classic"])
-    presets = {name: preset.unusual() for name, preset in PRESETS.items()}
+    shown = chosen_options(chosen, rule).rules
+    values, ranges, about = shown.values(), ranges_of(shown.game), about_rules(shown.game)
+    defaults, presets = Rules(shown.game).values(), {name: preset.unusual() for name, preset in PRESETS.items()}
     if as_json:
         table = {
-            key: {"value": values[key], "default": defaults[key], **_range_dict(RANGES[key]), "about": ABOUT[key]}
-            for key in RANGES
+            key: {"value": values[key], "default": getattr(Rules, key), **_range_dict(allowed), "about": about[key]}
+            for key, allowed in ranges.items()
         }
         print_json({"rules": table, "presets": presets})
         return
-    rows = [
-        [key, show(values[key] if values[key] is not None else "10 or 7"), str(RANGES[key]), ABOUT[key]]
-        for key in RANGES
-    ]
+    dealt = " or ".join(dict.fromkeys(str(shown.cards_dealt(count)) for count in GAMES[shown.game].players[:2]))
+    rows = [[key, dealt if values[key] is None else show(values[key]), str(ranges[key]), about[key]] for key in ranges]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
     texts = [f"{name} ({show_settings(changes) or 'the defaults'})" for name, changes in presets.items()]
-    _show(Paragraph(f"Presets for --rules: {'; '.join(texts)}. Set one rule with --rule KEY=VALUE."))
+    how = "Set one rule with --rule KEY=VALUE. To list the rules of another game, give one of its presets."
+    _show(Paragraph(f"Presets for --rules: {'; '.join(texts)}. {how}"))
 
 
 COMMANDS = [new, check, strategies, rules]

@@ -10,6 +10,7 @@ from rummysim.engine import seam
 from rummysim.engine.cards import Card, parse_cards
 from rummysim.engine.faults import DRAW_FIRST
 from rummysim.engine.game_type import game_of
+from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import (
     DISCARD,
     LAY_BEST,
@@ -24,7 +25,7 @@ from rummysim.engine.moves import (
     meld_names,
 )
 from rummysim.engine.parsing import parse_move
-from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand
+from rummysim.engine.state import DRAWING, FORCED, LAYING, NOBODY, OVER, Hand
 from rummysim.engine.view import as_view
 from rummysim.errors import InputError, quoted
 from rummysim.report import terminal
@@ -78,6 +79,8 @@ class _Table:
             melds = [Text.assemble(f"[{n}] ", say.cards(meld_names(meld._mask))) for n, meld in enumerate(view.table)]
             self.out.print(Text.assemble("Table      ", Text("   ").join(melds)))
         self.out.print(Text.assemble("Your hand  ", say.held(view.hand._mask)))
+        for heading, text in self._game.remarks(self._hand):
+            self.out.print(f"{heading.capitalize():<9}  {text}")
 
     def _try(self, text: str) -> bool:
         hand, made = self._hand, self._hand.now.move_count
@@ -116,7 +119,9 @@ class _Table:
         self.out.print(f"Hand {hand.number + 1}. {say.labels[hand.dealer]} deals.", style="bold")
         while hand.phase != OVER:
             seat, made = hand.seat, hand.now.move_count
-            if seat == PERSON:
+            if seat == PERSON and hand.phase == FORCED:
+                seam.apply(hand, legal_moves(hand)[0])
+            elif seat == PERSON:
                 self.ask_person()
             else:
                 self._host.let_bot_play()

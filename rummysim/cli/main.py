@@ -19,7 +19,7 @@ from rummysim.values import canonical
 from rummysim.version import VERSION
 
 app = typer.Typer(
-    help="Plays Basic Rummy between bots, and says which is better, by how much, and why.\n\n"
+    help="Plays Basic Rummy or gin rummy between bots, and says which is better, by how much, and why.\n\n"
     "Try: rummysim simulate heuristic greedy --games 1M",
     add_completion=False,
     no_args_is_help=True,

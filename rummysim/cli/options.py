@@ -63,8 +63,11 @@ RunName = Annotated[str, argument("RUN", "A run folder.")]
 Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
 RulesName = Annotated[
-    str | None, option("--rules", metavar="PRESET|FILE.toml", help="classic, block, or a file of house rules.")
+    str | None,
+    option("--rules", metavar="PRESET|FILE.toml", help="classic, block, gin, oklahoma, or a file of house rules."),
 ]
+_FOR_RECORDS = "The rules where a record does not give them."
+RecordRules = Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_FOR_RECORDS)]
 RuleList = Annotated[list[str] | None, option("--rule", metavar="KEY=VALUE", help="One house rule; may be repeated.")]
 Timeout = Annotated[
     str | None, option("--move-timeout", metavar="SECONDS", help="When a move counts as a hang.  [default: 10]")

@@ -10,6 +10,8 @@ from rummysim.cli.options import (
     Interpret,
     KeepGoing,
     LoadTimeout,
+    RecordRules,
+    RuleList,
     RunName,
     Timeout,
     argument,
@@ -109,7 +111,9 @@ def replay(
 def review(
     run: RunName,
     strategy: Annotated[str, argument("A", "A strategy of that run, by its label.")],
-    critic: Annotated[str, option("--with", metavar="B", help=f"Whom to ask. {NAMING}")] = "champion",
+    critic: Annotated[
+        str | None, option("--with", metavar="B", help=f"Whom to ask. {NAMING}  [default: champion; in gin, heuristic]")
+    ] = None,
     games: Annotated[
         str, option("--games", metavar="N", help="How many of A's games to go through, one a board.")
     ] = "50",
@@ -138,13 +142,17 @@ def verify(
     file: Annotated[str, argument("FILE", "Game records as JSON, or - for standard input.")],
     keep_going: KeepGoing = False,
     partial: Annotated[bool, option("--partial", help="Accept records that list only the cards seen.")] = False,
+    rules: RecordRules = None,
+    rule: RuleList = None,
     as_json: AsJson = False,
 ) -> None:
     """Check game records against the rules, and score them."""
     from rummysim.studies.verify import check_records
 
     count = bad = 0
-    for found in check_records(file, wary=keep_going or partial, partial=partial):
+    for found in check_records(
+        file, wary=keep_going or partial, partial=partial, usual=chosen_options(rules, rule).rules
+    ):
         count, bad, start = count + 1, bad + (not found.checker), f"{found.file}: " * (found.file != file)
         if not keep_going:
             found.raise_error()

@@ -1,14 +1,14 @@
 """How two ways to play a turn differ, in the terms that all games share."""
 
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, LAYOFF, MELD, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, is_lay, kind_of
 
 DRAWS = dict.fromkeys(("took the discard", "left the discard"), "draw")
 DISCARDS = dict.fromkeys(("discarded a higher card", "discarded a lower card", "discarded another suit"), "discard")
 
 
 def laid_in(moves: list[int]) -> int:
-    return sum(move & DECK for move in moves if kind_of(move) in (MELD, LAYOFF))
+    return sum(move & DECK for move in moves if is_lay(move))
 
 
 def other_draw(played: int, instead: int) -> str | None:

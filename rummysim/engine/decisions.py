@@ -29,6 +29,10 @@ class Fields(Structure):
     may_meld: int
     may_lay_off: int
     rummy_possible: int
+    knock_limit: int
+    knocker: int
+    may_draw_stock: int
+    must_knock: int
     known: int
     unseen: int
     seat: int
@@ -67,6 +71,8 @@ def _read(fields: Fields, view: View) -> None:
     fields.stock, fields.restocks, fields.restocked = view.stock, view.restocks, view.restocked._mask
     fields.on_table, fields.layoffs = view.on_table._mask, view.layoffs._mask
     fields.may_meld, fields.may_lay_off, fields.rummy_possible = view.may_meld, view.may_lay_off, view.rummy_possible
+    fields.knock_limit, fields.knocker = view.knock_limit, view.knocker
+    fields.may_draw_stock, fields.must_knock = view.may_draw_stock, view.must_knock
     fields.known, fields.unseen = view.known._mask, view.unseen._mask
     fields.seat, fields.next_seat, fields.players = view.seat, view.next_seat, view.players
     fields.dealer, fields.turn, fields.hand_number = view.dealer, view.turn, view.hand_number

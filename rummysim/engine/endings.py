@@ -42,8 +42,18 @@ class HandEnd(View):
 
     @property
     def stalemate(self) -> bool:
-        """Whether nobody went out."""
+        """Whether nobody went out, or in gin rummy whether the hand was void."""
         return self._state.now.stalemate != 0
+
+    @property
+    def gin(self) -> bool:
+        """Whether the knocker had no deadwood."""
+        return self._state.gin.gin != 0
+
+    @property
+    def undercut(self) -> bool:
+        """Whether the defender scored."""
+        return self._state.gin.undercut != 0
 
     @property
     def hands(self) -> Hands:

@@ -7,12 +7,10 @@ import functools
 import importlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rummysim.engine.rules import FIRST_GAME, GAMES, Rules
-
-if TYPE_CHECKING:
-    from rummysim.engine.state import Hand
+from rummysim.engine.state import FORCED, Hand
 
 _NAMES = list(GAMES)
 
@@ -44,11 +42,25 @@ class Question:
     expected: str
 
 
+@dataclass(frozen=True)
+class Clues:
+    """What is known of the point that a position without a past has reached."""
+
+    has_drawn: bool
+    showing: bool = False
+    legal: Sequence[str] = ()
+    knock_limit: int | None = None
+    has_upcard: bool = False
+    may_guess: bool = True  # Else what is not certain is refused.
+
+
 class GameType:
     name: str
     functions: Mapping[Callable[..., Any], Callable[..., Any]]  # By function of the seam, its own.
     faults: Mapping[int, str]
     questions: Mapping[int, Question]  # By phase.
+    forced_move: Callable[..., int] | None = None  # A kernel like a bot's function, if it has the phase FORCED.
+    has_showdown: bool  # Then hands of any size, and any number of turns, go with melds on the table.
     bundled_prefix: str  # Of its bots' files.
     sample_rules: Sequence[Rules]  # Short games, in which machine code is tested against Python.
     awkward_rules: Mapping[str, object]  # Those that are hardest to obey together.
@@ -69,6 +81,7 @@ class GameType:
     planes: Sequence[str]
     numbers: Sequence[str]
     environment: str
+    not_learned: Sequence[str] = ()  # The fields of a learner's `Seat` that are greedy's.
 
     # Its words.
     move_hint: str
@@ -91,43 +104,48 @@ class GameType:
     @functools.cached_property
     def asked_in(self) -> dict[int, str]:
         """By phase, the field of a `Seat` that the loop calls."""
-        return {phase: question.function for phase, question in self.questions.items()}
+        asked = {phase: question.function for phase, question in self.questions.items()}
+        return asked | ({FORCED: "forced"} if self.forced_move else {})
+
+    def idle_rules(self, rules: Rules) -> list[str]:
+        """A warning for each rule that is set, but that another takes the place of."""
+        return []
 
     def own_move(self, words: list[str]) -> int | None:
         """The move that these words name, if it is one that only this game has."""
         return None
 
-    def typed_move(self, text: str, hand: "Hand") -> int | None:
+    def typed_move(self, text: str, hand: Hand) -> int | None:
         """What a person means by one of this game's own words."""
         raise NotImplementedError
 
-    def task(self, hand: "Hand") -> str:
+    def task(self, hand: Hand) -> str:
         """What the mover is to do."""
         raise NotImplementedError
 
-    def prompt(self, hand: "Hand") -> str:
+    def prompt(self, hand: Hand) -> str:
         raise NotImplementedError
 
-    def remarks(self, hand: "Hand") -> list[tuple[str, str]]:
+    def remarks(self, hand: Hand) -> list[tuple[str, str]]:
         """Further lines for the description of a position: each a heading and a text."""
         return []
 
-    def outcome(self, hand: "Hand", labels: Sequence[str]) -> str:
+    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
         """How a hand has ended, in a sentence or two."""
         raise NotImplementedError
 
-    def scored_by_cards(self, hand: "Hand") -> bool:
+    def scored_by_cards(self, hand: Hand) -> bool:
         """Whether the result of a finished hand depends on the cards that are left."""
         raise NotImplementedError
 
-    def skip_idle_phase(self, hand: "Hand") -> None:
+    def skip_idle_phase(self, hand: Hand) -> None:
         """Moves on to the phase in which a bot would be asked. It makes no move."""
 
-    def set_up(self, hand: "Hand", has_drawn: bool) -> None:
+    def set_up(self, hand: Hand, clues: Clues) -> None:
         """Gives a position without a past its phase. Raises InputError if this game cannot reach it."""
         raise NotImplementedError
 
-    def compare(self, hand: "Hand", played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
+    def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
         """For two ways to go on after the draw: the decisions that both faced, and the first difference."""
         raise NotImplementedError
 
@@ -138,7 +156,7 @@ def game_type(name: str = FIRST_GAME) -> GameType:
     return game
 
 
-def game_of(hand: "Hand") -> GameType:
+def game_of(hand: Hand) -> GameType:
     return game_type(_NAMES[hand.rules.game])
 
 

@@ -56,6 +56,11 @@ def load_engine(game: str = FIRST_GAME) -> None:
     object_cache.link(key, object_cache.cached(key, functools.partial(_compile_engine, game)))
 
 
+def kernel_address(kernel: Callable[..., int]) -> int:
+    """Its game must be loaded."""
+    return object_cache.symbol_address(kernel_symbol(kernel))
+
+
 def _kernel_of(game: str, body: F) -> F:
     def address_of(symbol: str) -> int:
         load_engine(game)

@@ -74,7 +74,7 @@ def _start(games: Games, slot: Slot, status: Status) -> None:
     random_streams.shuffle(rng, slot.players, 0, hand.rules.players)
     for seat in range(hand.rules.players):
         player = slot.players[seat]
-        slot.seating.seats[seat] = games.opponents[LEARNER if slot.by_python else player]
+        slot.seating.seats[seat] = Seat() if slot.by_python and player != LEARNER else games.opponents[player]
         slot.seating.seats[seat].memory = slot.memories[player]
         copy_bytes(slot.memories[player], games.opponents[player].memory, games.memory_sizes[player])
         status.seat = seat if player == LEARNER else status.seat

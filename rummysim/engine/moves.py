@@ -1,7 +1,8 @@
 """A move as one integer, its name for bots, and its text.
 
 The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind,
-29-30 the seat, 45-47 and 61-62 the meld that a lay-off goes on.
+29-30 the seat, 45-47 and 61-62 the meld that a lay-off goes on. There are no more kinds, so those of one game share
+OTHER, and are numbered in the meld's place. Bit 31 is kept for further seats.
 """
 
 from operator import index
@@ -14,7 +15,7 @@ from rummysim.engine.state import MOST_MELDS
 from rummysim.native.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
-DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT = range(7)
+DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT, OTHER = range(8)
 _NO_SUCH_MELD = 31
 
 
@@ -48,20 +49,38 @@ def meld_of(move: int) -> int:
     return move >> 45 & 7 | (move >> 61 & 3) << 3
 
 
+KNOCK, PASS = encode(OTHER, 0), encode(OTHER, 0) | onto(1)
+
+
+@inline
+def is_knock(move: int) -> bool:
+    return kind_of(move) == OTHER and meld_of(move) == 0
+
+
+@inline
+def is_pass(move: int) -> bool:
+    return kind_of(move) == OTHER and meld_of(move) == 1
+
+
 @inline
 def is_draw(move: int) -> bool:
     return kind_of(move) <= DRAW_DISCARD
 
 
 @inline
+def is_lay(move: int) -> bool:
+    return MELD <= kind_of(move) <= LAYOFF
+
+
+@inline
 def goes_on_pile(move: int) -> bool:
-    return kind_of(move) == DISCARD
+    return kind_of(move) == DISCARD or (is_knock(move) and move & DECK != 0)
 
 
 @inline
 def ends_turn(move: int) -> bool:
     """Whether another seat is to move next, unless the hand is over."""
-    return kind_of(move) == DISCARD
+    return kind_of(move) == DISCARD or is_pass(move)
 
 
 @inline
@@ -73,7 +92,10 @@ def as_seen_by(move: int, seat: int) -> int:
 class Move(Stored):
     """What `draw` and `lay` return, and what `view.history` holds."""
 
-    __slots__ = ("_code", "_discarded", "_drew_stock", "_laid_off", "_meld", "_melded", "_seat", "_took_discard")
+    __slots__ = (
+        "_code", "_discarded", "_drew_stock", "_knocked", "_laid_off", "_meld", "_melded", "_passed", "_seat",
+        "_took_discard",
+    )  # fmt: skip
     _slot = "_code"
     _code: int
 
@@ -123,6 +145,16 @@ class Move(Stored):
     def discarded(self) -> bool:
         """Whether it is a discard."""
         return kind_of(self._code) == DISCARD
+
+    @property
+    def knocked(self) -> bool:
+        """Whether it is a knock. Its card went on the discard pile."""
+        return is_knock(self._code)
+
+    @property
+    def passed(self) -> bool:
+        """Whether it is a pass."""
+        return is_pass(self._code)
 
     def __repr__(self) -> str:
         return move_text(self._code)
@@ -183,6 +215,8 @@ def move_text(move: int) -> str:
         return {0: "NOTHING", DECK: "BEST"}.get(move & DECK, f"best_of({cards})")
     if kind == LAYOFF:
         return f"layoff {cards} {meld_of(move)}"
+    if kind == OTHER:
+        return "pass" if is_pass(move) else f"knock {cards}".rstrip()
     fixed = {DRAW_STOCK: "draw stock", DRAW_DISCARD: "draw discard", LAY_OUT: "GO_OUT"}
     return fixed.get(kind) or f"{'meld' if kind == MELD else 'discard'} {cards}"
 

@@ -29,6 +29,8 @@ def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> in
             return encode(DISCARD, Card(card)._mask)
     if (move := game.own_move(words)) is not None:
         return move
+    if ";" in str(text).strip("; "):
+        raise InputError(f"{quoted(text)} is not a move. Give one move at a time.")
     for other in all_games():
         if other.own_move(words) is not None:
             raise InputError(f'{quoted(text)} is a move of {other.title}, but the rules have game = "{game.name}".')

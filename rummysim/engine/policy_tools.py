@@ -9,7 +9,7 @@ from rummysim.engine import arrays, seam
 from rummysim.engine.cards import Card, as_card
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK, card_at
-from rummysim.engine.moves import DISCARD, NOTHING, Move, as_move, kind_of
+from rummysim.engine.moves import DISCARD, KNOCK, NOTHING, OTHER, Move, as_move, kind_of
 from rummysim.engine.state import LAYING, Hand
 from rummysim.engine.view import View
 
@@ -48,8 +48,8 @@ def is_legal_action(hand: Hand, action: int) -> bool:
     return 0 <= action < seam.action_count(hand) and legal[action // 52] & card_at(action % 52) != 0
 
 
-def move_of(view: View, action: int) -> Move | Card:
-    """What `draw`, `lay` or `discard` must return for an action. In `lay`, a discard is NOTHING.
+def move_of(view: View, action: int) -> Move | Card | bool:
+    """What the bot's function must return for an action. In `lay`, a discard is NOTHING.
 
     >>> move_of(view, 312)
     draw stock
@@ -58,6 +58,8 @@ def move_of(view: View, action: int) -> Move | Card:
     if not is_legal_action(hand, action):
         raise ValueError("that action is not legal here: choose one that action_mask(view) allows")
     move = seam.answer_for(hand, action)
+    if kind_of(move) == OTHER:
+        return move == KNOCK
     if kind_of(move) != DISCARD:
         return as_move(move)
     return NOTHING if hand.phase == LAYING else as_card(move & DECK)

@@ -8,7 +8,7 @@ from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_loop import Schedule, deal_from_seed, seed_hand, tally_hand
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, ends_turn, kind_of
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, history_length, words_at
 from rummysim.engine.steps import needs_restock, restock
 from rummysim.engine.view import known_to_mover
@@ -144,6 +144,7 @@ def _play_hand(replay: Replay, script: Script) -> bool:
         if kind_of(move) <= DRAW_DISCARD:
             drawn = lowest_bit(move & DECK) if move & DECK else NO_CARD
         row.move, row.drawn, row.hand_row = move, drawn, replay.hand_count
+        drawn = NO_CARD if ends_turn(move) else drawn
         replay.next_move += 1
         replay.move_count += replay.move_room != 0
     return True

@@ -91,6 +91,11 @@ def play_forced(hand: Hand) -> int:
 
 
 @_supplied
+def fit_world(hand: Hand) -> int:
+    """Makes the hidden cards of a disguised copy fit what only this game's moves reveal."""
+
+
+@_supplied
 def play_hand(hand: Hand, seating: Seating) -> int:
     """Plays on until the hand ends, a seat must be asked from Python, or a strategy fails."""
 

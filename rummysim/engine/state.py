@@ -13,8 +13,10 @@ NOBODY = -1
 # A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
 MOST_MOVES = 256
 
-# Phases. The rules know no border between laying and discarding: a strategy crosses it by laying no more.
-DRAWING, LAYING, DISCARDING, OVER = range(4)
+# Phases, in the order of a turn. A game uses some of them. They say what a bot is asked next, so one move of a record
+# may span several: the rules know no border between laying and discarding, or between a discard and its knock.
+# In FORCED there is only one legal move.
+DRAWING, LAYING, KNOCKING_BIG, DISCARDING, KNOCKING, SHOWING, FORCED, OVER = range(8)
 
 PerSeat = Annotated[list[int], c_int64 * MOST_SEATS]
 PerMeld = Annotated[list[int], c_int64 * MOST_MELDS]
@@ -63,6 +65,9 @@ class Seat(Structure):
     draw: int
     lay: int
     discard: int
+    knock: int
+    show: int
+    forced: int
     memory: int
     hand_ended: int  # These two are 0 if it has none, too.
     game_ended: int
@@ -96,6 +101,20 @@ class Layout(Structure):
 
 
 @record
+class GinState(Structure):
+    """What only gin rummy keeps of a hand. It is all 0 in other games."""
+
+    knock_limit: int
+    passes: int  # Of the first upcard.
+    stock_closed: int  # The top card may be taken or passed: at the first offer, and at the wall.
+    must_knock: int
+    knocked: int  # The knocker's seat plus 1.
+    big_gin: int
+    gin: int
+    undercut: int
+
+
+@record
 class Hand(Structure):
     now: Layout
     seat: int
@@ -116,6 +135,7 @@ class Hand(Structure):
     forfeits: int  # A bit for each seat that cannot win this game.
     restock_rng: Stream
     rng: Annotated[list[Stream], Stream * MOST_SEATS]
+    gin: GinState
     greedy: Seat  # Plays out imagined worlds.
     history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
 

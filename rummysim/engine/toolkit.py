@@ -174,12 +174,13 @@ def is_meld(view: View, cards: Cards) -> bool:
 
 @inline
 def fits(view: View, card: Card, number: int) -> bool:
-    """Whether the meld `view.table[number]` stays a set or a run with this card.
+    """Whether the meld `view.table[number]` stays a set or a run with this card, and in gin rummy is open to you.
 
     >>> view.table[0], fits(view, Card("Jc"), 0)
     (Cards("8c 9c Tc"), True)
     """
-    return card._mask & melds.accepted_by(view._state.rules, view.table[number]._mask) != 0
+    accepted = card._mask & melds.accepted_by(view._state.rules, view.table[number]._mask) != 0
+    return accepted and (not view._state.rules.gin or (view.may_lay_off and view.laid_by[number] != view.seat))
 
 
 @inline

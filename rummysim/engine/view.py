@@ -205,12 +205,14 @@ class View(OfHand):
 
     @property
     def may_meld(self) -> bool:
-        """Whether `one_meld_per_turn` allows you a new meld now."""
-        return may_meld(self._state)
+        """Whether `one_meld_per_turn` allows you a new meld now. In gin rummy, whether someone has knocked."""
+        return self._state.gin.knocked != 0 if self._state.rules.gin else may_meld(self._state)
 
     @property
     def may_lay_off(self) -> bool:
-        """Whether `layoff_needs_meld` allows you a lay-off now."""
+        """Whether `layoff_needs_meld` allows you a lay-off now. In gin rummy, whether you defend, not against gin."""
+        if self._state.rules.gin:
+            return self._state.gin.knocked == 2 - self._state.seat and not self._state.gin.gin
         return may_lay_off(self._state)
 
     @property
@@ -218,6 +220,26 @@ class View(OfHand):
         """Whether you have not laid on an earlier turn."""
         first = self._state.now.first_lay[self._state.seat]
         return first == 0 or first > self._state.now.turn
+
+    @property
+    def knock_limit(self) -> int:
+        """The most deadwood with which a player may knock in this hand, or -1 in a game without knocks."""
+        return self._state.gin.knock_limit if self._state.rules.gin else -1
+
+    @property
+    def knocker(self) -> int:
+        """The seat that has knocked, or -1."""
+        return self._state.gin.knocked - 1
+
+    @property
+    def may_draw_stock(self) -> bool:
+        """False where the top card is only offered, so that STOCK passes."""
+        return self._state.gin.stock_closed == 0
+
+    @property
+    def must_knock(self) -> bool:
+        """Whether this is the turn that `last_knock` allows at the wall."""
+        return self._state.gin.must_knock != 0
 
     @property
     def known(self) -> Cards:

@@ -1,14 +1,25 @@
 """Copies of a hand in which the cards that the mover cannot see are dealt anew."""
 
-from ctypes import Structure, addressof, c_char, c_uint16, memmove, string_at
+from ctypes import Structure, addressof, c_char, c_uint16, memmove, memset, string_at
 from typing import Annotated
 
 from rummysim.engine import random_streams, seam
 from rummysim.engine.cards import Card
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, Move, as_seen_by, encode, kind_of
-from rummysim.engine.state import DRAWING, MOST_SEATS, OVER, Hand, HouseRules, Stack, Stream, history_length
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS, Move, as_seen_by, encode, kind_of
+from rummysim.engine.state import (
+    DRAWING,
+    KNOCKING,
+    KNOCKING_BIG,
+    MOST_SEATS,
+    OVER,
+    Hand,
+    HouseRules,
+    Stack,
+    Stream,
+    history_length,
+)
 from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.decorators import converter, inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
@@ -29,6 +40,10 @@ class _Origins(Structure):
 @inline
 def copy_hand(target: Hand, source: Hand) -> None:
     copy_bytes(address_of(target), address_of(source), _BEFORE_HISTORY + 8 * source.now.move_count)
+
+
+def clear_hand(hand: Hand) -> None:
+    memset(addressof(hand), 0, _BEFORE_HISTORY)
 
 
 def packed_hand(hand: Hand) -> bytes:
@@ -177,8 +192,13 @@ class World(OfHand):
 
     @property
     def can_lay(self) -> bool:
-        """Whether the mover has drawn and holds something to lay."""
+        """Whether the mover would be asked to lay, or to show."""
         return seam.can_lay(self._state) != 0
+
+    @property
+    def can_knock(self) -> bool:
+        """Whether the mover is to say if it knocks."""
+        return self._state.phase == KNOCKING or self._state.phase == KNOCKING_BIG
 
     @property
     def winner(self) -> int:
@@ -197,7 +217,7 @@ class World(OfHand):
         seam.play_forced(self._state)
 
     def lay(self, choice: Move) -> None:
-        """Makes a move that `lay` could return."""
+        """Makes a move that `lay` or `show` could return."""
         if seam.lay(self._state, choice._code):
             raise ValueError("that lay is not legal in this world")
         seam.play_forced(self._state)
@@ -208,6 +228,12 @@ class World(OfHand):
             raise ValueError(
                 "that discard is not legal in this world: it needs a draw first, and a card of view.allowed"
             )
+        seam.play_forced(self._state)
+
+    def knock(self, wanted: bool) -> None:
+        """Answers that, as `knock` would."""
+        if not self.can_knock or seam.choose(self._state, KNOCK if wanted else PASS):
+            raise ValueError("nobody is to decide on a knock in this world: test can_knock first")
         seam.play_forced(self._state)
 
     def finish(self) -> None:
@@ -245,4 +271,6 @@ def imagine(view: View, seed: int) -> World:
     """
     world = room_for_a_copy(view._state)
     disguise(world, view._state, seed)
+    seam.fit_world(world)
+    seam.play_forced(world)
     return _as_world(world)

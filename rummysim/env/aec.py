@@ -8,9 +8,11 @@ import numpy as np
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
+from rummysim.bots.machine_code import partly_greedy_seat
 from rummysim.engine import seam
 from rummysim.engine.describe import as_text, describe
 from rummysim.engine.policy_tools import action_mask, observe
+from rummysim.engine.seating import Seating
 from rummysim.engine.state import NOBODY
 from rummysim.engine.steps import leaders
 from rummysim.engine.view import as_view
@@ -31,7 +33,10 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
             "is_parallelizable": False,
         }
         self._seed: int | None = None
-        self._board = 0
+        self._board, self._seating = 0, Seating()
+        for seat in range(referee.players):
+            self._seating.seats[seat] = partly_greedy_seat(referee.game, referee.game.not_learned)
+        self.actions, self.observation_parts = referee.game.actions, spaces.observation_parts(referee.game)
         self.possible_agents = [f"player_{seat}" for seat in range(referee.players)]
         self.observation_spaces = {agent: spaces.observation_space(referee.game) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.action_space(referee.game) for agent in self.possible_agents}
@@ -80,7 +85,9 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         with suppress(TypeError):
             action = operator.index(action)
             if 0 <= action < len(mask := action_mask(as_view(hand))) and mask[action]:
-                return not seam.play_action(hand, action)
+                seam.play_action(hand, action)
+                seam.play_hand(hand, self._seating)
+                return True
         if not self._settings.forfeiting:
             raise spaces.refusal(self._referee.game, action, f" for {self.agent_selection}")
         return False

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.machine_code import SeatMemory, greedy_seat
+from rummysim.bots.machine_code import SeatMemory, greedy_seat, partly_greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import learner_loop as loop
 from rummysim.engine.arrays import observation_size
@@ -41,6 +41,7 @@ class LearnersGames:
             pointer_to(self.statuses, Status),
             pointer_to(self._actions, ctypes.c_int64),
         )
+        self._games.opponents[loop.LEARNER] = partly_greedy_seat(self._game, self._game.not_learned)
         self._kept: list[Any] = []  # What the compiled code has addresses of.
         memories = [self._seat_opponent(player) for player in range(1, len(self._bots) + 1)]
         for number in range(count):
@@ -133,8 +134,8 @@ class LearnersGames:
         slot, players, past = self._slot(number), len(self._bots) + 1, self._past_actions
         slot.by_python, slot.seating.told, self._players[number] = 1, 0, {}
         for seat in range(players):
-            slot.seating.seats[seat] = Seat()
             if (player := slot.players[seat]) != loop.LEARNER:
+                slot.seating.seats[seat] = Seat()
                 seating = seat, players, self._rules, slot.key, self._worker.view_buffers[seat]
                 self._players[number][seat] = self._bots[player - 1].player(*seating)
         decisions = 0 if past is None else int(self.statuses["decisions"][number])

@@ -31,6 +31,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
             spaces.observation_space(game),
             spaces.action_space(game),
         )
+        self.actions, self.observation_parts = game.actions, spaces.observation_parts(game)
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
         self._games = LearnersGames(count, rules, opponents, settings.forfeiting)

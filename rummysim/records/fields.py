@@ -9,9 +9,9 @@ from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, w
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
-from rummysim.engine.rules import Rules, preset, rules_from
+from rummysim.engine.rules import Rules, preset
 from rummysim.errors import InputError, RecordError, quoted
-from rummysim.values import Range, unique_keys
+from rummysim.values import Range
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
@@ -48,10 +48,7 @@ def rules_of(record: Any, usual: Rules) -> Rules:
     if (text := repr((usual, given))) not in _rules_by_text:
         if len(_rules_by_text) > 256:
             _rules_by_text.clear()
-        named = isinstance(given, str) or "preset" in unique_keys(given)
-        _rules_by_text[text] = (
-            (preset(given) if isinstance(given, str) else rules_from(given)) if named else usual.changed(given)
-        )
+        _rules_by_text[text] = preset(given) if isinstance(given, str) else usual.filling_in(given)
     return _rules_by_text[text]
 
 

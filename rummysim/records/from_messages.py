@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummysim.engine.cards import CARD_NAMES, card_names, parse_card, parse_cards
-from rummysim.engine.game_type import game_of, game_type
+from rummysim.engine.game_type import Clues, game_of, game_type
+from rummysim.engine.moves import TEXTS
+from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import OVER, Hand
 from rummysim.errors import InputError, RecordError, quoted
@@ -90,35 +92,49 @@ def _hand_number(message: Message) -> int:
     return message.number("hand_number", message.rules.max_hands - 1)
 
 
-def _has_drawn(message: Message) -> bool:
+def _clues(message: Message) -> Clues:
+    game = game_type(message.rules.game)
+    legal = [TEXTS[parse_move(game, text)] for text in message.listed("legal", [])]
+    kinds = {text.split()[0] for text in legal}
     if "phase" in message:
-        return bool(Range(str, choices=("draw", "play")).read("phase", message.text("phase")) == "play")
-    return "drawn" in message or ("legal" in message and "draw stock" not in message.listed("legal"))
+        phase = Range(str, choices=("draw", "play", "show")).read("phase", message.text("phase"))
+    elif "meld" in kinds and not kinds & {"discard", "knock"} and game.has_showdown:
+        phase = "show"
+    else:
+        phase = "play" if "drawn" in message or (kinds and not kinds & {"draw", "pass"}) else "draw"
+    limit = message.number("knock_limit", 10) if "knock_limit" in message else None
+    return Clues(phase == "play", phase == "show", legal, limit, "upcard" in message, may_guess=False)
 
 
 def _snapshot(message: Message) -> Snapshot:
     players, seat, held = message.players, message.seat, sum(message.cards("hand"))
-    table, dealt, has_drawn = message.groups("table", []), message.rules.cards_dealt(players), _has_drawn(message)
+    table, dealt, clues = message.groups("table", []), message.rules.cards_dealt(players), _clues(message)
+    has_drawn, legal = clues.has_drawn, clues.legal
+    if game_type(message.rules.game).has_showdown and table and held.bit_count() < dealt:
+        message.listed("laid_by")  # Only that says who has knocked.
     sizes, known = message.numbers("hand_sizes", 52, players), message.groups("known", [[]] * players, players)
     drawn = parse_card(message.text("drawn")) if "drawn" in message else 0
-    legal = message.listed("legal", [])
     if message.number("restocks", 10**9) and "restocked" not in message:
         raise InputError("'restocks' needs 'restocked', the cards of the latest restock. Send both, or neither.")
     kept = [
         card
         for card in CARD_NAMES
-        if card & held and legal and has_drawn and f"discard {CARD_NAMES[card]}" not in legal
+        if card & held
+        and legal
+        and has_drawn
+        and not any(str(move).endswith((f"discard {CARD_NAMES[card]}", f"knock {CARD_NAMES[card]}")) for move in legal)
     ]
     drawn = drawn or (kept[0] if kept else 0)
     return Snapshot(
         message.rules, seat, held, message.cards("discards"), table,
         message.numbers("laid_by", players - 1, len(table), (seat + 1) % players), sizes,
         message.numbers("scores", 10**9, players, 0), known,
-        [size < dealt + (other == seat and has_drawn) for other, size in enumerate(sizes)], has_drawn, drawn,
+        [size < dealt + (other == seat and has_drawn) for other, size in enumerate(sizes)], clues, drawn,
         taken=bool(drawn & known[seat] or kept), turn=message.number("turn", 10**9, players * bool(table)),
         dealer=message.number("dealer", players - 1), number=_hand_number(message),
         restocks=message.number("restocks", 10**9), restocked=sum(message.cards("restocked", [])),
         melds_this_turn=int(bool(legal) and not any(str(move).startswith("meld") for move in legal)),
+        upcard=parse_card(message.text("upcard")) if "upcard" in message else 0,
     )  # fmt: skip
 
 

@@ -4,11 +4,12 @@ A card that nobody saw dealt or drawn shows up when it is played, or at the end.
 its holder has open. Whether the moves are legal is left to the state machine.
 """
 
+import copy
 from collections.abc import Sequence
 
-from rummysim.engine.cards import CARD_NAMES, as_cards
+from rummysim.engine.cards import ACE, CARD_NAMES, as_cards
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, is_knock, kind_of
 from rummysim.engine.rules import Rules
 from rummysim.errors import RecordError
 
@@ -40,6 +41,7 @@ class HiddenCards:
         self._open: list[list[tuple[_Stock, int]]] = [[] for _ in range(players)]
         self._origin: dict[int, _Stock] = {}  # For each card that has been restocked.
         self._seat = (dealer + 1) % players
+        self._knocker: int | None = None
         self.guessed_seats = 0  # A bit for each seat that has held a card which was not seen.
         for count in range(players * rules.cards_dealt(players)):
             self._draw_stock((self._seat + count) % players, 0)
@@ -108,6 +110,8 @@ class HiddenCards:
             self._held[seat] &= ~cards
             if goes_on_pile(move):
                 self._pile.append(cards)
+            if is_knock(move):
+                self._knocker = seat
             if ends_turn(move):
                 self._seat = (seat + 1) % self._players
 
@@ -118,4 +122,10 @@ class HiddenCards:
 
     def stocks(self) -> list[list[int]]:
         """The deck and each new stock, with the cards that were never seen in the places that are left."""
-        return [stock.completed() for stock in self._stocks]
+        stocks = copy.deepcopy(self._stocks) if self._knocker is not None else self._stocks
+        # A knocker gets the cheapest cards, which allow its knock if any do.
+        for _, place in self._open[self._knocker] if self._knocker is not None else ():
+            unplaced = as_cards(stocks[0].unplaced)
+            cheapest = min(unplaced, key=lambda card: self._rules.ace_points if card.rank == ACE else card.points)
+            stocks[0].place(cheapest._mask, place)
+        return [stock.completed() for stock in stocks]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rummysim.engine import melds
 from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.game_type import game_of
+from rummysim.engine.game_type import Clues, game_of, game_type
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode
 from rummysim.engine.rules import Rules
@@ -32,7 +32,7 @@ class Snapshot:
     scores: Sequence[int]
     known: Sequence[int]
     has_laid: Sequence[bool]  # On an earlier turn.
-    has_drawn: bool
+    clues: Clues
     drawn: int = 0  # The card, where it is known.
     taken: bool = False  # It came from the discard pile.
     turn: int = 0
@@ -41,6 +41,11 @@ class Snapshot:
     restocks: int = 0
     restocked: int = 0
     melds_this_turn: int = 0
+    upcard: int = 0
+
+    @property
+    def _is_showdown(self) -> bool:
+        return game_type(self.rules.game).has_showdown and (self.clues.showing or bool(self.table))
 
     def _in_sight(self) -> int:
         places = [("in the hand", self.held), *(("among the discards", card) for card in self.discards)]
@@ -57,11 +62,11 @@ class Snapshot:
 
     def _check_seat(self, seat: int) -> None:
         size, known, dealt = self.hand_sizes[seat], self.known[seat], self.rules.cards_dealt(len(self.scores))
-        if size > dealt + (seat == self.seat and self.has_drawn):
+        if size > dealt + (self._is_showdown or (seat == self.seat and self.clues.has_drawn)):
             raise InputError(
                 f"Seat {seat} cannot hold {size} cards: hand_size is {dealt}, with one more only after a draw."
             )
-        if size < 1:
+        if size < 1 and not self._is_showdown:
             raise InputError(f"Seat {seat} has no cards, so it has gone out and the hand is over.")
         if known.bit_count() > size:
             raise InputError(
@@ -80,9 +85,9 @@ class Snapshot:
             )
         if strays := self.known[self.seat] & ~self.held:
             raise InputError(f"Seat {self.seat} is known to hold {_names(strays)}, but its hand does not have that.")
-        if not (self.discards or self.has_drawn):
+        if not (self.discards or self.clues.has_drawn or self._is_showdown):
             raise InputError("A player who is to draw always has a discard to take. Give the discards.")
-        if self.turn >= self.rules.max_turns:
+        if self.turn >= self.rules.max_turns + self._is_showdown:
             raise InputError(f"After {self.turn} turns the hand is over, since max_turns is {self.rules.max_turns}.")
 
     def _lay_table(self, hand: Hand) -> None:
@@ -124,7 +129,7 @@ class Snapshot:
         hand.number, hand.scores[:players], now.known[:players] = self.number, self.scores, self.known
         hand.pile_size = len(self.discards)
         hand.pile[: hand.pile_size] = [card.bit_length() - 1 for card in self.discards]
-        hand.upcard = self.discards[0] if self.discards else self.drawn or self.held & -self.held
+        hand.upcard = self.upcard or (self.discards[0] if self.discards else self.drawn or self.held & -self.held)
         now.in_pile, now.turn, now.restocks, now.restocked = (
             sum(self.discards),
             self.turn,
@@ -132,12 +137,12 @@ class Snapshot:
             self.restocked,
         )
         now.first_lay[:players] = [max(self.turn, 1) * laid for laid in self.has_laid]
-        if self.has_drawn and self.has_laid[self.seat] and self.turn < players:  # This is its first turn.
+        if self.clues.has_drawn and self.has_laid[self.seat] and self.turn < players:  # This is its first turn.
             now.first_lay[self.seat] = self.turn + 1
         now.melds_this_turn, now.barred = self.melds_this_turn, self.drawn * self.taken * (not self.rules.rediscard)
         now.known[self.seat] |= self.drawn * self.taken & self.held
         if self.drawn:
             hand.history[0] = encode(DRAW_DISCARD if self.taken else DRAW_STOCK, self.drawn) | by_seat(self.seat)
             now.move_count = 1
-        game_of(hand).set_up(hand, self.has_drawn)
+        game_of(hand).set_up(hand, self.clues)
         return hand

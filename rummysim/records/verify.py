@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +10,10 @@ from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.known_moves import apply_all
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, STOCK, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
+from rummysim.engine.view import as_view
 from rummysim.engine.worlds import history_bytes
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.records.fields import cards_in, codes_of, confirm, part, rules_of, whole
@@ -126,7 +128,8 @@ class RecordChecker:
         state = self.referee.hand
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             if strays := sum(cards) & ~state.now.hands[seat]:
-                raise RecordError(f"seat {seat} cannot be left with {' '.join(card_names(strays))}")
+                why = ", as `left` has no cards that were laid" * bool(strays & state.now.on_table)
+                raise RecordError(f"seat {seat} cannot be left with {' '.join(card_names(strays))}{why}")
         scored = self.referee.hand_over and self.referee.game.scored_by_cards(state)
         if scored and hidden.unknown_seats:
             raise RecordError(
@@ -177,6 +180,29 @@ class RecordChecker:
             count += 1
         self.where = where
 
+    @contextmanager
+    def _asking_for_hidden_cards(self, hidden: HiddenCards | None, codes: "array[int]") -> Iterator[None]:
+        """A knock may be refused only because the cards that were filled in do not meld."""
+        try:
+            yield
+        except RecordError as error:
+            view = as_view(self.referee.hand)
+            if not (hidden and view.seat in hidden.unknown_seats and (view.must_knock or any(map(is_knock, codes)))):
+                raise
+            raise RecordError(
+                f"a knock is checked by its cards, so list those of seat {view.seat} under 'left'. "
+                f"With those that the log shows, {error}"
+            ) from None
+
+    def _confirm(self, given: Any, actual: dict[str, Any]) -> None:
+        try:
+            confirm(given, actual)
+        except RecordError as error:
+            if (referee := self.referee).hand_over:
+                raise
+            task = referee.game.task(referee.hand)
+            raise RecordError(f"{error}, since the hand is not over: seat {referee.hand.seat} is to {task}") from None
+
     def steps(self, *, each_move: bool = True) -> Iterator[Step]:
         """Without `each_move`, most moves are made in compiled code and not reported."""
         referee = self.referee
@@ -190,16 +216,17 @@ class RecordChecker:
                 restocks = _names(stocks)
             self._deal(dealer, deck)
             yield Step(None)
-            yield from self._play(texts, codes, restocks, each_move)
+            with self._asking_for_hidden_cards(hidden or None, codes):
+                yield from self._play(texts, codes, restocks, each_move)
             if referee.hand_over and restocks_listed > referee.hand.now.restocks:
                 raise RecordError("'restocks' lists more restocks than the hand had")
             if hidden:
                 self._confirm_left(hand, hidden)
-            confirm(hand, hand_result(referee))
+            self._confirm(hand, hand_result(referee))
             self.moves.frombytes(history_bytes(referee.hand))
             self.hands, self.turns = self.hands + bool(texts), self.turns + referee.hand.now.turn
         self.where = ""
-        confirm(self._record, self.result())
+        self._confirm(self._record, self.result())
 
     @property
     def forfeited(self) -> int:

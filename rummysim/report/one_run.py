@@ -1,7 +1,9 @@
 """Puts the report of one run together. Each kind of run supplies its own verdict and sections."""
 
+from collections.abc import Container
 from typing import Any, Generic, TypeVar
 
+from rummysim.engine.rules import GAMES, Rules, preset_of
 from rummysim.kinds import module_of
 from rummysim.plans.batch import MoveTimes, add_times
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
@@ -20,6 +22,12 @@ _INDEPENDENT = (
     "Every game has decks of its own, and all seatings are played equally often. A win rate's 95% interval is "
     "Clopper–Pearson on the games. A shared win counts as a fraction. "
 )
+
+
+def rules_in_words(rules: Rules, left_out: Container[str] = ()) -> str:
+    changes = {key: value for key, value in rules.unusual().items() if key not in left_out}
+    named = changes.pop("game", None) or not changes
+    return ", ".join(filter(None, [preset_of(rules.game) if named else "", show_settings(changes)]))
 
 
 def _forfeits(run: Run) -> dict[str, int]:
@@ -118,8 +126,7 @@ class Report(Generic[R]):
         return f"{counted(self.games_played(), 'game')} in {duration(self.run.seconds)}, seed {self.run.seed}"
 
     def rules_text(self) -> str:
-        unusual = self.run.plan.variants[0].unusual()
-        return show_settings({key: value for key, value in unusual.items() if key not in self.varied()}) or "classic"
+        return rules_in_words(self.run.plan.variants[0], self.varied())
 
     def _caveats(self) -> list[str]:
         lines = [] if self.run.complete else [f"This run is not finished: {self.progress()}."]
@@ -136,11 +143,14 @@ class Report(Generic[R]):
 
     def provenance(self) -> Section:
         run = self.run
-        rules = {key: "varied" if key in self.varied() else value for key, value in vars(run.plan.variants[0]).items()}
+        rules = {
+            key: "varied" if key in self.varied() else value for key, value in run.plan.variants[0].values().items()
+        }
+        usual_size = "by players" if len(GAMES[run.plan.game.name].players) > 1 else run.plan.variants[0].cards_dealt(2)
         parameters = {s.label: s.parameters for s in run.plan.strategies if s.parameters and len(run.labels) <= 4}
         rows = [
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],
-            ["rules", show_settings(rules | {"hand_size": rules["hand_size"] or "by players"})],
+            ["rules", show_settings(rules | {"hand_size": rules["hand_size"] or usual_size})],
             *([label, show_settings(values)] for label, values in parameters.items()),
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
             ["method", _INDEPENDENT + self.method if run.plan.independent else _BOARDS + self.method],

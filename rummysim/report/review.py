@@ -29,7 +29,7 @@ def document_of(game: GameType, label: str, critic: str, review: Review) -> Docu
     shares = {kind: count / review.decisions[game.differences[kind]] for kind, count in review.differences.items()}
     kinds = sorted(shares, key=lambda kind: -shares[kind])
     rows = [
-        [kind, f"{review.differences[kind]:,}", f"{shares[kind]:.1%} of its {game.differences[kind]}s"]
+        [kind, f"{review.differences[kind]:,}", f"{shares[kind]:.1%} of its {game.differences[kind]} decisions"]
         for kind in kinds
     ]
     blocks: list[Block] = [Grid([label, "times", "how often"], rows)] if rows else []

@@ -16,7 +16,10 @@ from rummysim.engine.moves import (
     DRAW_STOCK,
     LAYOFF,
     MELD,
+    OTHER,
     ends_turn,
+    is_draw,
+    is_pass,
     kind_of,
     meld_names,
     meld_of,
@@ -49,6 +52,10 @@ class Narrator:
         """A draw without a card is one that may not be seen, or one from a stock that is gone."""
         parts = []
         for move in moves:
+            if kind_of(move) == OTHER:
+                knock = Text.assemble("knocks with ", self.cards(meld_names(move & DECK)) or "no discard")
+                parts.append(Text("passes") if is_pass(move) else knock)
+                continue
             cards = self.cards(meld_names(move & DECK)) if move & DECK else "from the stock"
             parts.append(
                 Text.assemble(
@@ -83,9 +90,9 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
 
     def add_turn() -> None:
         moves = hand.history[told : hand.now.move_count]
-        seat, number = seat_of(moves[0]), table.row_count - len(labels) + 1
+        seat, number = seat_of(moves[0]), sum(map(is_draw, hand.history[: hand.now.move_count]))
         what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
-        table.add_row(str(number), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
+        table.add_row(str(number) * is_draw(moves[0]), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
 
     origin = f"seed {record['seed']}" if "seed" in record else one_line(record["source"])
     out.print(f"Game {record['game']}, {origin}: {' v '.join(labels)}\n", style="bold")

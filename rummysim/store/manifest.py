@@ -82,6 +82,8 @@ def _checksum(content: dict[str, Any]) -> str:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     def plain(value: Any) -> dict[str, Any]:
+        if isinstance(value, Rules):
+            return value.values()
         return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
 
     content = plain(manifest) | {"fingerprint": manifest.plan.fingerprint}
@@ -109,7 +111,7 @@ def _check(manifest: Manifest, fingerprint: object) -> None:
         if not set(table.entrants) <= set(range(len(plan.strategies))) or table.variant >= len(plan.variants):
             raise ValueError("a table names a strategy or rules that are not there")
     for rules in plan.variants:
-        Rules().changed(vars(rules))
+        Rules().changed(rules.values())
     names = [n for key, entry in manifest.sources.items() for n in (key, *entry.files, *map(stored_name, entry.copied))]
     entrants = (*plan.strategies, *manifest.unloaded.values())
     if not all(map(_stays_inside, names)) or {entrant.source for entrant in entrants} - set(manifest.sources):

@@ -3,15 +3,16 @@
 import dataclasses
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
+from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.commands import command_line
 from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import PRESETS, Rules, single_changes
+from rummysim.engine.rules import GAMES, PRESETS, Rules, single_changes
 from rummysim.plans.batch import Batch, Failure, Outcome
 from rummysim.plans.plan import Job, Plan, Table
 from rummysim.studies.options import Options
@@ -19,9 +20,6 @@ from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted
 from rummysim.workers.worker import SLOWDOWN, StrategyInfo
 
-_AWKWARD = game_type().awkward_rules
-# The defaults, each house rule changed alone, each preset, and the rules that are hardest to obey together.
-_HOUSE_RULES = [{}, *single_changes(), *(rules.unusual() for rules in PRESETS.values() if rules.unusual()), _AWKWARD]
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
 _MOST_BOARDS = 20
@@ -53,6 +51,16 @@ class _FailedError(Exception):
         self.finding = finding
 
 
+def _house_rules(game: str) -> list[Mapping[str, object]]:
+    """The defaults, each house rule changed alone, each preset, and the rules that are hardest to obey together."""
+    presets = [
+        rules.unusual()
+        for rules in PRESETS.values()
+        if rules.game == game and len(rules.unusual().keys() - {"game"}) > 1
+    ]
+    return [{}, *single_changes(game), *presets, game_type(game).awkward_rules]
+
+
 class _Checker:
     def __init__(self, pool: WorkerPool, spec: StrategySpec, info: StrategyInfo) -> None:
         self._pool, self._info = pool, info
@@ -80,10 +88,11 @@ class _Checker:
 
     def legality(self) -> Finding:
         base, deadline = self._pool.options.rules, math.inf
+        sizes = GAMES[base.game].players
         # The first game everywhere is one hand long, so that a slow bot is soon through.
         for board in range(_MOST_BOARDS):
-            for changes in _HOUSE_RULES:
-                for players in (2, 3, 4):
+            for changes in _house_rules(base.game):
+                for players in sizes:
                     if time.monotonic() > deadline:
                         break
                     rules = base.changed({**changes, "max_hands": 1 + 2 * bool(board)})
@@ -92,9 +101,8 @@ class _Checker:
                         game = board * job.plan.round_games + board % job.plan.round_games
                         self._played.append((job, game, self._moves("legal", job, game)))
             deadline = min(deadline, time.monotonic() + _SECONDS)
-        return Finding(
-            "legal", "ok", f"{counted(len(self._played), 'short game')}, with 2 to 4 players and under every house rule"
-        )
+        tables = f"with {sizes[0]} to {sizes[-1]} players and " * (len(sizes) > 1)
+        return Finding("legal", "ok", f"{counted(len(self._played), 'short game')}, {tables}under every house rule")
 
     def repeatability(self) -> Finding:
         deadline, count = time.monotonic() + _SECONDS, 0
@@ -134,6 +142,10 @@ def _check(pool: WorkerPool, spec: StrategySpec) -> CheckResult:
     (info,) = pool.inspect([spec := pool.admit(spec)])
     if isinstance(info, Failure):
         return CheckResult(spec.label, [Finding("loads", "FAILED", f"it {info.reason}", info.trace.rstrip())])
+    try:
+        check_game(spec, info.games, pool.game)
+    except WrongGameError as error:
+        return CheckResult(spec.label, [Finding("loads", "FAILED", f"it {error.reason}")])
     if why := pool.miscompiled.get(spec.source.digest):
         info = dataclasses.replace(info, why_interpreted=why)
     checker, findings = _Checker(pool, spec, info), [Finding("names", "note", remark) for remark in info.near_misses]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rummysim.bots.naming import bundled_names, name_entrants
+from rummysim.bots.naming import bundled_names, for_game, name_entrants
 from rummysim.bots.parameters import Parameter, settle
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import Failure
@@ -19,10 +19,12 @@ class Entry:
     parameters: dict[str, Parameter]
     values: dict[str, Setting]
     preset: bool  # It is another strategy with some parameters set.
+    games: list[str]
 
 
 def describe(options: Options, names: Sequence[str] | None) -> list[Entry]:
-    specs = name_entrants(names or bundled_names()).specs
+    game = options.rules.game
+    specs = [for_game(spec, game) for spec in name_entrants(names or bundled_names(game)).specs]
     with WorkerPool(options) as pool:
         infos = pool.inspect(specs, compile=False)
     entries = []
@@ -30,5 +32,8 @@ def describe(options: Options, names: Sequence[str] | None) -> list[Entry]:
         if isinstance(info, Failure):
             raise StrategyError(info.in_full())
         values = settle(spec.label, info.parameters, spec.parameters)
-        entries.append(Entry(spec.label, spec.about or info.about, info.parameters, values, bool(spec.parameters)))
+        games = [game for game in info.games if game in spec.games]
+        entries.append(
+            Entry(spec.label, spec.about or info.about, info.parameters, values, bool(spec.parameters), games)
+        )
     return entries

@@ -11,11 +11,11 @@ from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.describe import Lines, as_html, as_text, describe
 from rummysim.engine.endings import GameEnd, HandEnd, show_ending
-from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, TEXTS, Move, encode, kind_of
+from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, PASS, STOCK, TEXTS, Move, encode, kind_of
 from rummysim.engine.parsing import parsed
 from rummysim.engine.random_streams import derive
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand, MoveList
-from rummysim.engine.view import View
+from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import history_bytes, packed_hand, unpacked_hand
 from rummysim.errors import InputError, quoted
 from rummysim.native.decorators import wrapped
@@ -27,7 +27,7 @@ from rummysim.studies.position import view_of
 
 
 class Game:
-    """A game of Basic Rummy. It deals each next hand itself. `players` is a number, or a list of names.
+    """A game of rummy. It deals each next hand itself. `players` is a number, or a list of names.
 
     >>> game = rummysim.Game(players=2, seed=1)
     >>> game.legal_moves
@@ -152,6 +152,8 @@ class Game:
             raise InputError(f"{quoted(move)} is not a move. Give one of `legal_moves`, one at a time.")
         if self._has_ended_laying() and kind_of(code) != DISCARD:
             raise InputError(f'"{TEXTS[code]}" is not legal: the seat has ended its laying, and must discard.')
+        if isinstance(move, Move) and code == STOCK._code and not as_view(self._hand).may_draw_stock:
+            code = PASS
         if fault := self._lay(code) if kind_of(code) in (LAY_BEST, LAY_OUT) else self._referee.play(code):
             why = "the game is over" if self.over else self._referee.game.faults[fault]
             raise InputError(f'"{TEXTS[code]}" is not legal: {why}.')

@@ -73,6 +73,14 @@ class _Importer:
             raise InputError(f"The records have more {what} than the limit of {limit:,}. Import them in parts.")
         return known[key]
 
+    def check_game(self, found: Checked) -> None:
+        first = next((rules.game for rules, _ in self._variants), None)
+        if found.checker and first and (game := found.checker.referee.game).name != first:
+            raise InputError(
+                f"{found.place}: this is {game.title}, and the records before it are {game_type(first).title}. "
+                "Import each game into a run of its own."
+            )
+
     def add(self, found: Checked, checker: RecordChecker, names: list[str]) -> None:
         referee, cards, own_id = checker.referee, bytes(checker.cards), found.record.get("id")
         for name in names:
@@ -135,6 +143,7 @@ def store_records(folder: RunFolder, records: Iterator[Checked], keep_going: boo
         for count, found in enumerate(records, 1):
             try:
                 names = _names(found, found.checker, ids) if found.checker else []
+                importer.check_game(found)
             except InputError as error:
                 found = dataclasses.replace(found, checker=None, error=error)
             if found.checker:

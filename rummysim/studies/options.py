@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from rummysim import limits
-from rummysim.engine.rules import Rules, preset, rules_from
+from rummysim.engine.rules import Rules, preset, preset_of, rules_from
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.tomlfiles import read_toml
 from rummysim.values import Range, show
@@ -66,7 +66,9 @@ def read_rules(given: RulesGiven) -> Rules:
 
 
 def rule_flags(rules: Rules) -> list[str]:
-    return [word for key, value in rules.unusual().items() for word in ("--rule", f"{key}={show(value)}")]
+    changes = rules.unusual()
+    game = ["--rules", preset_of(rules.game)] if changes.pop("game", None) else []
+    return game + [word for key, value in changes.items() for word in ("--rule", f"{key}={show(value)}")]
 
 
 @dataclass(frozen=True)

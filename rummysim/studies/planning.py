@@ -45,6 +45,8 @@ def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object
         plan = dataclasses.replace(
             plan, independent=True, tables=with_own_boards(plan.tables, plan.tables[0].first_board)
         )
+    for warning in dict.fromkeys(text for rules in plan.variants for text in plan.game.idle_rules(rules)):
+        log.warning("%s", warning)
     used = {entrant.source: pool.sources[entrant.source] for entrant in (*plan.strategies, *pool.unloaded.values())}
     return Manifest(
         kind,

@@ -6,12 +6,14 @@ from typing import Any
 from rummysim.bots.definition import load_definition
 from rummysim.bots.failures import users_code
 from rummysim.bots.machine_code import seat_greedy
-from rummysim.bots.naming import name_strategy
+from rummysim.bots.naming import for_game, name_strategy
 from rummysim.bots.parameters import settle
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
+from rummysim.bots.wrong_game import check_game
+from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
-from rummysim.engine.game_type import game_of
-from rummysim.engine.moves import move_text
+from rummysim.engine.game_type import Clues, game_of, game_type
+from rummysim.engine.moves import DISCARD, encode, move_text
 from rummysim.engine.state import OVER, Hand
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import copy_hand, disguise
@@ -65,12 +67,19 @@ def _by_seat(name: str, values: list[int], players: int, own: int) -> list[int]:
 
 
 def _layers(table: Sequence[int], shortfalls: list[int]) -> list[int]:
-    """Each meld goes to the seat that is short of the most cards."""
+    """Each meld goes to the seat that is short of the most cards, but never to seat 0 if its hand is full."""
     seats = []
     for meld in table:
-        seats.append(max(reversed(range(len(shortfalls))), key=lambda seat: shortfalls[seat]))
+        seats.append(max(reversed(range(shortfalls[0] <= 0, len(shortfalls))), key=lambda seat: shortfalls[seat]))
         shortfalls[seats[-1]] -= meld.bit_count()
     return seats
+
+
+def _discard(hand: Hand, card: int) -> None:
+    if fault := seam.choose(hand, encode(DISCARD, card)):
+        raise InputError(f"That discard is not legal: {game_of(hand).faults[fault]}.")
+    if hand.seat or hand.phase == OVER:
+        raise InputError("After this discard the turn is over. `discarded` is for cards that allow a knock in gin.")
 
 
 def view_of(hand: Hand, seed: int) -> View:
@@ -96,6 +105,8 @@ def position(
     turn: int | None = None,
     rules: RulesGiven = None,
     seed: int = 0,
+    upcard: str | Card | None = None,
+    discarded: str | Card | None = None,
 ) -> View:
     """The view of seat 0, which holds `hand`. It is to draw, unless it has `drawn` or `taken` a card.
 
@@ -110,12 +121,13 @@ def position(
     fresh = _cards("drawn", drawn) + _cards("taken", taken)
     if len(fresh) > 1:
         raise InputError("A turn has one draw. Give one card: `drawn` from the stock, or `taken` from the discards.")
-    held = sum(_cards("the hand", hand)) | sum(fresh)
+    thrown = sum(_cards("discarded", discarded))
+    held = sum(_cards("the hand", hand)) | sum(fresh) | thrown
     sizes, points = _numbers("hand_sizes", hand_sizes, 52), _numbers("scores", scores, 10**9)
     shown, layers = _groups("known", known), _numbers("laid_by", laid_by, 3)
     seats = max(2, len(points), len(sizes), len(shown)) if players is None else PLAYERS.read("players", players)
-    dealt = house.cards_dealt(seats)
-    has_drawn = bool(fresh) or held.bit_count() == dealt + 1 or not pile
+    dealt, showdown = house.cards_dealt(seats), game_type(house.game).has_showdown and bool(melds)
+    has_drawn = bool(fresh or thrown) or (not showdown and (held.bit_count() == dealt + 1 or not pile))
     shown = _by_seat("known", shown or [0] * seats, seats, 0)
     if points and len(points) != seats:
         raise InputError(f"scores needs one number for each of the {seats} seats, with your own first.")
@@ -127,15 +139,20 @@ def position(
     shortfalls = [own_shortfall, *(dealt - size for size in sizes[1:] or [dealt] * (seats - 1))]
     layers = layers or _layers(melds, list(shortfalls))
     laid = [sum(m.bit_count() for m, s in zip(melds, layers, strict=True) if s == seat) for seat in range(seats)]
-    sizes = sizes or [held.bit_count(), *(max(dealt - laid[s], shown[s].bit_count(), 1) for s in range(1, seats))]
+    fewest = 0 if showdown else 1
+    sizes = sizes or [held.bit_count(), *(max(dealt - laid[s], shown[s].bit_count(), fewest) for s in range(1, seats))]
     has_laid = [bool(melds) and (laid[seat] > 0 or (laid_by is None and shortfalls[seat] > 0)) for seat in range(seats)]
     usual_turn = min(max(len(pile) - 1 + (taken is not None), seats * bool(melds), 0), house.max_turns - 1)
     turns = usual_turn if turn is None else Range(int, 0, 10**9).read("turn", turn)
     snapshot = Snapshot(
-        house, 0, held, pile, melds, layers, sizes, points or [0] * seats, shown, has_laid, has_drawn,
+        house, 0, held, pile, melds, layers, sizes, points or [0] * seats, shown, has_laid, Clues(has_drawn),
         drawn=sum(fresh), taken=taken is not None, turn=turns, dealer=(-turns - 1) % seats,
+        upcard=sum(_cards("upcard", upcard)[:1]),
     )  # fmt: skip
-    return view_of(snapshot.state(), SEEDS.read("seed", seed))
+    state = snapshot.state()
+    if thrown:
+        _discard(state, thrown)
+    return view_of(state, SEEDS.read("seed", seed))
 
 
 def ask(strategy: Any, view: View) -> list[str]:
@@ -146,16 +163,19 @@ def ask(strategy: Any, view: View) -> list[str]:
     """
     if not isinstance(view, View):
         raise InputError(f"{quoted(view)} is not a view. Give `game.view`, or make one with `position`.")
-    spec, hand = name_strategy(strategy), Hand()
+    game = game_of(view._state).name
+    spec, hand = for_game(name_strategy(strategy), game), Hand()
     if spec.command:
         raise InputError("`ask` is for Python strategies. Send a program the messages of the protocol yourself.")
     if view._state.phase == OVER:
         raise InputError("This hand is over, so there is no move to make.")
     copy_hand(hand, view._state)
     seat_greedy(hand)
-    with blaming(spec.label, hand):
+    copy_hand(trial := Hand(), hand)
+    with blaming(spec.label, trial):
         with users_code():
-            definition = load_definition(spec.source, game=game_of(hand).name)
+            definition = load_definition(spec.source, game=game)
+        check_game(spec, definition.games, game)
         values = settle(spec.label.partition(":")[0], definition.parameters, spec.parameters)
-        moves = would_play(InterpretedPlayer(definition, values, ViewBuffer()), hand, Hand())
+        moves = would_play(InterpretedPlayer(definition, values, ViewBuffer()), hand, trial)
     return list(map(move_text, moves))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.naming import name_strategy
+from rummysim.bots.naming import first_bundled, name_strategy
 from rummysim.engine.game_type import GameType
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
@@ -162,8 +162,8 @@ class Replayer:
     def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[GameType, str, str, Review]:
         entrants, pool = self._run.find_entrants(name), self._pool
         pool.adopt(self._run.folder)
-        pool.on_error = "stop"
-        (other,) = pool.load([name_strategy(critic)])
+        pool.on_error, pool.game = "stop", self._plan.game.name
+        (other,) = pool.load([name_strategy(critic or first_bundled(pool.game, "champion", "heuristic"))])
         job = pool.job(Plan(0, 0, (other,), self._plan.variants, ()))
         played = []
         for game, seat in self.games_of(entrants, games):

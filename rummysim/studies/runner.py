@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from rummysim.bots.differences import MiscompiledError
+from rummysim.bots.failures import EXIT, LOAD
 from rummysim.bots.sources import Opened
 from rummysim.commands import command_line
 from rummysim.errors import RummysimError, StrategyError
@@ -36,11 +37,15 @@ def study_of(manifest: Manifest) -> Study:
     return study
 
 
+_LAST_BYTES, _LAST_LINES = 2000, 8
+
+
 class Runner:
     """Stores what a pool plays. The caller holds the folder's lock."""
 
     def __init__(self, pool: WorkerPool, folder: RunFolder, *, temporary: bool = False) -> None:
         self.pool, self.folder, self.scheduler, self._temporary = pool, folder, pool.connect(), temporary
+        self._last_printed = b""
 
     def complete(self, contents: Contents) -> Run:
         """Plays what `contents` lacks, and returns the results. After a miscompile, it starts that part again."""
@@ -108,7 +113,9 @@ class Runner:
     def log_failures(self, failures: Iterable[Failure]) -> None:
         text = "".join(f"{failure.in_full()}\n\n" for failure in failures)
         self.folder.append(FAILURES_LOG, text.encode(errors="replace"))
-        self.folder.append(OUTPUT_LOG, self.scheduler.executor.output.take() + self.pool.local.output.take())
+        printed = self.scheduler.executor.output.take() + self.pool.local.output.take()
+        self._last_printed = (self._last_printed + printed)[-_LAST_BYTES:]
+        self.folder.append(OUTPUT_LOG, printed)
         self.folder.append(PROTOCOL_LOG, self.scheduler.executor.output.take_protocol(), capped=False)
 
     def check(self, outcome: Outcome, *, replayable: bool = True) -> None:
@@ -122,7 +129,14 @@ class Runner:
                 again = command_line("replay", self.folder.path, "--game", failure.game)
             else:
                 again = command_line("resume", self.folder.path)
-            raise StrategyError(f"{failure.in_full()}\n\nTo see it again: {again}")
+            raise StrategyError(f"{failure.in_full()}{self._last_words(failure)}\n\nTo see it again: {again}")
+
+    def _last_words(self, failure: Failure) -> str:
+        """A program that exits has no traceback here, but has usually said why."""
+        lines = self._last_printed.decode(errors="replace").strip().splitlines()[-_LAST_LINES:]
+        if failure.kind not in (EXIT, LOAD) or failure.trace or not lines:
+            return ""
+        return "\n  ".join(["\n\nThe last that a strategy printed:", *lines])
 
     def store(self, outcome: Outcome) -> None:
         if len(outcome.rows):

@@ -11,21 +11,25 @@ from rummysim.bots.machine_code import seat_greedy
 from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import settle
 from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.bots.wrong_game import WrongGameError
 from rummysim.engine import seam
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.random_streams import derive
-from rummysim.engine.rules import preset
+from rummysim.engine.rules import Rules, preset
 from rummysim.engine.state import Hand
+from rummysim.engine.worlds import copy_hand
 from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.plans.plan import Entrant
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
 from rummysim.studies.bots_here import blaming, worker_with
-from rummysim.studies.options import PLAYERS, SEEDS, Options, read_rules
+from rummysim.studies.options import PLAYERS, SEEDS, Options
 from rummysim.text import printable
 from rummysim.values import Range, canonical
+from rummysim.workers.worker import Worker
 
 log = logging.getLogger("rummysim")
 _NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing that was thrown or passed."
@@ -38,12 +42,22 @@ class Server:
         if spec.command:
             raise InputError(f"{spec.label} is a program, and speaks the protocol itself. `serve` is for Python bots.")
         self._options, self._label, self._trial = options, spec.label, Hand()
-        self._worker = worker_with(options, [spec], compile=not options.interpret)
-        self._usual, strategy = self._worker.job.plan.strategies[0], self._worker.bot(0).strategy
-        assert strategy
-        self._definition, self._warned = strategy.definition, False
+        self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
         self.failures, self._known_types = 0, {"move", "result", "ping"}
-        self._begin({})
+        try:
+            self._begin({})
+        except WrongGameError as error:  # A game message may still bring its own game.
+            self._broken = str(error)
+
+    def _load(self, rules: Rules) -> None:
+        if rules.game not in self._workers:
+            options = dataclasses.replace(self._options, rules=rules)
+            worker = worker_with(options, [self._spec], compile=not options.interpret)
+            self._workers[rules.game] = worker, worker.job.plan.strategies[0]
+        self._worker, self._usual = self._workers[rules.game]
+        strategy = self._worker.bot(0).strategy
+        assert strategy
+        self._definition = strategy.definition
 
     def _take_parameters(self, given: object) -> None:
         if not isinstance(given, Mapping):
@@ -59,10 +73,8 @@ class Server:
         self._planned: list[tuple[int, int]] = []  # The rest of a turn: the cards held before each move, and the move.
         self._broken = "The game message before this one was refused."
         rules, usual = game.get("rules") or {}, self._options.rules
-        if isinstance(rules, Mapping):
-            self._rules = read_rules(rules) if "preset" in rules else usual.changed(rules)
-        else:
-            self._rules = preset(rules)
+        self._rules = usual.filling_in(rules) if isinstance(rules, Mapping) else preset(rules)
+        self._load(self._rules)
         self._players, self._seat = (
             PLAYERS.read("players", game.get("players", 2)),
             Range(int, 0, 3).read("seat", game.get("seat", 0)),
@@ -91,7 +103,8 @@ class Server:
             log.warning(_NO_HISTORY)
             self._warned = True
         if not planned or planned[0][0] != held or seam.fault_of(hand, planned[0][1]):
-            with blaming(self._label, hand):
+            copy_hand(self._trial, hand)
+            with blaming(self._label, self._trial):
                 moves = would_play(self._ready(hand, hand.seat), hand, self._trial)
             planned = [(held & ~sum(move & DECK for move in moves[:count]), move) for count, move in enumerate(moves)]
         parse = functools.partial(parse_move, game_of(hand))

@@ -12,7 +12,7 @@ from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, RecordError, RummysimError, quoted
 from rummysim.records.read import read_records
 from rummysim.records.verify import RecordChecker, checked
-from rummysim.studies.options import PathName
+from rummysim.studies.options import PathName, RulesGiven, read_rules
 
 RecordsGiven = PathName | Mapping[str, Any] | Iterable[PathName | Mapping[str, Any]]
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -83,16 +83,17 @@ def check_records(given: RecordsGiven, *, wary: bool, partial: bool, usual: Rule
             yield Checked(file, line, place, None, error=error)
 
 
-def verify(records: RecordsGiven, *, keep_going: bool = False, partial: bool = False) -> Any:
+def verify(records: RecordsGiven, *, keep_going: bool = False, partial: bool = False, rules: RulesGiven = None) -> Any:
     """A DataFrame with each record's `file`, `line`, `scores` and `winner`. It raises at the first bad record.
 
     With `keep_going` such a record has its reason under `error`. With `partial` they may list only the cards seen.
+    `rules` are for those that name none.
 
     >>> rummysim.verify(rummysim.Game(seed=1).record())["scores"].tolist()
     [[0, 0]]
     """
     rows = []
-    for found in check_records(records, wary=keep_going or partial, partial=partial):
+    for found in check_records(records, wary=keep_going or partial, partial=partial, usual=read_rules(rules)):
         if not keep_going:
             found.raise_error()
         result = found.checker.result() if found.checker else {"scores": None, "winner": None}

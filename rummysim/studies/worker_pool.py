@@ -7,9 +7,11 @@ from concurrent.futures import Future
 from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.naming import StrategySpec
+from rummysim.bots.failures import LOAD
+from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.parameters import Parameter, settle
 from rummysim.bots.sources import PICKLE, Source
+from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.commands import command_line
 from rummysim.engine.rules import Rules
 from rummysim.errors import StrategyError
@@ -49,7 +51,7 @@ class WorkerPool:
     def __init__(self, options: Options) -> None:
         if options.out:
             check_vacant(options.out)  # Before any time is spent on compiling.
-        self.options = options
+        self.options, self.game = options, options.rules.game
         self.on_error: OnError = options.on_error or "stop"
         self.move_timeout = options.move_timeout or defaults.MOVE_TIMEOUT
         self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
@@ -81,6 +83,7 @@ class WorkerPool:
         """Takes on a run's strategies, and its settings where no option overrides them."""
         self.sources |= {digest: s for digest, s in folder.sources().items() if digest not in self._adopted}
         self._adopted |= folder.manifest.sources.keys()
+        self.game = folder.manifest.plan.game.name
         self.miscompiled |= folder.manifest.miscompiled
         self.on_error = self.options.on_error or folder.manifest.on_error
         self.move_timeout = self.options.move_timeout or folder.manifest.move_timeout
@@ -122,6 +125,7 @@ class WorkerPool:
 
     def admit(self, spec: StrategySpec) -> StrategySpec:
         """Gives it a source of its own if another has the same text, but may open other files."""
+        spec = spec if spec.admitted else for_game(spec, self.game)
         source = spec.source
         while (known := self.sources.setdefault(source.digest, source)) is not source and not source.is_bundled:
             if spec.admitted or (known.origin == source.origin and source.digest not in self._adopted):
@@ -135,7 +139,7 @@ class WorkerPool:
         # Users' files go first: they load in workers while bundled ones load here.
         for spec in sorted(specs, key=lambda spec: spec.source.is_bundled):
             if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
-                plan = Plan(0, 0, (Entrant(spec.label, digest),), (Rules(),), ())
+                plan = Plan(0, 0, (Entrant(spec.label, digest),), (Rules(self.game),), ())
                 self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile)
         answers: list[StrategyInfo | Failure] = []
         for spec in specs:
@@ -150,11 +154,12 @@ class WorkerPool:
 
     def load(self, specs: Sequence[StrategySpec], *, compile: bool = True, notices: bool = True) -> list[Entrant]:
         """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""
+        specs = list(map(self.admit, specs))
         bundled = [spec for spec in specs if spec.source.is_bundled and spec.parameters]
         for spec, early in zip(bundled, self.inspect(bundled, compile=False), strict=True):
             if isinstance(early, StrategyInfo):  # A typo should not wait for a compile.
+                check_game(spec, early.games, self.game)
                 settle(spec.label.partition(":")[0], early.parameters, spec.parameters)
-        specs = list(map(self.admit, specs))
         answers = zip(specs, self.inspect(specs, compile=compile), strict=True)
         return [self._entrant(spec, answer, notices) for spec, answer in answers]
 
@@ -168,6 +173,14 @@ class WorkerPool:
             log.warning("%s. It is disqualified.", failure.headline())
             self.unloadable[spec.label] = failure
             self.unloaded[spec.label] = Entrant(spec.label, digest, {k: show(v) for k, v in spec.parameters.items()})
+            return Entrant(spec.label, digest)
+        try:
+            check_game(spec, answer.games, self.game)
+        except WrongGameError as error:
+            if self.on_error == "stop" or spec.source.is_bundled:
+                raise
+            log.warning("%s It is disqualified.", error)
+            self.unloadable[spec.label] = Failure(spec.label, LOAD, error.reason.partition(". ")[0])
             return Entrant(spec.label, digest)
         if digest not in self.infos and notices:
             if answer.why_interpreted:

@@ -29,6 +29,8 @@ class Tallies:
 
     def add_stored(self, table: Any) -> None:
         """Adds a Parquet table of tallies, in which metrics go by name."""
+        if not len(table):  # Parquet keeps no dictionary for it.
+            return
         names = table["metric"].combine_chunks()
         counted = names.dictionary.to_pylist()  # All that its version counted, with those that were 0.
         self._unknown |= set(METRICS).difference(counted)

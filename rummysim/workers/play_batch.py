@@ -18,7 +18,7 @@ from rummysim.engine.counters import Row
 from rummysim.engine.seating import ASKING, REFUSED
 from rummysim.engine.state import MOST_SEATS, OVER, Seat
 from rummysim.engine.steps import sole_seat
-from rummysim.engine.worlds import history_bytes
+from rummysim.engine.worlds import clear_hand, history_bytes
 from rummysim.native.decorators import pointer_to
 from rummysim.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome
 from rummysim.plans.game_index import locate_games
@@ -70,6 +70,7 @@ class BatchRunner:
         play.logging, play.log_size = len(rooms), 0
         play.lineup_count = len(self._tables)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
+        clear_hand(play.hand)  # The job before may have been of another game.
         play.hand.greedy = greedy_seat(plan.game)
         game_loop.list_seatings(play)
         self._shared.in_batch = True

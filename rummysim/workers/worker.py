@@ -11,7 +11,7 @@ from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.translation import Start
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD, StrategyFailedError
-from rummysim.bots.machine_code import Compiled, greedy_seat
+from rummysim.bots.machine_code import Compiled, partly_greedy_seat
 from rummysim.bots.parameters import Parameter
 from rummysim.bots.players import Player, ViewBuffer
 from rummysim.bots.programs import Program, ProgramPlayer
@@ -19,7 +19,7 @@ from rummysim.bots.sources import Opened
 from rummysim.engine.game_type import GameType
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.random_streams import PROGRAM_SEED, derive
-from rummysim.engine.rules import Rules
+from rummysim.engine.rules import GAMES, Rules
 from rummysim.engine.state import Seat
 from rummysim.errors import InputError
 from rummysim.plans.batch import BatchFailedError, Failure
@@ -50,6 +50,7 @@ class StrategyInfo:
     near_misses: list[str] = field(default_factory=list)
     opened: Opened = field(default_factory=Opened)
     has_hooks: bool = False
+    games: tuple[str, ...] = tuple(GAMES)
 
 
 @dataclass
@@ -70,8 +71,9 @@ class LoadedEntrant:
             return self.compiled.seat()
         if not self.strategy:
             return Seat()
-        left_out = set(self.game.asked_in.values()) - self.strategy.definition.decisions.keys()
-        return Seat(**{name: getattr(greedy_seat(self.game), name) for name in left_out})
+        return partly_greedy_seat(
+            self.game, set(self.game.asked_in.values()) - self.strategy.definition.decisions.keys()
+        )
 
     def mark_miscompiled(self, difference: MiscompiledError) -> MiscompiledError:
         assert self.strategy and self.compiled
@@ -186,8 +188,9 @@ class Worker:
         with self._loading(strategy.label):
             loaded, values = self._strategy(entrant), strategy.parameters
             loaded.try_values(values, entrant)
+            wanted = compile and job.compiles(strategy) and loaded.definition.game is loaded.game
             try:
-                code = loaded.compiled(values, entrant) if compile and job.compiles(strategy) else ()
+                code = loaded.compiled(values, entrant) if wanted else ()
             except NotCompilableError as refusal:
                 return LoadedEntrant(loaded.game, values, loaded), str(refusal)
             return LoadedEntrant(loaded.game, values, loaded, *code), ""
@@ -200,7 +203,7 @@ class Worker:
         assert bot.strategy
         definition, opened = bot.strategy.definition, self.newly_opened().get(bot.strategy.source.digest, Opened())
         found = why_interpreted, bot.strategy.unseeded, definition.near_misses, opened | Opened(loaded=True)
-        return StrategyInfo(definition.about, definition.parameters, *found, definition.has_hooks)
+        return StrategyInfo(definition.about, definition.parameters, *found, definition.has_hooks, definition.games)
 
     def bot(self, entrant: int) -> LoadedEntrant:
         if entrant not in self._bots:

@@ -27,7 +27,7 @@ from rummysim.bots.compiler.functions import Function
 from rummysim.bots.compiler.module import PREFIX, Module
 from rummysim.bots.compiler.runtime import entries
 from rummysim.bots.compiler.snapshots import Memory, MemoryImage
-from rummysim.bots.compiler.types import Constant, Pointer, Struct, Type
+from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type, width
 from rummysim.bots.definition import Definition
 from rummysim.engine.endings import HOOKS
 from rummysim.engine.state import Hand
@@ -119,7 +119,7 @@ class Translation:
                 inside = MemoryImage(memory, self._constants).relocations if memory else []
         reached = _reached(list(roots.values()))
         self.remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
-        self._relocates = self._module.allocates or bool(inside)
+        self.uses_heap = self._module.allocates or bool(inside)
         definitions = [self._entry(name, function) for name, function in roots.items()]
         definitions += [function.text() for function in reached] + [_RELOCATE]
         self.text = self._module.assemble(definitions, len(self._constants.data), offsets)
@@ -180,7 +180,7 @@ class Translation:
     def _entry(self, name: str, function: Function) -> str:
         """Returns a move's code or a card's mask. If it fails, the seat's random numbers are as they were."""
         builder = Builder(self._module)
-        if self._relocates:
+        if self.uses_heap:
             ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
             builder.block = fresh.block
             builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
@@ -194,13 +194,14 @@ class Translation:
         stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
         rng = builder.load(stream, "engine")
         words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
-        row = f"[{1 + bool(function.result)} x i64]"
+        row = f"[{1 + width(function.result)} x i64]"
         given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
         answer = builder.emit(f"call {row} {function.symbol}(i64 %memory{given})")
         status = builder.emit(f"extractvalue {row} {answer}, 0")
         failed, passed = builder.fork(builder.emit(f"icmp ne i64 {status}, 0"))
         builder.block = passed.block
-        builder.do(f"ret i64 {builder.emit(f'extractvalue {row} {answer}, {int(bool(function.result))}')}")
+        fixed = next((kind.value for kind in function.result if isinstance(kind, Literal)), 0)
+        builder.do(f"ret i64 {builder.emit(f'extractvalue {row} {answer}, 1') if width(function.result) else fixed}")
         builder.block = failed.block
         builder.store(stream, rng, "engine")
         noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
@@ -224,7 +225,7 @@ class Translation:
         for word, offset in image.foreign if image else ():
             words[word] = constants_address + offset
         limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
-        relocations = [*(image.relocations if image else ()), *limits, 0] if self._relocates else []
+        relocations = [*(image.relocations if image else ()), *limits, 0] if self.uses_heap else []
         start = 8 * (len(words) + len(relocations))
         middle = start + self._module.allocates * heap.HEAP_BYTES
         end = middle + self._module.allocates * heap.SCRATCH_BYTES

@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from rummysim.cli.options import RUN_FOLDER, AsJson, CommonOptions, KeepGoing, RuleList, argument, option
-
-_RULES = "The rules where a record does not give them."
+from rummysim.cli.options import RUN_FOLDER, AsJson, CommonOptions, KeepGoing, RecordRules, RuleList, argument, option
 
 
 def import_records(
     files: Annotated[list[str], argument("FILE...", "Game records as JSON, folders of them, or - for standard input.")],
     out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None,
     keep_going: KeepGoing = False,
-    rules: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_RULES)] = None,
+    rules: RecordRules = None,
     rule: RuleList = None,
     report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None,
     as_json: AsJson = False,

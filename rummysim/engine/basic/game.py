@@ -6,19 +6,20 @@ from rummysim.engine import seam
 from rummysim.engine.basic import actions, counters, hand_loop, observations, state_machine
 from rummysim.engine.cards import Card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
-from rummysim.engine.game_type import GameType, Histogram, Question, Ratio
+from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
 from rummysim.engine.moves import BEST, DISCARD, GO_OUT, Move, kind_of
 from rummysim.engine.rules import Rules
 from rummysim.engine.solver import goes_out
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand
 from rummysim.engine.steps import could_lay
+from rummysim.errors import InputError
 from rummysim.text import counted
 
 
 class _BasicRummy(GameType):
     name, bundled_prefix, environment = "basic", "", "rummy"
     functions = seam.bindings(state_machine, hand_loop, counters, actions, observations, choose=state_machine.apply)
-    faults = state_machine.FAULTS
+    faults, has_showdown = state_machine.FAULTS, False
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
         LAYING: Question("lay", Move, "BEST, NOTHING, GO_OUT, best_of(...), meld(...) or layoff(...)"),
@@ -94,8 +95,10 @@ class _BasicRummy(GameType):
         if hand.phase == LAYING and not could_lay(hand):
             hand.phase = DISCARDING
 
-    def set_up(self, hand: Hand, has_drawn: bool) -> None:
-        hand.phase = LAYING if has_drawn else DRAWING
+    def set_up(self, hand: Hand, clues: Clues) -> None:
+        if clues.showing:
+            raise InputError("Basic Rummy has no showdown. Are the rules those of gin?")
+        hand.phase = LAYING if clues.has_drawn else DRAWING
         self.skip_idle_phase(hand)
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:

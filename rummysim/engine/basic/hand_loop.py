@@ -77,6 +77,11 @@ def play_answer(hand: Hand, answer: int) -> int:
 
 
 @inline
+def fit_world(hand: Hand) -> int:
+    return 0
+
+
+@inline
 def play_forced(hand: Hand) -> int:
     return 0
 

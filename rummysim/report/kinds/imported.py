@@ -7,12 +7,11 @@ import numpy as np
 from rummysim.report import gameplay, habits, win_rates
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import NOTHING, PERCENT
-from rummysim.report.one_run import Report
+from rummysim.report.one_run import Report, rules_in_words
 from rummysim.results.kinds.imported import ImportedRun
 from rummysim.stats.intervals import BinomialRate, holm
 from rummysim.store.imported_games import SKIPPED
 from rummysim.text import counted, listed
-from rummysim.values import show_settings
 
 _MOST_PLAYERS, _MOST_PAIRS, _MOST_VARIANTS = 20, 20, 4
 _BY_GAME = "These games were imported. They are not paired boards, so intervals go by game."
@@ -30,8 +29,8 @@ class _ImportedReport(Report[ImportedRun]):
         return list((table["win_rate"] - table["par"]).sort_values(ascending=False, kind="stable").index)
 
     def _variant_text(self, variant: int) -> str:
-        rules = show_settings(self.run.plan.variants[variant].unusual()) or "classic rules"
-        return f"{self.run.players_under(variant)} players, {rules}"
+        rules = rules_in_words(self.run.plan.variants[variant])
+        return f"{self.run.players_under(variant)} players, {rules}" + " rules" * ("=" not in rules)
 
     def title(self) -> str:
         count = len(self.run.labels)

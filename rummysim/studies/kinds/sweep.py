@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from rummysim import limits
 from rummysim.bots.naming import tell_apart
 from rummysim.bots.parameters import Parameter
-from rummysim.engine.rules import RANGES
+from rummysim.engine.rules import RANGES, range_of, ranges_of
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.plans.plan import Entrant, Plan, Table
 from rummysim.results.kinds.sweep import Sweep, SweepSettings
@@ -64,7 +64,9 @@ def _listed(key: str, given: Any) -> list[Any]:
     return values
 
 
-def _parameter_keys(labels: Sequence[str], declared: Sequence[Mapping[str, Parameter]]) -> dict[str, tuple[int, str]]:
+def _parameter_keys(
+    labels: Sequence[str], declared: Sequence[Mapping[str, Parameter]], rules: Iterable[str]
+) -> dict[str, tuple[int, str]]:
     """Each way to name a parameter, with its strategy's place and its name. A bare name is the first one's."""
     keys: dict[str, tuple[int, str]] = {}
     for prefixes in (
@@ -74,7 +76,7 @@ def _parameter_keys(labels: Sequence[str], declared: Sequence[Mapping[str, Param
     ):
         for place, (prefix, parameters) in enumerate(zip(prefixes, declared, strict=False)):
             keys = {prefix + name: (place, name) for name in parameters} | keys
-    return {key: found for key, found in keys.items() if key not in (*RANGES, "players")}
+    return {key: found for key, found in keys.items() if key not in (*rules, "players")}
 
 
 def _axis(key: str, values: list[Any], ranges: Mapping[str, Range]) -> tuple[str, list[Any]]:
@@ -103,8 +105,12 @@ def plan_sweep(
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
     seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
-    keys = _parameter_keys([entrant.label for entrant in seated], declared)
-    ranges = RANGES | {"players": PLAYERS} | {key: declared[place][name].range for key, (place, name) in keys.items()}
+    rules = {key: allowed for key, allowed in ranges_of(pool.game).items() if key != "game"}
+    keys = _parameter_keys([entrant.label for entrant in seated], declared, rules)
+    for key in listed.keys() & RANGES.keys() - keys.keys() - rules.keys():
+        range_of(key, pool.game)
+        raise InputError("A sweep is of one game, as each has bots of its own. Make a run for each, with --rules.")
+    ranges = rules | {"players": PLAYERS} | {key: declared[place][name].range for key, (place, name) in keys.items()}
     axes = dict(_axis(key, values, ranges) for key, values in listed.items())
     if len({keys.get(key, key) for key in axes}) < len(listed):
         raise InputError(f"{' and '.join(listed)} are the same setting. Keep one.")
@@ -120,7 +126,7 @@ def plan_sweep(
             place = min(seat, len(given) - 1)
             own = {keys[key][1]: value for key, value in point.items() if key in keys and keys[key][0] == place}
             entrants.append(dataclasses.replace(entrant, parameters=entrant.parameters | own) if own else entrant)
-        variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in RANGES}))
+        variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in rules}))
         variants[-1].cards_dealt(players)
         # Smaller tables play several boards a round, so that every point has as many games.
         lanes = games_a_round // math.factorial(players)

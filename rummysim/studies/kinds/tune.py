@@ -122,7 +122,10 @@ def _from(file: Path, target: Path) -> str:
 def _toml(run: Tuning, path: Path, script: Path) -> bytes:
     entrant, rate = run.plan.strategies[AFTER], run.before if run.kept_old else run.after
     entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
-    name = {"strategy": Path(entry.main).stem if entry.bundled else _from(path, script)}
+    game = run.plan.game
+    name = {
+        "strategy": Path(entry.main).stem.removeprefix(game.bundled_prefix) if entry.bundled else _from(path, script)
+    }
     if entrant.command:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
         for key, declared in (run.settings.declared or {}).items():
@@ -130,6 +133,7 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
     content = {
         "format": STRATEGY_FORMAT,
         **name,
+        "games": [game.name],
         "parameters": parameters,
         "tuning": {
             "command": run.manifest.command,

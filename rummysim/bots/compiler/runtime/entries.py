@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from rummysim.bots.compiler.runtime.primitives import bail
 from rummysim.engine.cards import Card
-from rummysim.engine.moves import Move
+from rummysim.engine.moves import KNOCK, PASS, Move
 
 
 def decide(wanted: Any, function: Any, arguments: Any) -> int:
@@ -13,6 +15,8 @@ def decide(wanted: Any, function: Any, arguments: Any) -> int:
         return answer._mask
     if wanted is Move and isinstance(answer, Move):
         return answer._code
+    if wanted is bool and isinstance(answer, (bool, np.bool_)):
+        return KNOCK if answer else PASS
     bail()
 
 

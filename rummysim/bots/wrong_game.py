@@ -1,0 +1,34 @@
+"""Refuses a strategy that does not play the game at hand."""
+
+from collections.abc import Sequence
+
+from rummysim.bots.naming import StrategySpec, bundled_names
+from rummysim.engine.rules import GAMES, preset_of
+from rummysim.errors import InputError
+from rummysim.text import listed
+
+
+class WrongGameError(InputError):
+    def __init__(self, label: str, reason: str) -> None:
+        super().__init__(label, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} {self.reason}."
+
+
+def check_game(spec: StrategySpec, declared: Sequence[str], game: str) -> None:
+    """`declared` are the games that its code plays."""
+    own = [name for name in declared if name in spec.games] or list(spec.games or declared)
+    if game in declared and game in spec.games:
+        return
+    if game not in spec.games:
+        cure = f'let its strategy file have games = ["{game}"], if its parameters suit that'
+    elif spec.source.is_bundled:
+        cure = f"choose from {listed(bundled_names(game))}"
+    else:
+        cure = f'write GAMES = ["{game}"] beside its functions, if it knows that game'
+    plays = listed([GAMES[name].title for name in own])
+    raise WrongGameError(
+        spec.label, f"plays {plays}, and not {GAMES[game].title}. Use --rules {preset_of(own[0])}, or {cure}"
+    )
