@@ -17,7 +17,7 @@ public class Bot {
     @SuppressWarnings("unchecked")
     static String choose(Map<String, Object> question) {
         List<String> legal = (List<String>) question.get("legal");
-        if (question.get("phase").equals("draw")) {
+        if (legal.contains("draw stock") && legal.contains("draw discard")) {
             List<String> hand = (List<String>) question.get("hand"), discards = (List<String>) question.get("discards");
             char top = discards.get(discards.size() - 1).charAt(0);
             return hand.stream().filter(card -> card.charAt(0) == top).count() >= 2 ? "draw discard" : "draw stock";
