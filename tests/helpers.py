@@ -1,10 +1,16 @@
 import random
 from pathlib import Path
 
+import oracle
+
+from rummysim.bot import PILE, deadwood, loose
 from rummysim.engine import parsing
-from rummysim.engine.cards import parse_cards
+from rummysim.engine.cards import CARD_NAMES, parse_cards
 from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import Rules
+from rummysim.engine.list_moves import legal_moves
+from rummysim.engine.moves import as_move, is_knock, is_lay, move_text
+from rummysim.engine.rules import GAMES, Rules, ranges_of
+from rummysim.engine.view import as_view
 from rummysim.records.referee import Referee
 
 ROOT = Path(__file__).parents[1]
@@ -16,24 +22,61 @@ def parse_move(text, game="basic"):
     return parsing.parse_move(game_type(game), text)
 
 
-def random_rules(chance: random.Random) -> Rules:
-    choices = {
-        "target": [1, 30, 100],
-        "hand_size": [None, 3, 5, 9, 12],
-        "ace": ["low", "either", "around"],
-        "ace_points": [1, 11, 25],
-        "one_meld_per_turn": [False, True],
-        "layoff_needs_meld": [False, True],
-        "must_discard": [False, True],
-        "rediscard": [False, True],
-        "rummy_multiplier": [1, 2, 5],
-        "restock": ["shuffle", "turn_over"],
-        "max_restocks": [0, 1, 1000],
-        "stalemate": ["void", "lowest"],
-        "max_turns": [7, 60, 200],
-        "max_hands": [1, 3],
-    }
-    return Rules(**{key: chance.choice(values) for key, values in choices.items()})
+_CHOICES = {
+    "target": [1, 30, 100],
+    "hand_size": [None, 3, 5, 9, 12],
+    "ace": ["low", "either", "around"],
+    "ace_points": [1, 11, 25],
+    "one_meld_per_turn": [False, True],
+    "layoff_needs_meld": [False, True],
+    "must_discard": [False, True],
+    "rediscard": [False, True],
+    "rummy_multiplier": [1, 2, 5],
+    "restock": ["shuffle", "turn_over"],
+    "max_restocks": [0, 1, 1000],
+    "stalemate": ["void", "lowest"],
+    "max_turns": [7, 60, 200],
+    "max_hands": [1, 3],
+    "knock_limit": [10, 10, 4, 0],
+    "oklahoma": [False, False, True],
+    "gin_bonus": [0, 20, 25],
+    "undercut_bonus": [0, 10, 25],
+    "undercut_on_tie": [False, True],
+    "big_gin_bonus": [0, 31],
+    "last_knock": [False, True],
+    "next_dealer": ["alternate", "winner", "loser"],
+}
+
+
+def random_rules(chance: random.Random, game="basic") -> Rules:
+    choices = _CHOICES | ({"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]} if game == "gin" else {})
+    return Rules(game, **{key: chance.choice(choices[key]) for key in list(ranges_of(game))[1:]})
+
+
+def random_referee(chance, game, seed=0, **changes):
+    return Referee(random_rules(chance, game).changed(changes), chance.choice(GAMES[game].players), seed)
+
+
+def deal_closely(referee, chance):
+    """Half the time the first cards are of few ranks, which makes for many melds and lay-offs, ties and big gins."""
+    first, cards = chance.randrange(13), chance.sample(DECK, 52)
+    close = sorted(cards, key=lambda card: (DECK.index(card) - first) % 13 >= 6)
+    referee.deal(parse_cards(close if chance.random() < 0.5 else cards))
+
+
+def fair_move(chance, hand, eagerness=0.5):
+    """A legal move, mostly a sound one, so that hands end in every way. `eagerness` is for laying and knocking."""
+    view, legal = as_view(hand), legal_moves(hand)
+    bold = [move for move in legal if is_knock(move) or is_lay(move)]
+    if bold and (chance.random() < max(eagerness, 0.8 * (view.knocker >= 0)) or len(bold) == len(legal)):
+        return bold[0] if chance.random() < 0.5 else chance.choice(bold)
+    legal = [move for move in legal if move not in bold]
+    if chance.random() < 0.1 or len(legal) == 1:
+        return chance.choice(legal)
+    if PILE._code in legal:
+        wanted = view.must_knock or view.top not in loose(view, view.hand | view.top)
+        return next(move for move in legal if (move == PILE._code) == wanted)
+    return min(legal, key=lambda move: deadwood(view, view.hand - as_move(move).cards))
 
 
 def dealt(hands, rest="", **rules):
@@ -48,3 +91,13 @@ def dealt(hands, rest="", **rules):
 def play(referee, *moves):
     for move in moves:
         assert referee.play(parse_move(move, referee.rules.game)) == 0, move
+
+
+def names(masks):
+    return [CARD_NAMES[mask] for mask in masks]
+
+
+def play_on_both(referee, naive, move):
+    referee.restock_for(move)
+    naive.play(oracle.parse(move_text(move)), names(referee.stock))
+    assert referee.play(move) == 0

@@ -56,9 +56,13 @@ def possible_remainders(hand, table, rules, opened=False):
     return {state[0] for state in seen}
 
 
+def next_dealer(rules, hand):
+    return (hand.dealer + 1) % hand.players
+
+
 class Hand:
     def __init__(self, rules, players, dealer, deck):
-        self.rules, self.players, self.stock = rules, players, list(deck)
+        self.rules, self.players, self.dealer, self.stock = rules, players, dealer, list(deck)
         self.hands = [set() for _ in range(players)]
         for count in range(players * (rules.hand_size or (10 if players == 2 else 7))):
             self.hands[(dealer + 1 + count) % players].add(self.stock.pop(0))

@@ -90,6 +90,9 @@ def surface(docs):
             for name in found[f"{command} result"]:
                 if hasattr(frame := getattr(run, name), "columns"):
                     found[f"{command} result.{name}"] = list(frame.columns)
+    gin = rummysim.simulate(["greedy", "random"], 4, rules="gin", seed=1)
+    found["gin JSON"] = sorted(_key_paths(gin.to_dict()))
+    found |= {f"gin result.{name}": list(getattr(gin, name).columns) for name in ("hands", "moves")}
     return found
 
 

@@ -6,24 +6,25 @@ import pytest
 import rummysim
 from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources import BUNDLED
+from rummysim.engine.rules import GAMES
 
 QUICK = {"search": "search:rollouts=3"}
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in bundled_names(game)])
 class TestContract:
     """Every bundled bot is held to this."""
 
     @pytest.mark.sampled(3)
-    def test_is_legal_repeatable_and_the_same_interpreted(self, cli, name):
-        (checkup,) = cli("check --json", QUICK.get(name, name)).json["strategies"]
+    def test_is_legal_repeatable_and_the_same_interpreted(self, cli, game, name):
+        (checkup,) = cli(f"check --rule game={game} --json", QUICK.get(name, name)).json["strategies"]
         assert {finding["topic"]: finding["status"] for finding in checkup["findings"]} == dict.fromkeys(
             ["legal", "repeatable", "compiled", "speed"], "ok"
         )
 
-    def test_explains_itself_and_its_parameters(self, cli, name):
-        (entry,) = cli("strategies --json", name).json["strategies"]
-        assert entry["about"].endswith(".")
+    def test_explains_itself_and_its_parameters(self, cli, game, name):
+        (entry,) = cli(f"strategies --rule game={game} --json", name).json["strategies"]
+        assert entry["about"].endswith(".") and entry["games"] == [game]
         assert all(parameter["about"] for parameter in entry["parameters"].values())
 
 
@@ -57,6 +58,10 @@ def test_the_levels_win_as_often_as_their_files_say(name):
     tuning = tomllib.loads((BUNDLED / f"{name}.toml").read_text())["tuning"]
     rate = rummysim.simulate([name, *tuning["against"]], 10_000, seed=77, workers=1).summary["win_rate"].iloc[0]
     assert rate == pytest.approx(tuning["win_rate"], abs=0.02)
+
+
+def test_gins_heuristic_beats_greedy():
+    assert rummysim.simulate(["heuristic", "greedy"], 2000, rules="gin", seed=77).summary["ci_low"].iloc[0] > 0.62
 
 
 def test_mistakes_weaken_heuristic_step_by_step():

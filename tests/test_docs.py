@@ -17,7 +17,8 @@ from helpers import DATA, ROOT, dealt, play
 
 import rummysim
 from rummysim import bot, env
-from rummysim.engine.rules import RANGES, Rules
+from rummysim.engine.game_type import game_type
+from rummysim.engine.rules import Rules, ranges_of
 from rummysim.engine.view import as_view
 from rummysim.kinds import KINDS
 from rummysim.values import show
@@ -117,7 +118,11 @@ def test_games_endings_and_environments_are_described(page, keys):
 def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_described():
     columns = {re.sub(r"\d", "0", name) for per in ("hands", "moves") for name in SURFACE[f"simulate result.{per}"]}
     assert columns <= code_in(text_of(ROOT / "docs/exports.md"))
-    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", text_of(ROOT / "docs/environments.md"), re.M)))
+    basic, gin = text_of(ROOT / "docs/environments.md").split("## Gin rummy")
+    parts = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", gin, re.M)))
+    assert parts == list(env.aec_env(rules="gin").observation_parts)
+    assert game_type("gin").ending.keys() <= code_in(text_of(ROOT / "docs/exports.md"))
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", basic, re.M)))
     named = [name for name in listed if name in env.OBSERVATION]
     assert named == [name for name in env.OBSERVATION if name in named or not name[-1].isdigit()]
 
@@ -137,9 +142,11 @@ def test_the_example_runs():
     assert done.returncode == 0 and "learned" in done.stdout and "runs interpreted" not in done.stderr
 
 
-def test_each_house_rule_has_a_row_with_its_default_and_its_limit():
-    for name, allowed in RANGES.items():
-        _, _, default, others = row_of("rules.md", name).replace(",", "").split("|")[:4]
+@pytest.mark.parametrize(("game", "page"), [("basic", "rules.md"), ("gin", "gin.md")])
+def test_each_house_rule_has_a_row_with_its_default_and_its_limit(game, page):
+    for name, allowed in ranges_of(game).items():
+        shared = allowed == ranges_of("basic").get(name)
+        _, _, default, others = row_of("rules.md" if shared else page, name).replace(",", "").split("|")[:4]
         assert name == "hand_size" or default.strip(" `") == show(getattr(Rules, name))
         wanted = allowed.choices or ["true" if allowed.kind is bool else str(allowed.high)]
         assert set(wanted) <= set(re.findall(r"\w+", default + others)), name

@@ -23,7 +23,7 @@ def step(game, chance):
 def test_a_game_agrees_with_the_oracle(seed):
     chance = random.Random(seed)
     rules, players = random_rules(chance), chance.choice([2, 3, 4])
-    game, offered = Game(players, vars(rules), seed), []
+    game, offered = Game(players, rules.values(), seed), []
     while not game.over:
         offered.append((game.seat, set(map(oracle.parse, game.legal_moves))))
         step(game, chance)
@@ -84,7 +84,7 @@ def test_undo_and_records_lead_back_to_each_position():
     [
         ("discard As", "starts with a draw"),
         (bot.BEST, "starts with a draw"),
-        ("knock", "not a move"),
+        ("fold", "not a move"),
         (7, "not a move"),
     ],
 )

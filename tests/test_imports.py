@@ -83,7 +83,7 @@ def test_a_runs_own_records_give_its_figures_and_its_rows(cli):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_log_may_list_only_the_cards_that_were_seen(seed, style):
     chance = random.Random(seed)
-    rules, players = vars(random_rules(chance)) | {"max_turns": 120, "max_restocks": 3}, 2 + seed % 3
+    rules, players = random_rules(chance).values() | {"max_turns": 120, "max_restocks": 3}, 2 + seed % 3
     whole = finished_record(seed, "abcd"[:players], rules)
     logs = [whole, as_seen(whole, range(players), style), as_seen(whole, [1], style)]
     assert rummysim.verify(logs, partial=True)["scores"].tolist() == [whole["scores"]] * 3

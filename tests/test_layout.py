@@ -5,11 +5,12 @@ import re
 import tomllib
 
 import pytest
-from helpers import ROOT, dealt
+from helpers import ROOT
 
-from rummysim.engine.rules import RANGES, Rules, single_changes
+from rummysim.engine.rules import GAMES, Rules, ranges_of, single_changes
 from rummysim.engine.view import as_view
 from rummysim.kinds import IMPORTED, KINDS
+from rummysim.records.referee import Referee
 
 PACKAGE = ROOT / "rummysim"
 # In the order of the table in docs/architecture.md. Each may import only those before it.
@@ -49,11 +50,11 @@ def test_each_kind_of_run_has_one_module_and_no_branch_elsewhere(layer):
         )
 
 
-def test_check_and_the_view_know_every_house_rule():
-    assert {name for change in single_changes() for name in change} == set(RANGES)
+@pytest.mark.parametrize("game", GAMES)
+def test_check_and_the_view_know_every_house_rule(game):
+    assert {name for change in single_changes(game) for name in change} == ranges_of(game).keys() - {"game"}
     shown = []
-    for change in [{}, *single_changes()]:
-        if "hand_size" not in change:
-            rules = as_view(dealt(["As 2s 3s", "Ah 2h 3h"], **change).hand).rules
-            shown.append(tuple(getattr(rules, name) for name in Rules().as_numbers(2)))
-    assert len(set(shown)) == len(shown) > len(RANGES)
+    for change in [{}, *(change for change in single_changes(game) if change != {"hand_size": 10})]:
+        rules = as_view(Referee(Rules(game, **change), 2).hand).rules
+        shown.append(tuple(getattr(rules, name) for name in Rules().as_numbers(2)))
+    assert len(set(shown)) == len(shown) >= len(ranges_of(game))

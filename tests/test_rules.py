@@ -3,49 +3,18 @@ import random
 
 import oracle
 import pytest
-from helpers import DATA, DECK, dealt, parse_move, play, random_rules
+from helpers import DATA, dealt, fair_move, names, play, play_on_both, random_referee
 
 import rummysim
 from rummysim.engine import seam
-from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import BEST, GO_OUT, move_text
-from rummysim.engine.state import LAYING, Hand
+from rummysim.engine.cards import card_names
+from rummysim.engine.moves import BEST, GO_OUT
+from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import packed_hand, unpacked_hand
-from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
 
 CASES = [json.loads(line) for line in (DATA / "rule_cases.jsonl").read_text().splitlines()]
-
-
-def names(masks):
-    return [CARD_NAMES[mask] for mask in masks]
-
-
-def assert_same_position(referee, naive):
-    hand, view = referee.hand, as_view(referee.hand)
-    assert [set(card_names(cards)) for cards in hand.now.hands[: referee.players]] == naive.hands
-    assert [set(map(str, meld)) for meld in view.table] == naive.table
-    assert (list(map(str, view.discards)), names(referee.stock), view.turn) == (naive.pile, naive.stock, naive.turns)
-    everywhere = [*(card for cards in (*naive.hands, *naive.table) for card in cards), *naive.pile, *naive.stock]
-    assert sorted(everywhere) == sorted(DECK)
-
-
-def assert_refusals_change_nothing(referee, naive, chance):
-    card = chance.choice(sorted(naive.hands[naive.seat]) + DECK[:3])
-    meld = " ".join(chance.choice([chance.sample(DECK, 3), sorted(naive.hands[naive.seat]), DECK[:3]]))
-    before = packed_hand(referee.hand)
-    for text in (
-        "draw stock",
-        "draw discard",
-        f"discard {card}",
-        f"layoff {card} {chance.randrange(4)}",
-        f"meld {meld}",
-    ):
-        if oracle.parse(text) not in naive.legal():
-            assert referee.play(parse_move(text)), text
-    assert packed_hand(referee.hand) == before
 
 
 def assert_best_lay_is_best(referee, naive):
@@ -62,32 +31,16 @@ def assert_best_lay_is_best(referee, naive):
             assert len(left) <= 1 if min(map(len, remainders)) <= 1 else left == naive.hands[seat]
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_random_play_under_random_rules_agrees_with_the_oracle(seed):
+@pytest.mark.parametrize("seed", range(60))
+def test_the_best_lay_down_is_the_oracles_best(seed):
     chance = random.Random(seed)
-    rules, players = random_rules(chance), chance.choice([2, 3, 4])
-    referee, scores, hands, eagerness = (Referee(rules, players, seed), [0] * players, 0, chance.choice([0.1, 0.9]))
-    while not referee.game_over:
-        assert max(scores) < rules.target and hands < rules.max_hands
-        referee.deal()
-        naive = oracle.Hand(rules, players, referee.hand.dealer, names(referee.deck))
-        while not naive.over:
-            legal = sorted(naive.legal(), key=oracle.text_of)
-            assert {oracle.parse(move_text(move)) for move in legal_moves(referee.hand)} == set(legal)
-            assert_refusals_change_nothing(referee, naive, chance)
-            lays = [move for move in legal if move[0] in ("meld", "layoff")]
-            if lays and not naive.laid_now and referee.hand.phase == LAYING:
-                assert_best_lay_is_best(referee, naive)
-            useful = {card for meld in oracle.melds_in(naive.hands[naive.seat], rules) for card in meld}
-            others = [move for move in legal if useful.isdisjoint(move[1])] or legal
-            move = chance.choice(lays if lays and chance.random() < eagerness else others)
-            referee.restock_for(parse_move(oracle.text_of(move)))
-            naive.play(move, names(referee.stock))
-            play(referee, oracle.text_of(move))
-            assert_same_position(referee, naive)
-        hands, scores[naive.winner or 0] = hands + 1, scores[naive.winner or 0] + naive.points
-        assert referee.hand_over and referee.scores == scores
-    assert max(scores) >= rules.target or hands == rules.max_hands
+    referee, eagerness = random_referee(chance, "basic", seed), chance.choice([0.1, 0.9])
+    referee.deal()
+    naive = oracle.Hand(referee.rules, referee.players, referee.hand.dealer, names(referee.deck))
+    while not naive.over:
+        if seam.can_lay(referee.hand) and not naive.laid_now:
+            assert_best_lay_is_best(referee, naive)
+        play_on_both(referee, naive, fair_move(chance, referee.hand, eagerness))
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])

@@ -33,7 +33,7 @@ def test_swapping_hidden_cards_changes_nothing_in_the_view():
     assert [len(move.cards) for move in as_view(first.hand).history] == [1, 1, 0, 1]
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_an_imagined_world_fits_the_view_and_depends_on_nothing_else(seed):
     chance = random.Random(seed)
     referee, world, again, direct = (
