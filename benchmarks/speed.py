@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks import lanes, rivals
+from benchmarks import lanes
 from benchmarks.tools import RUMMYSIM, print_table, printed_json, result_of
 
 Measure = Callable[[], float]
@@ -83,13 +83,11 @@ def _throughput(baseline: Path | None, starter: Path, repeats: int) -> None:
         "the starter against itself": rate(f"{starter} {starter}", "30k"),
     }
     others |= {rule: rate("greedy greedy", games, "--rule", rule) for rule, games in _HOUSE_RULES.items()}
-    others |= rivals.installed()
     rows = [
         side_by_side(name, measure, greedy, min(repeats, 3) if "=" in name else repeats)
         for name, measure in others.items()
     ]
     print_table("Over greedy against greedy on one worker", headers, rows)
-    print(f"\n{rivals.NOTE}")
 
 
 def _start_up(folder: str, starter: Path, repeats: int) -> None:

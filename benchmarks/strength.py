@@ -27,7 +27,7 @@ def ladder() -> None:
 
 def champion() -> None:
     rows = []
-    for other in [name for name in bundled_names() if name != "champion"]:
+    for other in [name for name in bundled_names("basic") if name != "champion"]:
         games = 1200 if other == "search" else 24_000
         rows.append([other, *(PERCENT.both(_match(["champion", *[other] * n], games).win_rate(0)) for n in (2, 3))])
     print_table("champion against copies of one bot", ["against", "3 players (par 33.3%)", "4 players (par 25%)"], rows)
@@ -36,6 +36,14 @@ def champion() -> None:
         run = rummysim.simulate(["champion", *lineup], 4800, seed=SEED, workers=1, progress=False)
         rows.append([", ".join(lineup), f"{run.contents.games / run.seconds:,.0f}"])
     print_table("champion on one core", ["against", "games a second"], rows)
+
+
+def gin() -> None:
+    waiting, hasty = "heuristic:limit=0,closing=0", "heuristic:limit=30,patience=0,hope=0"
+    pairs = [("greedy", "random"), *(("heuristic", other) for other in ("greedy", waiting, hasty)), (waiting, "greedy")]
+    runs = [rummysim.simulate(pair, 40_000, rules="gin", seed=SEED, progress=False) for pair in pairs]
+    rows = [[*run.labels, PERCENT.both(run.win_rate(0))] for run in runs]
+    print_table("Gin rummy, 40,000 games each", ["strategy", "against", "win rate"], rows)
 
 
 def tuning() -> None:
@@ -71,7 +79,7 @@ def boards() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ladder, champion, tuning, boards)}
+    parts = {part.__name__: part for part in (ladder, champion, gin, tuning, boards)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=list(parts), help="default: all")
     chosen = parser.parse_args().part
