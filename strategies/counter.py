@@ -12,7 +12,6 @@ from rummysim.bot import (
     View,
     can_go_out,
     layable,
-    loose,
     neighbours,
     outs,
     param,
@@ -69,7 +68,7 @@ def danger(view: View, me: Me, card: Card) -> float:
 
 
 def in_a_hurry(view: View, me: Me) -> bool:
-    if heuristic.fewest_cards(view) <= me.alarm:
+    if heuristic.must_lay(view) or heuristic.fewest_cards(view) <= me.alarm:
         return True
     at_stake = points(view, view.hand) * view.rules.rummy_multiplier
     fatal = any(
@@ -84,9 +83,11 @@ def in_a_hurry(view: View, me: Me) -> bool:
 
 def draw(view: View, me: Me) -> Move:
     with_top = view.hand | view.top
-    spare = loose(view, view.hand)
+    spare = heuristic.spare_cards(view, view.hand)
     if view.top in layable(view, with_top):
-        return PILE if len(loose(view, with_top)) <= len(spare) else STOCK
+        return PILE if len(heuristic.spare_cards(view, with_top)) <= len(spare) else STOCK
+    if heuristic.counts_points(view):
+        return PILE if heuristic.lowers_points(view) else STOCK
     gain = live_outs(view, me, spare | view.top) - live_outs(view, me, spare)
     return PILE if gain > me.speculation else STOCK
 
@@ -98,8 +99,8 @@ def lay(view: View, me: Me) -> Move:
 
 
 def discard(view: View, me: Me) -> Card:
-    spare = loose(view, view.hand)
-    haste = me.points * (view.players == 2) + me.urgency * in_a_hurry(view, me)
+    spare = heuristic.spare_cards(view, view.hand)
+    haste = me.points * (view.players == 2) + me.urgency * in_a_hurry(view, me) + 8 * heuristic.counts_points(view)
 
     def merit(card: Card) -> float:
         kept = me.outs * live_outs(view, me, spare - card)

@@ -16,6 +16,7 @@ from rummysim.bot import (
     outs,
     param,
     pick,
+    points,
 )
 
 
@@ -36,8 +37,37 @@ def fewest_cards(view: View) -> int:
     return min(view.hand_sizes[seat] for seat in range(view.players) if seat != view.seat)
 
 
+def turns_left(view: View) -> int:
+    """Its own after this one, until a stalemate, if everyone draws from the stock."""
+    turns = view.rules.max_turns - view.turn - 1
+    return (min(turns, view.stock) if view.restocks >= view.rules.max_restocks else turns) // view.players
+
+
+def counts_points(view: View) -> bool:
+    """Whether the lowest hand will soon score, so that points matter more than going out."""
+    return bool(view.rules.stalemate_to_lowest) and turns_left(view) < 3 + len(spare_cards(view, view.hand))
+
+
+def must_lay(view: View) -> bool:
+    """Whether the house rules make it useless to hold melds back."""
+    return bool(view.rules.one_meld_per_turn or (view.rules.stalemate_to_lowest and turns_left(view) < 2))
+
+
+def spare_cards(view: View, cards: Cards) -> Cards:
+    """Under one_meld_per_turn `loose` also has the melds that must wait for a later turn."""
+    return cards - layable(view, cards) if view.rules.one_meld_per_turn else loose(view, cards)
+
+
+def lowers_points(view: View) -> bool:
+    """Whether the top card would save more points than an average one from the stock."""
+    dearest = 0
+    for card in spare_cards(view, view.hand):
+        dearest = max(dearest, points(view, card))
+    return points(view, view.top) <= min(dearest - 3, 4)
+
+
 def in_a_hurry(view: View, me: Me) -> bool:
-    return fewest_cards(view) <= me.alarm or view.turn >= me.patience * view.players
+    return must_lay(view) or fewest_cards(view) <= me.alarm or view.turn >= me.patience * view.players
 
 
 def live_outs(view: View, cards: Cards) -> int:
@@ -48,7 +78,9 @@ def draw(view: View, me: Me) -> Move:
     with_top = view.hand | view.top
     usable = layable(view, with_top)
     if view.top in usable:
-        return STOCK if view.top in loose(view, with_top) else PILE
+        return STOCK if view.top in spare_cards(view, with_top) else PILE
+    if counts_points(view):
+        return PILE if lowers_points(view) else STOCK
     spare = view.hand - usable
     return PILE if live_outs(view, spare | view.top) - live_outs(view, spare) >= me.speculation else STOCK
 
@@ -65,7 +97,7 @@ def lay(view: View, me: Me) -> Move:
 def discard(view: View, me: Me) -> Card:
     if me.mistakes and view.random() < me.mistakes:
         return pick(view, view.allowed)
-    spare = loose(view, view.hand)
-    haste = me.points + me.urgency * in_a_hurry(view, me)
+    spare = spare_cards(view, view.hand)
+    haste = me.points + me.urgency * in_a_hurry(view, me) + 4 * counts_points(view)
     choices = spare & view.allowed or view.allowed
-    return max(choices, key=lambda card: haste * card.points + me.outs * live_outs(view, spare - card))
+    return max(choices, key=lambda card: haste * points(view, card) + me.outs * live_outs(view, spare - card))

@@ -6,7 +6,7 @@ import pytest
 import rummysim
 from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources import BUNDLED
-from rummysim.engine.rules import GAMES
+from rummysim.engine.rules import GAMES, Rules, single_changes
 
 QUICK = {"search": "search:rollouts=3"}
 
@@ -62,6 +62,18 @@ def test_the_levels_win_as_often_as_their_files_say(name):
 
 def test_gins_heuristic_beats_greedy():
     assert rummysim.simulate(["heuristic", "greedy"], 2000, rules="gin", seed=77).summary["ci_low"].iloc[0] > 0.62
+
+
+@pytest.mark.parametrize(("game", "name"), [("basic", "heuristic"), ("basic", "counter"), ("gin", "heuristic")])
+def test_the_ladder_holds_under_every_house_rule(game, name):
+    """With one turn in a hand, play cannot matter. Where the lowest hand scores, hands are also made short."""
+    changes = [change for change in single_changes(game) if change != {"max_turns": 1}]
+    changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}] * (game == "basic")
+    for change in changes:
+        rules = Rules(game, **change)
+        one_hand = min(rules.target, rules.max_hands) == 1
+        run = rummysim.simulate([name, "greedy"], 6000 if one_hand else 200, rules=rules, seed=77)
+        assert run.summary["ci_low"].iloc[0] > 0.5, change
 
 
 def test_mistakes_weaken_heuristic_step_by_step():
