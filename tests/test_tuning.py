@@ -45,6 +45,28 @@ def test_a_target_rate_is_met_by_mistakes_alone():
     assert [name for name, value in run.parameters.items() if value != run.start[name]] == ["mistakes"]
 
 
+def test_copies_are_calibrated_together(cli):
+    tuned = cli(
+        "tune heuristic --copies 3 --target-rate 0.6 --rule target=20 --games 48k --seed 1 --out three.toml --json"
+    ).json
+    assert (tuned["copies"], tuned["strategies"][1]["par"]) == (3, 0.75)
+    assert tuned["after"]["win_rate"] == pytest.approx(0.6, abs=0.04)
+    again = rummysim.simulate(["greedy", *["three.toml"] * 3], 9600, rules={"target": 20}, seed=2)
+    assert again.summary["win_rate"].iloc[1:].sum() == pytest.approx(tuned["after"]["win_rate"], abs=0.04)
+    assert "no seat for an opponent" in cli("tune heuristic --copies 2 --players 2", status=2).err
+
+
+def test_each_copy_of_a_program_has_a_process_of_its_own(program, write):
+    (command,) = program(
+        on_message='seat = asked["seat"] if asked["type"] == "game" else seat; assert asked.get("seat", seat) == seat'
+    )
+    write("bot.toml", f"strategy = {command!r}\n[parameters]\nx = {{ default = 0.5, low = 0, high = 1 }}")
+    run = rummysim.tune(
+        "bot.toml", games=300, copies=2, target_rate=0.5, rules={"max_hands": 1, "max_turns": 9}, seed=1
+    )
+    assert run.complete and not run.summary["forfeits"].any()
+
+
 def test_a_finished_search_can_be_extended(cli):
     first = cli("tune miser --games 4000 --seed 1 --folder run --out miser.toml --json").json
     longer = cli("resume run --games 12000 --json").json

@@ -54,8 +54,8 @@ PERCENT, PLAIN = Unit(100, "%"), Unit()
 POINTS, CHANGE = Unit(100, "", "+"), Unit(1, "", "+")
 
 
-def par_text(players: int) -> str:
-    return f"{100 / players:.3g}%"
+def par_text(players: int, seats: int = 1) -> str:
+    return f"{100 * seats / players:.3g}%"
 
 
 def duration(seconds: float) -> str:

@@ -95,7 +95,7 @@ class Run(Tables):
             "win_rate": [rate.value for rate in rates],
             "ci_low": [rate.low for rate in rates],
             "ci_high": [rate.high for rate in rates],
-            "par": [1 / self.players_with(entrant) for entrant in entrants],
+            "par": [self.seats_of(entrant) / self.players_with(entrant) for entrant in entrants],
         }
 
     @functools.cached_property

@@ -55,15 +55,20 @@ class Totals:
         tables = self._places[entrant][0]
         return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
 
+    def seats_of(self, entrant: int) -> int:
+        tables = self._places[entrant][0]
+        return self.plan.tables[tables[0]].entrants.count(entrant) if tables else 1
+
     def wins_and_games(self, entrant: int) -> tuple[Floats, Floats]:
-        """An entrant's wins and games, by group."""
+        """An entrant's wins and games, by group. A game in which it has several seats counts once."""
         tables, slots = self._places[entrant]
         games = self.plan.tables[tables[0]].games if tables else 0
-        return self.wins[tables, slots].sum(axis=0), games * self.boards[tables].sum(axis=0)
+        return self.wins[tables, slots].sum(axis=0), games * self.boards[np.unique(tables).astype(int)].sum(axis=0)
 
     def distinct_boards(self, tables: Sequence[int]) -> int:
         """Tables that start on the same board share all their boards. With independent deals, each game is one."""
-        played = self.boards[list(tables)].sum(axis=1)
+        tables = list(dict.fromkeys(tables))
+        played = self.boards[tables].sum(axis=1)
         if self.plan.independent:
             return int(played @ [self.plan.tables[table].games for table in tables])
         most: dict[int, float] = {}

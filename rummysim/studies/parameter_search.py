@@ -64,7 +64,7 @@ class Search:
         self._settings = settings = TuneSettings(**self._manifest.settings)
         self._budget, self._target, self._space = settings.budget, settings.target_rate, Space(settings.space)
         self._own = self._manifest.plan.strategies[BEFORE]
-        self._league = [table.entrants[1:] for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
+        self._lineups = [table.entrants for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
         self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
         self._log = read_search(runner.folder.path)
 
@@ -79,7 +79,10 @@ class Search:
             dataclasses.replace(self._own, label=label, parameters=self._own.parameters | c) for c in candidates
         ]
         numbers = range(len(check.strategies), len(check.strategies) + len(candidates))
-        tables = tuple(Table((number, *others), 0, first_board) for number in numbers for others in self._league)
+        lineups = (
+            tuple(number if e == BEFORE else e for e in lineup) for number in numbers for lineup in self._lineups
+        )
+        tables = tuple(Table(lineup, 0, first_board) for lineup in lineups)
         if check.independent:
             tables = with_own_boards(tables, first_board if first_board == _PROBE_BOARDS else self._log.games)
         plan = dataclasses.replace(check, rounds=rounds, strategies=(*check.strategies, *entrants), tables=tables)

@@ -16,7 +16,7 @@ from rummysim.plans.plan import Entrant, Job
 from rummysim.workers.file_watch import FileWatch
 from rummysim.workers.shared_state import IDLE, LOADING, MOST_PROGRAMS, REPEATING, SharedState
 
-_Key = tuple[str, str, tuple[str, ...], str, str]
+_Key = tuple[str, str, tuple[str, ...], str, str, int]
 
 
 class ProgramPool(Host):
@@ -43,9 +43,9 @@ class ProgramPool(Host):
         self._files[program] = files
         return program
 
-    def program(self, entrant: Entrant, files: FileWatch) -> Program:
+    def program(self, entrant: Entrant, files: FileWatch, number: int = 0) -> Program:
         """One serves all values of its parameters, which come with each game."""
-        key = entrant.label, entrant.source, entrant.command, entrant.folder, self._job.plan.game.name
+        key = entrant.label, entrant.source, entrant.command, entrant.folder, self._job.plan.game.name, number
         if self._programs.get(key) not in self._files:
             self._programs[key] = self.new_program(entrant, files)
         return self._programs[key]

@@ -33,7 +33,7 @@ def _repeats(worker: Worker, bot: LoadedEntrant, outcome: Outcome, game: int, se
             player: Player = bot.strategy.fresh_player(bot.values, buffer)
         else:
             program = worker.programs.new_program(entrant, worker.files[entrant.source])
-            player = dataclasses.replace(bot, program=program).player(
+            player = dataclasses.replace(bot, program=program, by_seat=()).player(
                 seat, referee.players, referee.rules, referee.key, buffer
             )
         with time_limit(_LONGEST_SECONDS + 10 * bool(program)):

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -64,6 +64,7 @@ class LoadedEntrant:
     start: Start = field(default_factory=Start)
     program: Program | None = None
     programs: ProgramPool | None = None
+    by_seat: Sequence[Program] = ()  # A program that sits several times at a table has a process for each seat.
 
     def seat(self) -> Seat:
         """With 0 for each decision that Python has to make."""
@@ -81,10 +82,10 @@ class LoadedEntrant:
 
     def player(self, seat: int, players: int, rules: Rules, key: int, view_buffer: ViewBuffer) -> Player:
         if self.program and self.programs:
-            self.programs.seat(self.program, seat)
+            self.programs.seat(program := self.by_seat[seat] if self.by_seat else self.program, seat)
             seed = derive(derive(derive(key, 0), PROGRAM_SEED), seat) & 0x7FFFFFFF
             game = {"rules": rules.for_players(players), "players": players, "seat": seat, "seed": seed}
-            return ProgramPlayer(self.program, game | {"parameters": dict(self.values)})
+            return ProgramPlayer(program, game | {"parameters": dict(self.values)})
         assert self.strategy
         if self.compiled:
             return self.strategy.compiled_player(self.compiled, self.start, self.values, seat, view_buffer)
@@ -214,7 +215,11 @@ class Worker:
     def _ready(self, job: Job, strategy: Entrant, entrant: int) -> LoadedEntrant:
         if strategy.command:
             program = self.programs.program(strategy, self._watch(strategy))
-            return LoadedEntrant(job.plan.game, strategy.parameters, program=program, programs=self.programs)
+            seats = job.plan.seats * any(table.entrants.count(entrant) > 1 for table in job.plan.tables)
+            by_seat = [self.programs.program(strategy, self._watch(strategy), seat) for seat in range(seats)]
+            return LoadedEntrant(
+                job.plan.game, strategy.parameters, program=program, programs=self.programs, by_seat=by_seat
+            )
         bot, why_interpreted = self._load(job, entrant, compile=True)
         if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
             log.warning("%s", interpreted_notice(strategy.label, why_interpreted))

@@ -7,7 +7,6 @@ from rummysim.cli.options import (
     NAMING,
     RUN_FOLDER,
     CommonOptions,
-    Players,
     argument,
     games_option,
     option,
@@ -18,6 +17,8 @@ from rummysim.studies import defaults
 
 _LEAGUE = "Opponents, as in --against greedy counter."
 _AGAINST = f"One opponent, or a league.  [default: {defaults.OPPONENT}]"
+_PLAYERS = "Seats at each table.  [default: one more than the copies]"
+_COPIES = "Seats that the tuned strategy takes. The win rate is theirs together."
 _PARAM, _TARGET = "Search only this one; may be repeated.", "Aim at this win rate, such as 0.35."
 
 
@@ -29,7 +30,8 @@ def tune(
     against: Annotated[list[str] | None, option("--against", metavar="B...", help=_AGAINST)] = None,
     games: Annotated[str, games_option("The whole budget.")] = str(defaults.TUNING_GAMES),
     params: Annotated[list[str] | None, option("--param", metavar="NAME", help=_PARAM)] = None,
-    players: Players = "2",
+    players: Annotated[str | None, option("--players", metavar="2|3|4", help=_PLAYERS)] = None,
+    copies: Annotated[str, option("--copies", metavar="1|2|3", help=_COPIES)] = "1",
     target_rate: Annotated[str | None, option("--target-rate", metavar="RATE", help=_TARGET)] = None,
     out: Annotated[str | None, option("--out", metavar="FILE.toml", help="Write the result as a strategy.")] = None,
     folder: Annotated[str | None, option("--folder", metavar="DIR", help=RUN_FOLDER)] = None,
@@ -40,4 +42,4 @@ def tune(
     from rummysim.cli.run_study import run_study
     from rummysim.studies.kinds.tune import plan_tuning
 
-    run_study(common, lambda pool: plan_tuning(pool, own, others, games, params, players, target_rate, out))
+    run_study(common, lambda pool: plan_tuning(pool, own, others, games, params, players, target_rate, out, copies))

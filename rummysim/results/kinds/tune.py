@@ -41,9 +41,13 @@ class Tuning(Run):
         return read_search(self.folder.path)
 
     @property
+    def copies(self) -> int:
+        return self.seats_of(BEFORE)
+
+    @property
     def opponents(self) -> list[str]:
         """Each takes all the other seats of its table."""
-        return self.labels[2 :: self.plan.seats - 1]
+        return self.labels[2 :: self.plan.seats - self.copies]
 
     @property
     def start(self) -> dict[str, Setting]:
@@ -111,6 +115,7 @@ class Tuning(Run):
             **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
             "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "target_rate": self.settings.target_rate,
+            "copies": self.copies,
             "search_games": self.search.games,
             "out": self.settings.out,
         }

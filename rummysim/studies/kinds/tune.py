@@ -47,19 +47,22 @@ def tune(
     games: int | str = defaults.TUNING_GAMES,
     *,
     params: Sequence[str] | None = None,
-    players: int = 2,
+    players: int | None = None,
     target_rate: float | None = None,
     folder: PathName | None = None,
+    copies: int = 1,
     **options: Unpack[PlayOptions],
 ) -> Tuning:
     """Searches a strategy's parameters. Here `out` names the TOML file, and `folder` keeps the run.
+
+    With `copies` it takes that many seats, and the rate is theirs together.
 
     >>> run = rummysim.tune("heuristic", against="greedy", games=4000, params=["alarm"], seed=1, out="tuned.toml")
     >>> 0 <= run.parameters["alarm"] <= 10
     True
     """
     with WorkerPool(read_options({**options, "out": folder})) as pool:
-        manifest = plan_tuning(pool, strategy, against, games, params, players, target_rate, options.get("out"))
+        manifest = plan_tuning(pool, strategy, against, games, params, players, target_rate, options.get("out"), copies)
         return start_run(pool, manifest, Tuning)
 
 
@@ -69,11 +72,15 @@ def plan_tuning(
     against: Any,
     games: int | str,
     params: Sequence[str] | str | None,
-    players: int | str,
+    players: int | str | None,
     target_rate: float | str | None,
     out: PathName | None,
+    copies: int | str = 1,
 ) -> Manifest:
-    budget, seats = GAMES.read("games", games), PLAYERS.read("players", players)
+    budget, own_seats = GAMES.read("games", games), Range(int, 1, 3).read("copies", copies)
+    seats = own_seats + 1 if players is None else PLAYERS.read("players", players)
+    if (others_seats := seats - own_seats) < 1:
+        raise InputError(f"{own_seats} copies leave no seat for an opponent. Use --players {own_seats + 1}.")
     target = None if target_rate is None else Range(float, 0.001, 0.999).read("target-rate", target_rate)
     pool.options.rules.cards_dealt(seats)
     file = check_writable(out, (".toml",), replace=False) if out else None
@@ -81,7 +88,7 @@ def plan_tuning(
     if not league:
         raise InputError("Name at least one opponent, as in --against greedy.")
     labelled = [dataclasses.replace(own, label=label, path=None) for label in ("before", "after")]
-    opponents = tell_apart([*labelled, *(spec for spec in league for _ in range(seats - 1))])[2:]
+    opponents = tell_apart([*labelled, *(spec for spec in league for _ in range(others_seats))])[2:]
     tuned, *others = pool.load([own, *opponents])
     if pool.unloadable:
         raise StrategyError(next(iter(pool.unloadable.values())).in_full())
@@ -97,14 +104,17 @@ def plan_tuning(
         raise InputError(f"{own.label}'s {bare[0]} has no range to search. {_IN_A_FILE}")
     space = Space({name: axis_of(declared[name]) for name in chosen})
     root_finding = target is not None and space.is_a_line
-    lineups = [range(2 + index * (seats - 1), 2 + (index + 1) * (seats - 1)) for index in range(len(league))]
-    tables = tuple(Table((side, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups)
+    lineups = [range(2 + index * others_seats, 2 + (index + 1) * others_seats) for index in range(len(league))]
+    tables = tuple(
+        Table((*[side] * own_seats, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups
+    )
     if budget < (least := least_games(space.dimensions, tables[0].games * len(league), root_finding)):
         raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
     sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
     plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
     words: list[object] = [own.text, *(word for spec in league for word in ("--against", spec.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
+    words += ["--copies", own_seats] * (own_seats > 1)
     words += [] if target is None else ["--target-rate", show(target)]
     written = {name: declaration(parameter) for name, parameter in declared.items()} if own.command else None
     path = str(file.absolute()) if file else None
