@@ -85,6 +85,7 @@ class GameType:
 
     # Its words.
     move_hint: str
+    in_titles = ""  # Ends the title of a report.
     dealing: str  # How the deal passes.
     stalemates: str  # Starts a sentence that goes on with their share.
     play_help: str

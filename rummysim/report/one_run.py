@@ -160,7 +160,7 @@ class Report(Generic[R]):
     def document(self) -> Document:
         verdict, sections = (self.findings(), self.sections()) if self.run.contents.games else self.without_games()
         sections += [*_move_times(self.run), *_failures(self.run), self.provenance()]
-        return Document(self.title(), verdict + self._caveats(), sections, self.labels())
+        return Document(self.title() + self.run.plan.game.in_titles, verdict + self._caveats(), sections, self.labels())
 
 
 def report_of(run: Run) -> Report[Any]:

@@ -53,8 +53,8 @@ class Narrator:
         parts = []
         for move in moves:
             if kind_of(move) == OTHER:
-                knock = Text.assemble("knocks with ", self.cards(meld_names(move & DECK)) or "no discard")
-                parts.append(Text("passes") if is_pass(move) else knock)
+                thrown = Text.assemble("discards ", self.cards(meld_names(move & DECK)), " and ") if move & DECK else ""
+                parts.append(Text("passes") if is_pass(move) else Text.assemble(thrown, "knocks"))
                 continue
             cards = self.cards(meld_names(move & DECK)) if move & DECK else "from the stock"
             parts.append(

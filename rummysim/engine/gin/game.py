@@ -97,8 +97,9 @@ class _GinRummy(GameType):
     not_learned = ("show", "forced")
 
     move_hint = "draw stock, draw discard, pass, discard Kd, knock Kd, meld 3s 4s 5s or layoff 6s 0"
+    in_titles = ", at gin rummy"
     dealing = "after a void hand the dealer deals again, and after any other next_dealer decides"
-    stalemates = "Nobody scores in"
+    stalemates = "Void hands make up"
     play_help = """\
   s, stock        draw from the stock          t, take      take the top discard
   Kd              discard                      k, knock Kd  knock with your best card, or that one
