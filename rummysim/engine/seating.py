@@ -16,7 +16,6 @@ ENDED, ASKING, REFUSED = range(3)
 @record
 class Seating(Structure):
     seats: Annotated[list[Seat], Seat * MOST_SEATS]
-    refused: int  # The move that was not legal, or FAILED if the strategy raised.
     fault: int
     told: int  # The seats that have heard of the hand's end.
 

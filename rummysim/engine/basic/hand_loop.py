@@ -99,7 +99,7 @@ def play_hand(hand: Hand, seating: Seating) -> int:
             elif move == encode(DRAW_DISCARD, 0):
                 state_machine.draw_discard(hand)
             else:
-                seating.refused, seating.fault = move, DRAW_FIRST
+                seating.fault = DRAW_FIRST
                 return REFUSED
         while hand.phase == LAYING and could_lay(hand):
             if not seat.lay:
@@ -109,7 +109,7 @@ def play_hand(hand: Hand, seating: Seating) -> int:
                 break
             fault = NOT_NOW if move == FAILED else lay(hand, move)
             if fault:
-                seating.refused, seating.fault = move, fault
+                seating.fault = fault
                 return REFUSED
         if hand.phase == OVER:
             break
@@ -119,7 +119,7 @@ def play_hand(hand: Hand, seating: Seating) -> int:
         card = call(seat.discard, hand, seat.memory)
         fault = discard_fault(hand, card)
         if fault:
-            seating.refused, seating.fault = encode(DISCARD, card), fault
+            seating.fault = fault
             return REFUSED
         state_machine.discard(hand, card)
     return tell_seats(hand, seating)

@@ -37,7 +37,7 @@ def _draw(hand: Hand, move: int) -> int:
 @inline
 def _discard(hand: Hand, card: int) -> int:
     """If the cards kept allow a knock, the move waits for that decision."""
-    fault = state_machine.fault_of(hand, KNOCK | card) if hand.gin.must_knock else discard_fault(hand, card)
+    fault = discard_fault(hand, card) or (state_machine.fault_of(hand, KNOCK | card) if hand.gin.must_knock else LEGAL)
     if fault:
         return fault
     kept = put_on_pile(hand, card)
@@ -114,6 +114,8 @@ def play_forced(hand: Hand) -> int:
 
 @inline
 def _function_for(hand: Hand, seat: Seat) -> int:
+    if hand.phase <= DISCARDING and hand.phase != KNOCKING_BIG:
+        return seat.draw if hand.phase == DRAWING else seat.discard
     if hand.phase == SHOWING:
         return seat.show
     return seat.forced if hand.phase == FORCED else seat.knock
@@ -122,21 +124,20 @@ def _function_for(hand: Hand, seat: Seat) -> int:
 @kernel
 def play_hand(hand: Hand, seating: Seating) -> int:
     while hand.phase != OVER:
-        seat, phase = seating.seats[hand.seat], hand.phase
-        function = seat.draw if phase == DRAWING else seat.discard if phase == DISCARDING else _function_for(hand, seat)
-        if not function:
-            return ASKING
-        answer = call(function, hand, seat.memory)
-        if answer == FAILED:
-            fault = NOT_NOW
-        elif phase == DRAWING:
-            fault = _draw(hand, answer)
-        elif phase == DISCARDING:
-            fault = _discard(hand, answer)
+        seat, fault = seating.seats[hand.seat], LEGAL
+        # The usual turn has calls of its own, which the processor predicts better.
+        if hand.phase == DRAWING and seat.draw:
+            fault = _draw(hand, call(seat.draw, hand, seat.memory))
+            if not fault and hand.phase == DISCARDING and seat.discard:
+                fault = _discard(hand, call(seat.discard, hand, seat.memory))
         else:
-            fault = play_answer(hand, answer)
+            function = _function_for(hand, seat)
+            if not function:
+                return ASKING
+            answer = call(function, hand, seat.memory)
+            fault = NOT_NOW if answer == FAILED else play_answer(hand, answer)
         if fault:
-            seating.refused, seating.fault = answer, fault
+            seating.fault = fault
             return REFUSED
     return tell_seats(hand, seating)
 
