@@ -71,10 +71,12 @@ def test_a_bot_with_only_a_knock_is_found_in_a_folder_and_another_games_bot_is_d
         'GAMES = ["basic", "gin"]\nclass Bot:\n    def discard(self, view): return view.allowed.highest',
     )
     write("class/old.py", "def discard(view): return view.allowed.lowest")
-    result = cli("tournament class greedy --rules gin --games 60 --json").json
+    result = cli("tournament class greedy --rules gin --games 60 --out run --json").json
     by_name = {entry["name"]: entry for entry in result["strategies"]}
     assert by_name["waiter"]["knocks"] == by_name["waiter"]["gins"] > 0 and by_name["both"]["games"]
     assert result["disqualified"] == {"old": "plays Basic Rummy, and not gin rummy"} and result["anchor"] == "greedy"
+    added = cli("resume run --add greedy --add random --json").json["strategies"]
+    assert [entry["name"] for entry in added] == [*by_name, "random"]
     assert 'GAMES = ["gin"]' in cli("simulate class/old.py greedy --rules gin", status=2).err
     assert "Use --rules gin" in cli("simulate class/waiter.py greedy", status=2).err
     assert cli("simulate class/both.py greedy --games 2 --json").json["complete"]
@@ -100,11 +102,9 @@ def test_a_released_bot_keeps_its_own_knock_show_and_games(write):
 )
 def test_a_wrong_answer_is_the_bots_failure(cli, write, decision, message):
     write("bot.py", f"GAMES = ['gin']\n{decision}")
-    assert message in cli("simulate bot.py greedy --rules gin --games 4", status=1).err
-    assert (
-        cli("simulate bot.py greedy --rules gin --games 4 --on-error forfeit --json").json["strategies"][0]["forfeits"]
-        == 4
-    )
+    command = "simulate bot.py greedy --rules gin --games 4 --seed 1"
+    assert message in cli(command, status=1).err
+    assert cli(f"{command} --on-error forfeit --json").json["strategies"][0]["forfeits"] == 4
 
 
 def test_the_starter_passes_check_and_beats_greedy(cli):

@@ -5,7 +5,7 @@ import logging
 from typing import Any, Unpack
 
 from rummysim.bots.failures import NO_ANSWER
-from rummysim.bots.naming import StrategySpec, name_entrants, tell_apart
+from rummysim.bots.naming import StrategySpec, for_game, name_entrants, tell_apart
 from rummysim.errors import InputError, StrategyError
 from rummysim.plans.batch import Failure
 from rummysim.plans.plan import Entrant
@@ -54,7 +54,7 @@ def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[S
     for label, why in (field.unreadable | field.passed_over).items():
         log.warning("%s is not added. %s", label, why)
     old, fresh = [StrategySpec(label, pool.sources[entrant.source]) for label, entrant in playing.items()], []
-    for spec in field.specs:
+    for spec in (for_game(named, pool.game) for named in field.specs):
         if any(_is_entered_as(pool, spec, entrant) for entrant in playing.values()):
             log.warning("%s is in the run already.", spec.text)
         else:
