@@ -54,10 +54,8 @@ class StrategySpec:
 
 @functools.cache
 def _bundled_files(game: str) -> dict[str, Path]:
-    prefix, others = (
-        game_type(game).bundled_prefix,
-        tuple(other.bundled_prefix for other in all_games() if other.bundled_prefix),
-    )
+    prefix = game_type(game).bundled_prefix
+    others = tuple(other.bundled_prefix for other in all_games() if other.bundled_prefix)
     paths = (path for path in BUNDLED.glob(f"{prefix}[a-z]*.*") if path.suffix in (".py", ".toml"))
     return {path.stem.removeprefix(prefix): path for path in paths if prefix or not path.name.startswith(others)}
 

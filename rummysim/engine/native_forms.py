@@ -19,6 +19,7 @@ from rummysim.native.extension import Native
 
 log = logging.getLogger("rummysim")
 _lock = threading.Lock()
+_MOST_NATIVES = 100  # In one group.
 
 _ITSELF = "%result = add i64 %a, 0"
 _OF_RANK = f"""
@@ -102,10 +103,8 @@ def _install(game: GameType | None = None) -> bool:
     if not extension.is_supported():
         return False
     load_engine(game.name if game else FIRST_GAME)
-    natives, first = (
-        list(_natives_of(game) if game else list_natives()),
-        100 * (list(GAMES).index(game.name) + 1) if game else 0,
-    )
+    natives = list(_natives_of(game) if game else list_natives())
+    first = _MOST_NATIVES * (list(GAMES).index(game.name) + 1) if game else 0
     try:
         builtins = extension.make_builtins(natives, native_cards.kinds(), native_cards.OBJECTS, first)
         for native, builtin in zip(natives, builtins, strict=True):

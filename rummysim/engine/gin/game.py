@@ -124,13 +124,9 @@ class _GinRummy(GameType):
             return KNOCK if is_big_gin(hand, hand.now.hands[hand.seat]) else KNOCK | _best_discard(hand)
         if found := re.fullmatch(r"(?:k|knock|gin) (\S+)", text):
             return KNOCK | parse_card(found[1])
-        return (
-            BEST._code
-            if text in ("b", "best", "lay", "all", "meld", "show")
-            else PASS
-            if text in ("p", "pass")
-            else None
-        )
+        if text in ("b", "best", "lay", "all", "meld", "show"):
+            return BEST._code
+        return PASS if text in ("p", "pass") else None
 
     def task(self, hand: Hand) -> str:
         if hand.gin.knocked:
@@ -142,12 +138,10 @@ class _GinRummy(GameType):
     def prompt(self, hand: Hand) -> str:
         if hand.gin.knocked:
             return "Show: (b)est, a meld, a lay-off or (p)ass? "
+        if hand.gin.stock_closed:
+            return f"(t)ake it{' and knock' * hand.gin.must_knock}, or (p)ass? "
         if hand.phase == DRAWING:
-            return (
-                f"(t)ake it{' and knock' * hand.gin.must_knock}, or (p)ass? "
-                if hand.gin.stock_closed
-                else "Draw: (s)tock or (t)ake? "
-            )
+            return "Draw: (s)tock or (t)ake? "
         return "Knock: " if hand.gin.must_knock else "Discard, or (k)nock: " if _knocks(hand) else "Discard: "
 
     def remarks(self, hand: Hand) -> list[tuple[str, str]]:
