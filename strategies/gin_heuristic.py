@@ -17,7 +17,10 @@ from rummysim.bot import (
     same_rank,
 )
 
+from ._sloppy import ABOUT, blur, leans_to
+
 GAMES = ["gin"]
+_HOTTEST = 16  # In points: the blur at its most.
 
 
 class Me:
@@ -35,6 +38,7 @@ class Me:
     closing: float = param(12.7, 0, 30, "How far it rises when a usual knock would win the game")
     last_call: int = param(2, 2, 12, "Knocks in any case with this few cards in the stock")
     mistakes: float = param(0.0, 0, 1, "The share of its discards that are random", tuned=False)
+    sloppiness: float = param(0.0, 0, 1, ABOUT, tuned=False)
 
 
 def live_outs(view: View, cards: Cards) -> Cards:
@@ -80,30 +84,31 @@ def cost(view: View, me: Me, hand: Cards, card: Card) -> float:
     return burden(view, me, hand - card) + danger(view, me, card)
 
 
-def candidates(view: View, hand: Cards, allowed: Cards) -> Cards:
-    """Close to gin, it may pay to break a long meld."""
+def candidates(view: View, me: Me, hand: Cards, allowed: Cards) -> Cards:
+    """Close to gin, it may pay to break a long meld. That is not left to chance."""
     spare = loose(view, hand) & allowed
-    return spare if len(spare) > 2 else allowed
+    return spare if len(spare) > (0 if me.sloppiness else 2) else allowed
 
 
 def draw(view: View, me: Me) -> Move:
     if view.must_knock:
         return PILE
     with_top = view.hand | view.top
-    after = min(burden(view, me, with_top - card) for card in candidates(view, with_top, view.hand))
+    after = min(burden(view, me, with_top - card) for card in candidates(view, me, with_top, view.hand))
     gain = burden(view, me, view.hand) - after
-    return PILE if gain > (me.speculation if view.top in loose(view, with_top) else 0) else STOCK
+    margin = gain - (me.speculation if view.top in loose(view, with_top) else 0)
+    return PILE if leans_to(view, me.sloppiness, _HOTTEST, margin) else STOCK
 
 
 def discard(view: View, me: Me) -> Card:
     if me.mistakes and view.random() < me.mistakes:
         return pick(view, view.allowed)
-    choices = candidates(view, view.hand, view.allowed)
+    choices = candidates(view, me, view.hand, view.allowed)
     surest = min(choices, key=lambda card: deadwood(view, view.hand - card))
     kept = view.hand - surest
     if deadwood(view, kept) <= view.knock_limit and would_knock(view, me, kept):
         return surest
-    return min(choices, key=lambda card: cost(view, me, view.hand, card))
+    return min(choices, key=lambda card: cost(view, me, view.hand, card) - blur(view, me.sloppiness, _HOTTEST))
 
 
 def would_knock(view: View, me: Me, kept: Cards) -> bool:

@@ -19,6 +19,11 @@ from rummysim.bot import (
     points,
 )
 
+from ._sloppy import ABOUT, blur, leans_to
+
+# In points: the blur at its most, and what it is worth to take a card that it can lay, and to hold its melds back.
+_HOTTEST, _A_MELD, _A_RUMMY = 24, 16, 1
+
 
 class Me:
     speculation: int = param(3, 1, 9, "Takes a discard that it cannot lay if that adds this many live outs")
@@ -30,6 +35,7 @@ class Me:
     points: float = param(0.76, -1, 2, "How much it wants to be rid of each point")
     urgency: float = param(1.81, -1, 3, "What is added to that once it would lay")
     mistakes: float = param(0.0, 0, 1, "The share of its discards that are random", tuned=False)
+    sloppiness: float = param(0.0, 0, 1, ABOUT, tuned=False)
 
 
 def fewest_cards(view: View) -> int:
@@ -74,24 +80,33 @@ def live_outs(view: View, cards: Cards) -> int:
     return len(outs(view, cards) & view.unseen)
 
 
-def draw(view: View, me: Me) -> Move:
+def worth_of_top(view: View, me: Me) -> float:
+    """Beside a card from the stock."""
     with_top = view.hand | view.top
     usable = layable(view, with_top)
     if view.top in usable:
-        return STOCK if view.top in spare_cards(view, with_top) else PILE
+        return -1.0 if view.top in spare_cards(view, with_top) else float(_A_MELD)
     if counts_points(view):
-        return PILE if lowers_points(view) else STOCK
+        return _A_MELD / (2 if lowers_points(view) else -2)
     spare = view.hand - usable
-    return PILE if live_outs(view, spare | view.top) - live_outs(view, spare) >= me.speculation else STOCK
+    return 8 * (live_outs(view, spare | view.top) - live_outs(view, spare) - me.speculation + 0.5)
+
+
+def draw(view: View, me: Me) -> Move:
+    if me.sloppiness and can_go_out(view, view.hand | view.top):
+        return PILE
+    return PILE if leans_to(view, me.sloppiness, _HOTTEST, worth_of_top(view, me)) else STOCK
 
 
 def lay(view: View, me: Me) -> Move:
     if can_go_out(view, view.hand):
         return GO_OUT
     usable = layable(view, view.hand)
-    if usable.points >= me.risk or len(view.hand - usable) <= me.endgame:
+    if usable.points >= me.risk or len(view.hand - usable) <= me.endgame or in_a_hurry(view, me):
         return BEST
-    return BEST if in_a_hurry(view, me) else NOTHING
+    # One who has begun to lay goes on.
+    holds_back = leans_to(view, me.sloppiness, _HOTTEST, _A_RUMMY) and (view.rummy_possible or not me.sloppiness)
+    return NOTHING if holds_back else BEST
 
 
 def discard(view: View, me: Me) -> Card:
@@ -99,5 +114,10 @@ def discard(view: View, me: Me) -> Card:
         return pick(view, view.allowed)
     spare = spare_cards(view, view.hand)
     haste = me.points + me.urgency * in_a_hurry(view, me) + 4 * counts_points(view)
-    choices = spare & view.allowed or view.allowed
-    return max(choices, key=lambda card: haste * points(view, card) + me.outs * live_outs(view, spare - card))
+
+    def merit(card: Card) -> float:
+        return (
+            haste * points(view, card) + me.outs * live_outs(view, spare - card) + blur(view, me.sloppiness, _HOTTEST)
+        )
+
+    return max(spare & view.allowed or view.allowed, key=merit)

@@ -47,8 +47,9 @@ def test_a_target_rate_is_met_by_mistakes_alone():
 
 def test_copies_are_calibrated_together(cli):
     tuned = cli(
-        "tune heuristic --copies 3 --target-rate 0.6 --rule target=20 --games 48k --seed 1 --out three.toml --json"
+        "tune medium --copies 3 --target-rate 0.6 --rule target=20 --games 48k --seed 1 --out three.toml --json"
     ).json
+    assert tuned["parameters"]["mistakes"] == 0 < tuned["parameters"]["sloppiness"]
     assert (tuned["copies"], tuned["strategies"][1]["par"]) == (3, 0.75)
     assert tuned["after"]["win_rate"] == pytest.approx(0.6, abs=0.04)
     again = rummysim.simulate(["greedy", *["three.toml"] * 3], 9600, rules={"target": 20}, seed=2)

@@ -247,10 +247,10 @@ def sweep_grid(
     return figure
 
 
-def search_progress(canvas: Canvas, history: Any, target: float | None) -> Figure:
+def search_progress(canvas: Canvas, games: Any, rates: Any, band: tuple[Any, Any], target: float | None) -> Figure:
     figure, (plot,) = canvas.figure(2.6)
-    plot.plot(history["games"], history["mean_rate"], color=INK)
-    plot.fill_between(history["games"], history["lowest_rate"], history["highest_rate"], color=INK, **_BAND)
+    plot.plot(games, rates, color=INK)
+    plot.fill_between(games, *band, color=INK, **_BAND)
     if target is not None:
         plot.axhline(target, **_GUIDE)
     plot.set(xlabel="games played", ylabel="win rate")

@@ -31,7 +31,13 @@ def _search_section(run: Tuning) -> Section:
     blocks: list[Block] = [Grid(["parameter", "before", "after", "matters", "if moved"], rows, (0, 3)), Paragraph(key)]
     if generations:
         history = run.history
-        progress = {"history": history, "target": run.settings.target_rate}
+        band = history["lowest_rate"], history["highest_rate"]
+        progress = {
+            "games": history["games"],
+            "rates": history["mean_rate"],
+            "band": band,
+            "target": run.settings.target_rate,
+        }
         paths = {"games": history["games"], "ranges": run.settings.space}
         paths["paths"] = {name: [generation.centre[name] for generation in generations] for name in names}
         rates = f"{history['mean_rate'].iloc[0]:.0%} to {history['mean_rate'].iloc[-1]:.0%}"

@@ -4,21 +4,17 @@ import dataclasses
 import logging
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-import tomli_w
-
-from rummysim.bots.naming import STRATEGY_FORMAT, as_list, name_strategy, tell_apart
-from rummysim.bots.parameters import declaration, find_parameter, has_range
+from rummysim.bots.naming import as_list, name_strategy, tell_apart
+from rummysim.bots.parameters import Parameter, declaration, find_parameter, has_range
 from rummysim.bots.sources import PICKLE
 from rummysim.errors import InputError, StrategyError
 from rummysim.files import check_writable, explaining, write_atomically
 from rummysim.plans.plan import Plan, Table
 from rummysim.results.kinds.tune import AFTER, TUNED, TuneSettings, Tuning
-from rummysim.store.batch_files import GAMES as GAMES_FOLDER
-from rummysim.store.batch_files import TALLIES
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import Manifest
 from rummysim.store.search_log import SEARCH
@@ -28,17 +24,14 @@ from rummysim.studies.parameter_search import CHECK_SHARE, Search, least_games
 from rummysim.studies.planning import new_manifest
 from rummysim.studies.runner import Runner, start_run
 from rummysim.studies.search_space import Space, axis_of
-from rummysim.studies.study import Study, with_resume_note
+from rummysim.studies.searches import CHECK_BOARDS, SearchStudy, may_replace, strategy_file
 from rummysim.studies.worker_pool import WorkerPool
-from rummysim.values import Range, show
+from rummysim.values import Range, Setting, show
 
 log = logging.getLogger("rummysim")
 
-# The search counts its boards from 0 and can never get this far.
-_CHECK_BOARDS = 2**40
 _IN_ME = "Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
 _IN_A_FILE = "Declare it under [parameters] in a strategy file, as in `risk = { default = 0.5, low = 0, high = 1 }`."
-_WEAKENER = "mistakes"  # With a target rate, a strategy that has this parameter is tuned by it alone.
 
 
 def tune(
@@ -64,6 +57,17 @@ def tune(
     with WorkerPool(read_options({**options, "out": folder})) as pool:
         manifest = plan_tuning(pool, strategy, against, games, params, players, target_rate, options.get("out"), copies)
         return start_run(pool, manifest, Tuning)
+
+
+def _weakener(declared: Mapping[str, Parameter], values: Mapping[str, Setting]) -> list[str]:
+    """The one parameter that a target rate is reached by, if there is one. Of the two, `mistakes` is the older."""
+    if (
+        "sloppiness" in declared
+        and not declared["sloppiness"].tuned
+        and (values["sloppiness"] or "mistakes" not in declared)
+    ):
+        return ["sloppiness"]
+    return ["mistakes"] * ("mistakes" in declared)
 
 
 def plan_tuning(
@@ -96,8 +100,8 @@ def plan_tuning(
     names = [word for text in as_list(params or []) for word in text.split(",") if word.strip()]
     chosen = list(dict.fromkeys(find_parameter(own.label, declared, name) for name in names))
     if not chosen:
-        weakening = target is not None and _WEAKENER in declared
-        chosen = [_WEAKENER] if weakening else [name for name, parameter in declared.items() if parameter.tuned]
+        weakener = [] if target is None else _weakener(declared, tuned.parameters)
+        chosen = weakener or [name for name, parameter in declared.items() if parameter.tuned]
     if not chosen:
         raise InputError(f"{own.label} has no parameters to tune. {_IN_A_FILE if own.command else _IN_ME}")
     if bare := [name for name in chosen if not has_range(declared[name])]:
@@ -106,7 +110,7 @@ def plan_tuning(
     root_finding = target is not None and space.is_a_line
     lineups = [range(2 + index * others_seats, 2 + (index + 1) * others_seats) for index in range(len(league))]
     tables = tuple(
-        Table((*[side] * own_seats, *lineup), 0, _CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups
+        Table((*[side] * own_seats, *lineup), 0, CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups
     )
     if budget < (least := least_games(space.dimensions, tables[0].games * len(league), root_finding)):
         raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
@@ -140,19 +144,7 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
         for key, declared in (run.settings.declared or {}).items():
             parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
-    content = {
-        "format": STRATEGY_FORMAT,
-        **name,
-        "games": [game.name],
-        "parameters": parameters,
-        "tuning": {
-            "command": run.manifest.command,
-            "against": run.opponents,
-            "win_rate": round(rate.value, 4),
-            "ci95": [round(end or 0, 4) for end in (rate.low, rate.high)],
-        },
-    }
-    return tomli_w.dumps(content).encode()
+    return strategy_file(run, {**name, "parameters": parameters}, run.opponents, rate)
 
 
 def _write_tuned(run: Tuning) -> None:
@@ -167,16 +159,14 @@ def _write_tuned(run: Tuning) -> None:
     out = Path(settings.out)
     content = _toml(run, out, out.absolute().parent / main if entry.main == PICKLE else Path(entry.origin, main))
     with explaining("write", out):
-        if out.exists() and out.read_bytes() != content and f"--seed {run.seed}".encode() not in out.read_bytes():
-            log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
-        elif out.parent.is_dir():
+        if may_replace(run, out, own):
             write_atomically(out, content)
     if entry.main == PICKLE:
         log.warning("Save the strategy as %s beside %s, which names it.", main, out)
 
 
-class _Tuning(Study):
-    """The plan is that of the final check, and has no rounds until the search has ended."""
+class _Tuning(SearchStudy):
+    results = (TUNED,)
 
     def play(self, runner: Runner) -> None:
         folder, plan = runner.folder, runner.folder.manifest.plan
@@ -189,27 +179,6 @@ class _Tuning(Study):
 
     def finish(self, run: Tuning) -> None:
         _write_tuned(run)
-
-    def size(self, manifest: Manifest) -> int:
-        return TuneSettings(**manifest.settings).budget
-
-    def extended(self, manifest: Manifest, games: int) -> Manifest:
-        # The check moves on to boards that no earlier one has played.
-        shift = (games - self.size(manifest)) * manifest.plan.tables[0].board_step
-        tables = tuple(dataclasses.replace(t, first_board=t.first_board + shift) for t in manifest.plan.tables)
-        plan, command = dataclasses.replace(manifest.plan, rounds=0, tables=tables), manifest.command
-        settings = manifest.settings | {"budget": games}
-        return dataclasses.replace(
-            manifest, plan=plan, command=with_resume_note(command, "--games", games), settings=settings
-        )
-
-    def prepare_extension(self, folder: RunFolder) -> None:
-        aside = folder.path / f"check-after-{self.size(folder.manifest)}-games"
-        with folder.writing():
-            for part in (TALLIES, GAMES_FOLDER, TUNED):
-                if (folder.path / part).exists():
-                    aside.mkdir(exist_ok=True)
-                    os.replace(folder.path / part, aside / part)
 
     def drop_results_of(self, folder: RunFolder, source: str) -> None:
         with folder.writing():

@@ -1,0 +1,69 @@
+"""What `tune` and `train` share: a budget of games, a check on fresh boards, and a strategy file."""
+
+import dataclasses
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from rummysim.bots.naming import STRATEGY_FORMAT
+from rummysim.results.run import Run
+from rummysim.stats.intervals import Estimate
+from rummysim.store.batch_files import GAMES, TALLIES
+from rummysim.store.folder import RunFolder
+from rummysim.store.manifest import Manifest
+from rummysim.studies.study import Study, with_resume_note
+
+log = logging.getLogger("rummysim")
+
+# A search counts its boards from 0 and can never get this far.
+CHECK_BOARDS = 2**40
+
+
+def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: Estimate) -> bytes:
+    tuning = {
+        "command": run.manifest.command,
+        "against": against,
+        "win_rate": round(rate.value, 4),
+        "ci95": [round(end or 0, 4) for end in (rate.low, rate.high)],
+    }
+    return tomli_w.dumps(
+        {"format": STRATEGY_FORMAT, "games": [run.plan.game.name], **content, "tuning": tuning}
+    ).encode()
+
+
+def may_replace(run: Run, out: Path, own: Path) -> bool:
+    """Whether the file that was asked for is still this run's to write."""
+    if out.exists() and f"--seed {run.seed}".encode() not in out.read_bytes():
+        log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
+        return False
+    return out.parent.is_dir()
+
+
+class SearchStudy(Study):
+    """The plan is that of the final check, and has no rounds until the search has ended."""
+
+    results: tuple[str, ...]  # What a finished search leaves in the run folder.
+
+    def size(self, manifest: Manifest) -> int:
+        return int(manifest.settings["budget"])
+
+    def extended(self, manifest: Manifest, games: int) -> Manifest:
+        # The check moves on to boards that no earlier one has played.
+        shift = (games - self.size(manifest)) * manifest.plan.tables[0].board_step
+        tables = tuple(dataclasses.replace(t, first_board=t.first_board + shift) for t in manifest.plan.tables)
+        plan, command = dataclasses.replace(manifest.plan, rounds=0, tables=tables), manifest.command
+        settings = manifest.settings | {"budget": games}
+        return dataclasses.replace(
+            manifest, plan=plan, command=with_resume_note(command, "--games", games), settings=settings
+        )
+
+    def prepare_extension(self, folder: RunFolder) -> None:
+        aside = folder.path / f"check-after-{self.size(folder.manifest)}-games"
+        with folder.writing():
+            for part in (TALLIES, GAMES, *self.results):
+                if (folder.path / part).exists():
+                    aside.mkdir(exist_ok=True)
+                    os.replace(folder.path / part, aside / part)
