@@ -1,0 +1,59 @@
+"""Which games a learner plays: their rules, their players and their opponents."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rummysim.engine.rules import PRESETS, Rules, ranges_of
+from rummysim.values import Range
+
+LEARNER = 0  # Its place among the entrants.
+_PLAIN_SHARE = 0.6  # With all rules, of the games that are still played under those given.
+_LEAGUE_SHARE = 0.1  # In self-play, of the games against other styles.
+_WIDE = 100
+
+
+def _any_value(allowed: Range, chance: np.random.Generator) -> Any:
+    if allowed.choices:
+        return allowed.choices[chance.integers(len(allowed.choices))]
+    low, high, luck = int(allowed.low), int(allowed.high), chance.random()
+    if luck < 0.3:
+        return high if luck < 0.1 else low
+    if high > _WIDE:  # Limits matter where they are small.
+        return round(math.exp(chance.uniform(math.log(low + 1), math.log(high / 10 + 1)))) - 1
+    return int(chance.integers(low, high + 1))
+
+
+def mix_of_rules(base: Rules, players: int, chance: np.random.Generator) -> Rules:
+    """Some of its game's house rules, at least one, are set at random."""
+    ranges = {name: allowed for name, allowed in ranges_of(base.game).items() if name != "game"}
+    presets = [rules.unusual() for rules in PRESETS.values() if rules.game == base.game]
+    changes = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
+    for name in chance.choice(list(ranges), min(chance.geometric(0.35), len(ranges)), replace=False).tolist():
+        changes[name] = not getattr(base, name) if ranges[name].kind is bool else _any_value(ranges[name], chance)
+    mixed = dataclasses.replace(base, **changes)
+    return dataclasses.replace(mixed, hand_size=mixed.hand_size and min(mixed.hand_size, 51 // players))
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    rules: Rules
+    players: tuple[int, ...]
+    all_rules: bool
+    self_play: bool
+    opponents: tuple[int, ...]  # Entrants.
+
+    @property
+    def share_against_others(self) -> float:
+        return _LEAGUE_SHARE if self.self_play else 1.0
+
+    def next_game(self, chance: np.random.Generator) -> tuple[Rules, int, int]:
+        """Its rules, its players, and the entrant in all seats but the first. The first count is the most played."""
+        players = self.players[max(int(chance.integers(-3, len(self.players))), 0)]
+        mixed = self.all_rules and chance.random() > _PLAIN_SHARE
+        alone = chance.random() > self.share_against_others
+        opponent = LEARNER if alone else self.opponents[chance.integers(len(self.opponents))]
+        return mix_of_rules(self.rules, players, chance) if mixed else self.rules, players, opponent

@@ -1,1 +1,0 @@
-"""Makes the weights of the champion. Run `python -m training.champion` in a checkout."""
