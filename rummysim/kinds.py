@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-KINDS = ("simulate", "tournament", "compare", "sweep", "tune")
+KINDS = ("simulate", "tournament", "compare", "sweep", "tune", "train")
 IMPORTED = "imported"  # Its games were played elsewhere.
 
 

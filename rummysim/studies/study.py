@@ -20,6 +20,7 @@ class Study:
 
     takes_newcomers = False
     replayer = Replayer
+    slowdown = 1.0  # For an estimate: the time of its games, beside those of the plan that is sampled.
 
     def check_resumable(self, folder: RunFolder) -> None:
         """Raises InputError if such a run cannot go on."""

@@ -31,6 +31,9 @@ class Scheduler:
         self._most_games = MOST_RECORDED_GAMES
         self._since = 0.0
 
+    def start_clock(self) -> None:
+        self._since = time.perf_counter()
+
     def clock(self) -> float:
         """Brings `seconds` up to now, while a job is in play."""
         if self._since:
@@ -43,7 +46,7 @@ class Scheduler:
         seconds = games / self._games_per_second if self._games_per_second else 0.0
         absent = frozenset(label for label, game in self.disqualifications.since.items() if not game)
         self.executor.prepare(job, absent, seconds)
-        self._since = time.perf_counter()
+        self.start_clock()
 
     def _next_batch(self, job: Job, free: list[Span], slots: int, in_order: bool) -> Batch:
         """Takes its games off the heap of free spans."""
