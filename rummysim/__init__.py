@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rummysim.results.export import export
     from rummysim.results.load import load
     from rummysim.results.run import Run
+    from rummysim.studies.advise import advise
     from rummysim.studies.deadwood import deadwood
     from rummysim.studies.game import Game
     from rummysim.studies.kinds.compare import compare
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from rummysim.studies.kinds.simulate import simulate
     from rummysim.studies.kinds.sweep import sweep
     from rummysim.studies.kinds.tournament import tournament
+    from rummysim.studies.kinds.train import train
     from rummysim.studies.kinds.tune import tune
     from rummysim.studies.position import ask, position
     from rummysim.studies.resume import resume
@@ -30,9 +32,9 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
-    "Card", "Cards", "Game", "InputError", "RecordError", "RummysimError", "Run", "StrategyError", "ask", "compare",
-    "deadwood", "export", "figures", "import_records", "load", "position", "resume", "simulate", "sweep", "tournament",
-    "tune", "verify", "write_report",
+    "Card", "Cards", "Game", "InputError", "RecordError", "RummysimError", "Run", "StrategyError", "advise", "ask",
+    "compare", "deadwood", "export", "figures", "import_records", "load", "position", "resume", "simulate", "sweep",
+    "tournament", "train", "tune", "verify", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
@@ -43,6 +45,7 @@ _HOMES = {
     "results.run": ("Run",),
     "studies.resume": ("resume",),
     **{f"studies.kinds.{kind}": (kind,) for kind in KINDS},
+    "studies.advise": ("advise",),
     "studies.deadwood": ("deadwood",),
     "studies.game": ("Game",),
     "studies.kinds.imported": ("import_records",),

@@ -65,10 +65,6 @@ def bundled_names(game: str | None = None) -> list[str]:
     return sorted({name for known in ([game] if game else GAMES) for name in _bundled_files(known)})
 
 
-def first_bundled(game: str, *names: str) -> str:
-    return next(name for name in names if name in bundled_names(game))
-
-
 def _settings(text: str) -> dict[str, Any]:
     pairs = [split_setting(part, "risk=0.4") for part in text.split(",") if part.strip()]
     unique_keys(pairs)

@@ -34,6 +34,7 @@ from rummysim.studies.interactive import PERSON, InteractiveGame
 from rummysim.studies.options import Options
 from rummysim.text import counted
 
+_HINTS = 4  # Options that are shown with their chances.
 _WORDS = {
     STOCK: ("s", "stock", "draw", "deck", "draw stock"),
     PILE: ("t", "take", "p", "pile", "top", "draw discard", "draw pile", "take discard"),
@@ -94,6 +95,17 @@ class _Table:
             self.out.print(f"Not allowed: {self._game.faults[fault]}." if fault else "There is nothing to lay.")
         return made != hand.now.move_count
 
+    def _told(self, moves: list[int]) -> Text:
+        return self.narrator.moves(as_seen_by(move, NOBODY) for move in moves)
+
+    def _hint(self) -> None:
+        lines = self._host.rated_options()
+        best = lines[0].moves if lines else self._host.advice()
+        self.out.print(Text.assemble(f"Here, {self._adviser} ", self._told(best), "."))
+        for place, line in enumerate(lines[:_HINTS]):
+            heading = "" if place else "To win"
+            self.out.print(Text.assemble(f"{heading:<9}  {line.chance:5.1%}  ", self._told(line.moves)))
+
     def ask_person(self) -> None:
         """Until one input has made a move. Raises EOFError if the person leaves."""
         self._show_position()
@@ -102,8 +114,7 @@ class _Table:
             if text in ("q", "quit", "exit"):
                 raise EOFError
             if text in ("h", "hint"):
-                moves = [as_seen_by(move, NOBODY) for move in self._host.advice()]
-                self.out.print(Text.assemble(f"Here, {self._adviser} ", self.narrator.moves(moves), "."))
+                self._hint()
             elif text in ("", "?", "help"):
                 self.out.print(self._game.play_help)
             else:

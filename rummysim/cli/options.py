@@ -82,6 +82,9 @@ Interpret = Annotated[
 Anchor = Annotated[
     str | None, option("--anchor", metavar="A", help="Whose rating is 0.  [default: greedy, or else the median]")
 ]
+Judge = Annotated[
+    str | None, option("--judge", metavar="BOT", help="A bot that train wrote, to rate the moves.  [default: champion]")
+]
 KeepGoing = Annotated[bool, option("--keep-going", help="Go on past bad records, and list each with its reason.")]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
 

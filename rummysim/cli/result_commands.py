@@ -8,6 +8,7 @@ from rummysim.cli.options import (
     AsJson,
     CommonOptions,
     Interpret,
+    Judge,
     KeepGoing,
     LoadTimeout,
     RecordRules,
@@ -28,6 +29,8 @@ from rummysim.text import counted, printable
 from rummysim.values import Range
 
 _GAMES = "Games count from 0; A:B is A to B-1."
+_WITH = "Show where this strategy would have played otherwise, in place of costs."
+_EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 
@@ -111,29 +114,39 @@ def replay(
 def review(
     run: RunName,
     strategy: Annotated[str, argument("A", "A strategy of that run, by its label.")],
-    critic: Annotated[
-        str | None, option("--with", metavar="B", help=f"Whom to ask. {NAMING}  [default: champion; in gin, heuristic]")
-    ] = None,
+    critic: Annotated[str | None, option("--with", metavar="B", help=f"{_WITH} {NAMING}")] = None,
+    judge: Judge = None,
     games: Annotated[
         str, option("--games", metavar="N", help="How many of A's games to go through, one a board.")
     ] = "50",
-    examples: Annotated[str, option("--examples", metavar="N", help="Positions to show of each kind.")] = "1",
+    examples: Annotated[str | None, option("--examples", metavar="N", help=_EXAMPLES)] = None,
     move_timeout: Timeout = None,
     load_timeout: LoadTimeout = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show where A's moves differ from what B would have played."""
-    sizes = GAMES.read("games", games), Range(int, 0, 100).read("examples", examples)
-    from rummysim.report import review, terminal
+    """Show what A's decisions cost, or where B would have played otherwise."""
+    if critic is not None and judge is not None:
+        raise InputError("--judge is for costs, and --with for differences. Give only one.")
+    count, shown = (
+        GAMES.read("games", games),
+        None if examples is None else Range(int, 0, 100).read("examples", examples),
+    )
+    from rummysim.bots.naming import name_strategy
+    from rummysim.report import advice, review, terminal
     from rummysim.results.load import load
     from rummysim.studies.runner import study_of
     from rummysim.studies.worker_pool import WorkerPool
 
     with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout, load_timeout=load_timeout)) as pool:
-        results = load(run)
-        found = study_of(results.manifest).replayer(pool, results).review(strategy, critic, *sizes)
+        results, asked = load(run), name_strategy(critic or judge or "champion")
+        replayer, game = study_of(results.manifest).replayer(pool, results), results.plan.game
+        costs = None if critic else replayer.costs(strategy, asked, count, 5 if shown is None else shown)
+        if costs and not as_json:
+            label = results.labels[results.find_entrants(strategy)[0]]
+            return terminal.show_in_brief(terminal.console(), advice.costs_document(game, label, asked.label, *costs))
+        found = replayer.review(strategy, asked, count, 1 if shown is None else shown)
     if as_json:
-        print_json(review.as_dict(*found))
+        print_json(review.as_dict(*found) | (advice.costs_dict(game, *costs) if costs else {}))
     else:
         terminal.show_in_brief(terminal.console(), review.document_of(*found))
 

@@ -200,6 +200,18 @@ def layoff(card: Card, number: int) -> Move:
     return as_move(encode(LAYOFF, card._mask) | onto(number if 0 <= number < MOST_MELDS else _NO_SUCH_MELD))
 
 
+def starts_a_choice(moves: list[int], index: int, made_in_hand: int) -> bool:
+    return not made_in_hand or is_draw(moves[index - 1]) or ends_turn(moves[index - 1])
+
+
+def choice_at(moves: list[int], index: int) -> list[int]:
+    """A draw, or else the rest of the turn."""
+    stop = index + 1
+    while not (is_draw(moves[index]) or ends_turn(moves[stop - 1]) or stop == len(moves) or is_draw(moves[stop])):
+        stop += 1
+    return moves[index:stop]
+
+
 def meld_names(cards: int) -> list[str]:
     """A meld's cards in their order on the table, where a run may pass the king."""
     names, ranks = card_names(cards), ranks_of(cards)

@@ -13,7 +13,7 @@ from rummysim.bots.wrong_game import check_game
 from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
 from rummysim.engine.game_type import Clues, game_of, game_type
-from rummysim.engine.moves import DISCARD, encode, move_text
+from rummysim.engine.moves import DISCARD, encode, is_draw, meld_names, move_text
 from rummysim.engine.state import OVER, Hand
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import copy_hand, disguise
@@ -153,6 +153,25 @@ def position(
     if thrown:
         _discard(state, thrown)
     return view_of(state, SEEDS.read("seed", seed))
+
+
+def arguments_for(hand: Hand) -> dict[str, Any]:
+    """Those with which `position` sets up what the mover sees now, but for the rules and the moves that led here."""
+    view, players = as_view(hand), hand.rules.players
+    seats, latest = [(hand.seat + step) % players for step in range(players)], list(view.history)[-1:]
+    draws = {"taken" if m.took_discard else "drawn": str(m.cards) for m in latest if is_draw(m._code)}
+    return {
+        "hand": str(view.hand),
+        "discards": " ".join(map(str, view.discards)),
+        **draws,
+        "table": [" ".join(meld_names(meld._mask)) for meld in view.table],
+        "laid_by": [seats.index(seat) for seat in view.laid_by],
+        "hand_sizes": [view.hand_sizes[seat] for seat in seats],
+        "scores": [view.scores[seat] for seat in seats],
+        "known": [str(view.known_by[seat]) for seat in seats],
+        "turn": view.turn,
+        "upcard": str(view.upcard),
+    }
 
 
 def ask(strategy: Any, view: View) -> list[str]:

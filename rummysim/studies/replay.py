@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.naming import first_bundled, name_strategy
+from rummysim.bots.naming import name_strategy
 from rummysim.engine.game_type import GameType
-from rummysim.errors import StrategyError
+from rummysim.errors import InputError, StrategyError
+from rummysim.learning.move_costs import Costs, costs_in
 from rummysim.plans.batch import Batch, BatchFailedError, Failure
 from rummysim.plans.plan import Job, Place, Plan
 from rummysim.records.packed_moves import unpack_moves
@@ -18,10 +19,14 @@ from rummysim.records.referee import Referee
 from rummysim.records.write import record_of
 from rummysim.results.run import Run
 from rummysim.store.batch_files import StoredBatch
+from rummysim.studies.advise import WorstMove, adviser_for
+from rummysim.studies.progress import showing_progress
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
+
+_MOVES_WORTH_A_COMPILE = 3000
 
 
 @dataclass(frozen=True)
@@ -111,8 +116,7 @@ class Replayer:
         return stored != (record["scores"], len(record["hands"]), turns, forfeited)
 
     def replay(self, game: int) -> Replay:
-        plan, place, row = self._plan, self._plan.place(game), self._row(game)
-        labels = [strategy.label for strategy in plan.seated(place)]
+        plan, labels, row = self._plan, self.seated(game), self._row(game)
         moves, forfeited, failures = self.moves(game)
 
         def recorded(moves: list[int], forfeited: int) -> dict[str, Any]:
@@ -157,19 +161,38 @@ class Replayer:
                 return
             if self._batch(game):
                 count -= 1
-                yield game, [strategy.label for strategy in plan.seated(plan.place(game))].index(label)
+                yield game, self.seated(game).index(label)
+
+    def _own_games(self, name: str, count: int) -> list[tuple[int, Referee, int, list[int]]]:
+        """Each with a referee about to deal it, the strategy's seat, and the moves. It has forfeited none of them."""
+        played = []
+        for game, seat in self.games_of(self._run.find_entrants(name), count):
+            moves, forfeited, _ = self.moves(game)
+            if not forfeited >> seat & 1:
+                played.append((game, self.referee(game), seat, moves))
+        return played
+
+    def seated(self, game: int) -> list[str]:
+        return [strategy.label for strategy in self._plan.seated(self._plan.place(game))]
+
+    def costs(self, name: str, judge: Any, games: int, worst: int) -> tuple[Costs, list[WorstMove]]:
+        played, total = self._own_games(name, games), Costs()
+        compiled = sum(len(moves) for *_, moves in played) > _MOVES_WORTH_A_COMPILE
+        adviser = adviser_for(judge, self._plan.game.name, compiled=compiled)
+        if not played:
+            raise InputError(f"This run has no game that {name} played to its end, so there is nothing to review.")
+        with showing_progress(self._pool.options.progress, 0, len(played)) as show:
+            for done, arguments in enumerate(played, 1):
+                total.add(costs_in(adviser, *arguments), worst)
+                show(done, "")
+        return total, [WorstMove.of(adviser, move, self.seated(move.game)) for move in total.worst]
 
     def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[GameType, str, str, Review]:
         entrants, pool = self._run.find_entrants(name), self._pool
         pool.adopt(self._run.folder)
         pool.on_error, pool.game = "stop", self._plan.game.name
-        (other,) = pool.load([name_strategy(critic or first_bundled(pool.game, "champion", "heuristic"))])
-        job = pool.job(Plan(0, 0, (other,), self._plan.variants, ()))
-        played = []
-        for game, seat in self.games_of(entrants, games):
-            moves, forfeited, _ = self.moves(game)
-            if not forfeited >> seat & 1:
-                played.append((game, self.referee(game), seat, moves))
+        (other,) = pool.load([name_strategy(critic)])
+        job, played = pool.job(Plan(0, 0, (other,), self._plan.variants, ())), self._own_games(name, games)
         total = Review()
         for arguments in played:
             try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.players import tell_hand_ended
 from rummysim.engine.comparing import other_draw
-from rummysim.engine.moves import ends_turn, is_draw, move_text
+from rummysim.engine.moves import choice_at, move_text, starts_a_choice
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.records.referee import Referee, would_play
@@ -39,14 +39,6 @@ class Review:
                 self.examples.append(example)
 
 
-def _choice_at(moves: list[int], index: int) -> list[int]:
-    """A draw, or else the rest of the turn."""
-    stop = index + 1
-    while not (is_draw(moves[index]) or ends_turn(moves[stop - 1]) or stop == len(moves) or is_draw(moves[stop])):
-        stop += 1
-    return moves[index:stop]
-
-
 def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: list[int]) -> Review:
     """The critic is the job's only entrant. It is shown every position that `seat` faced, in order."""
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
@@ -62,12 +54,10 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
         with shared.doing(LOADING, critic):
             player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])
         for index, _ in enumerate(referee.replay(moves, hand_ended)):
-            if hand.seat != seat or (
-                hand.now.move_count and not (is_draw(moves[index - 1]) or ends_turn(moves[index - 1]))
-            ):
+            if hand.seat != seat or not starts_a_choice(moves, index, hand.now.move_count):
                 continue
             with shared.doing(PLAYING, critic):
-                played, instead = _choice_at(moves, index), would_play(player, hand, trial)
+                played, instead = choice_at(moves, index), would_play(player, hand, trial)
             if hand.phase == DRAWING:
                 faced, kind = ["draw"], other_draw(played[0], instead[0])
             else:

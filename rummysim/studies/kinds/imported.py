@@ -82,6 +82,9 @@ class _ImportedReplayer(Replayer):
     def _seated(self, row: dict[str, Any]) -> list[str]:
         return [name for seat in range(MOST_SEATS) if (name := row.get(f"player_{seat}")) is not None]
 
+    def seated(self, game: int) -> list[str]:
+        return self._seated(self._stored(game))
+
     def referee(self, game: int) -> Referee:
         row = self._stored(game)
         rules = self._plan.variants[row["rules"]]

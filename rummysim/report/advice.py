@@ -1,0 +1,83 @@
+"""The options in a position, and what a player's decisions cost."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummysim.engine.describe import as_text, describe
+from rummysim.engine.game_type import GameType
+from rummysim.engine.moves import move_text
+from rummysim.engine.view import View
+from rummysim.learning.advice import Line
+from rummysim.learning.move_costs import MISTAKE, Costs
+from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
+from rummysim.report.number_format import Unit
+from rummysim.results.run import bounds_of, known
+from rummysim.stats.intervals import Estimate, mean_of
+from rummysim.studies.advise import WorstMove
+from rummysim.text import counted
+
+_POINTS = Unit(100)
+
+
+def _text(moves: Sequence[int]) -> str:
+    return ", ".join(map(move_text, moves))
+
+
+def document_of(view: View, lines: list[Line], most: int) -> Document:
+    best = lines[0]
+    rows = [
+        [_text(line.moves), f"{line.chance:.1%}", "" if line is best else f"{100 * (best.chance - line.chance):.1f}"]
+        for line in lines[:most]
+    ]
+    blocks: list[Block] = [Listing(as_text(*describe(view._state))), Grid(["option", "chance", "cost in points"], rows)]
+    if len(lines) > most:
+        blocks.append(Paragraph(f"--count shows more: there are {len(lines)} options."))
+    verdict = f"Best: {_text(best.moves)}, with a chance of {best.chance:.1%} to win the game."
+    return Document("Advice", [verdict], [Section("Options", blocks, len(blocks))], [])
+
+
+def cost_a_game(costs: Costs) -> Estimate:
+    totals = np.array([sum(game.values()) for game in costs.by_game], float)
+    mean = mean_of(totals, np.ones(len(totals)))
+    return Estimate(mean.value, mean.low and max(mean.low, 0.0), mean.high)
+
+
+def _by_kind(game: GameType, costs: Costs) -> dict[str, dict[str, Any]]:
+    return {
+        kind: {
+            "decisions": costs.decisions[kind],
+            "mistakes": costs.mistakes[kind],
+            "cost": sum(one.get(kind, 0.0) for one in costs.by_game) / len(costs.by_game),
+        }
+        for kind in game.decisions
+    }
+
+
+def costs_dict(game: GameType, costs: Costs, worst: list[WorstMove]) -> dict[str, Any]:
+    total = cost_a_game(costs)
+    return {
+        "cost": {"value": known(total.value), "ci95": bounds_of(total)},
+        "by_decision": _by_kind(game, costs),
+        "worst": [move.as_dict() for move in worst],
+    }
+
+
+def costs_document(game: GameType, label: str, judge: str, costs: Costs, worst: list[WorstMove]) -> Document:
+    verdict = [
+        f"{label}'s decisions cost {_POINTS.in_words(cost_a_game(costs), 'points of winning chance a game')}, "
+        f"in {counted(len(costs.by_game), 'game')}.",
+        f"A cost is the chance with {judge}'s move less that with the move played, if all then play like {judge}.",
+    ]
+    rows = [
+        [kind, f"{100 * of['cost']:.1f}", f"{of['decisions']:,}", f"{of['mistakes']:,}"]
+        for kind, of in _by_kind(game, costs).items()
+    ]
+    blocks: list[Block] = [Grid(["decision", "cost a game", "times", f"cost {100 * MISTAKE:g} points or more"], rows)]
+    for move in worst:
+        headline, lines = move.description
+        lines = [*lines, ("played", f"{', '.join(move.played)}: {move.chance - move.cost:.1%}")]
+        lines.append(("better", f"{', '.join(move.best)}: {move.chance:.1%}"))
+        blocks.append(Listing(as_text(f"{100 * move.cost:.1f} points lost in game {move.game}. {headline}", lines)))
+    return Document("Review", verdict, [Section("Costs", blocks, len(blocks))], [label])

@@ -1,0 +1,103 @@
+"""`advise`: the options in a position, each with its chance of winning the game."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rummysim import lazy_pandas as pd
+from rummysim.bots.naming import name_strategy
+from rummysim.engine.describe import Lines, describe
+from rummysim.engine.game_type import game_of
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, move_text
+from rummysim.engine.state import KNOCKING, OVER, Hand
+from rummysim.engine.view import View
+from rummysim.engine.worlds import copy_hand
+from rummysim.errors import InputError, quoted
+from rummysim.learning.advice import Adviser, Line
+from rummysim.learning.move_costs import CostlyMove
+from rummysim.learning.trained_bots import CHAMPION, weights_of
+from rummysim.records.write import hand_dealt, record_of
+from rummysim.studies.position import arguments_for
+
+
+def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
+    spec = name_strategy(CHAMPION if judge is None else judge)
+    if spec.given:
+        raise InputError(
+            f"A judge is asked for its best, so it takes no parameters. Give {spec.label.partition(':')[0]} alone."
+        )
+    return Adviser(weights_of(spec, game), game, compiled=compiled)
+
+
+def _with_a_past(real: Hand) -> Hand:
+    """A position that was set up does not say who threw what. The seats are taken to have thrown the pile in turn."""
+    copy_hand(hand := Hand(), real)
+    now, own_card = hand.now, int(hand.phase == KNOCKING)
+    if now.move_count > 1 or any(now.thrown[seat] for seat in range(hand.rules.players) if seat != hand.seat):
+        return hand
+    latest, pile = hand.history[: now.move_count], [1 << bit for bit in hand.pile[: hand.pile_size - own_card]]
+    has_taken = any(kind_of(move) == DRAW_DISCARD for move in latest)
+    past: list[int] = []
+    for back in range(1, min(len(pile), now.turn + 1 - has_taken)):
+        seat = (hand.seat - back - has_taken) % hand.rules.players
+        now.thrown[seat] |= pile[-back]
+        now.passed[seat] |= pile[-back - 1]
+        past = [encode(DRAW_STOCK, 0) | by_seat(seat), encode(DISCARD, pile[-back]) | by_seat(seat), *past]
+    now.move_count += len(past)
+    hand.history[: now.move_count] = [*past, *latest]
+    return hand
+
+
+def lines_for(view: View, judge: Any) -> list[Line]:
+    if not isinstance(view, View):
+        raise InputError(f"{quoted(view)} is not a view. Give `game.view`, or make one with `position`.")
+    if view._state.phase == OVER:
+        raise InputError("This hand is over, so there is no move to make.")
+    return adviser_for(judge, game_of(view._state).name).lines(_with_a_past(view._state))
+
+
+def rows_of(lines: list[Line]) -> list[dict[str, Any]]:
+    return [{"moves": list(map(move_text, line.moves)), "chance": line.chance} for line in lines]
+
+
+@dataclass(frozen=True)
+class WorstMove:
+    game: int
+    decision: str
+    cost: float
+    chance: float  # With the best move.
+    played: list[str]
+    best: list[str]
+    position: dict[str, Any]  # The arguments of `position`.
+    record: dict[str, Any]  # It stops at the move.
+    description: tuple[str, Lines]
+
+    @classmethod
+    def of(cls, adviser: Adviser, move: CostlyMove, labels: Sequence[str]) -> "WorstMove":
+        record = record_of(referee := copy.copy(move.start), labels, move.earlier)
+        if referee.hand_over:
+            referee.deal()
+            record["hands"].append(hand_dealt(referee))
+        best, hand = adviser.lines(referee.hand)[0], referee.hand
+        played, better = (list(map(move_text, moves)) for moves in (move.played, best.moves))
+        position = arguments_for(hand) | {"rules": referee.rules.unusual()}
+        return cls(
+            move.game, move.decision, move.cost, best.chance, played, better, position, record, describe(hand, labels)
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        place = {"hand": len(self.record["hands"]) - 1, "move": len(self.record["hands"][-1]["moves"])}
+        return {"game": self.game} | place | {key: value for key, value in vars(self).items() if key != "description"}
+
+
+def advise(view: View, judge: Any = None) -> Any:
+    """The options, best first: `moves`, a draw or the rest of the turn, and the `chance` to win the game.
+
+    `judge` is a bot that `train` made, in the champion's place.
+
+    >>> advice = rummysim.advise(rummysim.position("7h 8h 9h Kd", discards="3s Qd", drawn="Kd", rules={"hand_size": 3}))
+    >>> advice["moves"][0]
+    ['meld 7h 8h 9h', 'discard Kd']
+    """
+    return pd.DataFrame(rows_of(lines_for(view, judge)))

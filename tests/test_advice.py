@@ -1,0 +1,172 @@
+"""`advise`, the hint, and what `review` says that moves cost."""
+
+import copy
+import io
+import json
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import deal_closely, fair_move, random_referee
+
+import rummysim
+from rummysim.engine.moves import choice_at, move_text, starts_a_choice
+from rummysim.engine.rules import GAMES
+from rummysim.engine.view import as_view
+from rummysim.engine.worlds import disguise, small_hand
+from rummysim.learning.move_costs import Costs
+from rummysim.report.advice import cost_a_game
+from rummysim.studies.advise import adviser_for
+
+HAND = "7h 8h 9h Kd 2c 2d 5s Js Qs 4c"
+
+
+def fair_hands(game, count):
+    """A referee about to deal, and the moves of a hand, under random rules."""
+    chance = random.Random(7)
+    for seed in range(count):
+        referee = random_referee(chance, game, seed, max_turns=24)
+        deal_closely(referee, chance)
+        start, moves = copy.copy(referee), []
+        while not referee.hand_over:
+            moves.append(fair_move(chance, referee.hand))
+            assert referee.play(moves[-1]) == 0
+        yield start, moves
+
+
+def choices(game, count):
+    for referee, moves in fair_hands(game, count):
+        for index, move in enumerate(moves):
+            if starts_a_choice(moves, index, index):
+                yield referee, choice_at(moves, index)
+            referee.play(move)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
+    adviser, costly = adviser_for(None, game), 0
+    for referee, played in choices(game, 8):
+        lines = adviser.lines(referee.hand)
+        chances = [line.chance for line in lines]
+        assert chances == sorted(chances, reverse=True) and 0 < chances[-1] <= chances[0] < 1
+        assert len({tuple(line.moves) for line in lines}) == len(lines)
+        for line in lines[:3]:
+            trial = copy.copy(referee)
+            assert not any(map(trial.play, line.moves))
+        assert sum(cost for _, cost in adviser.costs(referee.hand, lines[0].moves)) == pytest.approx(0, abs=1e-6)
+        cost = sum(cost for _, cost in adviser.costs(referee.hand, played))
+        assert 0 <= cost < chances[0]
+        for line in lines:
+            if list(map(move_text, line.moves)) == list(map(move_text, played)):
+                assert cost == pytest.approx(chances[0] - line.chance, abs=0.005)
+        costly += cost > 0
+    assert costly > 20
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game):
+    adviser = adviser_for(None, game)
+    for number, (referee, _) in enumerate(choices(game, 3)):
+        if number % 5 == 0:
+            lines = adviser.lines(referee.hand)
+            assert list(map(move_text, lines[0].moves)) == rummysim.ask("champion", as_view(referee.hand))
+            disguise(other := small_hand(referee.hand.rules), referee.hand, number)
+            assert adviser.lines(other) == lines
+
+
+@pytest.mark.parametrize("game", ["basic", pytest.param("gin", marks=pytest.mark.thorough)])
+def test_machine_code_gives_the_same_costs(game):
+    quick, slow = (adviser_for(None, game, compiled=compiled) for compiled in (True, False))
+    for referee, played in choices(game, 3):
+        assert dict(quick.costs(referee.hand, played)) == pytest.approx(
+            dict(slow.costs(referee.hand, played)), abs=1e-5
+        )
+
+
+def test_the_score_and_the_cards_both_move_the_chance():
+    def chance(hand=HAND, **more):
+        return rummysim.advise(rummysim.position(hand, "3s Qd", **more))["chance"][0]
+
+    assert chance(scores=[0, 90]) < 1 / 3 and 0.4 < chance() < 0.6 and chance(scores=[90, 0]) > 2 / 3
+    assert chance("7h 8h 9h 2c 2d 2h 5s 6s 7s Qc", scores=[90, 90]) > chance(scores=[90, 90]) + 0.15
+    assert chance(players=4, hand="7h 8h Kd 2c 5s Js 4c") < 0.3
+
+
+def test_the_command_shows_options_and_prints_them_as_json(cli):
+    position = ["--hand", HAND, "--discards", "3s Qd", "--drawn", "Th"]
+    options = cli("advise --json", position).json["options"]
+    assert options == rummysim.advise(rummysim.position(HAND, "3s Qd", drawn="Th")).to_dict("records")
+    chances = {option["moves"][-1]: option["chance"] for option in options if len(option["moves"]) == 1}
+    assert len(chances) == 11 and chances["discard 8h"] < chances["discard Kd"] - 0.01
+    shown = cli("advise --count 3", position).out
+    assert f"{options[0]['chance']:.1%}" in shown and f"there are {len(options)} options" in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ([], "Give a position"),
+        (["--hand", "7h 7h 8h", "--discards", "2c"], "7h"),
+        (["--hand", HAND, "--discards", "3s", "--judge", "greedy"], "not a trained bot"),
+        (["--hand", HAND, "--discards", "3s", "--judge", "champion:sloppiness=0.5"], "takes no parameters"),
+        (["--hand", HAND, "--record", "game.json"], "leave out --hand"),
+    ],
+)
+def test_a_position_that_cannot_be_judged_is_refused(cli, words, complaint):
+    assert complaint in cli("advise", words, status=2).err
+
+
+def test_the_hint_gives_chances(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
+    assert len(re.findall(r"\d\d\.\d%  (?:draws|takes)", cli("play greedy --seed 1").out)) == 2
+
+
+def game_with_a_blunder(rules):
+    """Ann follows the advice, but once throws the card that it likes least. Gives the record, and that move's place."""
+    game, place = rummysim.Game(["Ann", "Bo"], rules=rules, seed=3), None
+    while not game.over:
+        advice = rummysim.advise(game.view)
+        moves, gap = advice["moves"].iloc[0], advice["chance"].iloc[0] - advice["chance"].iloc[-1]
+        if place is None and game.seat == 0 and len(advice) > 2 and gap > 0.08:
+            hands = game.record()["hands"]
+            moves, place = advice["moves"].iloc[-1], (len(hands) - 1, len(hands[-1]["moves"]))
+        for move in moves:
+            game.play(move)
+    return game.record(), place
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game):
+    record, place = game_with_a_blunder({"game": game, "target": 10})
+    rummysim.import_records([record], "app")
+    review = cli("review app Ann --json").json
+    worst = review["worst"][0]
+    assert (worst["hand"], worst["move"]) == place and worst["cost"] > 0.08
+    assert review["cost"]["value"] == pytest.approx(worst["cost"], abs=1e-4)
+    assert review["cost"]["value"] == pytest.approx(sum(kind["cost"] for kind in review["by_decision"].values()))
+    assert cli("review app Bo --json").json["cost"]["value"] == pytest.approx(0, abs=1e-4)
+    assert f"{100 * worst['cost']:.1f} points lost in game 0" in cli("review app Ann").out
+
+    Path("position.json").write_text(json.dumps(worst["record"]))
+    options = cli("advise --record position.json --json").json["options"]
+    assert options[0] == {"moves": worst["best"], "chance": pytest.approx(worst["chance"])}
+    assert options[-1] == {"moves": worst["played"], "chance": pytest.approx(worst["chance"] - worst["cost"])}
+    assert rummysim.position(**worst["position"]).hand == rummysim.Game.from_record(worst["record"]).view.hand
+
+
+def test_costs_put_bots_in_the_order_of_their_strength(cli):
+    names = ["champion", "heuristic", "medium", "random"]
+    rummysim.tournament(names, 40, gauntlet="champion", rules={"max_hands": 2}, seed=1, out="run")
+    costs = [cli("review run --games 20 --examples 0 --json", name).json["cost"]["value"] for name in names]
+    assert costs[0] < 1e-4 and costs == sorted(costs)
+
+
+def test_the_interval_of_the_cost_covers_the_truth():
+    """Costs a game are skewed: most are small, and a few blunders are large."""
+    chance = np.random.default_rng(1)
+    for games, shape in ((5, 2), (20, 2), (50, 0.5), (50, 2)):
+        samples = chance.gamma(shape, 0.1 / shape, (1500, games))
+        found = [cost_a_game(Costs([{"draw": cost} for cost in sample])) for sample in samples]
+        assert np.mean([not (one.above(0.1) or one.below(0.1)) for one in found]) >= 0.94, (games, shape)
