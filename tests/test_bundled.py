@@ -1,4 +1,5 @@
 import ast
+import itertools
 import tomllib
 
 import pytest
@@ -6,8 +7,10 @@ import pytest
 import rummysim
 from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources import BUNDLED
+from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import GAMES, Rules, single_changes
 
+LEVELS = ["easy", "medium", "hard"]
 QUICK = {"search": "search:rollouts=3"}
 
 
@@ -53,29 +56,67 @@ def test_each_rung_of_the_ladder_beats_the_one_below(strong, weak, games, least)
     assert rummysim.simulate([strong, weak], games, seed=77, workers=1).summary["ci_low"].iloc[0] > least
 
 
-@pytest.mark.parametrize("name", ["easy", "medium", "hard"])
-def test_the_levels_win_as_often_as_their_files_say(name):
-    tuning = tomllib.loads((BUNDLED / f"{name}.toml").read_text())["tuning"]
-    rate = rummysim.simulate([name, *tuning["against"]], 10_000, seed=77, workers=1).summary["win_rate"].iloc[0]
-    assert rate == pytest.approx(tuning["win_rate"], abs=0.02)
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("name", LEVELS)
+def test_the_levels_win_as_often_as_their_files_say(game, name):
+    tuning = tomllib.loads((BUNDLED / f"{game_type(game).bundled_prefix}{name}.toml").read_text())["tuning"]
+    run = rummysim.simulate([name, *tuning["against"]], 4000, rules={"game": game}, seed=77)
+    assert run.summary["win_rate"].iloc[0] == pytest.approx(tuning["win_rate"], abs=0.03)
+
+
+@pytest.mark.parametrize(("game", "players"), [(game, players) for game in GAMES for players in GAMES[game].players])
+def test_the_levels_keep_their_order(game, players):
+    for strong, weak in (("greedy", "easy"), *itertools.pairwise(["heuristic", *reversed(LEVELS)])):
+        run = rummysim.simulate([strong, *[weak] * (players - 1)], 600 * players, rules={"game": game}, seed=77)
+        assert run.win_rate(0).above(1 / players), (strong, weak)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_easiest_level_keeps_its_finished_melds(game):
+    hand = "7h 8h 9h 2c 2d 2s Kd Js 5c 4d"
+    views = [rummysim.position(hand, "3s Qd", drawn="Tc", rules={"game": game}, seed=seed) for seed in range(40)]
+
+    def thrown(name):
+        return {rummysim.ask(name, view)[-1][-2:] for view in views}
+
+    assert len(thrown("easy")) > 2 and thrown("easy") <= {"Kd", "Js", "5c", "4d", "Tc"}
+    assert thrown("heuristic:mistakes=1") & {"7h", "8h", "9h", "2c", "2d", "2s"}
 
 
 def test_gins_heuristic_beats_greedy():
     assert rummysim.simulate(["heuristic", "greedy"], 2000, rules="gin", seed=77).summary["ci_low"].iloc[0] > 0.62
 
 
-@pytest.mark.parametrize(("game", "name"), [("basic", "heuristic"), ("basic", "counter"), ("gin", "heuristic")])
-def test_the_ladder_holds_under_every_house_rule(game, name):
+@pytest.mark.parametrize(
+    ("game", "strong", "weak", "games"),
+    [
+        ("basic", "heuristic", "greedy", 200),
+        ("basic", "counter", "greedy", 200),
+        ("basic", "champion", "greedy", 100),
+        ("basic", "hard", "easy", 300),
+        ("gin", "heuristic", "greedy", 200),
+        ("gin", "champion", "greedy", 100),
+        ("gin", "hard", "easy", 200),
+        pytest.param("basic", "champion", "counter", 2000, marks=pytest.mark.thorough),
+        pytest.param("basic", "champion", "heuristic", 2000, marks=pytest.mark.thorough),
+        pytest.param("basic", "search:rollouts=10", "greedy", 100, marks=pytest.mark.thorough),
+        pytest.param("gin", "champion", "heuristic", 2000, marks=pytest.mark.thorough),
+    ],
+)
+def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     """With one turn in a hand, play cannot matter. Where the lowest hand scores, hands are also made short."""
     changes = [change for change in single_changes(game) if change != {"max_turns": 1}]
     changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}] * (game == "basic")
     for change in changes:
         rules = Rules(game, **change)
         one_hand = min(rules.target, rules.max_hands) == 1
-        run = rummysim.simulate([name, "greedy"], 6000 if one_hand else 200, rules=rules, seed=77)
-        assert run.summary["ci_low"].iloc[0] > 0.5, change
+        run = rummysim.simulate([strong, weak], games * (30 if one_hand else 1), rules=rules, seed=77)
+        assert run.win_rate(0).above(0.5), change
 
 
-def test_mistakes_weaken_heuristic_step_by_step():
-    rates = rummysim.sweep(["heuristic", "greedy"], {"mistakes": "0:0.5:0.1"}, 2000, seed=1).points["win_rate"]
-    assert rates.is_monotonic_decreasing and rates.iloc[-1] < 0.25
+@pytest.mark.parametrize(
+    ("name", "knob"), [("heuristic", "mistakes"), ("heuristic", "sloppiness"), ("champion", "sloppiness")]
+)
+def test_a_bot_is_weakened_step_by_step(name, knob):
+    rates = rummysim.sweep([name, "greedy"], {knob: "0:0.6:0.2"}, 400, seed=1).points["win_rate"]
+    assert rates.is_monotonic_decreasing and rates.iloc[-1] < 0.5

@@ -84,6 +84,16 @@ def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_play
     pd.testing.assert_frame_equal(rummysim.load("run").games[: len(rows)], rows, check_dtype=False)
 
 
+def test_a_training_run_and_its_bot_of_format_1_open_advise_and_go_on(cli):
+    shutil.unpack_archive(FORMAT_1 / "train.tar.xz")
+    assert_holds(rummysim.load("run").to_dict(), json.loads(Path("train.json").read_text()))
+    view = rummysim.position("7h 8h 9h Kd 2c 2d 5s Js Qs 4c", "3s Qd", drawn="6d")
+    best = rummysim.advise(view, "run/trained.toml").iloc[0]
+    assert best["moves"] == rummysim.ask("run/trained.toml", view) == ["discard Kd"]
+    assert best["chance"] == pytest.approx(0.5032, abs=1e-4)
+    assert cli("resume run --games 800 --json").json["training_games"] > 700
+
+
 def test_games_that_the_first_release_miscompiled_open_but_are_not_added_to(cli):
     shutil.copytree(FORMAT_1 / "miscompiled", "run")
     assert "compiled some bots wrongly" in cli("resume run --games 100", status=2).err
