@@ -1,4 +1,4 @@
-"""Kills runs of every kind at random moments, resumes them, and holds the results against undisturbed runs."""
+"""Kills runs of five kinds at random moments, resumes them, and holds the results against undisturbed runs."""
 
 import argparse
 import os

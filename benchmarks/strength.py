@@ -1,49 +1,86 @@
 """How strong the bundled bots are, what tuning achieves, and what boards save."""
 
 import argparse
+import io
+import subprocess
+import tempfile
+import zipfile
 from typing import Any
 
 import rummysim
 from benchmarks.tools import print_table
-from rummysim.bots.naming import bundled_names
+from rummysim.engine.rules import GAMES
 from rummysim.report.number_format import PERCENT, POINTS
+from rummysim.studies.options import RulesGiven
 
 SEED = 2027  # No bundled bot was tuned or trained on its boards.
+FIRST_RELEASE = "5cedbcb"
+LEVELS = ("easy", "medium", "hard")
 POOR = "heuristic:speculation=9,alarm=8,patience=2,risk=10,endgame=8,outs=0,points=-1,urgency=0"
 
 
-def _match(lineup: list[Any], games: int) -> rummysim.Run:
-    return rummysim.simulate(lineup, games, seed=SEED, progress=False)
+def _match(lineup: list[Any], games: int, rules: RulesGiven = None) -> rummysim.Run:
+    return rummysim.simulate(lineup, games, rules=rules, seed=SEED, progress=False)
+
+
+def _against_copies(other: str, copies: int, games: int) -> rummysim.Run:
+    """On boards, most seatings of such a table would be the same game again."""
+    deals = "boards" if copies == 1 else "independent"
+    return rummysim.simulate(["champion", *[other] * copies], games, seed=SEED, deals=deals, progress=False)
+
+
+def _table(title: str, pairs: list[tuple[str, str]], games: int, rules: RulesGiven = None) -> None:
+    runs = [_match(list(pair), games // 25 if "search" in pair else games, rules) for pair in pairs]
+    rows = [[*run.labels, PERCENT.both(run.win_rate(0)), f"{run.contents.games:,}"] for run in runs]
+    print_table(title, ["strategy", "against", "win rate", "games"], rows)
 
 
 def ladder() -> None:
     rungs = [("heuristic", "greedy"), ("counter", "heuristic"), ("search", "heuristic")]
     rungs += [("champion", other) for other in ("greedy", "heuristic", "counter", "search")]
-    rungs += [(level, "greedy") for level in ("easy", "medium", "hard")]
-    runs = [_match(list(pair), 4000 if "search" in pair else 100_000) for pair in rungs]
-    rows = [[*run.labels, PERCENT.both(run.win_rate(0)), f"{run.contents.games:,}"] for run in runs]
-    print_table("Two players", ["strategy", "against", "win rate", "games"], rows)
+    _table("Two players", rungs, 40_000)
 
 
 def champion() -> None:
     rows = []
-    for other in [name for name in bundled_names("basic") if name != "champion"]:
-        games = 1200 if other == "search" else 24_000
-        rows.append([other, *(PERCENT.both(_match(["champion", *[other] * n], games).win_rate(0)) for n in (2, 3))])
+    for other in ("greedy", "heuristic", "counter", "hoarder", "search"):
+        games = 1200 if other == "search" else 12_000
+        rows.append([other, *(PERCENT.both(_against_copies(other, n, games).win_rate(0)) for n in (2, 3))])
     print_table("champion against copies of one bot", ["against", "3 players (par 33.3%)", "4 players (par 25%)"], rows)
+
+
+def first_champion() -> None:
+    """It is taken from the repository's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", "--format=zip", f"{FIRST_RELEASE}:strategies"])
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+        runs = [_against_copies(f"first={folder}/champion.py", copies, 24_000) for copies in (1, 2, 3)]
+        rows = [[run.plan.seats, PERCENT.both(run.win_rate(0))] for run in runs]
+    print_table("champion against that of version 1.0.0, 24,000 games each", ["players", "win rate"], rows)
+
+
+def speed() -> None:
+    lineups = [("basic", [other]) for other in ("greedy", "heuristic", "champion")]
+    lineups += [("basic", ["champion"] * 3), ("gin", ["heuristic"]), ("gin", ["champion"])]
     rows = []
-    for lineup in (["greedy"], ["heuristic"], ["champion"], ["champion"] * 2, ["champion"] * 3):
-        run = rummysim.simulate(["champion", *lineup], 4800, seed=SEED, workers=1, progress=False)
-        rows.append([", ".join(lineup), f"{run.contents.games / run.seconds:,.0f}"])
-    print_table("champion on one core", ["against", "games a second"], rows)
+    for game, others in lineups:
+        run = rummysim.simulate(["champion", *others], 2400, rules={"game": game}, seed=SEED, workers=1, progress=False)
+        rows.append([game, ", ".join(others), f"{run.contents.games / run.seconds:,.0f}"])
+    print_table("champion on one core", ["game", "against", "games a second"], rows)
+
+
+def levels() -> None:
+    rows = []
+    for game, players in [(name, count) for name in GAMES for count in GAMES[name].players]:
+        runs = [_match([level, *["greedy"] * (players - 1)], 24_000, {"game": game}) for level in LEVELS]
+        rows.append([game, players, *(PERCENT.both(run.win_rate(0)) for run in runs)])
+    print_table("Against greedy in the other seats, 24,000 games each", ["game", "players", *LEVELS], rows)
 
 
 def gin() -> None:
     waiting, hasty = "heuristic:limit=0,closing=0", "heuristic:limit=30,patience=0,hope=0"
-    pairs = [("greedy", "random"), *(("heuristic", other) for other in ("greedy", waiting, hasty)), (waiting, "greedy")]
-    runs = [rummysim.simulate(pair, 40_000, rules="gin", seed=SEED, progress=False) for pair in pairs]
-    rows = [[*run.labels, PERCENT.both(run.win_rate(0))] for run in runs]
-    print_table("Gin rummy, 40,000 games each", ["strategy", "against", "win rate"], rows)
+    pairs = [("greedy", "random"), *(("heuristic", other) for other in ("greedy", waiting, hasty))]
+    _table("Gin rummy", pairs + [("champion", other) for other in ("greedy", "heuristic")], 20_000, "gin")
 
 
 def tuning() -> None:
@@ -79,7 +116,7 @@ def boards() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ladder, champion, gin, tuning, boards)}
+    parts = {part.__name__: part for part in (ladder, champion, first_champion, speed, levels, gin, tuning, boards)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=list(parts), help="default: all")
     chosen = parser.parse_args().part
