@@ -20,6 +20,7 @@ from rummysim.engine.moves import (
     PASS,
     PILE,
     STOCK,
+    as_seen_by,
     encode,
     goes_on_pile,
     is_knock,
@@ -27,7 +28,7 @@ from rummysim.engine.moves import (
     is_pass,
     kind_of,
 )
-from rummysim.engine.state import DRAWING, FORCED, OVER, Hand
+from rummysim.engine.state import DRAWING, FORCED, NOBODY, OVER, Hand
 from rummysim.engine.steps import top_card
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import copy_hand, small_hand
@@ -130,7 +131,7 @@ class Adviser:
         hand, costs = _copy(hand), dict[tuple[int, ...], float]()
         chance, stakes = self._outlook(hand, self._consultant.opinion(hand, _decision_at(hand)))
         for moves, cost in sorted(self._branches(hand, hand), key=lambda line: line[1]):
-            costs.setdefault(tuple(moves), cost)
+            costs.setdefault(tuple(as_seen_by(move, NOBODY) for move in moves), cost)
         return [Line(list(moves), _after_paying(chance, stakes * cost)) for moves, cost in costs.items()]
 
     def _shortfalls(self, start: Hand, moves: Sequence[int]) -> Iterator[tuple[str, float]]:
