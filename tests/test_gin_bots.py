@@ -285,8 +285,8 @@ def test_a_person_plays_by_the_hints(cli, monkeypatch, capsys):
         )
 
     monkeypatch.setattr("builtins.input", answer)
-    out = cli("play --rules gin --rule target=30 --seed 1").out
-    assert all(text in out for text in ("player passes", "Here, heuristic", "knocks with", "a knock needs 10", "wins."))
+    out = cli("play greedy --rules gin --rule target=30 --seed 1").out
+    assert all(text in out for text in ("player passes", "Here, champion", "knocks with", "a knock needs 10", "wins."))
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs Java")
