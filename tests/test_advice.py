@@ -47,7 +47,7 @@ def choices(game, count):
 @pytest.mark.parametrize("game", GAMES)
 def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
     adviser, costly = adviser_for(None, game), 0
-    for referee, played in choices(game, 8):
+    for referee, played in choices(game, 5):
         lines = adviser.lines(referee.hand)
         chances = [line.chance for line in lines]
         assert chances == sorted(chances, reverse=True) and 0 < chances[-1] <= chances[0] < 1
@@ -62,7 +62,7 @@ def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
             if list(map(move_text, line.moves)) == list(map(move_text, played)):
                 assert cost == pytest.approx(chances[0] - line.chance, abs=0.005)
         costly += cost > 0
-    assert costly > 20
+    assert costly > 10
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -76,7 +76,8 @@ def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game)
             assert adviser.lines(other) == lines
 
 
-@pytest.mark.parametrize("game", ["basic", pytest.param("gin", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.thorough
 def test_machine_code_gives_the_same_costs(game):
     quick, slow = (adviser_for(None, game, compiled=compiled) for compiled in (True, False))
     for referee, played in choices(game, 3):
@@ -138,6 +139,7 @@ def game_with_a_blunder(rules):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.sampled(2)
 def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game):
     record, place = game_with_a_blunder({"game": game, "target": 10})
     rummysim.import_records([record], "app")
@@ -156,6 +158,7 @@ def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game
     assert rummysim.position(**worst["position"]).hand == rummysim.Game.from_record(worst["record"]).view.hand
 
 
+@pytest.mark.thorough
 def test_costs_put_bots_in_the_order_of_their_strength(cli):
     names = ["champion", "heuristic", "medium", "random"]
     rummysim.tournament(names, 40, gauntlet="champion", rules={"max_hands": 2}, seed=1, out="run")

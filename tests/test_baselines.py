@@ -21,6 +21,7 @@ def test_the_baselines_never_change(cli, case):
 @pytest.mark.parametrize(
     ("players", "expected"), [(2, (33.1, 30.7, 0.038)), (3, (15.1, 50.0, 0.097)), (4, (9.9, 74.9, 0.217))]
 )
+@pytest.mark.sampled(3)
 def test_greedy_agrees_with_an_independent_program_in_c(players, expected):
     result = rummysim.simulate(
         ["greedy"] * players, {2: 20_000, 3: 60_000, 4: 240_000}[players], seed=1, workers=1

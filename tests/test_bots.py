@@ -17,7 +17,7 @@ def statuses(checkup):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "tests" / "idioms").glob("*.py")), ids=lambda path: path.stem)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_everyday_idioms_compile_and_play_as_they_do_interpreted(cli, path):
     (checkup,) = cli("check --json", [path]).json["strategies"]
     assert set(statuses(checkup).values()) == {"ok"}, checkup
@@ -71,6 +71,7 @@ def test_breakpoint_stops_in_the_bot_under_interpret(shell, write):
     assert "(Pdb) 1000" in done.err
 
 
+@pytest.mark.thorough
 def test_check_tests_a_folder_and_finds_each_kind_of_fault(cli, write):
     write("class/good.py", "from tools import top\ndef discard(view): return top(view)")
     write("class/tools.py", "def top(view): return view.allowed.highest")

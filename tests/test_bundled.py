@@ -115,7 +115,12 @@ def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
 
 
 @pytest.mark.parametrize(
-    ("name", "knob"), [("heuristic", "mistakes"), ("heuristic", "sloppiness"), ("champion", "sloppiness")]
+    ("name", "knob"),
+    [
+        ("heuristic", "mistakes"),
+        ("heuristic", "sloppiness"),
+        pytest.param("champion", "sloppiness", marks=pytest.mark.thorough),
+    ],
 )
 def test_a_bot_is_weakened_step_by_step(name, knob):
     rates = rummysim.sweep([name, "greedy"], {knob: "0:0.6:0.2"}, 400, seed=1).points["win_rate"]

@@ -32,6 +32,7 @@ def test_a_cluster_gives_the_local_rows_with_a_users_bot_though_a_worker_is_kill
     assert far.games.equals(local.games) and far.summary.equals(local.summary)
 
 
+@pytest.mark.thorough
 def test_other_studies_run_there_too_and_versions_are_checked(cluster, monkeypatch):
     for study in (
         lambda **o: rummysim.compare("miser", "greedy", **o),

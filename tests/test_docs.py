@@ -34,6 +34,7 @@ def text_of(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name)
+@pytest.mark.sampled(2)
 def test_the_examples_run(cli, page):
     for language, code in BLOCK.findall(text_of(page)):
         if named := re.match(r"# file: (\S+)", code):
@@ -137,6 +138,7 @@ def test_the_example_learns_to_beat_greedy(monkeypatch):
     assert len(text_of(ROOT / "examples" / "learn.py").splitlines()) < 100
 
 
+@pytest.mark.thorough
 def test_the_example_runs():
     done = subprocess.run([sys.executable, ROOT / "examples" / "learn.py", "1", "4"], capture_output=True, text=True)
     assert done.returncode == 0 and "learned" in done.stdout and "runs interpreted" not in done.stderr

@@ -81,7 +81,7 @@ def assert_contained(cli, bot, reason, on_error, players):
 
 @both_ways
 @pytest.mark.parametrize("kind", BODIES)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_a_failing_function(cli, write, kind, on_error, players):
     body, reason = BODIES[kind]
     text = f"""
@@ -97,7 +97,7 @@ def test_a_failing_function(cli, write, kind, on_error, players):
 
 @both_ways
 @pytest.mark.parametrize("kind", PROGRAMS)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_a_failing_program(cli, write, kind, on_error, players):
     body, reason = PROGRAMS[kind]
     assert_contained(cli, program(write("bad.py", PROGRAM.format(body), api=False)), reason, on_error, players)
@@ -114,7 +114,7 @@ def test_a_failing_program(cli, write, kind, on_error, players):
     ],
     ids=["import error", "import hang", "exit", "no strategy"],
 )
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_a_bot_that_cannot_load(cli, write, text, reason, on_error, players):
     done = run_against_greedy(
         cli, write("bad.py", text), on_error, players, status=int(on_error == "stop"), boards=1, load_timeout=1

@@ -76,6 +76,7 @@ def leaves(value, path=()):
 
 
 @pytest.mark.parametrize("study", ["compare miser greedy", "sweep greedy miser --vary target=5,9", "format-1"])
+@pytest.mark.sampled(3)
 def test_an_edited_manifest_costs_no_batch_and_shows_no_traceback(cli, capsys, study):
     from rummysim.cli.main import run
 

@@ -166,6 +166,7 @@ def test_a_report_is_written_though_nobody_reads_the_output():
     assert Path("r.md").exists()
 
 
+@pytest.mark.thorough
 def test_a_home_folder_that_cannot_be_written(shell, write):
     blocked = str(Path(write("file", "")).absolute() / "below")
     Path("tmp").mkdir()

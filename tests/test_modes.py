@@ -30,7 +30,7 @@ def rows(bot, games=20, **options):
 
 
 @bots_in("same-moves")
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, caplog):
     options = {"rules": {"max_hands": 6}, "on_error": "forfeit"}
     assert rows(path, 60, **options) == rows(path, 60, **options) == rows(path, 60, interpret=True, **options)
@@ -38,7 +38,7 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
 
 
 @bots_in("ordinary", "newcomers")
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)
     assert "runs interpreted" not in caplog.text

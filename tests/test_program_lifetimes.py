@@ -58,6 +58,7 @@ def test_a_banner_before_the_first_move_goes_to_the_log(cli, program, banner):
     assert Path("run/output.log").read_text() in ("MyBot 1.0\n\nready\n", "loading\n")
 
 
+@pytest.mark.thorough
 def test_a_restart_ends_a_wrappers_children(cli, write):
     engine = """
         import os, sys, time

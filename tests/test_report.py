@@ -47,7 +47,7 @@ def browser():
 @pytest.mark.parametrize(
     "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
 )
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_a_report_in_chromium(runs, browser, kinds):
     address = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html").absolute().as_uri()
     for width in (1200, 620, 320):
@@ -116,6 +116,7 @@ def test_verdicts_admit_noise_and_identity(cli):
     assert "par, 33.3%, by construction" in cli("simulate greedy greedy greedy --games 60").out
 
 
+@pytest.mark.thorough
 def test_only_like_runs_on_different_boards_are_pooled():
     def text(*runs):
         return rummysim.write_report(runs, "report.md").read_text()

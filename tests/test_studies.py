@@ -25,7 +25,7 @@ def test_a_tournament_rates_against_greedy(cli):
 
 
 @pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.sampled(2)
+@pytest.mark.thorough
 def test_a_class_of_30_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write, players):
     for number in range(26):
         write(f"class/team{number}/bot.py", STUDENT.format(number / 50))

@@ -22,6 +22,7 @@ RARE_CRASH = """
 SHORT = {"seed": 1, "rules": {"max_hands": 2}}
 
 
+@pytest.mark.thorough
 def test_a_disqualification_is_the_same_on_any_workers_and_counts_for_nobody(cli, write):
     field = [write("crash.py", RARE_CRASH), "heuristic", "greedy"]
     one, three = (rummysim.tournament(field, 400, workers=workers, **SHORT) for workers in (1, 3))

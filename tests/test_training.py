@@ -105,6 +105,7 @@ def weights_in(folder):
     return Path(folder, "_trained", "champion.npz").read_bytes()
 
 
+@pytest.mark.thorough
 def test_training_that_was_interrupted_ends_with_the_same_weights(cli, monkeypatch):
     command = f"train --from champion --all-rules --players 3,2 --games 600 {SHORT} --folder"
     cli(command, "whole")
@@ -127,6 +128,7 @@ def test_training_that_was_interrupted_ends_with_the_same_weights(cli, monkeypat
     assert cli("resume broken --games 900 --json").json["training_games"] > 800
 
 
+@pytest.mark.thorough
 def test_weights_that_prove_worse_are_not_written(cli, monkeypatch):
     monkeypatch.setattr(trainer, "_LEARNING_RATE", 200)
     out = cli("train --from champion --games 1000 --folder run", SHORT).out
@@ -140,6 +142,7 @@ def test_an_opponent_that_fails_stops_training_with_its_position(cli, write):
     assert "ZeroDivisionError" in complaint and "shaky" in complaint and "stock" in complaint
 
 
+@pytest.mark.thorough
 def test_a_program_in_two_seats_has_a_process_for_each(cli, program):
     """One that was told of a second game in the middle of its first would stop the run."""
     watch = 'games += (asked["type"] == "game") - (asked["type"] == "result"); assert games < 2'
