@@ -38,14 +38,13 @@ def _table(title: str, pairs: list[tuple[str, str]], games: int, rules: RulesGiv
 def ladder() -> None:
     rungs = [("heuristic", "greedy"), ("counter", "heuristic"), ("search", "heuristic")]
     rungs += [("champion", other) for other in ("greedy", "heuristic", "counter", "search")]
-    _table("Two players", rungs, 40_000)
+    _table("Two players", rungs, 20_000)
 
 
 def champion() -> None:
     rows = []
-    for other in ("greedy", "heuristic", "counter", "hoarder", "search"):
-        games = 1200 if other == "search" else 12_000
-        rows.append([other, *(PERCENT.both(_against_copies(other, n, games).win_rate(0)) for n in (2, 3))])
+    for other in ("greedy", "heuristic", "counter", "hoarder"):
+        rows.append([other, *(PERCENT.both(_against_copies(other, n, 6000).win_rate(0)) for n in (2, 3))])
     print_table("champion against copies of one bot", ["against", "3 players (par 33.3%)", "4 players (par 25%)"], rows)
 
 
@@ -64,7 +63,7 @@ def speed() -> None:
     lineups += [("basic", ["champion"] * 3), ("gin", ["heuristic"]), ("gin", ["champion"])]
     rows = []
     for game, others in lineups:
-        run = rummysim.simulate(["champion", *others], 2400, rules={"game": game}, seed=SEED, workers=1, progress=False)
+        run = rummysim.simulate(["champion", *others], 1200, rules={"game": game}, seed=SEED, workers=1, progress=False)
         rows.append([game, ", ".join(others), f"{run.contents.games / run.seconds:,.0f}"])
     print_table("champion on one core", ["game", "against", "games a second"], rows)
 
@@ -80,7 +79,7 @@ def levels() -> None:
 def gin() -> None:
     waiting, hasty = "heuristic:limit=0,closing=0", "heuristic:limit=30,patience=0,hope=0"
     pairs = [("greedy", "random"), *(("heuristic", other) for other in ("greedy", waiting, hasty))]
-    _table("Gin rummy", pairs + [("champion", other) for other in ("greedy", "heuristic")], 20_000, "gin")
+    _table("Gin rummy", pairs + [("champion", other) for other in ("greedy", "heuristic")], 10_000, "gin")
 
 
 def tuning() -> None:
@@ -95,13 +94,12 @@ def tuning() -> None:
             "rules": {"rummy_multiplier": 1},
         },
         "a parameter that does nothing": {"strategy": "heuristic:alarm=10", "against": "greedy", "params": ["risk"]},
-        "against champion, 5M games": {"strategy": "heuristic", "against": "champion", "games": "5M"},
     }
     rows = []
     for name, task in tasks.items():
         run = rummysim.tune(**task, seed=SEED, progress=False)
         rows.append([name, PERCENT.value(run.before), PERCENT.both(run.after), POINTS.both(run.gain)])
-    print_table("Tuning heuristic, in 1M games unless stated", ["task", "before", "after", "gain in points"], rows)
+    print_table("Tuning heuristic, in 1M games", ["task", "before", "after", "gain in points"], rows)
 
 
 def boards() -> None:

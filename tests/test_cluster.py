@@ -15,6 +15,7 @@ def cluster():
         yield started
 
 
+@pytest.mark.thorough
 def test_a_cluster_gives_the_local_rows_with_a_users_bot_though_a_worker_is_killed(cluster, write):
     write("tools.py", "def choose(view): return max(view.allowed, key=lambda card: card.points + view.random())")
     lineup = [write("mine.py", "import tools\ndef discard(view): return tools.choose(view)"), "greedy"]

@@ -19,7 +19,7 @@ CONSTRUCTS = [
 
 
 @pytest.mark.parametrize("function", CONSTRUCTS)
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(6)
 def test_a_construct_means_what_it_does_in_python(function):
     found = compare(function)
     assert not found.differences
@@ -28,7 +28,7 @@ def test_a_construct_means_what_it_does_in_python(function):
 
 
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_a_random_bot_means_what_it_does_in_python(seed):
     found = compare_random_bot(seed)
     assert not found.differences, random_bot(seed)

@@ -34,7 +34,7 @@ def text_of(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name)
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(4)
 def test_the_examples_run(cli, page):
     for language, code in BLOCK.findall(text_of(page)):
         if named := re.match(r"# file: (\S+)", code):

@@ -382,7 +382,7 @@ def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
 
 @only_native
 @pytest.mark.parametrize("path", ORDINARY, ids=lambda path: path.stem)
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(8)
 def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
     def text():
         definition = load_definition(python_source(path))

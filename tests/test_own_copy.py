@@ -95,6 +95,7 @@ def test_bots_with_the_same_text_and_other_data_are_other_bots(write):
     assert summary.loc["good/bot", "ci_low"] > 0.5
 
 
+@pytest.mark.thorough
 def test_runs_whose_data_differ_are_not_pooled(write):
     bot = reader(write, READERS["a subfolder"][0])
     for seed, weight in ((1, 1), (2, -1), (3, 1)):

@@ -28,7 +28,7 @@ def rows(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", kills.STUDIES)
-@pytest.mark.sampled(5)
+@pytest.mark.thorough
 def test_a_run_killed_at_a_random_moment_resumes_to_the_same_rows(kind, tmp_path):
     assert kills.trial(kind, 1, tmp_path, random.Random(kind)).total() == 1
 

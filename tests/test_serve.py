@@ -69,6 +69,7 @@ HOOKED = """
         ("hooked.py", ["greedy"], {"max_hands": 4, "one_meld_per_turn": True}),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_served_bot_plays_the_same_games(write, name, others, rules):
     write("hooked.py", HOOKED)
     direct, served = (

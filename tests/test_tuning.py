@@ -91,6 +91,7 @@ def test_one_number_is_calibrated_closely_at_a_table_of_four(cli):
     assert rate == pytest.approx(0.2, abs=0.012)
 
 
+@pytest.mark.thorough
 def test_a_wide_range_is_searched_on_a_log_scale_and_choices_as_choices(cli, write):
     knob = """
         import math

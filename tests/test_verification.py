@@ -78,6 +78,7 @@ def test_a_time_limit_leaves_a_tracer_working():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout.strip() == b"ended"
 
 
+@pytest.mark.thorough
 def test_games_stored_before_a_difference_are_replaced(cli, planted):
     """Only a late game shows the fault, by an illegal move. Earlier ones were wrong without showing it."""
     bot = planted(LATER, "return view.top if view.hand == Cards('') or view.scores[0] == 76 else view.allowed.highest")
