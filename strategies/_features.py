@@ -7,7 +7,8 @@ import numpy as np
 
 from rummysim.bot import ALL_CARDS, Cards, View, layable, neighbours, outs, points, same_rank
 
-from ._reading import Reading, near, spare_cards
+from ._cards import near, spare_cards
+from ._reading import Reading
 
 INPUTS_VERSION = 1
 SITUATION, OPTION = 80, 60

@@ -22,6 +22,7 @@ from rummysim.bot import (
     same_rank,
 )
 
+from ._cards import spare_cards
 from ._features import (
     KEPT,
     OPTION,
@@ -33,12 +34,12 @@ from ._features import (
     describe_spare,
     describe_thrown,
 )
-from ._reading import Reading, spare_cards
+from ._network import NARROW, WIDE, Network
+from ._reading import Reading
 from ._sloppy import ABOUT, blur
 
 # Each of the first three has a network. To lay in Basic Rummy and to knock in gin share theirs.
 DRAW, DISCARD, COMMIT, SHOW = range(4)
-WIDE, NARROW = 128, 32  # The units of the two hidden layers.
 MOST_OPTIONS = 14
 _HOTTEST = 12.0
 
@@ -95,36 +96,14 @@ class Judge:
         self.seen, self.situation = Reading(), Inputs(SITUATION)
         self.draws, self.discards, self.commits, self.shows = (Options(kind) for kind in range(4))
         self.held_back = Cards()  # The hand whose discards were rated for a decision not to lay.
-        self.context, self.wide = np.zeros(WIDE, np.float32), np.zeros(WIDE, np.float32)
-        self.narrow = np.zeros(NARROW, np.float32)
+        self.network = Network()
 
     def rate(self, options: Options) -> None:
-        """Plain loops over 32-bit numbers: they vectorise, and give the same bits on every machine."""
-        kind, first, second, zero = options.kind, self.first, self.second, np.float32(0)
-        context, wide, narrow = self.context, self.wide, self.narrow
-        for unit in range(WIDE):
-            context[unit] = zero
-        for source in range(SITUATION):
-            signal = self.situation.values[source]
-            for unit in range(WIDE):
-                context[unit] += signal * first[kind, source, unit]
+        kind, network = options.kind, self.network
+        network.see_situation(self.first, kind, self.situation.values)
         for option in range(options.count):
-            for unit in range(WIDE):
-                wide[unit] = context[unit]
-            for source in range(OPTION):
-                signal = options.inputs.values[option * OPTION + source]
-                for unit in range(WIDE):
-                    wide[unit] += signal * first[kind, SITUATION + source, unit]
-            for unit in range(NARROW):
-                narrow[unit] = second[kind, WIDE, unit]
-            for source in range(WIDE):
-                signal = max(wide[source], zero)
-                for unit in range(NARROW):
-                    narrow[unit] += signal * second[kind, source, unit]
-            rating = zero
-            for unit in range(NARROW):
-                rating += max(narrow[unit], zero) * self.last[kind, unit]
-            options.ratings[option] = rating
+            network.see_option(self.first, kind, options.inputs.values, option * OPTION)
+            options.ratings[option] = network.rating(self.second, self.last, kind)
 
     def choose(self, view: View, options: Options) -> int:
         if options.finish >= 0:

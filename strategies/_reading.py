@@ -2,24 +2,13 @@
 
 import numpy as np
 
-from rummysim.bot import Card, Cards, View, layable, loose, neighbours, outs, points, same_rank
+from rummysim.bot import Card, Cards, View, layable, neighbours, outs, points, same_rank
+
+from ._cards import drawable, let_go, near, spare_cards
 
 _KNOWN = 3.0  # How much likelier a card that was taken is to be part of a meld than one that is just unseen.
 _MOST_POINTS = 25
 _HORIZON = 14  # The draws, of all players, that it looks ahead to.
-
-
-def near(view: View, cards: Card | Cards) -> Cards:
-    return same_rank(cards) | neighbours(view, cards)
-
-
-def let_go(view: View, seat: int) -> Cards:
-    return view.thrown_by[seat] | view.passed_by[seat]
-
-
-def spare_cards(view: View, cards: Cards) -> Cards:
-    """Under one_meld_per_turn `loose` also has the melds that must wait for a later turn."""
-    return cards - layable(view, cards) if view.rules.one_meld_per_turn else loose(view, cards)
 
 
 class Reading:
@@ -57,8 +46,7 @@ class Reading:
         return float(self.sets[card.index] + self.runs[card.index])
 
     def update(self, view: View) -> None:
-        # After a restock, the stock holds only old discards. Any other unseen card is in a hand.
-        self.live = view.unseen & view.restocked if view.restocks else view.unseen
+        self.live = drawable(view)
         self.theirs = view.known_by[view.next_seat] | (view.unseen - self.live if view.players == 2 else Cards())
         self.possible, self.declined = view.unseen | self.theirs, let_go(view, view.next_seat)
         self.meldable, self.beside_declined = layable(view, self.possible), neighbours(view, self.declined)

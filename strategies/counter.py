@@ -12,14 +12,13 @@ from rummysim.bot import (
     View,
     can_go_out,
     layable,
-    neighbours,
     outs,
     param,
     points,
-    same_rank,
 )
 
 from . import heuristic
+from ._cards import drawable, let_go, near, spare_cards
 
 
 class Me:
@@ -37,19 +36,6 @@ class Me:
     feeding: float = param(16.31, 0, 30, "Cost of a discard that the next player can surely lay")
     helping: float = param(5.44, 0, 15, "Cost of a discard that is near a card that the next player took")
     exposure: float = param(0.88, 0, 4, "Cost of each card that the next player might meld a discard with")
-
-
-def near(view: View, cards: Card | Cards) -> Cards:
-    return same_rank(cards) | neighbours(view, cards)
-
-
-def drawable(view: View) -> Cards:
-    """After a restock, the stock holds only old discards. Any other unseen card is in a hand."""
-    return view.unseen & view.restocked if view.restocks else view.unseen
-
-
-def let_go(view: View, seat: int) -> Cards:
-    return view.thrown_by[seat] | view.passed_by[seat]
 
 
 def live_outs(view: View, me: Me, cards: Cards) -> float:
@@ -83,9 +69,9 @@ def in_a_hurry(view: View, me: Me) -> bool:
 
 def draw(view: View, me: Me) -> Move:
     with_top = view.hand | view.top
-    spare = heuristic.spare_cards(view, view.hand)
+    spare = spare_cards(view, view.hand)
     if view.top in layable(view, with_top):
-        return PILE if len(heuristic.spare_cards(view, with_top)) <= len(spare) else STOCK
+        return PILE if len(spare_cards(view, with_top)) <= len(spare) else STOCK
     if heuristic.counts_points(view):
         return PILE if heuristic.lowers_points(view) else STOCK
     gain = live_outs(view, me, spare | view.top) - live_outs(view, me, spare)
@@ -99,7 +85,7 @@ def lay(view: View, me: Me) -> Move:
 
 
 def discard(view: View, me: Me) -> Card:
-    spare = heuristic.spare_cards(view, view.hand)
+    spare = spare_cards(view, view.hand)
     haste = me.points * (view.players == 2) + me.urgency * in_a_hurry(view, me) + 8 * heuristic.counts_points(view)
 
     def merit(card: Card) -> float:

@@ -12,13 +12,13 @@ from rummysim.bot import (
     View,
     can_go_out,
     layable,
-    loose,
     outs,
     param,
     pick,
     points,
 )
 
+from ._cards import spare_cards
 from ._sloppy import ABOUT, blur, leans_to
 
 # In points: the blur at its most, and what it is worth to take a card that it can lay, and to hold its melds back.
@@ -57,11 +57,6 @@ def counts_points(view: View) -> bool:
 def must_lay(view: View) -> bool:
     """Whether the house rules make it useless to hold melds back."""
     return bool(view.rules.one_meld_per_turn or (view.rules.stalemate_to_lowest and turns_left(view) < 2))
-
-
-def spare_cards(view: View, cards: Cards) -> Cards:
-    """Under one_meld_per_turn `loose` also has the melds that must wait for a later turn."""
-    return cards - layable(view, cards) if view.rules.one_meld_per_turn else loose(view, cards)
 
 
 def lowers_points(view: View) -> bool:

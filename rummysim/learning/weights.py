@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from rummysim.bundled._features import INPUTS_VERSION, KEPT, OPTION, SITUATION
-from rummysim.bundled._judge import COMMIT, NARROW, SHOW, WIDE
+from rummysim.bundled._judge import COMMIT, SHOW
+from rummysim.bundled._network import NARROW, WIDE
 from rummysim.learning import equity
 from rummysim.learning.networks import Layers, new_layers
 
