@@ -55,19 +55,16 @@ class _File:
         if re.search(r"\b__\w*[^\W_]_?\b", text):
             _mangle(self._tree)
 
-    @functools.cached_property
-    def _spans(self) -> list[tuple[int, ast.stmt]]:
-        marked = [(getattr(node, "decorator_list", None) or [node], node) for node in self._tree.body]
-        return [(first[0].lineno, node) for first, node in marked]
-
     def definitions_at(self, line: int) -> list[Definition]:
-        waiting: list[ast.AST] = [node for start, node in self._spans if start <= line <= (node.end_lineno or line)]
+        waiting: list[ast.AST] = list(self._tree.body)
         found: list[Definition] = []
         while waiting:
             node = waiting.pop()
-            if isinstance(node, Definition) and (getattr(node, "decorator_list", None) or [node])[0].lineno == line:
-                found.append(node)
-            waiting += [c for c in ast.iter_child_nodes(node) if (getattr(c, "end_lineno", None) or line) >= line]
+            first = getattr((getattr(node, "decorator_list", None) or [node])[0], "lineno", line)
+            if first <= line <= (getattr(node, "end_lineno", None) or line):
+                waiting += ast.iter_child_nodes(node)
+                if isinstance(node, Definition) and first == line:
+                    found.append(node)
         return found
 
     def makes(self, code: CodeType) -> bool:

@@ -1,6 +1,7 @@
 """Compiles a whole bot: passes over its functions until no type grows, then the entry points that the engine calls."""
 
 import ctypes
+import gc
 import importlib
 import pkgutil
 import sys
@@ -84,6 +85,18 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A translation keeps most of what it makes, so Python would go through it all again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _place_of(function: Any) -> Place:
     code = getattr(function, "__code__", None)
     return Place(Path(code.co_filename).name, code.co_firstlineno) if code else Place("the bot", 1)
@@ -107,7 +120,7 @@ class Translation:
         self._functions_in_me: dict[Hashable, Any] = {}
         self._takes_me = any("me" in decision.arguments for decision in self._decisions.values())
         self._obstacles: set[Obstacle] = set()
-        with _deep_stack():
+        with _deep_stack(), _no_garbage_collection():
             with self._blamed_on_me():
                 memory = self._memory(new_me) if self._takes_me else None
             self._me: Type = (memory.kind,) if memory else (Constant(None),)

@@ -134,6 +134,8 @@ class Value:
 
 
 def width(type_: Type) -> int:
+    if len(type_) == 1:
+        return type_[0].width
     return max((kind.width for kind in type_), default=0) + (len(type_) > 1)
 
 
