@@ -30,7 +30,8 @@ def settle(strong: str, weak: str, rules: Rules, seconds: float) -> Estimate:
     """Plays ever longer matches, each on new boards, until one is clear of par by a margin or takes too long."""
     games = _FIRST_GAMES
     while True:
-        run = rummysim.simulate([strong, weak], games, rules=rules, seed=SEED + games, progress=False)
+        # On one worker the champion stays loaded from match to match.
+        run = rummysim.simulate([strong, weak], games, rules=rules, seed=SEED + games, workers=1, progress=False)
         rate = run.win_rate(0)
         # One and a half times the interval is three standard errors, which allows for the several looks.
         clear = abs(rate.value - 0.5) > 0.75 * ((rate.high or 1) - (rate.low or 0))

@@ -61,9 +61,9 @@ def costs(games: int) -> None:
             count, lineup = games // 10 if name == "search" else games, [name, "opponent=champion"]
             run = rummysim.simulate(lineup, count, rules={"game": game}, seed=SEED, progress=False)
             with WorkerPool(read_options({"workers": 1})) as pool:
-                found.append(
-                    (name, run.win_rate(0), cost_a_game(Replayer(pool, run).costs(name, None, games // 20, 0)[0]))
-                )
+                replayer = Replayer(pool, run)
+                lost, _ = replayer.costs(name, None, replayer.own_games(name, games // 20), 0)
+            found.append((name, run.win_rate(0), cost_a_game(lost)))
         found.sort(key=lambda row: -row[1].value)
         agreement = spearmanr([-rate.value for _, rate, _ in found], [cost.value for *_, cost in found]).statistic
         rows = [[name, PERCENT.both(rate), PERCENT.both(cost)] for name, rate, cost in found]

@@ -140,11 +140,12 @@ def review(
     with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout, load_timeout=load_timeout)) as pool:
         results, asked = load(run), name_strategy(critic or judge or "champion")
         replayer, game = study_of(results.manifest).replayer(pool, results), results.plan.game
-        costs = None if critic else replayer.costs(strategy, asked, count, 5 if shown is None else shown)
+        played = replayer.own_games(strategy, count)
+        costs = None if critic else replayer.costs(strategy, asked, played, 5 if shown is None else shown)
         if costs and not as_json:
             label = results.labels[results.find_entrants(strategy)[0]]
             return terminal.show_in_brief(terminal.console(), advice.costs_document(game, label, asked.label, *costs))
-        found = replayer.review(strategy, asked, count, 1 if shown is None else shown)
+        found = replayer.review(strategy, asked, played, 1 if shown is None else shown)
     if as_json:
         print_json(review.as_dict(*found) | (advice.costs_dict(game, *costs) if costs else {}))
     else:

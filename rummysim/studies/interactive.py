@@ -1,5 +1,6 @@
 """`play`: the bots of a game in which a person plays. They run in this process, where Ctrl-C can stop them."""
 
+import functools
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -7,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine.state import OVER, Hand
-from rummysim.learning.advice import Line
+from rummysim.learning.advice import Adviser, Line
 from rummysim.learning.trained_bots import is_trained
 from rummysim.records.referee import Referee, ask, would_play
 from rummysim.studies.advise import adviser_for
@@ -20,8 +21,7 @@ PERSON = 0  # The person's seat. The adviser sits there too.
 class InteractiveGame:
     def __init__(self, options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
         game, specs = options.rules.game, [adviser, *opponents]
-        has_chances = is_trained(for_game(adviser, game).source, game) and not adviser.given
-        self._adviser = adviser_for(adviser, game) if has_chances else None
+        self._judge = adviser if is_trained(for_game(adviser, game).source, game) and not adviser.given else None
         self._labels, self._worker = [spec.label for spec in specs], worker_with(options, specs, compile=False)
         self._players: dict[int, Player] = {}
         self.referee = Referee(options.rules, len(specs), options.seed)
@@ -56,9 +56,13 @@ class InteractiveGame:
             while hand.seat == seat and hand.phase != OVER:
                 ask(player, hand)
 
+    @functools.cached_property
+    def _adviser(self) -> Adviser:
+        return adviser_for(self._judge, self.referee.rules.game)
+
     def rated_options(self) -> list[Line]:
-        """None if the adviser is no trained bot."""
-        return self._adviser.lines(self.referee.hand) if self._adviser else []
+        """There are none if the adviser is no trained bot."""
+        return self._adviser.lines(self.referee.hand) if self._judge else []
 
     def advice(self) -> list[int]:
         with self._player(PERSON) as player:

@@ -27,6 +27,7 @@ from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
 
 _MOVES_WORTH_A_COMPILE = 3000
+OwnGame = tuple[int, Referee, int, list[int]]  # Its number, a referee about to deal it, the seat, and the moves.
 
 
 @dataclass(frozen=True)
@@ -163,8 +164,8 @@ class Replayer:
                 count -= 1
                 yield game, self.seated(game).index(label)
 
-    def _own_games(self, name: str, count: int) -> list[tuple[int, Referee, int, list[int]]]:
-        """Each with a referee about to deal it, the strategy's seat, and the moves. It has forfeited none of them."""
+    def own_games(self, name: str, count: int) -> list[OwnGame]:
+        """The strategy has forfeited none of them."""
         played = []
         for game, seat in self.games_of(self._run.find_entrants(name), count):
             moves, forfeited, _ = self.moves(game)
@@ -175,8 +176,8 @@ class Replayer:
     def seated(self, game: int) -> list[str]:
         return [strategy.label for strategy in self._plan.seated(self._plan.place(game))]
 
-    def costs(self, name: str, judge: Any, games: int, worst: int) -> tuple[Costs, list[WorstMove]]:
-        played, total = self._own_games(name, games), Costs()
+    def costs(self, name: str, judge: Any, played: list[OwnGame], worst: int) -> tuple[Costs, list[WorstMove]]:
+        total = Costs()
         compiled = sum(len(moves) for *_, moves in played) > _MOVES_WORTH_A_COMPILE
         adviser = adviser_for(judge, self._plan.game.name, compiled=compiled)
         if not played:
@@ -187,13 +188,12 @@ class Replayer:
                 show(done, "")
         return total, [WorstMove.of(adviser, move, self.seated(move.game)) for move in total.worst]
 
-    def review(self, name: str, critic: Any, games: int, examples: int) -> tuple[GameType, str, str, Review]:
+    def review(self, name: str, critic: Any, played: list[OwnGame], examples: int) -> tuple[GameType, str, str, Review]:
         entrants, pool = self._run.find_entrants(name), self._pool
         pool.adopt(self._run.folder)
         pool.on_error, pool.game = "stop", self._plan.game.name
         (other,) = pool.load([name_strategy(critic)])
-        job, played = pool.job(Plan(0, 0, (other,), self._plan.variants, ())), self._own_games(name, games)
-        total = Review()
+        job, total = pool.job(Plan(0, 0, (other,), self._plan.variants, ())), Review()
         for arguments in played:
             try:
                 total.add(pool.local.run(job, _review, *arguments).result(), examples)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import Run, bounds_of, estimate_dict, known
+from rummysim.results.before_and_after import BeforeAndAfter
 from rummysim.stats.intervals import Estimate, Rate, paired_difference
 from rummysim.store.checkpoint import read_checkpoint
 
@@ -27,10 +27,8 @@ class TrainSettings:
     out: str | None  # The strategy file that was asked for.
 
 
-class Training(Run):
+class Training(BeforeAndAfter):
     """`strategy` is the file to play with. `summary` and `games` cover the final check; `history` the training."""
-
-    fixed_in_advance = False
 
     @functools.cached_property
     def settings(self) -> TrainSettings:
@@ -56,10 +54,6 @@ class Training(Run):
     @property
     def strategy(self) -> str | None:
         return self.settings.out or str(self.folder.path / TRAINED_FILE) if self.complete else None
-
-    @property
-    def complete(self) -> bool:
-        return self.plan.rounds > 0 and super().complete
 
     @property
     def after(self) -> Estimate:
@@ -90,11 +84,7 @@ class Training(Run):
         return pd.DataFrame({"games": so_far.astype(int), "win_rate": wins / games, "ci_low": low, "ci_high": high})
 
     def to_dict(self) -> dict[str, Any]:
-        rates = {"before": self.before, "after": self.after}
         return super().to_dict() | {
-            **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
-            "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
-            "kept_old": self.kept_old,
             "training_games": self.training_games,
             "out": self.strategy,
         }

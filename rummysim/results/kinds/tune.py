@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.run import Run, bounds_of, estimate_dict, known
+from rummysim.results.before_and_after import BeforeAndAfter
 from rummysim.stats.intervals import Estimate, paired_difference
 from rummysim.store.search_log import SearchLog, read_search
 from rummysim.values import Setting
@@ -27,10 +27,8 @@ class TuneSettings:
     declared: dict[str, Any] | None = None  # A program's parameters, as its strategy file has them.
 
 
-class Tuning(Run):
+class Tuning(BeforeAndAfter):
     """`parameters` are those to use. `summary` and `games` cover the final check; `history` the search."""
-
-    fixed_in_advance = False
 
     @functools.cached_property
     def settings(self) -> TuneSettings:
@@ -72,10 +70,6 @@ class Tuning(Run):
         return self.start | self.search.generations[-1].centre
 
     @property
-    def complete(self) -> bool:
-        return self.plan.rounds > 0 and super().complete
-
-    @property
     def before(self) -> Estimate:
         return self.win_rate(BEFORE)
 
@@ -108,12 +102,8 @@ class Tuning(Run):
         return frame.sort_values("change", key=abs, ascending=False).rename_axis("parameter")
 
     def to_dict(self) -> dict[str, Any]:
-        rates = {"before": self.before, "after": self.after}
         return super().to_dict() | {
             "parameters": self.parameters,
-            "kept_old": self.kept_old,
-            **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
-            "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "target_rate": self.settings.target_rate,
             "copies": self.copies,
             "search_games": self.search.games,
