@@ -8,7 +8,15 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from rummysim.cli import advise_command, bot_commands, interrupts, play_command, result_commands, serve_command
+from rummysim.cli import (
+    advise_command,
+    bot_commands,
+    interrupts,
+    play_command,
+    replay_command,
+    result_commands,
+    serve_command,
+)
 from rummysim.cli.kinds.imported import import_records
 from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
@@ -34,7 +42,7 @@ app = typer.Typer(
 
 _COMMANDS: list[Any] = [getattr(module_of(kind, "cli"), kind) for kind in KINDS]
 _COMMANDS += (*result_commands.COMMANDS, *bot_commands.COMMANDS, serve_command.serve)
-_COMMANDS += (advise_command.advise, play_command.play)
+_COMMANDS += (replay_command.replay, advise_command.advise, play_command.play)
 for command in _COMMANDS:
     app.command(cls=Command)(command)
 app.command("import", cls=Command)(import_records)

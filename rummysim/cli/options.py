@@ -53,6 +53,7 @@ def read_strategies(names: list[str]) -> list[Any]:
     return list(map(name_strategy, names))
 
 
+GAME_NUMBERS = "Games count from 0; A:B is A to B-1."
 RUN_FOLDER = "The run folder.  [default: a new one under runs/]"
 _ON_ERROR = "When a strategy fails.  [default: stop; forfeit in a tournament]"
 NAMING = (

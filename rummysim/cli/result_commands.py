@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from rummysim.cli.options import (
+    GAME_NUMBERS,
     NAMING,
     Anchor,
     AsJson,
     CommonOptions,
-    Interpret,
     Judge,
     KeepGoing,
     LoadTimeout,
@@ -20,7 +20,7 @@ from rummysim.cli.options import (
     option,
     with_common_options,
 )
-from rummysim.cli.output import note, print_json
+from rummysim.cli.output import print_json
 from rummysim.errors import InputError, RecordError
 from rummysim.files import check_writable
 from rummysim.report.document import REPORT_SUFFIXES
@@ -28,7 +28,6 @@ from rummysim.studies.options import GAMES
 from rummysim.text import counted, printable
 from rummysim.values import Range
 
-_GAMES = "Games count from 0; A:B is A to B-1."
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
 _EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
@@ -66,7 +65,7 @@ def export(
     run: RunName,
     out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")],
     per: Annotated[str, option("--per", metavar="game|hand|move", help="What a row stands for.")] = "game",
-    game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{_GAMES}  [default: all]")] = None,
+    game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{GAME_NUMBERS}  [default: all]")] = None,
 ) -> None:
     """Write one row for each game, hand or move."""
     from rummysim.results import export, load
@@ -74,41 +73,6 @@ def export(
 
     path, count = export.write_rows(load.load(run), out, per, game)
     print(printable(f"Wrote {counted(count, PER.read('per', per))} to {path}"))
-
-
-def replay(
-    run: RunName,
-    game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{_GAMES}  [default: 0]")] = None,
-    worst: Annotated[str | None, option("--worst", metavar="A", help="Show this strategy's heaviest losses.")] = None,
-    count: Annotated[str, option("--count", metavar="N", help="How many of those losses, up to 10.")] = "3",
-    interpret: Interpret = False,
-    move_timeout: Timeout = None,
-    load_timeout: LoadTimeout = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show a game move by move."""
-    if game is not None and worst is not None:
-        raise InputError("--game and --worst both choose games. Give only one.")
-    options = chosen_options(workers=1, interpret=interpret, move_timeout=move_timeout, load_timeout=load_timeout)
-    losses = Range(int, 1, 10).read("count", count)
-    from rummysim.report import terminal, transcript
-    from rummysim.results.load import load
-    from rummysim.studies import replay
-    from rummysim.studies.runner import study_of
-    from rummysim.studies.worker_pool import WorkerPool
-
-    results, out = load(run), terminal.console()
-    numbers = results.span(game or "0") if worst is None else replay.worst_games(results, worst)[:losses]
-    if not numbers:
-        note(f"{worst} was not outscored in any game of this run.")
-    with WorkerPool(options) as pool:
-        for shown in map(study_of(results.manifest).replayer(pool, results).replay, numbers):
-            if as_json:
-                print_json(shown.record, one_line=True)
-            else:
-                transcript.show_game(out, shown.record)
-            for remark in shown.remarks():
-                note(remark)
 
 
 def review(
@@ -182,4 +146,4 @@ def verify(
         raise RecordError(f"{bad:,} of {counted(count, 'record')} {'is' if bad == 1 else 'are'} bad.")
 
 
-COMMANDS = [resume, report, export, replay, review, verify]
+COMMANDS = [resume, report, export, review, verify]

@@ -39,7 +39,16 @@ class Picture:
     content: Callable[[], dict[str, Any]]
 
 
-Block = Paragraph | Listing | Grid | Picture
+@dataclass(frozen=True)
+class Watchable:
+    """A game to step through, as `viewer_data` describes it."""
+
+    name: str
+    heading: str
+    game: dict[str, Any]
+
+
+Block = Paragraph | Listing | Grid | Picture | Watchable
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,12 @@ class Document:
     strategies: list[str]  # In the order in which they get their colours.
     parts: list["Document"] = field(default_factory=list)  # One for each run, where there are several.
 
+    def blocks(self) -> list[Block]:
+        own = [block for section in self.sections for block in section.blocks]
+        return own + [block for part in self.parts for block in part.blocks()]
+
     def pictures(self) -> list[Picture]:
-        own = [block for section in self.sections for block in section.blocks if isinstance(block, Picture)]
-        return own + [picture for part in self.parts for picture in part.pictures()]
+        return [block for block in self.blocks() if isinstance(block, Picture)]
 
 
 def one_line(text: str) -> str:

@@ -1,26 +1,45 @@
-"""A report as one HTML file, with no script and nothing to fetch."""
+"""Reports and games as HTML: one file each, with nothing to fetch."""
 
 import base64
+import hashlib
+import importlib.resources
+from collections.abc import Sequence
+from typing import Any
 
 import jinja2
 
-from rummysim.report import charts
-from rummysim.report.chart_style import NARROW, WIDE, Canvas, image_of
-from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, one_line
+from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Watchable, one_line
 from rummysim.text import printable
 
 
+def _render(template: str, has_games: bool, **content: Any) -> str:
+    """The page's policy lets no script run but the viewer's."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {"one_line": one_line, "printable": printable}
+    for kind in (Paragraph, Listing, Grid, Watchable):
+        environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
+    script = importlib.resources.files(__package__).joinpath("viewer.js").read_text("utf-8") if has_games else ""
+    checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return environment.get_template(template).render(script=script, checksum=checksum, **content)
+
+
 def page_of(document: Document) -> str:
+    from rummysim.report import charts
+    from rummysim.report.chart_style import NARROW, WIDE, Canvas, image_of
+
     canvases = {False: Canvas(document.strategies, WIDE), True: Canvas(document.strategies, NARROW)}
 
     def image(picture: Picture, narrow: bool) -> str:
         drawing = image_of(charts.draw(picture, canvases[narrow]), "svg")
         return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
-    )
-    environment.filters |= {"one_line": one_line, "printable": printable}
-    for kind in (Paragraph, Listing, Grid):
-        environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
-    return environment.get_template("page.html.jinja").render(document=document, image=image)
+    has_games = any(isinstance(block, Watchable) for block in document.blocks())
+    return _render("report.html.jinja", has_games, title=document.title, document=document, image=image)
+
+
+def page_of_games(games: Sequence[dict[str, Any]]) -> str:
+    title = games[0]["title"] if len(games) == 1 else f"{len(games)} games"
+    return _render("games.html.jinja", True, title=title, games=games)

@@ -1,5 +1,6 @@
 """A game as people read it: cards with their suits' symbols, and a line for each turn."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -30,6 +31,38 @@ from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
 
 _VERBS = {DRAW_STOCK: "draws", DRAW_DISCARD: "takes", MELD: "melds", LAYOFF: "lays off", DISCARD: "discards"}
+CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
+
+
+def _move_in_words(move: int) -> str:
+    cards = " ".join(meld_names(move & DECK))
+    if kind_of(move) == OTHER:
+        return "passes" if is_pass(move) else f"discards {cards} and knocks" if cards else "knocks"
+    onto = f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)
+    return f"{_VERBS[kind_of(move)]} {cards or 'from the stock'}{onto}"
+
+
+def in_words(moves: Iterable[int]) -> str:
+    """A draw without a card is one that may not be seen, or one from a stock that is gone."""
+    return ", ".join(map(_move_in_words, moves))
+
+
+def origin_of(record: dict[str, Any]) -> str:
+    return f"seed {record['seed']}" if "seed" in record else one_line(record["source"])
+
+
+def forfeits_in_words(record: dict[str, Any]) -> list[str]:
+    lines = []
+    for forfeit in record.get("forfeits", []):
+        sequel = f", and greedy played its seat on: {forfeit['reason']}" if "reason" in forfeit else ""
+        lines.append(one_line(f"{record['players'][forfeit['seat']]} forfeited{sequel}."))
+    return lines
+
+
+def result_in_words(record: dict[str, Any]) -> str:
+    """Of a game that is over."""
+    winner = record["winner"]
+    return f"{'No single player' if winner is None else one_line(record['players'][winner])} wins the game."
 
 
 class Narrator:
@@ -49,20 +82,8 @@ class Narrator:
         return Text("  ").join(self.cards(map(str, suit)) for suit in suits if suit)
 
     def moves(self, moves: Iterable[int]) -> Text:
-        """A draw without a card is one that may not be seen, or one from a stock that is gone."""
-        parts = []
-        for move in moves:
-            if kind_of(move) == OTHER:
-                thrown = Text.assemble("discards ", self.cards(meld_names(move & DECK)), " and ") if move & DECK else ""
-                parts.append(Text("passes") if is_pass(move) else Text.assemble(thrown, "knocks"))
-                continue
-            cards = self.cards(meld_names(move & DECK)) if move & DECK else "from the stock"
-            parts.append(
-                Text.assemble(
-                    f"{_VERBS[kind_of(move)]} ", cards, f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)
-                )
-            )
-        return Text(", ").join(parts)
+        words = CARD_IN_TEXT.split(in_words(moves))
+        return Text().join(self.cards([word]) if place % 2 else Text(word) for place, word in enumerate(words))
 
     def scores(self, hand: Hand) -> str:
         return ", ".join(f"{label} {score}" for label, score in zip(self.labels, hand.scores, strict=False))
@@ -94,8 +115,7 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
         table.add_row(str(number) * is_draw(moves[0]), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
 
-    origin = f"seed {record['seed']}" if "seed" in record else one_line(record["source"])
-    out.print(f"Game {record['game']}, {origin}: {' v '.join(labels)}\n", style="bold")
+    out.print(f"Game {record['game']}, {origin_of(record)}: {' v '.join(labels)}\n", style="bold")
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
@@ -117,9 +137,7 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         if told < hand.now.move_count:
             add_turn()
         out.print(table)
-    for forfeit in record.get("forfeits", []):
-        sequel = f", and greedy played its seat on: {forfeit['reason']}" if "reason" in forfeit else ""
-        out.print(one_line(f"{labels[forfeit['seat']]} forfeited{sequel}."))
+    for line in forfeits_in_words(record):
+        out.print(line)
     if audit.referee.game_over:
-        winner = record["winner"]
-        out.print(f"{'No single player' if winner is None else labels[winner]} wins the game.\n", style="bold")
+        out.print(f"{result_in_words(record)}\n", style="bold")

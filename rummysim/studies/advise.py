@@ -20,6 +20,8 @@ from rummysim.learning.trained_bots import CHAMPION, weights_of
 from rummysim.records.write import hand_dealt, record_of
 from rummysim.studies.position import arguments_for
 
+_MOVES_WORTH_A_COMPILE = 3000
+
 
 def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
     spec = name_strategy(CHAMPION if judge is None else judge)
@@ -28,6 +30,11 @@ def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
             f"A judge is asked for its best, so it takes no parameters. Give {spec.label.partition(':')[0]} alone."
         )
     return Adviser(weights_of(spec, game), game, compiled=compiled)
+
+
+def adviser_for_moves(judge: Any, game: str, moves: int) -> Adviser:
+    """One that is quickest for so many."""
+    return adviser_for(judge, game, compiled=moves > _MOVES_WORTH_A_COMPILE)
 
 
 def _with_a_past(real: Hand) -> Hand:

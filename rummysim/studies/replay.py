@@ -19,14 +19,13 @@ from rummysim.records.referee import Referee
 from rummysim.records.write import record_of
 from rummysim.results.run import Run
 from rummysim.store.batch_files import StoredBatch
-from rummysim.studies.advise import WorstMove, adviser_for
+from rummysim.studies.advise import WorstMove, adviser_for_moves
 from rummysim.studies.progress import showing_progress
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
 
-_MOVES_WORTH_A_COMPILE = 3000
 OwnGame = tuple[int, Referee, int, list[int]]  # Its number, a referee about to deal it, the seat, and the moves.
 
 
@@ -40,7 +39,14 @@ class Replay:
     notes: tuple[str, ...] = ()
 
     def remarks(self) -> list[str]:
-        lines = [*(failure.in_full() for failure in self.failures), *self.notes]
+        return [*(failure.in_full() for failure in self.failures), *self._about_the_game()]
+
+    def headlines(self) -> list[str]:
+        """The remarks that the record's own forfeits do not make, a line each."""
+        return [f"{failure.headline()}." for failure in self.failures if self.stopped] + self._about_the_game()
+
+    def _about_the_game(self) -> list[str]:
+        lines = list(self.notes)
         if self.differs:
             lines.append(
                 f"Warning: game {self.record['game']} differs from the stored result. Is a strategy not repeatable?"
@@ -178,8 +184,7 @@ class Replayer:
 
     def costs(self, name: str, judge: Any, played: list[OwnGame], worst: int) -> tuple[Costs, list[WorstMove]]:
         total = Costs()
-        compiled = sum(len(moves) for *_, moves in played) > _MOVES_WORTH_A_COMPILE
-        adviser = adviser_for(judge, self._plan.game.name, compiled=compiled)
+        adviser = adviser_for_moves(judge, self._plan.game.name, sum(len(moves) for *_, moves in played))
         if not played:
             raise InputError(f"This run has no game that {name} played to its end, so there is nothing to review.")
         with showing_progress(self._pool.options.progress, 0, len(played)) as show:

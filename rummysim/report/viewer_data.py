@@ -1,0 +1,98 @@
+"""What `viewer.js` is given of a game. The script only draws: every position and figure comes from here."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rummysim import limits
+from rummysim.bots.naming import name_strategy
+from rummysim.engine.cards import as_cards, card_names
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import DRAW_STOCK, as_seen_by, is_lay, kind_of, meld_names, move_text
+from rummysim.engine.state import NOBODY
+from rummysim.errors import InputError
+from rummysim.learning.trained_bots import CHAMPION
+from rummysim.records.verify import checked
+from rummysim.report import transcript
+from rummysim.report.document import one_line
+from rummysim.studies.advise import adviser_for_moves
+from rummysim.studies.replay import Replay
+from rummysim.studies.timeline import Position, Step, count_moves, steps_of
+
+_DRAWS = {"draw stock": "draw from the stock", "draw discard": "take the discard"}
+
+
+def _by_rank(cards: int) -> str:
+    return "".join(map(str, sorted(as_cards(cards), key=lambda card: (card.rank, card.suit))))
+
+
+def _position(position: Position) -> dict[str, Any]:
+    """Cards are two letters each, and a space parts groups."""
+    hands = (("".join(card_names(runs)), _by_rank(sets), _by_rank(loose)) for runs, sets, loose in position.hands)
+    return {
+        "hand": position.hand_number + 1,
+        "turn": position.turn,
+        **{f"cards{seat}": " ".join(filter(None, groups)) for seat, groups in enumerate(hands)},
+        "known": "".join(card_names(position.known)),
+        "melds": " ".join("".join(meld_names(meld)) for meld in position.melds),
+        "pile": "".join(name for card in position.pile for name in card_names(card)),
+        "stock": position.stock,
+        "scores": position.scores,
+    }
+
+
+def _cards_in(moves: Iterable[int]) -> str:
+    return "".join(name for move in moves for name in card_names(move & DECK))
+
+
+def _event(step: Step) -> dict[str, Any]:
+    if not step.moves:
+        return {"seat": step.seat, "did": f"deals, and turns up {_cards_in(step.position.pile)}", "deal": True}
+    restock = "restocks and " * step.restocked
+    event = {"seat": step.seat, "did": restock + transcript.in_words(step.moves), "moved": _cards_in(step.moves)}
+    if kind_of(step.moves[0]) == DRAW_STOCK and event["moved"]:
+        event["seen"] = restock + transcript.in_words(as_seen_by(move, NOBODY) for move in step.moves)
+    if rating := step.rating:
+        event["chance"] = round(100 * rating.chance, 1)
+        if rating.better:
+            texts = (_DRAWS.get(text, text) for text in map(move_text, rating.better))
+            texts = (f"lay off {text[7:9]}" if text.startswith("layoff") else text for text in texts)
+            event |= {"cost": round(100 * rating.cost, 1), "better": ", ".join(texts)}
+            event["marked"] = _cards_in(move for move in rating.better if move not in step.moves and not is_lay(move))
+    return event | ({"outcome": one_line(step.outcome)} if step.outcome else {})
+
+
+def _steps(steps: Iterable[Step]) -> list[dict[str, Any]]:
+    """Each holds only those parts of the position that have changed."""
+    found, before = [], dict[str, Any]()
+    for step in steps:
+        now = _position(step.position)
+        found.append(_event(step) | {"changes": {key: now[key] for key in now if now[key] != before.get(key)}})
+        before = now
+    return found
+
+
+def _game(replay: Replay, steps: Iterable[Step], judge: str) -> dict[str, Any]:
+    record = replay.record
+    labels, over = list(map(one_line, record["players"])), checked(record, "the game").referee.game_over
+    return {
+        "title": f"Game {record['game']}: {' v '.join(labels)}",
+        "origin": transcript.origin_of(record),
+        "players": labels,
+        "unseen": record.get("unseen_seats", []),
+        "winner": record["winner"],
+        "result": transcript.result_in_words(record) if over else "The record stops here, before the end of the game.",
+        "notes": [*transcript.forfeits_in_words(record), *(one_line(line) for line in replay.headlines())],
+        "judge": one_line(judge),
+        "steps": _steps(steps),
+    }
+
+
+def games_of(replays: Sequence[Replay], judge: Any = None) -> list[dict[str, Any]]:
+    if not replays:
+        return []
+    if (moves := sum(count_moves(replay.record) for replay in replays)) > limits.PAGE_MOVES:
+        cure = "Choose fewer games" if len(replays) > 1 else "Leave --out out, to read this game as text"
+        raise InputError(f"That is {moves:,} moves, and the limit for a page is {limits.PAGE_MOVES:,}. {cure}.")
+    adviser = adviser_for_moves(judge, checked(replays[0].record, "the game").referee.rules.game, moves)
+    label = CHAMPION if judge is None else name_strategy(judge).label
+    return [_game(replay, steps_of(replay.record, adviser), label) for replay in replays]

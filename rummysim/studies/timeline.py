@@ -1,0 +1,98 @@
+"""A game as a series of positions, each with what the judge thinks of the move that led to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import choice_at, is_draw, starts_a_choice
+from rummysim.engine.solver import LayDown, solve_freely
+from rummysim.engine.state import Hand
+from rummysim.learning.advice import Adviser
+from rummysim.learning.move_costs import MISTAKE
+from rummysim.records.referee import Referee
+from rummysim.records.verify import checked
+
+
+@dataclass(frozen=True)
+class Position:
+    """Sets of cards are masks."""
+
+    hand_number: int
+    turn: int
+    hands: list[tuple[int, int, int]]  # By seat: the cards for runs, those for sets, and the loose ones.
+    known: int  # Those in the hands that all have seen.
+    melds: list[int]
+    pile: list[int]  # From the bottom.
+    stock: int
+    scores: list[int]
+
+    @classmethod
+    def of(cls, hand: Hand) -> "Position":
+        now, players = hand.now, hand.rules.players
+        return cls(
+            hand.number,
+            sum(map(is_draw, hand.history[: now.move_count])),
+            [_sorted_out(hand, cards) for cards in now.hands[:players]],
+            sum(now.known[:players]),
+            hand.melds[: now.meld_count],
+            [1 << bit for bit in hand.pile[: hand.pile_size]],
+            hand.stock_size,
+            hand.scores[:players],
+        )
+
+
+@dataclass(frozen=True)
+class Rating:
+    chance: float  # The mover's, with this move.
+    cost: float
+    better: list[int]  # Only for a costly move.
+
+
+@dataclass(frozen=True)
+class Step:
+    """A deal, a draw, or the rest of a turn. The seat of a deal is the dealer's."""
+
+    seat: int
+    position: Position
+    moves: list[int] = field(default_factory=list)
+    restocked: bool = False
+    rating: Rating | None = None
+    outcome: str = ""  # If the hand has ended.
+
+
+def _sorted_out(hand: Hand, cards: int) -> tuple[int, int, int]:
+    solve_freely(best := LayDown(), hand, cards)
+    return best.runs & cards, best.sets & cards & ~best.runs, cards & ~best.runs & ~best.sets & DECK
+
+
+def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:
+    cost = sum(cost for _, cost in adviser.costs(hand, played))
+    return Rating(adviser.chance(hand) - cost, cost, adviser.lines(hand)[0].moves if cost >= MISTAKE else [])
+
+
+def count_moves(record: dict[str, Any]) -> int:
+    return sum(len(hand["moves"]) for hand in record["hands"])
+
+
+def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:
+    """A seat whose cards were filled in gets no ratings, and nor does one that forfeited."""
+    game = checked(record, "the game")
+    rules, labels, moves = game.referee.rules, game.labels, list(game.moves)
+    referee = Referee(rules, len(labels), dealer=game.first_dealer, cards=bytes(game.cards))
+    hand, unrated = referee.hand, {*record.get("unseen_seats", ()), *(f["seat"] for f in record.get("forfeits", ()))}
+    index = 0
+    while index < len(moves):
+        if referee.hand_over:
+            referee.deal()
+            yield Step(hand.dealer, Position.of(hand))
+        assert starts_a_choice(moves, index, hand.now.move_count)
+        seat, played, restocks, start = hand.seat, choice_at(moves, index), hand.now.restocks, hand.now.move_count
+        rating = None if seat in unrated else _rating(adviser, hand, played)
+        for move in played:
+            if not referee.hand_over:
+                referee.play(move)
+                index += 1
+        outcome = referee.game.outcome(hand, labels) if referee.hand_over else ""
+        made = hand.history[start : hand.now.move_count]
+        yield Step(seat, Position.of(hand), made, hand.now.restocks > restocks, rating, outcome)
