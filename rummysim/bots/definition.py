@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
@@ -54,8 +55,18 @@ def annotations_of(cls: type) -> dict[str, Any]:
     return {name: hint for base in reversed(cls.__mro__) for name, hint in inspect.get_annotations(base).items()}
 
 
-def _first_line(text: str | None) -> str:
-    return (text or "").strip().split("\n")[0]
+def first_sentence(docstring: str | None) -> str:
+    """The first line, and as many more of the first paragraph as it takes to end a sentence."""
+    lines = list(itertools.takewhile(bool, map(str.strip, (docstring or "").strip().split("\n"))))
+    last = next((place for place, line in enumerate(lines) if line.endswith((".", "!", "?"))), 0)
+    return " ".join(lines[: last + 1])
+
+
+def _about(holder: Any) -> str:
+    """Python gives a namespace and a dataclass docstrings of its own."""
+    text, cls = holder.__doc__, holder if inspect.isclass(holder) else type(holder)
+    automatic = not isinstance(text, str) or text == SimpleNamespace.__doc__ or text.startswith(f"{cls.__name__}(")
+    return "" if automatic else first_sentence(text)
 
 
 class Definition:
@@ -74,7 +85,7 @@ class Definition:
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
         self._instance = None if is_namespace or inspect.isclass(holder) else holder
-        self.about = _first_line(holder.__doc__)
+        self.about = _about(holder)
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in self.game.decisions}
         self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
@@ -221,5 +232,5 @@ def load_definition(source: Source, access: FileAccess | None = None, game: str 
         for cls in strategy_classes(module, lambda name: False):
             if cls is not definition.memory_class and cls.__name__ not in names_used(module):
                 definition.note_strays(cls, f"a method of {cls.__name__} in a file of functions", names_used(module))
-    definition.about = definition.about or _first_line(module.__doc__)
+    definition.about = definition.about or _about(module)
     return definition

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from rummysim.errors import InputError
 from rummysim.files import check_writable
 from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.studies.options import Options, read_options, read_rules
@@ -86,6 +87,8 @@ Anchor = Annotated[
 Judge = Annotated[
     str | None, option("--judge", metavar="BOT", help="A bot that train wrote, to rate the moves.  [default: champion]")
 ]
+ReportFile = Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")]
+Note = Annotated[str | None, option("--note", metavar="TEXT", help="Your own words, for the top of the report.")]
 KeepGoing = Annotated[bool, option("--keep-going", help="Go on past bad records, and list each with its reason.")]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
 
@@ -106,7 +109,8 @@ class CommonOptions:
     rules: RulesName = None
     rule: RuleList = None
     out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None
-    report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None
+    report: ReportFile = None
+    note: Note = None
     cluster: Annotated[str | None, option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")] = None
     on_error: Annotated[str | None, option("--on-error", metavar="stop|forfeit", help=_ON_ERROR)] = None
     move_timeout: Timeout = None
@@ -123,7 +127,9 @@ class CommonOptions:
     def options(self) -> Options:
         if self.report is not None:
             check_writable(self.report, REPORT_SUFFIXES)
-        own = ("report", "dry_run", "as_json")
+        elif self.note is not None:
+            raise InputError("A note goes into a report. Add --report report.html, or leave --note out.")
+        own = ("report", "note", "dry_run", "as_json")
         return chosen_options(**{name: value for name, value in vars(self).items() if name not in own})
 
 

@@ -11,6 +11,7 @@ from rummysim.cli.options import (
     Judge,
     KeepGoing,
     LoadTimeout,
+    Note,
     RecordRules,
     RuleList,
     RunName,
@@ -24,12 +25,14 @@ from rummysim.cli.output import print_json
 from rummysim.errors import InputError, RecordError
 from rummysim.files import check_writable
 from rummysim.report.document import REPORT_SUFFIXES
-from rummysim.studies.options import GAMES
+from rummysim.studies import defaults
+from rummysim.studies.options import GAMES, REPLAYS
 from rummysim.text import counted, printable
 from rummysim.values import Range
 
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
 _EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
+_REPLAYS = "How many of the heaviest losses can be watched in it. With 0, no bot is run."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 
@@ -52,13 +55,16 @@ def report(
         str, option("--out", metavar="FILE", help="FILE.html, or FILE.md with figures beside it.")
     ] = "report.html",
     title: Annotated[str | None, option("--title", metavar="TEXT", help="A heading of your own.")] = None,
+    note: Note = None,
     anchor: Anchor = None,
+    replays: Annotated[str, option("--replays", metavar="N", help=_REPLAYS)] = str(defaults.REPLAYS),
 ) -> None:
     """Write a report that is fit to send to someone."""
     check_writable(out, REPORT_SUFFIXES)
+    count = REPLAYS.read("replays", replays)
     from rummysim.report.write import write_report
 
-    print(printable(f"Wrote {write_report(runs, out, title=title, anchor=anchor)}"))
+    print(printable(f"Wrote {write_report(runs, out, title=title, anchor=anchor, note=note, replays=count)}"))
 
 
 def export(

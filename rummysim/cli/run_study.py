@@ -61,7 +61,7 @@ def show_and_report(common: CommonOptions, run: Run) -> None:
         if common.report is not None:
             from rummysim.report.write import write_report
 
-            note(f"Wrote {write_report(run, common.report)}")
+            note(f"Wrote {write_report(run, common.report, note=common.note)}")
 
 
 @contextmanager

@@ -100,9 +100,16 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any)
     else:
         plot.scatter(columns, rows, min(8, 25 * canvas.width / count), inks, linewidths=0, rasterized=count > 40)
     named, numbered = _ticks(count, 60), _ticks(count, 6 if canvas.narrow else 15)
-    plot.set_yticks(named, [f"{canvas.text(labels[row], 14 if canvas.narrow else 28)}  {row + 1}" for row in named])
-    plot.set_xticks(numbered, [str(column + 1) for column in numbered])
-    plot.set_xlabel("opponent, by rank")
+    names = [canvas.text(label, 14 if canvas.narrow else 28) for label in labels]
+    if by_name := count <= (9 if canvas.narrow else 26):
+        longest, room = max(map(len, names)), canvas.width * 10.5 / count  # In letters.
+        level = longest + 1 <= room * (1 - longest / (canvas.width * 13))
+        plot.set_xticks(range(count), names, **({} if level else {"rotation": 90}))
+        figure.set_figheight(figure.get_figheight() + (0 if level else 0.075 * longest))
+    else:
+        plot.set_xticks(numbered, [str(column + 1) for column in numbered])
+    plot.set_yticks(named, [names[row] + f"  {row + 1}" * (not by_name) for row in named])
+    plot.set_xlabel("opponent" if by_name else "opponent, by rank")
     plot.grid(False)
     bar = figure.colorbar(cells, location="top", aspect=35, ticks=[0, 0.5, 1], pad=0.01)
     as_percent(bar.ax.xaxis)

@@ -48,7 +48,14 @@ class Watchable:
     game: dict[str, Any]
 
 
-Block = Paragraph | Listing | Grid | Picture | Watchable
+@dataclass(frozen=True)
+class Terms:
+    """Words that have just been used, each with its meaning."""
+
+    meanings: Sequence[tuple[str, str]]
+
+
+Block = Paragraph | Listing | Grid | Picture | Watchable | Terms
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,8 @@ class Document:
     sections: list[Section]
     strategies: list[str]  # In the order in which they get their colours.
     parts: list["Document"] = field(default_factory=list)  # One for each run, where there are several.
+    note: list[str] = field(default_factory=list)  # The user's own paragraphs.
+    verdict_terms: list[Terms] = field(default_factory=list)
 
     def blocks(self) -> list[Block]:
         own = [block for section in self.sections for block in section.blocks]

@@ -1,11 +1,10 @@
-"""Why a strategy wins: how its hands go, its habits, and its heaviest losses."""
+"""Why a strategy wins: how its hands go, and its habits."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from rummysim.commands import command_line
-from rummysim.report.document import Block, Grid, Listing, Paragraph, Picture, Section
+from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING
 from rummysim.results.run import Run
 from rummysim.text import listed
@@ -13,17 +12,20 @@ from rummysim.text import listed
 _MOST_CURVES = 6
 
 
-def _contrast(run: Run, entrants: Sequence[int]) -> str:
-    rows = run.by_entrant.iloc[list(entrants)].sort_values("win_rate", kind="stable")
-    if rows["forfeits"].any():  # Then habits are not the whole reason.
+def _contrast(run: Run, first: int, second: int) -> str:
+    best, other = run.by_entrant.iloc[first], run.by_entrant.iloc[second]
+    if best["forfeits"] or other["forfeits"]:  # Then habits are not the whole reason.
         return ""
-    best, worst = rows.iloc[-1], rows.iloc[0]
-    more_hands, more_points = (best[name] > 1.03 * worst[name] for name in ("hand_win_rate", "points_per_win"))
-    if best["ci_low"] <= worst["ci_high"] or not (more_hands or more_points):
-        return ""
+    more_hands, more_points = (best[name] > 1.03 * other[name] for name in ("hand_win_rate", "points_per_win"))
+    if not (best["ci_low"] > other["ci_high"] and (more_hands or more_points)):
+        hands, points = ([_cell(run, e, name) for e in (first, second)] for name in ("hand_win_rate", "points_per_win"))
+        return (
+            f"{best.name} wins {hands[0]} of its hands for {points[0]} points each, "
+            f"and {other.name} {hands[1]} for {points[1]}. "
+        ) * bool(best["hands_won"] and other["hands_won"])
     size = "more hands" if more_hands else "bigger hands"
     how = "more hands, and bigger ones" if more_hands and more_points else size
-    return f"{best.name} gets ahead of {worst.name} by winning {how}. "
+    return f"{best.name} gets ahead of {other.name} by winning {how}. "
 
 
 def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, caption: str) -> Picture:
@@ -38,15 +40,6 @@ def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, cap
     return Picture(metric.replace("_", "-"), caption, alt, "distributions", content)
 
 
-def _losses(run: Run, entrants: Sequence[int]) -> list[Block]:
-    lines = []
-    for entrant in entrants:
-        for game, margin in run.worst_losses(entrant)[: 3 if len(entrants) <= 4 else 1]:
-            command = command_line("replay", run.path, "--game", game) if run.path else f"game {game}"
-            lines.append(f"{command}  # {run.labels[entrant]} lost by {margin}")
-    return [Paragraph("The heaviest losses, to watch move by move:"), Listing("\n".join(lines))] if lines else []
-
-
 def _cell(run: Run, entrant: int, name: str) -> str:
     ratio = run.averages[name]
     if run.habits.loc[entrant, [ratio.top, ratio.bottom]].isna().any():
@@ -55,7 +48,10 @@ def _cell(run: Run, entrant: int, name: str) -> str:
     return NOTHING if math.isnan(value) else format(value, ".0%" if ratio.is_share else ".1f")
 
 
-def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "strategy") -> Section:
+def section(
+    run: Run, entrants: Sequence[int], leaders: Sequence[int], brief: int = 2, noun: str = "strategy"
+) -> Section:
+    """`leaders` are the winner and the runner-up, if there are two to compare."""
     rows = run.by_entrant.iloc[list(entrants)]
     game = run.plan.game
     grids = [
@@ -71,7 +67,7 @@ def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "stra
     scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [
         *grids,
-        Paragraph(_contrast(run, entrants) + key),
+        Paragraph((_contrast(run, *leaders) if leaders else "") + key),
         Picture(
             "hands-and-points",
             "Hands won against the points of a won hand. Places on one grey curve score alike."
@@ -83,4 +79,4 @@ def section(run: Run, entrants: Sequence[int], brief: int = 2, noun: str = "stra
         _distribution(run, entrants, "hand_points", "points scored in a won hand", "What a won hand scores."),
         _distribution(run, entrants, game.histogram.metric, game.histogram.axis, game.histogram.caption),
     ]
-    return Section("Why", blocks + _losses(run, entrants), brief and brief + len(grids) - 1)
+    return Section("Why", blocks, brief and brief + len(grids) - 1)

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Watchable, one_line
+from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
 from rummysim.text import printable
 
 
@@ -19,7 +19,7 @@ def _render(template: str, has_games: bool, **content: Any) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"one_line": one_line, "printable": printable}
-    for kind in (Paragraph, Listing, Grid, Watchable):
+    for kind in (Paragraph, Listing, Grid, Watchable, Terms):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     script = importlib.resources.files(__package__).joinpath("viewer.js").read_text("utf-8") if has_games else ""
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

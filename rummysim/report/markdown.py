@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Picture, one_line
+from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
 from rummysim.text import printable
 
+_LinkTo = Callable[[Picture | Watchable], str]
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # An underscore inside a word is no emphasis. A colon or a dot can make a link, and a first sign a list.
 _ACTIVE = re.compile(r"[\\`*\[\]|$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?!\d)")
@@ -20,7 +21,7 @@ def _row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _block(block: Block, link_to: Callable[[Picture], str]) -> str:
+def _block(block: Block, link_to: _LinkTo) -> str:
     if isinstance(block, Paragraph):
         return _plain(block.text)
     if isinstance(block, Listing):
@@ -30,13 +31,19 @@ def _block(block: Block, link_to: Callable[[Picture], str]) -> str:
         rule = ["---" if column in block.words else "---:" for column in range(len(block.headers))]
         header, *rows = (_row(list(map(_plain, cells))) for cells in (block.headers, *block.rows))
         return "\n".join([header, _row(rule), *rows])
+    if isinstance(block, Terms):
+        return "\n>\n".join(f"> **{term}:** {meaning}" for term, meaning in block.meanings)
+    if isinstance(block, Watchable):
+        return f"[{_plain(block.heading)}]({link_to(block)})"
     return f"![{_plain(block.alt)}]({link_to(block)})\n\n{_plain(block.caption)}"
 
 
-def _parts(document: Document, link_to: Callable[[Picture], str], level: int) -> Iterator[str]:
+def _parts(document: Document, link_to: _LinkTo, level: int) -> Iterator[str]:
     yield f"{'#' * level} {_plain(document.title)}"
+    yield from ("\\\n".join(_plain(line.strip()) for line in paragraph.split("\n")) for paragraph in document.note)
     yield f"**{_plain(document.verdict[0])}**"
     yield from map(_plain, document.verdict[1:])
+    yield from (_block(terms, link_to) for terms in document.verdict_terms)
     for section in document.sections:
         yield f"{'#' * (level + 1)} {_plain(section.title)}"
         yield from (_block(block, link_to) for block in section.blocks)
@@ -44,5 +51,5 @@ def _parts(document: Document, link_to: Callable[[Picture], str], level: int) ->
         yield from _parts(part, link_to, level + 1)
 
 
-def markdown_of(document: Document, link_to: Callable[[Picture], str]) -> str:
+def markdown_of(document: Document, link_to: _LinkTo) -> str:
     return "\n\n".join(_parts(document, link_to, 1)) + "\n"

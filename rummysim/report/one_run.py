@@ -1,11 +1,12 @@
 """Puts the report of one run together. Each kind of run supplies its own verdict and sections."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Any, Generic, TypeVar
 
 from rummysim.engine.rules import GAMES, Rules, preset_of
 from rummysim.kinds import module_of
 from rummysim.plans.batch import MoveTimes, add_times
+from rummysim.report import losses, players, surprises
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import duration, moment
 from rummysim.results.run import Run
@@ -85,6 +86,10 @@ class Report(Generic[R]):
     def sections(self) -> list[Section]:
         raise NotImplementedError
 
+    def details(self) -> list[Section]:
+        """Those for statisticians, which come late."""
+        return []
+
     def without_games(self) -> tuple[list[str], list[Section]]:
         """The verdict and the sections until a game is stored."""
         return ["No games have been played."], []
@@ -96,6 +101,33 @@ class Report(Generic[R]):
     def labels(self) -> list[str]:
         """In the order in which they get their colours."""
         return self.run.labels
+
+    def contenders(self) -> Sequence[int]:
+        """The entrants that the report is about."""
+        return range(len(self.run.labels))
+
+    def leaders(self) -> list[int]:
+        """The winner and the best of those that are not a copy of it. Empty if there are no such two."""
+        first, *rest = sorted(self.contenders(), key=lambda entrant: -self.run.win_rate(entrant).value)
+        strategies = self.run.plan.strategies
+        return next(([first, other] for other in rest if strategies[other].identity != strategies[first].identity), [])
+
+    def watched(self) -> Sequence[int]:
+        """The entrants whose heaviest losses are shown."""
+        return self.contenders()
+
+    def descriptions(self) -> dict[str, str]:
+        """A sentence about each player, by label."""
+        found = players.descriptions(self.run)
+        return {label: found[label] for label in (*self.labels(), *self.run.labels) if label in found}
+
+    def what_was_played(self) -> str:
+        run = self.run
+        return f"{counted(self.games_played(), 'game')} of {players.game_in_words(run, self.varied())}"
+
+    def surprises(self) -> list[str]:
+        about_winner = surprises.of_the_winner(self.run, *leaders) if (leaders := self.leaders()) else []
+        return surprises.of_variants(self.run, [""]) + about_winner
 
     def comparable(self) -> dict[str, int]:
         """By name, the entrants whose win rates can stand beside those of other runs."""
@@ -157,10 +189,16 @@ class Report(Generic[R]):
         ]
         return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])
 
-    def document(self) -> Document:
-        verdict, sections = (self.findings(), self.sections()) if self.run.contents.games else self.without_games()
-        sections += [*_move_times(self.run), *_failures(self.run), self.provenance()]
-        return Document(self.title() + self.run.plan.game.in_titles, verdict + self._caveats(), sections, self.labels())
+    def document(self, replays: int = 0) -> Document:
+        """With `replays`, so many of the heaviest losses are played again, to be watched."""
+        run = self.run
+        verdict, sections = (self.findings(), self.sections()) if run.contents.games else self.without_games()
+        opening, everyone = players.sections(self.what_was_played(), self.descriptions())
+        noticed: list[Block] = list(map(Paragraph, self.surprises())) if run.contents.games else []
+        sections = [*[Section("Worth noticing", noticed, len(noticed))] * bool(noticed), *opening, *sections]
+        sections += [*losses.sections(run, self.watched(), replays), *self.details(), *everyone]
+        sections += [*_move_times(run), *_failures(run), self.provenance()]
+        return Document(self.title() + run.plan.game.in_titles, verdict + self._caveats(), sections, self.labels())
 
 
 def report_of(run: Run) -> Report[Any]:

@@ -66,10 +66,12 @@ def _numbered(document: Document, number: int) -> Document:
     return dataclasses.replace(document, title=f"Run {number}: {document.title}")
 
 
-def document_of(runs: Sequence[Run]) -> Document:
-    if len(runs) == 1:
-        return report_of(runs[0]).document()
-    parts, found = [report_of(run).document() for run in runs], pool_runs(runs)
+def document_of(runs: Sequence[Run], replays: int) -> Document:
+    """The runs share the replays."""
+    parts = [report_of(run).document(len(range(place, replays, len(runs)))) for place, run in enumerate(runs)]
+    if len(parts) == 1:
+        return parts[0]
+    found = pool_runs(runs)
     verdict = []
     for pool in found:
         best = max(range(len(pool.rates)), key=lambda entrant: pool.rates[entrant][0].value)

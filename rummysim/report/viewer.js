@@ -80,7 +80,7 @@ class Viewer {
   }
 
   chooser() {
-    const seats = this.game.players.map((name, seat) => html("option", { value: seat }, `what ${name} sees`));
+    const seats = this.game.players.map((name, seat) => html("option", { value: seat }, `${name}'s view`));
     const select = html("select", {}, html("option", { value: ALL }, "all hands"), ...seats);
     select.addEventListener("change", () => {
       this.seat = Number(select.value);
@@ -108,7 +108,7 @@ class Viewer {
     return html("p", { class: "key" },
       "Step with ← and →, or tap either half of the table. Page Up and Page Down go by hands, and C to the next costly move. " +
       `Each line is a player's chance of winning the game, which ${this.game.judge} estimates from what that player can see, ` +
-      "so they need not add up to 100%. A dot is a move that gave away two points of that chance or more. " +
+      "so they need not add up to 100%. A dot is a move that lowered that chance by two percentage points or more. " +
       `This game is from ${this.game.origin}.`);
   }
 
@@ -190,7 +190,7 @@ class Viewer {
     const lines = [html("p", {}, html("strong", {}, this.game.players[step.seat]), ...did)];
     if (step.cost && open) {
       const chances = ` (${(step.chance + step.cost).toFixed(1)}% to win, in place of ${step.chance.toFixed(1)}%).`;
-      lines.push(html("p", { class: "advice" }, `That cost ${step.cost.toFixed(1)} points. Better: `, ...withCards(step.better), chances));
+      lines.push(html("p", { class: "advice" }, "A costly move. Better: ", ...withCards(step.better), chances));
     }
     const ending = [step.outcome, this.at === this.last && this.game.result].filter(Boolean).join(" ");
     return ending ? [...lines, html("p", { class: "outcome" }, ending)] : lines;
@@ -214,7 +214,7 @@ class Viewer {
       if (!("chance" in step) || !this.sees(step.seat)) return;
       points[step.seat].push(`${x},${100 - step.chance}`);
       if (!step.cost) return;
-      const dot = html("span", { class: "dot", "data-step": at, title: `Cost: ${step.cost} points` });
+      const dot = html("span", { class: "dot", "data-step": at, title: `Gave away ${step.cost} percentage points` });
       const size = `${Math.min(5 + 1.6 * Math.sqrt(step.cost), 15)}px`;
       Object.assign(dot.style, { left: `${x}%`, top: `${100 - step.chance}%`, width: size, height: size, background: COLOURS[step.seat] });
       dots.push(dot);

@@ -69,6 +69,7 @@ class Manifest:
     log_protocol: bool = False
     seconds: float = 0.0
     miscompiled: dict[str, str] = field(default_factory=dict)  # Sources whose machine code failed a test, and how.
+    about: dict[str, str] = field(default_factory=dict)  # A sentence about each entrant, by label.
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     versions: dict[str, str] = field(default_factory=current_versions)
     format: int = RUN_FORMAT

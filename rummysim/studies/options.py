@@ -19,6 +19,7 @@ RulesGiven = Rules | Mapping[str, object] | PathName | None
 
 GAMES = Range(int, 1, limits.GAMES)
 PLAYERS = Range(int, 2, 4)
+REPLAYS = Range(int, 0, limits.REPORT_GAMES)
 SEEDS = Range(int, 0, 2**63 - 1)
 TIMEOUTS = Range(float, 0.001, 10**6)
 

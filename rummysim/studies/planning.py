@@ -57,5 +57,6 @@ def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object
         keep_games=not pool.options.tallies_only,
         excluded={label: failure.reason for label, failure in pool.unloadable.items()},
         unloaded=dict(pool.unloaded),
+        about={entrant.label: pool.about.get(entrant.label, "") for entrant in plan.strategies},
         **pool.settings,
     )

@@ -43,6 +43,7 @@ def _with(pool: WorkerPool, manifest: Manifest, specs: list[StrategySpec]) -> Ma
     return dataclasses.replace(
         study_of(manifest).with_entrants(manifest, entrants),
         sources=sources | manifest.sources,
+        about=manifest.about and manifest.about | {label: pool.about[label] for label in labels},
         excluded={label: why for label, why in manifest.excluded.items() if label not in labels},
         unloaded={label: entrant for label, entrant in manifest.unloaded.items() if label not in labels},
     )

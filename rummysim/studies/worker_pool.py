@@ -20,7 +20,7 @@ from rummysim.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
-from rummysim.values import show
+from rummysim.values import show, show_settings
 from rummysim.workers.local_executor import Executor, LocalExecutor, usable_cores
 from rummysim.workers.repeat_games import UNSEEDED
 from rummysim.workers.retry import Call
@@ -45,6 +45,15 @@ def _inspect(call: Call, job: Job, compile: bool) -> StrategyInfo | Failure:
     return info
 
 
+def _described(spec: StrategySpec, info: StrategyInfo) -> str:
+    """Values that were set on top of a description may make it untrue, so it names them."""
+    text = spec.about or (f"A program: {' '.join(spec.command)}" if spec.command else info.about)
+    if not spec.given:
+        return text
+    changes = show_settings(spec.given) if len(spec.given) <= 3 else f"{len(spec.given)} of its parameters set"
+    return f"{text} Here with {changes}.".strip()
+
+
 class WorkerPool:
     """Use it in a `with` block: it ends every worker on the way out."""
 
@@ -61,6 +70,7 @@ class WorkerPool:
         self.sources: dict[str, Source] = {}
         self.infos: dict[str, StrategyInfo] = {}
         self.declared: dict[str, dict[str, Parameter]] = {}  # By label.
+        self.about: dict[str, str] = {}  # By label.
         self.unloadable: dict[str, Failure] = {}  # By label.
         self.unloaded: dict[str, Entrant] = {}  # Those of them that `resume` can try again.
         self._adopted: set[str] = set()  # The digests of a stored run's sources.
@@ -192,5 +202,6 @@ class WorkerPool:
             for remark in answer.near_misses:
                 log.warning("In %s, %s", spec.label, remark)
         self.infos[digest], self.declared[spec.label] = answer, answer.parameters
+        self.about[spec.label] = _described(spec, answer)
         values = settle(spec.label.partition(":")[0], answer.parameters, spec.parameters)
         return Entrant(spec.label, digest, values, spec.command, spec.folder)

@@ -3,7 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from rummysim.cli.options import RUN_FOLDER, AsJson, CommonOptions, KeepGoing, RecordRules, RuleList, argument, option
+from rummysim.cli.options import (
+    RUN_FOLDER,
+    AsJson,
+    CommonOptions,
+    KeepGoing,
+    Note,
+    RecordRules,
+    ReportFile,
+    RuleList,
+    argument,
+    option,
+)
 
 
 def import_records(
@@ -12,11 +23,12 @@ def import_records(
     keep_going: KeepGoing = False,
     rules: RecordRules = None,
     rule: RuleList = None,
-    report: Annotated[str | None, option("--report", metavar="FILE", help="Also write a report, .html or .md.")] = None,
+    report: ReportFile = None,
+    note: Note = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a run of games that were played elsewhere."""
-    common = CommonOptions(rules=rules, rule=rule, report=report, as_json=as_json)
+    common = CommonOptions(rules=rules, rule=rule, report=report, note=note, as_json=as_json)
     usual = common.options.rules
     from rummysim.cli.run_study import show_and_report
     from rummysim.store.folder import fresh_path

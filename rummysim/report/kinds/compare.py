@@ -18,6 +18,9 @@ class _ComparisonReport(Report[Comparison]):
     def title(self) -> str:
         return f"Is {self.run.labels[0]} better than {self.run.labels[1]}?"
 
+    def contenders(self) -> list[int]:
+        return [0, 1]
+
     def comparable(self) -> dict[str, int]:
         """A third entrant's rate would mix two opponents."""
         return {label: entrant for label, entrant in super().comparable().items() if entrant < 2}
@@ -58,7 +61,7 @@ class _ComparisonReport(Report[Comparison]):
         trace = Picture("llr", caption, f"The LLR moving from 0 to {run.llr:+.2f}.", "likelihood", content)
         rates, *pictures = rates_section(run).blocks
         who_wins = Section(TITLE, [rates, trace, *pictures], brief=1)
-        return [who_wins, habits.section(run, range(len(run.labels)), 0), gameplay.section(run, 0)]
+        return [who_wins, habits.section(run, range(len(run.labels)), self.leaders(), 0), gameplay.section(run, 0)]
 
 
 REPORT = _ComparisonReport

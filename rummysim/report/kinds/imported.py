@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from rummysim.report import gameplay, habits, win_rates
+from rummysim.report import gameplay, habits, players, surprises, win_rates
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import NOTHING, PERCENT
 from rummysim.report.one_run import Report, rules_in_words
@@ -38,6 +38,27 @@ class _ImportedReport(Report[ImportedRun]):
 
     def labels(self) -> list[str]:
         return [self.run.labels[entrant] for entrant in self._shown()]
+
+    def contenders(self) -> list[int]:
+        return self._shown()
+
+    def leaders(self) -> list[int]:
+        """Only win rates with the same par compare."""
+        rated = [entrant for entrant in self._shown() if self.run.by_entrant["games"].iloc[entrant]]
+        return rated[:2] if len(rated) > 1 and self.comparable() else []
+
+    def descriptions(self) -> dict[str, str]:
+        return {}
+
+    def what_was_played(self) -> str:
+        run, variants = self.run, len(self.run.plan.variants)
+        game = f"{run.plan.game.title}, under {variants} sets of rules or table sizes."
+        game = players.game_in_words(run) if variants == 1 else game
+        return f"{counted(self.games_played(), 'imported game')} of {game}"
+
+    def surprises(self) -> list[str]:
+        names = list(map(self._variant_text, range(len(self.run.plan.variants))))
+        return surprises.of_variants(self.run, names if len(names) > 1 else [""])
 
     def comparable(self) -> dict[str, int]:
         alike = len({variant.players for variant in self.run.settings.variants}) == 1
@@ -123,7 +144,9 @@ class _ImportedReport(Report[ImportedRun]):
 
     def sections(self) -> list[Section]:
         shown = self._shown()
-        why = [habits.section(self.run, shown, noun="player")] if self.run.tallies.total("hands") else []
+        why = (
+            [habits.section(self.run, shown, self.leaders(), noun="player")] if self.run.tallies.total("hands") else []
+        )
         return [self._rates(shown), *self._meetings(shown), *why, *self._games()]
 
     def extent(self) -> str:

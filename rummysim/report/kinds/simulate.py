@@ -46,7 +46,7 @@ class _MatchReport(Report[Run]):
 
     def sections(self) -> list[Section]:
         run = self.run
-        return [rates_section(run), habits.section(run, range(len(run.labels))), gameplay.section(run)]
+        return [rates_section(run), habits.section(run, self.contenders(), self.leaders()), gameplay.section(run)]
 
 
 REPORT = _MatchReport

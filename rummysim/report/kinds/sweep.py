@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
+from rummysim.report import surprises
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.gameplay import is_share, title_of, unit_of
 from rummysim.report.number_format import CHANGE, PERCENT, POINTS, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.win_rates import are_identical
 from rummysim.results.kinds.sweep import WITH_PAR, Sweep
+from rummysim.text import listed
 from rummysim.values import show, show_settings
 
 _MOST_POINTS_LISTED = 60
@@ -62,6 +64,16 @@ class _SweepReport(Report[Sweep]):
 
     def title(self) -> str:
         return f"{super().title()}, by {' and '.join(self.run.values[0])}"
+
+    def watched(self) -> list[int]:
+        return []
+
+    def what_was_played(self) -> str:
+        points, names = len(self.run.values), listed(list(self.run.values[0]))
+        return f"{super().what_was_played()} The games are shared among {points:,} settings of {names}."
+
+    def surprises(self) -> list[str]:
+        return surprises.of_variants(self.run, list(map(show_settings, self.run.values)))
 
     def varied(self, entrant: int = 0) -> dict[str, Any]:
         return self.run.values[next(point for point, lineup in enumerate(self.run.lineups) if entrant in lineup)]

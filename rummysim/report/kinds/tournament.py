@@ -37,7 +37,7 @@ def _standings(run: Tournament) -> Grid:
 
 
 def _about_rates(run: Tournament) -> list[str]:
-    lines = [f"Par is {par_text(run.plan.seats)}."]
+    lines = [f"The rating of {_anchor_of(run)} is set to 0. Par is {par_text(run.plan.seats)}."]
     if run.left_out:
         lines.append("Games with a disqualified entrant are left out.")
     if run.settings.gauntlet:
@@ -45,14 +45,26 @@ def _about_rates(run: Tournament) -> list[str]:
     return lines
 
 
+def _upset(run: Tournament) -> list[str]:
+    """The clear win over a better entrant that spans the most ranks."""
+    order = np.ix_(run.ranking, run.ranking)
+    upsets = np.argwhere(np.tril(run.head_to_head.beats[order]))
+    if not len(upsets):
+        return []
+    low, high = max(upsets, key=lambda pair: pair[0] - pair[1])
+    winner, loser = (run.label_at(run.ranking[rank]) for rank in (low, high))
+    share = run.head_to_head.share[order][low, high]
+    return [f"{winner} ranks below {loser}, but beats it: it wins {share:.0%} of the games that either of them won."]
+
+
 def _structure(run: Tournament) -> list[str]:
     lines = [f"A significant cycle: {_ring_text(ring)}." for ring in run.cycles[:5]]
     lines = lines or ["There is no significant cycle in who beats whom."]
-    surprises = run.pairs[run.pairs["mispredicted"]]
-    if len(surprises):
-        pair = surprises.loc[(surprises["share"] - surprises["predicted"]).abs().idxmax()]
+    missed = run.pairs[run.pairs["mispredicted"]]
+    if len(missed):
+        pair = missed.loc[(missed["share"] - missed["predicted"]).abs().idxmax()]
         lines.append(
-            f"The ratings mispredict {counted(len(surprises), 'pair')}, most of all {pair['strategy']} against "
+            f"The ratings mispredict {counted(len(missed), 'pair')}, most of all {pair['strategy']} against "
             f"{pair['opponent']}: it wins {pair['share']:.0%} where they predict {pair['predicted']:.0%}."
         )
     if run.nash and not run.settings.gauntlet:
@@ -92,11 +104,11 @@ def _ratings_section(run: Tournament) -> Section:
     heat_text = f"A heat map of every pair's result among {len(labels)} entrants, with {labels[0]} in the top row."
     blocks: list[Block] = [
         _standings(run),
-        Paragraph(" ".join([*_about_rates(run), *_structure(run)])),
+        Paragraph(" ".join(_about_rates(run))),
         Picture("ratings", _RATINGS, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
         Picture("head-to-head", _HEAD_TO_HEAD, heat_text, "head_to_head", lambda: heat),
     ]
-    return Section(TITLE, blocks + _pairs(run), brief=2)
+    return Section(TITLE, blocks, brief=2)
 
 
 class _TournamentReport(Report[Tournament]):
@@ -110,6 +122,20 @@ class _TournamentReport(Report[Tournament]):
 
     def labels(self) -> list[str]:
         return list(map(self.run.label_at, self.run.ranking))
+
+    def contenders(self) -> list[int]:
+        run = self.run
+        return [run.rated[place] for place in run.ranking] or list(range(len(run.labels)))
+
+    def leaders(self) -> list[int]:
+        return self.contenders()[:2] if self.run.rated else []
+
+    def surprises(self) -> list[str]:
+        return (_upset(self.run) if self.run.rated else []) + super().surprises()
+
+    def what_was_played(self) -> str:
+        played = super().what_was_played()
+        return f"{played} Every table has {self.run.settings.gauntlet}." if self.run.settings.gauntlet else played
 
     def comparable(self) -> dict[str, int]:
         return {self.run.labels[entrant]: entrant for entrant in self.run.rated}
@@ -126,11 +152,11 @@ class _TournamentReport(Report[Tournament]):
             return ["No table without a disqualified entrant was played, so there is no ranking."]
         first = run.ranking[0]
         rivals = [run.label_at(place) for place in run.ranking[1:] if run.ratings.best_rank[place] == 1]
-        rating = PLAIN.in_words(run.ratings.elo[first], "Elo")
-        if first == run.anchor:
-            lines = [f"{run.label_at(first)} comes first of {len(run.rated)}."]
-        else:
-            lines = [f"{run.label_at(first)} comes first of {len(run.rated)}, at {rating} over {_anchor_of(run)}."]
+        rate = PERCENT.value(run.win_rate(run.rated[first]))
+        lines = [
+            f"{run.label_at(first)} comes first of {len(run.rated)}, ahead of {run.label_at(run.ranking[1])}. "
+            f"It wins {rate} of its games, where par is {par_text(run.plan.seats)}."
+        ]
         lead = (
             f"{listed(rivals)} is within the noise, when all comparisons are allowed for at once"
             if rivals
@@ -145,8 +171,14 @@ class _TournamentReport(Report[Tournament]):
 
     def sections(self) -> list[Section]:
         run = self.run
-        ranked = [run.rated[place] for place in run.ranking] or range(len(run.labels))
-        return [_ratings_section(run), habits.section(run, ranked, 0), gameplay.section(run, 0)]
+        why = habits.section(run, self.contenders(), self.leaders(), 0)
+        return [_ratings_section(run), why, gameplay.section(run, 0)]
+
+    def details(self) -> list[Section]:
+        run = self.run
+        if not (run.contents.games and run.rated):
+            return []
+        return [Section("Pair by pair", [Paragraph(" ".join(_structure(run))), *_pairs(run)], brief=1)]
 
 
 REPORT = _TournamentReport

@@ -34,6 +34,16 @@ class _TrainingReport(Report[Training]):
     def title(self) -> str:
         return f"Training a bot {'by self-play' if self.run.self_play else 'against ' + listed(self.run.opponents)}"
 
+    def contenders(self) -> list[int]:
+        return [TRAINED, BASELINE]
+
+    def watched(self) -> list[int]:
+        return [TRAINED]
+
+    def descriptions(self) -> dict[str, str]:
+        start = "from nothing" if self.run.settings.from_scratch else f"starting from {self.run.labels[BASELINE]}"
+        return super().descriptions() | {self.run.labels[TRAINED]: f"The bot that this run trained, {start}."}
+
     def comparable(self) -> dict[str, int]:
         return {self.run.labels[TRAINED]: TRAINED}
 
@@ -80,7 +90,7 @@ class _TrainingReport(Report[Training]):
     def sections(self) -> list[Section]:
         sides = (TRAINED, BASELINE)
         rates = Section(TITLE, [rates_grid(self.run, sides)], brief=1)
-        return [rates, *_history_sections(self.run), habits.section(self.run, sides, brief=0)]
+        return [rates, *_history_sections(self.run), habits.section(self.run, sides, self.leaders(), brief=0)]
 
 
 REPORT = _TrainingReport

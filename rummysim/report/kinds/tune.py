@@ -66,6 +66,20 @@ class _TuningReport(Report[Tuning]):
     def title(self) -> str:
         return f"Tuning {self.run.settings.label}"
 
+    def contenders(self) -> list[int]:
+        return [BEFORE, AFTER]
+
+    def watched(self) -> list[int]:
+        return [AFTER]
+
+    def descriptions(self) -> dict[str, str]:
+        run, found = self.run, super().descriptions()
+        label, before, after = run.settings.label, run.labels[BEFORE], run.labels[AFTER]
+        return found | {
+            before: f"{label} as it was. {found[before]}",
+            after: f"{label} with the values that were found.",
+        }
+
     def comparable(self) -> dict[str, int]:
         """An opponent's rate would mix the two."""
         return {f"{self.run.settings.label} {self.run.labels[side]} tuning": side for side in (BEFORE, AFTER)}
@@ -109,7 +123,7 @@ class _TuningReport(Report[Tuning]):
 
     def sections(self) -> list[Section]:
         rates = Section(TITLE, [rates_grid(self.run, (BEFORE, AFTER))], brief=1)
-        return [rates, _search_section(self.run), habits.section(self.run, (BEFORE, AFTER), brief=0)]
+        return [rates, _search_section(self.run), habits.section(self.run, (BEFORE, AFTER), self.leaders(), brief=0)]
 
 
 REPORT = _TuningReport

@@ -115,6 +115,7 @@ def plan_tuning(
     if budget < (least := least_games(space.dimensions, tables[0].games * len(league), root_finding)):
         raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
     sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
+    pool.about[sides[0].label] = pool.about[tuned.label]
     plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
     words: list[object] = [own.text, *(word for spec in league for word in ("--against", spec.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]

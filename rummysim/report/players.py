@@ -1,0 +1,55 @@
+"""What was played, and by whom, for a reader who knows neither."""
+
+import ast
+from collections.abc import Container
+from contextlib import suppress
+
+from rummysim.bots.definition import first_sentence
+from rummysim.bots.mentioned_files import syntax_tree
+from rummysim.errors import RummysimError
+from rummysim.report.document import Block, Grid, Paragraph, Section
+from rummysim.results.run import Run
+from rummysim.text import counted
+from rummysim.values import show_settings
+
+_ON_THE_FIRST_SCREEN, _LONGEST = 8, 240
+_UNDESCRIBED = "It gives no description of itself."
+
+
+def _docstrings(run: Run) -> dict[str, str]:
+    """For a run from before descriptions were stored."""
+    by_source = {}
+    with suppress(RummysimError):
+        for digest, source in run.folder.sources().items():
+            if source.main.endswith(".py") and (tree := syntax_tree(source.files[source.main])):
+                by_source[digest] = first_sentence(ast.get_docstring(tree))
+    return {entrant.label: by_source.get(entrant.source, "") for entrant in run.plan.strategies}
+
+
+def descriptions(run: Run) -> dict[str, str]:
+    stored, found = run.manifest.about or _docstrings(run), {}
+    for entrant in run.plan.strategies:
+        text = stored.get(entrant.label) or ("A program." if entrant.command else _UNDESCRIBED)
+        found[entrant.label] = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+    return found
+
+
+def game_in_words(run: Run, varied: Container[str] = (), variant: int = 0) -> str:
+    rules = run.plan.variants[variant]
+    words = run.plan.game.title + f" for {run.players_under(variant)} players" * ("players" not in varied)
+    changes = {key: value for key, value in rules.unusual().items() if key != "game" and key not in varied}
+    if "target" not in varied and "max_hands" not in changes:
+        words += f". The first to {counted(changes.pop('target', rules.target), 'point')} wins a game"
+    return f"{words}." + f" House rules: {show_settings(changes)}." * bool(changes)
+
+
+def sections(played: str, described: dict[str, str]) -> tuple[list[Section], list[Section]]:
+    """One for the first screen, and one for later if the players do not all fit there."""
+    rows = [[label, text] for label, text in described.items()]
+    count = _ON_THE_FIRST_SCREEN if len(rows) > _ON_THE_FIRST_SCREEN + 1 else len(rows)
+    first, rest = (Grid(["", ""], part, (0, 1)) for part in (rows[:count], rows[count:]))
+    blocks: list[Block] = [Paragraph(played), *[first] * bool(rows)]
+    if not rest.rows:
+        return [Section("What was played", blocks)], []
+    blocks.append(Paragraph(f"The other {len(rest.rows):,} are described near the end."))
+    return [Section("What was played", blocks)], [Section("The other players", [rest])]

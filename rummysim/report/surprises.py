@@ -1,0 +1,55 @@
+"""What a reader would not expect of these games, and should know before trusting the verdict."""
+
+from collections.abc import Sequence
+
+from rummysim.engine.rules import Rules
+from rummysim.report.number_format import par_text
+from rummysim.results.run import Run
+
+_FEWEST_GAMES = 50
+_ONE_HAND, _STALEMATES, _CUT_SHORT, _FIRST_MOVER = 0.2, 0.1, 0.01, 0.05
+_LOW_TARGET = 25  # Below it, a game of one hand is what was asked for.
+
+
+def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
+    """By kind: how marked it is, and a sentence without its full stop."""
+    rules, lengths = run.plan.variants[variant], run.tallies.histogram("game_hands", scope=variant)
+    if (games := lengths.sum()) < _FEWEST_GAMES:
+        return {}
+    found, players = {}, run.players_under(variant)
+    single = lengths[1:2].sum() / games
+    if single >= _ONE_HAND and rules.max_hands > 1 and rules.target >= _LOW_TARGET:
+        found["one hand"] = single, f"{single:.0%} of games end after one hand, so a single deal often decides"
+    if (
+        rules.max_hands == Rules(rules.game).max_hands
+        and (cut := lengths[rules.max_hands :].sum() / games) >= _CUT_SHORT
+    ):
+        found["cut short"] = cut, f"{cut:.0%} of games run into the limit of {rules.max_hands:,} hands"
+    if (stalemates := run.measure("stalemate_rate", variant)).value >= _STALEMATES:
+        found["stalemates"] = stalemates.value, f"{run.plan.game.stalemates} {stalemates.value:.0%} of hands"
+    first = run.measure("first_mover_game_rate", variant)
+    if first.above(1 / players + _FIRST_MOVER) or first.below(1 / players - _FIRST_MOVER):
+        words = f"The player who moves first wins {first.value:.0%} of games, where par is {par_text(players)}"
+        found["first mover"] = abs(first.value - 1 / players), words
+    return found
+
+
+def of_variants(run: Run, names: Sequence[str]) -> list[str]:
+    """`names` tell the run's variants apart. Each kind is told once, where it is most marked."""
+    most: dict[str, tuple[float, str]] = {}
+    for variant, name in enumerate(names):
+        for kind, (size, words) in of_the_game(run, variant).items():
+            if size > most.get(kind, (0, ""))[0]:
+                most[kind] = size, f"With {name}: {words[0].lower()}{words[1:]}." if name else f"{words}."
+    return [sentence for _, sentence in most.values()]
+
+
+def of_the_winner(run: Run, first: int, second: int) -> list[str]:
+    best, other = run.by_entrant.iloc[first], run.by_entrant.iloc[second]
+    clear = best["ci_low"] > other["ci_high"] and not best["forfeits"] + other["forfeits"]
+    if not (clear and 1.03 * best["hand_win_rate"] < other["hand_win_rate"]):
+        return []
+    return [
+        f"{best.name} wins more games than {other.name} though it wins fewer hands: "
+        f"{best['hand_win_rate']:.0%} against {other['hand_win_rate']:.0%}."
+    ]
