@@ -51,7 +51,7 @@ def advise(
     rule: RuleList = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank the options in a position by their chance of winning the game."""
+    """Rank the options in a position by their chance of winning."""
     given: dict[str, Any] = {
         "hand": hand, "discards": discards, "drawn": drawn, "taken": taken, "table": table, "laid_by": laid_by,
         "hand_sizes": hand_sizes, "scores": scores, "known": known, "players": players, "turn": turn, "upcard": upcard,

@@ -17,8 +17,8 @@ from rummysim.cli import (
     result_commands,
     serve_command,
 )
+from rummysim.cli.help_pages import Command, Group
 from rummysim.cli.kinds.imported import import_records
-from rummysim.cli.options import Command
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
 from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
@@ -29,7 +29,8 @@ from rummysim.version import VERSION
 app = typer.Typer(
     help="Plays Basic Rummy or gin rummy between bots, and says which is better, by how much, and why.\n\n"
     "Try: rummysim simulate heuristic greedy --games 1M",
-    add_completion=False,
+    epilog="For a command's options: rummysim COMMAND --help",
+    cls=Group,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

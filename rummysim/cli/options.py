@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
+from rummysim.cli.completion import completer_for
 from rummysim.errors import InputError
 from rummysim.files import check_writable
 from rummysim.report.document import REPORT_SUFFIXES
@@ -17,30 +17,12 @@ from rummysim.studies.options import Options, read_options, read_rules
 from rummysim.values import split_setting, unique_keys
 
 
-class Command(TyperCommand):
-    """Shows arguments as they are typed, without their Python types."""
-
-    def _arguments(self) -> list[Any]:
-        return [param for param in self.params if param.param_type_name == "argument"]
-
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return [*(param.metavar for param in self._arguments()), "[OPTIONS]"]
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        arguments = [(param.metavar, param.help) for param in self._arguments()]
-        options = [param.get_help_record(ctx) for param in self.get_params(ctx) if param not in self._arguments()]
-        for title, rows in (("Arguments", arguments), ("Options", options)):
-            if rows:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
-
-
 def option(*names: str, metavar: str | None = None, help: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
+    return typer.Option(*names, metavar=metavar, help=help, autocompletion=completer_for(metavar or ""))
 
 
 def argument(metavar: str, help: str) -> Any:
-    return typer.Argument(metavar=metavar, help=help, show_default=False)
+    return typer.Argument(metavar=metavar, help=help, show_default=False, autocompletion=completer_for(metavar))
 
 
 def games_option(help: str) -> Any:

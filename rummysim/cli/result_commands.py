@@ -94,7 +94,7 @@ def review(
     load_timeout: LoadTimeout = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what A's decisions cost, or where B would have played otherwise."""
+    """Show what a player's decisions cost, or where a bot differs."""
     if critic is not None and judge is not None:
         raise InputError("--judge is for costs, and --with for differences. Give only one.")
     count, shown = (

@@ -45,7 +45,7 @@ def _show(common: CommonOptions, run: Run, **extras: object) -> None:
         return
     out, report = terminal.console(), report_of(run)
     terminal.show_in_brief(out, report.document())
-    saved = f"\n{report.extent()}, {report.rules_text()} rules. Saved in {run.path}"
+    saved = f"\n{report.in_short()} Saved in {run.path}"
     out.print(printable("\n".join([saved, *(report.other_files() if run.complete else ())])), soft_wrap=True)
 
 

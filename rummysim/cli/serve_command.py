@@ -19,7 +19,7 @@ def serve(
     rule: RuleList = None,
     interpret: Interpret = False,
 ) -> None:
-    """Answer the protocol's messages with a bot's moves, for an app in any language."""
+    """Answer an app's messages with a bot's moves."""
     from rummysim.bots.naming import name_strategy
 
     options = chosen_options(rules, rule, seed=seed, workers=1, interpret=interpret)

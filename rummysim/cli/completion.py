@@ -1,0 +1,40 @@
+"""What the shell offers for a value, chosen by how the help writes that value."""
+
+import glob
+import os
+import re
+from collections.abc import Callable
+
+from rummysim.engine.rules import PRESETS
+
+_STRATEGY = re.compile(r"\b(A|B|C|BOT|ENTRANT)\b(?!:)")
+_CHOICES = re.compile(r"[a-z\d]+(\|[a-z\d]+)+")
+
+
+def _names_and_files(names: list[str], start: str, suffixes: tuple[str, ...]) -> list[str]:
+    """A shell completes paths by itself, but only when it is offered nothing else."""
+    if not (matching := [name for name in names if name.startswith(start)]):
+        return []
+    paths = sorted(glob.glob(f"{glob.escape(start)}*"))
+    return matching + [path for path in paths if path.lower().endswith(suffixes) or os.path.isdir(path)]
+
+
+def _strategies(incomplete: str) -> list[str]:
+    from rummysim.bots.naming import bundled_names
+
+    return _names_and_files(bundled_names(), incomplete, (".py", ".toml"))
+
+
+def _presets(incomplete: str) -> list[str]:
+    return _names_and_files(list(PRESETS), incomplete, (".toml",))
+
+
+def completer_for(metavar: str) -> Callable[[str], list[str]] | None:
+    def choices(incomplete: str) -> list[str]:
+        return metavar.split("|")
+
+    if _CHOICES.fullmatch(metavar):
+        return choices
+    if metavar.startswith("PRESET"):
+        return _presets
+    return _strategies if "|" not in metavar and _STRATEGY.search(metavar) else None
