@@ -55,6 +55,12 @@ def as_counts(axis: Any) -> None:
     axis.set_major_formatter(FuncFormatter(short))
 
 
+class _Chart(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure only once pyplot has been set up for it."""
+        return image_of(self, "png", 100)
+
+
 class Canvas:
     def __init__(self, strategies: Sequence[str], width: float = WIDE) -> None:
         self._places = {label: place for place, label in enumerate(dict.fromkeys(strategies))}
@@ -74,7 +80,7 @@ class Canvas:
     def figure(self, height: float = 3.0, panels: int = 1, columns: int = 1) -> tuple[Figure, list[Any]]:
         """`height` is that of a row of panels."""
         rows = -(-panels // columns)
-        figure = Figure((self.width, height * rows), layout="constrained")
+        figure = _Chart((self.width, height * rows), layout="constrained")
         return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
 
     def legend(self, figure: Figure, handles: dict[str, Any], title: str | None = None) -> None:
@@ -84,8 +90,8 @@ class Canvas:
         figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=columns, title=title)
 
 
-def image_of(figure: Figure, form: str) -> bytes:
+def image_of(figure: Figure, form: str, dpi: int = 130) -> bytes:
     content = io.BytesIO()
     with styled():
-        figure.savefig(content, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
+        figure.savefig(content, format=form, dpi=dpi, metadata={"Date": None} if form == "svg" else None)
     return content.getvalue()

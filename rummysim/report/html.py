@@ -9,6 +9,8 @@ from typing import Any
 import jinja2
 
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
+from rummysim.report.one_run import report_of
+from rummysim.results.run import Run
 from rummysim.text import printable
 
 
@@ -43,3 +45,10 @@ def page_of(document: Document) -> str:
 def page_of_games(games: Sequence[dict[str, Any]]) -> str:
     title = games[0]["title"] if len(games) == 1 else f"{len(games)} games"
     return _render("games.html.jinja", True, title=title, games=games)
+
+
+def notebook_cell(run: Run) -> str:
+    report = report_of(run)
+    document = report.document()
+    blocks = [block for section in document.sections for block in section.blocks[: section.brief]]
+    return _render("cell.html.jinja", False, verdict=document.verdict, blocks=[*blocks, Paragraph(report.in_short())])

@@ -160,6 +160,9 @@ class Report(Generic[R]):
     def rules_text(self) -> str:
         return rules_in_words(self.run.plan.variants[0], self.varied())
 
+    def in_short(self) -> str:
+        return f"{self.extent()}, {self.rules_text()} rules."
+
     def _caveats(self) -> list[str]:
         lines = [] if self.run.complete else [f"This run is not finished: {self.progress()}."]
         if self.run.disqualified:

@@ -1,5 +1,6 @@
 """Reports and figures, for Python and for the `report` command."""
 
+import base64
 import dataclasses
 import os
 import re
@@ -46,6 +47,16 @@ def _names(document: Document) -> dict[int, str]:
     }
 
 
+class _Figures(dict[str, Figure]):
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        images = {name: base64.b64encode(image_of(figure, "png", 100)).decode() for name, figure in self.items()}
+        return "".join(
+            f'<p><code>{name}</code></p><img alt="{name}" src="data:image/png;base64,{image}">'
+            for name, image in images.items()
+        )
+
+
 def figures(runs: RunGiven | Iterable[RunGiven], *, anchor: str | None = None) -> dict[str, Figure]:
     """The figures of a report, by name.
 
@@ -54,7 +65,7 @@ def figures(runs: RunGiven | Iterable[RunGiven], *, anchor: str | None = None) -
     """
     document = _document(runs, anchor)
     canvas, names = Canvas(document.strategies), _names(document)
-    return {names[id(picture)]: charts.draw(picture, canvas) for picture in document.pictures()}
+    return _Figures({names[id(picture)]: charts.draw(picture, canvas) for picture in document.pictures()})
 
 
 def _markdown_beside(path: Path, document: Document) -> str:

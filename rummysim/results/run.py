@@ -1,6 +1,7 @@
 """The results that every kind of run has."""
 
 import functools
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,11 @@ class Run(Tables):
         shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high"]]
         seed = "" if self.seed is None else f", seed {self.seed}"
         return f"<{self.manifest.kind} run{seed}, {self.contents.games:,} games>\n{shown}"
+
+    def _repr_html_(self) -> str:
+        """For a notebook: what the command would print. Reports are a later layer, so it is found by name."""
+        page: str = importlib.import_module("rummysim.report.html").notebook_cell(self)
+        return page
 
     @property
     def seconds(self) -> float:

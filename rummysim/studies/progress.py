@@ -1,14 +1,17 @@
-"""Progress on standard error: a bar at a terminal, and a line a minute anywhere else."""
+"""Progress: a bar at a terminal or in a notebook, and anywhere else a line a minute on standard error."""
 
+import html
+import importlib
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 # Called with the games done so far and a note, such as the LLR.
 Update = Callable[[int, str], None]
 
-_LINE_SECONDS = 60
+_LINE_SECONDS, _NOTEBOOK_SECONDS = 60, 0.5
 
 
 def _of(total: int | None) -> str:
@@ -34,12 +37,44 @@ def _bar(done: int, total: int | None) -> Iterator[Update]:
         yield lambda games, note: bar.update(task, completed=games, description=note)
 
 
+def _in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+@contextmanager
+def _notebook_bar(done: int, total: int | None) -> Iterator[Update]:
+    """Plain HTML, which needs no widgets. A short run shows none."""
+    began, place = time.monotonic(), None
+    due = began + _NOTEBOOK_SECONDS
+
+    def update(games: int, note: str) -> None:
+        nonlocal due, place
+        if (now := time.monotonic()) < due:
+            return
+        due, text, filled = now + _NOTEBOOK_SECONDS, f"{games:,}{_of(total)}", ""
+        if total and games > done:
+            left = timedelta(seconds=round((now - began) * max(total - games, 0) / (games - done)))
+            text, filled = f"{text}, {left} left", f' value="{games}" max="{total}"'
+        text = f"{text}  {note}".rstrip()
+        shown = {"text/plain": text, "text/html": f"<progress{filled}></progress> {html.escape(text)}"}
+        if place:
+            place.update(shown, raw=True)
+        else:
+            place = importlib.import_module("IPython.display").display(shown, raw=True, display_id=True)
+
+    try:
+        yield update
+    finally:
+        if place:
+            place.update({"text/plain": "", "text/html": ""}, raw=True)
+
+
 @contextmanager
 def showing_progress(wanted: bool | None, done: int, total: int | None) -> Iterator[Update]:
-    """With `wanted` None, progress shows at a terminal only."""
+    """With `wanted` None, progress shows only where it can be a bar."""
     at_terminal = sys.stderr is not None and sys.stderr.isatty()
-    if at_terminal and wanted is not False:
-        with _bar(done, total) as update:
+    if wanted is not False and (_in_notebook() or at_terminal):
+        with (_notebook_bar if _in_notebook() else _bar)(done, total) as update:
             yield update
         return
     due = time.monotonic() + _LINE_SECONDS
