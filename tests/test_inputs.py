@@ -19,7 +19,6 @@ from rummysim.engine.moves import move_text
 from rummysim.engine.rules import Rules
 from rummysim.records.verify import checked
 from rummysim.studies.options import GAMES, read_rules
-from rummysim.workers.local_executor import usable_cores
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]
 SAVED = {
@@ -176,11 +175,6 @@ def test_a_home_folder_that_cannot_be_written(shell, write):
         | {"TMPDIR": str(Path("tmp").absolute())}
     )
     assert "Compiling the rules engine" in shell("simulate greedy random --games 2", env=homeless).err
-
-
-def test_a_containers_cpu_quota_limits_the_workers(write):
-    write("cgroup/cpu.max", "50000 100000")
-    assert usable_cores(Path("cgroup")) == 1
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
 from rummysim.values import show, show_settings
-from rummysim.workers.local_executor import Executor, LocalExecutor, usable_cores
+from rummysim.workers.cores import usable_cores
+from rummysim.workers.local_executor import Executor, LocalExecutor
 from rummysim.workers.repeat_games import UNSEEDED
 from rummysim.workers.retry import Call
 from rummysim.workers.scheduler import Scheduler

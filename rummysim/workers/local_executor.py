@@ -1,13 +1,9 @@
 """The interface of an executor, and the local one: it plays batches in this process or in worker processes."""
 
-import math
-import os
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from rummysim.plans.batch import Batch, Outcome
@@ -36,28 +32,6 @@ class Executor(Protocol):
     def submit(self, job: Job, batch: Batch) -> "Future[Outcome]": ...
 
     def close(self, gently: bool) -> None: ...
-
-
-def _cpu_quota(root: Path) -> float:
-    """The cores that a container may use, from version 2 or version 1 of cgroups."""
-    quotas = [math.inf]
-    folders = [root]
-    with suppress(OSError):
-        own = Path("/proc/self/cgroup").read_text().strip().rpartition("0::/")[2]
-        folders += [root / part for part in (Path(own), *Path(own).parents)]
-    for folder in folders:
-        with suppress(OSError, ValueError):
-            allowed, period = (folder / "cpu.max").read_text().split()
-            quotas.append(int(allowed) / int(period))
-    with suppress(OSError, ValueError):
-        allowed, period = ((root / "cpu" / f"cpu.cfs_{name}_us").read_text() for name in ("quota", "period"))
-        quotas.append(int(allowed) / int(period))
-    return min(quota for quota in quotas if quota > 0)
-
-
-def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return math.ceil(min(cores, _cpu_quota(cgroups)))
 
 
 _here = threading.local()
