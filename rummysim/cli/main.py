@@ -20,6 +20,7 @@ from rummysim.cli import (
 from rummysim.cli.help_pages import Command, Group
 from rummysim.cli.kinds.imported import import_records
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
+from rummysim.cli.wildcards import expanded
 from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
 from rummysim.kinds import KINDS, module_of
@@ -104,7 +105,7 @@ def main() -> NoReturn:
     silence_dask()
     try:
         interrupts.take_interrupts()
-        status = run(sys.argv[1:])
+        status = run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
         interrupts.ignore_interrupts()
     except KeyboardInterrupt:
         interrupts.ignore_interrupts()
