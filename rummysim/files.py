@@ -5,7 +5,6 @@ import errno
 import os
 import secrets
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,6 +37,14 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode:
         if durable:
             file.flush()
             os.fsync(file.fileno())
+
+
+def try_writing(folder: Path) -> None:
+    """Raises if no file can be made there. On Windows, `tempfile` would try two billion names first."""
+    probe = folder / f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}"
+    probe.touch()
+    with suppress(OSError):
+        probe.unlink()
 
 
 def cure_for_no_room(error: OSError) -> str:
@@ -122,5 +129,5 @@ def check_writable(out: str | os.PathLike[str], suffixes: tuple[str, ...], *, re
         if path.is_dir() or (path.exists() and not replace):
             raise InputError(f"{path} already exists. Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=path.parent):
-            return path
+        try_writing(path.parent)
+    return path

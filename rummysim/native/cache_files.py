@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from rummysim.files import try_writing
+
 MOST_BYTES, MOST_DAYS_UNUSED = 256 * 2**20, 60
 _DAY = 86_400
 # The folder may be one that the user chose, so only names of this shape are ever deleted.
@@ -31,7 +33,7 @@ def _candidates() -> Iterator[Path]:
 def _usable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        tempfile.TemporaryFile(dir=folder).close()
+        try_writing(folder)
         # Code in the cache gets run, so a folder that someone else owns will not do.
         return not hasattr(os, "geteuid") or folder.stat().st_uid == os.geteuid()
     except OSError:
