@@ -56,7 +56,9 @@ def digest(parts: Iterable[bytes]) -> str:
 
 
 def source_digest(*folders: Path) -> str:
-    return digest(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    """The same for a clone with Windows line ends."""
+    paths = (path for folder in folders for path in sorted(folder.rglob("*.py")))
+    return digest(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
 
 
 @functools.cache
