@@ -6,7 +6,6 @@ import logging
 import os
 import re
 import shlex
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from rummysim import limits
 from rummysim.bots.find_class import decisions_of, declared_games, games_named, strategy_classes
 from rummysim.bots.folders import find_submissions
 from rummysim.bots.parameters import Parameter, declare
+from rummysim.bots.program_process import find_program
 from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
@@ -126,16 +126,17 @@ def _from_file(path: Path, depth: int) -> StrategySpec:
     return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))
 
 
-def _check_runnable(program: str, folder: Path) -> None:
-    beside, bare = os.path.join(folder, program), not os.path.dirname(program)
-    if (bare and shutil.which(program)) or (shutil.which(beside) and (not bare or os.name == "nt")):
-        return
-    cure = "Check its name and PATH."
-    if shutil.which(beside):
-        cure = f"For the one in this folder, write exec:./{program}"
-    elif is_file(Path(beside)):
-        path = f"./{program}" if bare else program
-        cure = f"Put its interpreter in front, as in exec:node bot.js, or make it executable and write exec:{path}"
+def _runnable(program: str, folder: Path) -> str:
+    """The program's name, with the suffix that Windows lets one leave out if it is a file of the strategy."""
+    if found := find_program(program, folder):
+        whole = program + Path(found).suffix
+        return whole if found == os.path.abspath(folder / whole) else program
+    path, cure = program if os.path.dirname(program) else f"./{program}", "Check its name and PATH."
+    if find_program(path, folder):
+        cure = f"For the one in this folder, write exec:{path}"
+    elif is_file(folder / program):
+        cure = "Put its interpreter in front, as in exec:node bot.js"
+        cure += "." if os.name == "nt" else f", or make it executable and write exec:{path}"
     raise InputError(f"There is no program {quoted(program)} that can be run. {cure}")
 
 
@@ -146,7 +147,7 @@ def _from_command(text: str, folder: Path) -> StrategySpec:
         raise InputError(f"Cannot read the command {quoted(text)}: {error}.") from None
     if not command or "\0" in text:
         raise InputError('exec: needs a command, as in "exec:node bot.js".')
-    _check_runnable(command[0], folder)
+    command = (_runnable(command[0], folder), *command[1:])
     source = program_source(command, folder)
     script = Path(source.origin, list(source.files)[-1]) if source.files else None
     return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)

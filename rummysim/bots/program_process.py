@@ -2,7 +2,7 @@
 
 import os
 import select
-import signal
+import shutil
 import subprocess
 import sys
 import time
@@ -12,31 +12,37 @@ from pathlib import Path
 
 from rummysim import limits
 from rummysim.bots.failures import ILLEGAL, LOAD, StrategyFailedError
+from rummysim.process_tree import kill_tree, start_tree
 
 GRACE_SECONDS = 5.0  # From the end of its input until it is killed.
 _USUAL_REPLY_BYTES = 256
+_WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 
 
-def kill_process_tree(pid: int) -> None:
-    """Ends a process that leads a group, and all that it has started."""
-    with suppress(OSError, subprocess.TimeoutExpired):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False, timeout=10)
-        else:
-            os.killpg(pid, signal.SIGKILL)
+def find_program(name: str, folder: Path) -> str | None:
+    """The file that a command's first word starts, when it is run in `folder`."""
+    beside, bare = os.path.abspath(folder / name), not os.path.dirname(name)
+    if sys.platform != "win32":
+        return shutil.which(name if bare else beside)
+    # As in cmd.exe, the folder comes before PATH, and the suffix may be left out.
+    suffixes = ("",) if name.lower().endswith(_WINDOWS_SUFFIXES) else _WINDOWS_SUFFIXES
+    places = [beside, *(os.path.join(part.strip('"'), name) for part in os.get_exec_path() if bare and part)]
+    paths = (os.path.abspath(place + suffix) for place in places for suffix in suffixes)
+    return next(filter(os.path.lexists, paths), None)
 
 
 class ProgramProcess:
     def __init__(self, command: Sequence[str], folder: Path) -> None:
+        if sys.platform == "win32":  # It looks neither in the child's folder nor for a .cmd file.
+            command = [find_program(command[0], folder) or command[0], *command[1:]]
         try:
-            self._child = subprocess.Popen(
+            self._child = start_tree(
                 command,
                 cwd=folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 bufsize=0,
                 env=os.environ | {"PYTHONUNBUFFERED": "1"},
-                process_group=None if sys.platform == "win32" else 0,  # A wrapper's children must end with it.
             )
         except OSError as error:
             raise StrategyFailedError(LOAD, f"could not start: {error}") from None
@@ -94,8 +100,7 @@ class ProgramProcess:
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(max(deadline - time.monotonic(), 0))
         ended = self._child.returncode is not None
-        if not (ended and sys.platform == "win32"):
-            kill_process_tree(self.pid)
+        kill_tree(self.pid)
         self._child.kill()
         self._child.wait()
         self._output.close()

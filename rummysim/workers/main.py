@@ -8,7 +8,6 @@ import ctypes
 import functools
 import io
 import logging
-import mmap
 import os
 import pdb
 import pickle
@@ -20,10 +19,11 @@ import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
+from rummysim.bots.program_process import GRACE_SECONDS
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError
-from rummysim.workers.shared_state import IDLE, SharedState
+from rummysim.process_tree import kill_tree
+from rummysim.workers.shared_state import IDLE, forget_shared, open_shared
 from rummysim.workers.worker import Worker
 
 RETURNED, RAISED, LOGGED, PROMPTED, EXCHANGED = range(5)
@@ -58,7 +58,7 @@ class _Connection(logging.Handler):
             self._worker.programs.close()
         finally:
             for pid in (*filter(None, self._worker.shared.programs), os.getpid()):
-                kill_process_tree(pid)
+                kill_tree(pid)
             os._exit(1)
 
     def send(self, kind: int, content: Any) -> None:
@@ -83,12 +83,10 @@ class _Connection(logging.Handler):
             pdb.Pdb(stdin=self, stdout=sys.stdout, nosigint=True).set_trace(sys._getframe(1))  # type: ignore[arg-type]
 
 
-def main(shared_path: str) -> None:
+def main(shared_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with open(shared_path, "r+b") as file:
-        worker = Worker(SharedState.from_buffer(mmap.mmap(file.fileno(), 0)))
-    with suppress(OSError):
-        os.unlink(shared_path)
+    worker = Worker(open_shared(shared_name))
+    forget_shared(shared_name)
     connection = _Connection(worker)
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
     worker.programs.send_log = functools.partial(connection.send, EXCHANGED)

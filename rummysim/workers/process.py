@@ -1,16 +1,13 @@
 """The parent's side of a worker process: sends it calls, and reports a hang or a crash as a strategy's failure."""
 
-import ctypes
 import errno
 import logging
-import mmap
 import os
 import pickle
 import queue
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,16 +15,28 @@ from typing import IO, Any, TypeVar
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import CRASH, HANG, LOAD, NO_ANSWER, describe_position
-from rummysim.bots.program_process import GRACE_SECONDS, kill_process_tree
+from rummysim.bots.program_process import GRACE_SECONDS
 from rummysim.engine.game_loop import START_GAME
 from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
+from rummysim.process_tree import KILLED_FROM_OUTSIDE, kill_tree, start_tree
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.move_clock import MoveClock
-from rummysim.workers.shared_state import IDLE, LOADING, PLAYING, REPEATING, THE_MOVER, VERIFYING, SharedState
+from rummysim.workers.shared_state import (
+    IDLE,
+    LOADING,
+    PLAYING,
+    REPEATING,
+    THE_MOVER,
+    VERIFYING,
+    SharedState,
+    forget_shared,
+    new_shared,
+    open_shared,
+)
 
 T = TypeVar("T")
 log = logging.getLogger("rummysim")
@@ -37,7 +46,7 @@ _LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is
 _USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
-_FROM_OUTSIDE = {-getattr(signal, name, 15) for name in ("SIGKILL", "SIGTERM", "SIGHUP")}
+_WINDOWS_FAULTS = 0xC0000000  # Exit statuses from here on are the system's, such as for an access violation.
 # The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
 _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -64,18 +73,15 @@ def _games_so_far(shared: SharedState) -> float:
 
 class _Subprocess:
     def __init__(self, output: CapturedOutput) -> None:
-        descriptor, self._shared_path = tempfile.mkstemp(prefix="rummysim-shared-")
-        with os.fdopen(descriptor, "r+b") as file:
-            file.write(bytes(ctypes.sizeof(SharedState)))
-            file.flush()
-            self.shared = SharedState.from_buffer(mmap.mmap(file.fileno(), 0))
-        self.child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, self._shared_path, *map(os.path.abspath, sys.path)],
+        self._shared_name = new_shared()
+        self.shared = open_shared(self._shared_name)
+        self.child = start_tree(
+            [sys.executable, "-P", "-c", _START, self._shared_name, *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=_ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Only the parent gets Ctrl-C, and the whole process group can be killed.
+            own_session=True,  # Only the parent gets Ctrl-C.
         )
         self.token, self._output = "", output
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -147,19 +153,20 @@ class _Subprocess:
             self.close_input()
             with suppress(subprocess.TimeoutExpired):
                 self.child.wait(1 + GRACE_SECONDS * any(self.shared.programs))
-        kill_process_tree(self.child.pid)
+        kill_tree(self.child.pid)
         self.child.kill()
         self.child.wait()
         for pid in filter(None, self.shared.programs):
-            kill_process_tree(pid)
+            kill_tree(pid)
         self.shared.programs[:] = [0] * len(self.shared.programs)
         self.close_input()
         self._drain.join(0.5)
-        with suppress(OSError):
-            os.unlink(self._shared_path)
+        forget_shared(self._shared_name)
 
 
 def _death(status: int) -> str:
+    if status >= _WINDOWS_FAULTS:
+        return f"crashed its worker (0x{status:X})"
     with suppress(ValueError):
         return f"crashed its worker ({signal.Signals(-status).name})"
     return f"ended its worker with exit status {status}"
@@ -243,7 +250,7 @@ class WorkerProcess:
                 self._process = None
             if shared.activity == REPEATING and not self._closed:
                 raise RepeatFailedError
-            if status not in _FROM_OUTSIDE and not self._closed:
+            if status not in KILLED_FROM_OUTSIDE and not self._closed:
                 _raise_if_miscompiled(shared, status, job)
             if status is None:
                 reason = f"{NO_ANSWER} {process.patience(job):g} s"
@@ -252,7 +259,7 @@ class WorkerProcess:
             if shared.activity not in (IDLE, VERIFYING) and not self._closed:
                 failure = _blame(shared, CRASH, _death(status), job)
                 # A kill from outside is nobody's fault, unless it comes at the very same move again.
-                if status not in _FROM_OUTSIDE or failure == last_death:
+                if status not in KILLED_FROM_OUTSIDE or failure == last_death:
                     raise BatchFailedError(failure)
                 last_death = failure
             if not self._closed:

@@ -1,8 +1,13 @@
 """The memory that a worker shares with its parent, which reads it to detect a hang and to see whose move it is."""
 
+import mmap
+import os
+import secrets
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from ctypes import Structure, c_int64
+from contextlib import contextmanager, suppress
+from ctypes import Structure, c_int64, sizeof
 from typing import Annotated
 
 from rummysim.engine.game_loop import Schedule
@@ -42,3 +47,26 @@ class SharedState(Structure):
             yield
         finally:
             self.activity, self.running_entrant = before
+
+
+def new_shared() -> str:
+    """The name of new shared memory. On Windows it is no file, since one that is mapped cannot be deleted there."""
+    if sys.platform == "win32":
+        return f"rummysim-shared-{secrets.token_hex(16)}"
+    descriptor, path = tempfile.mkstemp(prefix="rummysim-shared-")
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(bytes(sizeof(SharedState)))
+    return path
+
+
+def open_shared(name: str) -> SharedState:
+    if sys.platform == "win32":
+        return SharedState.from_buffer(mmap.mmap(-1, sizeof(SharedState), tagname=name))
+    with open(name, "r+b") as file:
+        return SharedState.from_buffer(mmap.mmap(file.fileno(), 0))
+
+
+def forget_shared(name: str) -> None:
+    """Those that have opened it keep it."""
+    with suppress(OSError):
+        os.unlink(name)

@@ -1,0 +1,66 @@
+"""Starts a process so that it can later be ended together with all that it has started.
+
+That takes a process group, or on Windows a job object, which also ends them if this process dies.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+if sys.platform == "win32":
+    import ctypes
+    import re
+    from ctypes import wintypes
+
+    # Task Manager and taskkill give 1, os.kill a signal's number, Stop-Process -1, and a closed console 0xC000013A.
+    KILLED_FROM_OUTSIDE = {1, 9, 15, 0xFFFFFFFF, 0xC000013A}
+    _SUSPENDED, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 0x4, 9, 0x2000
+    _kernel, _ntdll = ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
+    _kernel.CreateJobObjectW.restype = wintypes.HANDLE
+    _jobs: dict[int, wintypes.HANDLE] = {}
+
+    class _JobLimits(ctypes.Structure):
+        """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, as on 64-bit Windows. Only its flags are set."""
+
+        _fields_ = (("times", ctypes.c_int64 * 2), ("flags", wintypes.DWORD), ("rest", ctypes.c_byte * 124))
+
+    def _command_line(command: Sequence[str]) -> str:
+        if not command[0].lower().endswith((".cmd", ".bat")):
+            return subprocess.list2cmdline(command)
+        # cmd.exe reads these, and would take the & in a folder's name for the end of a command.
+        words = (
+            word if re.fullmatch(r"[\w.:/\\-]+", word) else '"' + word.replace('"', '""') + '"' for word in command
+        )
+        return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{" ".join(words)}"'
+
+    def start_tree(command: Sequence[str], *, own_session: bool = False, **options: Any) -> subprocess.Popen[bytes]:
+        # Suspended until it is in the job, so that no child of it escapes. Its own group keeps Ctrl-C from it.
+        flags = _SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
+        child = subprocess.Popen(_command_line(command), creationflags=flags, **options)
+        handle, limits = wintypes.HANDLE(int(vars(child)["_handle"])), _JobLimits(flags=_KILL_ON_CLOSE)
+        job = _jobs[child.pid] = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+        _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
+        _kernel.AssignProcessToJobObject(job, handle)
+        _ntdll.NtResumeProcess(handle)
+        return child
+
+    def kill_tree(pid: int) -> None:
+        """A tree that another process started ends when that process does."""
+        if job := _jobs.pop(pid, None):
+            _kernel.TerminateJobObject(job, 1)
+            _kernel.CloseHandle(job)
+
+else:
+    KILLED_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP}
+
+    def start_tree(command: Sequence[str], *, own_session: bool = False, **options: Any) -> subprocess.Popen[bytes]:
+        group = None if own_session else 0
+        return subprocess.Popen(command, start_new_session=own_session, process_group=group, **options)
+
+    def kill_tree(pid: int) -> None:
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
