@@ -13,14 +13,16 @@ from pathlib import Path
 WINDOWS = os.name == "nt"
 PROGRAM = """\
 import json, sys, time
+answered = False
 for line in sys.stdin:
     asked = json.loads(line)
     if asked["type"] == "move":
         with open(sys.argv[1], "a") as beats:
-            while sys.argv[2:] == ["hang"]:
+            while answered and sys.argv[2:] == ["hang"]:
                 print(file=beats, flush=True)
                 time.sleep(0.05)
         print(asked["legal"][0])
+        answered = True
 """
 WAITS_ONCE = """\
 import os, time

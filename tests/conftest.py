@@ -1,7 +1,9 @@
 import compileall
 import json
 import logging
+import os
 import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -154,3 +156,37 @@ def program(write):
         return [f"exec:{shlex.quote(sys.executable)} {name} {arguments}".strip()]
 
     return write_program
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        assert not os.environ.get("RUMMYSIM_NEEDS_BROWSER")
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a file in Chromium. It must log nothing, fetch nothing and fit the screen."""
+    opened, trouble = [], []
+
+    def open_page(path, width=1000):
+        address = Path(path).absolute().as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 800}, has_touch=True)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("request", lambda sent: sent.url == address or sent.url.startswith("data:") or trouble.append(sent.url))
+        page.goto(address)
+        opened.append((page, width))
+        return page
+
+    yield open_page
+    for page, width in opened:
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.close()
+    assert trouble == []

@@ -1,6 +1,4 @@
-import os
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +12,6 @@ from rummysim.results.pooled import pool_runs
 from rummysim.stats.intervals import Rate
 
 NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" * 60]
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
 @pytest.fixture(scope="module")
@@ -33,47 +30,25 @@ def runs():
     }
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        assert not os.environ.get("RUMMYSIM_NEEDS_BROWSER")
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
-
-
 @pytest.mark.parametrize(
     "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
 )
 @pytest.mark.sampled(3)
-def test_a_report_in_chromium(runs, browser, kinds):
-    address = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html").absolute().as_uri()
+def test_a_report_in_chromium(runs, show, kinds):
+    path = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html", replays=0)
     for width in (1200, 620, 320):
-        page, broken = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("console", lambda message, broken=broken: broken.append(message.text))
-        page.on(
-            "request",
-            lambda request, broken=broken: (
-                request.url == address or request.url.startswith("data:") or broken.append(request.url)
-            ),
-        )
-        page.goto(address)
-        assert broken == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page = show(path, width)
         assert page.evaluate(
             "document.images.length > 2 && [...document.images].every(i => i.naturalWidth && i.alt.length > 20)"
         )
         text = page.inner_text("main")
         assert not re.search(r"\b(nan|inf|None)\b", text) and page.locator("b").count() == 0
         assert kinds == "crowd" or "<b>x" in text
-        page.close()
 
 
 def test_labels_stay_text_in_markdown_figures_and_csv(runs):
     run = runs["tournament"]
-    text = rummysim.write_report(run, "my report.md").read_text()
+    text = rummysim.write_report(run, "my report.md", replays=0).read_text()
     assert all(f"| {escaped} |" in text for escaped in ("&lt;b&gt;x", r"\$a\_\$", r"\[red\]", r"a\|b", r"\@SUM(1)"))
     links = re.findall(r"\]\((my%20report-figures/.*?)\)", text)
     assert len(links) == 6 and all(Path(link.replace("%20", " ")).read_bytes().startswith(b"\x89PNG") for link in links)
@@ -101,7 +76,8 @@ def test_a_report_opens_with_the_verdict_and_ends_with_its_making(cli):
     cli("simulate heuristic greedy --games 200 --seed 7 --rule target=50 --report report.md --out run")
     text = Path("report.md").read_text()
     assert text.split("\n\n")[1].startswith("**heuristic beats greedy")
-    assert "rummysim replay run --game" in text
+    games = re.findall(r"loses by .*\]\((report-figures/game-\d+.html)\)", text)
+    assert len(games) == 6 and all(Path(game).is_file() for game in games)
     assert (
         "rummysim simulate heuristic greedy --games 200 --seed 7 --rule target=50"
         in text.partition("## How this was made")[2]
@@ -119,7 +95,7 @@ def test_verdicts_admit_noise_and_identity(cli):
 @pytest.mark.thorough
 def test_only_like_runs_on_different_boards_are_pooled():
     def text(*runs):
-        return rummysim.write_report(runs, "report.md").read_text()
+        return rummysim.write_report(runs, "report.md", replays=0).read_text()
 
     first, swapped = (
         rummysim.simulate(["miser", "greedy"], 200, seed=1),
@@ -142,3 +118,29 @@ def test_pooled_sampled_tournaments_count_the_boards_of_all_an_entrants_tables()
     wins, played = np.concatenate([run.wins_and_games(0) for run in runs], axis=1)
     assert games == 80 and rate == Rate.of_groups(wins, played).estimate(40)
     assert rate.low > max(run.win_rate(0).low for run in runs)
+
+
+def test_the_first_screen_says_what_was_played_by_whom_and_what_is_odd(cli, write):
+    write(
+        "mine.py",
+        '''"""Throws <its> highest card. More."""\ndef discard(view, me): return view.allowed.highest''',
+        api=False,
+    )
+    cli("simulate mine.py hoarder heuristic heuristic --games 480 --seed 1 --out run")
+    cli("report run --out report.md --replays 0 --note", ["For *Monday*.\r\n\r\nSecond."])
+    text, single = Path("report.md").read_text(), (rummysim.load("run").games["hands"] == 1).mean()
+    opening = text.partition("## Who wins")[0]
+    assert f"{single:.0%} of games end after one hand" in opening and "Basic Rummy for 4 players" in opening
+    assert "| mine | Throws &lt;its&gt; highest card. |" in opening and "For \\*Monday\\*.\n" in opening
+    assert "equally good" in opening and text.count("equally good") == 1
+    assert "rummysim replay run --game" in text
+
+
+def test_a_tournament_explains_the_winner_by_the_runner_up_and_keeps_statistics_for_later():
+    run = rummysim.tournament(["random", "heuristic", "greedy", "miser"], 400, seed=1)
+    text, (first, second, *_, last) = rummysim.write_report(run, "r.md", replays=0).read_text(), run.summary.index
+    why = text.partition("## Why")[2].strip().partition("\n")[0]
+    assert first in why and second in why and last not in why
+    assert text.index("Elo") < text.index("as in chess") < text.index("## Why") < min(map(text.index, ("Nash", "Holm")))
+    columns = rummysim.figures(run)["head-to-head"].axes[0].get_xticklabels()
+    assert [label.get_text() for label in columns] == list(run.summary.index)
