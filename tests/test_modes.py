@@ -147,6 +147,11 @@ def test_a_large_table_is_data_and_not_code(write):
     assert lines_of_code(2) == lines_of_code(500)
 
 
+def test_a_bot_may_take_me_without_declaring_it(write, caplog):
+    bot = write("bot.py", "def discard(view, me):\n    me.last = view.allowed.highest\n    return me.last")
+    assert rows(("bot", bot)) == rows(("bot", "greedy")) and "runs interpreted" not in caplog.text
+
+
 def test_a_move_that_raises_leaks_no_memory(write):
     bot = """
         import numpy as np

@@ -47,10 +47,6 @@ class Decision:
         return self.environment.run(self.function, me, view)
 
 
-class _NoMemory(SimpleNamespace):
-    pass
-
-
 def annotations_of(cls: type) -> dict[str, Any]:
     return {name: hint for base in reversed(cls.__mro__) for name, hint in inspect.get_annotations(base).items()}
 
@@ -83,7 +79,7 @@ class Definition:
         self.environment = environment or Environment()
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
-        self.memory_class: Any = getattr(holder, "Me", None) or (_NoMemory if is_namespace else cls)
+        self.memory_class: Any = getattr(holder, "Me", None) or (SimpleNamespace if is_namespace else cls)
         self._instance = None if is_namespace or inspect.isclass(holder) else holder
         self.about = _about(holder)
         owner = holder if is_namespace else cls
