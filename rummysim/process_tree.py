@@ -16,8 +16,6 @@ if sys.platform == "win32":
     import re
     from ctypes import wintypes
 
-    # Task Manager and taskkill give 1, os.kill a signal's number, Stop-Process -1, and a closed console 0xC000013A.
-    KILLED_FROM_OUTSIDE = {1, 9, 15, 0xFFFFFFFF, 0xC000013A}
     _SUSPENDED, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 0x4, 9, 0x2000
     _kernel, _ntdll = ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
     _kernel.CreateJobObjectW.restype = wintypes.HANDLE
@@ -54,8 +52,23 @@ if sys.platform == "win32":
             _kernel.TerminateJobObject(job, 1)
             _kernel.CloseHandle(job)
 
+    def may_be_a_kill(status: int | None) -> bool:
+        """Whoever kills a process chooses its status, so that is any but those of a crash."""
+        return status is not None and not crash_name(status)
+
+    def crash_name(status: int) -> str:
+        """The system's faults, such as an access violation, but for a closed console."""
+        return f"0x{status:X}" if status >> 28 == 0xC and status != 0xC000013A else ""
+
 else:
-    KILLED_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP}
+
+    def may_be_a_kill(status: int | None) -> bool:
+        return status in (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP)
+
+    def crash_name(status: int) -> str:
+        with suppress(ValueError):
+            return signal.Signals(-status).name
+        return ""
 
     def start_tree(command: Sequence[str], *, own_session: bool = False, **options: Any) -> subprocess.Popen[bytes]:
         group = None if own_session else 0

@@ -5,7 +5,6 @@ import logging
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -21,7 +20,7 @@ from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
-from rummysim.process_tree import KILLED_FROM_OUTSIDE, kill_tree, start_tree
+from rummysim.process_tree import crash_name, kill_tree, may_be_a_kill, start_tree
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.move_clock import MoveClock
@@ -46,7 +45,6 @@ _LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is
 _USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
-_WINDOWS_FAULTS = 0xC0000000  # Exit statuses from here on are the system's, such as for an access violation.
 # The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
 _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -165,10 +163,8 @@ class _Subprocess:
 
 
 def _death(status: int) -> str:
-    if status >= _WINDOWS_FAULTS:
-        return f"crashed its worker (0x{status:X})"
-    with suppress(ValueError):
-        return f"crashed its worker ({signal.Signals(-status).name})"
+    if name := crash_name(status):
+        return f"crashed its worker ({name})"
     return f"ended its worker with exit status {status}"
 
 
@@ -250,7 +246,7 @@ class WorkerProcess:
                 self._process = None
             if shared.activity == REPEATING and not self._closed:
                 raise RepeatFailedError
-            if status not in KILLED_FROM_OUTSIDE and not self._closed:
+            if not may_be_a_kill(status) and not self._closed:
                 _raise_if_miscompiled(shared, status, job)
             if status is None:
                 reason = f"{NO_ANSWER} {process.patience(job):g} s"
@@ -259,7 +255,7 @@ class WorkerProcess:
             if shared.activity not in (IDLE, VERIFYING) and not self._closed:
                 failure = _blame(shared, CRASH, _death(status), job)
                 # A kill from outside is nobody's fault, unless it comes at the very same move again.
-                if status not in KILLED_FROM_OUTSIDE or failure == last_death:
+                if not may_be_a_kill(status) or failure == last_death:
                     raise BatchFailedError(failure)
                 last_death = failure
             if not self._closed:
