@@ -123,7 +123,7 @@ def test_pooled_sampled_tournaments_count_the_boards_of_all_an_entrants_tables()
 def test_the_first_screen_says_what_was_played_by_whom_and_what_is_odd(cli, write):
     write(
         "mine.py",
-        '''"""Throws <its> highest card. More."""\ndef discard(view, me): return view.allowed.highest''',
+        '''"""Throws <its> highest card.\n\nMore."""\ndef discard(view, me): return view.allowed.highest''',
         api=False,
     )
     cli("simulate mine.py hoarder heuristic heuristic --games 480 --seed 1 --out run")
@@ -138,9 +138,8 @@ def test_the_first_screen_says_what_was_played_by_whom_and_what_is_odd(cli, writ
 
 def test_a_tournament_explains_the_winner_by_the_runner_up_and_keeps_statistics_for_later():
     run = rummysim.tournament(["random", "heuristic", "greedy", "miser"], 400, seed=1)
-    text, (first, second, *_, last) = rummysim.write_report(run, "r.md", replays=0).read_text(), run.summary.index
-    why = text.partition("## Why")[2].strip().partition("\n")[0]
-    assert first in why and second in why and last not in why
+    text, (first, second, *_) = rummysim.write_report(run, "r.md", replays=0).read_text(), run.summary.index
+    assert f"{first} gets ahead of {second} by" in text
     assert text.index("Elo") < text.index("as in chess") < text.index("## Why") < min(map(text.index, ("Nash", "Holm")))
     columns = rummysim.figures(run)["head-to-head"].axes[0].get_xticklabels()
     assert [label.get_text() for label in columns] == list(run.summary.index)

@@ -140,7 +140,10 @@ def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
     Path("ran").unlink()
     Path(bot).unlink()
     cli("report", ["déjà vu"], "--out report.md")
-    assert len(rummysim.load("déjà vu").games) == 4 and not Path("ran").exists()
+    assert len(rummysim.load("déjà vu").games) == 4 and list(Path("report-figures").glob("game-*.html"))
+    Path("déjà vu/losses.json").write_text("{")
+    cli("report", ["déjà vu"], "--out report.md")
+    assert "has not kept their moves" in Path("report.md").read_text() and not Path("ran").exists()
     assert cli("resume", ["déjà vu"], "--games 8 --json").json["games"] == 8
 
 

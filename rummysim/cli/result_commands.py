@@ -32,7 +32,7 @@ from rummysim.values import Range
 
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
 _EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
-_REPLAYS = "How many of the heaviest losses can be watched in it. With 0, no bot is run."
+_REPLAYS = "How many of the heaviest losses can be watched in it."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 

@@ -68,6 +68,7 @@ class Replayer:
         self._pool, self._run, self._plan = pool, run, run.plan
         self._starts = [batch.start for batch in run.contents.batches]
         self._latest: tuple[int, Any] = (-1, None)
+        self.kept: dict[int, list[int]] = {}  # Moves that are known though no row has them, by game.
 
     def _batch(self, game: int) -> StoredBatch | None:
         index = bisect.bisect_right(self._starts, game) - 1
@@ -107,7 +108,14 @@ class Replayer:
         row = self._row(game)
         if row and row["moves"] and not self._pool.options.interpret:
             return unpack_moves(row["moves"]), row["forfeited_seats"], []
-        return self.play_again(game)
+        return (self.kept[game], 0, []) if game in self.kept else self.play_again(game)
+
+    def needs_users_code(self, game: int) -> bool:
+        """Whether `moves` might run any but the bundled bots."""
+        if game in self.kept or ((row := self._row(game)) and row["moves"]):
+            return False
+        programs = any(entrant.command for entrant in self._plan.strategies)
+        return programs or not all(source.is_bundled for source in self._run.folder.sources().values())
 
     def referee(self, game: int) -> Referee:
         """One that is about to deal this game."""

@@ -23,6 +23,7 @@ from rummysim.results.load import results_of
 from rummysim.results.run import Run
 from rummysim.store.folder import FAILURES_LOG, OUTPUT_LOG, PROTOCOL_LOG, Contents, RunFolder, locked
 from rummysim.store.manifest import Manifest
+from rummysim.studies.heaviest_losses import keep_losses
 from rummysim.studies.progress import showing_progress
 from rummysim.studies.study import Study
 from rummysim.studies.worker_pool import WorkerPool
@@ -73,9 +74,12 @@ class Runner:
                 with suppress(RummysimError):  # A full disk has been reported already.
                     if self.scheduler.clock():
                         folder.update(seconds=earlier_seconds + self.scheduler.clock())
+        run = results_of(folder, temporary=self._temporary)
+        keep_losses(self.pool, run)
         self._close_pool()
         self.log_failures([])
-        study.finish(run := results_of(folder, temporary=self._temporary))
+        run.manifest = folder.manifest  # Closing may have added to it.
+        study.finish(run)
         return run
 
     def _find_files(self) -> None:
