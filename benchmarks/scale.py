@@ -41,7 +41,7 @@ def main() -> None:
             match = ["simulate", "heuristic", "greedy", "--rule", "target=1", "--games"]
             measure(folder, *match, "2")  # Compiles.
             row = [games, measure(folder, *match, games, "--out", "run"), measure(folder, "resume", "run")]
-            row.append(measure(folder, "report", "run", "--out", "report.html"))
+            row.append(measure(folder, "report", "run", "--out", "report.html", "--replays", "0"))
             for name in ("games.parquet", "games.csv"):
                 row.append(measure(folder, "export", "run", "--out", name))
                 Path(folder, name).unlink()
