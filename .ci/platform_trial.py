@@ -106,9 +106,8 @@ def runs_a_wrapper_beside_its_file_and_ends_it() -> None:
         (folder / f"{name}.toml").write_text(f"strategy = 'exec:{'run' if WINDOWS else './run'} {beats} {name}'")
     rummysim("simulate greedy --games 4 --seed 4 --rule target=20 --out wrapped", str(folder / "plays.toml"))
     keep_rows("wrapped")
-    assert "gave no answer" in rummysim(
-        "simulate greedy --games 2 --move-timeout 2", str(folder / "hang.toml"), status=1
-    )
+    said = rummysim("simulate greedy --games 2 --move-timeout 2", str(folder / "hang.toml"), status=1)
+    assert "gave no answer" in said, said
     size = beats.stat().st_size
     time.sleep(1)
     assert beats.stat().st_size == size > 0, "The hung program lives on."

@@ -1,6 +1,7 @@
 """Times a strategy that has not answered, without the time in which the machine did not let it run."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ def _fields(path: Path) -> list[str]:
 
 def _activity(session: int) -> tuple[set[str], float]:
     """The states of a session's threads, and the processor time of its processes. Only Linux says."""
+    if sys.platform != "linux":
+        return set(), 0.0
     states, ticks = set(), 0
     with suppress(OSError):
         for pid in filter(str.isdecimal, os.listdir("/proc")):
