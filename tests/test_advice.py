@@ -12,11 +12,16 @@ import pytest
 from helpers import deal_closely, fair_move, random_referee
 
 import rummysim
+from rummysim.bots.naming import name_strategy
 from rummysim.engine.moves import choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import disguise, small_hand
+from rummysim.learning.bounds import OPEN, bounds_after
+from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
+from rummysim.learning.trained_bots import weights_of
+from rummysim.learning.weights import EQUITY
 from rummysim.report.advice import cost_a_game
 from rummysim.studies.advise import adviser_for
 
@@ -50,14 +55,14 @@ def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
     for referee, played in choices(game, 5):
         lines = adviser.lines(referee.hand)
         chances = [line.chance for line in lines]
-        assert chances == sorted(chances, reverse=True) and 0 < chances[-1] <= chances[0] < 1
+        assert chances == sorted(chances, reverse=True) and 0 <= chances[-1] <= chances[0] <= 1
         assert len({tuple(line.moves) for line in lines}) == len(lines)
         for line in lines[:3]:
             trial = copy.copy(referee)
             assert not any(map(trial.play, line.moves))
         assert sum(cost for _, cost in adviser.costs(referee.hand, lines[0].moves)) == pytest.approx(0, abs=1e-6)
         cost = sum(cost for _, cost in adviser.costs(referee.hand, played))
-        assert 0 <= cost < chances[0]
+        assert 0 <= cost <= chances[0]
         for line in lines:
             if list(map(move_text, line.moves)) == list(map(move_text, played)):
                 assert cost == pytest.approx(chances[0] - line.chance, abs=0.005)
@@ -93,6 +98,44 @@ def test_the_score_and_the_cards_both_move_the_chance():
     assert chance(scores=[0, 90]) < 1 / 3 and 0.4 < chance() < 0.6 and chance(scores=[90, 0]) > 2 / 3
     assert chance("7h 8h 9h 2c 2d 2h 5s 6s 7s Qc", scores=[90, 90]) > chance(scores=[90, 90]) + 0.15
     assert chance(players=4, hand="7h 8h Kd 2c 5s Js 4c") < 0.3
+
+
+LAST_TURN = {"hand": HAND, "discards": "3s Qd", "drawn": "Th", "turn": 199, "rules": {"max_hands": 1}}
+NEAR_GIN = {"hand": "3s 4s 5s 9c 9d 9h Jc Qc Kc 2d", "discards": "7d 8d", "rules": "gin", "scores": [90, 90]}
+
+
+@pytest.mark.parametrize(
+    ("position", "certain"),
+    [
+        (LAST_TURN | {"scores": [10, 0]}, 1),
+        (LAST_TURN | {"scores": [0, 10]}, 0),
+        (LAST_TURN, 0.5),
+        ({"hand": "7h 8h 9h", "discards": "3s Th", "hand_sizes": [3, 1], "table": "4s 5s 6s", "scores": [99, 99]}, 1),
+    ],
+)
+def test_where_every_option_decides_the_game_alike_none_has_a_cost(position, certain):
+    assert set(rummysim.advise(rummysim.position(**position))["chance"]) == {certain}
+
+
+def test_gin_that_reaches_the_target_is_certain_and_a_knock_beside_it_keeps_its_worth():
+    def chances(drawn):
+        advice = rummysim.advise(rummysim.position(**NEAR_GIN, drawn=drawn))
+        return {moves[0]: chance for moves, chance in zip(advice["moves"], advice["chance"], strict=True)}
+
+    beside_gin = chances("2s")
+    assert beside_gin["knock 2d"] == 1 and beside_gin["knock 2s"] == pytest.approx(chances("8h")["knock 8h"], abs=0.02)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_bounds_hold_what_really_follows(game):
+    equity, narrow = weights_of(name_strategy("champion"), game)[EQUITY], 0
+    for referee, played in choices(game, 40):
+        (low, high), seat, after = bounds_after(equity, referee.hand, played), referee.hand.seat, copy.copy(referee)
+        if (low, high) != OPEN and not any(map(after.play, played)) and after.hand_over:
+            standing = standing_of(after.hand, after.next_dealer, after.hand.number + 1)
+            assert low - 0.005 <= equity_at(equity, [standing]).chances[0, seat] <= high + 0.005
+            narrow += 1
+    assert narrow > 5
 
 
 def test_the_command_shows_options_and_prints_them_as_json(cli):

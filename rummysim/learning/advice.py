@@ -32,6 +32,7 @@ from rummysim.engine.state import DRAWING, FORCED, NOBODY, OVER, Hand
 from rummysim.engine.steps import top_card
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import copy_hand, small_hand
+from rummysim.learning.bounds import bounds_after, may_end
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.gradients import chance_from
 from rummysim.learning.networks import Pass
@@ -107,10 +108,44 @@ class Adviser:
         chance = chance_from(self._equity.chances[0, hand.seat], Pass(self._weights[OUTLOOK], inputs).outputs[0])
         return float(chance), float(self._equity.stakes[0, hand.seat])
 
+    def _estimate(self, hand: Hand) -> tuple[float, float]:
+        return self._outlook(hand, self._consultant.opinion(hand, _decision_at(hand)))
+
+    def _within_bounds(self, hand: Hand, moves: Sequence[int], chance: float) -> float:
+        low, high = bounds_after(self._weights[EQUITY], hand, moves)
+        return min(max(chance, low), high)
+
+    def _after_knock(self, hand: Hand, moves: Sequence[int]) -> float | None:
+        """The chance with the best showing, if the line has a knock."""
+        if not any(map(is_knock, moves)):
+            return None
+        trial = _copy(hand)
+        seam.apply(trial, next(filter(is_knock, moves)))
+        return self._estimate(_copy(trial))[0]
+
+    def _best(self, hand: Hand) -> tuple[float, bool]:
+        """The chance with the judge's own line, and whether that knocks."""
+        if not may_end(hand):
+            return self._estimate(hand)[0], False
+        moves, _ = next(self._branches(hand, hand))
+        knock = self._after_knock(hand, moves)
+        return self._within_bounds(hand, moves, self._estimate(hand)[0] if knock is None else knock), knock is not None
+
+    def _worth(
+        self, hand: Hand, best: tuple[float, bool], moves: Sequence[int], cost: float, shown: float = 0
+    ) -> float:
+        """The chance with a line of this cost, of which `shown` is that of a poor showing.
+
+        One knock is compared with another by where they lead. The ratings cannot do that beside gin, which training
+        never passes up.
+        """
+        knock = self._after_knock(hand, moves) if best[1] else None
+        chance = _after_paying(best[0], cost) if knock is None else _after_paying(min(knock, best[0]), shown)
+        return self._within_bounds(hand, moves, chance)
+
     def chance(self, hand: Hand) -> float:
-        """That of the mover, with the best play."""
-        hand = _copy(hand)
-        return self._outlook(hand, self._consultant.opinion(hand, _decision_at(hand)))[0]
+        """That of the mover, with the judge's play."""
+        return self._best(_copy(hand))[0]
 
     def _branches(self, start: Hand, hand: Hand) -> Iterator[tuple[list[int], float]]:
         decision = _decision_at(hand)
@@ -127,12 +162,13 @@ class Adviser:
                 yield _moves_since(start, trial), cost
 
     def lines(self, hand: Hand) -> list[Line]:
-        """Best first. The first is what the judge plays."""
+        """Best first. The first is what the judge plays, unless another is certainly better."""
         hand, costs = _copy(hand), dict[tuple[int, ...], float]()
-        chance, stakes = self._outlook(hand, self._consultant.opinion(hand, _decision_at(hand)))
+        best, stakes = self._best(hand), self._estimate(hand)[1]
         for moves, cost in sorted(self._branches(hand, hand), key=lambda line: line[1]):
             costs.setdefault(tuple(as_seen_by(move, NOBODY) for move in moves), cost)
-        return [Line(list(moves), _after_paying(chance, stakes * cost)) for moves, cost in costs.items()]
+        lines = [Line(list(moves), self._worth(hand, best, moves, stakes * cost)) for moves, cost in costs.items()]
+        return sorted(lines, key=lambda line: -line.chance)
 
     def _shortfalls(self, start: Hand, moves: Sequence[int]) -> Iterator[tuple[str, float]]:
         """For each decision in these moves, the chance that it gives away."""
@@ -147,7 +183,7 @@ class Adviser:
             opinion = self._consultant.opinion(hand, decision, cards)
             if decision == "show":
                 if is_pass(left[-1]):
-                    yield decision, max(self.chance(hand) - self._outlook(hand, opinion)[0], 0.0)
+                    yield decision, max(self._estimate(hand)[0] - self._outlook(hand, opinion)[0], 0.0)
                 return
             yield decision, opinion.costs[cards] and opinion.costs[cards] * self._outlook(hand, opinion)[1]
             if decision != "lay":
@@ -164,5 +200,6 @@ class Adviser:
         found = list(self._shortfalls(start, moves))
         if not (total := sum(cost for _, cost in found)):
             return found
-        chance = self.chance(start)
-        return [(decision, cost / total * (chance - _after_paying(chance, total))) for decision, cost in found]
+        best = self._best(hand := _copy(start))
+        lost = max(best[0] - self._worth(hand, best, moves, total, dict(found).get("show", 0.0)), 0.0)
+        return [(decision, cost / total * lost) for decision, cost in found]
