@@ -174,8 +174,10 @@ class Judge:
             if len(same_rank(card) & everything) >= 3:
                 sets |= card
         layoffs = everything & view.layoffs
+        # Under must_discard the toolkit keeps a card back from whatever it is given, so it gets one to keep.
+        kept = Cards() | (view.hand - everything).highest if view.rules.must_discard else Cards()
         for cards in (everything, layoffs, sets | layoffs, everything - layoffs):
-            self.add_lay(view, melded(view, cards))
+            self.add_lay(view, melded(view, cards | kept))
         self.rate(self.commits)
         return self.commits
 

@@ -216,3 +216,9 @@ def test_the_interval_of_the_cost_covers_the_truth():
         samples = chance.gamma(shape, 0.1 / shape, (1500, games))
         found = [cost_a_game(Costs([{"draw": cost} for cost in sample])) for sample in samples]
         assert np.mean([not (one.above(0.1) or one.below(0.1)) for one in found]) >= 0.94, (games, shape)
+
+
+@pytest.mark.parametrize("one_meld", [False, True])
+def test_under_must_discard_the_champion_thinks_of_laying_its_only_meld(one_meld):
+    view = rummysim.position(HAND, "3s Qd", drawn="Ah", rules={"must_discard": True, "one_meld_per_turn": one_meld})
+    assert "meld 7h 8h 9h" in {moves[0] for moves in rummysim.advise(view)["moves"]}

@@ -106,7 +106,9 @@ def test_gins_heuristic_beats_greedy():
 def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     """With one turn in a hand, play cannot matter. Where the lowest hand scores, hands are also made short."""
     changes = [change for change in single_changes(game) if change != {"max_turns": 1}]
-    changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}] * (game == "basic")
+    if game == "basic":
+        changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}]
+        changes += [{"one_meld_per_turn": True, "must_discard": True}]
     for change in changes:
         rules = Rules(game, **change)
         one_hand = min(rules.target, rules.max_hands) == 1
