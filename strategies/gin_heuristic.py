@@ -94,6 +94,8 @@ def draw(view: View, me: Me) -> Move:
     if view.must_knock:
         return PILE
     with_top = view.hand | view.top
+    if me.sloppiness and len(loose(view, with_top)) <= 1 and any(not loose(view, with_top - c) for c in view.hand):
+        return PILE
     after = min(burden(view, me, with_top - card) for card in candidates(view, me, with_top, view.hand))
     gain = burden(view, me, view.hand) - after
     margin = gain - (me.speculation if view.top in loose(view, with_top) else 0)

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from helpers import deal_closely, fair_move, random_referee
 
 import rummysim
 from rummysim.bots.naming import name_strategy
+from rummysim.bots.sources import BUNDLED
 from rummysim.engine.moves import choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
 from rummysim.engine.view import as_view
@@ -156,10 +158,30 @@ def test_the_command_shows_options_and_prints_them_as_json(cli):
         (["--hand", HAND, "--discards", "3s", "--judge", "greedy"], "not a trained bot"),
         (["--hand", HAND, "--discards", "3s", "--judge", "champion:sloppiness=0.5"], "takes no parameters"),
         (["--hand", HAND, "--record", "game.json"], "leave out --hand"),
+        (["--hand", HAND], "Give the discard pile"),
     ],
 )
 def test_a_position_that_cannot_be_judged_is_refused(cli, words, complaint):
     assert complaint in cli("advise", words, status=2).err
+
+
+def test_rules_that_contradict_the_record_are_refused(cli):
+    game = rummysim.Game(seed=1, rules={"target": 50})
+    game.play("draw stock")
+    Path("game.json").write_text(json.dumps(game.record()))
+    assert cli("advise --record game.json --rule target=50").out
+    for options in ("--rule TARGET=100", "--rules gin", "--rules block"):
+        assert "edit the record" in cli("advise --record game.json", options, status=2).err
+
+
+def test_a_judge_with_damaged_or_lost_weights_is_refused(cli):
+    shutil.copytree(BUNDLED, "mine")
+    weights, command = Path("mine/champion.npz"), ["--hand", HAND, "--discards", "3s", "--judge", "mine/champion.py"]
+    for content in (weights.read_bytes()[:1000], b"", b"text"):
+        weights.write_bytes(content)
+        assert "damaged" in cli("advise", command, status=2).err
+    weights.unlink()
+    assert "lost its weights" in cli("advise", command, status=2).err
 
 
 def test_the_hint_gives_chances(cli, monkeypatch):

@@ -300,3 +300,8 @@ def test_the_eaai_bridge_tells_a_player_all_that_happens(cli):
     assert keeper["knocks"] > 0 and keeper["games"] == 30
     assert cli("simulate", bot, "greedy --rules gin --games 10 --seed 1 --json").json["complete"]
     assert "oklahoma=false" in cli("simulate", bot, "greedy --rules oklahoma --games 2", status=1).err
+
+
+def test_a_sloppy_bot_takes_the_card_that_makes_gin():
+    views = (rummysim.position("3s 4s 5s 9c 9d 9h Jc Qc Kc Ad", "7d 2s", rules="gin", seed=seed) for seed in range(12))
+    assert all(rummysim.ask("medium:sloppiness=1", view) == ["draw discard"] for view in views)

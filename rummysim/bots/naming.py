@@ -120,7 +120,10 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
 def _from_file(path: Path, depth: int) -> StrategySpec:
     if not is_file(path):
         beside = [str(other) for other in path.parent.glob(f"*{path.suffix}")] if len(str(path)) < 250 else []
-        hint = suggestion(path, beside[:20]) if beside else "`rummysim new FILE.py` writes a starter."
+        cure = (
+            "A .toml file names it, so move the two together." if depth else "`rummysim new FILE.py` writes a starter."
+        )
+        hint = suggestion(path, beside[:20]) if beside else cure
         raise InputError(f"There is no strategy file {quoted(str(path))}. {hint}")
     named = _from_toml(path, depth) if path.suffix.lower() == ".toml" else StrategySpec("", python_source(path))
     return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))

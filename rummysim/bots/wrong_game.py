@@ -22,9 +22,9 @@ def check_game(spec: StrategySpec, declared: Sequence[str], game: str) -> None:
     own = [name for name in declared if name in spec.games] or list(spec.games or declared)
     if game in declared and game in spec.games:
         return
-    if game not in spec.games:
+    if game not in spec.games and (game in declared or spec.bundled):
         cure = f'let its strategy file have games = ["{game}"], if its parameters suit that'
-    elif spec.source.is_bundled:
+    elif spec.source.is_bundled or game not in spec.games:
         cure = f"choose from {listed(bundled_names(game))}"
     else:
         cure = f'write GAMES = ["{game}"] beside its functions, if it knows that game'

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from rummysim.cli.options import AsJson, Judge, RuleList, RulesName, chosen_options, option
 from rummysim.cli.output import print_json
 from rummysim.errors import InputError
-from rummysim.values import Range
+from rummysim.values import Range, canonical, show
 
 
 def _text(name: str, metavar: str, help: str) -> Any:
     return option(f"--{name}", metavar=metavar, help=help)
 
 
-def _recorded_view(file: str, rules: Any) -> Any:
+def _recorded_view(file: str, rules: Any, changes: list[str]) -> Any:
     from rummysim.studies.game import Game
     from rummysim.studies.verify import check_records
 
@@ -21,7 +21,14 @@ def _recorded_view(file: str, rules: Any) -> Any:
     if next(records, None):
         raise InputError(f"{file} holds several records. Give a file with one, which stops at the position.")
     assert found.checker
-    game = Game.from_record({**found.record, "rules": found.checker.referee.rules.values()}, seed=0)
+    own, asked = found.checker.referee.rules.values(), rules.values()
+    for key in (*rules.unusual(), *(canonical(text.partition("=")[0].strip()) for text in changes)):
+        if own.get(key) != asked.get(key):
+            raise InputError(
+                f"{file} has {key}={show(own.get(key))}, and the options say {show(asked.get(key))}. "
+                "They only give the rules that a record leaves out, so edit the record."
+            )
+    game = Game.from_record({**found.record, "rules": own}, seed=0)
     if game.over:
         raise InputError(f"The game in {file} is over. Cut the record short at the move to advise on.")
     if found.checker.referee.hand_over:
@@ -61,12 +68,14 @@ def advise(
         raise InputError(f"--record gives the whole position, so leave out {named[0]}.")
     if record is None and hand is None:
         raise InputError('Give a position, as in --hand "7h 8h Kd ..." --discards "2s 9c", or --record FILE.')
+    if record is None and discards is None and taken is None:
+        raise InputError('Give the discard pile too, with its top card last, as in --discards "2s 9c".')
     house, most = chosen_options(rules, rule).rules, None if count is None else Range(int, 1, 1000).read("count", count)
     from rummysim.report import advice, terminal
     from rummysim.studies.advise import lines_for, rows_of
     from rummysim.studies.position import position
 
-    view = position(**given, rules=house) if record is None else _recorded_view(record, house)
+    view = position(**given, rules=house) if record is None else _recorded_view(record, house, rule or [])
     lines = lines_for(view, judge)
     if as_json:
         print_json({"options": rows_of(lines[:most])})

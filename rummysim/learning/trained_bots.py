@@ -22,6 +22,8 @@ def weights_in(source: Source, label: str, game: str) -> Weights:
     if other := next((name for name in GAMES if name != game and is_trained(source, name)), None):
         raise InputError(f"{label} was trained for {GAMES[other].title}, and this is {GAMES[game].title}.")
     if not is_trained(source, game):
+        if "_judge.py" in source.files:
+            raise InputError(f"{label} has lost its weights. Put its .npz file back in {source.origin}.")
         raise InputError(f"{label} is not a trained bot. Give {CHAMPION}, or a file that `rummysim train` wrote.")
     try:
         return unpack_weights(source.files[_weights_name(game)])

@@ -2,6 +2,7 @@
 
 import io
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -59,6 +60,8 @@ def pack_weights(weights: Weights) -> bytes:
 def unpack_weights(content: bytes) -> Weights:
     """Raises ValueError for a file that is not a judge's, or is for other inputs."""
     try:
+        if not content.startswith(b"PK"):
+            raise BadZipFile
         with np.load(io.BytesIO(content)) as stored:
             arrays = dict(stored)
         if arrays["version"] != INPUTS_VERSION:
@@ -67,3 +70,5 @@ def unpack_weights(content: bytes) -> Weights:
         return weights + [[arrays[f"{name}_{layer}"] for layer in _LAYERS] for name in _OTHERS]
     except KeyError:
         raise ValueError("its weights are not those of a trained bot") from None
+    except (BadZipFile, EOFError, OSError):
+        raise ValueError("its file of weights is damaged. The run folder of its training has a copy") from None

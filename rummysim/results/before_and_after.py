@@ -1,5 +1,6 @@
 """What tuning and training share: a last match that compares the old strategy with the new."""
 
+from pathlib import Path
 from typing import Any
 
 from rummysim.results.run import Run, bounds_of, estimate_dict, known
@@ -37,3 +38,14 @@ class BeforeAndAfter(Run):
             "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "kept_old": self.kept_old,
         }
+
+
+def is_its_own(run: Run, out: Path) -> bool:
+    """Whether a strategy file is the one that this run wrote."""
+    return out.is_file() and f"--seed {run.seed}".encode() in out.read_bytes()
+
+
+def strategy_path(run: Run, own: str) -> str:
+    """The file that was asked for, or if that is gone or replaced, the run folder's."""
+    out = run.manifest.settings.get("out")
+    return str(out if out and is_its_own(run, Path(out)) else run.folder.path / own)

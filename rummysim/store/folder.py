@@ -85,7 +85,7 @@ def check_vacant(path: Path) -> None:
         if path.exists() and (not path.is_dir() or any(_is_content(entry) for entry in path.iterdir())):
             is_run = (path / MANIFEST).exists()
             cure = f", or go on with `rummysim resume {path}`" if is_run else ""
-            raise InputError(f"{path} already {'holds a run' if is_run else 'exists'}. Choose another --out{cure}.")
+            raise InputError(f"{path} already {'holds a run' if is_run else 'exists'}. Choose another folder{cure}.")
 
 
 def _is_content(entry: Path) -> bool:

@@ -13,12 +13,13 @@ from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, by_seat, en
 from rummysim.engine.state import KNOCKING, OVER, Hand
 from rummysim.engine.view import View
 from rummysim.engine.worlds import copy_hand
-from rummysim.errors import InputError, quoted
+from rummysim.errors import InputError
 from rummysim.learning.advice import Adviser, Line
 from rummysim.learning.move_costs import CostlyMove
 from rummysim.learning.trained_bots import CHAMPION, weights_of
 from rummysim.records.write import hand_dealt, record_of
 from rummysim.studies.position import arguments_for
+from rummysim.text import listed
 
 _MOVES_WORTH_A_COMPILE = 3000
 
@@ -27,7 +28,8 @@ def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
     spec = name_strategy(CHAMPION if judge is None else judge)
     if spec.given:
         raise InputError(
-            f"A judge is asked for its best, so it takes no parameters. Give {spec.label.partition(':')[0]} alone."
+            f"A judge is asked for its best, so it takes no parameters, and {spec.label.partition(':')[0]} sets "
+            f"{listed(list(spec.given))}. Give the trained bot itself."
         )
     return Adviser(weights_of(spec, game), game, compiled=compiled)
 
@@ -58,7 +60,9 @@ def _with_a_past(real: Hand) -> Hand:
 
 def lines_for(view: View, judge: Any) -> list[Line]:
     if not isinstance(view, View):
-        raise InputError(f"{quoted(view)} is not a view. Give `game.view`, or make one with `position`.")
+        raise InputError(
+            f"That is a {type(view).__name__}, and not a view. Give `game.view`, or make one with `position`."
+        )
     if view._state.phase == OVER:
         raise InputError("This hand is over, so there is no move to make.")
     return adviser_for(judge, game_of(view._state).name).lines(_with_a_past(view._state))

@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 
 from rummysim.bots.naming import STRATEGY_FORMAT
+from rummysim.results.before_and_after import is_its_own
 from rummysim.results.run import Run
 from rummysim.stats.intervals import Estimate
 from rummysim.store.batch_files import GAMES, TALLIES
@@ -36,7 +37,7 @@ def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: E
 
 def may_replace(run: Run, out: Path, own: Path) -> bool:
     """Whether the file that was asked for is still this run's to write."""
-    if out.exists() and f"--seed {run.seed}".encode() not in out.read_bytes():
+    if out.exists() and not is_its_own(run, out):
         log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
         return False
     return out.parent.is_dir()

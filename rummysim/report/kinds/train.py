@@ -82,7 +82,7 @@ class _TrainingReport(Report[Training]):
                 if run.kept_old
                 else "Give it more --games, or --from champion."
             )
-            gain = f"No gain on {baseline}: the trained bot does worse, by {change}. {cure}"
+            gain = f"No gain on {baseline}: the trained bot does worse, with a change of {change}. {cure}"
         else:
             gain = f"No gain on {baseline}: the change of {change} is within the noise."
         return [wins, gain] if run.settings.from_scratch else [gain, wins]

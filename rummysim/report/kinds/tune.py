@@ -5,11 +5,13 @@ from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import PERCENT, POINTS
 from rummysim.report.one_run import Report
 from rummysim.report.win_rates import TITLE, rates_grid
+from rummysim.results.before_and_after import strategy_path
 from rummysim.results.kinds.tune import AFTER, BEFORE, TUNED, Tuning
 from rummysim.stats.intervals import Estimate
 from rummysim.text import counted, listed
 from rummysim.values import show
 
+_WIDEST_CHECK = 0.1
 _KEPT = "The strategy file keeps the old ones."
 
 
@@ -91,7 +93,7 @@ class _TuningReport(Report[Tuning]):
         return super().progress() if self.run.plan.rounds else "the search has not ended"
 
     def other_files(self) -> list[str]:
-        return [f"The tuned strategy is {self.run.settings.out or self.run.folder.path / TUNED}"]
+        return [f"The tuned strategy is {strategy_path(self.run, TUNED)}"]
 
     def without_games(self) -> tuple[list[str], list[Section]]:
         unchecked = "The parameters below are the best guess so far, and have not been checked."
@@ -111,11 +113,13 @@ class _TuningReport(Report[Tuning]):
                 lines.append(f"The old values are nearer, at {PERCENT.value(run.before)}. {_KEPT}")
             elif missed:
                 lines.append("It may be out of reach of these parameters, or need more games.")
+            elif (run.after.high or 1) - (run.after.low or 0) > _WIDEST_CHECK:
+                lines.append("That check is too short to confirm it. Give more --games, or measure it with simulate.")
             return lines
         if run.gain.above(0):
             gain = f"Tuning gained {POINTS.in_words(run.gain, 'points of win rate')}."
         elif run.gain.below(0):
-            gain = f"No gain: the parameters found do worse, by {POINTS.in_words(run.gain, 'points')}."
+            gain = f"No gain: the parameters found do worse, with a change of {POINTS.in_words(run.gain, 'points')}."
             gain += f" {_KEPT}" * run.kept_old
         else:
             gain = f"No gain: the change of {POINTS.in_words(run.gain, 'points')} is within the noise."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import lazy_pandas as pd
-from rummysim.results.before_and_after import BeforeAndAfter
+from rummysim.results.before_and_after import BeforeAndAfter, strategy_path
 from rummysim.stats.intervals import Estimate, Rate, paired_difference
 from rummysim.store.checkpoint import read_checkpoint
 
@@ -53,7 +53,7 @@ class Training(BeforeAndAfter):
 
     @property
     def strategy(self) -> str | None:
-        return self.settings.out or str(self.folder.path / TRAINED_FILE) if self.complete else None
+        return strategy_path(self, TRAINED_FILE) if self.complete else None
 
     @property
     def after(self) -> Estimate:

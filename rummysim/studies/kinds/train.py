@@ -84,7 +84,7 @@ def plan_training(
         )
     budget, counts = GAMES.read("games", games), _player_counts(pool, players)
     if budget < _LEAST_GAMES:
-        raise InputError(f"{budget:,} games are too few to learn from. Give at least {_LEAST_GAMES}, and rather 50k.")
+        raise InputError(f"--games {budget:,} is too few to learn from. Give at least {_LEAST_GAMES}, and rather 50k.")
     file = check_writable(out, (".toml",), replace=False) if out else None
     if file and _files_beside(file).exists():
         raise InputError(

@@ -26,6 +26,7 @@ from rummysim.studies.runner import Runner, start_run
 from rummysim.studies.search_space import Space, axis_of
 from rummysim.studies.searches import CHECK_BOARDS, SearchStudy, may_replace, strategy_file
 from rummysim.studies.worker_pool import WorkerPool
+from rummysim.text import counted
 from rummysim.values import Range, Setting, show
 
 log = logging.getLogger("rummysim")
@@ -113,7 +114,9 @@ def plan_tuning(
         Table((*[side] * own_seats, *lineup), 0, CHECK_BOARDS + budget) for side in (0, 1) for lineup in lineups
     )
     if budget < (least := least_games(space.dimensions, tables[0].games * len(league), root_finding)):
-        raise InputError(f"{budget:,} games are too few to search {len(chosen)} parameters. Give at least {least:,}.")
+        raise InputError(
+            f"--games {budget:,} is too few to search {counted(len(chosen), 'parameter')}. Give at least {least:,}."
+        )
     sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
     pool.about[sides[0].label] = pool.about[tuned.label]
     plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
