@@ -62,7 +62,7 @@ def costs(games: int) -> None:
             run = rummysim.simulate(lineup, count, rules={"game": game}, seed=SEED, progress=False)
             with WorkerPool(read_options({"workers": 1})) as pool:
                 replayer = Replayer(pool, run)
-                lost, _ = replayer.costs(name, None, replayer.own_games(name, games // 20), 0)
+                lost, _ = replayer.costs(name, None, replayer.own_games(name, games // 4), 0)
             found.append((name, run.win_rate(0), cost_a_game(lost)))
         found.sort(key=lambda row: -row[1].value)
         agreement = spearmanr([-rate.value for _, rate, _ in found], [cost.value for *_, cost in found]).statistic
@@ -76,7 +76,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (chances, costs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=list(parts), help="default: all")
-    parser.add_argument("--games", type=int, default=12_000)
+    parser.add_argument("--games", type=int, default=6000)
     given = parser.parse_args()
     for name in [given.part] if given.part else parts:
         parts[name](given.games)
