@@ -7,7 +7,7 @@ from rummysim import limits
 from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import as_cards, card_names
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_STOCK, as_seen_by, is_lay, kind_of, meld_names, move_text
+from rummysim.engine.moves import DRAW_STOCK, as_seen_by, is_knock, is_lay, kind_of, meld_names, move_text
 from rummysim.engine.state import NOBODY
 from rummysim.errors import InputError
 from rummysim.learning.trained_bots import CHAMPION
@@ -44,6 +44,13 @@ def _cards_in(moves: Iterable[int]) -> str:
     return "".join(name for move in moves for name in card_names(move & DECK))
 
 
+def _left_undone(played: Sequence[int], better: Sequence[int]) -> str:
+    for test, words in ((is_knock, ", without knocking"), (is_lay, ", without laying")):
+        if any(map(test, played)) and not any(map(test, better)):
+            return words
+    return ""
+
+
 def _event(step: Step) -> dict[str, Any]:
     if not step.moves:
         return {"seat": step.seat, "did": f"deals, and turns up {_cards_in(step.position.pile)}", "deal": True}
@@ -56,7 +63,10 @@ def _event(step: Step) -> dict[str, Any]:
         if rating.better:
             texts = (_DRAWS.get(text, text) for text in map(move_text, rating.better))
             texts = (f"lay off {text[7:9]}" if text.startswith("layoff") else text for text in texts)
-            event |= {"cost": round(100 * rating.cost, 1), "better": ", ".join(texts)}
+            event |= {
+                "cost": round(100 * rating.cost, 1),
+                "better": ", ".join(texts) + _left_undone(step.moves, rating.better),
+            }
             event["marked"] = _cards_in(move for move in rating.better if move not in step.moves and not is_lay(move))
     return event | ({"outcome": one_line(step.outcome)} if step.outcome else {})
 
