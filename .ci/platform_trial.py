@@ -35,8 +35,8 @@ def discard(view, me):
 """
 
 
-def start(*words: str) -> subprocess.Popen[str]:
-    command = [sys.executable, "-m", "rummysim", *words]
+def start(words: str, *more: str) -> subprocess.Popen[str]:
+    command = [sys.executable, "-m", "rummysim", *words.split(), *more]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace"
     )
@@ -49,7 +49,7 @@ def finish(process: subprocess.Popen[str], status: int = 0) -> str:
 
 
 def rummysim(words: str, *more: str, status: int = 0) -> str:
-    return finish(start(*words.split(), *more), status)
+    return finish(start(words, *more), status)
 
 
 def keep_rows(run: str) -> None:
@@ -83,7 +83,7 @@ def compiles_a_users_bot_resumes_and_reports() -> None:
 
 def plays_on_when_a_worker_is_killed() -> None:
     Path("waits.py").write_text(WAITS_ONCE.format(marker=os.path.join(tempfile.gettempdir(), "worker.pid")))
-    process = start("simulate", "waits.py", "greedy", "--games=4", "--seed=3", "--move-timeout=500", "--out=killed")
+    process = start("simulate waits.py greedy --games 4 --seed 3 --workers 1 --move-timeout 500 --out killed")
     pid = int(wait_for(tempfile.gettempdir(), "worker.pid", process).read_text())
     if WINDOWS:
         subprocess.run(["taskkill", "/F", "/PID", str(pid)], check=True, capture_output=True)
