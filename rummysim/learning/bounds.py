@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rummysim.engine import seam
 from rummysim.engine.cards import Cards, as_cards
+from rummysim.engine.game_type import game_of
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DRAW_DISCARD, GO_OUT, is_draw, kind_of
 from rummysim.engine.state import DISCARDING, LAYING, OVER, Hand
@@ -62,9 +63,9 @@ def bounds_after(equity: Layers, hand: Hand, moves: Sequence[int]) -> tuple[floa
     seat, rules = hand.seat, hand.rules
     copy_hand(trial := small_hand(rules), hand)
     if not _ends(trial, moves):
-        if not (trial.gin.gin and as_view(trial).knocker == seat):
+        if not (assured := game_of(trial).points_assured(trial, seat)):
             return OPEN
-        score(trial, seat, rules.big_gin_bonus if trial.gin.big_gin else rules.gin_bonus)
+        score(trial, seat, assured)
         return _chance_after(equity, trial, seat), 1.0
     # Neither a showdown nor the lowest of several hands goes simply by how dear the hidden cards are.
     if as_view(trial).knocker >= 0 or (trial.now.stalemate and rules.stalemate_to_lowest and rules.players > 2):
