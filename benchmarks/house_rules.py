@@ -1,7 +1,6 @@
 """Whether the ladder holds under each single house rule, and under random mixes of them."""
 
 import argparse
-import dataclasses
 
 import numpy as np
 
@@ -16,14 +15,14 @@ from rummysim.stats.intervals import Estimate
 
 _MIXES = 20
 _FIRST_GAMES, _GROWTH = 100, 4
-_LONGEST_TARGET = 500  # A longer game only widens a lead, and takes hours.
+_LONGEST = {"target": 500, "max_turns": 400}  # Longer games only widen a lead, and take `search` hours.
 
 
 def variants(game: str) -> list[Rules]:
     chance = np.random.default_rng(SEED)
     found = [Rules(game, **change) for change in single_changes(game)]
     found += [mix_of_rules(Rules(game), 2, chance) for _ in range(_MIXES)]
-    return [dataclasses.replace(rules, target=min(rules.target, _LONGEST_TARGET)) for rules in found]
+    return [rules.changed({key: min(getattr(rules, key), most) for key, most in _LONGEST.items()}) for rules in found]
 
 
 def settle(strong: str, weak: str, rules: Rules, seconds: float) -> Estimate:
