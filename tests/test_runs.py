@@ -135,7 +135,7 @@ def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
     bot = write(
         "spy.py", f"open({str(Path.cwd() / 'ran')!r}, 'w').close()\ndef discard(view): return view.allowed.highest"
     )
-    cli("simulate greedy --games 4 --out run", bot)
+    cli("simulate greedy --games 4 --seed 1 --rule target=10 --out run", bot)
     shutil.move("run", "déjà vu")
     Path("ran").unlink()
     Path(bot).unlink()

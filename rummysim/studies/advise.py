@@ -21,7 +21,7 @@ from rummysim.records.write import hand_dealt, record_of
 from rummysim.studies.position import arguments_for
 from rummysim.text import listed
 
-_MOVES_WORTH_A_COMPILE = 3000
+_MOVES_WORTH_A_COMPILE = 600
 
 
 def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
