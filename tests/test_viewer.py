@@ -60,7 +60,7 @@ def dealt(record, number=0):
 def test_one_seats_view_shows_nothing_that_it_could_not_know(watched, show):
     record, page = watched(), show("game.html")
     page.select_option("select", "1")
-    page.locator("select").blur()
+    page.locator("select").focus()
     seen = set(dealt(record)[1])
     assert cards_of(page, 0) == [] and cards_of(page, 1) == dealt(record)[1]
     while not page.locator(".outcome").count():
@@ -69,7 +69,34 @@ def test_one_seats_view_shows_nothing_that_it_could_not_know(watched, show):
         assert {rank.replace("10", "T") + "cdhs"["♣♦♥♠".index(suit)] for rank, suit in named} <= seen
         assert set(cards_of(page, 0)) <= seen and "to win" not in page.locator(".score").first.inner_text()
         page.keyboard.press("ArrowRight")
-    assert step_of(page) > 10
+    assert step_of(page) > 10 and page.input_value("select") == "1"
+
+
+def test_no_card_ever_covers_anothers_rank(watched, show):
+    watched()
+    covered = show("game.html", 360).evaluate("""() => {
+        const slider = document.querySelector("input"), covered = [];
+        for (let step = 0; step <= slider.max; step++) {
+            slider.value = step;
+            slider.dispatchEvent(new Event("input"));
+            for (const card of document.querySelectorAll("[data-card]")) {
+                const box = card.querySelector("text").getBoundingClientRect();
+                if (!card.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))
+                    covered.push([step, card.dataset.card]);
+            }
+        }
+        return covered;
+    }""")
+    assert covered == []
+
+
+def test_a_forfeited_game_says_so_and_has_no_chances(cli, write, show):
+    bot = write("bad.py", "def discard(view): return 1 / 0")
+    cli("simulate greedy --games 2 --seed 1 --rule max_hands=1 --on-error forfeit --interpret --out run", bot)
+    cli("replay run --out game.html")
+    (page := show("game.html")).keyboard.press("End")
+    assert "bad forfeited" in page.inner_text(".warning") and "forfeited cannot" in page.inner_text(".outcome")
+    assert page.locator(".graph").is_hidden() and "to win" not in page.inner_text(".felt")
 
 
 def test_the_costly_moves_are_those_of_review(watched, show, cli):

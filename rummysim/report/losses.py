@@ -23,6 +23,7 @@ def _watchable(run: Run, losses: Sequence[Loss]) -> dict[Loss, Watchable]:
     for (loss, replay), game in zip(replays.items(), games_of(list(replays.values())), strict=True):
         others = listed([name for name in dict.fromkeys(replay.record["players"]) if name != loss.label])
         heading = f"{loss.label} loses by {counted(loss.margin, 'point')} against {others}, in game {loss.game}"
+        heading += f" (id {replay.record['id']})" if "id" in replay.record else ""
         found[loss] = Watchable(f"game-{loss.game}", heading, game)
     return found
 

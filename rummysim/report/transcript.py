@@ -48,7 +48,9 @@ def in_words(moves: Iterable[int]) -> str:
 
 
 def origin_of(record: dict[str, Any]) -> str:
-    return f"seed {record['seed']}" if "seed" in record else one_line(record["source"])
+    if "seed" in record:
+        return f"seed {record['seed']}"
+    return one_line(record["source"] + (f", id {record['id']}" if "id" in record else ""))
 
 
 def forfeits_in_words(record: dict[str, Any]) -> list[str]:
@@ -61,8 +63,8 @@ def forfeits_in_words(record: dict[str, Any]) -> list[str]:
 
 def result_in_words(record: dict[str, Any]) -> str:
     """Of a game that is over."""
-    winner = record["winner"]
-    return f"{'No single player' if winner is None else one_line(record['players'][winner])} wins the game."
+    winner, how = record["winner"], ", as a player who has forfeited cannot" * bool(record.get("forfeits"))
+    return f"{'No single player' if winner is None else one_line(record['players'][winner])} wins the game{how}."
 
 
 class Narrator:

@@ -73,7 +73,9 @@ class Viewer {
     this.caption = html("div", { class: "caption", "aria-live": "polite" });
     this.graph = html("div", { class: "graph" });
     this.slider = html("input", { type: "range", min: 0, max: this.last, "aria-label": "Step" });
-    root.append(...notes, this.chooser(), this.table, this.caption, this.graph, this.slider, this.buttons(), this.key());
+    this.graph.hidden = !this.steps.some((step) => "chance" in step);
+    const controls = html("div", { class: "controls" }, this.slider, this.buttons());
+    root.append(...notes, this.chooser(), this.table, this.caption, this.graph, controls, this.key());
     this.listen();
     this.drawGraph();
     this.go(0);
@@ -107,8 +109,9 @@ class Viewer {
   key() {
     return html("p", { class: "key" },
       "Step with ← and →, or tap either half of the table. Page Up and Page Down go by hands, and C to the next costly move. " +
-      `Each line is a player's chance of winning the game, which ${this.game.judge} estimates from what that player can see, ` +
-      "so they need not add up to 100%. A dot is a move that lowered that chance by two percentage points or more. " +
+      (this.graph.hidden ? "The moves are not rated in a game with a forfeit, or where no player's cards were all seen. " :
+        `Each line is a player's chance of winning the game, which ${this.game.judge} estimates from what that player can see, ` +
+        "so they need not add up to 100%. A dot is a move that lowered that chance by two percentage points or more. ") +
       `This game is from ${this.game.origin}.`);
   }
 
@@ -123,7 +126,8 @@ class Viewer {
   }
 
   press(event) {
-    if (!this.actions || event.altKey || event.ctrlKey || event.metaKey || event.target.tagName === "SELECT") return;
+    if (!this.actions || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.target.tagName === "SELECT" && !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
     const action = this.actions.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
     const target = action ? action.target() : { Home: 0, End: this.last }[event.key];
     if (target === undefined) return;

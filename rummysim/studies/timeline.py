@@ -76,11 +76,11 @@ def count_moves(record: dict[str, Any]) -> int:
 
 
 def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:
-    """A seat whose cards were filled in gets no ratings, and nor does one that forfeited."""
+    """A seat whose cards were filled in gets no ratings, and nobody does in a game with a forfeit, which decides it."""
     game = checked(record, "the game")
     rules, labels, moves = game.referee.rules, game.labels, list(game.moves)
     referee = Referee(rules, len(labels), dealer=game.first_dealer, cards=bytes(game.cards))
-    hand, unrated = referee.hand, {*record.get("unseen_seats", ()), *(f["seat"] for f in record.get("forfeits", ()))}
+    hand, unrated = referee.hand, range(len(labels)) if record.get("forfeits") else record.get("unseen_seats", ())
     index = 0
     while index < len(moves):
         if referee.hand_over:
