@@ -61,8 +61,8 @@ def test_a_runs_own_records_give_its_figures_and_its_rows(cli):
     run = rummysim.simulate(["heuristic", "greedy", "random"], 120, seed=1, rules={"max_hands": 3}, out="run")
     records = cli("replay run --game 0: --json").lines
     done = cli("import", save("games.jsonl", records), "--out app --report app.html")
-    assert "not paired boards, so intervals go by game" in done.out
-    assert "not paired boards" in Path("app.html").read_text(encoding="utf-8")
+    assert "not paired" in done.out
+    assert "not paired" in Path("app.html").read_text(encoding="utf-8")
     imported = rummysim.load("app")
     own = run.summary.drop(columns=["ci_low", "ci_high"])
     pd.testing.assert_frame_equal(imported.summary.loc[own.index, own.columns], own, check_dtype=False)

@@ -88,6 +88,8 @@ def test_verdicts_admit_noise_and_identity(cli):
     assert re.match(
         r"Too close to call.*\n.*games would settle it", cli("simulate miser greedy --games 40 --seed 1").out
     )
+    assert cli("tournament a=miser b=miser random --games 40 --seed 1").out.startswith("Too close to call between")
+    assert "as well at alarm=" in cli("sweep heuristic greedy --vary alarm=0,3,4 --games 200 --seed 1").out
     assert "identical" in cli("sweep greedy greedy --vary players=2,3 --games 60").out
     assert "par, 33.3%, by construction" in cli("simulate greedy greedy greedy --games 60").out
 
@@ -121,17 +123,14 @@ def test_pooled_sampled_tournaments_count_the_boards_of_all_an_entrants_tables()
 
 
 def test_the_first_screen_says_what_was_played_by_whom_and_what_is_odd(cli, write):
-    write(
-        "mine.py",
-        '''"""Throws <its> highest card.\n\nMore."""\ndef discard(view, me): return view.allowed.highest''',
-        api=False,
-    )
+    code = '"""Throws <its> highest card.\n\nMore."""\ndef discard(view): return view.allowed.highest\n'
+    write("mine.py", code + "def darw(view): pass", api=False)
     cli("simulate mine.py hoarder heuristic heuristic --games 480 --seed 1 --out run")
     cli("report run --out report.md --replays 0 --note", ["For *Monday*.\r\n\r\nSecond."])
     text, single = Path("report.md").read_text(), (rummysim.load("run").games["hands"] == 1).mean()
     opening = text.partition("## Who wins")[0]
     assert f"{single:.0%} of games end after one hand" in opening and "Basic Rummy for 4 players" in opening
-    assert "| mine | Throws &lt;its&gt; highest card. |" in opening and "For \\*Monday\\*.\n" in opening
+    assert "| mine | Throws &lt;its&gt; highest card. Warning: " in opening and "For \\*Monday\\*.\n" in opening
     assert "equally good" in opening and text.count("equally good") == 1
     assert "rummysim replay run --game" in text
 

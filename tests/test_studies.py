@@ -48,7 +48,7 @@ def test_a_class_of_30_with_broken_bots_ends_in_a_ranking_and_a_report(cli, writ
     ("pair", "verdict", "words"),
     [
         ("heuristic greedy", "H1", "heuristic is better than greedy"),
-        ("random greedy", "H0", "any gain is under 5 Elo"),
+        ("random greedy", "H0", "random is worse than greedy."),
         ("greedy greedy", "no difference", "No difference"),
         ("miser greedy --max-games 20", "undecided", "Undecided"),
         ("heuristic hoarder --against greedy", "H1", "better than hoarder against greedy"),

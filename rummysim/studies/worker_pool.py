@@ -49,10 +49,10 @@ def _inspect(call: Call, job: Job, compile: bool) -> StrategyInfo | Failure:
 def _described(spec: StrategySpec, info: StrategyInfo) -> str:
     """Values that were set on top of a description may make it untrue, so it names them."""
     text = spec.about or (f"A program: {' '.join(spec.command)}" if spec.command else info.about)
-    if not spec.given:
-        return text
-    changes = show_settings(spec.given) if len(spec.given) <= 3 else f"{len(spec.given)} of its parameters set"
-    return f"{text} Here with {changes}.".strip()
+    if spec.given and not (spec.about and spec.path and ":" not in spec.label):  # A file's own `about` allows for them.
+        changes = show_settings(spec.given) if len(spec.given) <= 3 else f"{len(spec.given)} of its parameters set"
+        text += f" Here with {changes}."
+    return " ".join([text, *(f"Warning: {remark}" for remark in info.near_misses)]).strip()
 
 
 class WorkerPool:

@@ -36,7 +36,7 @@ class _ComparisonReport(Report[Comparison]):
         else:
             gained = f"{first} is not worse than {rival} by {show(-run.test.elo0)} Elo or more."
         if run.gain.below(0) if run.gain else run.win_rate(0).value < run.win_rate(1).value:
-            rejected = f"{first} is worse than {rival}: any gain is under {high} Elo."
+            rejected = f"{first} is worse than {rival}."
         else:
             rejected = f"{first} is not shown to be better than {rival}: any gain is under {high} Elo."
         finding = {
@@ -45,11 +45,13 @@ class _ComparisonReport(Report[Comparison]):
             "no difference": f"No difference: {first} and {second} came out level on every board{versus}.",
             "undecided": f"Undecided: {games} do not tell whether {first} gains {low} or {high} Elo on {rival}.",
         }[run.verdict]
-        lines = [finding, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {bounds}."]
+        lines = [finding]
         if run.gain and run.verdict != "no difference":
-            bias = " The test stopped early, so this estimate is biased." * (run.verdict != "undecided")
-            lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.{bias}")
-        return lines
+            bias = " The test stopped early, so this estimate is biased, and tends to overstate the case."
+            lines.append(
+                f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.{bias * (run.verdict != 'undecided')}"
+            )
+        return [*lines, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {bounds}."]
 
     def sections(self) -> list[Section]:
         run = self.run

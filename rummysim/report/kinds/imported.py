@@ -14,7 +14,7 @@ from rummysim.store.imported_games import SKIPPED
 from rummysim.text import counted, listed
 
 _MOST_PLAYERS, _MOST_PAIRS, _MOST_VARIANTS = 20, 20, 4
-_BY_GAME = "These games were imported. They are not paired boards, so intervals go by game."
+_BY_GAME = "These games were imported, and so are not paired: no deal was played again from the other seats."
 _METHOD = (
     "Every record was checked against the rules, move by move. A win rate's 95% interval is Clopper–Pearson on the "
     "player's finished games, which are taken to be independent. A shared win counts as a fraction. Par is the average "

@@ -98,8 +98,18 @@ class _SweepReport(Report[Sweep]):
             return f"No point clearly changes {what}: {PERCENT.both(run.figure(name, 0))} {self._at(name, 0)}."
         worst, best = (f"{self._at(name, p)}, {PERCENT.both(run.figure(name, p))}" for p in self._extremes(name))
         if against_par:
-            return f"Against par, {label} does best {best}, and worst {worst}."
-        return f"{label} wins most {best}, and least {worst}."
+            return f"Against par, {label} does best {best}, and worst {worst}.{self._as_good()}"
+        return f"{label} wins most {best}, and least {worst}.{self._as_good()}"
+
+    def _as_good(self) -> str:
+        """A sentence about the points whose intervals reach that of the best."""
+        run, (worst, best) = self.run, self._extremes("win_rate")
+        floor, others = run.over_par("win_rate", best).low or 0, set(range(len(run.values))) - {worst, best}
+        close = [point for point in sorted(others) if (run.over_par("win_rate", point).high or -1) >= floor]
+        if not close:
+            return ""
+        where = show_settings(run.values[close[0]]) if len(close) == 1 else f"{len(close):,} other points"
+        return f" It may do as well at {where}."
 
     def verdict(self) -> list[str]:
         run, lines = self.run, [self._who_wins()]

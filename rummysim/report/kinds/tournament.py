@@ -153,10 +153,18 @@ class _TournamentReport(Report[Tournament]):
         first = run.ranking[0]
         rivals = [run.label_at(place) for place in run.ranking[1:] if run.ratings.best_rank[place] == 1]
         rate = PERCENT.value(run.win_rate(run.rated[first]))
+        winner, second = run.label_at(first), run.label_at(run.ranking[1])
+        field = (
+            f"{len(run.rated)}"
+            if len(run.rated) == len(run.settings.entrants)
+            else f"the {len(run.rated)} that are rated"
+        )
         lines = [
-            f"{run.label_at(first)} comes first of {len(run.rated)}, ahead of {run.label_at(run.ranking[1])}. "
-            f"It wins {rate} of its games, where par is {par_text(run.plan.seats)}."
+            f"Too close to call between {winner} and {rivals[0]}, at the top of {field}. {winner} wins"
+            if rivals
+            else f"{winner} comes first of {field}, ahead of {second}. It wins"
         ]
+        lines[0] += f" {rate} of its games, where par is {par_text(run.plan.seats)}."
         lead = (
             f"{listed(rivals)} is within the noise, when all comparisons are allowed for at once"
             if rivals

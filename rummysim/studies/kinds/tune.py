@@ -26,7 +26,7 @@ from rummysim.studies.runner import Runner, start_run
 from rummysim.studies.search_space import Space, axis_of
 from rummysim.studies.searches import CHECK_BOARDS, SearchStudy, may_replace, strategy_file
 from rummysim.studies.worker_pool import WorkerPool
-from rummysim.text import counted
+from rummysim.text import counted, listed
 from rummysim.values import Range, Setting, show
 
 log = logging.getLogger("rummysim")
@@ -148,7 +148,9 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
         for key, declared in (run.settings.declared or {}).items():
             parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
-    return strategy_file(run, {**name, "parameters": parameters}, run.opponents, rate)
+    label = run.settings.label.partition(":")[0] + f", in {run.copies} seats" * (run.copies > 1)
+    about = f"{label}, tuned against {listed(run.opponents)}, where it won {rate.value:.0%} of games."
+    return strategy_file(run, {"about": about, **name, "parameters": parameters}, run.opponents, rate)
 
 
 def _write_tuned(run: Tuning) -> None:
