@@ -151,7 +151,7 @@ def test_a_program_in_two_seats_has_a_process_for_each(cli, program):
 
 @pytest.mark.thorough
 def test_gin_is_learned_on_several_workers():
-    run = rummysim.train("greedy", 6000, rules={"game": "gin", "target": 20}, seed=1, workers=2)
+    run = rummysim.train("greedy", 20_000, rules="gin", seed=1, workers=2)
     assert run.after.above(0.5)
 
 
