@@ -16,10 +16,14 @@ PARTIAL_SUFFIX = ".partial"
 AS_WINDOWS_TEXT = "rummysim.cp1252"  # For `errors=`: with "replace", Zoë and Zoé would become one name.
 
 
+def _hidden_name(folder: Path) -> Path:
+    return folder / f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a hidden name to write to, and gives it the name `path` once it is complete."""
-    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    partial = _hidden_name(path.parent)
     try:
         yield partial
         os.replace(partial, path)
@@ -41,7 +45,7 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode:
 
 def try_writing(folder: Path) -> None:
     """Raises if no file can be made there. On Windows, `tempfile` would try two billion names first."""
-    probe = folder / f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}"
+    probe = _hidden_name(folder)
     probe.touch()
     with suppress(OSError):
         probe.unlink()
