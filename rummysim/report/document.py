@@ -79,6 +79,10 @@ class Document:
         own = [block for section in self.sections for block in section.blocks]
         return own + [block for part in self.parts for block in part.blocks()]
 
+    def in_brief(self) -> list[Block]:
+        """The blocks that a terminal or a notebook shows."""
+        return [block for section in self.sections for block in section.blocks[: section.brief]]
+
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks() if isinstance(block, Picture)]
 

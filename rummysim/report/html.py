@@ -50,5 +50,5 @@ def page_of_games(games: Sequence[dict[str, Any]]) -> str:
 def notebook_cell(run: Run) -> str:
     report = report_of(run)
     document = report.document()
-    blocks = [block for section in document.sections for block in section.blocks[: section.brief]]
-    return _render("cell.html.jinja", False, verdict=document.verdict, blocks=[*blocks, Paragraph(report.in_short())])
+    blocks = [*document.in_brief(), Paragraph(report.in_short())]
+    return _render("cell.html.jinja", False, verdict=document.verdict, blocks=blocks)

@@ -36,7 +36,6 @@ def show_block(out: Console, block: Block) -> None:
 def show_in_brief(out: Console, document: Document) -> None:
     for place, line in enumerate(document.verdict):
         out.print(one_line(line), style="" if place else "bold")
-    for section in document.sections:
-        for block in section.blocks[: section.brief]:
-            out.print()
-            show_block(out, block)
+    for block in document.in_brief():
+        out.print()
+        show_block(out, block)
