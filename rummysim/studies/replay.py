@@ -110,12 +110,14 @@ class Replayer:
             return unpack_moves(row["moves"]), row["forfeited_seats"], []
         return (self.kept[game], 0, []) if game in self.kept else self.play_again(game)
 
+    @functools.cached_property
+    def _all_bundled(self) -> bool:
+        programs = any(entrant.command for entrant in self._plan.strategies)
+        return not programs and all(source.is_bundled for source in self._run.folder.sources().values())
+
     def needs_users_code(self, game: int) -> bool:
         """Whether `moves` might run any but the bundled bots."""
-        if game in self.kept or ((row := self._row(game)) and row["moves"]):
-            return False
-        programs = any(entrant.command for entrant in self._plan.strategies)
-        return programs or not all(source.is_bundled for source in self._run.folder.sources().values())
+        return not (game in self.kept or ((row := self._row(game)) and row["moves"]) or self._all_bundled)
 
     def referee(self, game: int) -> Referee:
         """One that is about to deal this game."""
