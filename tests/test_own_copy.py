@@ -1,5 +1,6 @@
 """A run plays from its own copy of what its strategies read, and no state passes from game to game unnoticed."""
 
+import os
 import shutil
 import sys
 import threading
@@ -105,7 +106,11 @@ def test_runs_whose_data_differ_are_not_pooled(write):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a program's files are guessed")
-def test_a_program_goes_on_with_its_own_copy_of_its_other_files(program, write):
+@pytest.mark.parametrize("bytecode", ["beside", "elsewhere"])
+def test_a_program_goes_on_with_its_own_copy_of_its_other_files(program, write, bytecode, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    if bytecode == "elsewhere":
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", os.path.abspath(".bytecode"))
     write("team/parts/brain.py", "pick = max", api=False)
     write("team/notes.txt", "Not read.")
     (bot,) = program("team/bot.py", start="from parts.brain import pick", discard="pick")

@@ -94,7 +94,8 @@ class FileAccess:
         return writes
 
     def write(self, path: Path) -> None:
-        if "__pycache__" not in path.parts and not is_library(path):
+        is_bytecode = "__pycache__" in path.parts or (sys.pycache_prefix and ".pyc" in path.suffixes)
+        if not is_bytecode and not is_library(path):
             self.writes.add(path)
 
 

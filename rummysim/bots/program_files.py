@@ -30,6 +30,13 @@ def _folders(roots: Sequence[Path], skipped: Sequence[Path]) -> Iterator[Path]:
                     waiting.append(path)
 
 
+def _with_bytecode(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Where to watch, and what that stands for. With PYTHONPYCACHEPREFIX, Python has its `__pycache__` elsewhere."""
+    yield folder, folder
+    if prefix := os.environ.get("PYTHONPYCACHEPREFIX"):
+        yield Path(prefix, *folder.resolve().parts[1:]), folder / "__pycache__"
+
+
 class FolderWatch:
     """From its making until `end`. It cannot tell who opens a file, so it should last no longer than needed."""
 
@@ -41,8 +48,9 @@ class FolderWatch:
             system = ctypes.CDLL(None)
             self._descriptor = system.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
             for folder in _folders(roots, skipped) if self._descriptor >= 0 else ():
-                number = system.inotify_add_watch(self._descriptor, os.fsencode(folder), _READ | _CHANGED | _OPENED)
-                self._watched[number] = folder
+                for place, stands_for in _with_bytecode(folder):
+                    number = system.inotify_add_watch(self._descriptor, os.fsencode(place), _READ | _CHANGED | _OPENED)
+                    self._watched[number] = stands_for
         if self._descriptor < 0:
             named = [*named, *(path for file in named for path in file.parent.glob(f"*{file.suffix or '/'}"))]
         self._likely: dict[Path, Stamp] = {path: stamp_of(path) for path in named}
