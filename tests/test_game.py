@@ -11,6 +11,7 @@ from helpers import random_rules
 import rummysim
 from rummysim import Card, Cards, Game, InputError, ask, bot, position
 from rummysim.bundled import greedy
+from rummysim.engine.rules import single_changes
 from rummysim.engine.state import DISCARDING
 
 
@@ -115,6 +116,13 @@ def test_a_seat_that_forfeited_cannot_win():
         game.play(game.legal_moves[0])
     record = game.record() | {"forfeits": [{"seat": game.winner}], "winner": 1 - game.winner}
     assert Game.from_record(record).record() == record
+
+
+@pytest.mark.parametrize("game", ["basic", "gin"])
+def test_a_game_can_take_the_rules_of_a_view(game):
+    for change in single_changes(game):
+        first = Game(rules={"game": game} | change, seed=1)
+        assert Game(rules=first.view.rules, seed=1).record() == first.record()
 
 
 def test_only_who_laid_loses_the_rummy():

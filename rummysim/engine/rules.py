@@ -128,6 +128,21 @@ class Rules:
             numbers |= {name: value in words for name, words in questions.items()} or {rule.name: value}
         return numbers
 
+    @classmethod
+    def from_numbers(cls, numbers: object) -> "Rules":
+        """From anything with the attributes that `as_numbers` names."""
+        values: dict[str, Any] = {}
+        for rule in dataclasses.fields(cls):
+            if questions := rule.metadata["questions"]:
+                values[rule.name] = next(
+                    word
+                    for word in rule.metadata["range"].choices
+                    if all(getattr(numbers, name) == (word in words) for name, words in questions.items())
+                )
+            else:
+                values[rule.name] = getattr(numbers, rule.name)
+        return cls(**values)
+
 
 RANGES: dict[str, Range] = {field.name: field.metadata["range"] for field in dataclasses.fields(Rules)}
 _GAME_OF = {field.name: field.metadata["of"] for field in dataclasses.fields(Rules)}

@@ -42,12 +42,16 @@ class PlayOptions(TypedDict, total=False):
 
 
 def read_rules(given: RulesGiven) -> Rules:
-    """From a preset's name, a TOML file, or a dictionary of house rules."""
+    """From a preset's name, a TOML file, a dictionary of house rules, or `view.rules`."""
     if given is None or isinstance(given, Rules):
         return given or Rules()
     if isinstance(given, Mapping):
         return rules_from(given)
     if not isinstance(given, str | os.PathLike):
+        from rummysim.engine.view import RulesInPlay
+
+        if isinstance(given, RulesInPlay):
+            return Rules.from_numbers(given)
         raise InputError(f"rules cannot be {quoted(given)}. Give a preset's name, a .toml file or a dictionary.")
     if not os.fspath(given).lower().endswith(".toml") and not os.path.isfile(given):
         return preset(given)
