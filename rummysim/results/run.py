@@ -16,6 +16,7 @@ from rummysim.errors import InputError, quoted, suggestion
 from rummysim.results.tables import Tables
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 from rummysim.store.folder import Contents, RunFolder
+from rummysim.store.manifest import Manifest
 from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
 
 _LENGTHS = {
@@ -48,7 +49,6 @@ class Run(Tables):
 
     def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
         super().__init__(folder, contents)
-        self.manifest = folder.manifest
         self.seed: int | None = self.plan.seed
         self.path: Path | None = None if temporary else folder.path
 
@@ -61,6 +61,10 @@ class Run(Tables):
         """For a notebook: what the command would print. Reports are a later layer, so it is found by name."""
         page: str = importlib.import_module("rummysim.report.html").notebook_cell(self)
         return page
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.folder.manifest
 
     @property
     def seconds(self) -> float:

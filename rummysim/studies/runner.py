@@ -78,7 +78,6 @@ class Runner:
         keep_losses(self.pool, run)
         self._close_pool()
         self.log_failures([])
-        run.manifest = folder.manifest  # Closing may have added to it.
         study.finish(run)
         return run
 
