@@ -1,10 +1,14 @@
 """What a reader would not expect of these games, and should know before trusting the verdict."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rummysim.engine.rules import Rules
+from rummysim.errors import RummysimError
 from rummysim.report.number_format import par_text
 from rummysim.results.run import Run
+from rummysim.text import listed
 
 _FEWEST_GAMES = 50
 _ONE_HAND, _STALEMATES, _CUT_SHORT, _FIRST_MOVER = 0.2, 0.1, 0.01, 0.05
@@ -42,6 +46,19 @@ def of_variants(run: Run, names: Sequence[str]) -> list[str]:
             if size > most.get(kind, (0, ""))[0]:
                 most[kind] = size, f"With {name}: {words[0].lower()}{words[1:]}." if name else f"{words}."
     return [sentence for _, sentence in most.values()]
+
+
+def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
+    """Python files of one content under several names, with the same data and parameters."""
+    groups: defaultdict[object, list[str]] = defaultdict(list)
+    with suppress(RummysimError):
+        sources = run.folder.sources()
+        for strategy in (run.plan.strategies[entrant] for entrant in entrants):
+            if (source := sources[strategy.source]).main.endswith(".py"):
+                others = {name: content for name, content in source.files.items() if name != source.main}
+                parts = (others, source.opened.checksums, strategy.parameters)
+                groups[source.files[source.main], *(frozenset(part.items()) for part in parts)].append(strategy.label)
+    return [f"{listed(labels)} have the same code and parameters." for labels in groups.values() if len(labels) > 1]
 
 
 def of_the_winner(run: Run, first: int, second: int) -> list[str]:

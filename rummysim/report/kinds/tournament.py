@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rummysim.report import gameplay, habits
+from rummysim.report import gameplay, habits, surprises
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import PERCENT, PLAIN, par_text
 from rummysim.report.one_run import Report
@@ -131,7 +131,8 @@ class _TournamentReport(Report[Tournament]):
         return self.contenders()[:2] if self.run.rated else []
 
     def surprises(self) -> list[str]:
-        return (_upset(self.run) if self.run.rated else []) + super().surprises()
+        upset = _upset(self.run) if self.run.rated else []
+        return upset + surprises.of_copies(self.run, self.contenders()) + super().surprises()
 
     def what_was_played(self) -> str:
         played = super().what_was_played()
