@@ -154,3 +154,14 @@ def test_a_tournament_names_entrants_with_the_same_code_data_and_parameters(writ
     lines = rummysim.write_report(run, "r.md", replays=0).read_text().splitlines()
     (said,) = (line for line in lines if "have the same code" in line)
     assert set(said.split()[:4]) == {"first", "and", "second", "have"}
+
+
+def test_a_report_says_that_its_command_lacks_a_bot_without_a_file():
+    class Mine:
+        def discard(self, view):
+            return view.allowed.highest
+
+    for bot, said in ((Mine, True), ("heuristic", False)):
+        run = rummysim.simulate([bot, "greedy"], 2, seed=1, workers=1)
+        text = rummysim.write_report(run, f"{said}.md", replays=0).read_text()
+        assert ("came from Python without a file" in text) == said

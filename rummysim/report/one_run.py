@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import Any, Generic, TypeVar
 
+from rummysim.bots.sources import PICKLE
 from rummysim.engine.rules import GAMES, Rules, preset_of
 from rummysim.kinds import module_of
 from rummysim.plans.batch import MoveTimes, add_times
@@ -190,7 +191,11 @@ class Report(Generic[R]):
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
             ["method", _INDEPENDENT + self.method if run.plan.independent else _BOARDS + self.method],
         ]
-        return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])
+        blocks: list[Block] = [Listing(run.manifest.command)]
+        if objects := [s.label for s in run.plan.strategies if run.manifest.sources[s.source].main == PICKLE]:
+            names = listed(list(dict.fromkeys(objects)))
+            blocks.append(Paragraph(f"{names} came from Python without a file. The command needs one saved for each."))
+        return Section("How this was made", [*blocks, Grid(["", ""], rows, (0, 1))])
 
     def document(self, replays: int = 0) -> Document:
         """With `replays`, so many of the heaviest losses are played again, to be watched."""
