@@ -18,21 +18,24 @@ class Me(Judge):
     numbers = np.zeros(4, np.int64)
     cards = np.zeros(MOST_OPTIONS, np.int64)
     ratings = np.zeros(MOST_OPTIONS)
-    inputs = np.zeros(SITUATION + OPTION, np.float32)  # Of its favourite.
+    inputs = np.zeros(
+        SITUATION + OPTION, np.float32
+    )  # Of the discard or showing asked about, or else of its favourite.
 
     def asked(self, usual: Cards) -> Cards:
         bits = int(self.numbers[ASKED])
         return usual if bits == USUAL else Cards(card for card in ALL_CARDS if bits >> card.index & 1)
 
-    def write(self, options: Options, favourite: int) -> None:
+    def write(self, options: Options, favourite: int, described: int = -1) -> None:
         self.numbers[KIND], self.numbers[COUNT], self.numbers[FAVOURITE] = options.kind, options.count, favourite
         for option in range(options.count):
             self.cards[option] = sum(1 << card.index for card in options.cards[option])
             self.ratings[option] = options.ratings[option]
         for place in range(SITUATION):
             self.inputs[place] = self.situation.values[place]
+        start = OPTION * (favourite if described < 0 else described)
         for place in range(OPTION):
-            self.inputs[SITUATION + place] = options.inputs.values[favourite * OPTION + place]
+            self.inputs[SITUATION + place] = options.inputs.values[start + place]
 
 
 def draw(view: View, me: Me) -> Move:
@@ -53,7 +56,9 @@ def discard(view: View, me: Me) -> Card:
     own = me.shortlist(view, view.hand, view.allowed)
     options = me.weigh_discards(view, view.hand, own | me.asked(view.allowed))
     listed = [option for option in range(options.count) if options.cards[option] <= own]
-    me.write(options, options.finish if options.finish >= 0 else max(listed, key=lambda n: options.ratings[n]))
+    favourite = options.finish if options.finish >= 0 else max(listed, key=lambda n: options.ratings[n])
+    asked = [option for option in range(options.count) if options.cards[option] == me.asked(Cards())]
+    me.write(options, favourite, asked[0] if asked else -1)
     return view.allowed.highest
 
 

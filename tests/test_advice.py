@@ -15,7 +15,7 @@ from helpers import deal_closely, fair_move, random_referee
 import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources import BUNDLED
-from rummysim.engine.moves import choice_at, move_text, starts_a_choice
+from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import disguise, small_hand
@@ -121,23 +121,63 @@ def test_where_every_option_decides_the_game_alike_none_has_a_cost(position, cer
 
 def test_gin_that_reaches_the_target_is_certain_and_a_knock_beside_it_keeps_its_worth():
     def chances(drawn):
-        advice = rummysim.advise(rummysim.position(**NEAR_GIN, drawn=drawn))
-        return {moves[0]: chance for moves, chance in zip(advice["moves"], advice["chance"], strict=True)}
+        return {line.split(",")[0]: p for line, p in chances_in(rummysim.position(**NEAR_GIN, drawn=drawn)).items()}
 
     beside_gin = chances("2s")
     assert beside_gin["knock 2d"] == 1 and beside_gin["knock 2s"] == pytest.approx(chances("8h")["knock 8h"], abs=0.02)
 
 
+def chances_in(view):
+    advice = rummysim.advise(view)
+    return {", ".join(moves): chance for moves, chance in zip(advice["moves"], advice["chance"], strict=True)}
+
+
+@pytest.mark.parametrize(("last", "certain"), [("9s", 1), ("Kd", 0)])
+def test_a_showdown_that_decides_the_game_is_certain_and_so_is_the_cost_of_showing_nothing(last, certain):
+    """The knocker's one card is an ace, since every other card that is cheap enough can be seen."""
+    table, rules = "3s 4s 5s;9c 9d 9h;Jc Qc Kc", {"game": "gin", "target": 5, "knock_limit": 2}
+    view = rummysim.position(f"6s 7s 2c 2h 2d Tc 4h 4d 4c {last}", "7d 2s", table=table, laid_by="1,1,1", rules=rules)
+    assert set(chances_in(view).values()) == {certain}
+    assert adviser_for(None, "gin").costs(view._state, [PASS]) == [("show", certain)]
+
+
+@pytest.mark.parametrize("sizes", [[4, 3], [4, 3, 3]])
+def test_before_a_stalemate_the_chance_follows_the_points_that_are_kept(sizes):
+    rules = {"stalemate": "lowest", "max_hands": 1, "max_turns": 10}
+    place = {"discards": "3s 9h", "table": "4s 5s 6s;7c 7d 7h", "turn": 9, "rules": rules}
+    chances = chances_in(rummysim.position("Ac 2d 2h", drawn="Kd", hand_sizes=sizes, **place))
+    assert chances["discard Kd"] > 0.95 and chances["discard Ac"] < chances["discard 2d"] < 0.75
+    chances = chances_in(rummysim.position("Ac 2d 2h", hand_sizes=[3, *sizes[1:]], **place))
+    assert chances["draw stock"] > 0.9 and chances["draw discard"] < 0.75
+
+
+def test_passing_up_a_certain_win_is_worth_what_follows():
+    place = {"table": "4s 5s 6s", "scores": [99, 99]}
+    before = rummysim.position("7h 8h", "3s 9h", hand_sizes=[2, 7], **place)
+    after = [rummysim.position("7h 8h", "3s 9h", drawn=card, hand_sizes=[3, 7], **place) for card in before.unseen]
+    mean = np.mean([max(chances_in(view).values()) for view in after])
+    assert mean < 0.8 and chances_in(before) == {"draw discard": 1, "draw stock": pytest.approx(mean, abs=0.01)}
+    chances = chances_in(rummysim.position("7h 8h", "3s", taken="9h", hand_sizes=[3, 7], **place))
+    assert chances.pop("meld 7h 8h 9h") == 1 and all(0.3 < chance < 0.8 for chance in chances.values())
+
+
 @pytest.mark.parametrize("game", GAMES)
-def test_the_bounds_hold_what_really_follows(game):
-    equity, narrow = weights_of(name_strategy("champion"), game)[EQUITY], 0
+def test_the_bounds_hold_what_really_follows_and_a_mean_is_near_it(game):
+    equity, narrow, misses = weights_of(name_strategy("champion"), game)[EQUITY], 0, []
     for referee, played in choices(game, 40):
         (low, high), seat, after = bounds_after(equity, referee.hand, played), referee.hand.seat, copy.copy(referee)
         if (low, high) != OPEN and not any(map(after.play, played)) and after.hand_over:
             standing = standing_of(after.hand, after.next_dealer, after.hand.number + 1)
-            assert low - 0.005 <= equity_at(equity, [standing]).chances[0, seat] <= high + 0.005
-            narrow += 1
-    assert narrow > 5
+            real = equity_at(equity, [standing]).chances[0, seat]
+            if as_view(referee.hand).knocker >= 0 or (
+                after.hand.now.stalemate and after.hand.rules.stalemate_to_lowest
+            ):
+                misses.append(abs(low - real))
+            else:
+                assert low - 0.005 <= real <= high + 0.005
+                narrow += 1
+    # These players keep dearer cards than the mean expects.
+    assert narrow > 2 and len(misses) > 2 and np.mean(misses) < 0.15
 
 
 def test_the_command_shows_options_and_prints_them_as_json(cli):

@@ -1,6 +1,10 @@
-"""What is certain of the chance of winning once a line ends the hand. The networks only estimate it."""
+"""The chance of winning once a line ends the hand, as far as the score and the unseen cards tell it."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+
+import numpy as np
 
 from rummysim.engine import seam
 from rummysim.engine.cards import Cards, as_cards
@@ -11,18 +15,21 @@ from rummysim.engine.state import DISCARDING, LAYING, OVER, Hand
 from rummysim.engine.steps import score, top_card
 from rummysim.engine.toolkit import can_go_out, deadwood, loose, points
 from rummysim.engine.view import as_view
-from rummysim.engine.worlds import copy_hand, small_hand
+from rummysim.engine.worlds import copy_hand, disguise, small_hand
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.networks import Layers
 
 OPEN = 0.0, 1.0
+_WORLDS = 200
+# Players keep cheap cards. With this, the mean foretells the champion's stalemates and showdowns better than a network.
+_LOG_ODDS_A_POINT = -0.2
 
 
 def may_end(hand: Hand) -> bool:
     """A quick test, which is true if the mover's best line could end the hand."""
     view = as_view(hand)
     held = view.hand | as_cards(top_card(hand) if hand.pile_size and len(view.hand) <= hand.rules.hand_size else 0)
-    if view.turn + 1 >= hand.rules.max_turns or view.stock <= 2:
+    if view.turn + 1 >= hand.rules.max_turns or view.stock <= 2 or view.knocker >= 0:
         return True
     if view.knock_limit >= 0:
         return deadwood(view, held) <= view.knock_limit + max(10, hand.rules.ace_points)
@@ -53,13 +60,34 @@ def _ends(world: Hand, moves: Sequence[int]) -> bool:
     return world.phase == OVER
 
 
+def _standing_after(world: Hand) -> list[int]:
+    return standing_of(world, seam.next_dealer(world), world.number + 1)
+
+
 def _chance_after(equity: Layers, world: Hand, seat: int) -> float:
-    standing = standing_of(world, seam.next_dealer(world), world.number + 1)
-    return float(equity_at(equity, [standing]).chances[0, seat])
+    return float(equity_at(equity, [_standing_after(world)]).chances[0, seat])
+
+
+def _mean_chance(equity: Layers, hand: Hand, moves: Sequence[int]) -> float:
+    """Over the hands that the others could hold, for a line after which only their points count."""
+    world, counts, standings = small_hand(hand.rules), Counter[tuple[int, ...]](), []
+    for seed in range(_WORLDS):
+        disguise(world, hand, seed)
+        seam.fit_world(world)
+        held = tuple(points(as_view(world), as_cards(cards)) for cards in world.now.hands[: hand.rules.players])
+        if held not in counts:
+            _ends(world, moves)
+            standings.append(_standing_after(world))
+        counts[held] += 1
+    weights = [count * math.exp(_LOG_ODDS_A_POINT * sum(held)) for held, count in counts.items()]
+    return float(np.average(equity_at(equity, standings).chances[:, hand.seat], weights=weights))
 
 
 def bounds_after(equity: Layers, hand: Hand, moves: Sequence[int]) -> tuple[float, float]:
-    """The least and the most that the mover's chance can be, whatever cards are hidden."""
+    """The least and the most that the mover's chance can be, whatever cards are hidden.
+
+    Where hands are compared, those would often be 0 and 1. Both are then the mean.
+    """
     seat, rules = hand.seat, hand.rules
     copy_hand(trial := small_hand(rules), hand)
     if not _ends(trial, moves):
@@ -67,9 +95,9 @@ def bounds_after(equity: Layers, hand: Hand, moves: Sequence[int]) -> tuple[floa
             return OPEN
         score(trial, seat, assured)
         return _chance_after(equity, trial, seat), 1.0
-    # Neither a showdown nor the lowest of several hands goes simply by how dear the hidden cards are.
-    if as_view(trial).knocker >= 0 or (trial.now.stalemate and rules.stalemate_to_lowest and rules.players > 2):
-        return OPEN
+    if as_view(hand).knocker >= 0 or (trial.now.stalemate and rules.stalemate_to_lowest):
+        mean = _mean_chance(equity, hand, moves)
+        return mean, mean
     worlds = [_extreme_world(hand, dearest) for dearest in (False, True)]
     chances = [_chance_after(equity, world, seat) for world in worlds if _ends(world, moves)]
     return min(chances), max(chances)

@@ -28,7 +28,9 @@ from rummysim.native.instructions import call
 class Opinion:
     costs: dict[int, float]  # In the unit of the stakes, by the cards that an option takes, throws, lays or leaves.
     kind: int
-    inputs: Any  # The situation, and the option that costs nothing, which is the first.
+    inputs: (
+        Any  # The situation, with the discard or showing asked about, or else the first option, which costs nothing.
+    )
 
 
 def _respaced(cards: int, given: int, wanted: int) -> int:

@@ -90,11 +90,11 @@ class WorstMove:
         if referee.hand_over:
             referee.deal()
             record["hands"].append(hand_dealt(referee))
-        best, hand = adviser.lines(referee.hand)[0], referee.hand
-        played, better = (list(map(move_text, moves)) for moves in (move.played, best.moves))
+        chance, hand = adviser.chance(referee.hand), referee.hand
+        played, better = (list(map(move_text, moves)) for moves in (move.played, adviser.own_moves(hand)))
         position = arguments_for(hand) | {"rules": referee.rules.unusual()}
         return cls(
-            move.game, move.decision, move.cost, best.chance, played, better, position, record, describe(hand, labels)
+            move.game, move.decision, move.cost, chance, played, better, position, record, describe(hand, labels)
         )
 
     def as_dict(self) -> dict[str, Any]:

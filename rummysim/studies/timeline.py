@@ -68,7 +68,7 @@ def _sorted_out(hand: Hand, cards: int) -> tuple[int, int, int]:
 
 def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:
     cost = sum(cost for _, cost in adviser.costs(hand, played))
-    return Rating(adviser.chance(hand) - cost, cost, adviser.lines(hand)[0].moves if cost >= MISTAKE else [])
+    return Rating(adviser.chance(hand) - cost, cost, adviser.own_moves(hand) if cost >= MISTAKE else [])
 
 
 def count_moves(record: dict[str, Any]) -> int:
