@@ -102,7 +102,7 @@ class _TuningReport(Report[Tuning]):
     def verdict(self) -> list[str]:
         run = self.run
         label, target, league = run.settings.label, run.settings.target_rate, listed(run.opponents)
-        label = label if run.copies == 1 else f"one of {run.copies} copies of {label}"
+        label = label if run.copies == 1 else f"{label}, in its {run.copies} seats together,"
         after = f"{PERCENT.in_words(run.after, 'of games')} against {league}, on boards that the search never saw"
         if target is not None:
             miss = abs(run.after.value - target)
