@@ -205,6 +205,12 @@ def test_a_position_that_cannot_be_judged_is_refused(cli, words, complaint):
     assert complaint in cli("advise", words, status=2).err
 
 
+def test_a_hand_that_no_deal_leads_to_gets_a_warning(cli):
+    short = ["--hand", "7h 8h 9h Kd 2c 2d 5s", "--discards", "3s Qd"]
+    assert "has 7 cards and nothing is laid" in cli("advise --rules gin", short).err
+    assert not cli("advise --rules gin --rule hand_size=7", short).err and not cli("advise --players 3", short).err
+
+
 def test_rules_that_contradict_the_record_are_refused(cli):
     game = rummysim.Game(seed=1, rules={"target": 50})
     game.play("draw stock")

@@ -1,6 +1,7 @@
 """`advise`: the options in a position, each with its chance of winning the game."""
 
 import copy
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,8 +20,9 @@ from rummysim.learning.move_costs import CostlyMove
 from rummysim.learning.trained_bots import CHAMPION, weights_of
 from rummysim.records.write import hand_dealt, record_of
 from rummysim.studies.position import arguments_for
-from rummysim.text import listed
+from rummysim.text import counted, listed
 
+log = logging.getLogger("rummysim")
 _MOVES_WORTH_A_COMPILE = 600
 
 
@@ -65,6 +67,12 @@ def lines_for(view: View, judge: Any) -> list[Line]:
         )
     if view._state.phase == OVER:
         raise InputError("This hand is over, so there is no move to make.")
+    if not view.table and (held := min(view.hand_sizes)) < view.rules.hand_size:
+        log.warning(
+            "A hand has %s and nothing is laid, which no deal of %d leads to. Add the rest, or set the rule hand_size.",
+            counted(held, "card"),
+            view.rules.hand_size,
+        )
     return adviser_for(judge, game_of(view._state).name).lines(_with_a_past(view._state))
 
 
