@@ -160,6 +160,7 @@ def test_a_position_has_what_was_given_and_the_toolkit_works():
         ({"table": ["2s 3s 4s", "4s 4d 4h"]}, "4s is on the table twice"),
         ({"table": ["Qs Ks As"]}, "ace=low"),
         ({"known": "Kd"}, "Kd is both"),
+        ({"known": "Ks Kc; Ah"}, "set players to 3"),
         ({"known": "2s 4s", "hand_sizes": [3, 1]}, "cannot be known to hold"),
         ({"hand_sizes": [3, 11]}, "hand_size is 10"),
         ({"hand_sizes": [4, 10]}, "its hand has 3"),

@@ -14,7 +14,7 @@ from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
 from rummysim.engine.game_type import Clues, game_of, game_type
 from rummysim.engine.moves import DISCARD, encode, is_draw, meld_names, move_text
-from rummysim.engine.state import OVER, Hand
+from rummysim.engine.state import MOST_SEATS, OVER, Hand
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import copy_hand, disguise
 from rummysim.errors import InputError, quoted
@@ -129,6 +129,11 @@ def position(
     dealt, showdown = house.cards_dealt(seats), game_type(house.game).has_showdown and bool(melds)
     has_drawn = bool(fresh or thrown) or (not showdown and (held.bit_count() == dealt + 1 or not pile))
     shown = _by_seat("known", shown or [0] * seats, seats, 0)
+    if players is None and seats < MOST_SEATS and shown[0] & ~held:
+        raise InputError(
+            f"known has {seats} entries, so the first is taken as yours, but your hand lacks those cards. "
+            f"If all are opponents', set players to {seats + 1}."
+        )
     if points and len(points) != seats:
         raise InputError(f"scores needs one number for each of the {seats} seats, with your own first.")
     own_shortfall = dealt + has_drawn - held.bit_count()
