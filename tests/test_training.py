@@ -90,6 +90,8 @@ def test_a_bot_is_learned_from_nothing_and_its_file_can_be_moved(cli):
     assert run.history["win_rate"].iloc[0] < 0.4 < run.history["win_rate"].iloc[-1]
     assert run.training_games + len(run.games) == pytest.approx(8000, rel=0.05)
     assert "never saw" in (cli("report run --out report.md") and Path("report.md").read_text("utf-8"))
+    with pytest.raises(rummysim.InputError, match="a run's results"):
+        rummysim.simulate([run, "greedy"], 2)
     shutil.rmtree("run")
     Path("bots").rename("moved")
     assert tomllib.loads(Path("moved/mine.toml").read_text())["tuning"]["against"] == ["greedy"]

@@ -220,6 +220,8 @@ def name_strategy(given: Any) -> StrategySpec:
         path = Path(getattr(given, "__file__", None) or "")
         if is_file(path) and path.name != "__init__.py" and (decides or strategy_classes(given, lambda name: False)):
             return _from_file(path, 0)
+    if not decides and hasattr(type(given), "manifest"):
+        raise InputError("That is a run's results, and not a strategy. Give a file, such as a training's `.strategy`.")
     if not decides:
         raise InputError(
             f"{quoted(given)} is not a strategy: it has none of {listed(decisions_of(declared_games(given)))}."
