@@ -277,6 +277,11 @@ def test_costs_put_bots_in_the_order_of_their_strength(cli):
     assert costs[0] < 1e-4 and costs == sorted(costs)
 
 
+def test_a_review_of_few_boards_says_why_it_has_few_games(cli):
+    rummysim.simulate(["miser", *["greedy"] * 3], 24, rules={"max_hands": 1}, seed=1, out="run")
+    assert "one game from each board" in cli("review run miser").err and not cli("review run miser --games 1").err
+
+
 def test_the_interval_of_the_cost_covers_the_truth():
     """Costs a game are skewed: most are small, and a few blunders are large."""
     chance = np.random.default_rng(1)

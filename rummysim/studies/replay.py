@@ -3,6 +3,7 @@
 import bisect
 import dataclasses
 import functools
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,9 @@ from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
+
+log = logging.getLogger("rummysim")
+_FEW_GAMES = 10
 
 OwnGame = tuple[int, Referee, int, list[int]]  # Its number, a referee about to deal it, the seat, and the moves.
 
@@ -187,6 +191,8 @@ class Replayer:
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
                 played.append((game, self.referee(game), seat, moves))
+        if 0 < len(played) < min(count, _FEW_GAMES) and self._plan.tables[0].games > 2:
+            log.warning("A review takes one game from each board, and this run has few boards. Play a longer one.")
         return played
 
     def seated(self, game: int) -> list[str]:
