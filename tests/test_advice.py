@@ -13,6 +13,7 @@ import pytest
 from helpers import deal_closely, fair_move, random_referee
 
 import rummysim
+from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources import BUNDLED
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
@@ -159,6 +160,19 @@ def test_passing_up_a_certain_win_is_worth_what_follows():
     assert mean < 0.8 and chances_in(before) == {"draw discard": 1, "draw stock": pytest.approx(mean, abs=0.01)}
     chances = chances_in(rummysim.position("7h 8h", "3s", taken="9h", hand_sizes=[3, 7], **place))
     assert chances.pop("meld 7h 8h 9h") == 1 and all(0.3 < chance < 0.8 for chance in chances.values())
+
+
+def test_under_must_discard_a_hand_that_goes_out_on_any_draw_is_worth_most_of_a_win():
+    place = {"drawn": "6h", "table": "4s 5s 6s;9c 9d 9h", "laid_by": "0,0", "scores": [95, 90]}
+    chances = chances_in(rummysim.position("7h 8h Kd", "3c", rules={"must_discard": True}, **place))
+    assert chances["discard Kd"] > 0.95 > chances["discard 8h"]
+
+
+def test_a_good_last_knock_is_rated_above_a_void_hand():
+    hand, rules = Cards("3s 4s 5s 9c 9d 9h Jc Qc Kc 8h"), {"game": "gin", "last_knock": True, "max_hands": 1}
+    pile = list(ALL_CARDS - hand - Card("Ah"))[:29]
+    before = chances_in(rummysim.position(hand, [*pile, "Ah"], rules=rules))
+    assert before["pass"] == 0.5 and before["draw discard"] > 0.6
 
 
 @pytest.mark.parametrize("game", GAMES)

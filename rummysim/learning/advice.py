@@ -24,6 +24,7 @@ from rummysim.learning.decisions import (
     is_still_choosing,
     moves_since,
     ready_copy,
+    without_idle_rule,
     worlds_after,
 )
 from rummysim.learning.equity import equity_at, standing_of
@@ -110,6 +111,7 @@ class Adviser:
             return self._after_draw(hand, moves[0])
         for position, decision, cards in decisions_in(hand, moves):
             if decision == "discard":
+                position = without_idle_rule(position, cards)
                 return self._outlook(position, self._consultant.opinion(position, decision, cards))[0]
         return None
 
@@ -125,7 +127,7 @@ class Adviser:
         if best.knocks and (knock := self._after_knock(hand, moves)) is not None:
             return _within(bounds, _after_paying(min(knock, best.chance), shown))
         if best.ends and bounds == OPEN and (chance := self._playing_on(hand, moves)) is not None:
-            return min(chance, best.chance)
+            return chance if is_draw(moves[0]) else min(chance, best.chance)
         return _within(bounds, _after_paying(best.chance, cost))
 
     def chance(self, hand: Hand) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rummysim.engine import seam
+from rummysim.engine.cards import as_cards
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import (
@@ -25,6 +26,7 @@ from rummysim.engine.moves import (
 )
 from rummysim.engine.state import DRAWING, FORCED, NOBODY, OVER, Hand
 from rummysim.engine.steps import top_card
+from rummysim.engine.toolkit import loose
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import copy_hand, disguise, small_hand
 
@@ -97,6 +99,13 @@ def decisions_in(start: Hand, moves: Sequence[int]) -> Iterator[tuple[Hand, str,
             for move in filter(is_lay, left):
                 seam.apply(hand, move)
         seam.play_answer(hand, NOTHING._code if decision == "lay" else answer_for(hand, decision, cards))
+
+
+def without_idle_rule(hand: Hand, discard: int) -> Hand:
+    """If all that is kept can be laid, the next draw satisfies must_discard. The networks never saw such a hand."""
+    view = as_view(free := ready_copy(hand))
+    free.rules.must_discard = 0
+    return hand if loose(view, view.hand - as_cards(discard)) else free
 
 
 def worlds_after(hand: Hand, draw: int) -> list[Hand]:
