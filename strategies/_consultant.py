@@ -18,9 +18,8 @@ class Me(Judge):
     numbers = np.zeros(4, np.int64)
     cards = np.zeros(MOST_OPTIONS, np.int64)
     ratings = np.zeros(MOST_OPTIONS)
-    inputs = np.zeros(
-        SITUATION + OPTION, np.float32
-    )  # Of the discard or showing asked about, or else of its favourite.
+    # Of the discard or showing asked about, or else of its favourite.
+    inputs = np.zeros(SITUATION + OPTION, np.float32)
 
     def asked(self, usual: Cards) -> Cards:
         bits = int(self.numbers[ASKED])

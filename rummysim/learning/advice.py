@@ -9,11 +9,7 @@ import numpy as np
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import (
-    PILE,
-    is_draw,
-    is_knock,
-)
+from rummysim.engine.moves import PILE, is_draw, is_knock
 from rummysim.engine.state import DRAWING, FORCED, Hand
 from rummysim.learning.bounds import OPEN, bounds_after, may_end
 from rummysim.learning.decisions import (
