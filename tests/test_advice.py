@@ -191,7 +191,7 @@ def test_the_bounds_hold_what_really_follows_and_a_mean_is_near_it(game):
                 assert low - 0.005 <= real <= high + 0.005
                 narrow += 1
     # These players keep dearer cards than the mean expects.
-    assert narrow > 2 and len(misses) > 2 and np.mean(misses) < 0.15
+    assert narrow > 5 and len(misses) > 2 and np.mean(misses) < 0.15
 
 
 def test_the_command_shows_options_and_prints_them_as_json(cli):
