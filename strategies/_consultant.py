@@ -56,7 +56,8 @@ def discard(view: View, me: Me) -> Card:
     options = me.weigh_discards(view, view.hand, own | me.asked(view.allowed))
     listed = [option for option in range(options.count) if options.cards[option] <= own]
     favourite = options.finish if options.finish >= 0 else max(listed, key=lambda n: options.ratings[n])
-    asked = [option for option in range(options.count) if options.cards[option] == me.asked(Cards())]
+    card = me.asked(Cards())
+    asked = [option for option in range(options.count) if options.cards[option] == card]
     me.write(options, favourite, asked[0] if asked else -1)
     return view.allowed.highest
 

@@ -28,9 +28,7 @@ from rummysim.native.instructions import call
 class Opinion:
     costs: dict[int, float]  # In the unit of the stakes, by the cards that an option takes, throws, lays or leaves.
     kind: int
-    inputs: (
-        Any  # The situation, with the discard or showing asked about, or else the first option, which costs nothing.
-    )
+    inputs: Any  # The situation, with the discard or showing asked about, or else the first option.
 
 
 def _respaced(cards: int, given: int, wanted: int) -> int:
