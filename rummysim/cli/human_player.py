@@ -18,6 +18,7 @@ from rummysim.engine.moves import (
     MELD,
     PILE,
     STOCK,
+    as_all_see,
     as_seen_by,
     encode,
     kind_of,
@@ -25,7 +26,7 @@ from rummysim.engine.moves import (
     meld_names,
 )
 from rummysim.engine.parsing import parse_move
-from rummysim.engine.state import DRAWING, FORCED, LAYING, NOBODY, OVER, Hand
+from rummysim.engine.state import DRAWING, FORCED, LAYING, OVER, Hand
 from rummysim.engine.view import as_view
 from rummysim.errors import InputError, quoted
 from rummysim.report import terminal
@@ -96,7 +97,7 @@ class _Table:
         return made != hand.now.move_count
 
     def _told(self, moves: list[int]) -> Text:
-        return self.narrator.moves(as_seen_by(move, NOBODY) for move in moves)
+        return self.narrator.moves(as_all_see(moves))
 
     def _hint(self) -> None:
         lines = self._host.rated_options()

@@ -5,13 +5,14 @@ The cards sit where they do in a mask. The bits between the suits hold the rest:
 OTHER, and are numbered in the meld's place. Bit 31 is kept for further seats.
 """
 
+from collections.abc import Iterable
 from operator import index
 
 from rummysim.engine.cards import Card, Cards, as_card, as_cards, card_names
 from rummysim.engine.masks import DECK, SUIT, ranks_of
 from rummysim.engine.memo import Memo
 from rummysim.engine.slot_properties import Stored, stored_properties
-from rummysim.engine.state import MOST_MELDS
+from rummysim.engine.state import MOST_MELDS, NOBODY
 from rummysim.native.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
@@ -86,6 +87,10 @@ def ends_turn(move: int) -> bool:
 @inline
 def as_seen_by(move: int, seat: int) -> int:
     return move & ~DECK if kind_of(move) == DRAW_STOCK and seat_of(move) != seat else move
+
+
+def as_all_see(moves: Iterable[int]) -> list[int]:
+    return [as_seen_by(move, NOBODY) for move in moves]
 
 
 @stored_properties

@@ -9,12 +9,11 @@ import numpy as np
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import PILE, is_draw, is_knock
+from rummysim.engine.moves import PILE, as_all_see, is_draw, is_knock
 from rummysim.engine.state import DRAWING, FORCED, Hand
 from rummysim.learning.bounds import OPEN, bounds_after, may_end
 from rummysim.learning.decisions import (
     answer_for,
-    as_all_see,
     decision_at,
     decisions_in,
     is_still_choosing,

@@ -16,7 +16,6 @@ from rummysim.engine.moves import (
     PASS,
     PILE,
     STOCK,
-    as_seen_by,
     encode,
     goes_on_pile,
     is_knock,
@@ -24,7 +23,7 @@ from rummysim.engine.moves import (
     is_pass,
     kind_of,
 )
-from rummysim.engine.state import DRAWING, FORCED, NOBODY, OVER, Hand
+from rummysim.engine.state import DRAWING, FORCED, OVER, Hand
 from rummysim.engine.steps import top_card
 from rummysim.engine.toolkit import loose
 from rummysim.engine.view import as_view
@@ -73,10 +72,6 @@ def is_still_choosing(start: Hand, hand: Hand) -> bool:
     """A draw shows a new card, so what follows it is another matter."""
     draws = start.phase in (DRAWING, FORCED) and decision_at(start) == "draw"
     return hand.phase != OVER and hand.seat == start.seat and not (draws and moves_since(start, hand))
-
-
-def as_all_see(moves: Sequence[int]) -> list[int]:
-    return [as_seen_by(move, NOBODY) for move in moves]
 
 
 def decisions_in(start: Hand, moves: Sequence[int]) -> Iterator[tuple[Hand, str, int]]:

@@ -7,8 +7,7 @@ from rummysim import limits
 from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import as_cards, card_names
 from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_STOCK, as_seen_by, is_knock, is_lay, kind_of, meld_names, move_text
-from rummysim.engine.state import NOBODY
+from rummysim.engine.moves import DRAW_STOCK, as_all_see, is_knock, is_lay, kind_of, meld_names, move_text
 from rummysim.errors import InputError
 from rummysim.learning.trained_bots import CHAMPION
 from rummysim.records.verify import checked
@@ -57,7 +56,7 @@ def _event(step: Step) -> dict[str, Any]:
     restock = "restocks and " * step.restocked
     event = {"seat": step.seat, "did": restock + transcript.in_words(step.moves), "moved": _cards_in(step.moves)}
     if kind_of(step.moves[0]) == DRAW_STOCK and event["moved"]:
-        event["seen"] = restock + transcript.in_words(as_seen_by(move, NOBODY) for move in step.moves)
+        event["seen"] = restock + transcript.in_words(as_all_see(step.moves))
     if rating := step.rating:
         event["chance"] = round(100 * rating.chance, 1)
         if rating.better:
