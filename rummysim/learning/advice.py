@@ -9,7 +9,7 @@ import numpy as np
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import PILE, as_all_see, is_draw, is_knock
+from rummysim.engine.moves import DRAW_DISCARD, PILE, as_all_see, is_draw, is_knock, kind_of
 from rummysim.engine.state import DRAWING, FORCED, Hand
 from rummysim.learning.bounds import OPEN, bounds_after, may_end
 from rummysim.learning.decisions import (
@@ -61,7 +61,7 @@ class Adviser:
         self._standing: list[int] = []
 
     def _outlook(self, hand: Hand, opinion: Opinion) -> tuple[float, float]:
-        """The mover's chance with the best option, and the stakes."""
+        """The mover's chance with the option that the opinion describes, and the stakes."""
         if (standing := standing_of(hand, hand.dealer, hand.number)) != self._standing:
             self._standing, self._equity = standing, equity_at(self._weights[EQUITY], [standing])
         inputs = public_inputs(np.array([opinion.kind]), *np.hsplit(opinion.inputs[None], [SITUATION]))
@@ -83,20 +83,21 @@ class Adviser:
         """The mean over the cards that it could bring."""
         return fmean(self._best(world).chance for world in worlds_after(hand, move))
 
-    def _taking_ends(self, hand: Hand) -> bool:
-        """Whether the judge would end the hand in this turn, after taking the discard."""
+    def _after_taking(self, hand: Hand) -> _Best | None:
+        """The rest of the turn, if the mover may take the discard."""
         trial = ready_copy(hand)
         if hand.phase != DRAWING or seam.play_answer(trial, PILE._code):
-            return False
-        return self._best(ready_copy(trial)).ends
+            return None
+        return self._best(ready_copy(trial))
 
     def _best(self, hand: Hand) -> _Best:
         if not may_end(hand):
             return _Best(self._estimate(hand)[0])
         moves, _ = next(self._branches(hand, hand))
         bounds, knock = bounds_after(self._weights[EQUITY], hand, moves), self._after_knock(hand, moves)
-        if bounds == OPEN and is_draw(moves[0]) and self._taking_ends(hand):
-            return _Best(self._after_draw(hand, moves[0]), ends=True)
+        if bounds == OPEN and is_draw(moves[0]) and (taken := self._after_taking(hand)) and taken.ends:
+            takes = kind_of(moves[0]) == DRAW_DISCARD
+            return _Best(taken.chance if takes else self._after_draw(hand, moves[0]), ends=True)
         chance = _within(bounds, self._estimate(hand)[0] if knock is None else knock)
         return _Best(chance, knocks=knock is not None, ends=bounds != OPEN)
 
