@@ -11,13 +11,12 @@ from rummysim.bots.failures import describe_position
 from rummysim.bots.machine_code import Compiled
 from rummysim.bundled import _consultant
 from rummysim.bundled._consultant import ASKED, COUNT, FAVOURITE, KIND, USUAL
-from rummysim.bundled._features import OPTION
+from rummysim.bundled._features import OPTION, SITUATION
 from rummysim.engine.game_type import game_type
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import Hand
 from rummysim.engine.view import as_view
 from rummysim.errors import RummysimError
-from rummysim.learning.networks import Pass
 from rummysim.learning.open_bot import OpenBot
 from rummysim.learning.weights import RATING_UNIT, Weights, choosing_layers
 from rummysim.native.decorators import FAILED
@@ -36,15 +35,26 @@ def _respaced(cards: int, given: int, wanted: int) -> int:
     return sum((cards >> given * suit & 0x1FFF) << wanted * suit for suit in range(4))
 
 
+def _sums(start: Any, signals: Any, weights: Any) -> Any:
+    """For each row of signals, `start` plus their products with the weights, added one by one as the bot adds them."""
+    used = np.flatnonzero(signals.any(axis=0))
+    sums = np.full((len(signals), weights.shape[1]), start, np.float32)
+    for term in signals.T[used, :, None] * weights[used, None]:
+        sums += term
+    return sums
+
+
 class _InPython(_consultant.Me):  # type: ignore[misc]
-    """Python is quicker with whole matrices."""
+    """Python is quicker with whole arrays. A matrix product would round otherwise than the bot, and break its ties."""
 
     weights: Weights
 
     def rate(self, options: Any) -> None:
+        first, second, last = self.weights[options.kind]
         rows = options.inputs.values[: options.count * OPTION].reshape(-1, OPTION)
-        inputs = np.hstack([np.tile(self.situation.values, (len(rows), 1)), rows])
-        options.ratings[: len(rows)] = Pass(self.weights[options.kind], inputs).outputs
+        wide = np.maximum(_sums(_sums(0, self.situation.values[None], first), rows, first[SITUATION:]), 0)
+        narrow = np.maximum(_sums(second[-1], wide, second), 0)
+        options.ratings[: len(rows)] = _sums(0, narrow, last)[:, 0]
 
 
 @functools.cache
