@@ -10,21 +10,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import deal_closely, fair_move, random_referee
+from helpers import DECK, deal_closely, fair_move, random_referee
 
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources import BUNDLED
+from rummysim.bundled._features import SITUATION
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import disguise, small_hand
-from rummysim.learning.bounds import OPEN, bounds_after
+from rummysim.learning.bounds import OPEN, bounds_after, may_end
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
-from rummysim.learning.trained_bots import weights_of
-from rummysim.learning.weights import EQUITY
+from rummysim.learning.trained_bots import champion_with, weights_of
+from rummysim.learning.weights import CRITIC, EQUITY
 from rummysim.report.advice import cost_a_game
 from rummysim.studies.advise import adviser_for
 
@@ -85,13 +86,35 @@ def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game)
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("scale", [0, 1e-7], ids=["exact ties", "ties but for rounding"])
+def test_the_advice_breaks_ties_as_the_bot_does(game, scale):
+    weights = weights_of(name_strategy("champion"), game)
+    for first, _, _ in weights[:CRITIC]:
+        first[SITUATION:] *= scale
+    bot, files = champion_with(weights, game)
+    for name, content in files.items():
+        Path(name).write_bytes(content)
+    views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3) if not may_end(referee.hand)][::4]
+    assert len(views) > 10
+    for view in views:
+        assert rummysim.advise(view, bot)["moves"][0] == rummysim.ask(bot, view)
+
+
+@pytest.mark.parametrize("rules", ["classic", "gin"])
+def test_the_advice_is_the_champions_move_in_a_position_that_was_set_up(rules):
+    chance = random.Random(1)
+    for _ in range(25):
+        cards = chance.sample(DECK, 20)
+        view = rummysim.position(cards[:10], cards[11:], drawn=cards[10], rules=rules)
+        assert rummysim.advise(view)["moves"][0] == rummysim.ask("champion", view)
+
+
+@pytest.mark.parametrize("game", GAMES)
 @pytest.mark.thorough
 def test_machine_code_gives_the_same_costs(game):
     quick, slow = (adviser_for(None, game, compiled=compiled) for compiled in (True, False))
     for referee, played in choices(game, 3):
-        assert dict(quick.costs(referee.hand, played)) == pytest.approx(
-            dict(slow.costs(referee.hand, played)), abs=1e-5
-        )
+        assert quick.costs(referee.hand, played) == slow.costs(referee.hand, played)
 
 
 def test_the_score_and_the_cards_both_move_the_chance():

@@ -10,10 +10,9 @@ from rummysim import lazy_pandas as pd
 from rummysim.bots.naming import name_strategy
 from rummysim.engine.describe import Lines, describe
 from rummysim.engine.game_type import game_of
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, move_text
-from rummysim.engine.state import KNOCKING, OVER, Hand
+from rummysim.engine.moves import move_text
+from rummysim.engine.state import OVER
 from rummysim.engine.view import View
-from rummysim.engine.worlds import copy_hand
 from rummysim.errors import InputError
 from rummysim.learning.advice import Adviser, Line
 from rummysim.learning.move_costs import CostlyMove
@@ -41,25 +40,6 @@ def adviser_for_moves(judge: Any, game: str, moves: int) -> Adviser:
     return adviser_for(judge, game, compiled=moves > _MOVES_WORTH_A_COMPILE)
 
 
-def _with_a_past(real: Hand) -> Hand:
-    """A position that was set up does not say who threw what. The seats are taken to have thrown the pile in turn."""
-    copy_hand(hand := Hand(), real)
-    now, own_card = hand.now, int(hand.phase == KNOCKING)
-    if now.move_count > 1 or any(now.thrown[seat] for seat in range(hand.rules.players) if seat != hand.seat):
-        return hand
-    latest, pile = hand.history[: now.move_count], [1 << bit for bit in hand.pile[: hand.pile_size - own_card]]
-    has_taken = any(kind_of(move) == DRAW_DISCARD for move in latest)
-    past: list[int] = []
-    for back in range(1, min(len(pile), now.turn + 1 - has_taken)):
-        seat = (hand.seat - back - has_taken) % hand.rules.players
-        now.thrown[seat] |= pile[-back]
-        now.passed[seat] |= pile[-back - 1]
-        past = [encode(DRAW_STOCK, 0) | by_seat(seat), encode(DISCARD, pile[-back]) | by_seat(seat), *past]
-    now.move_count += len(past)
-    hand.history[: now.move_count] = [*past, *latest]
-    return hand
-
-
 def lines_for(view: View, judge: Any) -> list[Line]:
     if not isinstance(view, View):
         raise InputError(
@@ -73,7 +53,7 @@ def lines_for(view: View, judge: Any) -> list[Line]:
             counted(held, "card"),
             view.rules.hand_size,
         )
-    return adviser_for(judge, game_of(view._state).name).lines(_with_a_past(view._state))
+    return adviser_for(judge, game_of(view._state).name).lines(view._state)
 
 
 def rows_of(lines: list[Line]) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from rummysim.bots.wrong_game import check_game
 from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
 from rummysim.engine.game_type import Clues, game_of, game_type
-from rummysim.engine.moves import DISCARD, encode, is_draw, meld_names, move_text
+from rummysim.engine.moves import DISCARD, DRAW_STOCK, by_seat, encode, is_draw, meld_names, move_text
 from rummysim.engine.state import MOST_SEATS, OVER, Hand
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import copy_hand, disguise
@@ -80,6 +80,19 @@ def _discard(hand: Hand, card: int) -> None:
         raise InputError(f"That discard is not legal: {game_of(hand).faults[fault]}.")
     if hand.seat or hand.phase == OVER:
         raise InputError("After this discard the turn is over. `discarded` is for cards that allow a knock in gin.")
+
+
+def _guess_past(hand: Hand, has_taken: bool) -> None:
+    """The seats are taken to have thrown the pile in turn. A pile that nobody threw misleads a bot that reads it."""
+    now, pile = hand.now, [1 << bit for bit in hand.pile[: hand.pile_size]]
+    moves = hand.history[: now.move_count]
+    for back in range(1, min(len(pile), now.turn + 1 - has_taken)):
+        seat = (hand.seat - back - has_taken) % hand.rules.players
+        now.thrown[seat] |= pile[-back]
+        now.passed[seat] |= pile[-back - 1]
+        moves[:0] = encode(DRAW_STOCK, 0) | by_seat(seat), encode(DISCARD, pile[-back]) | by_seat(seat)
+    now.move_count = len(moves)
+    hand.history[: now.move_count] = moves
 
 
 def view_of(hand: Hand, seed: int) -> View:
@@ -155,6 +168,7 @@ def position(
         upcard=sum(_cards("upcard", upcard)[:1]),
     )  # fmt: skip
     state = snapshot.state()
+    _guess_past(state, taken is not None)
     if thrown:
         _discard(state, thrown)
     return view_of(state, SEEDS.read("seed", seed))
