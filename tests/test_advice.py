@@ -317,6 +317,7 @@ def test_costs_put_bots_in_the_order_of_their_strength(cli):
 def test_a_review_of_few_boards_says_why_it_has_few_games(cli):
     rummysim.simulate(["miser", *["greedy"] * 3], 24, rules={"max_hands": 1}, seed=1, out="run")
     assert "one game from each board" in cli("review run miser").err and not cli("review run miser --games 1").err
+    assert cli("review run miser --json").json["games"] == 6
 
 
 def test_the_interval_of_the_cost_covers_the_truth():

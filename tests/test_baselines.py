@@ -7,15 +7,26 @@ from helpers import DATA
 
 import rummysim
 from rummysim.engine.rules import rules_from
+from rummysim.plans.plan import Plan
 
 GOLDEN = json.loads((DATA / "golden.json").read_text())
 
 
-@pytest.mark.parametrize("case", GOLDEN, ids=[case["command"] for case in GOLDEN])
-def test_the_baselines_never_change(cli, case):
-    cli(case["command"], "--games 24 --seed 1 --out run")
+def hash_of_games(cli, command):
+    cli(command, "--games 24 --seed 1 --out run")
     hands = [record["hands"] for record in cli("replay run --game 0:24 --json").lines]
-    assert hashlib.sha256(json.dumps(hands, sort_keys=True).encode()).hexdigest() == case["sha256"]
+    return hashlib.sha256(json.dumps(hands, sort_keys=True).encode()).hexdigest()
+
+
+@pytest.mark.parametrize("case", GOLDEN, ids=lambda case: case["command"])
+def test_the_baselines_never_change(cli, case):
+    assert hash_of_games(cli, case["command"]) == case["sha256"]
+
+
+@pytest.mark.parametrize("case", [c for c in GOLDEN if "with_copies_together" in c], ids=lambda case: case["command"])
+def test_a_plan_that_does_not_set_copies_apart_plays_the_games_of_earlier_releases(cli, monkeypatch, case):
+    monkeypatch.setattr("rummysim.studies.kinds.simulate.Plan", lambda *fields, copies_apart: Plan(*fields))
+    assert hash_of_games(cli, case["command"]) == case["with_copies_together"]
 
 
 @pytest.mark.parametrize(

@@ -38,14 +38,14 @@ def test_what_cannot_compile_runs_interpreted_with_a_notice_that_names_the_line(
             ranks = Fraction(len(view.hand), 3)
             return view.allowed.highest if ranks else None
     """
-    done = cli("simulate greedy --games 4 --seed 1 --json", write("slow.py", bot))
+    done = cli("simulate miser --games 4 --seed 1 --json", write("slow.py", bot))
     assert "slow runs interpreted" in done.err and "slow.py, line 4" in done.err
-    assert done.json["turns"] == cli("simulate greedy greedy --games 4 --seed 1 --json").json["turns"]
+    assert done.json["turns"] == cli("simulate miser greedy --games 4 --seed 1 --json").json["turns"]
 
 
 def test_editing_a_bot_or_its_helper_never_runs_stale_code(write):
     def turns(name):
-        return rummysim.simulate([name, "greedy"], 20, seed=1).games["turns"].tolist()
+        return rummysim.simulate([name, "miser"], 20, seed=1).games["turns"].tolist()
 
     write("helper.py", "def choose(cards): return cards.highest")
     bot = write("bot.py", "import helper\ndef discard(view): return helper.choose(view.allowed)")

@@ -35,7 +35,8 @@ def test_a_handful_of_games_does_not_say_how_many_would_settle_it(cli):
 
 
 def test_a_sweep_of_players_holds_each_rate_against_its_par(cli):
-    done = cli("sweep miser:low=1 miser:low=1 --vary players=2,3,4 --games 480 --seed 1 --deals independent --out run")
+    equals = "heuristic heuristic:mistakes=1e-9"
+    done = cli("sweep", equals, "--vary players=2,3,4 --games 480 --seed 1 --deals independent --out run")
     assert done.out.startswith("No point clearly changes") and "first mover wins from" not in done.out
     points = rummysim.load("run").points
     lead = points["win_rate"] - points["par"]
@@ -74,9 +75,8 @@ def test_with_independent_deals_no_deck_is_played_twice(cli, study):
 
 
 def test_independent_games_are_the_unit_of_their_interval(cli):
-    done = cli("simulate greedy greedy greedy greedy --games 240 --seed 1 --deals independent --out run")
+    cli("simulate greedy greedy greedy greedy --games 240 --seed 1 --deals independent --out run")
     first = rummysim.load("run").summary.iloc[0]
-    assert "by construction" not in done.out
     assert first["ci_high"] - first["ci_low"] == pytest.approx(
         4.1 * math.sqrt(first["win_rate"] * (1 - first["win_rate"]) / 240), rel=0.05
     )

@@ -25,7 +25,7 @@ def bots_in(*folders):
 
 
 def rows(bot, games=20, **options):
-    run = rummysim.simulate([bot, "greedy"], games, seed=1, workers=1, **options)
+    run = rummysim.simulate([bot, "miser"], games, seed=1, workers=1, **options)
     return run.games.to_csv()
 
 

@@ -91,7 +91,7 @@ def test_verdicts_admit_noise_and_identity(cli):
     assert cli("tournament a=miser b=miser random --games 40 --seed 1").out.startswith("Too close to call between")
     assert "as well at alarm=" in cli("sweep heuristic greedy --vary alarm=0,3,4 --games 200 --seed 1").out
     assert "identical" in cli("sweep greedy greedy --vary players=2,3 --games 60").out
-    assert "par, 33.3%, by construction" in cli("simulate greedy greedy greedy --games 60").out
+    assert "any difference from par, 33.3%, is luck" in cli("simulate greedy greedy greedy --games 60").out
 
 
 @pytest.mark.thorough

@@ -1,7 +1,7 @@
 """The resumable loop of many games: boards, seatings, tallies and one row for each game."""
 
 import itertools
-from ctypes import POINTER, Structure, c_int64, c_uint64
+from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint64
 from typing import Annotated
 
 from rummysim.engine import random_streams, seam
@@ -32,6 +32,8 @@ class Lineup(Structure):
     entrants: PerSeat
     first_board: int
     board_step: int
+    deals: Annotated[list[int], c_uint8 * 24]  # By seating: which of the round's boards it plays.
+    deal_step: int  # From one of those to the next.
     watched: int  # The loop returns to Python at each start and end of a game.
     hand_turns: Buckets
 
@@ -42,8 +44,17 @@ class Deck(Structure):
 
 
 @record
+class Shoe(Structure):
+    """The decks of a board. Its games share them, so each is shuffled once."""
+
+    key: int
+    known: int
+    decks: Annotated[list[Deck], Deck * (_DECKS_KEPT + 1)]
+
+
+@record
 class Schedule(Structure):
-    """Where play stands. Each line-up in turn plays every seating of its board; then comes the next round."""
+    """Where play stands. Each line-up in turn plays every seating; then comes the next round."""
 
     game: int
     stop: int
@@ -55,7 +66,6 @@ class Schedule(Structure):
     watched: int
     watched_game: int
     seed: int
-    deals_a_board: int  # With independent deals, each seating has decks of its own. Else 1.
     key: int
     without_entrant: int  # Greedy stands in for a disqualified entrant, so the game shows nobody's habits.
     lineup_count: int
@@ -72,8 +82,8 @@ class Schedule(Structure):
     seated: PerSeat  # The entrant in each seat.
     memories: PerSeat
     seating: Seating
-    decks_known: int
-    decks: Annotated[list[Deck], Deck * (_DECKS_KEPT + 1)]
+    deal: int
+    shoes: Annotated[list[Shoe], Shoe * 24]  # By deal, since the boards of a round take turns.
     hand: Hand
 
 
@@ -133,10 +143,12 @@ def forfeit(play: Schedule, seat: int) -> None:
 @inline
 def _start_game(play: Schedule) -> None:
     lineup, hand = play.lineups[play.lineup], play.hand
-    board = lineup.first_board + play.round * lineup.board_step
-    key = random_streams.board_key(play.seed, board * play.deals_a_board + play.order * (play.deals_a_board > 1))
-    if key != play.key:
-        play.key, play.decks_known = key, 0
+    play.deal = lineup.deals[play.order]
+    board = lineup.first_board + play.round * lineup.board_step + play.deal * lineup.deal_step
+    key = play.key = random_streams.board_key(play.seed, board)
+    shoe = play.shoes[play.deal]
+    if key != shoe.key:
+        shoe.known, shoe.key = 0, key
     hand.rules = lineup.rules
     hand.number = hand.forfeits = play.without_entrant = play.seating.told = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
@@ -155,12 +167,11 @@ def _start_game(play: Schedule) -> None:
 
 @inline
 def _deal(play: Schedule) -> None:
-    hand = play.hand
-    # The games of a board share their decks, so each is shuffled once.
-    deck = play.decks[hand.number if hand.number < _DECKS_KEPT else _DECKS_KEPT]
-    if hand.number >= play.decks_known:
+    hand, shoe = play.hand, play.shoes[play.deal]
+    deck = shoe.decks[hand.number if hand.number < _DECKS_KEPT else _DECKS_KEPT]
+    if hand.number >= shoe.known:
         shuffle_deck(deck, play.key, hand.number)
-        play.decks_known += hand.number < _DECKS_KEPT
+        shoe.known += hand.number < _DECKS_KEPT
     hand.stock = deck.cards
     seed_hand(hand, play.key)
     seam.deal(hand, hand.dealer)

@@ -15,6 +15,7 @@ from rummysim.plans.plan import Plan
 class Games:
     number: NDArray[np.int64]
     board: NDArray[np.int64]  # The number that decides its decks.
+    deal: NDArray[np.uint8]  # Which of its table's boards of the round that is.
     group: NDArray[np.int64]
     table: NDArray[np.int32]
     variant: NDArray[np.int16]
@@ -61,9 +62,11 @@ def locate_games(plan: Plan, start: int, count: int) -> Games:
     def repeated(values: Any, kind: Any) -> Any:
         return np.tile(values.astype(kind), (repeats, 1)[: values.ndim])[:count]
 
+    deals = np.frombuffer(plan.deals, np.uint8)[within]
     return Games(
         np.arange(start, start + count),
-        boards * plan.deals_a_board + repeated(seating, np.int8) if plan.independent else boards,
+        boards * plan.deals_a_board + repeated(deals, np.int64) * plan.deal_step,
+        repeated(deals, np.uint8),
         boards % plan.groups,
         repeated(table, np.int32),
         repeated(variant, np.int16),

@@ -3,6 +3,8 @@
 A run goes in rounds. In a round each table plays one board, once in every seating. Games are numbered
 in that order, so a longer run starts with exactly the games of a shorter one. Tables that are added to a run
 first catch up on its rounds, so no game ever changes its number.
+
+Seatings that only swap copies of a strategy would be one game, so a table with copies plays several boards a round.
 """
 
 import bisect
@@ -12,6 +14,7 @@ import itertools
 import json
 import math
 import secrets
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -27,6 +30,9 @@ OnError = Literal["stop", "forfeit"]
 
 # Batches of plans with rounds this short hold whole rounds, which keeps paired tables in step.
 _SHORT_ROUND = 48
+# Between the boards of one table and round. It is past any table's first board of a round, 24 of it stay below the
+# boards of training, and as a multiple of `groups` it keeps a round in one group, with the tables paired to it.
+_COPIES_STEP = 2**45
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,17 @@ class Stage:
         return self.start + len(self.rounds) * self.round_games
 
 
+@functools.cache
+def _deals_among(kinds: tuple[int, ...]) -> bytes:
+    """For each seating, how many earlier ones have the same kind of player in every seat."""
+    seen, deals = Counter[tuple[int, ...]](), bytearray()
+    for slots in seatings(len(kinds)):
+        seated = tuple(kinds[slot] for slot in slots)
+        deals.append(seen[seated])
+        seen[seated] += 1
+    return bytes(deals)
+
+
 def with_own_boards(tables: Sequence[Table], first: int = 0) -> tuple[Table, ...]:
     """No two of them share a board. An odd step takes each through all the groups."""
     step = len(tables) | 1
@@ -101,6 +118,7 @@ class Plan:
     groups: int = 64  # Tallies are kept for each group of boards: the board's number modulo this.
     independent: bool = False  # Each seating of a board has decks of its own.
     additions: tuple[Addition, ...] = ()
+    copies_apart: bool = False  # Seatings that only swap copies of a strategy have decks of their own.
 
     @functools.cached_property
     def offsets(self) -> list[int]:
@@ -127,6 +145,30 @@ class Plan:
     @property
     def deals_a_board(self) -> int:
         return math.factorial(self.seats) if self.independent else 1
+
+    @property
+    def deal_step(self) -> int:
+        return 1 if self.independent else _COPIES_STEP
+
+    @functools.cached_property
+    def deals(self) -> bytes:
+        """For each game of a round, which of its table's boards it plays. With independent deals all are as copies."""
+        identities = [strategy.identity for strategy in self.strategies]
+
+        def kinds(entrants: tuple[int, ...]) -> tuple[int, ...]:
+            if self.independent:
+                return (0,) * len(entrants)
+            seated = [identities[entrant] for entrant in entrants]
+            return tuple(map(seated.index, seated) if self.copies_apart else range(len(seated)))
+
+        return b"".join(_deals_among(kinds(table.entrants)) for table in self.tables)
+
+    def deals_at(self, table: int) -> bytes:
+        """By seating."""
+        return self.deals[self.offsets[table] : self.offsets[table + 1]]
+
+    def boards_a_round(self, table: int) -> int:
+        return max(self.deals_at(table)) + 1
 
     @functools.cached_property
     def stages(self) -> list[Stage]:
@@ -157,7 +199,7 @@ class Plan:
         """The number that decides the game's decks."""
         table = self.tables[place.table]
         board = table.first_board + place.round * table.board_step
-        return board * self.deals_a_board + place.seating * self.independent
+        return board * self.deals_a_board + self.deals_at(place.table)[place.seating] * self.deal_step
 
     def seated_entrants(self, place: Place) -> list[int]:
         entrants = self.tables[place.table].entrants
@@ -203,6 +245,7 @@ class Plan:
             [[table.entrants, table.variant, table.first_board, table.board_step] for table in self.tables],
         ]
         facts += ["independent"] * self.independent + list(map(dataclasses.astuple, self.additions))
+        facts += ["copies_apart"] * self.copies_apart
         return digest([json.dumps(facts).encode()])
 
     @functools.cached_property

@@ -16,9 +16,9 @@ from rummysim.values import show_settings
 
 R = TypeVar("R", bound=Run)
 _BOARDS = (
-    "Each board, a first dealer and a sequence of decks, is played in every seating, and is the unit of every "
-    "interval. A win rate's 95% interval is Clopper–Pearson on the effective sample size, after Korn and Graubard. "
-    "A shared win counts as a fraction. "
+    "Each board, a first dealer and a sequence of decks, is played in every different seating, and is the unit of "
+    "every interval. A win rate's 95% interval is Clopper–Pearson on the effective sample size, after Korn and "
+    "Graubard. A shared win counts as a fraction. "
 )
 _INDEPENDENT = (
     "Every game has decks of its own, and all seatings are played equally often. A win rate's 95% interval is "

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from rummysim.report.document import Grid, Picture, Section
 from rummysim.report.number_format import PERCENT, par_text
 from rummysim.results.run import Run
@@ -15,11 +13,9 @@ TITLE = "Who wins"
 
 
 def are_identical(run: Run, entrants: Sequence[int]) -> bool:
-    """Whether they are one strategy, which has played each board alike from every seat."""
-    if len({run.plan.strategies[entrant].identity for entrant in entrants}) > 1 or run.plan.independent:
-        return False
+    """Whether they are one strategy, so that any lead is luck."""
     return (
-        not run.habits["forfeits"].any() and np.ptp([run.wins_and_games(e)[0] for e in entrants], axis=0).max() < 1e-6
+        len({run.plan.strategies[entrant].identity for entrant in entrants}) == 1 and not run.habits["forfeits"].any()
     )
 
 

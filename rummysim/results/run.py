@@ -187,8 +187,9 @@ class Run(Tables):
         boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
         if self.plan.independent:
             return boards * size, Rate.of_games(wins / WHOLE_WIN, boards * size)
-        unit = size * WHOLE_WIN
-        return boards * size, Rate.of_boards(boards, size, wins / unit, squares / unit**2)
+        each = self.plan.boards_a_round(table)
+        unit = size // each * WHOLE_WIN
+        return boards * size, Rate.of_boards(boards * each, size // each, wins / unit, squares / unit**2)
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
         row = {name: known(column[entrant].item()) for name, column in self._columns.items()}

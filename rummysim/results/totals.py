@@ -20,7 +20,7 @@ class Totals:
 
     @functools.cached_property
     def boards(self) -> Floats:
-        """By table and group."""
+        """The rounds played, by table and group. Each is one board, or several: see `Plan.boards_a_round`."""
         return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
 
     @functools.cached_property
@@ -66,16 +66,14 @@ class Totals:
         return self.wins[tables, slots].sum(axis=0), games * self.boards[np.unique(tables).astype(int)].sum(axis=0)
 
     def distinct_boards(self, tables: Sequence[int]) -> int:
-        """Tables that start on the same board share all their boards. With independent deals, each game is one."""
+        """Tables that start on the same board share those that all of them play in a round."""
         tables = list(dict.fromkeys(tables))
-        played = self.boards[tables].sum(axis=1)
-        if self.plan.independent:
-            return int(played @ [self.plan.tables[table].games for table in tables])
-        most: dict[int, float] = {}
-        for table, count in zip(tables, played, strict=True):
-            first = self.plan.tables[table].first_board
-            most[first] = max(most.get(first, 0), count)
-        return int(sum(most.values()))
+        shared: dict[int, tuple[float, int]] = {}
+        for table, played in zip(tables, self.boards[tables].sum(axis=1), strict=True):
+            first, each = self.plan.tables[table].first_board, self.plan.boards_a_round(table)
+            rounds, fewest = shared.get(first, (played, each))
+            shared[first] = max(rounds, played), min(fewest, each)
+        return int(sum(rounds * each for rounds, each in shared.values()))
 
     def boards_of(self, entrant: int) -> int:
         return self.distinct_boards(self._places[entrant][0])
@@ -85,7 +83,9 @@ class Totals:
         (wins, games), boards = self.wins_and_games(entrant), self.distinct_boards(tables)
         if self.plan.independent:
             return Rate.of_games(wins.sum(), games.sum()).estimate()
-        if not boards or boards < self.boards[tables].sum():
+        # The squares are of use only where the boards are of one size, and each is counted once.
+        each = {self.plan.boards_a_round(table) for table in tables}
+        if not boards or len(each) > 1 or boards < self.boards[tables].sum() * max(each):
             return Rate.of_groups(wins, games).estimate(boards)
         size = games.sum() / boards
         return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()

@@ -69,7 +69,9 @@ class _Checker:
         self._played: list[tuple[Job, int, bytes]] = []  # With each game's number and moves.
 
     def _job(self, rules: Rules, entrants: tuple[int, ...]) -> Job:
-        return self._pool.job(Plan(self._pool.options.seed, 10**8, self._strategies, (rules,), (Table(entrants),)))
+        """Its games are those of `simulate`, so that a failure can be seen again there."""
+        seed, tables = self._pool.options.seed, (Table(entrants),)
+        return self._pool.job(Plan(seed, 10**8, self._strategies, (rules,), tables, copies_apart=True))
 
     def _play(self, topic: str, job: Job, batch: Batch) -> Outcome:
         outcome = self._pool.local.submit(job, batch).result()

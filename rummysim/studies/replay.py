@@ -177,12 +177,15 @@ class Replayer:
         last = self._run.contents.batches[-1].stop if self._run.contents.batches else 0
         for turn in range(plan.rounds * len(tables)):
             table = tables[turn % len(tables)]
-            game = plan.game_at(Place(turn // len(tables), table, turn % plan.tables[table].games))
-            if (game >= last and not plan.additions) or not count:
-                return
-            if self._batch(game):
-                count -= 1
-                yield game, self.seated(game).index(label)
+            deals, first = plan.deals_at(table), plan.game_at(Place(turn // len(tables), table, 0))
+            for deal in range(plan.boards_a_round(table)):
+                games = [first + seating for seating, its in enumerate(deals) if its == deal]
+                game = games[(turn + deal) % len(games)]
+                if (game >= last and not plan.additions) or not count:
+                    return
+                if self._batch(game):
+                    count -= 1
+                    yield game, self.seated(game).index(label)
 
     def own_games(self, name: str, count: int) -> list[OwnGame]:
         """The strategy has forfeited none of them."""
@@ -191,7 +194,7 @@ class Replayer:
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
                 played.append((game, self.referee(game), seat, moves))
-        if 0 < len(played) < min(count, _FEW_GAMES) and self._plan.tables[0].games > 2:
+        if 0 < len(played) < min(count, _FEW_GAMES) and self._plan.deals_at(0).count(0) > 2:
             log.warning("A review takes one game from each board, and this run has few boards. Play a longer one.")
         return played
 

@@ -103,10 +103,27 @@ def _wins_by_slot() -> NDArray[np.uint64]:
     return shares.view(np.uint64).ravel()
 
 
-def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any]) -> list[Ints]:
+def _wins_and_squares(plan: Plan, games: Games, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
+    """For each table of each round, by place in the line-up: the wins, and the sum of squares of its boards' wins."""
+
+    def unpacked(packed: NDArray[np.uint64]) -> Any:
+        return packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
+
+    shares = _wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners]
+    wins = unpacked(np.add.reduceat(shares, firsts))
+    if not games.deal.any():
+        return wins, wins**2
+    boards = np.zeros_like(shares)
+    np.add.at(boards, np.arange(len(shares)) - games.seating + games.deal, shares)
+    # A table without copies has one board of up to 24 games, whose square does not fit 16 bits.
+    squares = boards.view(np.uint16).reshape(-1, 4).astype(np.uint32) ** 2
+    return wins, np.add.reduceat(squares.view(np.uint64), firsts).view(np.uint32)[:, : plan.seats]
+
+
+def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any], squares: NDArray[Any]) -> list[Ints]:
     span = np.searchsorted(span_ends(), rounds, side="right")
     parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
-    parts += sums({"span_wins": wins, "span_squares": wins**2}, table[:, None], np.arange(plan.seats), span[:, None])
+    parts += sums({"span_wins": wins, "span_squares": squares}, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
         # The first entrant's share of a board in quarters, 0 to 4; with two tables, 4 + the first's - the second's.
         quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
@@ -134,13 +151,12 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     games, seats = locate_games(plan, start, len(rows)), np.arange(plan.seats)
     winners = rows["winners"].astype(np.int16)
     firsts = np.flatnonzero(games.seating == 0)
-    packed = np.add.reduceat(_wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners], firsts)
-    wins = packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
+    wins, squares = _wins_and_squares(plan, games, winners, firsts)
     table, group = games.table[firsts], games.group[firsts]
 
     parts = sums({"boards": np.ones(len(table))}, table, 0, group)
     parts += sums({"wins": wins}, table[:, None], seats, group[:, None])
-    parts += sums({"squares": wins**2}, table[:, None], seats)
+    parts += sums({"squares": squares}, table[:, None], seats)
     leader = rows["dealer"].astype(np.int16) + 1
     by_game = {
         "games": np.ones(len(rows)),
@@ -154,5 +170,5 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
     parts += habit_sums(plan.game, np.arange(len(habits)), habits, histograms)
     if len(plan.tables) <= TRACED_TABLES and not plan.additions:
-        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins)
+        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins, squares)
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

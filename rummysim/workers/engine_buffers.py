@@ -43,10 +43,12 @@ class EngineBuffers:
         compiled_rules = {key: house_rules(plan.variants[key[0]], key[1]) for key in rules}
         turn_counts = [self._histogram("hand_turns", variant) for variant in range(len(plan.variants))]
         self.by_python = by_python = {index for index, bot in enumerate(self.bots) if bot and not bot.compiled}
-        for lineup, table in zip(self.lineups, plan.tables, strict=True):
+        for number, (lineup, table) in enumerate(zip(self.lineups, plan.tables, strict=True)):
             lineup.rules = compiled_rules[table.variant, len(table.entrants)]
             lineup.entrants[: len(table.entrants)] = table.entrants
-            lineup.first_board, lineup.board_step = table.first_board, table.board_step
+            lineup.first_board = table.first_board * plan.deals_a_board
+            lineup.board_step = table.board_step * plan.deals_a_board
+            lineup.deals[: table.games], lineup.deal_step = plan.deals_at(number), plan.deal_step
             lineup.watched = not by_python.isdisjoint(table.entrants)
             lineup.hand_turns = turn_counts[table.variant]
 

@@ -58,9 +58,9 @@ class BatchRunner:
     def _set_up(self) -> None:
         play, plan, place = self._play, self._job.plan, self._job.plan.place(self._batch.start)
         play.game, play.stop, play.seed = self._batch.start, self._batch.stop, plan.seed
-        self._tables, play.deals_a_board = plan.stage(play.game).tables, plan.deals_a_board
+        self._tables = plan.stage(play.game).tables
         play.round, play.lineup, play.order = place.round, place.table - self._tables.start, place.seating
-        play.stage = play.row_count = play.decks_known = play.hands_until_pause = 0
+        play.stage = play.row_count = play.hands_until_pause = 0
         rows = pointer_to(self._rows, Row)
         pointers: Any = ctypes.pointer(self.buffers.lineups[self._tables.start]), self.buffers.entrants, rows
         play.lineups, play.entrants, play.rows = pointers

@@ -25,7 +25,7 @@ class _MatchReport(Report[Run]):
         run = self.run
         players, identities = run.plan.seats, [strategy.identity for strategy in run.plan.strategies]
         if are_identical(run, range(players)):
-            return [f"These strategies are identical, so they score par, {par_text(players)}, by construction."]
+            return [f"These strategies are identical, so any difference from par, {par_text(players)}, is luck."]
         first, *rest = sorted(range(players), key=lambda entrant: -run.win_rate(entrant).value)
         second = next((entrant for entrant in rest if identities[entrant] != identities[first]), rest[0])
         leader, rival, rate = run.labels[first], run.labels[second], run.win_rate(first)

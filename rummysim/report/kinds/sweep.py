@@ -91,7 +91,7 @@ class _SweepReport(Report[Sweep]):
     def _who_wins(self) -> str:
         run, name = self.run, "win_rate"
         if all(are_identical(run, lineup) for lineup in run.lineups):
-            return "These strategies are identical, so they score par at every point, by construction."
+            return "These strategies are identical, so at every point any difference from par is luck."
         label, against_par = run.labels[0], _against_par(run, name)
         if not run.differs(name):
             what = f"how {label} does against par" if against_par else f"how often {label} wins"

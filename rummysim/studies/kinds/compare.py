@@ -58,7 +58,7 @@ def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
 
 
 def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_games: int | str) -> Manifest:
-    """A third strategy is the opponent of the other two."""
+    """A third strategy is the opponent of the other two. Copies are not set apart: the test needs whole boards."""
     specs = name_lineup(strategies)
     tables = (Table((0, 1)),) if len(specs) == 2 else (Table((0, 2)), Table((1, 2)))
     rounds = rounds_for(GAMES.read("max-games", max_games), 2 * len(tables))

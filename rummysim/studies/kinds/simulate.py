@@ -30,5 +30,5 @@ def plan_simulation(pool: WorkerPool, strategies: Any, games: int | str) -> Mani
     specs, count, rules = name_lineup(strategies), GAMES.read("games", games), pool.options.rules
     rules.cards_dealt(len(specs))
     table, entrants = Table(tuple(range(len(specs)))), tuple(pool.load(specs))
-    plan = Plan(pool.options.seed, rounds_for(count, table.games), entrants, (rules,), (table,))
+    plan = Plan(pool.options.seed, rounds_for(count, table.games), entrants, (rules,), (table,), copies_apart=True)
     return new_manifest(pool, "simulate", plan, [*(spec.text for spec in specs), "--games", plan.games])

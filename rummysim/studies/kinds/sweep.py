@@ -133,7 +133,7 @@ def plan_sweep(
         tables += [Table(lineup, number, lane, lanes) for lane in range(lanes)]
     groups = 64 if size <= _MOST_POINTS_WITH_FINE_GROUPS else 16
     rounds = rounds_for(count, games_a_round)
-    plan = Plan(pool.options.seed, rounds, tuple(entrants), tuple(variants), tuple(tables), groups)
+    plan = Plan(pool.options.seed, rounds, tuple(entrants), tuple(variants), tuple(tables), groups, copies_apart=True)
     words = [spec.text for spec in given]
     for (name, values), written in zip(axes.items(), unique_keys(vary).values(), strict=True):
         words += ["--vary", f"{name}={written if isinstance(written, str) else ','.join(map(show, values))}"]

@@ -181,7 +181,7 @@ def plan_tournament(
     else:
         tables, rounds = _within_budget(lineups, budget, options.seed)
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32
-    plan = Plan(options.seed, rounds, strategies, (options.rules,), tables, groups)
+    plan = Plan(options.seed, rounds, strategies, (options.rules,), tables, groups, copies_apart=True)
     size = ["--games", rounds * tables[0].games] if each else ["--total-games", budget]
     settings = TournamentSettings([*labels, *field.unreadable, *field.passed_over], not each, gauntlet, anchor)
     return new_manifest(pool, "tournament", plan, [*words, *size], settings)

@@ -106,7 +106,7 @@ def plan_training(
     words += ["--games", budget, "--players", ",".join(map(str, counts)), "--workers", pool.workers]
     digests, path = {entrant.label: entrant.source for entrant in extras[1:]}, str(file.absolute()) if file else None
     settings = TrainSettings(budget, counts, all_rules, start is None, pool.workers, extras[0].source, digests, path)
-    plan = Plan(pool.options.seed, 0, tuple(entrants), (pool.options.rules,), tables)
+    plan = Plan(pool.options.seed, 0, tuple(entrants), (pool.options.rules,), tables, copies_apart=True)
     manifest = new_manifest(pool, "train", plan, words, settings)
     sources = {entrant.source: SourceEntry.of(pool.sources[entrant.source]) for entrant in extras}
     return dataclasses.replace(manifest, sources=manifest.sources | sources)

@@ -119,7 +119,7 @@ def plan_tuning(
         )
     sides = [dataclasses.replace(tuned, label=spec.label) for spec in labelled]
     pool.about[sides[0].label] = pool.about[tuned.label]
-    plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables)
+    plan = Plan(pool.options.seed, 0, (*sides, *others), (pool.options.rules,), tables, copies_apart=True)
     words: list[object] = [own.text, *(word for spec in league for word in ("--against", spec.text))]
     words += ["--games", budget, "--players", seats, *(word for name in names for word in ("--param", name))]
     words += ["--copies", own_seats] * (own_seats > 1)
