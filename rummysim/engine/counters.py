@@ -31,6 +31,7 @@ SHARED_HABITS = [field[0] for field in Habits._fields_[:-1]]
 class EntrantState(Structure):
     seat: Seat  # Here `memory` is what every game starts from.
     memory_size: int
+    sealed: int
     disqualified_from: int  # From this game on, it forfeits before its first move.
     habits: Habits
     hand_points: Buckets

@@ -80,6 +80,7 @@ class Schedule(Structure):
     log_stop: int
     log_ends: Annotated[list[int], POINTER(c_int64)]  # By row. Until the game starts, it holds that room.
     seated: PerSeat  # The entrant in each seat.
+    sealed: int  # A bit for each seat.
     memories: PerSeat
     seating: Seating
     deal: int
@@ -116,20 +117,24 @@ def shuffle_deck(deck: Deck, key: int, number: int) -> int:
 
 
 @kernel
-def seed_hand(hand: Hand, key: int) -> int:
+def seed_hand(hand: Hand, key: int, sealed: int) -> int:
+    """`sealed` has a bit for each seat whose stream must not give the key away."""
     hand_key = random_streams.derive(key, hand.number)
     hand.restock_rng.state = random_streams.derive(hand_key, random_streams.RESTOCKS)
     for seat in range(MOST_SEATS):
         hand.rng[seat].state = random_streams.derive(hand_key, random_streams.SEAT + seat)
+    for seat in range(MOST_SEATS if sealed else 0):
+        if sealed >> seat & 1:
+            hand.rng[seat].state = random_streams.one_way(key, hand.number, random_streams.SEAT + seat)
     return 0
 
 
 @inline
-def deal_from_seed(hand: Hand, key: int, dealer: int) -> None:
+def deal_from_seed(hand: Hand, key: int, dealer: int, sealed: int) -> None:
     deck = Deck()
     shuffle_deck(deck, key, hand.number)
     hand.stock = deck.cards
-    seed_hand(hand, key)
+    seed_hand(hand, key, sealed)
     seam.deal(hand, dealer)
 
 
@@ -150,12 +155,13 @@ def _start_game(play: Schedule) -> None:
     if key != shoe.key:
         shoe.known, shoe.key = 0, key
     hand.rules = lineup.rules
-    hand.number = hand.forfeits = play.without_entrant = play.seating.told = 0
+    hand.number = hand.forfeits = play.without_entrant = play.sealed = play.seating.told = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
     for seat in range(hand.rules.players):
         hand.scores[seat] = 0
         play.seated[seat] = lineup.entrants[play.orders[order_index(hand.rules.players, play.order, seat)]]
         entrant = play.entrants[play.seated[seat]]
+        play.sealed |= entrant.sealed << seat
         play.seating.seats[seat] = entrant.seat
         play.seating.seats[seat].memory = play.memories[seat]
         copy_bytes(play.memories[seat], entrant.seat.memory, entrant.memory_size)
@@ -173,7 +179,7 @@ def _deal(play: Schedule) -> None:
         shuffle_deck(deck, play.key, hand.number)
         shoe.known += hand.number < _DECKS_KEPT
     hand.stock = deck.cards
-    seed_hand(hand, play.key)
+    seed_hand(hand, play.key, play.sealed)
     seam.deal(hand, hand.dealer)
 
 

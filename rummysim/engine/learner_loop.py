@@ -38,6 +38,7 @@ class Status(Structure):
 class Slot(Structure):
     board: int
     key: int
+    sealed: int  # A bit for each seat.
     by_python: int  # Python makes the opponents' moves.
     players: PerSeat  # Who sits in each seat.
     memories: PerSeat  # By player.
@@ -58,6 +59,7 @@ class Games(Structure):
     forfeiting: int  # An illegal action loses its game, and is not refused.
     opponents: Annotated[list[Seat], Seat * MOST_SEATS]  # By player. Here `memory` is what every game starts from.
     memory_sizes: PerSeat
+    sealed: PerSeat
     statuses: Annotated[list[Status], POINTER(Status)]
     actions: Annotated[list[int], POINTER(c_int64)]
     observations: int
@@ -72,15 +74,17 @@ def _start(games: Games, slot: Slot, status: Status) -> None:
     for seat in range(MOST_SEATS):
         slot.players[seat], hand.scores[seat] = seat, 0
     random_streams.shuffle(rng, slot.players, 0, hand.rules.players)
+    slot.sealed = 0
     for seat in range(hand.rules.players):
         player = slot.players[seat]
+        slot.sealed |= games.sealed[player] << seat
         slot.seating.seats[seat] = Seat() if slot.by_python and player != LEARNER else games.opponents[player]
         slot.seating.seats[seat].memory = slot.memories[player]
         copy_bytes(slot.memories[player], games.opponents[player].memory, games.memory_sizes[player])
         status.seat = seat if player == LEARNER else status.seat
     hand.number = hand.forfeits = slot.seating.told = 0
     status.decisions = status.points_won = status.points_conceded = status.winners = 0
-    deal_from_seed(hand, slot.key, first_dealer(slot.key, hand.rules.players))
+    deal_from_seed(hand, slot.key, first_dealer(slot.key, hand.rules.players), slot.sealed)
 
 
 @inline
@@ -117,7 +121,7 @@ def _close_hand(games: Games, slot: Slot, status: Status) -> int:
         status.points_conceded += hand.now.points
     if not game_over(hand):
         hand.number += 1
-        deal_from_seed(hand, slot.key, seam.next_dealer(hand))
+        deal_from_seed(hand, slot.key, seam.next_dealer(hand), slot.sealed)
         return PLAYING
     status.winners = leaders(hand, 0)
     # A game that ends before the learner's first move cannot be an episode.

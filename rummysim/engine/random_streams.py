@@ -1,4 +1,7 @@
-"""Random streams that depend only on (seed, board, hand, purpose): SplitMix64 over a hashed counter."""
+"""Random streams that depend only on (seed, board, hand, purpose): SplitMix64 over a hashed counter.
+
+SplitMix64 can be inverted, so whatever a user's bot is handed comes from the game's key through `one_way`.
+"""
 
 from rummysim.engine.state import MOST_SEATS, Stream
 from rummysim.native.decorators import inline
@@ -7,6 +10,7 @@ from rummysim.native.instructions import unsigned_shift, wrapping_add, wrapping_
 # Purposes. Seat s has SEAT + s.
 DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEAT = 0, 1, 2, 3, 4
 SEATING = SEAT + MOST_SEATS
+VIEW = SEATING + 1
 
 _STEP = 0x9E3779B97F4A7C15 - 2**64
 _FIRST = 0xBF58476D1CE4E5B9 - 2**64
@@ -29,6 +33,45 @@ def derive(key: int, number: int) -> int:
 @inline
 def board_key(seed: int, board: int) -> int:
     return derive(derive(0, seed), board)
+
+
+@inline
+def _rotated(word: int, places: int) -> int:
+    return wrapping_multiply(word, 1 << places) | unsigned_shift(word, 64 - places)
+
+
+@inline
+def _sip_rounds(a: int, b: int, c: int, d: int, count: int) -> tuple[int, int, int, int]:
+    for _ in range(count):
+        a, c = wrapping_add(a, b), wrapping_add(c, d)
+        b, d = _rotated(b, 13) ^ a, _rotated(d, 16) ^ c
+        a, c = wrapping_add(_rotated(a, 32), d), wrapping_add(c, b)
+        b, d = _rotated(b, 17) ^ c, _rotated(d, 21) ^ a
+        c = _rotated(c, 32)
+    return a, b, c, d
+
+
+@inline
+def siphash(key_low: int, key_high: int, first: int, rest: int, size: int) -> int:
+    """SipHash-2-4 of a message of 8 to 15 bytes, given as two little-endian words."""
+    a, b = key_low ^ 0x736F6D6570736575, key_high ^ 0x646F72616E646F6D
+    c, d = key_low ^ 0x6C7967656E657261, key_high ^ 0x7465646279746573
+    last = rest | size << 56
+    a, b, c, d = _sip_rounds(a, b, c, d ^ first, 2)
+    a, b, c, d = _sip_rounds(a ^ first, b, c, d ^ last, 2)
+    a, b, c, d = _sip_rounds(a ^ last, b, c ^ 0xFF, d, 4)
+    return a ^ b ^ c ^ d
+
+
+@inline
+def one_way(key: int, number: int, purpose: int) -> int:
+    """A word for one purpose of a numbered part of a game, from which its key cannot be worked out."""
+    return siphash(key, 0, number, purpose, 9)
+
+
+def program_seed(key: int, seat: int, sealed: bool) -> int:
+    word = one_way(key, seat, PROGRAM_SEED) if sealed else derive(derive(derive(key, 0), PROGRAM_SEED), seat)
+    return word & 0x7FFFFFFF
 
 
 @inline

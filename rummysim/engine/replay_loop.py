@@ -116,10 +116,10 @@ def _deal(replay: Replay, script: Script) -> None:
     hand.number = replay.number
     dealer = seam.next_dealer(hand) if hand.number else hand.dealer
     if script.first_card == SEEDED:
-        deal_from_seed(hand, play.key, dealer)
+        deal_from_seed(hand, play.key, dealer, 0)
     else:
         _take_cards(replay, hand, 52)
-        seed_hand(hand, play.key)
+        seed_hand(hand, play.key, 0)
         seam.deal(hand, dealer)
 
 

@@ -62,6 +62,7 @@ class LearnersGames:
         image, size = ctypes.create_string_buffer(bot.start.image), bot.start.size + 8
         self._games.opponents[player], self._games.memory_sizes[player] = bot.seat(), len(bot.start.image)
         self._games.opponents[player].memory = ctypes.addressof(image)
+        self._games.sealed[player] = self._worker.job.plan.strategies[player - 1].sealed
         shared = size <= _LARGEST_SHARED_BYTES
         try:
             blocks = [SeatMemory(size * count)] if shared else [SeatMemory(size) for _ in range(count)]

@@ -66,6 +66,9 @@ class _Table:
         self._worker, self._referee, self._opponent, self._seating = worker, referee, opponent, Seating()
         self._others: dict[int, Player] = {}
         referee.install_greedy_seat()
+        referee.seal(
+            worker.job.plan.strategies[opponent if seat else LEARNER].sealed for seat in range(referee.players)
+        )
         for seat in range(referee.players):
             if seat and opponent != LEARNER:
                 bot, seating = worker.bot(opponent), (seat, referee.players, referee.rules, referee.key)

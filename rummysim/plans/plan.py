@@ -42,11 +42,12 @@ class Entrant:
     parameters: dict[str, Setting] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     folder: str = ""  # Where a program runs.
+    sealed: bool = False  # Its random numbers come through a one-way function, so they do not give the deal away.
 
     @property
     def identity(self) -> str:
         """Equal for two strategies that play alike by construction."""
-        return json.dumps([self.source, sorted(self.parameters.items()), self.command])
+        return json.dumps([self.source, sorted(self.parameters.items()), self.command] + ["sealed"] * self.sealed)
 
 
 @dataclass(frozen=True)

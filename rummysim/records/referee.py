@@ -1,7 +1,7 @@
 """Steps one game from Python, move by move, on the engine's state machine."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from rummysim.bots.machine_code import seat_greedy
@@ -23,6 +23,8 @@ class Referee:
     They are bit positions: each deck, and each new stock, in the order in which the game needs them.
     """
 
+    _sealed = 0  # A bit for each seat.
+
     def __init__(
         self, rules: Rules, players: int, seed: int = 0, board: int = 0, dealer: int | None = None, cards: bytes = b""
     ) -> None:
@@ -42,6 +44,10 @@ class Referee:
     def _take_given(self, count: int) -> list[int]:
         cards, self._given = self._given[:count], self._given[count:]
         return [1 << bit for bit in cards]
+
+    def seal(self, seats: Iterable[bool]) -> None:
+        """By seat, whether its random numbers must not give the deal away. It holds from the next deal."""
+        self._sealed = sum(sealed << seat for seat, sealed in enumerate(seats))
 
     def start_game(self, seed: int, board: int) -> None:
         self.key = random_streams.board_key(seed, board)
@@ -78,7 +84,7 @@ class Referee:
             deck = [1 << bit for bit in shuffled.cards[:52]]
         self.deck = list(deck)
         self.stack(deck)
-        game_loop.seed_hand(hand, self.key)
+        game_loop.seed_hand(hand, self.key, self._sealed)
         seam.deal(hand, dealer)
 
     @property

@@ -1,7 +1,7 @@
 """Adds runs up, where they measure the same thing on different boards."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,8 @@ class PooledRuns:
 def _entrant_keys(run: Run) -> list[tuple[str, int]]:
     """The same for an entrant of two runs, whatever its label and its place in the line-up."""
     sources = run.manifest.sources
-    identities = [s.identity + repr(sorted(sources[s.source].opened.items())) for s in run.plan.strategies]
+    strategies = [replace(s, sealed=False) for s in run.plan.strategies]  # Other random numbers make no other bot.
+    identities = [s.identity + repr(sorted(sources[s.source].opened.items())) for s in strategies]
     seen: dict[str, int] = {}
     keys = []
     for identity in identities:

@@ -13,7 +13,7 @@ from rummysim.engine.describe import Lines, as_html, as_text, describe
 from rummysim.engine.endings import GameEnd, HandEnd, show_ending
 from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, PASS, STOCK, TEXTS, Move, encode, kind_of
 from rummysim.engine.parsing import parsed
-from rummysim.engine.random_streams import derive
+from rummysim.engine.random_streams import VIEW, one_way
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand, MoveList
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import history_bytes, packed_hand, unpacked_hand
@@ -61,6 +61,7 @@ class Game:
     def _replay(self, moves: Sequence[int]) -> None:
         self._referee, self._found = copy.copy(self._start), MoveList()
         self._hand, self._earlier, self._ended = self._referee.hand, b"", b""
+        self._referee.seal([True] * self._referee.players)  # A hand's end is shown with the seat's own stream.
         self._referee.deal()
         for move in moves:
             self._referee.play(move)
@@ -119,7 +120,7 @@ class Game:
         hand = self._hand
         if self.over:
             return self._ending(GameEnd)
-        view = view_of(hand, derive(derive(self._seed, hand.number), hand.now.move_count))
+        view = view_of(hand, one_way(self._referee.key, hand.number << 32 | hand.now.move_count, VIEW))
         self._referee.game.skip_idle_phase(view._state)
         return view
 

@@ -25,6 +25,7 @@ class InteractiveGame:
         self._labels, self._worker = [spec.label for spec in specs], worker_with(options, specs, compile=False)
         self._players: dict[int, Player] = {}
         self.referee = Referee(options.rules, len(specs), options.seed)
+        self.referee.seal(entrant.sealed for entrant in self._worker.job.plan.strategies)
         self.referee.install_greedy_seat()
 
     def __enter__(self) -> "InteractiveGame":

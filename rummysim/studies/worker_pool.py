@@ -205,4 +205,6 @@ class WorkerPool:
         self.infos[digest], self.declared[spec.label] = answer, answer.parameters
         self.about[spec.label] = _described(spec, answer)
         values = settle(spec.label.partition(":")[0], answer.parameters, spec.parameters)
-        return Entrant(spec.label, digest, values, spec.command, spec.folder)
+        return Entrant(
+            spec.label, digest, values, spec.command, spec.folder, bool(spec.command) or not spec.source.is_bundled
+        )

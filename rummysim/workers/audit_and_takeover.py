@@ -29,6 +29,7 @@ _SEATS_TRIED = 32  # In a batch.
 def referee_for(plan: Plan, game: int) -> Referee:
     table = plan.tables[(place := plan.place(game)).table]
     referee = Referee(plan.variants[table.variant], len(table.entrants), plan.seed, plan.board(place))
+    referee.seal(entrant.sealed for entrant in plan.seated(place))
     referee.install_greedy_seat()
     return referee
 

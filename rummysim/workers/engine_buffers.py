@@ -33,6 +33,7 @@ class EngineBuffers:
             entrant.seat = bot.seat() if bot else greedy_seat(plan.game)
             entrant.seat.memory = ctypes.addressof(self._starts[index])
             entrant.memory_size = len(bot.start.image) if bot else 0
+            entrant.sealed = plan.strategies[index].sealed
             entrant.hand_points = self._histogram("hand_points", index)
             entrant.own_histogram = self._histogram(own, index)
         self.memories = [

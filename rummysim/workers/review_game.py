@@ -44,6 +44,7 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
     referee.install_greedy_seat()
     critic = 0
+    referee.seal([plan.strategies[critic].sealed] * referee.players)
     hand, bot, shared.in_batch = referee.hand, worker.bot(critic), False
 
     def hand_ended() -> None:

@@ -18,7 +18,7 @@ from rummysim.bots.programs import Program, ProgramPlayer
 from rummysim.bots.sources import Opened
 from rummysim.engine.game_type import GameType
 from rummysim.engine.native_forms import install_native_forms
-from rummysim.engine.random_streams import PROGRAM_SEED, derive
+from rummysim.engine.random_streams import program_seed
 from rummysim.engine.rules import GAMES, Rules
 from rummysim.engine.state import Seat
 from rummysim.errors import InputError
@@ -65,6 +65,7 @@ class LoadedEntrant:
     program: Program | None = None
     programs: ProgramPool | None = None
     by_seat: Sequence[Program] = ()  # A program that sits several times at a table has a process for each seat.
+    sealed: bool = False  # Of a program's seed.
 
     def seat(self) -> Seat:
         """With 0 for each decision that Python has to make."""
@@ -83,7 +84,7 @@ class LoadedEntrant:
     def player(self, seat: int, players: int, rules: Rules, key: int, view_buffer: ViewBuffer) -> Player:
         if self.program and self.programs:
             self.programs.seat(program := self.by_seat[seat] if self.by_seat else self.program, seat)
-            seed = derive(derive(derive(key, 0), PROGRAM_SEED), seat) & 0x7FFFFFFF
+            seed = program_seed(key, seat, self.sealed)
             game = {"rules": rules.for_players(players), "players": players, "seat": seat, "seed": seed}
             return ProgramPlayer(program, game | {"parameters": dict(self.values)})
         assert self.strategy
@@ -218,7 +219,12 @@ class Worker:
             seats = job.plan.seats * any(table.entrants.count(entrant) > 1 for table in job.plan.tables)
             by_seat = [self.programs.program(strategy, self._watch(strategy), seat) for seat in range(seats)]
             return LoadedEntrant(
-                job.plan.game, strategy.parameters, program=program, programs=self.programs, by_seat=by_seat
+                job.plan.game,
+                strategy.parameters,
+                program=program,
+                programs=self.programs,
+                by_seat=by_seat,
+                sealed=strategy.sealed,
             )
         bot, why_interpreted = self._load(job, entrant, compile=True)
         if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
