@@ -10,7 +10,7 @@ from rummysim.bots.naming import name_strategy
 from rummysim.engine import game_loop
 from rummysim.engine.random_streams import SEAT, board_key, derive, one_way, program_seed, siphash
 from rummysim.engine.rules import Rules
-from rummysim.env import vector_env
+from rummysim.env import aec_env, vector_env
 from rummysim.records.referee import Referee
 from rummysim.studies.interactive import InteractiveGame
 from rummysim.studies.options import read_options
@@ -164,3 +164,12 @@ def test_the_views_of_a_game_give_neither_its_seed_nor_its_key_away():
     while not game.over:
         game.play(game.legal_moves[-1])
     assert board_key(5, 0) not in keys_behind(game.view.random(), game.seat)
+
+
+def test_a_seed_that_nobody_chose_is_too_large_to_search_and_exact_in_javascript(cli):
+    one, many = aec_env(), vector_env(1)
+    one.reset()
+    many.reset()
+    seeds = [rummysim.Game().seed, one.unwrapped._seed, many._games._games.seed]
+    seeds.append(cli("simulate greedy random --games 2 --json").json["seed"])
+    assert all(2**52 <= seed < 2**53 for seed in seeds) and len(set(seeds)) == 4

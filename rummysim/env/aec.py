@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
 from rummysim.bots.machine_code import partly_greedy_seat
@@ -19,7 +18,7 @@ from rummysim.engine.view import as_view
 from rummysim.env import spaces
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.records.referee import Referee
-from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, read_rules
+from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, fresh_seed, read_rules
 from rummysim.values import Range
 
 
@@ -51,7 +50,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         """Without a seed, it goes on to the next board of the last one."""
         self._board += 1
         if seed is not None or self._seed is None:
-            self._seed, self._board = SEEDS.read("seed", seeding.np_random()[1] >> 65 if seed is None else seed), 0
+            self._seed, self._board = fresh_seed() if seed is None else SEEDS.read("seed", seed), 0
         self._referee.start_game(self._seed, self._board)
         self._referee.deal()
         self.agents = list(self.possible_agents)

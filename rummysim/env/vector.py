@@ -64,7 +64,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
         seed = None if seed is None else SEEDS.read("seed", seed)
         super().reset(seed=seed)
         started, self._started = self._started, False
-        self._games.start(int(self.np_random.integers(2**63)) if seed is None and not started else seed, chosen)
+        self._games.start(int(self.np_random.integers(2**52, 2**53)) if seed is None and not started else seed, chosen)
         self._started, self._unpaid = True, self._rewards() * (self._now["decisions"] == 0)
         return self._observations(), self._infos()
 

@@ -1,7 +1,6 @@
 """`Game`: one game that a user steps through."""
 
 import copy
-import secrets
 from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,7 +21,7 @@ from rummysim.native.decorators import wrapped
 from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
 from rummysim.records.write import hand_dealt, record_of
-from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, read_rules
+from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, fresh_seed, read_rules
 from rummysim.studies.position import view_of
 
 
@@ -41,7 +40,7 @@ class Game:
         names = list(map(str, players)) if isinstance(players, list | tuple) else None
         count = PLAYERS.read("players", players if names is None else len(names))
         self._names = names or [f"seat {seat}" for seat in range(count)]
-        self._seed = secrets.randbelow(10**9) if seed is None else SEEDS.read("seed", seed)
+        self._seed = fresh_seed() if seed is None else SEEDS.read("seed", seed)
         self._start = Referee(read_rules(rules), count, self._seed)
         # For each `play` that ended the laying: how many moves the game had before it, and after.
         self._lay_downs: tuple[tuple[int, int], ...] = ()

@@ -41,6 +41,11 @@ class PlayOptions(TypedDict, total=False):
     progress: bool | None
 
 
+def fresh_seed() -> int:
+    """Too large for a bot to find by trying, and still exact as a number in JavaScript."""
+    return 2**52 + secrets.randbelow(2**52)
+
+
 def read_rules(given: RulesGiven) -> Rules:
     """From a preset's name, a TOML file, a dictionary of house rules, or `view.rules`."""
     if given is None or isinstance(given, Rules):
@@ -113,7 +118,7 @@ def read_options(given: Mapping[str, Any]) -> Options:
 
     seed = optional("seed", SEEDS)
     return Options(
-        secrets.randbelow(10**9) if seed is None else seed,
+        fresh_seed() if seed is None else seed,
         optional("workers", Range(int, 1, limits.WORKERS)),
         read_rules(given.get("rules")),
         None if given.get("out") is None else Path(given["out"]).expanduser(),
