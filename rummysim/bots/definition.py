@@ -1,14 +1,15 @@
 """A strategy in Python, loaded: its functions, its memory and its parameters."""
 
 import copy
+import importlib
 import inspect
 import itertools
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
-from rummysim.bots.environment import Environment, FileEnvironment, load_files
 from rummysim.bots.find_class import (
     DECLARATION,
     decisions_of,
@@ -17,10 +18,7 @@ from rummysim.bots.find_class import (
     near_misses,
     strategy_classes,
 )
-from rummysim.bots.opened_files import FileAccess
 from rummysim.bots.parameters import Parameter
-from rummysim.bots.pickling import unpickle_strategy
-from rummysim.bots.sources import PICKLE, Source
 from rummysim.engine.endings import HOOKS
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
@@ -34,17 +32,28 @@ class DefinitionError(Exception):
 
 
 @dataclass(frozen=True)
+class Description:
+    """What loading a strategy has shown."""
+
+    about: str = ""
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    near_misses: tuple[str, ...] = ()
+    decisions: tuple[str, ...] = ()  # With its hooks.
+    games: tuple[str, ...] = tuple(GAMES)
+    why_interpreted: str = ""
+
+
+@dataclass(frozen=True)
 class Decision:
     function: Callable[..., Any]
     arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
-    environment: Environment = field(default_factory=Environment, compare=False, repr=False)
 
     def __call__(self, view: Any, me: Any) -> Any:
         if len(self.arguments) == 1:
-            return self.environment.run(self.function, view)
+            return self.function(view)
         if self.arguments[0] == "view":
-            return self.environment.run(self.function, view, me)
-        return self.environment.run(self.function, me, view)
+            return self.function(view, me)
+        return self.function(me, view)
 
 
 def annotations_of(cls: type) -> dict[str, Any]:
@@ -66,9 +75,7 @@ def _about(holder: Any) -> str:
 
 
 class Definition:
-    def __init__(
-        self, holder: Any, environment: Environment | None = None, game: str = FIRST_GAME, module: Any = None
-    ) -> None:
+    def __init__(self, holder: Any, game: str = FIRST_GAME, module: Any = None) -> None:
         """`holder` is a module or the like, or a class or an instance whose methods take (self, view).
 
         The decisions are those of `game` if it plays that, and else those of its own first game.
@@ -76,7 +83,6 @@ class Definition:
         declared = declared_games(holder, getattr(holder, "Me", None), module)
         self.games = declared or (FIRST_GAME,)
         self.game = game_type(game if game in self.games else self.games[0])
-        self.environment = environment or Environment()
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (SimpleNamespace if is_namespace else cls)
@@ -84,7 +90,7 @@ class Definition:
         self.about = _about(holder)
         owner = holder if is_namespace else cls
         found = {name: getattr(owner, name, None) for name in self.game.decisions}
-        self.decisions = {n: _decision(n, f, is_namespace, self.environment) for n, f in found.items() if f is not None}
+        self.decisions = {n: _decision(n, f, is_namespace) for n, f in found.items() if f is not None}
         self.near_misses = near_misses(owner, self.game.decisions)
         if not declared and (given := getattr(holder, DECLARATION, None)) and isinstance(given, str | list | tuple):
             self.near_misses.append(f"GAMES is {quoted(given)}, which names no game. {suggestion(given, GAMES)}")
@@ -129,7 +135,7 @@ class Definition:
                     raise DefinitionError(f"{name} has `async` or `yield`")
                 if name in names_used(owner):
                     raise DefinitionError(f"{name} is used by the bot's own code")
-                self.decisions[name] = _decision(name, function, in_namespace, self.environment)
+                self.decisions[name] = _decision(name, function, in_namespace)
             except DefinitionError as error:
                 self.near_misses.append(f"{error}, so rummysim does not call it.")
 
@@ -142,17 +148,8 @@ class Definition:
                 )
 
     @property
-    def has_hooks(self) -> bool:
-        return not HOOKS.keys().isdisjoint(self.decisions)
-
-    @property
-    def roots(self) -> list[Any]:
-        """All of its code and its state can be reached from these."""
-        return [
-            self.memory_class,
-            self.environment.variables,
-            *(decision.function for decision in self.decisions.values()),
-        ]
+    def description(self) -> Description:
+        return Description(self.about, self.parameters, tuple(self.near_misses), tuple(self.decisions), self.games)
 
     def _class_members(self) -> dict[str, Any]:
         bases = reversed(self.memory_class.__mro__)
@@ -160,9 +157,6 @@ class Definition:
 
     def new_memory(self, values: Mapping[str, Setting]) -> Any:
         """`me` as it is at the start of a game."""
-        return self.environment.run(self._new_memory, values)
-
-    def _new_memory(self, values: Mapping[str, Setting]) -> Any:
         settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
         me = self.memory_class.__new__(self.memory_class)
         start = self._start | attributes_of(self._instance)
@@ -189,7 +183,7 @@ def _set_attributes(thing: Any, values: Mapping[str, Any]) -> None:
             vars(thing)[name] = value
 
 
-def _decision(name: str, function: Any, in_namespace: bool, environment: Environment) -> Decision:
+def _decision(name: str, function: Any, in_namespace: bool) -> Decision:
     function = getattr(function, "py_func", function)
     try:
         listed = list(inspect.signature(function).parameters.values())
@@ -197,16 +191,16 @@ def _decision(name: str, function: Any, in_namespace: bool, environment: Environ
         raise DefinitionError(f"{name} must be a function") from None
     needed = [p.name for index, p in enumerate(listed) if p.default is p.empty or index == 0 or p.name == "me"]
     if not in_namespace and len(needed) == 2 and needed[0] != "view":
-        return Decision(function, ("me", "view"), environment)
+        return Decision(function, ("me", "view"))
     if not 1 <= len(needed) <= 2:
         raise DefinitionError(f"{name} must take (view) or (view, me), not ({', '.join(needed)})")
-    return Decision(function, ("view", "me")[: len(needed)], environment)
+    return Decision(function, ("view", "me")[: len(needed)])
 
 
-def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
+def _holder_in(module: ModuleType, root: str) -> Any:
     if any(getattr(module, name, None) is not None for name in decisions_of(declared_games(module))):
         return module
-    classes = strategy_classes(module, environment.importer.has_module)
+    classes = strategy_classes(module, lambda name: getattr(sys.modules.get(name), "__file__", "").startswith(root))
     if len(classes) > 1:
         names = ", ".join(cls.__name__ for cls in classes)
         raise DefinitionError(
@@ -215,13 +209,14 @@ def _holder_in(module: ModuleType, environment: FileEnvironment) -> Any:
     return classes[0] if classes else module
 
 
-def load_definition(source: Source, access: FileAccess | None = None, game: str = FIRST_GAME) -> Definition:
-    """Runs the strategy's code, afresh on each call. `access` collects the files that it opens, then and later."""
-    if source.main == PICKLE:
-        plain = Environment(access)
-        return Definition(plain.run(unpickle_strategy, source.files[PICKLE]), plain, game)
-    module, environment = load_files(source, access)
-    definition = Definition(holder := _holder_in(module, environment), environment, game, module)
+def bundled_definition(main: str, game: str = FIRST_GAME) -> Definition:
+    """Bundled strategies are the only ones that run outside a host. They keep no state in their globals."""
+    return Definition(importlib.import_module(f"rummysim.bundled.{main.removesuffix('.py')}"), game)
+
+
+def definition_in(module: ModuleType, game: str, root: str) -> Definition:
+    """`root` is the folder that holds all of the strategy's files."""
+    definition = Definition(holder := _holder_in(module, root), game, module)
     if holder is not module:
         definition.note_strays(module, "outside the class", names_used(holder))
     else:

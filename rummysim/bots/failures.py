@@ -1,6 +1,8 @@
 """How a strategy failed, told in its author's terms."""
 
+import os
 import signal
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +16,17 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
 from rummysim.engine.state import OVER, Hand
 from rummysim.engine.view import as_view
+from rummysim.sandbox.process_tree import crash_name
+from rummysim.sandbox.processes import Process
 
 ILLEGAL, EXCEPTION, EXIT, HANG, CRASH, LOAD = "illegal move", "exception", "exit", "hang", "crash", "load"
 NO_ANSWER = "gave no answer within"
+NOT_ITS_OWN = (
+    "A strategy has only its own files: keep that one beside it and name it in its code, or give it with --allow PATH"
+)
+_CONFINED = "A strategy is confined: it has no network and no power over files or processes. --trust lifts that"
+_READ_ONLY = "It writes only new files, in its working folder. --trust lifts all that"
+TOO_LARGE = "--memory-limit allows more"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -37,6 +47,32 @@ def is_ours(filename: str) -> bool:
     return filename.startswith("<frozen") or (_PACKAGE in parents and BUNDLED not in parents)
 
 
+def _cure_for(error: BaseException) -> str:
+    if isinstance(error, AttributeError) and error.name == "_mask":
+        return f"A Card or Cards is needed there, not {type(error.obj).__name__}: Cards(...) takes a list of cards"
+    if isinstance(error, AttributeError | ImportError):
+        name = error.name if isinstance(error, ImportError) else getattr(error.obj, "__name__", None)
+        if name in sys.stdlib_module_names and os.path.isfile(f"{name}.py"):
+            return f"Python's own {name} comes first; give {name}.py another name"
+    if isinstance(error, PermissionError):
+        return f"{NOT_ITS_OWN}. {_READ_ONLY}" if error.filename else _CONFINED
+    if isinstance(error, FileNotFoundError):
+        return NOT_ITS_OWN
+    if isinstance(error, ModuleNotFoundError):
+        return "Install it, or keep it beside the strategy, or give its folder with --allow PATH"
+    if isinstance(cause := error.__cause__ or error.__context__, PermissionError) or "gaierror" in repr(error):
+        return _cure_for(cause or PermissionError())
+    return TOO_LARGE if isinstance(error, MemoryError) else ""
+
+
+def how_it_ended(process: Process, status: int | None = None) -> str:
+    """`status` is that of a fork of it."""
+    if process.too_large:
+        return f"was ended for using too much memory ({TOO_LARGE}) or too many processes"
+    status = process.status or 0 if status is None else status
+    return f"crashed ({name})" if (name := crash_name(status)) else f"exited with status {status}"
+
+
 def _failure_from(error: BaseException) -> StrategyFailedError:
     if isinstance(error, DefinitionError):
         return StrategyFailedError(EXCEPTION, f"is not a strategy: {error}")
@@ -48,10 +84,8 @@ def _failure_from(error: BaseException) -> StrategyFailedError:
         summary += f" ({Path(error.filename or '').name}, line {error.lineno})"
     elif frames:
         summary += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
-    if isinstance(error, AttributeError) and error.name == "_mask":
-        summary += (
-            f". A Card or Cards is needed there, not {type(error.obj).__name__}: Cards(...) takes a list of cards"
-        )
+    if cure := _cure_for(error):
+        summary += f". {cure}"
     if isinstance(error, SystemExit):
         return StrategyFailedError(EXIT, f"called exit: {summary}", trace[:8000])
     return StrategyFailedError(EXCEPTION, f"raised {summary}", trace[:8000])
@@ -65,9 +99,11 @@ def raise_as_failure(error: BaseException) -> NoReturn:
 
 
 @contextmanager
-def users_code() -> Iterator[None]:
+def users_code(*passed_on: type[Exception]) -> Iterator[None]:
     try:
         yield
+    except passed_on:
+        raise
     except BaseException as error:
         raise_as_failure(error)
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from rummysim import limits
 from rummysim.bots.find_class import decisions_in_text, looks_like_a_strategy
-from rummysim.bots.mentioned_files import syntax_tree
-from rummysim.bots.sources import SCRIPT_SUFFIXES, is_file, python_source
+from rummysim.bots.mentioned_files import SCRIPT_SUFFIXES, syntax_tree
+from rummysim.bots.own_files import Bounds, is_file, real
+from rummysim.bots.sources import python_source
 from rummysim.errors import InputError
 from rummysim.files import read_bytes
 from rummysim.tomlfiles import read_toml
@@ -27,7 +28,7 @@ _CURES = {
 
 @dataclass(frozen=True)
 class Submissions:
-    strategies: list[Path]  # Broken ones too, but not their helpers and tests.
+    strategies: dict[Path, Bounds]  # Broken ones too, but not their helpers and tests.
     passed_over: dict[str, str]  # By name, what looks like a submission but cannot be entered, and why.
     without_code: list[str]  # The other folders in it that have no strategy.
 
@@ -77,15 +78,45 @@ def _imported_names(path: Path) -> set[str]:
     return {part for name in dotted for part in name.split(".")}
 
 
+def _named_by(path: Path, line: str) -> list[Path]:
+    """The files that the strategy line of a TOML file names."""
+    with suppress(ValueError):
+        words = shlex.split(line[5:]) if line.lower().startswith("exec:") else [line.partition(":")[0]]
+        return [Path(os.path.normpath(path.parent / word)) for word in words if is_file(path.parent / word)]
+    return []
+
+
+def _with_helpers(path: Path) -> set[Path]:
+    with suppress(InputError):
+        names = python_source(path).files if path.suffix.lower() == ".py" else []
+        return {path, *(Path(os.path.normpath(path.parent / name)) for name in names)}
+    return {path}
+
+
 def _parts_of_programs(lines: dict[Path, str]) -> set[Path]:
-    """The files that the commands of TOML files name, with their helpers."""
-    parts = set()
-    for path, line in lines.items():
-        with suppress(ValueError, InputError):
-            for named in (path.parent / word for word in shlex.split(line[5:]) if is_file(path.parent / word)):
-                names = python_source(named).files if named.suffix.lower() == ".py" else [named.name]
-                parts |= {Path(os.path.normpath(named.parent / name)) for name in names}
-    return parts
+    """No program can make a rival a part of itself."""
+    parts = {part for path, line in lines.items() for named in _named_by(path, line) for part in _with_helpers(named)}
+    return {part for part in parts if part.suffix != ".py" or not _defines_a_decision(part)}
+
+
+def _bounds(folder: Path, strategies: list[Path], lines: dict[Path, str]) -> dict[Path, Bounds]:
+    """An entrant owns the largest folder that holds no other. Where there is none, it owns only what it names."""
+    top, places = real(folder), {path: real(path.parent) / path.name for path in strategies}
+    named = {path: {real(file) for file in _named_by(path, lines.get(path, ""))} for path in strategies}
+    # A file that only sets parameters, and a script that is no bot, are nobody's rivals.
+    bots = [p for p in strategies if lines.get(p, "").lower().startswith("exec:") or _defines_a_decision(p)]
+    homes = {}
+    for path, place in places.items():
+        others = [places[bot] for bot in bots if bot != path and (path in bots or places[bot] not in named[path])]
+        levels = [level for level in place.parents if top in level.parents]
+        homes[path] = [level for level in levels if not any(other.is_relative_to(level) for other in others)][-1:]
+    bounds = {}
+    for path, place in places.items():
+        theirs = {file for bot in bots if bot != path for file in (places[bot], *homes[bot])}
+        team = top.joinpath(*place.relative_to(top).parts[:-1][:1])
+        whole = homes[path][0] if homes[path] else None
+        bounds[path] = Bounds(whole, True) if whole else Bounds(team, False, frozenset(theirs))
+    return bounds
 
 
 def _helpers(folder: Path, modules: list[Path]) -> set[Path]:
@@ -93,9 +124,8 @@ def _helpers(folder: Path, modules: list[Path]) -> set[Path]:
     used, imported = set[Path](), dict[str, set[str]]()
     team = {path: "" if path.parent == folder else path.relative_to(folder).parts[0] for path in modules}
     for path in modules:
-        if path.stat().st_size <= limits.STRATEGY_FILE_MB * 2**20:
-            used |= {path.parent / name for name in python_source(path).files if name != path.name}
-            imported.setdefault(team[path], set()).update(_imported_names(path) - {path.stem})
+        used |= _with_helpers(path) - {Path(os.path.normpath(path))}
+        imported.setdefault(team[path], set()).update(_imported_names(path) - {path.stem})
     elsewhere = {
         p for p in modules if p.parent != folder and p.stem in imported.get(team[p], set()) | imported.get("", set())
     }
@@ -128,4 +158,4 @@ def find_submissions(folder: Path) -> Submissions:
         raise InputError(
             " ".join([f"There are no .py or .toml strategies in {folder}.", *list(passed_over.values())[:3]])
         )
-    return Submissions(strategies, passed_over, without_code)
+    return Submissions(_bounds(folder, strategies, lines), passed_over, without_code)

@@ -12,9 +12,8 @@ from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.heap import STATUS
 from rummysim.bots.compiler.module import PREFIX
 from rummysim.bots.compiler.translation import Start, Translation
-from rummysim.bots.definition import Definition, load_definition
+from rummysim.bots.definition import Definition, bundled_definition
 from rummysim.bots.failures import StrategyFailedError
-from rummysim.bots.sources import BUNDLED, python_source
 from rummysim.engine.game_type import GameType, game_of
 from rummysim.engine.kernels import kernel_address, load_engine
 from rummysim.engine.state import Hand, Seat
@@ -82,7 +81,7 @@ class Compiled:
 @functools.cache
 def greedy_seat(game: GameType) -> Seat:
     """Greedy needs no memory, so it can sit anywhere."""
-    definition = load_definition(python_source(BUNDLED / f"{game.bundled_prefix}greedy.py"), game=game.name)
+    definition = bundled_definition(f"{game.bundled_prefix}greedy", game.name)
     compiled = Compiled(definition, object, "greedy")
     assert not compiled.translation.uses_heap
     return Seat(**compiled.addresses, forced=kernel_address(game.forced_move) if game.forced_move else 0)

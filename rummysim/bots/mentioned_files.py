@@ -1,4 +1,4 @@
-"""The files that a bot's source names. Only these are known before it runs, and they decide its digest."""
+"""The files that a strategy's text names. Nothing is run to find them."""
 
 import ast
 import os
@@ -10,9 +10,15 @@ from pathlib import Path
 
 from rummysim.files import decode
 
+SCRIPT_SUFFIXES = frozenset({
+    ".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".java", ".jar", ".kts", ".scala", ".sh", ".bat", ".cmd", ".ps1",
+    ".rb", ".pl", ".lua", ".php", ".r", ".jl", ".go", ".dll", ".exe", ".wasm", ".hs", ".ml", ".rkt", ".clj", ".dart",
+})  # fmt: skip
+CODE_SUFFIXES = SCRIPT_SUFFIXES | {".class", ".pm", ".so", ".node"}
 # A module's name in a pickle, from protocol 4 on and before it. NumPy, joblib and PyTorch embed pickles as they are.
 _PICKLED_NAME = re.compile(rb"\x8c.([\w.]{1,200}+)\x94|c([\w.]{1,200}+)\n[\w.]{1,200}+\n", re.DOTALL)
 _DOTTED_NAME = re.compile(r"(\.{0,9})(\w+(?:\.\w+)*)")
+_GAP = re.compile(r"\{[^{}]*\}|%\d*[ds]|\*+|^(?=\.\w+$)")  # What a program fills in to make a file's name.
 
 
 def syntax_tree(content: bytes) -> ast.Module | None:
@@ -29,20 +35,37 @@ def _opens_to_write(call: ast.Call) -> bool:
     return is_open and any(isinstance(mode, ast.Constant) and mode.value in ("w", "a", "wb", "ab") for mode in modes)
 
 
-def data_names(tree: ast.Module) -> Iterator[str]:
-    nodes = list(ast.walk(tree))
-    written = {node.args[0] for node in nodes if isinstance(node, ast.Call) and node.args and _opens_to_write(node)}
-    for node in nodes:
-        text = node.value if isinstance(node, ast.Constant) and node not in written else None
-        if isinstance(text, str) and 0 < len(text) < 200 and not text.endswith((".log", ".py")):
-            yield text
+def _strings(tree: ast.Module) -> Iterator[str]:
+    """Those that may be paths to read. A key, or a word to compare with, may be a folder's name by chance."""
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        node = waiting.pop()
+        inside = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Call) and _opens_to_write(node):
+            continue
+        if isinstance(node, ast.JoinedStr):
+            yield "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values)
+        for child in inside:
+            text = child.value if isinstance(child, ast.Constant) else None
+            is_a_word = isinstance(node, ast.Dict | ast.Subscript | ast.Compare | ast.MatchValue | ast.Expr)
+            if isinstance(text, str) and not (is_a_word and text.isidentifier()):
+                yield text
+        waiting += inside
 
 
-def _files_of(modules: Iterable[Path]) -> Iterator[Path]:
+def paths_in(texts: Iterable[str]) -> Iterator[str]:
+    """As relative paths, with a star for each part that is filled in."""
+    for text in texts:
+        if 0 < len(text) < 200 and text.isprintable() and not text.endswith((".log", ".py")):
+            pattern = _GAP.sub("*", text.lstrip("/") if text.count("/") == 1 else text.removeprefix("*/"))
+            if "*" not in pattern or re.search(r"\.\w+$", pattern):
+                yield pattern
+
+
+def _files_of(modules: Iterable[Path]) -> Iterator[str]:
     for module in modules:
         for level in [module, *module.parents][:-1]:
-            yield level.with_name(level.name + ".py")
-            yield level / "__init__.py"
+            yield from (f"{level}.py", f"{level}/__init__.py")
 
 
 def _module_path(package: Path, level: int, name: str) -> Path:
@@ -50,10 +73,8 @@ def _module_path(package: Path, level: int, name: str) -> Path:
     return base.joinpath(*name.split("."))
 
 
-def mentioned(name: str, content: bytes) -> Iterator[Path]:
-    """Relative paths that a module may need: what it imports, and any file that it names in a string."""
-    package, tree = Path(name).parent, syntax_tree(content)
-    if not tree:
+def _by_python(package: Path, content: bytes) -> Iterator[str]:
+    if not (tree := syntax_tree(content)):
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -62,17 +83,34 @@ def mentioned(name: str, content: bytes) -> Iterator[Path]:
             base = _module_path(package, node.level, node.module or "")
             yield from _files_of([base, *(base / alias.name for alias in node.names)])
     imports_by_name = b"import_module" in content or b"__import__" in content
-    for text in data_names(tree):
-        yield from (package / text, Path(text))
+    for text in paths_in(_strings(tree)):
+        yield from (str(package / text), text)
         if imports_by_name and (dotted := _DOTTED_NAME.fullmatch(text)):
             yield from _files_of([_module_path(package, len(dotted[1]), dotted[2])])
 
 
-def pickled_modules(name: str, content: bytes, folder: Path) -> Iterator[Path]:
-    """The files of the modules in the folder that a data file names, if it holds a pickle."""
-    if name.endswith((".json", ".csv")):
-        return
-    names = {(found[1] or found[2]).decode() for found in _PICKLED_NAME.finditer(content)}
+def by_other_code(content: bytes, folder: Path) -> Iterator[str]:
+    """In any language: a path as it is written, and the code in the folder that is named without its ending."""
+    words = {os.fsdecode(word) for word in re.findall(rb"[\w./-]{1,200}", content)}
+    yield from paths_in(word for word in words if not word.isalnum())
+    yield from paths_in(map(os.fsdecode, re.findall(rb"[\"'`]([^\"'`\n]{1,200})[\"'`]", content)))
+    stems = {"node_modules", "package.json"} if re.search(rb"\b(require|import)\b", content) else set()
+    stems |= {part for word in words for part in (word, *re.split("[./]", word))}
     with suppress(OSError):
-        beside = {entry.removesuffix(".py") for entry in os.listdir(folder)}
-        yield from _files_of(Path(*module.split(".")) for module in sorted(names) if module.split(".")[0] in beside)
+        for path in folder.iterdir():
+            is_code = path.suffix.lower() in CODE_SUFFIXES and path.stem.partition("$")[0] in stems
+            is_package = path.is_dir() and any(f"/{path.name}/" in f"/{word}" for word in words)
+            if is_code or is_package or (path.name in stems and not path.name.isalnum()):
+                yield path.name
+
+
+def mentioned(name: str, content: bytes, folder: Path, is_code: bool) -> Iterator[str]:
+    """The files and folders that a file in `folder` may need, as relative paths and patterns."""
+    place = Path(name)
+    if place.suffix.lower() == ".py":
+        yield from _by_python(place.parent, content)
+    elif is_code:
+        yield from (str(place.parent / found) for found in by_other_code(content, folder / place.parent))
+    elif not name.endswith((".json", ".csv")):
+        names = {(found[1] or found[2]).decode() for found in _PICKLED_NAME.finditer(content)}
+        yield from _files_of(Path(*module.split(".")) for module in names)

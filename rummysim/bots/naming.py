@@ -16,9 +16,10 @@ from typing import Any
 from rummysim import limits
 from rummysim.bots.find_class import decisions_of, declared_games, games_named, strategy_classes
 from rummysim.bots.folders import find_submissions
+from rummysim.bots.own_files import Bounds, is_file, real
 from rummysim.bots.parameters import Parameter, declare
 from rummysim.bots.program_process import find_program
-from rummysim.bots.sources import BUNDLED, Source, is_file, object_source, program_source, python_source
+from rummysim.bots.sources import ALONE, BUNDLED, Source, object_source, program_source, python_source
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
 from rummysim.errors import InputError, quoted, suggestion
@@ -89,7 +90,7 @@ def _games_in(table: Mapping[str, Any], path: Path) -> tuple[str, ...]:
     return games_named(names)
 
 
-def _from_toml(path: Path, depth: int) -> StrategySpec:
+def _from_toml(path: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
     table = read_toml(path)
@@ -106,7 +107,7 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
     folder = path.parent / str(table.get("folder", ""))
     if not os.path.isdir(folder):
         raise InputError(f"{path} names the folder {quoted(table['folder'])}, which is not there.")
-    named, allowed = _from_text(strategy.strip(), folder, depth + 1), _games_in(table, path)
+    named, allowed = _from_text(strategy.strip(), folder, depth + 1, bounds), _games_in(table, path)
     named = dataclasses.replace(named, games=tuple(game for game in named.games if game in allowed))
     if not strategy.strip().lower().startswith("exec:"):
         return dataclasses.replace(_with(named, parameters), about=str(table.get("about", "")))
@@ -117,7 +118,8 @@ def _from_toml(path: Path, depth: int) -> StrategySpec:
     return dataclasses.replace(named, declared=declared, about=str(table.get("about", "")))
 
 
-def _from_file(path: Path, depth: int) -> StrategySpec:
+def _from_file(path: Path, depth: int, bounds: Bounds = ALONE) -> StrategySpec:
+    bounds.check(path)
     if not is_file(path):
         beside = [str(other) for other in path.parent.glob(f"*{path.suffix}")] if len(str(path)) < 250 else []
         cure = (
@@ -125,7 +127,8 @@ def _from_file(path: Path, depth: int) -> StrategySpec:
         )
         hint = suggestion(path, beside[:20]) if beside else cure
         raise InputError(f"There is no strategy file {quoted(str(path))}. {hint}")
-    named = _from_toml(path, depth) if path.suffix.lower() == ".toml" else StrategySpec("", python_source(path))
+    is_toml = path.suffix.lower() == ".toml"
+    named = _from_toml(path, depth, bounds) if is_toml else StrategySpec("", python_source(path, bounds))
     return dataclasses.replace(named, label=path.stem, path=path.absolute(), text=str(path))
 
 
@@ -143,7 +146,7 @@ def _runnable(program: str, folder: Path) -> str:
     raise InputError(f"There is no program {quoted(program)} that can be run. {cure}")
 
 
-def _from_command(text: str, folder: Path) -> StrategySpec:
+def _from_command(text: str, folder: Path, bounds: Bounds, typed: bool) -> StrategySpec:
     try:
         command = tuple(word.strip('"') for word in shlex.split(text, posix=os.name != "nt"))
     except ValueError as error:
@@ -151,8 +154,8 @@ def _from_command(text: str, folder: Path) -> StrategySpec:
     if not command or "\0" in text:
         raise InputError('exec: needs a command, as in "exec:node bot.js".')
     command = (_runnable(command[0], folder), *command[1:])
-    source = program_source(command, folder)
-    script = Path(source.origin, list(source.files)[-1]) if source.files else None
+    source = program_source(command, folder, bounds, typed=typed)
+    script = next((Path(source.origin, name) for name in list(source.files)[:1] if Path(name).name in text), None)
     return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
 
 
@@ -171,13 +174,13 @@ def for_game(spec: StrategySpec, game: str) -> StrategySpec:
     )
 
 
-def _from_text(text: str, folder: Path, depth: int = 0) -> StrategySpec:
+def _from_text(text: str, folder: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if text.lower().startswith("exec:"):
-        return _from_command(text[5:], folder)
+        return _from_command(text[5:], folder, bounds, typed=not depth)
     if file := _FILE.fullmatch(text):
         written = os.path.expanduser(file[1])
         path = folder / (written if is_file(folder / written) else written.replace("\\", "/"))
-        named, settings = _from_file(path, depth), _settings(file[2] or "")
+        named, settings = _from_file(path, depth, bounds), _settings(file[2] or "")
     else:
         name, _, rest = text.partition(":")
         if canonical(name) not in bundled_names():
@@ -190,8 +193,8 @@ def _from_text(text: str, folder: Path, depth: int = 0) -> StrategySpec:
     return dataclasses.replace(_with(named, settings), label=named.label + (f":{shown}" if shown else ""))
 
 
-def _from_argument(text: str) -> StrategySpec:
-    return dataclasses.replace(_from_text(text, Path()), text=text)
+def _from_argument(text: str, bounds: Bounds) -> StrategySpec:
+    return dataclasses.replace(_from_text(text, Path(), 0, bounds), text=text)
 
 
 def _labelled(label: str, named: StrategySpec) -> StrategySpec:
@@ -203,23 +206,23 @@ def _labelled(label: str, named: StrategySpec) -> StrategySpec:
     return dataclasses.replace(named, label=label, path=None, text=f"{label}={named.text}")
 
 
-def name_strategy(given: Any) -> StrategySpec:
+def name_strategy(given: Any, bounds: Bounds = ALONE) -> StrategySpec:
     """Takes text, a path, a module, a class, an instance, or a pair of a label and one of these."""
     if isinstance(given, StrategySpec):
         return given
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
-        return _labelled(given[0], name_strategy(given[1]))
+        return _labelled(given[0], name_strategy(given[1], bounds))
     if isinstance(given, str | os.PathLike):
         text = os.fspath(given).strip()
         file, labelled = _FILE.fullmatch(text), _LABELLED.fullmatch(text)
         if labelled and not (file and is_file(Path(file[1]))):
-            return _labelled(labelled[1], _from_argument(labelled[2].strip()))
-        return _from_argument(text)
+            return _labelled(labelled[1], _from_argument(labelled[2].strip(), bounds))
+        return _from_argument(text, bounds)
     decides = any(callable(getattr(given, name, None)) for name in decisions_of(declared_games(given)))
     if isinstance(given, ModuleType) and given.__name__ != "__main__":
         path = Path(getattr(given, "__file__", None) or "")
         if is_file(path) and path.name != "__init__.py" and (decides or strategy_classes(given, lambda name: False)):
-            return _from_file(path, 0)
+            return _from_file(path, 0, bounds)
     if not decides and hasattr(type(given), "manifest"):
         raise InputError("That is a run's results, and not a strategy. Give a file, such as a training's `.strategy`.")
     if not decides:
@@ -247,21 +250,32 @@ class Field:
     words: list[str]  # How to name them all on the command line.
 
 
+def _is_folder(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike) and str(item) not in bundled_names() and os.path.isdir(item)
+
+
 def name_entrants(given: Any) -> Field:
+    """They are rivals, so none gets another's files."""
     entrants, unreadable, passed_over, words = [], {}, dict[str, str](), []
-    for item in as_list(given):
-        if isinstance(item, str | os.PathLike) and str(item) not in bundled_names() and os.path.isdir(item):
+    items = as_list(given)
+    named = {place: name_strategy(item) for place, item in enumerate(items) if not _is_folder(item)}
+    mains = {place: next(iter(spec.source.files), "") for place, spec in named.items() if not spec.source.is_bundled}
+    mains_of = {place: real(named[place].source.home / name) for place, name in mains.items()}
+    for place, item in enumerate(items):
+        if place not in named:
             found = find_submissions(Path(item))
             passed_over |= found.passed_over
             if found.without_code:
                 log.warning("In %s there is no bot in %s.", item, listed(found.without_code, limits.ENTRANTS))
-            for path in found.strategies:
+            for path, bounds in found.strategies.items():
                 try:
-                    entrants.append(_from_file(path, 0))
+                    entrants.append(_from_file(path, 0, bounds))
                 except InputError as error:
                     unreadable[path.relative_to(item).as_posix()] = str(error)
         else:
-            entrants.append(name_strategy(item))
+            rivals = frozenset(mains_of.values()) - {mains_of.get(place)}
+            is_near = place in mains_of and any(rival.is_relative_to(mains_of[place].parent) for rival in rivals)
+            entrants.append(name_strategy(item, Bounds(rivals=rivals)) if is_near else named[place])
         words.append(os.fspath(item) if isinstance(item, str | os.PathLike) else entrants[-1].text)
         if len(entrants) > limits.ENTRANTS:
             raise InputError(f"There are more entrants than the limit of {limits.ENTRANTS}.")

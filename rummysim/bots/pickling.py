@@ -7,25 +7,26 @@ import ast
 import inspect
 import io
 import linecache
+import os
 import pickle
+import pickletools
 import sys
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rummysim.bots.compiler.syntax_trees import code_objects
 from rummysim.bots.find_class import DECLARATION, decisions_of, declared_games
+from rummysim.bots.importing import remember_text
 from rummysim.engine.endings import HOOKS
 from rummysim.errors import InputError
+from rummysim.sandbox.runtimes import is_runtime
 
 # What cloudpickle calls every code file, from version 3.1.3 on.
 _NAMELESS = "<dynamic-code>"
-
-
-def remember_text(filename: str, lines: list[str]) -> None:
-    """Tracebacks and the compiler then read this text, whatever becomes of the file."""
-    linecache.cache[filename] = (sum(map(len, lines)), None, lines, filename)
 
 
 def _by_value(shipped: Any) -> tuple[dict[str, list[str]], bytes]:
@@ -55,26 +56,35 @@ def pickle_strategy(strategy: Any) -> bytes:
     """Takes a class, an instance or a module."""
     import cloudpickle
 
-    home: ModuleType | None
+    shipped = strategy
     if isinstance(strategy, ModuleType):
-        home = strategy
         games = declared_games(strategy)
         shipped = {name: getattr(strategy, name, None) for name in (*decisions_of(games), "Me", "__doc__")}
         shipped |= {DECLARATION: games} if games else {}
         shipped |= {name: getattr(strategy, name) for name in HOOKS if hasattr(strategy, name)}
-    else:
-        cls = strategy if inspect.isclass(strategy) else type(strategy)
-        home, shipped = sys.modules.get(cls.__module__), strategy
-    by_value = home is not None and sys.modules.get(home.__name__) is home
+    home = sys.modules.get(strategy.__name__ if isinstance(strategy, ModuleType) else strategy.__module__)
+    # A host can import only libraries, so the user's own modules go with the strategy.
+    own = {module for name, module in list(sys.modules.items()) if module is home or _is_the_users(name, module)}
+    own = {module for module in own if module.__name__ not in cloudpickle.list_registry_pickle_by_value()}
     try:
-        if by_value:
-            cloudpickle.register_pickle_by_value(home)
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
         return pickle.dumps((sys.path, *_by_value(shipped)))
     except Exception as error:
         raise InputError(f"This strategy cannot be sent to the workers: {error}. Put it in a file.") from None
     finally:
-        if by_value:
-            cloudpickle.unregister_pickle_by_value(home)
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_the_users(name: str, module: Any) -> bool:
+    file = vars(module).get("__file__") if type(module) is ModuleType and module.__name__ == name else None
+    return isinstance(file, str) and os.path.isabs(file) and "-packages" not in file and not is_runtime(Path(file))
+
+
+def strings_in(content: bytes) -> Iterator[str]:
+    """Those in the code and the data of a strategy that has just been pickled here."""
+    yield from (value for _, value, _ in pickletools.genops(pickle.loads(content)[2]) if isinstance(value, str))
 
 
 def _code_in(filename: str, lines: list[str]) -> list[CodeType]:
@@ -116,9 +126,6 @@ class _Unpickler(pickle.Unpickler):
         found = super().find_class(module, name)
         if self._known and module.startswith("cloudpickle") and name == "_make_function":
             return lambda code, *rest: found(self._with_its_file(code), *rest)
-        if module.startswith("cloudpickle") and name in ("_make_skeleton_class", "_make_skeleton_enum"):
-            # With its tracking id, every load would return and overwrite one class, which all seats would then share.
-            return lambda *arguments: found(*arguments[:-2], None, arguments[-1])
         return found
 
 

@@ -12,7 +12,7 @@ from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
 from rummysim.engine.decisions import end_decision
 from rummysim.engine.endings import HOOKS, GameEnd, show_ending
-from rummysim.engine.game_type import Question
+from rummysim.engine.game_type import GameType, Question
 from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, Hand
@@ -26,7 +26,8 @@ from rummysim.values import Setting
 class Player:
     """One seat in one game."""
 
-    has_started = False  # A program was started within its last move, which then says nothing of its speed.
+    has_started = False  # A process was started within its last move, which then says nothing of its speed.
+    last_answer = 0  # Of a Python strategy: a card's mask from `discard`, else a move's code.
 
     def move(self, hand: Hand) -> None:
         """Makes the decision that the hand waits for, or raises StrategyFailedError and leaves the hand as it was."""
@@ -41,6 +42,9 @@ class Player:
     def game_ended(self, hand: Hand, winner: int | None) -> None:
         pass
 
+    def close(self) -> None:
+        """Ends all that it has for this game."""
+
 
 def tell_hand_ended(player: Player, hand: Hand, seat: int) -> None:
     hand.seat = seat
@@ -53,8 +57,15 @@ def _wrong_answer(asked: Question, answer: object) -> StrategyFailedError:
     return StrategyFailedError(ILLEGAL, f"returned {shown} from {asked.function}, which must return {asked.expected}")
 
 
-def _refused(hand: Hand, answer: int, fault: int) -> StrategyFailedError:
+def refused(hand: Hand, answer: int, fault: int) -> StrategyFailedError:
     return illegal(hand, encode(DISCARD, answer) if hand.phase == DISCARDING else answer, fault)
+
+
+def play_as_greedy(hand: Hand, game: GameType) -> int:
+    """Makes a decision that a strategy leaves out, and returns the answer."""
+    answer = call(getattr(hand.greedy, game.asked_in[hand.phase]), hand, 0)
+    seam.play_answer(hand, answer)
+    return answer
 
 
 class ViewBuffer:
@@ -76,15 +87,13 @@ class InterpretedPlayer(Player):
         # Python calls a bound method more quickly than an object.
         self._decisions = {phase: decision.__call__ for phase, decision in decisions.items() if decision}
         self._answers = {phase: asked.answer for phase, asked in game.questions.items()}
-        self.last_answer = 0  # A card's mask from `discard`, else a move's code.
         with users_code():
             self.me: Any = definition.new_memory(values)
 
     def move(self, hand: Hand) -> None:
         phase = hand.phase
         if phase not in self._decisions:
-            self.last_answer = call(getattr(hand.greedy, self._game.asked_in[phase]), hand, 0)
-            seam.play_answer(hand, self.last_answer)
+            self.last_answer = play_as_greedy(hand, self._game)
             return
         view = self._views.begin(hand)
         try:
@@ -100,7 +109,7 @@ class InterpretedPlayer(Player):
         else:
             raise _wrong_answer(self._game.questions[phase], answer)
         if fault := self._views.end(code, self._end_decision):
-            raise _refused(hand, code, fault)
+            raise refused(hand, code, fault)
 
     def hand_ended(self, hand: Hand) -> None:
         seen = show_ending(self._seen, hand) if self._hooks else hand

@@ -1,22 +1,28 @@
 """A program's process and its pipes. Reads and writes block: the worker's parent ends a hang."""
 
 import os
+import re
 import select
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from rummysim import limits
-from rummysim.bots.failures import ILLEGAL, LOAD, StrategyFailedError
-from rummysim.process_tree import kill_tree, start_tree
+from rummysim.bots.failures import ILLEGAL, LOAD, NOT_ITS_OWN, TOO_LARGE, StrategyFailedError, how_it_ended
+from rummysim.bots.sources import Source
+from rummysim.bots.supervisor import Supervisor
+from rummysim.bots.workspace import Workspace
+from rummysim.text import printable
 
 GRACE_SECONDS = 5.0  # From the end of its input until it is killed.
 _USUAL_REPLY_BYTES = 256
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
+_CURES = {
+    r"denied|not permitted|no such file|cannot find module|filenotfound": f"{NOT_ITS_OWN}. --trust lifts all limits",
+    r"out ?of ?memory|memoryerror|cannot allocate|bad_alloc|allocation failed": TOO_LARGE,
+}
 
 
 def find_program(name: str, folder: Path) -> str | None:
@@ -31,41 +37,44 @@ def find_program(name: str, folder: Path) -> str | None:
     return next(filter(os.path.lexists, paths), None)
 
 
+def _on_the_copy(command: Sequence[str], folder: Path, source: Source, workspace: Workspace) -> list[str]:
+    """The command with the strategy's files in place of the originals, and its program by a whole path."""
+    own = [Path(os.path.abspath(source.home / name)) for name in source.files]
+    originals = sorted({str(level) for path in own for level in (path, path.parent) if level.name}, key=len)
+    words = []
+    for word in command:
+        original = next((path for path in reversed(originals) if re.search(rf"{re.escape(path)}($|[:;])", word)), "")
+        words.append(word.replace(original, str(workspace.place_of(Path(original)))) if original else word)
+    is_own = Path(os.path.abspath(folder / command[0])) in own
+    return [find_program(words[0], workspace.folder if is_own else folder) or words[0], *words[1:]]
+
+
 class ProgramProcess:
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
-        if sys.platform == "win32":  # It looks neither in the child's folder nor for a .cmd file.
-            command = [find_program(command[0], folder) or command[0], *command[1:]]
-        try:
-            self._child = start_tree(
-                command,
-                cwd=folder,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
-                env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            )
-        except OSError as error:
-            raise StrategyFailedError(LOAD, f"could not start: {error}") from None
-        assert self._child.stdin and self._child.stdout
-        self._input, self._output, self.pid = self._child.stdin, self._child.stdout, self._child.pid
-        self._unread = b""
+    def __init__(self, source: Source, command: Sequence[str], folder: str, supervisor: Supervisor) -> None:
+        with supervisor.untimed():
+            self._workspace, self._waiting = Workspace(source, supervisor.rights, folder), supervisor.waiting
+            words = _on_the_copy(command, Path(folder), source, self._workspace)
+            try:
+                self._process = self._workspace.start(supervisor.show, words)
+            except OSError as error:
+                raise StrategyFailedError(LOAD, f"could not start: {error}") from None
+        self._output, self._unread = self._process.output, b""
 
     def write(self, text: bytes | memoryview) -> bool:
         """False if it has gone."""
-        try:
-            while (sent := self._input.write(text)) < len(text):
-                text = text[sent:]
-        except OSError:
-            return False
-        return True
+        self._waiting[0] = self._process.pid
+        written, self._waiting[0] = self._process.write(text), 0
+        return written
 
     def read_line(self) -> bytes:
         """Empty if it has gone."""
+        self._waiting[0] = self._process.pid
         received = latest = self._unread or self._output.read(_USUAL_REPLY_BYTES)
         longest = limits.REPLY_KB * 1024
         while latest and b"\n" not in latest and len(received) < longest + 2:
             latest = self._output.read(longest)
             received += latest
+        self._waiting[0] = 0
         text, ending, self._unread = received.partition(b"\n")
         if len(text) > longest + text.endswith(b"\r"):
             raise StrategyFailedError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
@@ -78,30 +87,28 @@ class ProgramProcess:
         import fcntl
         import termios
 
-        quiet = 0.0
-        while quiet < seconds:
-            if select.select([self._output], [], [], 0.02)[0]:
-                return False
-            waiting = any(fcntl.ioctl(self._input, termios.FIONREAD, bytes(4)))
-            quiet = 0.0 if waiting else quiet + 0.02
-        return True
+        quiet, self._waiting[0] = 0.0, self._process.pid
+        while quiet < seconds and not select.select([self._output], [], [], 0.02)[0]:
+            quiet = 0.0 if any(fcntl.ioctl(self._process.input, termios.FIONREAD, bytes(4))) else quiet + 0.02
+        self._waiting[0] = 0
+        return quiet >= seconds
 
     def ending(self) -> str:
-        with suppress(subprocess.TimeoutExpired):
-            return f"exited with status {self._child.wait(0.2)}"
-        return "closed its input or output"
+        return how_it_ended(self._process) if self.end(time.monotonic() + 0.2) else "closed its input or output"
+
+    def cure(self) -> str:
+        """What it last said of a limit that it met, with the cure, to add to a sentence."""
+        lines = self._workspace.in_users_terms(self._process.last_printed.decode(errors="replace")).splitlines()
+        for signs, cure in _CURES.items():
+            if line := next((line for line in lines if re.search(signs, line, re.IGNORECASE)), None):
+                return f" ({printable(line.strip())[:300]}). {cure}"
+        return ""
 
     def close_input(self) -> None:
-        self._input.close()
+        self._process.input.close()
 
     def end(self, deadline: float = 0) -> bool:
         """Kills what is left of it by `deadline` on the monotonic clock. Returns whether it ended of itself."""
-        self.close_input()
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(max(deadline - time.monotonic(), 0))
-        ended = self._child.returncode is not None
-        kill_tree(self.pid)
-        self._child.kill()
-        self._child.wait()
-        self._output.close()
+        ended = self._process.end(deadline)
+        self._workspace.delete()
         return ended

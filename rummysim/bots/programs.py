@@ -3,18 +3,22 @@
 import json
 import os
 import re
+import select
+import shutil
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, StrategyFailedError, illegal
+from rummysim import limits
+from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, NOT_ITS_OWN, TOO_LARGE, StrategyFailedError, how_it_ended, illegal
 from rummysim.bots.players import Player
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.program_process import GRACE_SECONDS, ProgramProcess
 from rummysim.bots.sources import Source
+from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.endings import ending_of
@@ -46,46 +50,14 @@ def _text(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").strip()
 
 
-def where_to_run(command: tuple[str, ...], folder: str, source: Source) -> tuple[list[str], Path]:
-    """The command as it was given, or one that runs the copy of files that have changed or are far away."""
-    given = Path(os.path.abspath(folder))
-    if not (copy := source.copy):
-        if given.is_dir():
-            return list(command), given
-        return [str(source.home / Path(w).name) if Path(w).name in source.files else w for w in command], source.home
-    copy.write([given])
-    words, originals = [], sorted({str(path) for path in (source.home, given) if path.name}, key=len)
-    for word in command:
-        original = next((path for path in originals if path in word), "")
-        word = word.replace(original, str(copy.place_of(Path(original)))) if original else word
-        lost = Path(word).name in source.files and not os.path.exists(copy.place_of(given) / word)
-        words.append(str(source.folder / Path(word).name) if lost else word)
-    return words, copy.place_of(given)
-
-
-class Host:
-    """Whoever runs programs. This one sets no limits and keeps no log."""
-
-    move_timeout = 10.0
-    logging = False
-
-    @contextmanager
-    def starting(self, program: "Program") -> Iterator[None]:
-        """Lasts until a new process has given its first answer."""
-        yield
-
-    def process_changed(self) -> None:
-        pass
-
-    def log(self, program: "Program", direction: str, lines: bytes) -> None:
-        pass
-
-
 class Program:
     """It is started when it is first told something, and again after it has been stopped."""
 
-    def __init__(self, label: str, command: list[str], folder: Path, host: Host, game: GameType) -> None:
-        self.label, self.command, self.folder, self._host = label, command, folder, host
+    def __init__(
+        self, label: str, source: Source, command: Sequence[str], folder: str, supervisor: Supervisor, game: GameType
+    ) -> None:
+        self.label, self._supervisor = label, supervisor
+        self._start = lambda: ProgramProcess(source, command, folder, supervisor)
         self.game, self.writer = game, QuestionWriter(game)
         self._moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
         self.process: ProgramProcess | None = None
@@ -96,24 +68,25 @@ class Program:
 
     def _gone(self) -> StrategyFailedError:
         assert self.process
-        what, warm = self.process.ending(), self.warm
+        process, warm = self.process, self.warm
+        what = process.ending()
         self.stop(deadline=0)
-        return StrategyFailedError(EXIT, what) if warm else StrategyFailedError(LOAD, f"{what} before its first move")
+        failure = StrategyFailedError(EXIT if warm else LOAD, what + " before its first move" * (not warm) + process.cure())
+        return self._supervisor.hang() or failure
 
     def _write(self, lines: bytes | memoryview) -> bool:
         if not self.process:
-            self.process = ProgramProcess(self.command, self.folder)
-            self._host.process_changed()
-        if self._host.logging:
-            self._host.log(self, ">", bytes(lines))
+            self.process = self._start()
+        if self._supervisor.logging:
+            self._supervisor.log(self.label, ">", bytes(lines))
         return self.process.write(lines)
 
     def _read(self) -> bytes:
         assert self.process
         if not (line := self.process.read_line()):
             raise self._gone()
-        if self._host.logging:
-            self._host.log(self, "<", line)
+        if self._supervisor.logging:
+            self._supervisor.log(self.label, "<", line)
         return line
 
     def tell(self, lines: bytes) -> None:
@@ -122,8 +95,10 @@ class Program:
             if self.process:
                 self._write(lines)
             else:
-                with self._host.starting(self):
+                with self._supervisor.loading():
                     self._write(lines)
+        if self._supervisor.hang():  # It has stopped reading.
+            self.stop(deadline=0)
 
     def _moves_in(self, line: bytes) -> tuple[int, ...]:
         """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
@@ -143,9 +118,9 @@ class Program:
         while not self._moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
             if not count:  # Once it has read this too, it is not still busy with the question.
                 self._write(_line({"type": "ping"}))
-            if self.process.falls_silent(self._host.move_timeout if known is None or count < known else _BRIEF_SECONDS):
+            if self.process.falls_silent(self._supervisor.move_timeout if known is None or count < known else _BRIEF_SECONDS):
                 break
-            print(_text(line), file=sys.stderr)
+            self._supervisor.show(line)
             count += 1
         self._banner_lines, self.warm = count, True
         return line
@@ -158,7 +133,7 @@ class Program:
                 raise self._gone()
             line = self._read()
         else:
-            with self._host.starting(self):
+            with self._supervisor.loading():
                 self._write(lines)
                 line = self._past_the_banner()
         if not (moves := self._moves_by_reply.get(line) or self._moves_in(line)):
@@ -175,7 +150,6 @@ class Program:
             ended = process.end(time.monotonic() + grace if deadline is None else deadline)
             self._lingers |= deadline is None and not ended
             self.process = None
-            self._host.process_changed()
 
 
 class ProgramPlayer(Player):

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.bots.sources import Opened
 from rummysim.engine.counters import Row
 
 Span = tuple[int, int]  # The first game, and the one after the last.
@@ -62,7 +61,6 @@ class Batch:
     replaying: bool = False  # Keep every move, and tally nothing.
     log_rooms: NDArray[np.int64] | None = None  # When replaying: by game, the most moves to keep in one array.
     audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
-    repeating: bool = True  # Some of its games may be played again, to see whether they come out the same.
 
 
 @dataclass
@@ -79,8 +77,6 @@ class Outcome:
     audited: int = 0  # Decisions of machine code that Python has made again.
     fatal: Failure | None = None
     move_times: dict[int, MoveTimes] = field(default_factory=dict)  # By entrant, for those that are not compiled.
-    unrepeatable: dict[str, str] = field(default_factory=dict)  # Why, by label.
-    opened: dict[str, Opened] = field(default_factory=dict)  # By source: the files that the job did not know of.
 
     @property
     def start(self) -> int:
@@ -105,5 +101,4 @@ def joined(first: Outcome, second: Outcome) -> Outcome:
         first.reasons | second.reasons,
         first.failures + second.failures,
         move_times=times,
-        unrepeatable=second.unrepeatable | first.unrepeatable,
     )

@@ -15,7 +15,7 @@ import json
 import math
 import secrets
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,6 +24,7 @@ from rummysim.engine.game_loop import seatings
 from rummysim.engine.game_type import GameType, game_type
 from rummysim.engine.rules import Rules
 from rummysim.native.object_cache import digest
+from rummysim.sandbox.rights import Rights
 from rummysim.values import Setting
 
 OnError = Literal["stop", "forfeit"]
@@ -274,21 +275,15 @@ class Job:
     load_timeout: float = 30.0
     restart_programs: bool = False
     log_protocol: bool = False
+    rights: Rights = field(default_factory=Rights)
     sample_seconds: float = 0.0  # For an estimate: a batch is given up after this much play.
     token: str = field(default_factory=lambda: secrets.token_hex(8))
-
-    def with_sources(self, sources: Mapping[str, Source]) -> "Job":
-        """With the latest of what its strategies have been seen to open."""
-        latest = {digest: sources.get(digest, source) for digest, source in self.sources.items()}
-        if all(latest[digest] is source for digest, source in self.sources.items()):
-            return self
-        return dataclasses.replace(self, sources=latest, token=secrets.token_hex(8))
 
     def compiles(self, strategy: Entrant) -> bool:
         return strategy.label not in self.interpret and strategy.source not in self.uncompiled
 
     @functools.cached_property
-    def trusted(self) -> bool:
-        return not self.sample_seconds and all(
-            self.compiles(s) and self.sources[s.source].is_trusted for s in self.plan.strategies
+    def needs_watching(self) -> bool:
+        return bool(self.sample_seconds) or any(
+            s.command or not self.compiles(s) or self.sources[s.source].needs_watching for s in self.plan.strategies
         )

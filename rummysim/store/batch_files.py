@@ -44,7 +44,7 @@ class StoredBatch:
     strikes: dict[str, int]  # The hangs and crashes in this batch.
     failures: list[dict[str, Any]]
     move_times: dict[str, list[float]] | None = None  # By the number of each entrant that was not compiled.
-    unrepeatable: dict[str, str] = field(default_factory=dict)
+    unrepeatable: dict[str, str] = field(default_factory=dict)  # Warnings that version 1.1.0 stored, by label.
 
     @property
     def name(self) -> str:
@@ -132,7 +132,6 @@ def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool)
         dict(Counter(failure.strategy for failure in outcome.batch.known_failures)),
         [dataclasses.asdict(failure) for failure in outcome.failures],
         {str(entrant): list(times) for entrant, times in outcome.move_times.items()},
-        outcome.unrepeatable,
     )
     return encode_tables(about, games_table(plan, outcome) if keep_games else None, outcome.tallies)
 

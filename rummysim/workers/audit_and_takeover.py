@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import StrategyFailedError
@@ -17,6 +17,7 @@ from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.workers.engine_buffers import EngineBuffers
 from rummysim.workers.follow_moves import follow, moves_of
+from rummysim.workers.loaded_strategy import UsersStrategy
 from rummysim.workers.shared_state import IDLE, VERIFYING
 from rummysim.workers.verify_compiled import GaveBackError, time_limit
 from rummysim.workers.worker import LoadedEntrant, Worker
@@ -59,45 +60,44 @@ class Reruns:
         entrant, referee = self._entrants(game)[seat], referee_for(self._plan, game)
         bot = self._bots[entrant]
         assert bot
-        player = bot.player(seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat])
+        player = bot.player(seat, referee.players, referee.rules, referee.key)
         try:
             follow(referee, moves, seat, player, self._shared.tick, until=hand)
-        except MiscompiledError as error:
-            raise bot.mark_miscompiled(error) from None
+        except BaseException as error:
+            player.close()
+            raise bot.mark_miscompiled(error) if isinstance(error, MiscompiledError) else error from None
         hand.rng[seat] = referee.hand.rng[seat]
         return player
 
     def _audit_seat(self, outcome: Outcome, game: int, seat: int, bot: LoadedEntrant, seconds: float) -> int:
-        assert bot.strategy and bot.compiled
+        assert isinstance(bot.strategy, UsersStrategy) and bot.compiled
         stored, referee = outcome.moves.get(game), referee_for(self._plan, game)
         moves = unpack_moves(stored) if stored else self.moves(game, outcome.batch.disqualified)
-        with self._shared.doing(VERIFYING, self._entrants(game)[seat]), suppress(StrategyFailedError):
-            comparing = bot.strategy.comparing(bot.compiled, bot.start, bot.values, self._worker.view_buffers[seat])
-            with suppress(GaveBackError, StrategyFailedError), time_limit(seconds):
+        comparing = bot.strategy.comparing(bot.compiled, bot.start, bot.entrant.parameters)
+        with self._shared.doing(VERIFYING, self._entrants(game)[seat]), suppress(GaveBackError, StrategyFailedError):
+            with time_limit(bot.strategy.hosts, seconds), closing(comparing):
                 follow(referee, moves, seat, comparing, self._shared.tick)
                 scores = outcome.rows["scores"][game - outcome.start].tolist()[: referee.players]
                 if referee.game_over and referee.scores != scores:
                     raise MiscompiledError(f"game {game} ends otherwise when it is repeated. The fault is rummysim's.")
-            return comparing.decisions
-        return 0
+        return comparing.decisions
 
     def audit(self, outcome: Outcome) -> int:
         """Has Python make users' compiled decisions again, in games picked at random. Gives how many it made."""
         compiled = ((number, bot) for number, bot in enumerate(self._bots) if bot and bot.compiled)
-        own = {number: bot for number, bot in compiled if bot.strategy and not bot.strategy.source.is_bundled}
-        strategies = {bot.strategy for bot in own.values() if bot.strategy}
+        own = {number: (bot, bot.strategy) for number, bot in compiled if isinstance(bot.strategy, UsersStrategy)}
+        strategies = {strategy for _, strategy in own.values()}
         for strategy in strategies:
             strategy.audit_credit += AUDIT_SHARE * outcome.seconds / len(strategies)
         decisions, rng, extra = 0, random.Random(outcome.start), outcome.batch.audit_seconds
         rows = rng.sample(range(len(outcome.rows)), min(len(outcome.rows), _SEATS_TRIED)) if own else []
         for game in (outcome.start + row for row in rows if not outcome.rows["forfeits"][row]):
             for seat, entrant in enumerate(self._entrants(game)):
-                bot = own.get(entrant)
-                if bot and bot.strategy and bot.compiled and (extra or bot.strategy.audit_credit > 0):
-                    began = time.perf_counter()
+                if entrant in own and (extra or own[entrant][1].audit_credit > 0):
+                    (bot, strategy), began = own[entrant], time.perf_counter()
                     try:
                         decisions += self._audit_seat(outcome, game, seat, bot, extra or _LONGEST_AUDIT_SECONDS)
                     except MiscompiledError as error:
                         raise bot.mark_miscompiled(error) from None
-                    bot.strategy.audit_credit -= time.perf_counter() - began
+                    strategy.audit_credit -= time.perf_counter() - began
         return decisions

@@ -24,7 +24,7 @@ from rummysim.workers.retry import play_with_retries
 
 log = logging.getLogger("rummysim")
 
-_SHARED_WITH_WORKERS = ("engine", "bots", "records", "plans", "tallies", "workers")
+_SHARED_WITH_WORKERS = ("engine", "sandbox", "bots", "records", "plans", "tallies", "workers")
 _CONNECT_SECONDS = 10
 # A client may disconnect without notice, so idle workers and their programs are ended after this long.
 _IDLE_SECONDS = 120

@@ -57,10 +57,15 @@ class EngineBuffers:
         kept = self.histograms[name]
         return (kept[index] if len(kept) else self._unread).ctypes.data_as(_COUNTS)
 
+    def disqualify(self, job: Job, since: dict[str, int]) -> None:
+        for entrant, strategy in zip(self.entrants, job.plan.strategies, strict=True):
+            entrant.disqualified_from = since.get(strategy.label, _NEVER)
+
     def clear(self, job: Job, disqualified: dict[str, int]) -> None:
         """Resets the counts for a new batch."""
-        for entrant, strategy in zip(self.entrants, job.plan.strategies, strict=True):
-            entrant.habits, entrant.disqualified_from = Habits(), disqualified.get(strategy.label, _NEVER)
+        self.disqualify(job, disqualified)
+        for entrant in self.entrants:
+            entrant.habits = Habits()
         for histogram in self.histograms.values():
             histogram.fill(0)
 

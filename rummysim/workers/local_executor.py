@@ -58,7 +58,7 @@ class LocalExecutor:
         self._pooled = False
 
     def _stays_here(self, job: Job) -> bool:
-        return job.trusted and not self._pooled
+        return not (job.needs_watching or self._pooled)
 
     def slots(self, job: Job) -> int:
         return 1 if self._stays_here(job) else len(self._processes)

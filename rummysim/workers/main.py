@@ -1,15 +1,12 @@
 """The main program of a worker process.
 
 It is started as a module, so a user's script needs no `__main__` guard. It takes pickled calls on standard
-input and answers on standard output, both moved out of the reach of strategies.
+input and answers on standard output.
 """
 
-import ctypes
-import functools
 import io
 import logging
 import os
-import pdb
 import pickle
 import queue
 import signal
@@ -19,29 +16,22 @@ import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from rummysim.bots.program_process import GRACE_SECONDS
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError
-from rummysim.process_tree import kill_tree
-from rummysim.workers.shared_state import IDLE, forget_shared, open_shared
+from rummysim.sandbox import linux, processes
+from rummysim.workers.shared_state import SharedState, forget_shared, open_shared
+from rummysim.workers.supervision import WatchedSupervisor
 from rummysim.workers.worker import Worker
 
 RETURNED, RAISED, LOGGED, PROMPTED, EXCHANGED = range(5)
-_SET_PARENT_DEATH_SIGNAL = 1
-
-
-def _die_with_parent(at_once: bool) -> None:
-    """Linux can end even a worker that is stuck holding the GIL. But that would leave its programs running."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL if at_once else 0)
 
 
 class _Connection(logging.Handler):
     """The worker's end of the pipes to its parent. It also forwards log messages."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, shared: SharedState) -> None:
         super().__init__()
-        self._worker = worker
+        self.worker = Worker(shared, WatchedSupervisor(shared, self._prompt, lambda lines: self.send(EXCHANGED, lines)))
         self._incoming: BinaryIO = os.fdopen(os.dup(0), "rb")
         self._outgoing: BinaryIO = os.fdopen(os.dup(1), "wb")
         self.received: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -55,10 +45,9 @@ class _Connection(logging.Handler):
             with suppress(EOFError, pickle.UnpicklingError):
                 while True:
                     self.received.put(pickle.load(self._incoming))
-            self._worker.programs.close()
+            self.worker.programs.close()
+            processes.close_launcher()
         finally:
-            for pid in (*filter(None, self._worker.shared.programs), os.getpid()):
-                kill_tree(pid)
             os._exit(1)
 
     def send(self, kind: int, content: Any) -> None:
@@ -66,40 +55,31 @@ class _Connection(logging.Handler):
             self._outgoing.write(pickle.dumps((kind, content)))
             self._outgoing.flush()
         except BrokenPipeError:  # The parent has gone, and the other thread is ending the programs.
-            self._listener.join(2 * GRACE_SECONDS)
+            self._listener.join()
             raise
 
     def emit(self, record: logging.LogRecord) -> None:
         self.send(LOGGED, (record.levelno, record.getMessage()))
 
-    def readline(self) -> str:
-        """A line that the person at the parent's terminal types for the debugger."""
-        with self._worker.shared.doing(IDLE):
-            self.send(PROMPTED, None)
-            return str(self.received.get())
-
-    def breakpoint(self) -> None:
-        if self._worker.job.interpret:
-            pdb.Pdb(stdin=self, stdout=sys.stdout, nosigint=True).set_trace(sys._getframe(1))  # type: ignore[arg-type]
+    def _prompt(self) -> str:
+        self.send(PROMPTED, None)
+        return str(self.received.get())
 
 
 def main(shared_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    worker = Worker(open_shared(shared_name))
+    linux.prctl(linux.DEATH_SIGNAL, 9)  # Linux can then end even a worker that is stuck in machine code.
+    connection = _Connection(open_shared(shared_name))
     forget_shared(shared_name)
-    connection = _Connection(worker)
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
-    worker.programs.send_log = functools.partial(connection.send, EXCHANGED)
-    sys.breakpointhook = connection.breakpoint
     log = logging.getLogger("rummysim")
     log.handlers, log.level, log.propagate = [connection], logging.INFO, False
     while True:
         function, arguments, job = connection.received.get()
         try:
             if job:
-                worker.take(job)
-                _die_with_parent(not worker.programs and not any(s.command for s in job.plan.strategies))
-            connection.send(RETURNED, function(worker, *arguments))
+                connection.worker.take(job)
+            connection.send(RETURNED, function(connection.worker, *arguments))
         except (BatchFailedError, RummysimError) as error:
             connection.send(RAISED, error)
         except Exception:

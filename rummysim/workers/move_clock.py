@@ -32,10 +32,9 @@ def _activity(session: int) -> tuple[set[str], float]:
 
 
 class MoveClock:
-    """A worker leads a session, which holds its programs too."""
+    """A worker leads a session, and so does each strategy's process."""
 
-    def __init__(self, session: int) -> None:
-        self._session = session
+    def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
@@ -43,13 +42,13 @@ class MoveClock:
         self._used: float | None = None
         self._polled = time.monotonic()
 
-    def advance(self, limit: float) -> None:
+    def advance(self, session: int, limit: float) -> None:
         # A long gap between polls means that this process was stopped, not that the worker was.
         now = time.monotonic()
         self._pending, self._polled = self._pending + min(now - self._polled, 0.5), now
         if self._pending < min(limit / _LOOKS, 1):
             return
-        (states, used), gap, self._pending = _activity(self._session), self._pending, 0.0
+        (states, used), gap, self._pending = _activity(session), self._pending, 0.0
         worked, self._used = 0.0 if self._used is None else min(max(used - self._used, 0), gap), used
         if "R" in states:
             self.seconds += max(worked, gap * _LEAST_SHARE)

@@ -1,6 +1,7 @@
 """Plays a batch: runs the engine's loop, and handles each event for which it returns to Python."""
 
 import ctypes
+import dataclasses
 import functools
 from array import array
 from collections import Counter
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.failures import LOAD, StrategyFailedError, describe_position
+from rummysim.bots.failures import CRASH, HANG, LOAD, StrategyFailedError, describe_position
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import game_loop
@@ -26,9 +27,9 @@ from rummysim.records.packed_moves import pack_moves
 from rummysim.tallies import count
 from rummysim.text import printable
 from rummysim.workers.audit_and_takeover import Reruns
+from rummysim.workers.disqualification import with_disqualifications
 from rummysim.workers.engine_buffers import EngineBuffers
-from rummysim.workers.repeat_games import find_unrepeatable
-from rummysim.workers.shared_state import LOADING, PLAYING
+from rummysim.workers.shared_state import PLAYING
 from rummysim.workers.worker import Worker
 
 _SLICE_SECONDS = 0.02
@@ -40,7 +41,7 @@ class BatchRunner:
 
     def __init__(self, worker: Worker, batch: Batch) -> None:
         absent = frozenset(label for label, game in batch.disqualified.items() if game <= batch.start)
-        buffers = _buffers_for(worker, worker.loads, absent)
+        buffers = _buffers_for(worker, worker.jobs_taken, absent)
         buffers.clear(worker.job, batch.disqualified)
         self._worker, self._job, self.buffers, self._batch = worker, worker.job, buffers, batch
         self._play, self._shared = worker.shared.play, worker.shared
@@ -145,13 +146,7 @@ class BatchRunner:
                 self._forfeit(known_failure)
             elif known_failure or not bot.compiled:
                 play.seating.seats[seat] = Seat() if known_failure else bot.seat()
-                try:
-                    with self._shared.doing(LOADING, play.seated[seat]):
-                        view_buffer = self._worker.view_buffers[seat]
-                        self._players[seat] = bot.player(seat, players, rules, play.key, view_buffer)
-                except StrategyFailedError as failed:
-                    reason = failed.kind, failed.reason, failed.trace
-                    self._fail(Failure(self._label(seat), *reason, game=play.game, seat=seat))
+                self._players[seat] = bot.player(seat, players, rules, play.key)
 
     def _forfeits_here(self, seat: int) -> bool:
         """It does where it has hung or crashed before."""
@@ -211,13 +206,23 @@ class BatchRunner:
                 self._ask()
 
     def _fail(self, failure: Failure) -> None:
-        if self._job.on_error == "stop" or failure.kind == LOAD:
+        if self._job.on_error == "stop":
             raise BatchFailedError(failure)
+        if failure.kind in (HANG, CRASH, LOAD) and not self._batch.replaying:
+            known = dataclasses.replace(self._batch, known_failures=(*self._batch.known_failures, failure))
+            self.outcome.batch = self._batch = with_disqualifications(known)
+            self.buffers.disqualify(self._job, self._batch.disqualified)
+            self._shown[failure.strategy] = 0  # Each of these is kept in full.
         self._forfeit(failure)
+
+    def close_player(self, seat: int) -> None:
+        if player := self._players.pop(seat, None):
+            with self._shared.doing(PLAYING, self._play.seated[seat]):
+                player.close()
 
     def _forfeit(self, failure: Failure) -> None:
         game_loop.forfeit(self._play, failure.seat)
-        self._players.pop(failure.seat, None)
+        self.close_player(failure.seat)
         self._give_reason(self._play.game, printable(f"{failure.strategy} {failure.reason}"))
         self._shown[failure.strategy] += 1
         if self._shown[failure.strategy] <= _FAILURES_IN_FULL or self._batch.replaying:
@@ -238,44 +243,32 @@ class BatchRunner:
         if not self._unrecorded:
             self.outcome.moves[play.game - 1] = pack_moves(self._moves)
         winners = play.rows[play.row_count - 1].winners
-        for seat, player in self._players.items():
+        for seat, player in list(self._players.items()):
             with self._shared.doing(PLAYING, play.seated[seat]):
                 player.game_ended(play.hand, sole_seat(winners))
+            self.close_player(seat)
         self._watch_next(play.game)
 
 
 @functools.lru_cache(maxsize=2)
-def _buffers_for(worker: Worker, loads: int, absent: frozenset[str]) -> EngineBuffers:
+def _buffers_for(worker: Worker, jobs_taken: int, absent: frozenset[str]) -> EngineBuffers:
     return EngineBuffers(worker.job, worker, absent)
 
 
 def get_ready(worker: Worker, disqualified: frozenset[str]) -> None:
     """Loads all that the job needs, so that no batch is slowed by it."""
-    _buffers_for(worker, worker.loads, disqualified)
-
-
-def _play_soundly(worker: Worker, batch: Batch) -> BatchRunner:
-    """Plays it again if a strategy's file changed meanwhile, or if its state went from one game to the next."""
-    worker.settle()
-    while True:
-        try:
-            runner = BatchRunner(worker, batch)
-            runner.run()
-        except (BatchFailedError, MiscompiledError):
-            if worker.settle():
-                raise
-        else:
-            if worker.settle():
-                return runner
+    _buffers_for(worker, worker.jobs_taken, disqualified)
 
 
 def play_batch(worker: Worker, batch: Batch) -> Outcome:
-    runner = _play_soundly(worker, batch)
-    outcome, counts = runner.outcome, runner.buffers
+    runner = BatchRunner(worker, batch)
+    try:
+        outcome, counts = runner.run(), runner.buffers
+    finally:
+        for seat in range(MOST_SEATS):
+            runner.close_player(seat)
     if batch.audit_seconds or not batch.replaying:
         outcome.audited = Reruns(worker, counts).audit(outcome)
     if not batch.replaying:
         outcome.tallies = count.tally(worker.job.plan, batch.start, outcome.rows, counts.habits(), counts.histograms)
-        outcome.unrepeatable = find_unrepeatable(worker, outcome)
-    outcome.opened = worker.newly_opened()
     return outcome

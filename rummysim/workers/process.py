@@ -13,14 +13,14 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from rummysim.bots.differences import MiscompiledError
-from rummysim.bots.failures import CRASH, HANG, LOAD, NO_ANSWER, describe_position
+from rummysim.bots.failures import CRASH, HANG, LOAD, describe_position
 from rummysim.bots.program_process import GRACE_SECONDS
 from rummysim.engine.game_loop import START_GAME
 from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
-from rummysim.process_tree import crash_name, kill_tree, may_be_a_kill, start_tree
+from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill, start_tree
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.move_clock import MoveClock
@@ -28,7 +28,7 @@ from rummysim.workers.shared_state import (
     IDLE,
     LOADING,
     PLAYING,
-    REPEATING,
+    COMPILING,
     THE_MOVER,
     VERIFYING,
     SharedState,
@@ -36,26 +36,23 @@ from rummysim.workers.shared_state import (
     new_shared,
     open_shared,
 )
+from rummysim.workers.supervision import patience, too_late
+from rummysim.sandbox.runtimes import ONE_THREAD
 
 T = TypeVar("T")
 log = logging.getLogger("rummysim")
 
-_LEAST_TEST_SECONDS = 5.0
 _LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is replaced.
 _USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
 # The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
 _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
 
 
 class _StoppedError(Exception):
     """The worker hung or died."""
-
-
-class RepeatFailedError(Exception):
-    """It did so in a game that was only played again as a test."""
 
 
 class SampleEndedError(RummysimError):
@@ -78,8 +75,7 @@ class _Subprocess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=_ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
-            own_session=True,  # Only the parent gets Ctrl-C.
+            env=ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
         )
         self.token, self._output = "", output
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -105,7 +101,7 @@ class _Subprocess:
             self.child.stdin.flush()
 
     def answer(self, job: Job) -> Any:
-        progress, clock, sampled = self.shared.progress(), MoveClock(self.child.pid), 0.0
+        progress, clock, sampled = self.shared.progress(), MoveClock(), 0.0
         while True:
             try:
                 kind, content = self.answers.get(timeout=_POLL_SECONDS)
@@ -113,12 +109,7 @@ class _Subprocess:
                 before, progress = progress, self.shared.progress()
                 if progress != before or self.shared.activity == IDLE:
                     clock.reset()
-                clock.advance(self.patience(job))
-                if clock.stopped_seconds > _LONGEST_STOP_SECONDS:
-                    self.child.kill()
-                    self.child.wait()
-                if self.child.poll() is not None or clock.seconds > self.patience(job):
-                    raise _StoppedError from None
+                self._watch(clock, patience(job, self.shared.activity))
                 sampled += _POLL_SECONDS * (self.shared.activity == PLAYING)
                 if sampled > job.sample_seconds > 0:
                     raise SampleEndedError(_games_so_far(self.shared)) from None
@@ -134,12 +125,21 @@ class _Subprocess:
             else:
                 self.send(sys.stdin.readline())
 
-    def patience(self, job: Job) -> float:
-        if self.shared.activity == VERIFYING:
-            return max(job.move_timeout, _LEAST_TEST_SECONDS)
-        if self.shared.activity == REPEATING:
-            return max(job.move_timeout, job.load_timeout)
-        return job.load_timeout if self.shared.activity == LOADING else job.move_timeout
+    def _watch(self, clock: MoveClock, limit: float) -> None:
+        """A strategy's process that is late is ended, and the worker goes on. Machine code takes its worker with it."""
+        shared, awaited = self.shared, self.shared.awaited[0]
+        clock.advance(awaited or self.child.pid, limit)
+        is_late = clock.seconds > limit or clock.stopped_seconds > _LONGEST_STOP_SECONDS
+        if is_late and awaited and shared.overdue == IDLE and shared.activity != VERIFYING:
+            shared.overdue = shared.activity
+            kill_tree(awaited)
+            clock.reset()
+            return
+        if clock.stopped_seconds > _LONGEST_STOP_SECONDS:
+            self.child.kill()
+            self.child.wait()
+        if is_late or self.child.poll() is not None:
+            raise _StoppedError
 
     def close_input(self) -> None:
         assert self.child.stdin
@@ -150,15 +150,12 @@ class _Subprocess:
         if gently:
             self.close_input()
             with suppress(subprocess.TimeoutExpired):
-                self.child.wait(1 + GRACE_SECONDS * any(self.shared.programs))
+                self.child.wait(2 + GRACE_SECONDS)
         kill_tree(self.child.pid)
         self.child.kill()
         self.child.wait()
-        for pid in filter(None, self.shared.programs):
-            kill_tree(pid)
-        self.shared.programs[:] = [0] * len(self.shared.programs)
         self.close_input()
-        self._drain.join(0.5)
+        self._drain.join(5)  # Its launcher holds that pipe until all its strategies are ended.
         forget_shared(self._shared_name)
 
 
@@ -193,11 +190,12 @@ def _blame(shared: SharedState, kind: str, reason: str, job: Job) -> Failure:
 def _raise_if_miscompiled(shared: SharedState, status: int | None, job: Job) -> None:
     """Raises if the worker was lost while testing or running machine code, which is not the bot's fault."""
     play, strategies = shared.play, job.plan.strategies
-    if shared.activity == VERIFYING:
+    if shared.activity in (VERIFYING, COMPILING):
         reason = "a move did not end while its machine code was tested against Python; look for an endless loop"
+        reason = reason if shared.activity == VERIFYING else "the compiler did not finish; make the bot smaller"
         raise MiscompiledError(reason, strategies[shared.running_entrant].source)
     asked = job.plan.game.asked_in.get(play.hand.phase, "")
-    in_play = shared.activity != IDLE and shared.running_entrant == THE_MOVER and asked
+    in_play = shared.activity != IDLE and shared.running_entrant == THE_MOVER and asked and not shared.awaited[0]
     if in_play and status is not None and getattr(play.seating.seats[play.hand.seat], asked):
         strategy = strategies[play.seated[play.hand.seat]]
         if job.compiles(strategy) and not strategy.command:
@@ -244,15 +242,11 @@ class WorkerProcess:
                 status, shared = process.child.poll(), process.shared
                 process.end(gently=False)
                 self._process = None
-            if shared.activity == REPEATING and not self._closed:
-                raise RepeatFailedError
             if not may_be_a_kill(status) and not self._closed:
                 _raise_if_miscompiled(shared, status, job)
             if status is None:
-                reason = f"{NO_ANSWER} {process.patience(job):g} s"
-                reason += " of starting (--load-timeout allows more)" * (shared.activity == LOADING)
-                raise BatchFailedError(_blame(shared, HANG, reason, job))
-            if shared.activity not in (IDLE, VERIFYING) and not self._closed:
+                raise BatchFailedError(_blame(shared, HANG, too_late(job, shared.activity), job))
+            if shared.activity not in (IDLE, VERIFYING, COMPILING) and not self._closed:
                 failure = _blame(shared, CRASH, _death(status), job)
                 # A kill from outside is nobody's fault, unless it comes at the very same move again.
                 if not may_be_a_kill(status) or failure == last_death:

@@ -1,4 +1,4 @@
-"""Plays a batch again, with a forfeit or a shorter range, after a strategy has hung or crashed its worker."""
+"""Plays a batch again, with a forfeit or a shorter range, after machine code has hung its worker."""
 
 import dataclasses
 import math
@@ -9,7 +9,6 @@ from rummysim.plans.batch import BEFORE_PLAY, Batch, BatchFailedError, Failure, 
 from rummysim.plans.plan import Job
 from rummysim.workers.disqualification import with_disqualifications
 from rummysim.workers.play_batch import play_batch
-from rummysim.workers.process import RepeatFailedError
 
 # `call(job, function, *arguments)` runs `function(worker, *arguments)` somewhere.
 Call = Callable[..., Any]
@@ -34,9 +33,6 @@ def play_with_retries(call: Call, job: Job, batch: Batch) -> Outcome:
         try:
             outcome: Outcome = call(job, play_batch, batch if batch.replaying else with_disqualifications(batch))
             break
-        except RepeatFailedError:
-            batch = dataclasses.replace(batch, repeating=False)
-            continue
         except BatchFailedError as broken:
             failures.append(failure := broken.failure)
         if job.on_error == "forfeit":

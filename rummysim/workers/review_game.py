@@ -10,7 +10,7 @@ from rummysim.engine.moves import choice_at, move_text, starts_a_choice
 from rummysim.engine.state import DRAWING, Hand
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.records.referee import Referee, would_play
-from rummysim.workers.shared_state import LOADING, PLAYING
+from rummysim.workers.shared_state import PLAYING
 from rummysim.workers.worker import Worker
 
 
@@ -51,9 +51,8 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
         with shared.doing(PLAYING, critic):
             tell_hand_ended(player, hand, seat)
 
+    player = bot.player(seat, referee.players, referee.rules, referee.key)
     try:
-        with shared.doing(LOADING, critic):
-            player = bot.player(seat, referee.players, referee.rules, referee.key, worker.view_buffers[seat])
         for index, _ in enumerate(referee.replay(moves, hand_ended)):
             if hand.seat != seat or not starts_a_choice(moves, index, hand.now.move_count):
                 continue
@@ -76,4 +75,7 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
         raise BatchFailedError(
             Failure(label, failed.kind, failed.reason, failed.trace, describe_position(hand), game)
         ) from None
+    finally:
+        with shared.doing(PLAYING, critic):
+            player.close()
     return review

@@ -5,7 +5,6 @@ import time
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from rummysim.bots.sources import Source
 from rummysim.plans.batch import Batch, Outcome, Span
 from rummysim.plans.plan import Job
 from rummysim.workers.disqualification import Disqualifications
@@ -21,10 +20,10 @@ _SHARE_OF_ELAPSED = 1 / 30
 
 
 class Scheduler:
-    """It may serve several jobs in turn, and remembers their speed. It adds to `sources` what their strategies open."""
+    """It may serve several jobs in turn, and remembers their speed."""
 
-    def __init__(self, executor: Executor, sources: dict[str, Source]) -> None:
-        self.executor, self._sources = executor, sources
+    def __init__(self, executor: Executor) -> None:
+        self.executor = executor
         self.disqualifications = Disqualifications()
         self.seconds = 0.0  # In play, without start-up and compiling.
         self._games_per_second = 0.0  # Of one worker.
@@ -74,13 +73,6 @@ class Scheduler:
             self._games_per_second = (rate + (self._games_per_second or rate)) / 2
             self._most_games = MOST_RECORDED_GAMES if outcome.recorded else MOST_GAMES
 
-    def absorb(self, outcome: Outcome) -> bool:
-        """Takes in the files that it opened. False if another batch has read one of them with other content."""
-        if any(self._sources[digest].opened.contradicts(opened) for digest, opened in outcome.opened.items()):
-            return False
-        self._sources |= {d: self._sources[d].with_opened(opened) for d, opened in outcome.opened.items()}
-        return True
-
     def play(self, job: Job, spans: Iterable[Span], *, in_order: bool = False, more: int = 0) -> Generator[Outcome]:
         """Yields outcomes that cover the spans, unless one is fatal. `more` games will follow in later jobs.
 
@@ -90,8 +82,7 @@ class Scheduler:
         running: dict[Future[Outcome], Batch] = {}
         finished: list[Outcome] = []
         # Whether a game counts can depend on hangs and crashes in any game before it.
-        ordered = in_order or (job.on_error == "forfeit" and not job.trusted)
-        job = job.with_sources(self._sources)
+        ordered = in_order or (job.on_error == "forfeit" and job.needs_watching)
 
         def refill(slots: int) -> None:
             while free and len(running) < slots:
@@ -111,13 +102,12 @@ class Scheduler:
                 for future in wait(running, 0.5, FIRST_COMPLETED).done:
                     batch, outcome = running.pop(future), future.result()
                     self._update_estimates(outcome)
-                    sound = self.absorb(outcome)
-                    if (stop := outcome.stop if sound else batch.start) < batch.stop:
-                        heapq.heappush(free, (stop, batch.stop))
-                    finished += [outcome] * sound
-                    if slots == 1 and free and job.trusted:
+                    if outcome.stop < batch.stop:
+                        heapq.heappush(free, (outcome.stop, batch.stop))
+                    finished.append(outcome)
+                    if slots == 1 and free and not job.needs_watching:
                         self._prepare(job, sum(stop - start for start, stop in free) + more)
-                job, ready = job.with_sources(self._sources), []
+                ready = []
                 finished.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))
                 while finished and is_next(finished[0]):
                     if self.disqualifications.accept(outcome := finished.pop(0), job.plan):

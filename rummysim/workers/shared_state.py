@@ -14,10 +14,9 @@ from rummysim.engine.game_loop import Schedule
 from rummysim.native.decorators import record
 
 # What the worker is doing. There is no time limit on IDLE. VERIFYING is the test of machine code against Python,
-# and REPEATING that of whether a strategy makes the same moves again.
-IDLE, LOADING, PLAYING, VERIFYING, REPEATING = range(5)
+# and COMPILING the making of that code.
+IDLE, LOADING, PLAYING, VERIFYING, COMPILING = range(5)
 THE_MOVER = -1
-MOST_PROGRAMS = 12  # That a worker keeps running.
 
 
 @record
@@ -26,7 +25,8 @@ class SharedState(Structure):
     running_entrant: int  # The entrant whose code runs, or THE_MOVER.
     in_batch: int
     heartbeat: int
-    programs: Annotated[list[int], c_int64 * MOST_PROGRAMS]  # Their process ids, so that the parent can end them.
+    awaited: Annotated[list[int], c_int64 * 1]  # The process of a strategy for which it waits, or 0.
+    overdue: int  # The activity in which the parent has ended that process.
     play: Schedule
 
     def progress(self) -> tuple[int, ...]:

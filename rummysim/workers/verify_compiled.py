@@ -1,17 +1,17 @@
 """Tests a user's machine code against their Python: on a sample of games before its first use, and during runs."""
 
-import ctypes
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.differences import MiscompiledError, compare
 from rummysim.bots.failures import StrategyFailedError
+from rummysim.bots.hosted import Hosts
+from rummysim.sandbox.process_tree import kill_tree
 from rummysim.bots.machine_code import greedy_seat
-from rummysim.bots.players import InterpretedPlayer, Player, tell_hand_ended
+from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import seam
 from rummysim.engine.faults import LEGAL
 from rummysim.engine.game_type import GameType
@@ -23,41 +23,33 @@ from rummysim.native.decorators import FAILED
 from rummysim.records.referee import Referee
 
 _SAMPLE_SECONDS, _SAMPLE_GAMES, _SAMPLE_SEED = 1.0, 36, 20_261
-
-
-class _OutOfTime(BaseException):
-    pass
+_LAST_GAME_SECONDS = 0.1
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Breaks off the code inside, even within a move: Python may take hours over what machine code does in seconds."""
-    thread, done, lock = ctypes.c_ulong(threading.get_ident()), threading.Event(), threading.Lock()
+def time_limit(hosts: Hosts, seconds: float) -> Iterator[threading.Event]:
+    """Gives an event that is set once time is up. A move that then goes on is broken off, by ending its host."""
+    expired, done = threading.Event(), threading.Event()
 
     def watch() -> None:
-        wait = seconds
-        while not done.wait(wait):  # Again and again, since a bot may catch everything.
-            with lock:
-                if not done.is_set():
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_OutOfTime))
-            wait = 0.05
+        if not done.wait(seconds):
+            expired.set()
+        while not done.wait(_LAST_GAME_SECONDS):
+            if pid := hosts.supervisor.waiting[0]:
+                killed.append(pid)
+                kill_tree(pid)
 
-    threading.Thread(target=watch, daemon=True).start()
+    killed: list[int] = []
+    hosts.warm_up()
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
     try:
-        yield
-    except _OutOfTime:
-        pass
-    except (StrategyFailedError, MiscompiledError) as error:
-        if _OutOfTime.__name__ not in str(error):
+        yield expired
+    except (StrategyFailedError, MiscompiledError):
+        if not killed:
             raise
     finally:
-        while not done.is_set():
-            with suppress(_OutOfTime), lock:
-                done.set()
-                # One may be pending. To cancel it would leave Python 3.11 stuck under a tracer, so it is used up.
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_OutOfTime))
-                while True:
-                    time.sleep(0)
+        done.set()
+        watcher.join()
 
 
 class GaveBackError(Exception):
@@ -67,7 +59,7 @@ class GaveBackError(Exception):
 class ComparingPlayer(Player):
     """Makes each decision both ways, and raises MiscompiledError if the answers or the random numbers differ."""
 
-    def __init__(self, compiled: CompiledPlayer, interpreted: InterpretedPlayer) -> None:
+    def __init__(self, compiled: CompiledPlayer, interpreted: Player) -> None:
         self._compiled, self._interpreted, self._trial = compiled, interpreted, Hand()
         self.decisions = 0
 
@@ -88,6 +80,9 @@ class ComparingPlayer(Player):
         if not self._compiled.hears(hand):
             raise GaveBackError(self._compiled.why_it_gave_back())
 
+    def close(self) -> None:
+        self._interpreted.close()
+
 
 def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
     sizes = [size for size in (2, 3, 2, 4, 2) if size in GAMES[game.name].players]
@@ -106,16 +101,17 @@ def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: 
         tell_hand_ended(comparing, referee.hand, number % players)
 
 
-def verify_on_sample(game: GameType, new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
+def verify_on_sample(hosts: Hosts, new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
     """Why the machine code must not be used, or nothing."""
     given_back: Counter[str] = Counter()
     games = 0
     try:
-        with time_limit(_SAMPLE_SECONDS):
-            while games < _SAMPLE_GAMES:
+        with time_limit(hosts, _SAMPLE_SECONDS) as expired:
+            while games < _SAMPLE_GAMES and not expired.is_set():
                 games += 1
                 try:
-                    _play_sample(game, new_player(), games - 1, tick)
+                    with closing(new_player()) as player:
+                        _play_sample(hosts.game, player, games - 1, tick)
                 except StrategyFailedError:
                     pass  # It is the strategy's own, and the run will meet it in its place.
                 except GaveBackError as reason:

@@ -35,7 +35,7 @@ if sys.platform == "win32":
         )
         return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{" ".join(words)}"'
 
-    def start_tree(command: Sequence[str], *, own_session: bool = False, **options: Any) -> subprocess.Popen[bytes]:
+    def start_tree(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         # Suspended until it is in the job, so that no child of it escapes. Its own group keeps Ctrl-C from it.
         flags = _SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
         child = subprocess.Popen(_command_line(command), creationflags=flags, **options)
@@ -70,9 +70,8 @@ else:
             return signal.Signals(-status).name
         return ""
 
-    def start_tree(command: Sequence[str], *, own_session: bool = False, **options: Any) -> subprocess.Popen[bytes]:
-        group = None if own_session else 0
-        return subprocess.Popen(command, start_new_session=own_session, process_group=group, **options)
+    def start_tree(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(command, start_new_session=True, **options)
 
     def kill_tree(pid: int) -> None:
         with suppress(OSError):

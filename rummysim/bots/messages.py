@@ -1,0 +1,44 @@
+"""What a worker and a host send each other. Each request gets one reply, and a reply holds only plain data."""
+
+import io
+import pickle
+import struct
+from ctypes import Structure, c_int64
+from typing import Any, NoReturn
+
+from rummysim.engine.state import Hand
+
+# A message starts with its kind and two numbers.
+HEADER = struct.Struct("qqq")
+DATA = 0  # The first number is the size of the pickle that follows.
+MOVE, HAND_ENDED = 1, 2  # The same for a disguised hand.
+ANSWER = 3  # The numbers are the answer, and the state of the seat's random stream.
+
+
+class Question(Structure):
+    _fields_ = (("kind", c_int64), ("size", c_int64), ("unused", c_int64), ("hand", Hand))
+
+
+class _PlainUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError("only plain data may leave a host")
+
+
+def packed(*content: Any) -> bytes:
+    pickled = pickle.dumps(content)
+    return HEADER.pack(DATA, len(pickled), 0) + pickled
+
+
+def unpacked(pickled: bytes) -> Any:
+    return _PlainUnpickler(io.BytesIO(pickled)).load()
+
+
+def read_exactly(pipe: io.FileIO, size: int) -> bytes:
+    """Raises EOFError if the other end has gone."""
+    parts = []
+    while size > 0:
+        parts.append(part := pipe.read(min(size, 1 << 16)))
+        if not part:
+            raise EOFError
+        size -= len(part)
+    return b"".join(parts)

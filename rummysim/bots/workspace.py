@@ -1,0 +1,110 @@
+"""Where a user's strategy runs: a scratch folder that looks like its own, with links to a copy that it cannot change.
+
+Both repeat the whole path of the originals, so `../data` leads where it did.
+"""
+
+import itertools
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rummysim.bots.own_files import real
+from rummysim.bots.sources import Source
+from rummysim.errors import RummysimError
+from rummysim.native.object_cache import digest
+from rummysim.sandbox import linux, runtimes
+from rummysim.sandbox.launcher import Launch
+from rummysim.sandbox.processes import Process, launcher
+from rummysim.sandbox.rights import Rights
+
+_MOST_LINKS = 2000  # In a folder.
+
+
+def _within(root: Path, original: Path) -> Path:
+    return root.joinpath(*Path(os.path.abspath(original)).parts[1:])
+
+
+def _copy_of(source: Source) -> Path:
+    root = launcher().folder / digest([source.digest.encode(), os.fsencode(source.home)])
+    if not root.exists():
+        partial = Path(tempfile.mkdtemp(dir=root.parent))
+        for name, content in source.files.items():
+            (path := _within(partial, source.home / name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(0o700)
+        with suppress(OSError):  # Another thread was quicker.
+            partial.rename(root)
+    return root
+
+
+class Workspace:
+    """It serves one process, and is deleted with it."""
+
+    def __init__(self, source: Source, rights: Rights, working: str = "") -> None:
+        self._source, self._rights = source, rights
+        ends = source.home, Path(os.path.abspath(working or source.home))
+        levels = sorted({level for end in ends for level in (end, *end.parents)})
+        try:
+            self._copy = _copy_of(source)
+            self._scratch = tempfile.TemporaryDirectory(dir=self._copy.parent, ignore_cleanup_errors=True)
+            self.root = Path(self._scratch.name)
+            self._folders = [self.place_of(level) for level in levels]
+            for folder in self._folders:
+                folder.mkdir(exist_ok=True)
+            for level in levels:
+                self._link(level, any(level in (end, end.parent) for end in ends))
+        except OSError as error:
+            raise RummysimError(
+                f"Cannot copy a strategy's files: {error}. Free some space for temporary files, or set TMPDIR."
+            ) from None
+        self.folder = self.place_of(ends[1])
+
+    def place_of(self, original: Path) -> Path:
+        return _within(self.root, original)
+
+    def _link(self, level: Path, is_near: bool) -> None:
+        """Neighbours are linked too. To open one is then refused, where a missing file might be passed over."""
+        with suppress(FileNotFoundError):
+            for own in _within(self._copy, level).iterdir():
+                if not (place := self.place_of(level) / own.name).exists():
+                    copy = shutil.copytree if own.is_dir() else shutil.copy
+                    copy(own, place) if os.name == "nt" else place.symlink_to(own)
+        shown = self._rights.trusted or not self._source.foreign
+        with suppress(OSError):
+            for other in itertools.islice(level.iterdir(), _MOST_LINKS if is_near or self._rights.allowed else 0):
+                if (shown and is_near) or any(self._leads_to(real(other), Path(path)) for path in self._rights.allowed):
+                    with suppress(OSError):
+                        (self.place_of(level) / other.name).symlink_to(other)
+        os.utime(self.place_of(level), (0, 0))
+
+    @staticmethod
+    def _leads_to(path: Path, allowed: Path) -> bool:
+        return path.is_relative_to(allowed) or allowed.is_relative_to(path)
+
+    def is_untouched(self) -> bool:
+        """A confined process cannot put a folder's time back."""
+        return not any(folder.stat().st_mtime for folder in self._folders)
+
+    def in_users_terms(self, text: str) -> str:
+        """With the paths of the originals."""
+        return text.replace(f"{self.root}{os.sep}", os.sep).replace(f"{self._copy}{os.sep}", os.sep)
+
+    def start(self, show: Callable[[bytes], None], command: Sequence[str] = (), **what: Any) -> Process:
+        """The only way in which a user's code is ever run."""
+        rights = self._rights
+        if rights.trusted:
+            return Process(Launch(str(self.folder), runtimes.environment(), tuple(command), **what), show)
+        if not (version := linux.landlock_version()):
+            rights.on_this_system("a strategy")
+        readable = [*runtimes.readable_paths(*command[:1]), self._copy, *rights.allowed]
+        limits = {"landlock": version, "readable": list(map(str, readable)), "writable": str(self.root)}
+        environment = runtimes.environment(self.root, rights.memory)
+        return Process(Launch(str(self.folder), environment, tuple(command), memory=rights.memory, **limits, **what), show)
+
+    def delete(self) -> None:
+        with suppress(RecursionError):
+            self._scratch.cleanup()

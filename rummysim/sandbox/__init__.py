@@ -1,0 +1,1 @@
+"""Runs other people's code in processes that can do no harm. It knows no rummy."""

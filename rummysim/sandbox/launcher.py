@@ -1,0 +1,160 @@
+"""The launcher: the process that starts, confines and ends strategies' processes for a worker.
+
+It is never told a seed or a card, so a fork of it holds no secret. It is in a session of its own, and when its worker
+is gone, however that came about, it ends all that it has started and deletes their files.
+"""
+
+import gc
+import os
+import pickle
+import pkgutil
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+import traceback
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rummysim import limits
+from rummysim.sandbox import linux
+from rummysim.sandbox.process_tree import kill_tree
+
+CANNOT_START = 126
+_WATCH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A command, or else a Python function: `prepare(argument)` runs in the launcher, and gives that function."""
+
+    folder: str
+    environment: dict[str, str]
+    command: tuple[str, ...] = ()
+    prepare: str = ""
+    argument: str = ""
+    landlock: int = 0  # The version to confine it with, or 0 not to.
+    readable: list[str] = field(default_factory=list)
+    writable: str = ""
+    memory: int = 0
+
+
+def _become(launch: Launch, function: Any, streams: list[int]) -> NoReturn:
+    try:
+        os.setsid()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        os.closerange(len(streams), 1024)
+        for request in (signal.SIGTERM, signal.SIGHUP, *[signal.SIGPIPE, signal.SIGXFSZ] * bool(launch.command)):
+            signal.signal(request, signal.SIG_DFL)
+        linux.prctl(linux.DEATH_SIGNAL, signal.SIGKILL)
+        os.chdir(launch.folder)
+        os.environ.clear()
+        os.environ.update(launch.environment)
+        tempfile.tempdir = None
+        if launch.landlock:
+            linux.confine(launch.readable, launch.writable, launch.memory, launch.landlock)
+        if function:
+            function()
+        os.execvp(launch.command[0], launch.command)
+    except OSError as error:
+        print(f"Cannot start {' '.join(launch.command[:1])}: {error}", file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(CANNOT_START)
+
+
+def _kilobytes(pid: str) -> int:
+    """A process's share of the memory that is no file's."""
+    with suppress(OSError, IndexError):
+        return int(Path("/proc", pid, "smaps_rollup").read_text().partition("Pss_Anon:")[2].split()[0])
+    return 0
+
+
+class _Children:
+    def __init__(self) -> None:
+        self._memory: dict[int, int] = {}  # By process group: its limit, or 0.
+        self._too_large: set[int] = set()
+
+    def start(self, launch: Launch, streams: list[int]) -> int:
+        function = launch.prepare and pkgutil.resolve_name(launch.prepare)(launch.argument)
+        gc.freeze()  # A collection in the child would copy every page.
+        if not (pid := os.fork()):
+            _become(launch, function, streams)
+        self._memory[pid] = launch.memory * bool(launch.landlock)
+        return pid
+
+    def has_ended(self, pid: int) -> bool:
+        """It is not reaped, so its number cannot go to another process."""
+        return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+    def end(self, pid: int) -> tuple[int, bool]:
+        """Returns its exit status, and whether it had been ended for its size."""
+        os.kill(pid, signal.SIGKILL)  # It may not have made its group yet.
+        kill_tree(pid)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        with suppress(ChildProcessError):
+            while os.waitpid(-pid, 0):
+                pass
+        del self._memory[pid]
+        return status, pid in self._too_large
+
+    def hold_to_limits(self) -> None:
+        """The kernel limits each process. This does so for a strategy that has several."""
+        groups = defaultdict(list)
+        for pid in filter(str.isdecimal, os.listdir("/proc") if any(self._memory.values()) else ()):
+            with suppress(OSError):
+                groups[os.getpgid(int(pid))].append(pid)
+        for group, memory in self._memory.items():
+            for pid in set(groups[group]) - {str(group)}:
+                with suppress(ChildProcessError):
+                    os.waitpid(int(pid), os.WNOHANG)  # An orphan that has ended.
+            count = len(groups[group]) * bool(memory)
+            if count > limits.PROCESSES or (count > 1 and 1024 * sum(map(_kilobytes, groups[group])) > memory):
+                self._too_large.add(group)
+                kill_tree(group)
+
+    def end_all(self) -> None:
+        for pid in list(self._memory):
+            self.end(pid)
+
+
+def _serve(worker: socket.socket, children: _Children) -> None:
+    due = 0.0
+    with worker.makefile("rb") as requests:
+        while True:
+            if time.monotonic() > due:
+                children.hold_to_limits()
+                due = time.monotonic() + _WATCH_SECONDS
+            if not select.select([worker], [], [], _WATCH_SECONDS)[0]:
+                continue
+            streams = socket.recv_fds(worker, 1, 3)[1]
+            name, argument = pickle.load(requests)
+            try:
+                answer = getattr(children, name)(argument, *[streams] * bool(streams))
+            except OSError as error:
+                answer = error
+            for stream in streams:
+                os.close(stream)
+            worker.sendall(pickle.dumps(answer))
+
+
+def main() -> None:
+    """Its standard input is a socket. The first thing that it sends is the folder for strategies' files."""
+    for request in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(request, signal.SIG_IGN)  # It ends after its worker, and not with it.
+    linux.prctl(linux.ADOPT_ORPHANS, 1)
+    worker, children = socket.socket(fileno=0), _Children()
+    with tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True) as folder:
+        try:
+            with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
+                worker.sendall(pickle.dumps(folder))
+                _serve(worker, children)
+        finally:
+            children.end_all()

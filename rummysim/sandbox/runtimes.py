@@ -1,0 +1,92 @@
+"""The parts of this machine that a confined process needs in order to run: folders to read, and variables."""
+
+import functools
+import os
+import site
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from rummysim import bundled
+
+# An installation's own folders. The rest of its prefix may be someone's home or project.
+_PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "conf", "ssl", "release", "pyvenv.cfg")
+_MARKS = ("pyvenv.cfg", "conda-meta", "lib/python3*", "lib/jvm.cfg", "include/node")
+_SYSTEM = (
+    "/usr/share", "/usr/local/share", "/usr/include", "/nix/store", "/etc/ld.so.cache", "/etc/alternatives",
+    "/etc/localtime", "/etc/os-release", "/etc/ssl/openssl.cnf", "/etc/crypto-policies", "/dev/zero", "/dev/random",
+    "/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu",
+)  # fmt: skip
+_SETTINGS = ("java*", "python3*", "perl", "R")  # Debian keeps these parts of runtimes under /etc.
+_PASSED_ON = (
+    "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "PYENV_VERSION", "PYTHONHOME",
+    "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
+)  # fmt: skip
+# Each worker has one core. And a thread that a library starts would not survive a fork.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "ORT_INTRA_OP_NUM_THREADS"), "1"
+)
+
+
+def _is_installation(prefix: Path) -> bool:
+    return any(next(prefix.glob(mark), None) for mark in _MARKS)
+
+
+def _parts_of(prefix: Path) -> Iterator[Path]:
+    """A link out of it is no part, since a submission may bring an environment of its own."""
+    prefix = Path(os.path.realpath(prefix))
+    yield from (prefix / name for name in _PARTS if Path(os.path.realpath(prefix / name)).is_relative_to(prefix))
+
+
+def _installations_of(program: Path) -> Iterator[Path]:
+    """Those of the program, of the file that it is a link to, and of the Python that its environment was made from."""
+    prefixes = [program.parent.parent, Path(os.path.realpath(program)).parent.parent]
+    with suppress(OSError, ValueError):
+        settings = (line.partition("=") for line in (prefixes[0] / "pyvenv.cfg").read_text().splitlines())
+        prefixes += [Path(value.strip()).parent for key, _, value in settings if key.strip() == "home"]
+    for prefix in filter(_is_installation, prefixes):
+        yield from _parts_of(prefix)
+
+
+@functools.cache
+def python_paths() -> list[Path]:
+    """This Python, its packages and rummysim."""
+    packages = [Path(entry) for entry in sys.path if {"site-packages", "dist-packages"} & set(Path(entry).parts)]
+    own = [Path(__file__).parents[1], Path(bundled.__path__[0]), Path(site.getusersitepackages())]
+    return [*_parts_of(Path(sys.prefix)), *_parts_of(Path(sys.base_prefix)), *packages, *own]
+
+
+def is_runtime(path: Path, program: str = "") -> bool:
+    return any(map(Path(os.path.realpath(path)).is_relative_to, readable_paths(program)))
+
+
+def readable_paths(program: str = "") -> list[Path]:
+    """The system, this Python, what is on the user's PATH, and the installation of one more program."""
+    return _readable_paths(program, os.environ.get("PATH", ""), os.environ.get("JAVA_HOME", ""))
+
+
+@functools.cache
+def _readable_paths(program: str, search_path: str, java: str) -> list[Path]:
+    found = [*map(Path, _SYSTEM), *(path for name in _SETTINGS for path in Path("/etc").glob(name)), *python_paths()]
+    found += [path for prefix in ("/", "/usr", "/usr/local") for path in _parts_of(Path(prefix))]
+    for folder in map(Path, filter(os.path.isabs, search_path.split(os.pathsep))):
+        if folder.name == "shims":  # Of pyenv or the like, which keeps its versions beside them.
+            found.append(folder.parent)
+        elif folder.name in ("bin", "sbin"):
+            found += [folder, *_installations_of(folder / "_")]
+    for named in filter(None, (program, java and os.path.join(java, "bin", "java"))):
+        found += _installations_of(Path(named))
+    return list(dict.fromkeys(found))
+
+
+def environment(scratch: Path | None = None, memory: int = 0) -> dict[str, str]:
+    """The variables of a process that is confined to this scratch folder. Without one, all of the user's."""
+    fixed = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    if not scratch:
+        return ONE_THREAD | dict(os.environ) | fixed
+    # Java goes by neither HOME and TMPDIR nor the limit.
+    java = f'-XX:MaxRAM={memory} -XX:-UsePerfData "-Djava.io.tmpdir={scratch}" "-Duser.home={scratch}"'
+    own = {"HOME": str(scratch), "TMPDIR": str(scratch), "USER": "bot", "JAVA_TOOL_OPTIONS": java}
+    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return ONE_THREAD | passed | fixed | own | {"PYTHONUSERBASE": site.getuserbase()}
