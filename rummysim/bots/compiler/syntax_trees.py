@@ -12,6 +12,7 @@ from rummysim.bots.compiler.errors import UnsupportedError
 
 Definition = ast.FunctionDef | ast.Lambda
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}
+EXPORTED = object()  # Among the constants of a stand-in's code, which end with its file's text and its column.
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -100,13 +101,22 @@ def _holds_its_instructions(node: Definition, code: CodeType) -> bool:
     return code.co_name == "<lambda>" and bool(spans) and within
 
 
+def text_of(function: FunctionType) -> str:
+    return "".join(linecache.getlines(function.__code__.co_filename, function.__globals__))
+
+
 def definition_of(function: FunctionType, *, trusted: bool) -> Definition:
     code = function.__code__
-    file = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)))
-    nodes = file.definitions_at(code.co_firstlineno)
-    if len(nodes) > 1 or code.co_name != "<lambda>":
-        # Of lambdas within lambdas, the innermost that holds all the instructions is the one.
-        nodes = sorted((n for n in nodes if _holds_its_instructions(n, code)), key=lambda n: -n.col_offset)
-    if not nodes or not (trusted or file.makes(code)):
+    if EXPORTED in code.co_consts:  # A stand-in has no instructions to compare. Its exporter did that.
+        text, column = code.co_consts[-2:]
+        nodes = [node for node in _parsed(text).definitions_at(code.co_firstlineno) if node.col_offset == column]
+    else:
+        file = _parsed(text_of(function))
+        nodes = file.definitions_at(code.co_firstlineno)
+        if len(nodes) > 1 or code.co_name != "<lambda>":
+            # Of lambdas within lambdas, the innermost that holds all the instructions is the one.
+            nodes = sorted((n for n in nodes if _holds_its_instructions(n, code)), key=lambda n: -n.col_offset)
+        nodes = nodes if nodes and (trusted or file.makes(code)) else []
+    if not nodes:
         raise UnsupportedError(f"Python did not keep the text of {function.__name__}; define it in a file")
     return nodes[0]
