@@ -11,6 +11,7 @@ import dataclasses
 import dis
 import enum
 import functools
+import inspect
 import itertools
 import logging
 import marshal
@@ -87,6 +88,7 @@ def _is_library(namespace: dict[str, Any]) -> bool:
 
 
 def _has_usual_bases(cls: type) -> bool:
+    known: tuple[type, ...]
     if type(cls) is enum.EnumType:
         known = (*BASES, *MIXINS) if vars(cls)["_member_type_"] in (object, *MIXINS) else ()
     elif type(cls) is type or (type(cls) in (abc.ABCMeta, type(typing.Protocol)) and not _has_virtual_heirs(cls)):
@@ -97,6 +99,10 @@ def _has_usual_bases(cls: type) -> bool:
         base in known or is_exception(base) if classes.is_library_class(base) else _has_usual_bases(base)
         for base in cls.__bases__
     )
+
+
+def _is_plain(cls: type) -> bool:
+    return cls in (object, Namespace) or (classes.is_plain(cls) and _has_usual_bases(cls))
 
 
 def _has_virtual_heirs(cls: type) -> bool:
@@ -120,6 +126,14 @@ class _Part:
     node: Node
 
 
+@dataclasses.dataclass
+class _Globals:
+    """A module, which is one with the globals of its functions."""
+
+    names: dict[str, Any]
+    entries: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+
 class _Graph:
     def __init__(self, earlier: "_Graph | None" = None) -> None:
         self._things: list[Any] = list(earlier._things) if earlier else []  # Held, so that each id stays its own.
@@ -127,7 +141,8 @@ class _Graph:
         self._mentioned: set[str] = set(earlier._mentioned) if earlier else set()
         self._texts: dict[str, _Part] = dict(earlier._texts) if earlier else {}
         self._first = len(self._things)
-        self._modules: list[tuple[dict[str, Any], dict[str, Any]]] = []
+        self._is_plain: Any = functools.cache(_is_plain)
+        self._modules: list[_Globals] = []
 
     def ref(self, thing: Any) -> Any:
         cls = type(thing)
@@ -137,7 +152,7 @@ class _Graph:
             return thing
         if cls is dict and "__builtins__" in thing:  # It would lose its tie to the variables.
             return self.ref(_Part(("refused", "it uses globals(); name each variable")))
-        return self._number(vars(thing) if cls is ModuleType else thing, thing)
+        return self._number(vars(thing), _Globals(vars(thing))) if cls is ModuleType else self._number(thing, thing)
 
     def _number(self, identity: Any, thing: Any) -> list[int]:
         if id(identity) not in self._numbers:
@@ -160,8 +175,8 @@ class _Graph:
                     nodes.append(self._node(self._things[self._first + len(nodes)]))
                 except UnsupportedError as error:
                     nodes.append(("refused", error.reason))
-            for namespace, entries in self._modules:
-                self._add_mentioned(namespace, entries)
+            for module in self._modules:
+                self._add_mentioned(module.names, module.entries)
         return nodes
 
     def _add_mentioned(self, namespace: dict[str, Any], entries: dict[str, Any]) -> None:
@@ -178,11 +193,12 @@ class _Graph:
         cls = type(thing)
         if cls is _Part:
             return thing.node  # type: ignore[no-any-return]
-        if cls is ModuleType or (cls is dict and "__builtins__" in thing):
-            namespace = vars(thing) if cls is ModuleType else thing
-            self._modules.append((namespace, entries := {}))
-            return "module", str(namespace.get("__name__")), entries
+        if cls is _Globals:
+            self._modules.append(thing)
+            return "module", str(thing.names.get("__name__")), thing.entries
         # Generators of random numbers belong here.
+        if self._is_plain(cls):
+            return "instance", self.ref(cls), self._named(attributes_of(thing))
         return self._data(thing) or self._code(thing) or self._object(thing) or self._opaque(thing)
 
     def _data(self, thing: Any) -> Node | None:
@@ -264,7 +280,7 @@ class _Graph:
             )
         except UnsupportedError:
             column, text = 0, ""
-        stars = bool(code.co_flags & 4), bool(code.co_flags & 8)
+        stars = bool(code.co_flags & inspect.CO_VARARGS), bool(code.co_flags & inspect.CO_VARKEYWORDS)
         counts = code.co_posonlyargcount, code.co_argcount, code.co_kwonlyargcount, *stars
         source = self.ref(self._texts.setdefault(text, _Part(("text", text))))
         return (
@@ -272,7 +288,7 @@ class _Graph:
             (function.__name__, function.__qualname__, str(function.__module__), code.co_qualname),
             (Path(code.co_filename).name, code.co_firstlineno, column, source, sets),
             (code.co_varnames[: sum(counts[1:])], counts),
-            self._number(function.__globals__, function.__globals__),
+            self._number(function.__globals__, _Globals(function.__globals__)),
             dict(zip(code.co_freevars, self._refs(function.__closure__ or ()), strict=True)),
             self._refs(function.__defaults__ or ()),
             self._named(function.__kwdefaults__ or {}),
@@ -289,12 +305,12 @@ class _Graph:
         if not members.get("__annotations__"):  # Python adds it when it is first read.
             members.pop("__annotations__", None)
         if not set(_TYPING).isdisjoint(cls.__bases__):
-            members.setdefault("__class_getitem__", vars(typing.Generic)["__class_getitem__"])
+            members.setdefault("__class_getitem__", None)  # That it is there is all that counts.
         if members.get("_is_protocol") is False and not _is_own(getattr(cls.__subclasshook__, "__func__", None)):
             members["__subclasshook__"] = vars(object)["__subclasshook__"]
         if isinstance(cls, enum.EnumType):
             members = {n: v for n, v in members.items() if n not in cls.__members__ and not is_enum_machinery(n)}
-            shape: Node = "enum", [self._member(name, member) for name, member in cls.__members__.items()]
+            shape: Node = "enum", list(itertools.starmap(self._member, cls.__members__.items()))
         elif tuple in cls.__bases__:
             members = {n: v for n, v in members.items() if _is_own(v) or n not in {*_OF_NAMED_TUPLES, *cls._fields}}
             shape = "named_tuple", cls._fields, self._named(cls._field_defaults)
@@ -329,14 +345,11 @@ class _Graph:
         levels = {id(logging.debug): logging.DEBUG, id(logging.info): logging.INFO}
         if id(thing) in levels and not logging.root.isEnabledFor(levels[id(thing)]):
             return ("quiet",)
-        if cls not in (object, Namespace) and (classes.is_library_class(cls) or not _has_usual_bases(cls)):
+        if classes.is_library_class(cls) or not _has_usual_bases(cls):
             return None
         if isinstance(thing, enum.Enum):
             return ("member", self.ref(cls), thing._name_) if thing._name_ in cls.__members__ else None
-        if classes.is_named_tuple(cls):
-            return "record", self.ref(cls), self._refs(tuple.__iter__(thing))
-        is_plain = cls is object or classes.is_plain(cls)
-        return ("instance", self.ref(cls), self._named(attributes_of(thing))) if is_plain else None
+        return ("record", self.ref(cls), self._refs(tuple.__iter__(thing))) if classes.is_named_tuple(cls) else None
 
     def _opaque(self, thing: Any) -> Node:
         """Its name, in case the compiler knows it, and else what a refusal has to say of it."""
@@ -379,25 +392,23 @@ def _random_state() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
+def _refusal(definition: Definition, words: str) -> NotCompilableError:
+    functions: list[Any] = [definition.memory_class.__init__, *(d.function for d in definition.decisions.values())]
+    files = (Path(f.__code__.co_filename).name for f in functions if _is_own(f) and not classes.is_generated(f))
+    return NotCompilableError(f"{next(files, 'the bot')}, in {words}")
+
+
 def export(definition: Definition, values: Mapping[str, Setting]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The bot's code with all that it reaches, and `me` at the start of a game. Raises NotCompilableError."""
     before = _exactly(_code_of(definition)[0]), _random_state()
-    first, second = definition.new_memory(values), definition.new_memory(values)
+    me = definition.new_memory(values)
     code, graph = _code_of(definition)
-    functions = [
-        getattr(definition.memory_class, "__init__", None),
-        *(d.function for d in definition.decisions.values()),
-    ]
-    files = (Path(f.__code__.co_filename).name for f in functions if _is_own(f) and not classes.is_generated(f))
-    file = next(files, "the bot")
-    if before != (_exactly(code), _random_state()):
-        raise NotCompilableError(
-            f"{file}, in __init__: it changes a global or draws random numbers; "
-            "keep values in self, and choose at random in the first move"
-        )
-    memory = _memory_of(first, graph)
-    if _exactly(memory) != _exactly(_memory_of(second, graph)):
-        raise NotCompilableError(
-            f"{file}, in Me or a global: Me starts otherwise in each game; set what varies in the first move"
-        )
+    if (_exactly(code), _random_state()) != before:
+        cure = "keep values in self, and choose at random in the first move"
+        raise _refusal(definition, f"__init__: it changes a global or draws random numbers; {cure}")
+    memory = _memory_of(me, graph)
+    # Machine code starts every game from this one `me`, so a second must be like it.
+    if _exactly(memory) != _exactly(_memory_of(definition.new_memory(values), graph)):
+        cure = "set what varies in the first move"
+        raise _refusal(definition, f"Me or a global: Me starts otherwise in each game; {cure}")
     return code, memory

@@ -21,6 +21,8 @@ import struct
 import types
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from pathlib import Path
 from types import CellType, CodeType, FunctionType, GeneratorType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
@@ -101,7 +103,7 @@ def _empty_body(cells: int) -> CodeType:
     return list(syntax_trees.code_objects(module))[-1]
 
 
-def _set_display(line: int, column: int, copied: bool, members: Any) -> CodeType:
+def _set_display(members: Any, line: int, column: int, copied: bool) -> CodeType:
     """Instructions in which `expressions` finds a set of constants, as it would in the bot's own."""
     at: Any = {"lineno": line, "end_lineno": line, "col_offset": column, "end_col_offset": column}
     node: ast.expr = ast.Constant(..., **at)
@@ -139,7 +141,7 @@ def _opaque_class(name: str, module: str, *traits: str) -> Any:
 
 
 class _Form:
-    """Has the attributes that `conversions` reads of a `cls`. A table also has `keys` and `values`, unhashed."""
+    """Has the attributes that `conversions` reads of a `cls`."""
 
     def __init__(self, cls: type, **attributes: Any) -> None:
         self.cls = cls
@@ -147,6 +149,8 @@ class _Form:
 
 
 class _Table(_Form):
+    """A dictionary whose keys are never hashed, since that would call their methods."""
+
     pairs: list[tuple[Any, Any]]
 
     def __iter__(self) -> Iterator[Any]:
@@ -210,7 +214,7 @@ def _harmless(hook: Any) -> Any:
 
 def _set_attributes(thing: Any, attributes: dict[str, Any]) -> None:
     for name, value in attributes.items():
-        slot = classes._defined_in(type(thing).__mro__, name)
+        slot = next((vars(cls)[name] for cls in type(thing).__mro__[:-1] if name in vars(cls)), None)
         if type(slot) is MemberDescriptorType:
             slot.__set__(thing, value)
         else:
@@ -358,17 +362,17 @@ class _Builder:
         _require(len(parameters) == positional + keyword + star + stars == len({*parameters, *cells}) - len(cells))
         body = _empty_body(len(cells))
         constants = [_CalledError if constant is ... else constant for constant in body.co_consts]
-        constants += [_set_display(*at, _typed(self.get(members), _Set)) for *at, members in displays]
+        constants += [_set_display(_typed(self.get(members), _Set), *at) for *at, members in displays]
         code = body.replace(
             co_name=name, co_qualname=of_code, co_filename=file, co_firstlineno=line, co_freevars=_all(cells, str),
             co_varnames=parameters, co_nlocals=len(parameters), co_posonlyargcount=only, co_argcount=positional,
-            co_kwonlyargcount=keyword, co_flags=body.co_flags | 4 * star | 8 * stars,
+            co_kwonlyargcount=keyword, co_flags=body.co_flags | star * CO_VARARGS | stars * CO_VARKEYWORDS,
             co_consts=(*constants, syntax_trees.EXPORTED, _typed(self.get(text), str), _typed(column, int)),
         )  # fmt: skip
         namespace = vars(_typed(self.get(module), ModuleType))
         made = FunctionType(code, namespace, name, None, tuple(self._named(cells).values()))
         made.__qualname__, made.__module__ = qualified, module_name
-        _require(classes.origin_of(made) is Origin.BOT)
+        _require(Path(file).name == file and classes.origin_of(made) is Origin.BOT)
         yield made
         defaults, keywords, attributes = rest
         made.__defaults__, made.__kwdefaults__ = tuple(self._list(defaults)) or None, self._named(keywords) or None
@@ -431,7 +435,7 @@ class _Builder:
 
     def _shape_plain(self, name: str, bases: Any, slots: Any, abstract: Any) -> Iterator[Any]:
         _require(slots is None or export.RESERVED.isdisjoint(set(slots) - {"__dict__"}))
-        maker = type if abstract is None else abc.ABCMeta
+        maker: Any = type if abstract is None else abc.ABCMeta
         yield (made := maker(name, bases, {} if slots is None else {"__slots__": _all(slots, str)}))
         if abstract is not None:
             made.__abstractmethods__ = frozenset(_all(abstract, str))
@@ -445,6 +449,7 @@ class _Builder:
 
     def _shape_enum(self, name: str, bases: Any, members: Any) -> Iterator[Any]:
         values = {_typed(key, str): _typed(value, *export.MIXINS) for key, value, _ in members}
+        _require(export.RESERVED.isdisjoint(values))
         made: Any = types.new_class(name, bases, exec_body=lambda namespace: namespace.update(values))
         _require(type(made) is enum.EnumType and list(made.__members__) == list(values))
         yield made
