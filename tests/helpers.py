@@ -1,9 +1,13 @@
+import importlib.util
 import random
+import sys
+import uuid
 from pathlib import Path
 
 import oracle
 
 from rummysim.bot import PILE, deadwood, loose
+from rummysim.bots.definition import definition_in
 from rummysim.engine import parsing
 from rummysim.engine.cards import CARD_NAMES, parse_cards
 from rummysim.engine.game_type import game_type
@@ -101,3 +105,11 @@ def play_on_both(referee, naive, move):
     referee.restock_for(move)
     naive.play(oracle.parse(move_text(move)), names(referee.stock))
     assert referee.play(move) == 0
+
+
+def load_here(path, game="basic"):
+    """A bot's definition in this process, and so not confined."""
+    spec = importlib.util.spec_from_file_location(f"bot_{uuid.uuid4().hex}", Path(path).absolute())
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    exec(compile(Path(path).read_text("utf-8"), spec.origin, "exec"), vars(module))
+    return definition_in(module, game, str(Path(spec.origin).parent))

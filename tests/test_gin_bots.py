@@ -13,7 +13,7 @@ from helpers import DATA, ROOT
 
 import rummysim
 from rummysim.bot import BEST, STOCK, Card, Cards, action_mask, deadwood, fits, imagine
-from rummysim.bots.definition import load_definition
+from helpers import load_here
 from rummysim.bots.sources import python_source
 from rummysim.engine.rules import Rules
 from rummysim.engine.view import as_view
@@ -201,7 +201,7 @@ def test_the_defender_knows_what_the_knock_allows():
     ],
 )
 def test_a_decision_in_the_wrong_place_is_pointed_out(write, bot):
-    (remark,) = load_definition(python_source(Path(write("bot.py", bot))), game="gin").near_misses
+    (remark,) = load_here(Path(write("bot.py", bot)), game="gin").near_misses
     assert "so rummysim does not call it" in remark
 
 

@@ -17,7 +17,7 @@ import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
 from rummysim.bots.compiler.translation import Translation
-from rummysim.bots.definition import load_definition
+from helpers import load_here
 from rummysim.bots.players import ViewBuffer
 from rummysim.bots.sources import python_source
 from rummysim.engine import memo, native_forms, worlds
@@ -385,7 +385,7 @@ def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
 @pytest.mark.sampled(8)
 def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
     def text():
-        definition = load_definition(python_source(path))
+        definition = load_here(path)
         return Translation(definition, lambda: definition.new_memory({})).text
 
     with_native_forms = text()
@@ -399,7 +399,7 @@ def test_a_bound_method_of_cards_in_a_global_compiles(write):
         def draw(view):
             return PILE if wanted(view.top) else STOCK
     """
-    definition = load_definition(python_source(Path(write("bound.py", text))))
+    definition = load_here(Path(write("bound.py", text)))
     assert Translation(definition, lambda: definition.new_memory({})).text
 
 

@@ -1,10 +1,9 @@
 import linecache
-import os
 import pickle
+import re
 import subprocess
 import sys
 import textwrap
-import traceback
 from pathlib import Path
 from types import ModuleType
 
@@ -13,19 +12,24 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from rummysim.bots.definition import DefinitionError, load_definition
-from rummysim.bots.naming import name_entrants, name_strategy
+from rummysim.bots.naming import StrategySpec, name_entrants
+from rummysim.bots.definition import Definition
+from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.sources import PICKLE, Source, python_source
 
 MODEL = "class Model:\n    team = {!r}\n"
 
 
-def load(path):
-    return load_definition(python_source(Path(path)))
+def failure_of(bot, **options):
+    with pytest.raises(rummysim.StrategyError) as raised:
+        rummysim.ask(bot, rummysim.position("2c 7h Kd", "3s", drawn="Kd"), **options)
+    return str(raised.value)
 
 
-def answer(definition, view=None):
-    return definition.decisions["discard"](view, definition.new_memory({}))
+def answer(bot, **options):
+    """What its `discard` returns, which is no card."""
+    returned = failure_of(bot, **options).partition(" returned ")[2].partition(" from discard")[0]
+    return eval(returned or repr(failure_of(bot, **options)))
 
 
 def python(*arguments, cwd="."):
@@ -55,12 +59,9 @@ BY_NAME = {
 }
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("when", ["FOUND", "find()"], ids=["at load", "in a move"])
 @pytest.mark.parametrize("way", BY_NAME)
-@pytest.mark.sampled(2)
-def test_each_bot_finds_its_own_modules_by_name(write, monkeypatch, way, when):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_each_bot_finds_its_own_modules_by_name(write, way, when):
     bot = f"""
         import importlib, pickle, sys, typing
         from pathlib import Path
@@ -85,28 +86,25 @@ def test_each_bot_finds_its_own_modules_by_name(write, monkeypatch, way, when):
         pickles = {"model": ["model"], "old": ["model", 2], "deep": ["parts.deep"], "script": ["__main__"]}
         for name, made in pickles.items():
             Path(f"{team}/{name}.pkl").write_bytes(pickled_instance(*made))
-    main, bots = sys.modules["__main__"], [load("a/bot.py"), load("b/bot.py")]
-    assert [answer(bot) for bot in bots * 2] == list("abab")
-    assert sys.modules["__main__"] is main and not {"model", "bot", "parts", "deep", "hinted"} & set(sys.modules)
+    assert list(map(answer, name_entrants(".").specs)) == list("ab")
 
 
 @pytest.mark.parametrize("protocol", [2, 4])
-def test_a_module_that_only_a_pickle_names_travels_with_the_bot(write, monkeypatch, protocol):
+def test_a_module_that_only_a_pickle_names_travels_with_the_bot(write, protocol):
     write("a/model.py", MODEL.format("a"))
     write("a/other.py", "")
     Path("a/model.pkl").write_bytes(pickled_instance("model", protocol))
     write(
         "a/bot.py",
-        "import pathlib, pickle\ndiscard = lambda view: pickle.loads(pathlib.Path('model.pkl').read_bytes())",
+        "import pathlib, pickle\ndiscard = lambda view: pickle.loads(pathlib.Path('model.pkl').read_bytes()).team",
     )
     source = python_source(Path("a/bot.py"))
     assert set(source.files) == {"bot.py", "model.pkl", "model.py"}
     write("a/model.py", MODEL.format("edited"))
-    monkeypatch.setitem(sys.modules, "model", users := ModuleType("model"))
-    assert answer(load_definition(source)).team == "a" and sys.modules["model"] is users
+    assert answer(StrategySpec("bot", source)) == "a"
 
 
-@pytest.mark.parametrize("name", ["random.py", "numba.py", "v1.2.py"])
+@pytest.mark.parametrize("name", ["random.py", "numpy.py", "v1.2.py"])
 def test_a_bot_with_a_taken_name_hides_no_library(write, name):
     bot = """
         import importlib, pickle, random
@@ -114,9 +112,9 @@ def test_a_bot_with_a_taken_name_hides_no_library(write, name):
             pass
         def discard(view):
             pickle.loads(pickle.dumps(Note()))
-            return random.Random, importlib.import_module("numba").njit
+            return random.Random.__name__, importlib.import_module("numpy").pi > 3
     """
-    assert all(answer(load(write(f"class/{name}", bot))))
+    assert answer(write(f"class/{name}", bot)) == ("Random", True)
 
 
 def test_bots_with_pickles_and_data_play_from_a_folder(cli, write):
@@ -141,7 +139,6 @@ def test_bots_with_pickles_and_data_play_from_a_folder(cli, write):
 
 @pytest.mark.parametrize("when", ["FOUND", "read()"], ids=["at load", "in a move"])
 @pytest.mark.parametrize("reading", ["np.load('w.npy')", "np.loadtxt('data/w.txt')", "Path('data/w.txt').read_text()"])
-@pytest.mark.sampled(2)
 def test_a_bare_file_name_is_one_beside_the_bot(write, reading, when):
     for folder, weight in (("team", 7), (".", 0)):
         write(f"{folder}/data/w.txt", str(weight))
@@ -153,44 +150,21 @@ def test_a_bare_file_name_is_one_beside_the_bot(write, reading, when):
         FOUND = read()
         discard = lambda view: {when}
     """
-    before = os.getcwd()
-    assert answer(load(write("team/bot.py", bot))) == 7 and os.getcwd() == before
+    assert answer(write("team/bot.py", bot)) == 7
 
 
-@pytest.mark.parametrize(
-    "reading",
-    [
-        "Path('shared/w.txt').read_text() if Path('shared/w.txt').exists() else 0",
-        "(Path('shared') / 'w.txt').read_text()",
-        "sys.path.append('shared') or __import__('shared_weight').W",
-    ],
-)
-def test_a_path_from_where_rummysim_was_started_works_too(write, monkeypatch, reading):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    write("shared/w.txt", "7")
-    write("shared/shared_weight.py", "W = 7")
-    bot = f"import sys\nfrom pathlib import Path\nW = int({reading})\ndiscard = lambda view: W"
-    assert answer(load(write("team/bot.py", bot))) == 7
-    sys.modules.pop("shared_weight", None)
-
-
-def test_a_bot_that_changes_folder_does_so_for_itself_alone(write):
+def test_a_bot_may_change_its_folder(write):
     write("team/data/7.txt", "")
-    before = os.getcwd()
-    bot = load(write("team/bot.py", "import os\nos.chdir('data')\ndiscard = lambda view: os.listdir()"))
-    assert os.getcwd() == before and answer(bot) == ["7.txt"] and os.getcwd() == before
+    assert answer(write("team/bot.py", "import os\nos.chdir('data')\ndiscard = lambda view: os.listdir()")) == ["7.txt"]
 
 
-@pytest.mark.parametrize("line", ["open('missing.json')", "discard = lambda view: open(f'{view}.json')"])
+@pytest.mark.parametrize("line", ["open('missing.json')", "discard = lambda view: open(f'{view.seat}.json')"])
 def test_a_file_that_is_not_found_names_the_cure(write, line):
-    before = os.getcwd()
-    with pytest.raises(FileNotFoundError, match=r"beside the bot.*Path\(__file__\).*\.json"):
-        answer(load(write("team/bot.py", line)))
-    assert os.getcwd() == before
+    assert "keep that one beside it" in failure_of(write("team/bot.py", line))
 
 
 CELLS = {
-    "<cell-1>": "def helper(view):\n    return max(view, key=lambda card: 1 / card)\n",
+    "<cell-1>": "def helper(view):\n    return max([0], key=lambda card: 1 / card)\n",
     "<cell-2>": "class Tool:\n    @staticmethod\n    def use(view):\n        return helper(view)\n",
     "<cell-3>": "class Base:\n    @property\n    def tool(self):\n        return Tool()\n",
     "<cell-4>": "class Bot(Base):\n    def discard(self, view):\n        return self.tool.use(view)\n",
@@ -200,29 +174,27 @@ CELLS = {
 def test_a_class_from_a_notebook_keeps_the_text_of_all_that_it_reaches(monkeypatch):
     monkeypatch.setitem(sys.modules, "notebook", notebook := ModuleType("notebook"))
     for name, text in CELLS.items():
-        linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
+        monkeypatch.setitem(linecache.cache, name, (len(text), None, text.splitlines(keepends=True), name))
         exec(compile(text, name, "exec"), vars(notebook))
-    source = name_strategy(notebook.Bot).source
-    for name in CELLS:
-        del linecache.cache[name]
-    with pytest.raises(ZeroDivisionError) as raised:
-        answer(load_definition(source), [0])
-    frames = [(frame.filename, frame.line) for frame in traceback.extract_tb(raised.tb)[-4:]]
-    names = ["<cell-4>", "<cell-2>", "<cell-1>", "<cell-1>"]
-    assert frames == [(name, CELLS[name].splitlines()[-1].strip()) for name in names]
-    assert {name: "".join(linecache.getlines(name)) for name in CELLS} == CELLS
+    shown = failure_of(notebook.Bot)
+    assert all(CELLS[name].splitlines()[-1].strip() in shown for name in ("<cell-1>", "<cell-2>", "<cell-4>"))
 
 
-def test_a_class_in_a_script_is_compiled_and_fails_at_its_own_line(write):
+def test_a_class_in_a_script_has_its_helpers_and_data_is_compiled_and_fails_at_its_own_line(write):
+    write("helper.py", "def half(turn): return turn // 2", api=False)
+    write("limit.txt", "3")
     script = """
-        import logging, rummysim
+        import logging, rummysim, helper
         logging.basicConfig(level=logging.INFO)
         class Keyed:
             def discard(self, view):
-                risky = 1 // (3 - view.turn // 2)
+                risky = 1 // (self.limit - helper.half(view.turn))
                 return max(view.allowed, key=lambda card: card.points + risky)
+        class Reading(Keyed):
+            def __init__(self):
+                self.limit = int(open("limit.txt").read())
         try:
-            rummysim.simulate([Keyed, "greedy"], games=2, seed=1, workers=1)
+            rummysim.simulate([Reading, "greedy"], games=2, seed=1, workers=1)
         except rummysim.StrategyError as error:
             print(error)
     """
@@ -235,7 +207,7 @@ def test_a_class_in_a_script_is_compiled_and_fails_at_its_own_line(write):
 def test_the_stored_class_gets_its_text_back(monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     content = next((DATA / "format-1/script/sources").glob(f"*/{PICKLE}")).read_bytes()
-    discard = load_definition(Source("", PICKLE, {PICKLE: content})).decisions["discard"].function
+    discard = Definition(unpickle_strategy(content)).decisions["discard"].function
     inner = [value for value in discard.__code__.co_consts if hasattr(value, "co_filename")]
     codes = [discard.__code__, discard.__globals__["gain"].__code__, *inner]
     assert {code.co_filename for code in codes} == {"script.py"}
@@ -261,7 +233,7 @@ CLASS = "class {}:\n    def discard(self, view):\n        return {!r}\n"
 )
 def test_a_file_with_one_class_is_a_strategy(write, text):
     write("other.py", CLASS.format("Other", "wrong") + CLASS.format("Right", "right"))
-    assert answer(load(write("bot.py", text))) == "right"
+    assert answer(write("bot.py", text)) == "right"
 
 
 @pytest.mark.parametrize(
@@ -269,8 +241,7 @@ def test_a_file_with_one_class_is_a_strategy(write, text):
     [(CLASS.format("A", 1) + CLASS.format("B", 2), r"several classes.*\(A, B\); keep one"), ("", "nor a class")],
 )
 def test_a_file_needs_exactly_one_such_class(write, text, reason):
-    with pytest.raises(DefinitionError, match=reason):
-        load(write("bot.py", text))
+    assert re.search(reason, failure_of(write("bot.py", text)))
 
 
 def test_a_folder_has_its_classes_as_entrants_but_not_their_helpers(write):

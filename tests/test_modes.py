@@ -7,7 +7,7 @@ from helpers import ROOT
 
 import rummysim
 from rummysim.bots.compiler.errors import status_of
-from rummysim.bots.definition import load_definition
+from helpers import load_here
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.sources import python_source
 from rummysim.engine.state import Hand
@@ -141,7 +141,7 @@ def test_a_large_table_is_data_and_not_code(write):
             Q = {{(r, n): r * n / 10 for r in range(14) for n in range({size})}}
             def discard(view): return max(view.allowed, key=lambda c: Q.get((c.rank, view.turn), 0.0))
         """
-        definition = load_definition(python_source(Path(write("table.py", bot))))
+        definition = load_here(Path(write("table.py", bot)))
         return Compiled(definition, object, "table").translation.text.count("\n")
 
     assert lines_of_code(2) == lines_of_code(500)
@@ -159,7 +159,7 @@ def test_a_move_that_raises_leaks_no_memory(write):
             odds = np.ones((52, 52, 140))
             return view.allowed.highest if odds[view.turn + 52, 0, 0] > 0 else None
     """
-    definition = load_definition(python_source(Path(write("leaks.py", bot))))
+    definition = load_here(Path(write("leaks.py", bot)))
     code, hand = Compiled(definition, object, "leaks"), Hand()
     start = code.start(object)
     memory = SeatMemory(start.size, start.image)

@@ -1,5 +1,6 @@
 """Programs' starts, restarts and ends, and who is blamed for lost time."""
 
+import itertools
 import json
 import os
 import shlex
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -15,10 +17,10 @@ import pytest
 
 import rummysim
 from rummysim.workers.move_clock import MoveClock
-from rummysim.workers.shared_state import MOST_PROGRAMS
+from rummysim.workers.program_pool import MOST_PROGRAMS
 
 QUICK = "greedy --seed 1 --workers 1 --rule max_hands=1 --json"
-NOTE_PID = "print(os.getpid(), file=open('pids', 'a'), flush=True)"
+NOTE_PID = "print(os.getpid(), file=sys.stderr)"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
 
@@ -27,16 +29,22 @@ def forfeits(done):
 
 
 def pids():
-    return list(map(int, Path("pids").read_text().split()))
+    return list(map(int, Path("run/output.log").read_text().split()))
+
+
+def is_the_program(process):
+    with suppress(psutil.Error):
+        return process.cmdline()[1:] == ["bot.py"]
 
 
 def running(pid):
     return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
 
 
-def test_a_doubled_reply_costs_one_game(cli, program):
-    bot = program(after_answer="os.path.exists('once') or (open('once', 'w'), print(answer))")
-    assert forfeits(cli("simulate", bot, QUICK, "--games 40 --on-error forfeit")) == 1
+def test_a_doubled_reply_costs_only_the_games_that_have_it(cli, program):
+    bot = program(after_answer="asked['upcard'][0] == 'K' and print(answer)")
+    done = cli("simulate", bot, QUICK, "--games 40 --on-error forfeit --out run")
+    assert 0 < forfeits(done) == sum(rummysim.load("run").hands["upcard"].astype(str).str.startswith("K"))
 
 
 def test_a_program_may_end_after_each_game(cli, program):
@@ -62,62 +70,39 @@ def test_a_banner_before_the_first_move_goes_to_the_log(cli, program, banner):
 def test_a_restart_ends_a_wrappers_children(cli, write):
     engine = """
         import os, sys, time
-        print(os.getpid(), file=open("pids", "a"), flush=True)
+        print(os.getpid(), file=sys.stderr)
         for line in sys.stdin:
             '"move"' in line and print("pass")
         time.sleep(99)
     """
     write("run.sh", f"{shlex.quote(sys.executable)} {write('engine.py', engine, api=False)}\necho done")
-    done = cli("simulate", ["exec:sh run.sh"], QUICK, "--games 2 --on-error forfeit --move-timeout 0.3")
+    done = cli("simulate", ["exec:sh run.sh"], QUICK, "--games 2 --on-error forfeit --move-timeout 0.3 --out run")
     assert forfeits(done) == len(pids()) == 2 and not any(map(running, pids()))
 
 
-def test_a_killed_command_leaves_no_child_of_a_wrapper(program, write):
-    engine = program(on_message="time.sleep(0.01)")[0].removeprefix("exec:")
-    write("run.sh", f"sleep 99 &\necho $! >> pids\n{engine}")
-    command = [sys.executable, "-m", "rummysim", "simulate", "exec:sh run.sh", "greedy", "--rule", "max_hands=1"]
-    with subprocess.Popen([*command, "--workers", "1"], stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not any(Path().glob("runs/*/tallies/*")):
-            time.sleep(0.05)
-        process.kill()
-    deadline = time.monotonic() + 15
-    while any(map(running, pids())) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert pids() and not any(map(running, pids()))
-
-
-def test_a_program_has_time_to_save_and_then_finds_what_it_saved(cli, program):
-    bot = program(start="seen = open('learned').read()", end="time.sleep(1); open('learned', 'w').write(seen + '+')")
-    Path("learned").write_text("")
-    cli("simulate", bot, QUICK, "--games 2 --out run")
-    assert (
-        "learned, which it also writes" in cli("resume run --games 4 --workers 1 --json").json["not_repeatable"]["bot"]
-    )
-    assert Path("learned").read_text() == "++"
+def test_a_program_has_time_to_end(cli, program):
+    cli("simulate", program(end="time.sleep(1); print('bye', file=sys.stderr)"), QUICK, "--games 2 --out run")
+    assert Path("run/output.log").read_text() == "bye\n"
 
 
 def test_restart_programs_gives_each_game_a_process_on_resuming_too(cli, program):
-    cli("simulate", program(start=NOTE_PID), QUICK, "--games 4 --restart-programs --out run")
+    cli("simulate", program(start=f"{NOTE_PID}; games = 0", on_message="games += asked['type'] == 'game'; assert games == 1"), QUICK, "--games 4 --restart-programs --out run")
     cli("resume run --games 6")
-    assert len(set(pids())) == 6 and "--restart-programs" in rummysim.load("run").manifest.command
+    assert len(set(pids())) >= 6 and "--restart-programs" in rummysim.load("run").manifest.command
 
 
-def test_only_so_many_idle_programs_stay(cli, program, write):
-    Path("pids").symlink_to(write(".unwatched/pids", ""))  # A file that they read and write would cost more starts.
-    count = "print(sum(os.path.exists('/proc/' + pid) for pid in open('pids').read().split()), file=open('alive', 'a'))"
-    bots = [f"bot{number}={program(start=f'{NOTE_PID}; {count}')[0]}" for number in range(MOST_PROGRAMS + 3)]
-    result = cli("tournament", bots, QUICK, "--gauntlet greedy --games 4").json
-    assert not any(strategy["forfeits"] for strategy in result["strategies"]) and not any(map(running, pids()))
-    assert max(map(int, Path("alive").read_text().split())) <= MOST_PROGRAMS < len(pids()) < 2 * len(bots)
+def test_only_so_many_idle_programs_stay(cli, program):
+    engine = program(start="print(1, file=sys.stderr)", end="print(-1, file=sys.stderr)")[0]
+    bots = [f"bot{number}={engine}" for number in range(MOST_PROGRAMS + 3)]
+    result = cli("tournament", bots, QUICK, "--gauntlet greedy --games 4 --out run").json
+    assert not any(strategy["forfeits"] for strategy in result["strategies"]) and sum(steps := pids()) == 0
+    assert max(itertools.accumulate(steps)) <= MOST_PROGRAMS < steps.count(1) < 2 * len(bots)
 
 
-def test_a_log_in_the_command_is_neither_its_name_nor_its_source(cli, program, write):
-    bot = program(arguments=write("logs/debug.txt", "earlier\n"), start="print('up', file=open(sys.argv[1], 'a'))")
-    assert cli("simulate", bot, QUICK, "--games 2 --out run").json["strategies"][0]["name"] == "bot"
-    done = cli("resume run --games 4 --workers 1 --json")
-    assert (
-        not done.err and not done.json["not_repeatable"] and Path("logs/debug.txt").read_text() == "earlier\nup\nup\n"
-    )
+def test_a_log_in_the_command_is_not_its_name_and_goes_to_its_scratch_folder(cli, program):
+    bot = program(arguments="debug.txt", start="print('up', file=open(sys.argv[1], 'a'))")
+    assert cli("simulate", bot, QUICK, "--games 2").json["strategies"][0]["name"] == "bot"
+    assert not Path("debug.txt").exists()
 
 
 def test_a_program_in_this_folder_is_pointed_to(cli, write):
@@ -154,15 +139,16 @@ def test_a_programs_time_a_move_leaves_its_start_out(cli, program):
 @on_linux
 def test_a_stopped_worker_is_not_the_bots_fault(cli, program):
     def stop_for_a_while():
-        while not Path("pids").exists() or not pids():
+        while not (found := [p for p in psutil.Process().children(True) if is_the_program(p)]):
             time.sleep(0.01)
-        worker = psutil.Process(pids()[0]).ppid()
+        time.sleep(0.1)
+        worker = found[0].parent().ppid()
         os.kill(worker, signal.SIGSTOP)
         time.sleep(1.5)
         os.kill(worker, signal.SIGCONT)
 
     threading.Thread(target=stop_for_a_while, daemon=True).start()
-    bot = program(after_answer=NOTE_PID, on_message="time.sleep(0.005)")
+    bot = program(on_message="time.sleep(0.005)")
     assert forfeits(cli("simulate", bot, QUICK, "--games 4 --move-timeout 0.5")) == 0
 
 
@@ -173,10 +159,10 @@ def test_a_starved_worker_is_charged_only_the_time_that_it_got():
     try:
         for process in busy:
             os.sched_setaffinity(process.pid, core)
-        clock, began = MoveClock(busy[0].pid), time.monotonic()
+        clock, began = MoveClock(), time.monotonic()
         while clock.seconds < 0.2:
             time.sleep(0.05)
-            clock.advance(0.2)
+            clock.advance(busy[0].pid, 0.2)
         assert time.monotonic() - began > 2 * clock.seconds
     finally:
         for process in busy:

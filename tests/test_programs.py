@@ -13,7 +13,8 @@ from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.program_messages import QuestionWriter
-from rummysim.bots.programs import Host, Program, ProgramPlayer
+from rummysim.bots.programs import Program, ProgramPlayer
+from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
 from rummysim.engine.game_type import game_type
@@ -48,7 +49,7 @@ def test_the_python_example_passes_check(cli):
 def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
     spy = """
         import json, random, sys
-        with open("told.jsonl", "w") as log:
+        with sys.stderr as log:
             for line in sys.stdin:
                 log.write(line)
                 if json.loads(line)["type"] == "move":
@@ -59,7 +60,7 @@ def test_a_program_is_told_all_and_only_what_the_protocol_says(cli, write):
         [f"{PYTHON} {write('spy.py', spy, api=False)}"],
         "greedy --games 2 --seed 1 --workers 1 --rule max_hands=1 --log-protocol --out run",
     )
-    told = [json.loads(line) for line in Path("told.jsonl").read_text().splitlines()]
+    told = [json.loads(line) for line in Path("run/output.log").read_text().splitlines()]
     assert [message["type"] for message in told if message["type"] != "move"] == ["game", "hand_end", "result"] * 2
     assert told[0]["rules"]["max_hands"] == 1 and told[0]["seat"] == 0
     keys = "type seat hand table discards stock hand_sizes scores known hand_number dealer turn laid_by history legal"

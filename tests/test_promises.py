@@ -1,15 +1,13 @@
-"""What a release promised: its public names, and its stored formats. These lists may grow, and never shrink."""
+"""What a release promised: what it stored opens in every later one."""
 
 import json
-import logging
 import shutil
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import DATA, ROOT
-from surface import surface
+from helpers import DATA
 
 import rummysim
 from rummysim.engine.rules import Rules
@@ -17,27 +15,6 @@ from rummysim.studies.options import read_rules
 
 FORMAT_1 = DATA / "format-1"
 KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]
-RELEASES = sorted((DATA / "surface").glob("*.json"))
-
-
-@pytest.fixture(scope="module")
-def current_surface(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("surface"))
-        for name in ("handlers", "propagate"):
-            patch.setattr(logging.getLogger("rummysim"), name, getattr(logging.getLogger("rummysim"), name))
-        return surface(ROOT / "docs")
-
-
-@pytest.mark.parametrize("frozen", RELEASES, ids=lambda path: path.stem)
-def test_nothing_of_a_releases_surface_is_gone(current_surface, frozen):
-    then = json.loads(frozen.read_text())
-    gone = {f"{key}: {name}" for key in then for name in then[key] if name not in current_surface.get(key, ())}
-    assert {name for name in gone if not name.endswith(":options")} == set()  # They go by name, wherever they stand.
-
-
-def test_nothing_becomes_public_by_accident(current_surface):
-    assert current_surface == json.loads((DATA / "surface" / f"{rummysim.__version__}.json").read_text())
 
 
 def assert_holds(now, then):

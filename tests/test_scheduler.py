@@ -52,7 +52,7 @@ def games_of(outcomes):
 @pytest.mark.parametrize("slots", [1, 2, 7])
 def test_every_missing_game_is_played_once_in_whole_boards(slots):
     executor, spans = FakeExecutor(slots), [(9000, 30_000), (0, 600), (600, 1200), (50, 50)]
-    outcomes = list(Scheduler(executor, {}).play(JOB, spans))
+    outcomes = list(Scheduler(executor).play(JOB, spans))
     assert sorted(games_of(outcomes)) == [*range(1200), *range(9000, 30_000)]
     assert all(batch.start % BOARD == batch.stop % BOARD == 0 for batch in executor.batches)
     assert min(slots, 2) <= executor.most_at_once <= slots
@@ -60,14 +60,14 @@ def test_every_missing_game_is_played_once_in_whole_boards(slots):
 
 def test_outcomes_come_in_order_when_asked_and_little_is_played_ahead():
     executor = FakeExecutor(4)
-    assert games_of(Scheduler(executor, {}).play(JOB, [(0, 30_000)], in_order=True)) == list(range(30_000))
+    assert games_of(Scheduler(executor).play(JOB, [(0, 30_000)], in_order=True)) == list(range(30_000))
     assert all(batch.stop - batch.start <= max(200, batch.start) + BOARD for batch in executor.batches)
 
 
 @pytest.mark.parametrize(("rate", "size"), [(1200, 600), (10**9, scheduler.MOST_GAMES)])
 def test_a_batch_is_sized_by_the_speed_seen_up_to_a_limit(rate, size):
     executor = FakeExecutor(1, rate)
-    list(Scheduler(executor, {}).play(JOB, [(0, 30 * size // BOARD * BOARD)]))
+    list(Scheduler(executor).play(JOB, [(0, 30 * size // BOARD * BOARD)]))
     assert max(batch.stop - batch.start for batch in executor.batches[1:]) == pytest.approx(size, abs=BOARD)
 
 
@@ -76,7 +76,7 @@ def test_a_fatal_outcome_is_the_last():
         if outcome.start <= 3000 < outcome.stop:
             outcome.fatal = Failure("a", "exception", "raised")
 
-    outcomes = list(Scheduler(FakeExecutor(3, change=fail_at_3000), {}).play(JOB, [(0, 600_000)]))
+    outcomes = list(Scheduler(FakeExecutor(3, change=fail_at_3000)).play(JOB, [(0, 600_000)]))
     assert [bool(outcome.fatal) for outcome in outcomes] == [False] * (len(outcomes) - 1) + [True]
 
 
@@ -91,7 +91,7 @@ def test_the_third_hang_in_the_order_of_the_games_disqualifies(caplog, slots):
         outcome.batch = with_disqualifications(dataclasses.replace(outcome.batch, known_failures=known))
 
     job = dataclasses.replace(JOB, on_error="forfeit")
-    outcomes = list(Scheduler(FakeExecutor(slots, change=hang), {}).play(job, [(0, 30_000)]))
+    outcomes = list(Scheduler(FakeExecutor(slots, change=hang)).play(job, [(0, 30_000)]))
     assert games_of(outcomes) == list(range(30_000))
     assert [failure.game for outcome in outcomes for failure in outcome.batch.known_failures] == [1000, 3500, 6000]
     assert all(outcome.batch.disqualified == ({"b": 6001} if outcome.stop > 6000 else {}) for outcome in outcomes)

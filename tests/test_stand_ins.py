@@ -23,7 +23,8 @@ from rummysim.bots.compiler.export import export
 from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.stand_ins import StandIn
 from rummysim.bots.compiler.translation import Translation
-from rummysim.bots.definition import Definition, load_definition
+from rummysim.bots.definition import Definition, bundled_definition
+from helpers import load_here
 from rummysim.bots.machine_code import Compiled
 from rummysim.bots.sources import BUNDLED, python_source
 from rummysim.engine.game_type import game_type
@@ -158,7 +159,7 @@ def load(tmp_path):
     def load(top, expression="0", arguments="view"):
         move = f"\ndef draw({arguments}):\n    {expression}\n    return STOCK\n"
         (tmp_path / "bot.py").write_text(IMPORTS + textwrap.dedent(top) + move)
-        return load_definition(python_source(tmp_path / "bot.py"))
+        return load_here(tmp_path / "bot.py")
 
     return load
 
@@ -166,7 +167,7 @@ def load(tmp_path):
 @pytest.mark.parametrize("path", BOTS, ids=lambda path: path.stem)
 @pytest.mark.sampled(8)
 def test_a_bot_compiles_as_it_does_live(path):
-    assert_alike(load_definition(python_source(path)))
+    assert_alike(bundled_definition(path.name) if path.parent == BUNDLED else load_here(path))
 
 
 @pytest.mark.parametrize("function", CONSTRUCTS, ids=lambda function: function.__name__)
@@ -234,8 +235,8 @@ def test_two_processes_export_the_same(tmp_path):
     top += "START, WORDS = time.time(), {*'abcdefghijklmnop', None, Word.X, ('a', 1)}\n"
     top += "def draw(view): return WORDS, Planet, space, holes, keyed, Pair, Crate, table, __file__"
     script = (
-        "import pathlib; from rummysim.bots import definition, sources; from rummysim.bots.compiler import export;"
-        "print(export.export(definition.load_definition(sources.python_source(pathlib.Path('bot.py'))), {}))"
+        "import pathlib; from rummysim.bots import definition, importing; from rummysim.bots.compiler import export;"
+        "print(export.export(definition.Definition(importing.run_file(pathlib.Path('bot.py').absolute(), '?')), {}))"
     )
     printed = set()
     for salt in "12":

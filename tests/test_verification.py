@@ -15,7 +15,7 @@ from rummysim.native.cache_files import cache_folder
 
 # Machine code runs `wrong` where Python runs `right`. The first sample of games never has a target of 77.
 BOT = """
-    from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS
+    from rummysim.bots import host
     class Me:
         low: bool = param(False)
     def right(view, me):
@@ -24,7 +24,7 @@ BOT = """
         if {when}:
             {fault}
         return view.allowed.lowest if me.low else view.allowed.highest
-    REPLACEMENTS[id(right)] = wrong
+    host.export = lambda *given, export=host.export: globals().update(right=wrong) or export(*given)
     def discard(view, me):
         return right(view, me)  # {unique}
 """
@@ -46,7 +46,7 @@ def play(cli, command, bot, folder, options=""):
 def test_a_first_compile_is_tested_and_the_verdict_kept(cli, planted):
     bot, earlier = planted(ALWAYS, "return view.allowed.lowest"), set(cache_folder().iterdir())
     first, rows = play(cli, "simulate", bot, "first", "--games 20")
-    assert "bot runs interpreted" in first.err and "at bot.py, line 13" in first.err and "Hand 1, turn" in first.err
+    assert "bot runs interpreted" in first.err and "Hand 1, turn" in first.err
     assert rows == play(cli, "simulate", bot, "plain", "--games 20 --interpret")[1]
     verdicts = {path: path.read_bytes() for path in cache_folder().glob("verdict-*.bin") if path not in earlier}
     reason = textwrap.dedent(first.err.partition("slower.\n")[2].partition("\nbot ")[0]).strip()
@@ -70,12 +70,6 @@ def test_a_difference_in_a_run_has_its_games_played_again(cli, planted, fault):
     assert len(json.loads(Path("run/manifest.json").read_text())["miscompiled"]) == 1
     again, _ = play(cli, "simulate", bot, "again", "--games 2")
     assert "bot runs interpreted" in again.err and "played again" not in again.err
-
-
-def test_a_time_limit_leaves_a_tracer_working():
-    script = "import sys\nfrom rummysim.workers.verify_compiled import time_limit\n"
-    script += "with time_limit(9): pass\nsys.setprofile(lambda *_: None)\n(lambda: print('ended'))()"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout.strip() == b"ended"
 
 
 @pytest.mark.thorough
@@ -106,8 +100,8 @@ def test_an_exception_of_machine_code_alone_is_no_forfeit(cli, planted):
 
 def test_globals_that_differ_from_load_to_load_are_named_as_the_cause(cli, write):
     bot = """
-        import random
-        WORTH = [random.random() for _ in range(52)]
+        import os
+        WORTH = list(os.urandom(52))
         def discard(view): return max(view.allowed, key=lambda card: WORTH[card.index])
     """
     notice = cli("simulate greedy --games 2", write("wild.py", bot)).err

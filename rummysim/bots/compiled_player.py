@@ -20,7 +20,9 @@ from rummysim.native.instructions import call
 
 
 class CompiledPlayer(Player):
-    def __init__(self, compiled: Compiled, start: Start, interpreted: Callable[[], Player], tick: Callable[[], None]) -> None:
+    def __init__(
+        self, compiled: Compiled, start: Start, interpreted: Callable[[], Player], tick: Callable[[], None]
+    ) -> None:
         """`tick` tells whoever times the moves that one has been made."""
         self._compiled, self._interpreted, self._tick = compiled, interpreted, tick
         self._memory = SeatMemory(start.size, start.image)

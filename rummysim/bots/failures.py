@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+from rummysim.bots.compiler.classes import is_library_file
 from rummysim.bots.definition import DefinitionError
 from rummysim.bots.sources import BUNDLED
 from rummysim.engine.game_type import game_of
@@ -83,7 +84,8 @@ def _failure_from(error: BaseException) -> StrategyFailedError:
     if isinstance(error, SyntaxError):
         summary += f" ({Path(error.filename or '').name}, line {error.lineno})"
     elif frames:
-        summary += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
+        last = [frames[-1], *(frame for frame in frames if not is_library_file(Path(frame.filename)))][-1]
+        summary += f" ({Path(last.filename).name}, line {last.lineno})"
     if cure := _cure_for(error):
         summary += f". {cure}"
     if isinstance(error, SystemExit):

@@ -42,7 +42,7 @@ class _Host:
     def __init__(self, game: str) -> None:
         self._game, self._greedy = game, greedy_seat(game_type(game))
         self._question, self._view_buffer = messages.Question(), ViewBuffer()
-        self._bytes = memoryview(self._question).cast("B")  # type: ignore[arg-type]
+        self._bytes = memoryview(self._question).cast("B")
 
     def _send(self, message: bytes) -> None:
         rest = memoryview(message)
@@ -107,6 +107,7 @@ class _Host:
     def start_game(self, values: dict[str, Any], seed: int) -> None:
         seeding.start_game(seed)
         self._player = InterpretedPlayer(self._definition, values, self._view_buffer)
+        seeding.start_moves()
 
     def _answer(self) -> None:
         hand = self._question.hand

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import marshal
 import os
 import signal
 import sys
@@ -42,9 +43,11 @@ class Host:
     def __init__(self, source: Source, game: GameType, supervisor: Supervisor, debugging: bool) -> None:
         with supervisor.untimed():
             self._supervisor, self._workspace = supervisor, Workspace(source, supervisor.rights)
-            self.process = self._workspace.start(supervisor.show, prepare=f"{__package__}.host:prepare", argument=game.name)
+            self.process = self._workspace.start(
+                supervisor.show, prepare=f"{__package__}.host:prepare", argument=game.name
+            )
         self._in_use = self._is_forked = False
-        self.why_not_reused = ""
+        self.why_not_reused, self.scratch = "", os.fsencode(self._workspace.root)
         rights, main = supervisor.rights, self._workspace.place_of(source.home / source.main)
         search_path = [*rights.allowed, *(os.path.abspath(entry) for entry in sys.path if rights.trusted)]
         try:
@@ -174,7 +177,9 @@ class Hosts:
             self._idle.append(host)
             return
         if from_a_game and host.why_not_reused and host.process.status is None:
-            self.supervisor.notice(f"{self._label} is loaded anew for each game, which is slower: {host.why_not_reused}.")
+            self.supervisor.notice(
+                f"{self._label} is loaded anew for each game, which is slower: {host.why_not_reused}."
+            )
         host.end()
 
     @contextmanager
@@ -190,6 +195,17 @@ class Hosts:
         with self.supervisor.loading(), self._one() as host:
             return host.begin("prepare", dict(values), compiling)
 
+    def loads_agree(self, values: Mapping[str, Setting]) -> bool:
+        """Whether two hosts describe the strategy alike, but for the names of their scratch folders."""
+
+        def described() -> bytes:
+            with self.supervisor.loading(), self._one() as host:
+                return marshal.dumps(host.begin("prepare", dict(values), True), 2).replace(host.scratch, b"")
+
+        first = described()
+        self.close()
+        return described() == first
+
     def close(self) -> None:
         """Frees their memory. They start again when they are needed."""
         while self._idle:
@@ -200,7 +216,8 @@ def _description(loaded: Any) -> Description:
     with suppress(ValueError, TypeError, AttributeError, InputError):
         about, parameters, remarks, decisions, games = loaded
         declared = {name: declare(name, given) for name, given in json.loads(parameters).items()}
-        return Description(str(about), declared, *(tuple(map(str, names)) for names in (remarks, decisions, games)))
+        remarks, decisions, games = (tuple(map(str, names)) for names in (remarks, decisions, games))
+        return Description(str(about), declared, remarks, decisions, games)
     raise StrategyFailedError(EXCEPTION, "could not be described")
 
 
@@ -214,7 +231,7 @@ class HostedPlayer(Player):
         self._own = hosts.description.decisions
         self._asked = {phase for phase, name in self._game.asked_in.items() if name in self._own}
         self._question, self._request = hosts.question, hosts.request
-        self._bytes, self._words = memoryview(self._question).cast("B"), words_of(self._question)  # type: ignore[arg-type]
+        self._bytes, self._words = memoryview(self._question).cast("B"), words_of(self._question)
         self._seen, self._end_decision = self._question.hand, end_decision.of(self._game.name)
         self._now = self._seen.now
 

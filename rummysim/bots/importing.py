@@ -28,7 +28,7 @@ class _Loader(machinery.SourceFileLoader):
 
 
 def run_file(path: Path, root: str) -> ModuleType:
-    """All under `root` is the strategy's. Python's own modules come first, as a class may have a bot called random.py."""
+    """All under `root` is the strategy's. Python's own modules come first: a bot may be called random.py."""
 
     def finder(folder: str) -> Any:
         if not folder.startswith(root):

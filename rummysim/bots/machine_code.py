@@ -22,6 +22,7 @@ from rummysim.native.assembler import assemble
 
 log = logging.getLogger("rummysim")
 _SECONDS_WORTH_A_NOTICE = 4
+_translating = threading.Lock()  # A translation changes settings of the whole interpreter.
 
 
 class SeatMemory:
@@ -47,7 +48,8 @@ class Compiled:
         notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", name])
         notice.start()
         try:
-            self.translation = translation = Translation(definition, new_me)
+            with _translating:
+                self.translation = translation = Translation(definition, new_me)
             parts = object_cache.toolchain_digest().encode(), translation.text.encode(), translation.constant_bytes
             self.key = f"bot_{object_cache.digest(parts)}_"
             code = object_cache.cached(self.key, lambda: assemble(translation.text.replace(PREFIX, f"@{self.key}")))

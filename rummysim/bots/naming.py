@@ -47,7 +47,6 @@ class StrategySpec:
     text: str = ""  # How to name it on the command line.
     about: str = ""  # What a TOML file says of it.
     declared: dict[str, Parameter] = field(default_factory=dict)  # A program's parameters.
-    admitted: bool = False  # Its source is that of a worker pool or a run.
     games: tuple[str, ...] = tuple(GAMES)  # Those that its strategy files allow.
     bundled: str = ""  # Each game has a bot of its own for such a name.
     given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of that name.

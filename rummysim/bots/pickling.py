@@ -4,7 +4,6 @@ What is stored is a pickle of three things: the search path, the lines of each c
 """
 
 import ast
-import inspect
 import io
 import linecache
 import os

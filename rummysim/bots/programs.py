@@ -1,19 +1,19 @@
 """Strategies in any language: programs that speak JSON lines. See docs/protocol.md."""
 
 import json
-import os
 import re
-import select
-import shutil
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from rummysim import limits
-from rummysim.bots.failures import EXIT, ILLEGAL, LOAD, NOT_ITS_OWN, TOO_LARGE, StrategyFailedError, how_it_ended, illegal
+from rummysim.bots.failures import (
+    EXIT,
+    ILLEGAL,
+    LOAD,
+    StrategyFailedError,
+    illegal,
+)
 from rummysim.bots.players import Player
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.program_process import GRACE_SECONDS, ProgramProcess
@@ -71,7 +71,9 @@ class Program:
         process, warm = self.process, self.warm
         what = process.ending()
         self.stop(deadline=0)
-        failure = StrategyFailedError(EXIT if warm else LOAD, what + " before its first move" * (not warm) + process.cure())
+        failure = StrategyFailedError(
+            EXIT if warm else LOAD, what + " before its first move" * (not warm) + process.cure()
+        )
         return self._supervisor.hang() or failure
 
     def _write(self, lines: bytes | memoryview) -> bool:
@@ -118,7 +120,9 @@ class Program:
         while not self._moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
             if not count:  # Once it has read this too, it is not still busy with the question.
                 self._write(_line({"type": "ping"}))
-            if self.process.falls_silent(self._supervisor.move_timeout if known is None or count < known else _BRIEF_SECONDS):
+            if self.process.falls_silent(
+                self._supervisor.move_timeout if known is None or count < known else _BRIEF_SECONDS
+            ):
                 break
             self._supervisor.show(line)
             count += 1

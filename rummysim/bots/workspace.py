@@ -14,12 +14,13 @@ from typing import Any
 
 from rummysim.bots.own_files import real
 from rummysim.bots.sources import Source
-from rummysim.errors import RummysimError
+from rummysim.errors import InputError, RummysimError
 from rummysim.native.object_cache import digest
 from rummysim.sandbox import linux, runtimes
 from rummysim.sandbox.launcher import Launch
+from rummysim.sandbox.linux import Confinement
 from rummysim.sandbox.processes import Process, launcher
-from rummysim.sandbox.rights import Rights
+from rummysim.sandbox.rights import CANNOT_CONFINE, USUAL_MEMORY, Rights
 
 _MOST_LINKS = 2000  # In a folder.
 
@@ -98,12 +99,13 @@ class Workspace:
         rights = self._rights
         if rights.trusted:
             return Process(Launch(str(self.folder), runtimes.environment(), tuple(command), **what), show)
-        if not (version := linux.landlock_version()):
-            rights.on_this_system("a strategy")
+        version, memory = linux.landlock_version(), rights.memory or USUAL_MEMORY
+        if not version:
+            raise InputError(f"A worker's system {CANNOT_CONFINE}. If you trust them, add --trust.")
         readable = [*runtimes.readable_paths(*command[:1]), self._copy, *rights.allowed]
-        limits = {"landlock": version, "readable": list(map(str, readable)), "writable": str(self.root)}
-        environment = runtimes.environment(self.root, rights.memory)
-        return Process(Launch(str(self.folder), environment, tuple(command), memory=rights.memory, **limits, **what), show)
+        confinement = Confinement(version, list(map(str, readable)), str(self.root), memory)
+        environment = runtimes.environment(self.root, memory)
+        return Process(Launch(str(self.folder), environment, tuple(command), confinement, **what), show)
 
     def delete(self) -> None:
         with suppress(RecursionError):

@@ -8,18 +8,22 @@ import typer
 
 from rummysim.cli.options import (
     NAMING,
+    Allow,
     AsJson,
     LoadTimeout,
+    MemoryLimit,
     RestartPrograms,
     RuleList,
     RulesName,
     Seed,
     Timeout,
+    Trust,
+    Workers,
     argument,
     chosen_options,
     option,
 )
-from rummysim.cli.output import print_json
+from rummysim.cli.output import note, print_json
 from rummysim.commands import command_line
 from rummysim.engine.rules import GAMES, PRESETS, Rules, about_rules, ranges_of
 from rummysim.files import check_writable, explaining, write_atomically
@@ -68,17 +72,25 @@ def check(
     move_timeout: Timeout = None,
     load_timeout: LoadTimeout = None,
     restart_programs: RestartPrograms = False,
+    workers: Workers = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Test a strategy for legality, repeatability and speed."""
     from rummysim.bots.naming import name_entrants
 
     limits = {"move_timeout": move_timeout, "load_timeout": load_timeout, "restart_programs": restart_programs}
-    options = chosen_options(rules, rule, seed=seed, workers=1, **limits)
+    options = chosen_options(
+        rules, rule, seed=seed, workers=workers, trust=trust, allow=allow, memory_limit=memory_limit, **limits
+    )
     field = name_entrants(strategies)
     from rummysim.studies.check import check_all
 
     results = []
+    if len(field.specs) > 1:
+        note(f"Checking {len(field.specs)} strategies.")
     for result in check_all(options, field):
         results.append(result)
         if not as_json:
@@ -99,12 +111,17 @@ def strategies(
     names: Annotated[list[str] | None, argument("[A]...", "Show only these, which may be your own.")] = None,
     rules: RulesName = None,
     rule: RuleList = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """List the bundled strategies, with their parameters."""
     from rummysim.studies.describe import describe
 
-    entries = describe(chosen_options(rules, rule, workers=1), names)
+    entries = describe(
+        chosen_options(rules, rule, workers=1, trust=trust, allow=allow, memory_limit=memory_limit), names
+    )
     if as_json:
         listed = []
         for entry in entries:

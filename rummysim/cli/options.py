@@ -45,6 +45,7 @@ NAMING = (
 Lineup = Annotated[list[str], argument("A B [C [D]]", NAMING)]
 RunName = Annotated[str, argument("RUN", "A run folder.")]
 Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
+Workers = Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")]
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
 RulesName = Annotated[
     str | None,
@@ -59,7 +60,14 @@ Timeout = Annotated[
 _LOADING = "The time to load or start.  [default: 30, or the move timeout if that is longer]"
 LoadTimeout = Annotated[str | None, option("--load-timeout", metavar="SECONDS", help=_LOADING)]
 RestartPrograms = Annotated[bool, option("--restart-programs", help="Start each program anew for every game.")]
-_DEALS = "With independent, no deck is played twice.  [default: boards]"
+_DEALS = "With independent, no deck is played twice.  [default: boards, unless a strategy could remember a deck]"
+Trust = Annotated[bool, option("--trust", help="Do not confine strategies. They then have all your rights.")]
+Allow = Annotated[
+    list[str] | None, option("--allow", metavar="PATH", help="Strategies may also read this; may be repeated.")
+]
+MemoryLimit = Annotated[
+    str | None, option("--memory-limit", metavar="SIZE", help="For each strategy, as in 500MB.  [default: 2GB]")
+]
 Interpret = Annotated[
     bool, option("--interpret", help="Do not compile your bots, so that print and breakpoint() work.")
 ]
@@ -85,9 +93,7 @@ class CommonOptions:
     """The options of every command that plays."""
 
     seed: Seed = None
-    workers: Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")] = (
-        None
-    )
+    workers: Workers = None
     rules: RulesName = None
     rule: RuleList = None
     out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None
@@ -101,6 +107,9 @@ class CommonOptions:
     restart_programs: RestartPrograms = False
     log_protocol: Annotated[bool, option("--log-protocol", help="Keep every line to and from programs.")] = False
     interpret: Interpret = False
+    trust: Trust = False
+    allow: Allow = None
+    memory_limit: MemoryLimit = None
     tallies_only: Annotated[bool, option("--tallies-only", help="Keep no row for each game, to save disk.")] = False
     dry_run: Annotated[bool, option("--dry-run", help="Only say what games, time and disk it would take.")] = False
     as_json: AsJson = False

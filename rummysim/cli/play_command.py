@@ -2,7 +2,18 @@
 
 from typing import Annotated
 
-from rummysim.cli.options import NAMING, RuleList, RulesName, Seed, argument, chosen_options, option
+from rummysim.cli.options import (
+    NAMING,
+    Allow,
+    MemoryLimit,
+    RuleList,
+    RulesName,
+    Seed,
+    Trust,
+    argument,
+    chosen_options,
+    option,
+)
 from rummysim.errors import InputError
 
 
@@ -17,11 +28,14 @@ def play(
     seed: Seed = None,
     rules: RulesName = None,
     rule: RuleList = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Play against bots yourself."""
     from rummysim.bots.naming import name_strategy, tell_apart
 
-    options = chosen_options(rules, rule, seed=seed, workers=1)
+    options = chosen_options(rules, rule, seed=seed, workers=1, trust=trust, allow=allow, memory_limit=memory_limit)
     names, hint = opponents or ["medium"], hint or "champion"
     if len(names) > 3:
         raise InputError(f"A table seats you and 1 to 3 opponents, not {len(names)}.")

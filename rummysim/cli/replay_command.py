@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from rummysim import limits
 from rummysim.cli.options import (
     GAME_NUMBERS,
+    Allow,
     AsJson,
     Interpret,
     Judge,
     LoadTimeout,
+    MemoryLimit,
     RunName,
     Timeout,
+    Trust,
     chosen_options,
     option,
 )
@@ -64,6 +67,9 @@ def replay(
     interpret: Interpret = False,
     move_timeout: Timeout = None,
     load_timeout: LoadTimeout = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a game move by move, as text or as a page."""
@@ -74,7 +80,15 @@ def replay(
     if out is None and judge is not None:
         raise InputError("Only a page shows what the judge thinks. Add --out game.html, or leave --judge out.")
     path = None if out is None else check_writable(out, (".html",))
-    options = chosen_options(workers=1, interpret=interpret, move_timeout=move_timeout, load_timeout=load_timeout)
+    options = chosen_options(
+        workers=1,
+        interpret=interpret,
+        move_timeout=move_timeout,
+        load_timeout=load_timeout,
+        trust=trust,
+        allow=allow,
+        memory_limit=memory_limit,
+    )
     losses = Range(int, 1, 10).read("count", count)
     from rummysim.results.load import load
     from rummysim.studies.replay import worst_games

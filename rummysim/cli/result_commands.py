@@ -5,17 +5,20 @@ from typing import Annotated
 from rummysim.cli.options import (
     GAME_NUMBERS,
     NAMING,
+    Allow,
     Anchor,
     AsJson,
     CommonOptions,
     Judge,
     KeepGoing,
     LoadTimeout,
+    MemoryLimit,
     Note,
     RecordRules,
     RuleList,
     RunName,
     Timeout,
+    Trust,
     argument,
     chosen_options,
     option,
@@ -72,12 +75,15 @@ def export(
     out: Annotated[str, option("--out", metavar="FILE", help="FILE.csv or FILE.parquet.")],
     per: Annotated[str, option("--per", metavar="game|hand|move", help="What a row stands for.")] = "game",
     game: Annotated[str | None, option("--game", metavar="N|A:B", help=f"{GAME_NUMBERS}  [default: all]")] = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Write one row for each game, hand or move."""
     from rummysim.results import export, load
     from rummysim.results.tables import PER
 
-    path, count = export.write_rows(load.load(run), out, per, game)
+    path, count = export.write_rows(load.load(run, trust=trust, allow=allow, memory_limit=memory_limit), out, per, game)
     print(printable(f"Wrote {counted(count, PER.read('per', per))} to {path}"))
 
 
@@ -92,6 +98,9 @@ def review(
     examples: Annotated[str | None, option("--examples", metavar="N", help=_EXAMPLES)] = None,
     move_timeout: Timeout = None,
     load_timeout: LoadTimeout = None,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what a player's decisions cost, or where a bot differs."""
@@ -107,7 +116,16 @@ def review(
     from rummysim.studies.runner import study_of
     from rummysim.studies.worker_pool import WorkerPool
 
-    with WorkerPool(chosen_options(workers=1, move_timeout=move_timeout, load_timeout=load_timeout)) as pool:
+    with WorkerPool(
+        chosen_options(
+            workers=1,
+            move_timeout=move_timeout,
+            load_timeout=load_timeout,
+            trust=trust,
+            allow=allow,
+            memory_limit=memory_limit,
+        )
+    ) as pool:
         results, asked = load(run), name_strategy(critic or judge or "champion")
         replayer, game = study_of(results.manifest).replayer(pool, results), results.plan.game
         played = replayer.own_games(strategy, count)

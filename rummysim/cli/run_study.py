@@ -45,7 +45,7 @@ def _show(common: CommonOptions, run: Run, **extras: object) -> None:
         return
     out, report = terminal.console(), report_of(run)
     terminal.show_in_brief(out, report.document())
-    saved = f"\n{report.in_short()} Saved in {run.path}"
+    saved = f"\n{report.deals()}{report.in_short()} Saved in {run.path}"
     out.print(printable("\n".join([saved, *(report.other_files() if run.complete else ())])), soft_wrap=True)
 
 
@@ -66,7 +66,9 @@ def show_and_report(common: CommonOptions, run: Run) -> None:
 
 @contextmanager
 def _showing_partial_results(common: CommonOptions, pool: WorkerPool, path: Path) -> Iterator[None]:
-    again = command_line("resume", path, *(["--cluster", common.cluster] if common.cluster else []))
+    again = command_line(
+        "resume", path, *(["--cluster", common.cluster] if common.cluster else []), *pool.options.rights.flags()
+    )
     try:
         yield
     except InputError:
@@ -110,7 +112,8 @@ def resume_study(common: CommonOptions, name: str, games: str | None, add: list[
         if common.dry_run:
             pool.adopt(folder := open_folder(folder_path(name)))
             return _show_cost(
-                common, estimate(pool, revised(pool, folder, games, add), results_of(folder, thorough=True))
+                common,
+                estimate(pool, revised(pool, folder, games, add, finished=False), results_of(folder, thorough=True)),
             )
         with _showing_partial_results(common, pool, folder_path(name)):
             run = resume_run(pool, name, games, add)

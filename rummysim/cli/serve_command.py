@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rummysim import limits
-from rummysim.cli.options import Interpret, RuleList, Seed, argument, chosen_options, option
+from rummysim.cli.options import Allow, Interpret, MemoryLimit, RuleList, Seed, Trust, argument, chosen_options, option
 
 _RULES = "The rules where a game message does not give them."
 
@@ -18,11 +18,16 @@ def serve(
     rules: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_RULES)] = None,
     rule: RuleList = None,
     interpret: Interpret = False,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Answer an app's messages with a bot's moves."""
     from rummysim.bots.naming import name_strategy
 
-    options = chosen_options(rules, rule, seed=seed, workers=1, interpret=interpret)
+    options = chosen_options(
+        rules, rule, seed=seed, workers=1, interpret=interpret, trust=trust, allow=allow, memory_limit=memory_limit
+    )
     spec, answers, number = name_strategy(strategy), sys.stdout, 0
     from rummysim.studies.serve import Server
 

@@ -23,6 +23,7 @@ from rummysim.workers.worker import Worker
 
 _LARGEST_SHARED_BYTES = 1 << 16  # A larger memory is mostly room that is never touched, so it gets pages of its own.
 _STEPS_BETWEEN_TRIMS = 256
+_MOST_GAMES_WITH_HOSTS = 16
 
 
 class LearnersGames:
@@ -49,6 +50,7 @@ class LearnersGames:
             slot.hand.rules, slot.hand.greedy = house, greedy_seat(self._game)
             slot.memories[1 : len(memories) + 1] = [addresses[number] for addresses in memories]
         self._players: dict[int, dict[int, Player]] = {}  # By game and seat, where Python has taken over.
+        self._served: dict[int, None] = {}  # Those of them that may hold a process, the longest idle first.
         # To take over from a bot that remembers, Python has to play the game again from its start.
         remembers = any(bot.compiled and bot.compiled.translation.remembers for bot in self._bots)
         self._past_actions: deque[Any] | None = deque() if remembers else None
@@ -127,17 +129,31 @@ class LearnersGames:
                     tell_hand_ended(players[seat], hand, seat) if telling else players[seat].move(hand)
             stages[number] = loop.CLOSING_HAND if telling else loop.PLAYING
             self._step_games(self._games, number, number + 1)
+        self._served[number] = self._served.pop(number, None)
+        if len(self._served) > _MOST_GAMES_WITH_HOSTS:
+            self._close(next(iter(self._served)))
+
+    def _close(self, number: int) -> None:
+        self._served.pop(number, None)
+        for player in self._players.get(number, {}).values():
+            player.close()
+
+    def close(self) -> None:
+        for number in list(self._players):
+            self._close(number)
+        self._worker.close()
 
     def _label(self, slot: Slot, seat: int) -> str:
         return self._worker.job.plan.strategies[slot.players[seat] - 1].label
 
     def _take_over(self, number: int) -> None:
         slot, players, past = self._slot(number), len(self._bots) + 1, self._past_actions
+        self._close(number)
         slot.by_python, slot.seating.told, self._players[number] = 1, 0, {}
         for seat in range(players):
             if (player := slot.players[seat]) != loop.LEARNER:
                 slot.seating.seats[seat] = Seat()
-                seating = seat, players, self._rules, slot.key, self._worker.view_buffers[seat]
+                seating = seat, players, self._rules, slot.key
                 self._players[number][seat] = self._bots[player - 1].player(*seating)
         decisions = 0 if past is None else int(self.statuses["decisions"][number])
         self.statuses["stage"][number] = loop.PLAYING if past is None else loop.STARTING

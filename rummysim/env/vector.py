@@ -1,6 +1,6 @@
 """The Gymnasium vector environment: one learner in each of many games, against compiled bots."""
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -13,6 +13,7 @@ from rummysim.engine.rules import Rules
 from rummysim.env import spaces
 from rummysim.env.games import LearnersGames
 from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.sandbox.rights import RightsOptions
 from rummysim.studies.bots_here import worker_with
 from rummysim.studies.options import SEEDS, RulesGiven, read_options
 from rummysim.values import Range
@@ -40,6 +41,9 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("A vector environment cannot be copied or pickled. Call vector_env in each process.")
+
+    def close_extras(self, **_: Any) -> None:
+        self._games.close()
 
     def _observations(self) -> Observations:
         return {"observation": self._games.observations, "action_mask": self._games.masks}
@@ -97,6 +101,7 @@ def vector_env(
     reward: str = "win",
     on_error: str = "stop",
     version: int = 1,
+    **rights: Unpack[RightsOptions],
 ) -> VectorEnv[Observations, Any, Any]:
     """A Gymnasium vector environment. An episode is a game against one to three bots, from a seat that varies.
 
@@ -106,7 +111,7 @@ def vector_env(
     (8, 1024)
     """
     count = Range(int, 1, limits.ENVIRONMENTS).read("num_envs", num_envs)
-    options, names = read_options({"rules": rules, "workers": 1}), as_list(opponents)
+    options, names = read_options({**rights, "rules": rules, "workers": 1}), as_list(opponents)
     if not 1 <= len(names) <= 3:
         raise InputError(f"A table seats the learner and 1 to 3 opponents, not {len(names)}.")
     options.rules.cards_dealt(len(names) + 1)
@@ -121,4 +126,5 @@ def vector_env(
             raise InputError(
                 f"{spec.label} is not compiled, and vector_env seats only bots that are. {cure}aec_env can seat anyone."
             )
+    worker.close()  # Its hosts start again if Python has to take over.
     return _RummyVectorEnv(count, options.rules, worker, settings)

@@ -18,7 +18,7 @@ from rummysim.learning.open_bot import OpenBot
 from rummysim.learning.weights import Weights, choosing_layers
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.records.referee import Referee
-from rummysim.workers.shared_state import LOADING, PLAYING
+from rummysim.workers.shared_state import PLAYING
 from rummysim.workers.worker import Worker
 
 # Runs count their boards from 0 and check near 2**40, so no result is measured on these.
@@ -46,11 +46,11 @@ class Experience:
 
 
 @functools.lru_cache(maxsize=1)
-def _learner_of(worker: Worker, loads: int) -> OpenBot:
+def _learner_of(worker: Worker, jobs_taken: int) -> OpenBot:
     bot = worker.bot(LEARNER)
     if not (bot.compiled and bot.strategy):
         raise RummysimError("The learner did not compile on this machine, so it cannot be trained here.")
-    return OpenBot(bot.strategy.definition, bot.compiled, bot.start)
+    return OpenBot(bot.strategy.for_the_compiler({})[1], bot.compiled, bot.start)
 
 
 def _has_room(me: dict[str, Any]) -> bool:
@@ -72,8 +72,7 @@ class _Table:
         for seat in range(referee.players):
             if seat and opponent != LEARNER:
                 bot, seating = worker.bot(opponent), (seat, referee.players, referee.rules, referee.key)
-                with worker.shared.doing(LOADING, opponent):
-                    self._others[seat] = bot.player(*seating, worker.view_buffers[seat])
+                self._others[seat] = bot.player(*seating)
             else:
                 self._seating.seats[seat] = learner.seat
 
@@ -96,6 +95,7 @@ class _Table:
         with self._worker.shared.doing(PLAYING, self._opponent):
             for player in self._others.values():
                 player.game_ended(self._referee.hand, self._referee.winner())
+                player.close()
 
 
 def _standing(referee: Referee) -> list[int]:
@@ -106,7 +106,7 @@ def gather(
     worker: Worker, curriculum: Curriculum, weights: Weights, temperature: float, decisions: int, seed: list[int]
 ) -> Experience:
     """Plays games until the learner has made this many decisions."""
-    learner, chance = _learner_of(worker, worker.loads), np.random.default_rng(seed)
+    learner, chance = _learner_of(worker, worker.jobs_taken), np.random.default_rng(seed)
     me, worker.shared.in_batch = learner.me, False
     for name, value in (choosing_layers(weights) | {"temperature": temperature, "decided": 0, "written": 0}).items():
         me[name][...] = value

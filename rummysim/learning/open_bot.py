@@ -1,18 +1,16 @@
 """A compiled bot whose `me` can be read and written from outside."""
 
-import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rummysim.bots.compiler.translation import Start
-from rummysim.bots.definition import Definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
 
 
 class OpenBot:
-    def __init__(self, definition: Definition, compiled: Compiled, start: Start) -> None:
-        new_me = functools.partial(definition.new_memory, {})
+    def __init__(self, new_me: Callable[[], Any], compiled: Compiled, start: Start) -> None:
         self._memory, models = SeatMemory(start.size, start.image), vars(new_me())
         self.seat = compiled.seat(self._memory.address)
         self.me: dict[str, Any] = {

@@ -59,7 +59,7 @@ class _InPython(_consultant.Me):  # type: ignore[misc]
 
 @functools.cache
 def _compiled(game: str) -> tuple[Definition, Compiled]:
-    definition = Definition(_consultant, game=game)
+    definition = Definition(_consultant, game)
     return definition, Compiled(definition, functools.partial(definition.new_memory, {}), "the judge")
 
 
@@ -72,7 +72,7 @@ class Consultant:
             definition, code = _compiled(game)
             start = code.start(functools.partial(definition.new_memory, {}))
             assert start
-            self._bot = OpenBot(definition, code, start)
+            self._bot = OpenBot(functools.partial(definition.new_memory, {}), code, start)
             self._me = self._bot.me
             for name, layer in choosing_layers(weights).items():
                 self._me[name][...] = layer

@@ -161,6 +161,12 @@ class Report(Generic[R]):
     def rules_text(self) -> str:
         return rules_in_words(self.run.plan.variants[0], self.varied())
 
+    def deals(self) -> str:
+        """A line that says which deals were used, and why. Older runs and imports do not say."""
+        which = "Every game has decks of its own" if self.run.plan.independent else "Decks are played in every seating"
+        kind = "independent deals" if self.run.plan.independent else "boards"
+        return f"{which} ({kind}), since {why}.\n" if (why := self.run.manifest.deals_reason) else ""
+
     def in_short(self) -> str:
         return f"{self.extent()}, {self.rules_text()} rules."
 
@@ -188,6 +194,7 @@ class Report(Generic[R]):
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],
             ["rules", show_settings(rules | {"hand_size": rules["hand_size"] or usual_size})],
             *([label, show_settings(values)] for label, values in parameters.items()),
+            *([["deals", self.deals().strip()]] if self.deals() else []),
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
             ["method", _INDEPENDENT + self.method if run.plan.independent else _BOARDS + self.method],
         ]

@@ -56,7 +56,7 @@ def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
         for strategy in (run.plan.strategies[entrant] for entrant in entrants):
             if (source := sources[strategy.source]).main.endswith(".py"):
                 others = {name: content for name, content in source.files.items() if name != source.main}
-                parts = (others, source.opened.checksums, strategy.parameters)
+                parts = (others, strategy.parameters)
                 groups[source.files[source.main], *(frozenset(part.items()) for part in parts)].append(strategy.label)
     return [f"{listed(labels)} have the same code and parameters." for labels in groups.values() if len(labels) > 1]
 

@@ -66,7 +66,11 @@ class _Player:
     def _play(self, batch: Batch) -> tuple[NDArray[np.int64], ...]:
         manifest = self._folder.manifest
         if not self._job:
-            job = Job(self._plan, self._folder.sources(), "forfeit", manifest.move_timeout)
+            sources, rights = self._folder.sources(), self._folder.rights
+            for entrant in self._plan.strategies:
+                if entrant.command or not sources[entrant.source].is_bundled:
+                    rights = rights.on_this_system(entrant.label * sources[entrant.source].foreign)
+            job = Job(self._plan, sources, "forfeit", manifest.move_timeout, rights=rights)
             self._job = dataclasses.replace(job, load_timeout=manifest.load_timeout or job.load_timeout)
         try:
             outcome = self._executor.submit(self._job, batch).result()

@@ -3,9 +3,11 @@
 import logging
 import os
 from pathlib import Path
+from typing import Unpack
 
 from rummysim.kinds import module_of
 from rummysim.results.run import Run
+from rummysim.sandbox.rights import RightsOptions, read_rights
 from rummysim.store.folder import RunFolder
 from rummysim.store.manifest import MANIFEST, damaged
 
@@ -37,14 +39,15 @@ def results_of(folder: RunFolder, *, temporary: bool = False, thorough: bool = F
     return results(folder, folder.read(thorough=thorough), temporary=temporary)
 
 
-def load(path: str | os.PathLike[str]) -> Run:
-    """The results in a run folder. None of its code is run.
+def load(path: str | os.PathLike[str], **rights: Unpack[RightsOptions]) -> Run:
+    """The results in a run folder. None of its code is run until rows of hands or moves need it.
 
     >>> played = rummysim.simulate(["heuristic", "greedy"], 100, out="duel")
     >>> rummysim.load("duel").summary.equals(played.summary)
     True
     """
     run = results_of(open_folder(folder_path(path)), thorough=True)
+    run.folder.rights = read_rights(rights)
     for damage in run.contents.damage:
         log.warning("%s, and is left out.", damage)
     if not run.complete:

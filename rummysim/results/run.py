@@ -16,7 +16,7 @@ from rummysim.errors import InputError, quoted, suggestion
 from rummysim.results.tables import Tables
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 from rummysim.store.folder import Contents, RunFolder
-from rummysim.store.manifest import Manifest
+from rummysim.store.manifest import Manifest, was_confined
 from rummysim.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
 
 _LENGTHS = {
@@ -230,6 +230,8 @@ class Run(Tables):
             "strategies": [self._entrant_dict(entrant) for entrant in entrants],
             "game": {name: estimate_dict(self.measure(name, variant)) for name in self.measures},
             "deals": "independent" if self.plan.independent else "boards",
+            "deals_reason": self.manifest.deals_reason or None,
+            "confined": was_confined(self.manifest),
             "disqualified": self.disqualified,
             "not_repeatable": self.contents.unrepeatable,
         }

@@ -17,7 +17,7 @@ import time
 import traceback
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -36,12 +36,9 @@ class Launch:
     folder: str
     environment: dict[str, str]
     command: tuple[str, ...] = ()
+    confinement: linux.Confinement | None = None
     prepare: str = ""
     argument: str = ""
-    landlock: int = 0  # The version to confine it with, or 0 not to.
-    readable: list[str] = field(default_factory=list)
-    writable: str = ""
-    memory: int = 0
 
 
 def _become(launch: Launch, function: Any, streams: list[int]) -> NoReturn:
@@ -57,8 +54,8 @@ def _become(launch: Launch, function: Any, streams: list[int]) -> NoReturn:
         os.environ.clear()
         os.environ.update(launch.environment)
         tempfile.tempdir = None
-        if launch.landlock:
-            linux.confine(launch.readable, launch.writable, launch.memory, launch.landlock)
+        if launch.confinement:
+            linux.confine(launch.confinement)
         if function:
             function()
         os.execvp(launch.command[0], launch.command)
@@ -87,7 +84,7 @@ class _Children:
         gc.freeze()  # A collection in the child would copy every page.
         if not (pid := os.fork()):
             _become(launch, function, streams)
-        self._memory[pid] = launch.memory * bool(launch.landlock)
+        self._memory[pid] = launch.confinement.memory if launch.confinement else 0
         return pid
 
     def has_ended(self, pid: int) -> bool:

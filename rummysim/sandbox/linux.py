@@ -9,7 +9,7 @@ import struct
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from rummysim.sandbox.system_calls import MACHINES, filter_program
 
@@ -20,6 +20,13 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE, _READ, _LIST, _MAKE_DEVICES, _TRUNCATE = 1, 2, 4, 8, 0x840, 1 << 14
 _RIGHTS_BY_VERSION = (0, 13, 14, 15, 15, 16)  # How many each version of Landlock knows.
 _SCOPES_VERSION, _SIGNALS_AND_SOCKETS = 6, 3
+
+
+class Confinement(NamedTuple):
+    landlock_version: int
+    readable: list[str]
+    writable: str
+    memory: int
 
 
 def _call(name: str, *arguments: Any) -> int:
@@ -62,10 +69,11 @@ def _limit_files(readable: Iterable[str], writable: str, version: int) -> None:
     os.close(ruleset)
 
 
-def confine(readable: Iterable[str], writable: str, memory: int, version: int) -> None:
+def confine(confinement: Confinement) -> None:
     """Binds this process, which must have one thread, and all that it starts. Raises OSError if any step fails."""
     import resource
 
+    version, readable, writable, memory = confinement
     stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
     sizes = {resource.RLIMIT_DATA: memory, resource.RLIMIT_FSIZE: memory, resource.RLIMIT_CORE: 0}
     for limit, size in (sizes | {resource.RLIMIT_STACK: stack if stack > 0 else 8 << 20}).items():

@@ -39,9 +39,10 @@ class _Launcher:
 
     def __init__(self) -> None:
         self._lock, self.closed = threading.RLock(), False
+        self._children: dict[int, Any] = {}
         if sys.platform == "win32":
             self._folder = tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True)
-            self.folder, self._children = Path(self._folder.name), dict[int, Any]()
+            self.folder = Path(self._folder.name)
             return
         self._socket, theirs = socket.socketpair()
         # A fork inherits the launcher's memory, and with it the variables that the launcher was started with.
@@ -51,7 +52,6 @@ class _Launcher:
             self._process = start_tree(command, stdin=theirs, stdout=subprocess.DEVNULL, env=variables)
         self._answers = self._socket.makefile("rb")
         self.folder = Path(self._answer()).resolve()
-        
 
     def close(self) -> None:
         """Returns once it has ended all that it started."""

@@ -2,21 +2,36 @@
 
 import dataclasses
 import logging
+import os
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, TypedDict
 
-from rummysim.errors import InputError
+from rummysim.errors import InputError, quoted, suggestion
 from rummysim.sandbox import linux
+from rummysim.values import Range
 
 log = logging.getLogger("rummysim")
-USUAL_MEMORY = 2 * 2**30
+USUAL_MEMORY, _LEAST_MEMORY = 2 << 30, 128 << 20
 CANNOT_CONFINE = "cannot confine strategies (that takes Linux 5.13 or later, with Landlock)"
+
+
+class RightsOptions(TypedDict, total=False):
+    trust: bool
+    allow: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+    memory_limit: int | str | None
 
 
 @dataclass(frozen=True)
 class Rights:
     trusted: bool = False  # They are not confined.
     allowed: tuple[str, ...] = ()  # Real paths that they may read besides their own files.
-    memory: int = USUAL_MEMORY
+    memory: int | None = None  # In bytes, if it is not the usual.
+
+    def flags(self) -> list[str]:
+        words = ["--trust"] * self.trusted + [word for path in self.allowed for word in ("--allow", path)]
+        return words + (["--memory-limit", f"{self.memory >> 20}MB"] if self.memory else [])
 
     def on_this_system(self, foreign: str = "") -> "Rights":
         """Those with which a user's strategy runs here. `foreign` names it if it is someone else's."""
@@ -24,7 +39,31 @@ class Rights:
             return self
         if foreign:
             raise InputError(
-                f"This system {CANNOT_CONFINE}, and {foreign} would run with your rights. If you trust it, add --trust."
+                f"This system {CANNOT_CONFINE}, and {foreign} may be someone else's. It would run with your rights. "
+                "If you trust it, add --trust."
             )
         log.warning("This system %s, so yours run with your rights.", CANNOT_CONFINE)
         return dataclasses.replace(self, trusted=True)
+
+
+def _read_size(given: object) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([kmgt])i?)?b?", str(given).strip().lower())
+    size = int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " ")) if found else 0
+    if not _LEAST_MEMORY <= size <= 2**50:
+        raise InputError(f"memory-limit cannot be {quoted(given)}. Give 128MB or more, as in 500MB or 4GB.")
+    return size
+
+
+def _read_paths(given: Any) -> tuple[str, ...]:
+    names = [given] if isinstance(given, str | os.PathLike) else list(given or ())
+    for name in names:
+        if not (isinstance(name, str | os.PathLike) and os.path.exists(os.path.expanduser(name))):
+            raise InputError(f"There is no {quoted(str(name))} to allow. Give a file or a folder that exists.")
+    return tuple(os.path.realpath(os.path.expanduser(name)) for name in names)
+
+
+def read_rights(given: Mapping[str, Any]) -> Rights:
+    for key in given.keys() - RightsOptions.__annotations__.keys():
+        raise InputError(f"There is no option {quoted(key)}. {suggestion(key, RightsOptions.__annotations__)}")
+    memory = None if given.get("memory_limit") is None else _read_size(given["memory_limit"])
+    return Rights(Range(bool).read("trust", given.get("trust") or False), _read_paths(given.get("allow")), memory)

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import logging
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -17,9 +18,10 @@ from rummysim.bots.sources import Source
 from rummysim.errors import InputError, RummysimError
 from rummysim.files import PARTIAL_SUFFIX, cure_for_no_room, explaining, lock_for
 from rummysim.plans.batch import Failure, MoveTimes, Outcome, Span, add_times, joined
+from rummysim.sandbox.rights import Rights
 from rummysim.store import batch_files
 from rummysim.store.batch_files import GAMES, TALLIES, DamagedError, StoredBatch
-from rummysim.store.manifest import MANIFEST, RUN_FORMAT, Manifest, SourceEntry, damaged, read_manifest, write_manifest
+from rummysim.store.manifest import MANIFEST, RUN_FORMAT, Manifest, damaged, existing_run, read_manifest, write_manifest
 from rummysim.store.source_files import read_source, write_source
 from rummysim.tallies.total import Tallies
 from rummysim.text import for_log
@@ -120,11 +122,26 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def _without_links(path: Path) -> Path:
+    """A run may come from anyone, and a link in it would have rummysim read or write somewhere else."""
+    waiting = [os.fspath(existing_run(path))]
+    while waiting:
+        with explaining("read", path), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+                elif not entry.is_file(follow_symlinks=False):
+                    raise InputError(
+                        f"{entry.path} is a link or a device, and a run holds neither. Copy it or remove it."
+                    )
+    return path
+
+
 class RunFolder:
     def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
         self.path = path
-        self.manifest = manifest or read_manifest(path)
-        self._kept: dict[str, Source] = {}
+        self.manifest = manifest or read_manifest(_without_links(path))
+        self.rights = Rights()  # Of its strategies, where its games have to be played again.
         self._small: list[_SmallBatch] = []
 
     @contextmanager
@@ -146,21 +163,13 @@ class RunFolder:
             write_manifest(self.path, self.manifest)
 
     def keep_sources(self, sources: Mapping[str, Source]) -> None:
-        """Stores what is new in the run's sources, as `sources` has them."""
-        latest = {digest: sources[digest] for digest in self.manifest.sources}
-        if fresh := {digest: source for digest, source in latest.items() if self._kept.get(digest) is not source}:
-            with self.writing():
-                for digest, source in fresh.items():
-                    write_source(self.path, digest, source)
-            self._kept |= fresh
-            entries = self.manifest.sources | {digest: SourceEntry.of(source) for digest, source in fresh.items()}
-            # A bundled strategy stays one for this run, even if a later version has changed it.
-            entries |= {digest: entry for digest, entry in self.manifest.sources.items() if entry.bundled}
-            if entries != self.manifest.sources:
-                self.update(sources=entries)
+        with self.writing():
+            for digest in self.manifest.sources:
+                write_source(self.path, digest, sources[digest])
 
     def sources(self) -> dict[str, Source]:
-        return {digest: read_source(self.path, digest, entry) for digest, entry in self.manifest.sources.items()}
+        entries, is_own = self.manifest.sources, self.manifest.is_own
+        return {digest: read_source(self.path, digest, entry, is_own) for digest, entry in entries.items()}
 
     def store(self, outcome: Outcome, seconds: float) -> None:
         """A small batch is written together with its small neighbours, whose own files then go."""
@@ -218,9 +227,6 @@ class RunFolder:
             except DamagedError as damage:
                 contents.damage.append(str(damage))
                 contents.unsound.append(path)
-            except FileNotFoundError:
-                if not path.is_symlink():
-                    raise
         return contents
 
     def read(self, *, thorough: bool = True) -> Contents:

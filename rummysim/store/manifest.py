@@ -1,11 +1,13 @@
 """manifest.json: all that a run is, apart from its results."""
 
 import dataclasses
+import hmac
 import importlib.metadata
 import json
 import math
 import platform
 import re
+import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -17,7 +19,7 @@ from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, quoted
 from rummysim.files import decode, read_bytes, write_atomically
 from rummysim.kinds import IMPORTED, KINDS
-from rummysim.native.object_cache import digest
+from rummysim.native.object_cache import cached, digest
 from rummysim.plans.plan import Entrant, OnError, Plan
 from rummysim.version import VERSION
 
@@ -39,17 +41,16 @@ class SourceEntry:
     main: str
     files: tuple[str, ...]
     bundled: bool
+    foreign: bool = False  # It is a submission.
+    # These three are of version 1.1.0, which kept the files that a strategy opened apart from those that it named.
     twin: int = 0
-    opened: dict[str, str] = field(default_factory=dict)  # The checksums of the other files that it has read.
+    opened: dict[str, str] = field(default_factory=dict)  # Their checksums.
     copied: tuple[str, ...] = ()  # Those of them that the run folder holds.
-    written: tuple[str, ...] = ()
-    loaded: bool = False
 
     @classmethod
     def of(cls, source: Source) -> "SourceEntry":
-        origin, opened = "" if source.is_bundled else source.origin, source.opened
-        seen = opened.checksums, tuple(opened.copies), tuple(sorted(opened.written)), opened.loaded
-        return cls(origin, source.main, tuple(source.files), source.is_bundled, source.twin, *seen)
+        origin = "" if source.is_bundled else source.origin
+        return cls(origin, source.main, tuple(source.files), source.is_bundled, source.foreign)
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,31 @@ class Manifest:
     seconds: float = 0.0
     miscompiled: dict[str, str] = field(default_factory=dict)  # Sources whose machine code failed a test, and how.
     about: dict[str, str] = field(default_factory=dict)  # A sentence about each entrant, by label.
+    confined: bool = False  # No strategy of a user has played in it unconfined.
+    deals_reason: str = ""
+    memory_limit: int | None = None
+    is_own: bool = False  # This user made it on this machine. It is stored as a signature.
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     versions: dict[str, str] = field(default_factory=current_versions)
     format: int = RUN_FORMAT
+
+
+def was_confined(manifest: Manifest) -> bool:
+    """Runs from before strategies were confined do not say."""
+    entrants = manifest.plan.strategies
+    return manifest.confined or all(not s.command and manifest.sources[s.source].bundled for s in entrants)
 
 
 def _checksum(content: dict[str, Any]) -> str:
     """Of what says how the games are to be read, but is not in the plan's fingerprint."""
     facts = [content[key] for key in ("kind", "settings", "keep_games", "excluded")]
     return digest([json.dumps(facts, sort_keys=True).encode()])
+
+
+def _signature(content: dict[str, Any]) -> str:
+    """The key is in the cache. Without it, one's own runs are only treated with more care than they need."""
+    signed = json.dumps({key: value for key, value in content.items() if key != "signature"}, sort_keys=True)
+    return hmac.digest(cached("owner", secrets.token_bytes), signed.encode(), "sha256").hex()
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -89,7 +106,10 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
     content = plain(manifest) | {"fingerprint": manifest.plan.fingerprint}
     content["checksum"] = _checksum(content)
-    text = json.dumps(content, default=plain, indent=1 if len(manifest.plan.tables) < 1000 else None)
+    content = json.loads(json.dumps(content, default=plain))
+    if content.pop("is_own"):
+        content["signature"] = _signature(content)
+    text = json.dumps(content, indent=1 if len(manifest.plan.tables) < 1000 else None)
     write_atomically(folder / MANIFEST, text.encode() + b"\n", durable=True)
 
 
@@ -113,7 +133,9 @@ def _check(manifest: Manifest, fingerprint: object) -> None:
             raise ValueError("a table names a strategy or rules that are not there")
     for rules in plan.variants:
         Rules().changed(rules.values())
-    names = [n for key, entry in manifest.sources.items() for n in (key, *entry.files, *map(stored_name, entry.copied))]
+    names = [
+        n for key, entry in manifest.sources.items() for n in (key, *map(stored_name, (*entry.files, *entry.copied)))
+    ]
     entrants = (*plan.strategies, *manifest.unloaded.values())
     if not all(map(_stays_inside, names)) or {entrant.source for entrant in entrants} - set(manifest.sources):
         raise ValueError("its list of sources is not sound")
@@ -146,7 +168,9 @@ def read_manifest(folder: Path) -> Manifest:
         content = json.loads(text)
         if content["format"] != RUN_FORMAT:
             raise InputError(f"{folder} has format {content['format']!r}. Upgrade rummysim to read it.")
-        manifest = pydantic.TypeAdapter(Manifest).validate_python(content)
+        manifest = pydantic.TypeAdapter(Manifest).validate_python(
+            content | {"is_own": content.get("signature") == _signature(content)}
+        )
         _check(manifest, content["fingerprint"])
         if "checksum" in content and content["checksum"] != _checksum(content):
             raise ValueError("its kind or its settings were edited, so they no longer match its games")

@@ -1,48 +1,44 @@
 """sources/: the run's own copy of each strategy's files."""
 
+import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from rummysim.bots.opened_files import checksum_of_bytes
-from rummysim.bots.sources import BUNDLED, Opened, Source
-from rummysim.bots.working_copy import holds
+from rummysim.bots.own_files import is_file
+from rummysim.bots.sources import BUNDLED, Source, digest_of, holds
 from rummysim.errors import InputError
 from rummysim.files import write_atomically
+from rummysim.native.object_cache import digest as digest_of_parts
 from rummysim.store.manifest import SourceEntry, stored_name
 
 SOURCES = "sources"
 
 
 def write_source(run: Path, digest: str, source: Source) -> None:
-    for name, content in (source.opened.copies | source.files).items():
+    for name, content in source.files.items():
         if not holds(path := run / SOURCES / digest / stored_name(name), content):
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, content, durable=True)
 
 
-def _missing(run: Path, name: str) -> InputError:
-    return InputError(
-        f"The copy of {name} in {run / SOURCES} is missing or altered, and games from different sources are "
-        "never mixed. Restore it, or start a new run."
-    )
+def _is_sound(files: dict[str, bytes], digest: str, entry: SourceEntry) -> bool:
+    found = digest_of(entry.main, {name: files[name] for name in entry.files})
+    found = digest_of_parts([found.encode(), b"%d" % entry.twin]) if entry.twin else found
+    others = (hashlib.sha256(files[name]).hexdigest()[:32] == entry.opened.get(name) for name in entry.copied)
+    return found == digest and all(others)
 
 
-def _opened_file(run: Path, name: str, checksum: str | None, places: list[Path]) -> bytes:
-    for path in places:
-        with suppress(OSError, ValueError):
-            if checksum_of_bytes(content := path.read_bytes()) == checksum:
-                return content
-    raise _missing(run, name)
-
-
-def read_source(run: Path, digest: str, entry: SourceEntry) -> Source:
+def read_source(run: Path, digest: str, entry: SourceEntry, is_own: bool) -> Source:
     """The strategy exactly as the run began with it: its own copy, or else unchanged originals."""
-    own, origin = run / SOURCES / digest, BUNDLED if entry.bundled else Path(entry.origin)
-    copies = {n: _opened_file(run, n, entry.opened.get(n), [own / stored_name(n), origin / n]) for n in entry.copied}
-    opened = Opened(entry.opened, copies, frozenset(entry.written), entry.loaded)
-    for folder in (own, origin):
-        with suppress(OSError, ValueError):
-            files = {name: (folder / name).read_bytes() for name in entry.files}
-            if (source := Source(str(origin), entry.main, files, entry.twin, opened)).digest == digest:
-                return source
-    raise _missing(run, entry.main or "a program")
+    origin = BUNDLED if entry.bundled else Path(entry.origin)
+    with suppress(OSError, ValueError):
+        files = {}
+        for name in (*entry.copied, *entry.files):
+            copy = run / SOURCES / digest / stored_name(name)
+            files[name] = (copy if is_file(copy) or not is_file(origin / name) else origin / name).read_bytes()
+        if _is_sound(files, digest, entry):
+            return Source(str(origin), entry.main, files, entry.foreign or not is_own, digest)
+    raise InputError(
+        f"The copy of {entry.main or 'a program'} in {run / SOURCES} is missing or altered, and games from different "
+        "sources are never mixed. Restore it, or start a new run."
+    )

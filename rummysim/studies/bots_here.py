@@ -1,26 +1,30 @@
-"""Bots that are asked in this process and not in a worker: for `play`, `serve` and the environments."""
+"""Bots that this process asks, and not a worker: for `play`, `serve`, `ask` and the environments."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.naming import StrategySpec
+from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.state import Hand
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import BatchFailedError, Failure
-from rummysim.plans.plan import Job, Plan
+from rummysim.plans.plan import Plan
 from rummysim.studies.options import Options
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.worker import Worker
 
 
-def worker_with(options: Options, specs: Sequence[StrategySpec], *, compile: bool) -> Worker:
+def worker_with(
+    options: Options, specs: Sequence[StrategySpec], *, compile: bool, supervisor: Supervisor | None = None
+) -> Worker:
     """Its entrants are these strategies. Without `compile`, users' own are interpreted, so Ctrl-C can stop them."""
     with WorkerPool(options) as pool:
         job = pool.job(Plan(options.seed, 0, tuple(pool.load(specs, compile=compile)), (options.rules,), ()))
     own = frozenset(spec.label for spec in specs if not (compile or spec.source.is_bundled))
-    worker = Worker()
-    worker.take(Job(job.plan, job.sources, interpret=own, uncompiled=job.uncompiled))
+    worker = Worker(supervisor=supervisor)
+    worker.take(dataclasses.replace(job, interpret=own))
     return worker
 
 

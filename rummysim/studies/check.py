@@ -2,11 +2,15 @@
 
 import dataclasses
 import math
+import queue
 import time
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal
 
+from rummysim.bots.definition import Description
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
 from rummysim.bots.wrong_game import WrongGameError, check_game
@@ -15,16 +19,18 @@ from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import GAMES, PRESETS, Rules, single_changes
 from rummysim.plans.batch import Batch, Failure, Outcome
 from rummysim.plans.plan import Job, Plan, Table
+from rummysim.studies.deals import with_deals
 from rummysim.studies.options import Options
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import counted
-from rummysim.workers.worker import SLOWDOWN, StrategyInfo
+from rummysim.workers.cores import usable_cores
+from rummysim.workers.worker import SLOWDOWN
 
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
 _MOST_BOARDS = 20
 _PROGRAMS_CURE = "Seed it from the game message, and keep nothing from one game to the next."
-_PYTHONS_CURE = "Draw random numbers from view.random(), and keep state in Me."
+_PYTHONS_CURE = "Do not go by the clock, or by the system's random numbers."
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ def _house_rules(game: str) -> list[Mapping[str, object]]:
 
 
 class _Checker:
-    def __init__(self, pool: WorkerPool, spec: StrategySpec, info: StrategyInfo) -> None:
+    def __init__(self, pool: WorkerPool, spec: StrategySpec, info: Description) -> None:
         self._pool, self._info = pool, info
         self._specs = tell_apart([spec, *map(name_strategy, _OPPONENTS), spec])
         self._strategies = tuple(pool.load(self._specs, notices=False))
@@ -71,7 +77,9 @@ class _Checker:
     def _job(self, rules: Rules, entrants: tuple[int, ...]) -> Job:
         """Its games are those of `simulate`, so that a failure can be seen again there."""
         seed, tables = self._pool.options.seed, (Table(entrants),)
-        return self._pool.job(Plan(seed, 10**8, self._strategies, (rules,), tables, copies_apart=True))
+        return self._pool.job(
+            with_deals(self._pool, Plan(seed, 10**8, self._strategies, (rules,), tables, copies_apart=True))[0]
+        )
 
     def _play(self, topic: str, job: Job, batch: Batch) -> Outcome:
         outcome = self._pool.local.submit(job, batch).result()
@@ -109,7 +117,7 @@ class _Checker:
     def repeatability(self) -> Finding:
         deadline, count = time.monotonic() + _SECONDS, 0
         for job, game, moves in reversed(self._played):
-            if self._moves("repeatable", job, game) != moves or self._info.unseeded:
+            if self._moves("repeatable", job, game) != moves:
                 cure = _PROGRAMS_CURE if self._specs[0].command else _PYTHONS_CURE
                 return Finding("repeatable", "FAILED", f"the same seed can give other moves. {cure}")
             count += 1
@@ -172,6 +180,21 @@ def check_all(options: Options, field: Field) -> Iterator[CheckResult]:
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
     for label, why in field.passed_over.items():
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
-    with WorkerPool(options) as pool:
-        for spec in field.specs:
-            yield _check(pool, spec)
+    count, idle = min(options.workers or usable_cores(), len(field.specs)), queue.SimpleQueue[WorkerPool]()
+    if any(spec.command or not spec.source.is_bundled for spec in field.specs):
+        foreign = next((s.label for s in field.specs if s.source.foreign), "")
+        options = dataclasses.replace(options, rights=options.rights.on_this_system(foreign))
+
+    def check(spec: StrategySpec) -> CheckResult:
+        """All of one strategy's games go to one worker, so that it is loaded once."""
+        try:
+            return _check(pool := idle.get(), spec)
+        finally:
+            idle.put(pool)
+
+    with ExitStack() as stack:
+        threads = ThreadPoolExecutor(max(count, 1))
+        stack.callback(threads.shutdown, cancel_futures=True)
+        for _ in range(count):
+            idle.put(stack.enter_context(WorkerPool(dataclasses.replace(options, workers=1))))
+        yield from threads.map(check, field.specs)

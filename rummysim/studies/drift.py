@@ -1,59 +1,57 @@
-"""Before a run goes on, some of its games are played again, to see that its Python bots still play as they did."""
+"""Before a run goes on, some of its games are played again, to see that its strategies still play as they did."""
 
 import itertools
+import math
 import time
-from collections.abc import Iterator
 
+from rummysim.bots.failures import HANG
 from rummysim.errors import InputError
 from rummysim.plans.plan import Entrant
 from rummysim.results.run import Run
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.studies.replay import Replayer
 from rummysim.studies.worker_pool import WorkerPool
+from rummysim.version import VERSION
 
-_SECONDS, _GAMES_EACH = 1.0, 4
-# Version 1.0.0 compiled some bots wrongly, at rare moves too.
-_FIRST_SECONDS, _FIRST_GAMES_EACH = 2.0, 200
-
-
-def _sample(replayer: Replayer, run: Run, each: int) -> Iterator[list[int]]:
-    """Rounds of one game for each bot. One that writes files is left out, as a second game would show in them."""
-
-    def is_quiet(entrant: Entrant) -> bool:
-        known = entrant.label in run.contents.unrepeatable or entrant.label in run.disqualified
-        return not (known or entrant.command or run.manifest.sources[entrant.source].written)
-
-    plan, own = run.plan, [n for n, s in enumerate(run.plan.strategies) if not run.manifest.sources[s.source].bundled]
-    by_label = {plan.strategies[n].label: n for n in reversed(own) if is_quiet(plan.strategies[n])}
-    listed = [
-        (game for game, _ in replayer.games_of([entrant], 200) if all(map(is_quiet, plan.seated(plan.place(game)))))
-        for entrant in by_label.values()
-    ]
-    for games in itertools.islice(itertools.zip_longest(*listed), each):
-        yield sorted({game for game in games if game is not None})
+_SECONDS, _GAMES_EACH = 2.0, 4
+_GAMES_EACH_OF_ANOTHER_VERSION = 200  # Its compiler may have been wrong at rare moves.
+_CHANCE = {"time", "datetime", "secrets", "uuid", "urandom", "SystemRandom"}
 
 
 def refuse_drift(pool: WorkerPool, folder: RunFolder, contents: Contents) -> None:
     manifest, run = folder.manifest, Run(folder, contents)
-    if not manifest.keep_games:
-        return
-    is_first, replayer, deadline = manifest.versions.get("rummysim") == "1.0.0", Replayer(pool, run), None
-    for games in _sample(replayer, run, _FIRST_GAMES_EACH if is_first else _GAMES_EACH):
-        if (game := next(filter(replayer.has_drifted, games), None)) is not None:
-            who = " or ".join(
-                s.label for s in run.plan.seated(run.plan.place(game)) if not manifest.sources[s.source].bundled
-            )
-            cause = (
-                "rummysim 1.0.0 compiled some bots wrongly, and its games are not mixed with right ones. Start"
-                if is_first
-                else f"{who} depends on something that has changed, such as a library, a variable of the environment "
-                "or whether a file exists. Put that back and resume, or start"
-            )
-            raise InputError(
-                f"Game {game} of {folder.path} comes out otherwise now, so the folder is left unchanged: "
-                f"{cause} anew: {manifest.command}"
-            )
-        # The first round waits for the compiler.
-        deadline = deadline or time.monotonic() + (_FIRST_SECONDS if is_first else _SECONDS)
+    plan, replayer, version = run.plan, Replayer(pool, run), manifest.versions.get("rummysim")
+
+    def is_users(entrant: Entrant) -> bool:
+        return bool(entrant.command) or not manifest.sources[entrant.source].bundled
+
+    def may_vary(entrant: Entrant) -> bool:
+        """One that need not repeat its moves must not hold the others' run up."""
+        source = pool.sources[entrant.source]
+        reads_the_clock = not run.is_compiled(plan.strategies.index(entrant)) and _CHANCE & source.imports
+        return bool(entrant.command or reads_the_clock or entrant.label in contents.unrepeatable)
+
+    own = {s.label: n for n, s in enumerate(plan.strategies) if is_users(s) and s.label not in run.disqualified}
+    each = _GAMES_EACH if version == VERSION else _GAMES_EACH_OF_ANOTHER_VERSION
+    rounds = itertools.zip_longest(*(replayer.games_of([n], each) for n in own.values() if manifest.keep_games))
+    deadline = math.inf
+    for games in rounds:
+        for game in sorted({game for game, _ in filter(None, games)}):
+            seated = plan.seated(plan.place(game))
+            if any(entrant.label in run.disqualified for entrant in seated):
+                continue
+            failures, differs = replayer.drift(game)
+            steady = [entrant.label for entrant in seated if not may_vary(entrant)]
+            failures = [f for f in failures if f.kind != HANG and (f.strategy in steady or "--" in f.reason)]
+            if failures or (differs and len(steady) == len(seated)):
+                who = " or ".join(entrant.label for entrant in seated if is_users(entrant))
+                cause = f"{who} depends on something that has changed, such as Python, a library or an --allow"
+                cause = "rummysim 1.0.0 compiled some bots wrongly" if version == "1.0.0" else cause
+                cause = failures[0].headline() if failures else cause
+                raise InputError(
+                    f"Game {game} of {folder.path} comes out otherwise now, so the folder is left unchanged: "
+                    f"{cause}. Mend that and resume, or start anew: {manifest.command}"
+                )
+        deadline = min(deadline, time.monotonic() + _SECONDS)  # The first round waits for the compiler.
         if time.monotonic() > deadline:
             return

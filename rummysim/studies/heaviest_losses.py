@@ -38,10 +38,11 @@ def keep_losses(pool: WorkerPool, run: Run) -> None:
     plan, moves = run.plan, {}
     if all(pool.sources[entrant.source].is_bundled for entrant in plan.strategies) or not run.contents.games:
         return
-    job, replayer, count = pool.job(plan), Replayer(pool, run), len(run.labels)
+    replayer, count = Replayer(pool, run), len(run.labels)
     losses = in_turn(run, range(count), min(_EACH, math.ceil(limits.REPORT_GAMES / count)))
     seconds, deadline = max(_LEAST_SECONDS, _SHARE * run.seconds), math.inf
     with suppress(RummysimError):  # The run is complete without them.
+        job = pool.job(plan)
         for loss in losses:
             if time.monotonic() > deadline:
                 break

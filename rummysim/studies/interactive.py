@@ -1,12 +1,12 @@
-"""`play`: the bots of a game in which a person plays. They run in this process, where Ctrl-C can stop them."""
+"""`play`: the bots of a game in which a person plays. This process asks them, so Ctrl-C can stop them."""
 
 import functools
-import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 
 from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.state import OVER, Hand
 from rummysim.learning.advice import Adviser, Line
 from rummysim.learning.trained_bots import is_trained
@@ -18,11 +18,19 @@ from rummysim.studies.options import Options
 PERSON = 0  # The person's seat. The adviser sits there too.
 
 
+class _Silent(Supervisor):
+    def show(self, printed: bytes) -> None:
+        """What a bot prints might give its cards away."""
+
+
 class InteractiveGame:
     def __init__(self, options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
         game, specs = options.rules.game, [adviser, *opponents]
         self._judge = adviser if is_trained(for_game(adviser, game).source, game) and not adviser.given else None
-        self._labels, self._worker = [spec.label for spec in specs], worker_with(options, specs, compile=False)
+        self._labels, self._worker = (
+            [spec.label for spec in specs],
+            worker_with(options, specs, compile=False, supervisor=_Silent()),
+        )
         self._players: dict[int, Player] = {}
         self.referee = Referee(options.rules, len(specs), options.seed)
         self.referee.seal(entrant.sealed for entrant in self._worker.job.plan.strategies)
@@ -32,15 +40,16 @@ class InteractiveGame:
         return self
 
     def __exit__(self, *ending: object) -> None:
-        self._worker.programs.close()
+        for player in self._players.values():
+            player.close()
+        self._worker.close()
 
     @contextmanager
     def _player(self, seat: int) -> Iterator[Player]:
         referee = self.referee
-        # What a bot prints might give its cards away.
-        with blaming(self._labels[seat], referee.hand), redirect_stdout(io.StringIO()):
+        with blaming(self._labels[seat], referee.hand):
             if seat not in self._players:
-                seating = seat, referee.players, referee.rules, referee.key, self._worker.view_buffers[seat]
+                seating = seat, referee.players, referee.rules, referee.key
                 self._players[seat] = self._worker.bot(seat).player(*seating)
             yield self._players[seat]
 

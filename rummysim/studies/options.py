@@ -6,11 +6,12 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from rummysim import limits
 from rummysim.engine.rules import Rules, preset, preset_of, rules_from
 from rummysim.errors import InputError, quoted, suggestion
+from rummysim.sandbox.rights import Rights, RightsOptions, read_rights
 from rummysim.tomlfiles import read_toml
 from rummysim.values import Range, show
 
@@ -24,7 +25,7 @@ SEEDS = Range(int, 0, 2**63 - 1)
 TIMEOUTS = Range(float, 0.001, 10**6)
 
 
-class PlayOptions(TypedDict, total=False):
+class PlayOptions(RightsOptions, total=False):
     seed: int | str | None
     workers: int | str | None
     rules: RulesGiven
@@ -91,12 +92,13 @@ class Options:
     on_error: Literal["stop", "forfeit"] | None
     move_timeout: float | None
     load_timeout: float | None
-    independent: bool  # Of the deals.
+    deals: Literal["boards", "independent"] | None
     restart_programs: bool
     log_protocol: bool
     interpret: bool
     tallies_only: bool
     progress: bool | None
+    rights: Rights
 
     def flags(self) -> list[str]:
         """The command-line options that decide results."""
@@ -104,7 +106,8 @@ class Options:
         words += ["--on-error", self.on_error] if self.on_error else []
         words += ["--move-timeout", show(self.move_timeout)] if self.move_timeout else []
         words += ["--load-timeout", show(self.load_timeout)] if self.load_timeout else []
-        return words + ["--deals", "independent"] * self.independent + ["--restart-programs"] * self.restart_programs
+        words += ["--deals", self.deals] if self.deals else []
+        return words + ["--restart-programs"] * self.restart_programs + self.rights.flags()
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
@@ -126,10 +129,11 @@ def read_options(given: Mapping[str, Any]) -> Options:
         optional("on_error", Range(str, choices=("stop", "forfeit"))),
         optional("move_timeout", TIMEOUTS),
         optional("load_timeout", TIMEOUTS),
-        optional("deals", Range(str, choices=("boards", "independent"))) == "independent",
+        optional("deals", Range(str, choices=("boards", "independent"))),
         bool(given.get("restart_programs")),
         bool(given.get("log_protocol")),
         bool(given.get("interpret")),
         bool(given.get("tallies_only")),
         given.get("progress"),
+        read_rights({key: given.get(key) for key in RightsOptions.__annotations__}),
     )

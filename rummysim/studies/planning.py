@@ -1,6 +1,5 @@
 """What the plans of all kinds of run share: the line-up, the number of rounds and the manifest."""
 
-import dataclasses
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +8,9 @@ from rummysim import limits
 from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.commands import command_line
 from rummysim.errors import InputError
-from rummysim.plans.plan import Plan, with_own_boards
+from rummysim.plans.plan import Plan
 from rummysim.store.manifest import Manifest, SourceEntry
+from rummysim.studies.deals import with_deals
 from rummysim.studies.worker_pool import WorkerPool
 
 log = logging.getLogger("rummysim")
@@ -41,10 +41,7 @@ def check_size(plan: Plan) -> Plan:
 
 def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
     """`words` are the command's arguments, and `settings` the kind's own dataclass."""
-    if pool.options.independent:
-        plan = dataclasses.replace(
-            plan, independent=True, tables=with_own_boards(plan.tables, plan.tables[0].first_board)
-        )
+    plan, deals_reason = with_deals(pool, plan)
     for warning in dict.fromkeys(text for rules in plan.variants for text in plan.game.idle_rules(rules)):
         log.warning("%s", warning)
     used = {entrant.source: pool.sources[entrant.source] for entrant in (*plan.strategies, *pool.unloaded.values())}
@@ -58,5 +55,9 @@ def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object
         excluded={label: failure.reason for label, failure in pool.unloadable.items()},
         unloaded=dict(pool.unloaded),
         about={entrant.label: pool.about.get(entrant.label, "") for entrant in plan.strategies},
+        confined=pool.confines(plan),
+        deals_reason=deals_reason,
+        is_own=True,
         **pool.settings,
+        memory_limit=pool.rights.memory,
     )

@@ -1,28 +1,30 @@
 """`position` and `ask`: a view that is set up by hand, and what a bot would do there."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any
+from contextlib import closing
+from typing import Any, Unpack
 
-from rummysim.bots.definition import load_definition
-from rummysim.bots.failures import users_code
 from rummysim.bots.machine_code import seat_greedy
 from rummysim.bots.naming import for_game, name_strategy
 from rummysim.bots.parameters import settle
-from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.bots.wrong_game import check_game
 from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
 from rummysim.engine.game_type import Clues, game_of, game_type
 from rummysim.engine.moves import DISCARD, DRAW_STOCK, by_seat, encode, is_draw, meld_names, move_text
+from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS, OVER, Hand
 from rummysim.engine.view import View, as_view
 from rummysim.engine.worlds import copy_hand, disguise
 from rummysim.errors import InputError, quoted
+from rummysim.plans.plan import Entrant, Job, Plan
 from rummysim.records.referee import would_play
 from rummysim.records.snapshot import Snapshot
+from rummysim.sandbox.rights import RightsOptions, read_rights
 from rummysim.studies.bots_here import blaming
 from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, read_rules
-from rummysim.values import Range
+from rummysim.values import Range, Setting
+from rummysim.workers.worker import Worker
 
 CardsGiven = str | Card | Iterable[str | Card] | None
 Numbers = str | int | Iterable[int | str] | None
@@ -193,7 +195,7 @@ def arguments_for(hand: Hand) -> dict[str, Any]:
     }
 
 
-def ask(strategy: Any, view: View) -> list[str]:
+def ask(strategy: Any, view: View, **options: Unpack[RightsOptions]) -> list[str]:
     """What a Python strategy would play, with a new `me`: its draw, or else the rest of its turn.
 
     >>> rummysim.ask("greedy", rummysim.position("7h 8h 9h Kd 2c", discards="3s Qd", drawn="2c"))
@@ -210,10 +212,17 @@ def ask(strategy: Any, view: View) -> list[str]:
     copy_hand(hand, view._state)
     seat_greedy(hand)
     copy_hand(trial := Hand(), hand)
-    with blaming(spec.label, trial):
-        with users_code():
-            definition = load_definition(spec.source, game=game)
-        check_game(spec, definition.games, game)
-        values = settle(spec.label.partition(":")[0], definition.parameters, spec.parameters)
-        moves = would_play(InterpretedPlayer(definition, values, ViewBuffer()), hand, trial)
-    return list(map(move_text, moves))
+    rights, worker = read_rights(options), Worker()
+    rights = rights if spec.source.is_bundled else rights.on_this_system()
+
+    def take(values: dict[str, Setting]) -> None:
+        plan = Plan(0, 0, (Entrant(spec.label, spec.source.digest, values),), (Rules(game),), ())
+        worker.take(Job(plan, {spec.source.digest: spec.source}, interpret=frozenset([spec.label]), rights=rights))
+
+    with blaming(spec.label, trial), closing(worker):
+        take({})
+        described = worker.inspect(0, compile=False)
+        check_game(spec, described.games, game)
+        take(settle(spec.label.partition(":")[0], described.parameters, spec.parameters))
+        with closing(worker.bot(0).player(hand.seat, hand.rules.players, Rules(game), 0)) as player:
+            return list(map(move_text, would_play(player, hand, trial)))

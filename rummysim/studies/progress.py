@@ -12,20 +12,21 @@ from datetime import timedelta
 Update = Callable[[int, str], None]
 
 _LINE_SECONDS, _NOTEBOOK_SECONDS = 60, 0.5
+_GAMES = "games"
 
 
-def _of(total: int | None) -> str:
-    return " games" if total is None else f" of {total:,} games"
+def _of(total: int | None, unit: str) -> str:
+    return f" {unit}" if total is None else f" of {total:,} {unit}"
 
 
 @contextmanager
-def _bar(done: int, total: int | None) -> Iterator[Update]:
+def _bar(done: int, total: int | None, unit: str) -> Iterator[Update]:
     from rich import progress
     from rich.console import Console
 
     columns = (
         progress.BarColumn(bar_width=24),
-        progress.TextColumn("{task.completed:,.0f}" + _of(total)),
+        progress.TextColumn("{task.completed:,.0f}" + _of(total, unit)),
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.description}", markup=False),
     )
@@ -42,7 +43,7 @@ def _in_notebook() -> bool:
 
 
 @contextmanager
-def _notebook_bar(done: int, total: int | None) -> Iterator[Update]:
+def _notebook_bar(done: int, total: int | None, unit: str) -> Iterator[Update]:
     """Plain HTML, which needs no widgets. A short run shows none."""
     began, place = time.monotonic(), None
     due = began + _NOTEBOOK_SECONDS
@@ -51,7 +52,7 @@ def _notebook_bar(done: int, total: int | None) -> Iterator[Update]:
         nonlocal due, place
         if (now := time.monotonic()) < due:
             return
-        due, text, filled = now + _NOTEBOOK_SECONDS, f"{games:,}{_of(total)}", ""
+        due, text, filled = now + _NOTEBOOK_SECONDS, f"{games:,}{_of(total, unit)}", ""
         if total and games > done:
             left = timedelta(seconds=round((now - began) * max(total - games, 0) / (games - done)))
             text, filled = f"{text}, {left} left", f' value="{games}" max="{total}"'
@@ -70,19 +71,20 @@ def _notebook_bar(done: int, total: int | None) -> Iterator[Update]:
 
 
 @contextmanager
-def showing_progress(wanted: bool | None, done: int, total: int | None) -> Iterator[Update]:
+def showing_progress(wanted: bool | None, done: int, total: int | None, unit: str = _GAMES) -> Iterator[Update]:
     """With `wanted` None, progress shows only where it can be a bar."""
     at_terminal = sys.stderr is not None and sys.stderr.isatty()
     if wanted is not False and (_in_notebook() or at_terminal):
-        with (_notebook_bar if _in_notebook() else _bar)(done, total) as update:
+        with (_notebook_bar if _in_notebook() else _bar)(done, total, unit) as update:
             yield update
         return
-    due = time.monotonic() + _LINE_SECONDS
+    due = time.monotonic() + _LINE_SECONDS if unit == _GAMES else 0  # Work on strategies comes first, and is slow.
 
     def now_and_then(games: int, note: str) -> None:
         nonlocal due
         if wanted and time.monotonic() > due:
             due = time.monotonic() + _LINE_SECONDS
-            print(f"{games:,}{_of(total)}  {note}".rstrip(), file=sys.stderr)
+            print(f"{games:,}{_of(total, unit)}  {note}".rstrip(), file=sys.stderr)
 
+    now_and_then(done, "")
     yield now_and_then

@@ -160,15 +160,16 @@ class Replayer:
             record["differs_from_run"] = True
         return Replay(record, failures, differs, row is not None)
 
-    def has_drifted(self, game: int) -> bool:
-        """Whether it now goes otherwise than it is stored, and the same way twice: else it is just not repeatable."""
+    def drift(self, game: int) -> tuple[list[Failure], bool]:
+        """Its new failures, and whether it now goes otherwise. What does not happen twice alike is chance."""
         if not (row := self._row(game)) or row["forfeited_seats"]:
-            return False
-        if not row["moves"]:
-            first = self.replay(game)
-            return first.differs and not first.failures and first.record == self.replay(game).record
-        moves, forfeited, _ = self.play_again(game)
-        return not forfeited and moves != unpack_moves(row["moves"]) and moves == self.play_again(game)[0]
+            return [], False
+        moves, _, failures = self.play_again(game)
+        record = record_of(self.referee(game), self.seated(game), moves, 0)
+        differs = moves != unpack_moves(row["moves"]) if row["moves"] else self._differs(row, record, 0)
+        if (failures or differs) and self.play_again(game)[0] == moves:
+            return failures, differs and not failures
+        return [], False
 
     def games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
         """(game, seat) for an entrant's first games: one a board, in changing seats."""

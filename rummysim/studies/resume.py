@@ -12,15 +12,16 @@ from rummysim.plans.plan import Entrant
 from rummysim.results.load import folder_path, open_folder
 from rummysim.results.run import Run
 from rummysim.store.folder import Contents, RunFolder, locked
-from rummysim.store.manifest import Manifest, SourceEntry, existing_run
+from rummysim.store.manifest import Manifest, SourceEntry, was_confined
+from rummysim.studies.deals import on_boards
 from rummysim.studies.drift import refuse_drift
 from rummysim.studies.options import GAMES, PathName, PlayOptions, read_options
 from rummysim.studies.replay import Replayer
 from rummysim.studies.runner import Runner, study_of
 from rummysim.studies.study import with_resume_note
 from rummysim.studies.worker_pool import WorkerPool
+from rummysim.text import listed
 from rummysim.values import canonical, show
-from rummysim.workers.file_watch import changed_notice, check_uncopied
 
 log = logging.getLogger("rummysim")
 _FIRST_LOAD_TIMEOUT = 5.0  # The least, in runs that do not state theirs.
@@ -66,12 +67,12 @@ def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[S
 
 def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bool:
     known, source = pool.sources[entrant.source], spec.source
-    if (known.home, known.files_digest, entrant.command) != (source.home, source.files_digest, spec.command):
+    if (known.home, known.digest, entrant.command) != (source.home, source.digest, spec.command):
         return False
     names = [label.partition("#")[0].rpartition("/")[2] for label in (spec.label, entrant.label)]
     values = {canonical(name): show(value) for name, value in entrant.parameters.items()}
     alike = all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())
-    return names[0] == names[1] and alike and not known.changed()
+    return names[0] == names[1] and alike
 
 
 def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:
@@ -96,32 +97,33 @@ def _with_added(pool: WorkerPool, manifest: Manifest, given: Any) -> Manifest:
 
 def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:
     """What could not load may now have more time, or a library that it lacked."""
-    specs = [
-        StrategySpec(label, pool.sources[e.source], dict(e.parameters), admitted=True)
-        for label, e in manifest.unloaded.items()
-    ]
+    specs = [StrategySpec(label, pool.sources[e.source], dict(e.parameters)) for label, e in manifest.unloaded.items()]
     cured = [spec for spec, answer in zip(specs, pool.inspect(specs), strict=True) if not isinstance(answer, Failure)]
     for spec in cured:
         log.warning("%s loads now, so it plays.", spec.label)
     return _with(pool, manifest, cured) if cured else manifest
 
 
-def revised(pool: WorkerPool, folder: RunFolder, games: int | str | None, add: Any) -> Manifest:
+def revised(pool: WorkerPool, folder: RunFolder, games: int | str | None, add: Any, finished: bool) -> Manifest:
     """The manifest with which the run goes on. The pool has adopted the folder."""
     study_of(folder.manifest).check_resumable(folder)
     manifest = _with_second_tries(pool, _with_added(pool, folder.manifest, add))
-    return dataclasses.replace(_extended(folder, manifest, games), **pool.settings)
+    manifest = _extended(folder, manifest, games)
+    if manifest != folder.manifest or not finished:
+        why = manifest.deals_reason if manifest.plan.independent else on_boards(pool, manifest.plan)
+        confined = pool.confines(manifest.plan) and was_confined(folder.manifest)
+        memory = pool.rights.memory
+        manifest = dataclasses.replace(manifest, confined=confined, deals_reason=why, memory_limit=memory)
+    return dataclasses.replace(manifest, **pool.settings)
 
 
-def _check_sources(pool: WorkerPool, manifest: Manifest) -> None:
-    """Refuses now, while the folder is unchanged, what the workers would refuse."""
-    specs: list[StrategySpec] = []
+def _note_edits(pool: WorkerPool, manifest: Manifest) -> None:
     for entrant in {s.source: s for s in reversed(manifest.plan.strategies)}.values():
-        check_uncopied(entrant.label, source := pool.sources[entrant.source])
-        if not manifest.sources[entrant.source].bundled and source.home.exists() and source.changed():
-            log.warning("%s", changed_notice(entrant.label, source))
-        specs += [StrategySpec(entrant.label, source, admitted=True)] * source.opened.loaded
-    pool.inspect(specs, compile=False)
+        source = pool.sources[entrant.source]
+        if not manifest.sources[entrant.source].bundled and manifest.is_own and (names := source.changed()):
+            log.warning(
+                "%s goes on with the run's own copy of %s, which has changed since.", entrant.label, listed(names)
+            )
 
 
 def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set[str]:
@@ -139,16 +141,19 @@ def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set
 
 
 def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: Any = None) -> Run:
-    with locked(path := existing_run(folder_path(path))):
+    open_folder(path := folder_path(path))  # Even the lock is not written to a folder that is not sound.
+    with locked(path):
         folder = open_folder(path)
         manifest, study = folder.manifest, study_of(folder.manifest)
         study.check_resumable(folder)
         pool.adopt(folder)
         contents = folder.read()  # A folder with foreign batches is refused before anything in it changes.
-        _check_sources(pool, manifest)
-        if games is not None or add or contents.games < manifest.plan.games:
+        _note_edits(pool, manifest)
+        finished = 0 < manifest.plan.games <= contents.games
+        if games is not None or add or not finished:
             refuse_drift(pool, folder, contents)
-        latest, punctual = revised(pool, folder, games, add), _in_time_now(pool, folder, contents)
+        punctual = _in_time_now(pool, folder, contents)
+        latest = revised(pool, folder, games, add, finished and not punctual)
         void = [batch for batch in contents.batches if not punctual.isdisjoint([*batch.strikes, *batch.barred])]
         if manifest.plan.fingerprint not in latest.plan.fingerprints:
             study.prepare_extension(folder)

@@ -1,6 +1,5 @@
 """Plays a planned run into its folder, or goes on with an old one. Python and the command line both come here."""
 
-import dataclasses
 import importlib
 import logging
 import shutil
@@ -13,12 +12,10 @@ from typing import TypeVar, cast
 
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import EXIT, LOAD
-from rummysim.bots.sources import Opened
 from rummysim.commands import command_line
 from rummysim.errors import RummysimError, StrategyError
 from rummysim.kinds import module_of
-from rummysim.plans.batch import Batch, Failure, Outcome, Span
-from rummysim.plans.plan import Plan, Table
+from rummysim.plans.batch import Failure, Outcome, Span
 from rummysim.results.load import results_of
 from rummysim.results.run import Run
 from rummysim.store.folder import FAILURES_LOG, OUTPUT_LOG, PROTOCOL_LOG, Contents, RunFolder, locked
@@ -52,9 +49,8 @@ class Runner:
         """Plays what `contents` lacks, and returns the results. After a miscompile, it starts that part again."""
         importlib.import_module("pandas")  # pyarrow would import it at the first batch, within the timed play.
         folder, study = self.folder, study_of(self.folder.manifest)
-        if self.pool.options.cluster:
-            self._find_files()
         folder.keep_sources(self.pool.sources)
+        folder.rights = self.pool.rights
         folder.repair(contents)
         self.log_failures(self.pool.unloadable.values())
         earlier_seconds = max(folder.manifest.seconds, sum(batch.seconds for batch in contents.batches))
@@ -76,32 +72,10 @@ class Runner:
                         folder.update(seconds=earlier_seconds + self.scheduler.clock())
         run = results_of(folder, temporary=self._temporary)
         keep_losses(self.pool, run)
-        self._close_pool()
+        self.pool.close()
         self.log_failures([])
         study.finish(run)
         return run
-
-    def _find_files(self) -> None:
-        """Strategies that are not compiled play a hand here, on a board of no run, to show what files must travel."""
-        pool, plan = self.pool, self.folder.manifest.plan
-        first = {
-            entrant.source: entrant for entrant in reversed(plan.strategies) if entrant.label not in pool.unloadable
-        }
-        for digest, entrant in first.items():
-            if entrant.command or (digest in pool.infos and pool.infos[digest].why_interpreted):
-                pair = (entrant, dataclasses.replace(entrant, label=f"{entrant.label}#2"))
-                trial = Plan(plan.seed, 1, pair, (plan.variants[0].changed({"max_hands": 1}),), (Table((0, 1), 0, -1),))
-                self.scheduler.absorb(pool.local.submit(pool.job(trial), Batch(0, 1, replaying=True)).result())
-
-    def _close_pool(self) -> None:
-        """What a program changes as it ends is its own to change."""
-        sources = {digest: self.pool.sources[digest] for digest in self.folder.manifest.sources}
-        before = {digest: set(source.changed()) for digest, source in sources.items() if not source.main}
-        self.pool.close()
-        for digest, changed in before.items():
-            saved = set(sources[digest].changed()) - changed - sources[digest].files.keys()
-            self.pool.sources[digest] = sources[digest].with_opened(Opened(written=frozenset(saved)))
-        self.folder.keep_sources(self.pool.sources)
 
     def _start_from(self, contents: Contents) -> None:
         self.contents, self._stored_at = contents, self.scheduler.clock()
@@ -123,15 +97,16 @@ class Runner:
 
     def check(self, outcome: Outcome, *, replayable: bool = True) -> None:
         """Logs the outcome's failures, and ends the run on a fatal one."""
-        self.folder.keep_sources(self.pool.sources)
         self.log_failures([*outcome.failures, *filter(None, [outcome.fatal])])
         if failure := outcome.fatal:
             if self._temporary or failure.game is None:
                 again = self.folder.manifest.command
             elif replayable:
-                again = command_line("replay", self.folder.path, "--game", failure.game)
+                again = command_line(
+                    "replay", self.folder.path, "--game", failure.game, *self.pool.options.rights.flags()
+                )
             else:
-                again = command_line("resume", self.folder.path)
+                again = command_line("resume", self.folder.path, *self.pool.options.rights.flags())
             raise StrategyError(f"{failure.in_full()}{self._last_words(failure)}\n\nTo see it again: {again}")
 
     def _last_words(self, failure: Failure) -> str:
@@ -143,13 +118,14 @@ class Runner:
 
     def store(self, outcome: Outcome) -> None:
         if len(outcome.rows):
-            self.folder.keep_sources(self.pool.sources)  # No game is stored before the files that it read.
             now = self.scheduler.clock()
             self.folder.store(outcome, now - self._stored_at)
             self._stored_at = now
         self.check(outcome)
 
     def play(self, spans: list[Span]) -> None:
+        if not spans:
+            return
         plan = self.folder.manifest.plan
         done = plan.games - sum(stop - start for start, stop in spans)
         with showing_progress(self.pool.options.progress, done, plan.games) as show:

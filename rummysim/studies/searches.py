@@ -37,6 +37,9 @@ def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: E
 
 def may_replace(run: Run, out: Path, own: Path) -> bool:
     """Whether the file that was asked for is still this run's to write."""
+    if not run.manifest.is_own:
+        log.warning("This run was not made here, so %s is left alone. The result is in %s.", out, own)
+        return False
     if out.exists() and not is_its_own(run, out):
         log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
         return False

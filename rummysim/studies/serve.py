@@ -13,6 +13,7 @@ from rummysim.bots.parameters import settle
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.bots.wrong_game import WrongGameError
 from rummysim.engine import seam
+from rummysim.engine.endings import HOOKS
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import TEXTS
@@ -21,7 +22,7 @@ from rummysim.engine.random_streams import derive
 from rummysim.engine.rules import Rules, preset
 from rummysim.engine.state import Hand
 from rummysim.engine.worlds import copy_hand
-from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.errors import InputError, RummysimError, StrategyError, quoted
 from rummysim.plans.plan import Entrant
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
@@ -43,6 +44,7 @@ class Server:
             raise InputError(f"{spec.label} is a program, and speaks the protocol itself. `serve` is for Python bots.")
         self._options, self._label, self._trial = options, spec.label, Hand()
         self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
+        self._player: Player | None = None
         self.failures, self._known_types = 0, {"move", "result", "ping"}
         try:
             self._begin({})
@@ -57,19 +59,21 @@ class Server:
         self._worker, self._usual = self._workers[rules.game]
         strategy = self._worker.bot(0).strategy
         assert strategy
-        self._definition = strategy.definition
+        self._description = strategy.description
 
     def _take_parameters(self, given: object) -> None:
         if not isinstance(given, Mapping):
             raise InputError(f"'parameters' cannot be {quoted(given)}. It takes an object.")
-        values = settle(self._label, self._definition.parameters, given)
+        values = settle(self._label, self._description.parameters, given)
         chosen = {name: value for name, value in values.items() if canonical(name) in map(canonical, given)}
         job, entrant = self._worker.job, dataclasses.replace(self._usual, parameters=self._usual.parameters | chosen)
         if entrant != job.plan.strategies[0]:
             self._worker.take(dataclasses.replace(job, plan=dataclasses.replace(job.plan, strategies=(entrant,))))
 
     def _begin(self, game: Mapping[str, Any]) -> None:
-        self._player: Player | None = None
+        if self._player:
+            self._player.close()
+        self._player = None
         self._planned: list[tuple[int, int]] = []  # The rest of a turn: the cards held before each move, and the move.
         self._broken = "The game message before this one was refused."
         rules, usual = game.get("rules") or {}, self._options.rules
@@ -92,7 +96,7 @@ class Server:
         self._decisions += 1
         seat_greedy(hand)
         hand.rng[seat].state = derive(derive(0, self._seed), self._decisions)
-        seating = seat, hand.rules.players, self._rules, self._seed, self._worker.view_buffers[seat]
+        seating = seat, hand.rules.players, self._rules, self._seed
         self._player = self._player or self._worker.bot(0).player(*seating)
         return self._player
 
@@ -115,7 +119,7 @@ class Server:
 
     def _hand_ended(self, message: Message) -> None:
         self._planned = []
-        if self._definition.has_hooks:
+        if HOOKS.keys() & self._description.decisions:
             hand = hand_that_ended(message)
             with blaming(self._label, hand):
                 tell_hand_ended(self._ready(hand, message.seat), hand, message.seat)
@@ -142,5 +146,7 @@ class Server:
             return self._move(self._message(content)) if kind == "move" else None
         except RummysimError as error:
             self.failures += 1
+            if isinstance(error, StrategyError) and self._player:  # Its process may be gone.
+                self._player.close()
             log.error("Line %d: %s", number, error)
             return f"error: {printable(str(error).splitlines()[0])}" if kind == "move" else None

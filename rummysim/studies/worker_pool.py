@@ -3,9 +3,10 @@
 import dataclasses
 import logging
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, as_completed
 from typing import Any
 
+from rummysim.bots.definition import Description
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.failures import LOAD
 from rummysim.bots.naming import StrategySpec, for_game
@@ -13,6 +14,7 @@ from rummysim.bots.parameters import Parameter, settle
 from rummysim.bots.sources import PICKLE, Source
 from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.commands import command_line
+from rummysim.engine.endings import HOOKS
 from rummysim.engine.rules import Rules
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import BatchFailedError, Failure
@@ -20,24 +22,25 @@ from rummysim.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
+from rummysim.studies.progress import showing_progress
 from rummysim.values import show, show_settings
 from rummysim.workers.cores import usable_cores
 from rummysim.workers.local_executor import Executor, LocalExecutor
-from rummysim.workers.repeat_games import UNSEEDED
 from rummysim.workers.retry import Call
 from rummysim.workers.scheduler import Scheduler
-from rummysim.workers.worker import StrategyInfo, Worker, interpreted_notice
+from rummysim.workers.worker import Worker, interpreted_notice
 
 log = logging.getLogger("rummysim")
+_FEW = 3  # Strategies that load without a sign of progress.
 _COPIED = (
     "is copied for every game, so what it collects does not come back. "
     "For data, use the result's `hands` and `moves`, or step a `rummysim.Game` or an environment yourself."
 )
 
 
-def _inspect(call: Call, job: Job, compile: bool) -> StrategyInfo | Failure:
+def _inspect(call: Call, job: Job, compile: bool) -> Description | Failure:
     try:
-        info: StrategyInfo = call(job, Worker.inspect, 0, compile)
+        info: Description = call(job, Worker.inspect, 0, compile)
     except BatchFailedError as broken:
         return broken.failure
     except MiscompiledError as error:
@@ -46,7 +49,7 @@ def _inspect(call: Call, job: Job, compile: bool) -> StrategyInfo | Failure:
     return info
 
 
-def _described(spec: StrategySpec, info: StrategyInfo) -> str:
+def _described(spec: StrategySpec, info: Description) -> str:
     """Values that were set on top of a description may make it untrue, so it names them."""
     text = spec.about or (f"A program: {' '.join(spec.command)}" if spec.command else info.about)
     if spec.given and not (spec.about and spec.path and ":" not in spec.label):  # A file's own `about` allows for them.
@@ -66,17 +69,17 @@ class WorkerPool:
         self.move_timeout = options.move_timeout or defaults.MOVE_TIMEOUT
         self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
         self.restart_programs, self.log_protocol = options.restart_programs, options.log_protocol
+        self.rights = options.rights
         self.workers = options.workers or (1 if options.interpret else usable_cores())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
         self.sources: dict[str, Source] = {}
-        self.infos: dict[str, StrategyInfo] = {}
+        self.infos: dict[str, Description] = {}
         self.declared: dict[str, dict[str, Parameter]] = {}  # By label.
         self.about: dict[str, str] = {}  # By label.
         self.unloadable: dict[str, Failure] = {}  # By label.
         self.unloaded: dict[str, Entrant] = {}  # Those of them that `resume` can try again.
-        self._adopted: set[str] = set()  # The digests of a stored run's sources.
         self.miscompiled: dict[str, str] = {}  # By digest.
-        self._asked: dict[tuple[str, bool], Future[StrategyInfo | Failure]] = {}
+        self._asked: dict[tuple[str, bool], Future[Description | Failure]] = {}
         self._executors: list[Executor] = [self.local]
         self._scheduler: Scheduler | None = None
 
@@ -92,8 +95,7 @@ class WorkerPool:
 
     def adopt(self, folder: RunFolder) -> None:
         """Takes on a run's strategies, and its settings where no option overrides them."""
-        self.sources |= {digest: s for digest, s in folder.sources().items() if digest not in self._adopted}
-        self._adopted |= folder.manifest.sources.keys()
+        self.sources |= folder.sources()
         self.game = folder.manifest.plan.game.name
         self.miscompiled |= folder.manifest.miscompiled
         self.on_error = self.options.on_error or folder.manifest.on_error
@@ -102,6 +104,8 @@ class WorkerPool:
         self.load_timeout = self.options.load_timeout or usual
         self.restart_programs |= folder.manifest.restart_programs
         self.log_protocol |= folder.manifest.log_protocol
+        if folder.manifest.is_own and folder.manifest.memory_limit and not self.rights.memory:
+            self.rights = dataclasses.replace(self.rights, memory=folder.manifest.memory_limit)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -115,8 +119,16 @@ class WorkerPool:
                 from rummysim.workers.cluster_executor import ClusterExecutor
 
                 self._executors.append(ClusterExecutor(self.options.cluster))
-            self._scheduler = Scheduler(self._executors[-1], self.sources)
+            self._scheduler = Scheduler(self._executors[-1])
         return self._scheduler
+
+    def confines(self, plan: Plan) -> bool:
+        """Whether all of its users' strategies will be confined. Raises InputError if they may not run here at all."""
+        users = [s for s in plan.strategies if s.command or not self.sources[s.source].is_bundled]
+        if foreign := next((s.label for s in users if self.sources[s.source].foreign), ""):
+            self.options.rights.on_this_system(foreign)
+        self.rights = self.rights.on_this_system() if users else self.rights
+        return not (users and self.rights.trusted)
 
     def job(self, plan: Plan) -> Job:
         """With the option `interpret`, users' own Python is interpreted; bundled bots stay compiled."""
@@ -124,7 +136,9 @@ class WorkerPool:
         sources = {strategy.source: self.sources[strategy.source] for strategy in plan.strategies}
         uncompiled = frozenset(digest for digest, info in self.infos.items() if info.why_interpreted)
         interpret = frozenset(own if self.options.interpret else ())
-        return Job(plan, sources, interpret=interpret, uncompiled=uncompiled.union(self.miscompiled), **self.settings)
+        self.confines(plan)
+        uncompiled = uncompiled.union(self.miscompiled)
+        return Job(plan, sources, interpret=interpret, uncompiled=uncompiled, rights=self.rights, **self.settings)
 
     def interpret_instead(self, error: MiscompiledError, plan: Plan) -> None:
         """Stops using the machine code that has failed an audit, and says so."""
@@ -135,16 +149,13 @@ class WorkerPool:
         log.warning("%s", interpreted_notice(label, error.reason))
 
     def admit(self, spec: StrategySpec) -> StrategySpec:
-        """Gives it a source of its own if another has the same text, but may open other files."""
-        spec = spec if spec.admitted else for_game(spec, self.game)
-        source = spec.source
-        while (known := self.sources.setdefault(source.digest, source)) is not source and not source.is_bundled:
-            if spec.admitted or (known.origin == source.origin and source.digest not in self._adopted):
-                break
-            source = dataclasses.replace(source, twin=source.twin + 1)
-        return dataclasses.replace(spec, source=known, admitted=True)
+        """Strategies with the same files share one source, which is foreign if any of theirs is."""
+        spec = for_game(spec, self.game)
+        if spec.source.foreign or spec.source.digest not in self.sources:
+            self.sources[spec.source.digest] = spec.source
+        return spec
 
-    def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[StrategyInfo | Failure]:
+    def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[Description | Failure]:
         """Loads each source, in a worker unless it is bundled. The answers are kept."""
         specs = list(map(self.admit, specs))
         # Users' files go first: they load in workers while bundled ones load here.
@@ -152,29 +163,30 @@ class WorkerPool:
             if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
                 plan = Plan(0, 0, (Entrant(spec.label, digest),), (Rules(self.game),), ())
                 self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile)
-        answers: list[StrategyInfo | Failure] = []
-        for spec in specs:
-            digest = spec.source.digest
-            answer = (
-                StrategyInfo("A program.", spec.declared) if spec.command else self._asked[digest, compile].result()
-            )
-            if isinstance(answer, StrategyInfo) and not spec.source.is_bundled:
-                self.sources[digest] = self.sources[digest].with_opened(answer.opened)
-            answers.append(answer)
-        return answers
+        own = {self._asked[s.source.digest, compile] for s in specs if not (s.command or s.source.is_bundled)}
+        if len(waiting := [future for future in own if not future.done()]) > _FEW:
+            with showing_progress(self.options.progress, 0, len(waiting), "strategies loaded") as show:
+                for done, _ in enumerate(as_completed(waiting), 1):
+                    show(done, "")
+        return [
+            Description("A program.", spec.declared)
+            if spec.command
+            else self._asked[spec.source.digest, compile].result()
+            for spec in specs
+        ]
 
     def load(self, specs: Sequence[StrategySpec], *, compile: bool = True, notices: bool = True) -> list[Entrant]:
         """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""
         specs = list(map(self.admit, specs))
         bundled = [spec for spec in specs if spec.source.is_bundled and spec.parameters]
         for spec, early in zip(bundled, self.inspect(bundled, compile=False), strict=True):
-            if isinstance(early, StrategyInfo):  # A typo should not wait for a compile.
+            if isinstance(early, Description):  # A typo should not wait for a compile.
                 check_game(spec, early.games, self.game)
                 settle(spec.label.partition(":")[0], early.parameters, spec.parameters)
         answers = zip(specs, self.inspect(specs, compile=compile), strict=True)
         return [self._entrant(spec, answer, notices) for spec, answer in answers]
 
-    def _entrant(self, spec: StrategySpec, answer: StrategyInfo | Failure, notices: bool) -> Entrant:
+    def _entrant(self, spec: StrategySpec, answer: Description | Failure, notices: bool) -> Entrant:
         digest = spec.source.digest
         if isinstance(answer, Failure):
             failure = Failure(spec.label, answer.kind, answer.reason, answer.trace)
@@ -196,9 +208,7 @@ class WorkerPool:
         if digest not in self.infos and notices:
             if answer.why_interpreted:
                 log.warning("%s", interpreted_notice(spec.label, answer.why_interpreted))
-            if answer.unseeded:
-                log.warning("%s %s.", spec.label, UNSEEDED.removeprefix("it "))
-            if answer.has_hooks and spec.source.main == PICKLE:
+            if HOOKS.keys() & answer.decisions and spec.source.main == PICKLE:
                 log.warning("%s %s", spec.label, _COPIED)
             for remark in answer.near_misses:
                 log.warning("In %s, %s", spec.label, remark)

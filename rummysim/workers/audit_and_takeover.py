@@ -74,12 +74,16 @@ class Reruns:
         stored, referee = outcome.moves.get(game), referee_for(self._plan, game)
         moves = unpack_moves(stored) if stored else self.moves(game, outcome.batch.disqualified)
         comparing = bot.strategy.comparing(bot.compiled, bot.start, bot.entrant.parameters)
-        with self._shared.doing(VERIFYING, self._entrants(game)[seat]), suppress(GaveBackError, StrategyFailedError):
-            with time_limit(bot.strategy.hosts, seconds), closing(comparing):
-                follow(referee, moves, seat, comparing, self._shared.tick)
-                scores = outcome.rows["scores"][game - outcome.start].tolist()[: referee.players]
-                if referee.game_over and referee.scores != scores:
-                    raise MiscompiledError(f"game {game} ends otherwise when it is repeated. The fault is rummysim's.")
+        with (
+            self._shared.doing(VERIFYING, self._entrants(game)[seat]),
+            suppress(GaveBackError, StrategyFailedError),
+            time_limit(bot.strategy.hosts, seconds),
+            closing(comparing),
+        ):
+            follow(referee, moves, seat, comparing, self._shared.tick)
+            scores = outcome.rows["scores"][game - outcome.start].tolist()[: referee.players]
+            if referee.game_over and referee.scores != scores:
+                raise MiscompiledError(f"game {game} ends otherwise when it is repeated. The fault is rummysim's.")
         return comparing.decisions
 
     def audit(self, outcome: Outcome) -> int:

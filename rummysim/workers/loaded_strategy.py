@@ -42,6 +42,7 @@ class BundledStrategy:
     def __init__(self, source: Source, name: str, game: GameType, shared: SharedState) -> None:
         self.source, self._name, self.game, self._shared = source, name, game, shared
         self._latest: Compiled | None = None
+        self._started: tuple[Values, Start] | None = None  # The next job often has the same parameters.
         self._load()
 
     def _load(self) -> None:
@@ -65,15 +66,18 @@ class BundledStrategy:
 
     def compiled(self, values: Values) -> tuple[Compiled, Start]:
         """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
+        if self._latest and self._started and self._started[0] == values:
+            return self._latest, self._started[1]
         definition, new_me = self.for_the_compiler(values)
         with self._shared.doing(COMPILING, self._shared.running_entrant):
             if self._latest and (start := self._latest.start(new_me)):
+                self._started = values, start
                 return self._latest, start
             self._latest, code = None, Compiled(definition, new_me, self._name)
             if not (start := code.start(new_me)):
                 raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
         self._verify(code, start, values)
-        self._latest = code
+        self._latest, self._started = code, (values, start)
         return code, start
 
     def close(self) -> None:
@@ -109,9 +113,7 @@ class UsersStrategy(BundledStrategy):
 
     def check_that_loads_agree(self, values: Values) -> None:
         """The moves of machine code are not stored, so every load must give the same code."""
-        first = self.hosts.prepare(values, compiling=True)
-        self.hosts.close()
-        if self.hosts.prepare(values, compiling=True) != first:
+        if not self.hosts.loads_agree(values):
             raise NotCompilableError("its globals or its Me differ each time that it is loaded, as by the clock")
 
     def comparing(self, code: Compiled, start: Start, values: Values) -> ComparingPlayer:

@@ -21,14 +21,15 @@ from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
 from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill, start_tree
+from rummysim.sandbox.runtimes import ONE_THREAD
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.move_clock import MoveClock
 from rummysim.workers.shared_state import (
+    COMPILING,
     IDLE,
     LOADING,
     PLAYING,
-    COMPILING,
     THE_MOVER,
     VERIFYING,
     SharedState,
@@ -37,7 +38,6 @@ from rummysim.workers.shared_state import (
     open_shared,
 )
 from rummysim.workers.supervision import patience, too_late
-from rummysim.sandbox.runtimes import ONE_THREAD
 
 T = TypeVar("T")
 log = logging.getLogger("rummysim")
@@ -48,7 +48,6 @@ _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
 # The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
 _START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
-
 
 
 class _StoppedError(Exception):

@@ -9,7 +9,6 @@ from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.differences import MiscompiledError, compare
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.hosted import Hosts
-from rummysim.sandbox.process_tree import kill_tree
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import seam
@@ -21,6 +20,7 @@ from rummysim.engine.state import Hand
 from rummysim.engine.worlds import copy_hand
 from rummysim.native.decorators import FAILED
 from rummysim.records.referee import Referee
+from rummysim.sandbox.process_tree import kill_tree
 
 _SAMPLE_SECONDS, _SAMPLE_GAMES, _SAMPLE_SEED = 1.0, 36, 20_261
 _LAST_GAME_SECONDS = 0.1

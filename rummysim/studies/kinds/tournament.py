@@ -20,7 +20,7 @@ from rummysim.bots.naming import (
     name_strategy,
     tell_apart,
 )
-from rummysim.bots.sources import is_file
+from rummysim.bots.own_files import is_file
 from rummysim.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.plans.batch import Failure
 from rummysim.plans.plan import Entrant, Plan, Table, with_own_boards
