@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 import rummysim
+import rummysim.env
 from rummysim.sandbox import linux
 
 pytestmark = pytest.mark.skipif(not linux.landlock_version(), reason="This system cannot confine")
@@ -100,7 +101,8 @@ def test_each_of_these_is_refused_and_works_with_trust(cli, write, program, atte
 def pretending(landlock):
     """How a worker starts on a system with that version."""
     start = "import sys; sys.path += sys.argv[2:]; from rummysim.sandbox import linux;"
-    return f"{start} linux.landlock_version = lambda: {landlock}; from rummysim.workers.main import main; main(sys.argv[1])"
+    start += f"linux.landlock_version = lambda: {landlock};"
+    return f"{start} from rummysim.workers.main import main; main(sys.argv[1])"
 
 
 def test_every_way_to_run_a_strategy_confines_it(cli, write, monkeypatch):
@@ -186,13 +188,20 @@ def test_in_a_folder_of_submissions_each_has_only_its_own_files(cli, write):
     write("class/dave/bot.py", THIEF.format(names=["../alice.py", "../w.dat", "up/alice.py", "marks"]) + PLAYS)
     write("class/erin/bot.toml", 'strategy = "exec:cat ../alice.py"')
     write("class/fred/bot.toml", 'strategy = "../alice.py"')
-    write("class/gina.toml", 'strategy = "exec:sh -c \'cat $0 >&2\' alice.py"')
+    write("class/gina.toml", "strategy = \"exec:sh -c 'cat $0 >&2' alice.py\"")
     links = {"bob.dat": "alice.py", "bob_link.dat": "../marks.csv", "dave/up": "..", "dave/marks": "../../marks.csv"}
     for name, target in (links | {"carol/inside": "deep/w", "hal.py": "../marks.csv"}).items():
         Path("class", name).symlink_to(target)
     done = cli("tournament class --out run --json", QUICK)
-    assert {s["name"] for s in done.json["strategies"] if not s["disqualified"]} >= {"alice", "bob", "carol/bot", "dave/bot"}
-    assert all("leads out of" in done.json["disqualified"][name] for name in ("erin/bot.toml", "fred/bot.toml", "hal.py"))
+    assert {s["name"] for s in done.json["strategies"] if not s["disqualified"]} >= {
+        "alice",
+        "bob",
+        "carol/bot",
+        "dave/bot",
+    }
+    assert all(
+        "leads out of" in done.json["disqualified"][name] for name in ("erin/bot.toml", "fred/bot.toml", "hal.py")
+    )
     printed = Path("run/output.log").read_text()
     assert "STOLEN" not in printed and "import helper" not in printed and "cat:" in printed
 
@@ -261,7 +270,9 @@ def test_a_deck_is_played_twice_only_where_nobody_can_remember_it(cli, write, pr
         (engine, "--restart-programs", "boards", "starts each game afresh"),
         (["random"], "--trust", "boards", "starts each game afresh"),
     ):
-        (line,) = (line for line in cli("simulate", name, "greedy --out run", QUICK, options).out.split("\n") if why in line)
+        (line,) = (
+            line for line in cli("simulate", name, "greedy --out run", QUICK, options).out.split("\n") if why in line
+        )
         run = rummysim.load("run")
         assert deals in line and run.to_dict()["deals"] == deals
         assert run.games["board"].nunique() == 1 + (deals == "independent")
@@ -276,7 +287,11 @@ def test_a_program_that_joins_boards_is_restarted_for_every_game(cli, program):
 
 
 def marked(word):
-    return [p for p in psutil.process_iter(["cmdline", "status"]) if word in p.info["cmdline"] and p.info["status"] != "zombie"]
+    return [
+        p
+        for p in psutil.process_iter(["cmdline", "status"])
+        if word in (p.info["cmdline"] or ()) and p.info["status"] != "zombie"
+    ]
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGKILL], ids=["finished", "interrupted", "killed"])
@@ -340,7 +355,13 @@ def test_a_host_holds_no_hidden_card_and_no_seed(cli, write):
     seed = 6543210987654321
     forms = (str(seed).encode(), seed.to_bytes(8, "little"))
     halves = f"FIRST_HALVES, SECOND_HALVES = {[form[:4] for form in forms]}, {tuple(form[4:] for form in forms)}\n"
-    cli("simulate", write("bot.py", halves + __import__("textwrap").dedent(bot)), "greedy --out run", QUICK, f"--seed {seed}")
+    cli(
+        "simulate",
+        write("bot.py", halves + __import__("textwrap").dedent(bot)),
+        "greedy --out run",
+        QUICK,
+        f"--seed {seed}",
+    )
     assert set(Path("run/output.log").read_text().splitlines()) == {"HOLDS True"}
 
 
@@ -361,7 +382,9 @@ def test_a_received_run_cannot_have_anything_written_outside_it(cli, write):
 
 def test_trust_is_not_inherited_from_a_run_and_is_not_forgotten_by_it(cli, write):
     marker = Path("ran").absolute()
-    bot = write("team/bot.py", f"import contextlib\nwith contextlib.suppress(OSError):\n    open({str(marker)!r}, 'w'){PLAYS}")
+    bot = write(
+        "team/bot.py", f"import contextlib\nwith contextlib.suppress(OSError):\n    open({str(marker)!r}, 'w'){PLAYS}"
+    )
     cli("simulate", bot, "greedy --trust --out run", QUICK)
     marker.unlink()
     assert not cli("resume run --games 4 --json").json["confined"] and not marker.exists()
@@ -379,7 +402,12 @@ def test_where_the_system_cannot_confine_only_ones_own_bot_runs(cli, write, monk
     cli("replay run")
     received()
     cli("report run --out report.md")
-    for command in (f"tournament class greedy {QUICK}", "check class", "replay run", "export run --per hand --out h.csv"):
+    for command in (
+        f"tournament class greedy {QUICK}",
+        "check class",
+        "replay run",
+        "export run --per hand --out h.csv",
+    ):
         assert "add --trust" in cli(command, status=2).err
         cli(command, "--trust")
 

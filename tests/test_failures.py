@@ -131,7 +131,9 @@ def test_a_program_that_never_reads_is_disqualified_and_ended(cli, write, on_err
     deaf = write("deaf.py", "import os, time\nos.write(2, b'%d ' % os.getpid())\ntime.sleep(99)", api=False)
     done = run_against_greedy(cli, program(deaf), on_error, players, int(on_error == "stop"), load_timeout=0.5)
     assert "gave no answer" in (done.json["error"] if on_error == "stop" else done.json["disqualified"]["bad"])
-    programs = [psutil.Process(pid) for pid in map(int, Path("run/output.log").read_text().split()) if psutil.pid_exists(pid)]
+    programs = [
+        psutil.Process(pid) for pid in map(int, Path("run/output.log").read_text().split()) if psutil.pid_exists(pid)
+    ]
     assert all(left.status() == psutil.STATUS_ZOMBIE for left in programs)
 
 

@@ -9,12 +9,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import DATA, ROOT
+from helpers import DATA, ROOT, load_here
 
 import rummysim
 from rummysim.bot import BEST, STOCK, Card, Cards, action_mask, deadwood, fits, imagine
-from helpers import load_here
-from rummysim.bots.sources import python_source
 from rummysim.engine.rules import Rules
 from rummysim.engine.view import as_view
 from rummysim.records.from_messages import Message, hand_to_move

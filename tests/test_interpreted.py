@@ -11,15 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import dealt, play, random_rules
+from helpers import dealt, load_here, play, random_rules
 
 import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
 from rummysim.bots.compiler.translation import Translation
-from helpers import load_here
 from rummysim.bots.players import ViewBuffer
-from rummysim.bots.sources import python_source
 from rummysim.engine import memo, native_forms, worlds
 from rummysim.engine.basic import hand_loop, state_machine
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards

@@ -12,10 +12,10 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from rummysim.bots.naming import StrategySpec, name_entrants
 from rummysim.bots.definition import Definition
+from rummysim.bots.naming import StrategySpec, name_entrants
 from rummysim.bots.pickling import unpickle_strategy
-from rummysim.bots.sources import PICKLE, Source, python_source
+from rummysim.bots.sources import PICKLE, python_source
 
 MODEL = "class Model:\n    team = {!r}\n"
 

@@ -3,13 +3,11 @@
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, load_here
 
 import rummysim
 from rummysim.bots.compiler.errors import status_of
-from helpers import load_here
 from rummysim.bots.machine_code import Compiled, SeatMemory
-from rummysim.bots.sources import python_source
 from rummysim.engine.state import Hand
 from rummysim.native.decorators import FAILED
 from rummysim.native.instructions import call

@@ -94,7 +94,12 @@ def test_a_program_goes_on_with_its_own_copy_of_its_other_files(program, write):
     (bot,) = program("team/bot.py", start="from parts.brain import pick", discard="pick")
     whole = games_of(bot)
     games_of(bot, 4, out="run")
-    assert {path.name for path in Path("run/sources").rglob("*.*")} == {"bot.py", "brain.py", "weights.txt", "greedy.py"}
+    assert {path.name for path in Path("run/sources").rglob("*.*")} == {
+        "bot.py",
+        "brain.py",
+        "weights.txt",
+        "greedy.py",
+    }
     write(".store/w", "min")
     shutil.rmtree("team")
     assert rummysim.resume("run", 20, workers=1).games.equals(whole)
@@ -107,7 +112,9 @@ def test_a_program_in_another_language_has_the_helpers_and_the_data_that_it_name
     write("data.json", '{"place": -1}')
     write("diary.txt", "Not read.")
     answer = "m.type == 'move' && console.log(m.legal[require('./lib/first')])"
-    write("bot.js", f"require('readline').createInterface(process.stdin).on('line', l => (m = JSON.parse(l), {answer}))")
+    write(
+        "bot.js", f"require('readline').createInterface(process.stdin).on('line', l => (m = JSON.parse(l), {answer}))"
+    )
     games_of("exec:node bot.js", 2, out="run")
     assert not any(Path("run").rglob("diary.txt"))
 

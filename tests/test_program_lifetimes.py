@@ -86,7 +86,12 @@ def test_a_program_has_time_to_end(cli, program):
 
 
 def test_restart_programs_gives_each_game_a_process_on_resuming_too(cli, program):
-    cli("simulate", program(start=f"{NOTE_PID}; games = 0", on_message="games += asked['type'] == 'game'; assert games == 1"), QUICK, "--games 4 --restart-programs --out run")
+    cli(
+        "simulate",
+        program(start=f"{NOTE_PID}; games = 0", on_message="games += asked['type'] == 'game'; assert games == 1"),
+        QUICK,
+        "--games 4 --restart-programs --out run",
+    )
     cli("resume run --games 6")
     assert len(set(pids())) >= 6 and "--restart-programs" in rummysim.load("run").manifest.command
 

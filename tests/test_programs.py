@@ -14,7 +14,6 @@ from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.programs import Program, ProgramPlayer
-from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
 from rummysim.engine.game_type import game_type
@@ -152,7 +151,7 @@ def answering(write):
                     time.sleep(0.01)
         """
         named = name_strategy(f"{PYTHON} {write('answers.py', script, api=False)}")
-        programs.append(Program("bot", list(named.command), Path(), Host(), game_type()))
+        programs.append(Program("bot", named.source, named.command, named.folder, Supervisor(), game_type()))
         return ProgramPlayer(programs[-1], {"seat": 0})
 
     yield seat

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 from constructs import arithmetic, arrays, functions, objects, refused, sequences, tables
-from helpers import ROOT
+from helpers import ROOT, load_here
 
 from rummysim.bot import STOCK
 from rummysim.bots.compiler import classes, stand_ins
@@ -24,9 +24,8 @@ from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.stand_ins import StandIn
 from rummysim.bots.compiler.translation import Translation
 from rummysim.bots.definition import Definition, bundled_definition
-from helpers import load_here
 from rummysim.bots.machine_code import Compiled
-from rummysim.bots.sources import BUNDLED, python_source
+from rummysim.bots.sources import BUNDLED
 from rummysim.engine.game_type import game_type
 
 BOTS = [*sorted((ROOT / "tests/bots").glob("*/*.py")), *sorted(BUNDLED.glob("[a-z]*.py"))]

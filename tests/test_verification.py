@@ -1,8 +1,6 @@
 """Faults planted in the compiler never reach a result."""
 
 import json
-import subprocess
-import sys
 import textwrap
 import uuid
 from pathlib import Path

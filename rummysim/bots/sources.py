@@ -84,14 +84,14 @@ def python_source(path: Path, bounds: Bounds = ALONE) -> Source:
 def program_source(command: tuple[str, ...], folder: Path, bounds: Bounds = ALONE, *, typed: bool = False) -> Source:
     """Its script, or else its executable, comes first. Only a command that was `typed` gives files from anywhere."""
     named = [Path(os.path.abspath(folder / word)) for word in command if is_file(folder / word)]
-    named = [path for path in named if not is_runtime(path, str(named[0]))]
+    named = [path for path in named if not (is_runtime(path, str(named[0])) or real(path) in bounds.rivals)]
     scripts = [path for path in named if path.suffix.lower() in SCRIPT_SUFFIXES]
     working = Path(os.path.abspath(folder))
     main = next(iter([*scripts[-1:], *(path for path in named if os.access(path, os.X_OK))]), None)
     for path in (working, *([main] if main else ())):
         bounds.check(path)
     own = OwnFiles(main or working / "_", bounds, working)
-    for path in [*([main] if main and real(main) not in bounds.rivals else ()), *named * typed]:
+    for path in [*([main] if main else ()), *named * typed]:
         own.follow(own.add(path, is_code=path == main))
     own.follow(named)
     own.follow_names([*paths_in(command[1:]), *by_other_code(os.fsencode(" ".join(command[1:])), working)])
