@@ -37,6 +37,7 @@ class Block:
     callees: list["Function"] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
     allocates: bool = False  # Scratch memory that is still in use afterwards.
+    uses_state: bool = False  # It reads a global that changes.
     writes: list[Site] = field(default_factory=list)
     links: list[Site] = field(default_factory=list)  # The sites in which it stores an address.
 

@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import typing
 from pathlib import Path
-from types import FunctionType, GeneratorType, MemberDescriptorType, SimpleNamespace
+from types import FunctionType, GeneratorType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,13 @@ def is_library_class(cls: type) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts) or (
         standard and (not file.name or _STANDARD_LIBRARY in file.parents)
     )
+
+
+def is_library_module(module: ModuleType) -> bool:
+    name, file = module.__name__, vars(module).get("__file__")
+    if sys.modules.get(name) is not module or name == "__main__" or name.startswith("rummysim.bundled"):
+        return False
+    return name.partition(".")[0] == "rummysim" or not file or is_library_file(Path(file))
 
 
 def is_plain(cls: type) -> bool:

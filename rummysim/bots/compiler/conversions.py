@@ -49,6 +49,7 @@ class Within:
 
     owner: Any
     offset: int
+    original: Any = None  # Where `owner` is the copy of an array that is read-only: the owner of that.
 
 
 class _Hashed:
@@ -123,9 +124,10 @@ def _array(given: Any) -> Group:
     simple = (owner.flags.c_contiguous or owner.flags.f_contiguous) and owner.dtype == given.dtype
     if not (simple and given.ndim and given.dtype.isnative and arrays.is_supported(given.dtype.type)):
         raise UnsupportedError(f"an array of {given.dtype} does not compile here; make a copy as float, int or bool")
+    original = None
     if not given.flags.writeable:
-        owner = given = given.copy(order="K")
-    data = Within(owner, given.ctypes.data - owner.ctypes.data)
+        original, owner = owner, (given := given.copy(order="K"))
+    data = Within(owner, given.ctypes.data - owner.ctypes.data, original)
     strides = tuple(stride // given.itemsize for stride in given.strides)
     return Group(arrays.Array, {"_data": data, "shape": given.shape, "_strides": strides, "_natural": True})
 

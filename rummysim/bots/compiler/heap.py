@@ -1,7 +1,7 @@
 """Objects on the heap: making them, and reading and writing their fields and items.
 
-A seat's memory holds a header, `me`, a heap that lasts for the game, and scratch memory that lasts for a move.
-Nothing is freed one by one, so a move that raises leaks nothing.
+A seat's memory holds a header, `me`, the globals that change, a heap that lasts for the game, and scratch memory that
+lasts for a move. Nothing is freed one by one, so a move that raises leaks nothing.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,8 @@ from rummysim.bots.compiler.runtime.primitives import Buffer, Managed
 from rummysim.bots.compiler.types import UNKNOWN, Pointer, Reference, Site, Type, Value, pointers_in, width
 
 # The words of the header. Each heap's top is followed by its end.
-RELOCATED, STATUS, DEPTH, RELOCATIONS, SCRATCH_START, SCRATCH_TOP, SCRATCH_END, HEAP_TOP, HEAP_END, MEMOS = range(10)
+RELOCATED, STATUS, DEPTH, RELOCATIONS, ROOTS, SEED = range(6)
+SCRATCH_START, SCRATCH_TOP, SCRATCH_END, HEAP_TOP, HEAP_END, MEMOS = range(6, 12)
 MOST_MEMOS = 14
 HEADER_WORDS = MEMOS + MOST_MEMOS
 HEAP_BYTES, SCRATCH_BYTES = 32 << 20, 96 << 20
@@ -116,9 +117,14 @@ def get_field(frame: Frame, owner: Value, name: str, otherwise: Callable[[], Val
 
 def _prepare_write(frame: Frame, owner: Value, name: str, value: Value) -> tuple[Site, Value]:
     builder, site = frame.builder, owner.kind.site.find()
-    if "global" in site.flags and "made" not in site.flags and "in me" not in site.flags:
+    # Where a global shares its site with other objects, the write is most likely to one of those. So a bot that is
+    # not otherwise seen to keep state in globals goes on sharing it, and leaves a write to it to Python.
+    surely = "free to change" in site.flags or not site.flags & {"made", "in me"} or hasattr(site.cls, "_has_state")
+    if "global" in site.flags and surely:
+        frame.table.flag(site, "changing")
+    if site.flags >= {"changing", "read-only"}:
         builder.read(site)
-        raise UnsupportedError("it changes a global, or an object that outlives the game; keep state in Me")
+        raise UnsupportedError("it changes an array that is read-only, or has a view that is; change a copy")
     if name not in site.fields and flag_words(site):
         frame.table.flag(site, "partial")
     if not site.dtype:
@@ -126,8 +132,10 @@ def _prepare_write(frame: Frame, owner: Value, name: str, value: Value) -> tuple
     site = builder.read(site)
     held = list(pointers_in(value.type))
     if "lasting" in site.flags and any(isinstance(kind, Pointer) for kind in held):
-        raise UnsupportedError("it keeps the view, one of its lists or a world in Me; keep a copy, as list(...) makes")
-    if "global" in site.flags:
+        raise UnsupportedError(
+            "it keeps the view, one of its lists or a world in Me or a global; keep a copy, as list(...) makes"
+        )
+    if "global" in site.flags and "changing" not in site.flags:
         start, size = frame.module.constants_extent(builder)
         frame.fail_if(builder.emit(f"icmp ult i64 {builder.emit(f'sub i64 {owner.words[0]}, {start}')}, {size}"))
     builder.block.writes.append(site)

@@ -7,7 +7,7 @@ import logging
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from rummysim.bots.compiler import calls, classes, heap
+from rummysim.bots.compiler import calls, classes, heap, rebinding
 from rummysim.bots.compiler.classes import MISSING
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
@@ -84,6 +84,11 @@ def _bind(frame: Frame, member: Any, owner: Value) -> Value:
     return frame.module.constants.value_of(frame.builder, member)
 
 
+def _of_class(frame: Frame, member: Any, owner: Value, name: str) -> Value:
+    changing = None if hasattr(member, "__get__") else rebinding.load_inherited(frame, owner.kind.cls, name)
+    return changing or _bind(frame, member, owner)
+
+
 def _no_such(owner: Value, name: str) -> UnsupportedError:
     return UnsupportedError(
         f"the compiler knows no .{name} of {classes.describe(owner.kind)}; check the name, or write it out as a loop"
@@ -95,7 +100,7 @@ def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
     if thing is None:
         frame.fail()
     if (member := classes.member_of(owner.kind, name)) is not MISSING and name not in vars(thing):
-        return _bind(frame, member, owner)
+        return _of_class(frame, member, owner, name)
     if isinstance(thing, enum.Enum) and (name in ("name", "value") or name in vars(thing)):
         return lift(frame.builder, getattr(thing, name))
     logger = logging.root if thing is logging else thing
@@ -103,7 +108,12 @@ def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
         return constant(objects.ignore)
     if (id(thing), name) in _CLASS_METHODS:
         return constant(_CLASS_METHODS[id(thing), name])
+    if isinstance(thing, type) and (changing := rebinding.load_inherited(frame, thing, name)):
+        return changing
+    if rebinding.is_namespace(thing) and (changing := rebinding.load(frame, thing, name)):
+        return changing
     readable = isinstance(thing, ModuleType | type) or name == "__name__"
+    readable |= rebinding.is_namespace(thing) and name in vars(thing)
     if readable and hasattr(thing, name):
         return lift(frame.builder, getattr(thing, name))
     raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else calls.refusal_for(thing)
@@ -130,7 +140,8 @@ def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
             return constant(calls.does_nothing)
         if member is MISSING:
             raise _no_such(parts["self"], name)
-        return _bind(frame, member, parts["self"])
+        changing = rebinding.load_inherited(frame, parts["self"].kind.cls, name, parts["class"].kind.value)
+        return changing or _bind(frame, member, parts["self"])
     if kind.cls is str and name in frame.table.text.names:
         owner = frame.builder.general(owner)
     if isinstance(owner.kind, Struct) and name in owner.kind.names and kind.cls not in (FunctionType, MethodType):
@@ -140,7 +151,7 @@ def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
 
     def from_class() -> Value:
         if member is not MISSING:
-            return _bind(frame, member, owner)
+            return _of_class(frame, member, owner, name)
         if is_field and not name.endswith("__"):
             frame.fail()
         raise _no_such(owner, name)
@@ -161,7 +172,7 @@ def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
             address, _ = _record_field(frame, one, name)
             frame.builder.store(address, frame.builder.general(value).words[0], "engine")
         elif isinstance(kind, Constant) and kind.value is not None:
-            raise UnsupportedError(f"it changes {classes.describe(kind)}, which outlives the game; keep state in Me")
+            rebinding.store_attribute(frame, kind.value, name, value)
         elif isinstance(member, property) and member.fset:
             calls.call(frame, constant(member.fset), [one, value], {})
         elif isinstance(kind, Reference) and not isinstance(member, property) and _may_set(frame, kind.cls, name):

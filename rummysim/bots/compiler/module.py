@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rummysim.bots.compiler import heap
 from rummysim.bots.compiler.builder import Builder, Slot
+from rummysim.bots.compiler.conversions import Object
 from rummysim.bots.compiler.errors import Obstacle, Place, UnsupportedError
 from rummysim.bots.compiler.frames import Code
 from rummysim.bots.compiler.scopes import Variable
@@ -32,6 +33,7 @@ class Module:
         self.stack: list[Function] = []
         self.carried: dict[Hashable, dict[Slot, Type]] = {}  # What each loop changes.
         self.maybe_unbound: set[Variable] = set()
+        self.cells: dict[tuple[int, str], Object] = {}  # See `rebinding`.
         self.allocates = False
         self.surveying = False  # The bot does not compile, and this pass only lists the obstacles.
         self.noted: set[Obstacle] = set()  # Those in code that was later thrown away too.

@@ -79,7 +79,14 @@ class Snapshot:
             return Struct(form.cls, tuple(kinds), tuple((kind,) for kind in kinds.values()), _variant(form.cls, kinds))
         if isinstance(form, Constant):
             return form
-        return Reference(self._site_of(self.memory_of(form.owner) if isinstance(form, Within) else form, key))
+        site = self._site_of(self.memory_of(form.owner) if isinstance(form, Within) else form, key)
+        self._note_read_only(form, site)
+        return Reference(site)
+
+    def _note_read_only(self, form: Any, site: Site) -> None:
+        if isinstance(form, Within) and form.original is not None and self._flag == "global":
+            self.table.flag(site, "read-only")
+            self.table.flag(self._site_of(self.memory_of(form.original), ("original", site.number)), "read-only")
 
     def _site_of(self, form: Object | Items, key: Hashable) -> Site:
         if form in self._sites:
@@ -122,7 +129,7 @@ class Image:
     def write(self, start: int, words: list[Any]) -> None:
         for place, word in enumerate(words):
             if isinstance(word, Address):
-                if word.image is self:
+                if word.image.data is self.data:
                     self.relocations.append(start // 8 + place)
                 else:
                     self.foreign.append((start // 8 + place, word.offset))
@@ -192,7 +199,7 @@ class Image:
 
 
 class Constants(Snapshot):
-    """The globals that compiled code reads. It may not change them."""
+    """The globals that compiled code uses. Those that it changes are in each seat's memory, and the rest are shared."""
 
     def __init__(self, table: TypeTable) -> None:
         super().__init__(table, "global")
@@ -208,13 +215,37 @@ class Constants(Snapshot):
         if isinstance(form, Group):
             parts = [self.value_of(builder, part) for part in form.fields.values()]
             variant = _variant(form.cls, {name: part.kind for name, part in zip(form.fields, parts, strict=True)})
-            kind = Struct(form.cls, tuple(form.fields), tuple(part.type for part in parts), variant)
+            kind: Any = Struct(form.cls, tuple(form.fields), tuple(part.type for part in parts), variant)
             return Value((kind,), tuple(word for part in parts for word in part.words))
         if isinstance(form, Object | Items | Within):
             root = (self.memory_of(form.owner), form.offset) if isinstance(form, Within) else (form, 0)
-            return Value((self.root(*root),), (builder.emit(f"load i64, ptr @root.{self.roots[root]}"),))
+            kind = self.root(*root)
+            self._note_read_only(form, kind.site)
+            return Value((kind,), (self._root_address(builder, kind.site, self.roots[root]),))
         plain = self.kind_of(form, None) if not isinstance(form, Constant) else form
         return Value((plain,), (str(form.bits if isinstance(form, Word) else word_of(form)),) if plain.width else ())
+
+    @staticmethod
+    def _root_address(builder: Builder, site: Site, number: int) -> str:
+        if "changing" not in builder.read(site).flags:
+            return builder.emit(f"load i64, ptr @root.{number}")
+        builder.block.uses_state = True
+        return builder.load(builder.address(heap.read_header(builder, heap.ROOTS), 8 * number), "roots")
+
+    def changes(self, form: Object | Items) -> bool:
+        return "changing" in self.site_of(form).flags
+
+    def spread_changes(self) -> None:
+        """What a changing global holds lasts for the game. A global that holds one cannot be shared either."""
+        table = self.table
+        if not (changing := table.flagged("changing")):
+            return
+        for site in table.reachable([(Reference(site),) for site in changing]):
+            table.flag(site, "lasting")
+        for site in table.flagged("global"):
+            table.flag(site, "free to change")
+            if any("changing" in inner.flags for inner in table.reachable(site.fields.values())):
+                table.flag(site, "changing")
 
     def external(self, name: Hashable, address: int) -> int:
         """The offset of a word among the constants that will hold the address."""
@@ -226,7 +257,7 @@ class Constants(Snapshot):
     def image(self) -> tuple[Image, list[int]]:
         """With the offset of each root."""
         image = Image(self, 8 * MOST_EXTERNALS)
-        return image, [image.place(form).offset + offset for form, offset in self.roots]
+        return image, [0 if self.changes(form) else image.place(form).offset + offset for form, offset in self.roots]
 
 
 def _objects_in(snapshot: Snapshot, thing: Any, seen: set[int]) -> Iterator[Any]:
@@ -275,10 +306,31 @@ class Memory(Snapshot):
         return self._constants.root(form).site if form in self.global_forms else super()._site_of(form, key)
 
 
+class SeatImage(Image):
+    """A seat's memory at the start of a game: the header, `me`, and the globals that change."""
+
+    def __init__(self, constants: Constants, shared: Image, memory: Memory | None) -> None:
+        super().__init__(constants, 8 * heap.HEADER_WORDS)
+        self._constants, self._shared = constants, shared
+        self.me = MemoryImage(memory, self) if memory else None
+        if any(constants.changes(form) for form, _ in constants.roots):
+            table = self._reserve(8 * len(constants.roots))
+            self.write(8 * heap.ROOTS, [Address(self, table)])
+            for (form, offset), number in constants.roots.items():
+                if constants.changes(form):
+                    self.write(table + 8 * number, [Address(self, self.place(form).offset + offset)])
+
+    def _address(self, form: Object | Items) -> Address:
+        return self.place(form) if self._constants.changes(form) else self._shared.place(form)
+
+
 class MemoryImage(Image):
-    def __init__(self, memory: Memory, constants: Image) -> None:
-        super().__init__(memory, 8 * heap.HEADER_WORDS)
-        self._memory, self._constants = memory, constants
+    """The part of a seat's image that is `me`."""
+
+    def __init__(self, memory: Memory, seat: SeatImage) -> None:
+        super().__init__(memory, 0)
+        self.data, self.relocations, self.foreign = seat.data, seat.relocations, seat.foreign
+        self._memory, self._seat = memory, seat
         self.place(memory.form(memory.me))
 
     def offset_of(self, name: str) -> int:
@@ -289,4 +341,4 @@ class MemoryImage(Image):
         return self.place(me).offset + 8 * heap.offset_of(self._memory.site_of(me), name)
 
     def _address(self, form: Object | Items) -> Address:
-        return self._constants.place(form) if form in self._memory.global_forms else self.place(form)
+        return self._seat._address(form) if form in self._memory.global_forms else self.place(form)

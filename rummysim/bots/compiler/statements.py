@@ -129,11 +129,11 @@ def _delete(frame: Frame, node: ast.Delete) -> None:
         if isinstance(target, ast.Subscript):
             owner = expressions.evaluate(frame, target.value)
             operators.set_subscript(frame, owner, expressions.evaluate(frame, target.slice), None)
-        elif isinstance(target, ast.Name):
+        elif isinstance(target, ast.Name) and frame.scope.resolve(target.id):
             variables.load(frame, target.id)
             variables.store(frame, target.id, UNBOUND)
         else:
-            raise UnsupportedError("`del` compiles only for items and variables; set it to None")
+            raise UnsupportedError("`del` compiles only for items and local variables; set it to None")
 
 
 def _branch(frame: Frame, edges: list[Edge], body: Sequence[ast.stmt]) -> list[Edge]:
@@ -240,6 +240,8 @@ def _try(frame: Frame, node: ast.Try) -> None:
         for handler in node.handlers:
             taken = builder.emit(f"and i64 {bit}, {_caught_statuses(frame, handler)}")
             yes, no = builder.fork(builder.emit(f"icmp ne i64 {taken}, 0"))
+            if handler.name and not frame.scope.resolve(handler.name):
+                raise UnsupportedError("the exception is given the name of a global; leave out `as`")
             if handler.name and (variable := frame.scope.resolve(handler.name)):
                 if variable.boxed:
                     raise UnsupportedError("an inner function uses the exception; leave out `as`")

@@ -24,10 +24,11 @@ from rummysim.bots.compiler.errors import (
     Place,
     UnsupportedError,
 )
+from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.functions import Function
 from rummysim.bots.compiler.module import PREFIX, Module
-from rummysim.bots.compiler.runtime import entries
-from rummysim.bots.compiler.snapshots import Memory, MemoryImage
+from rummysim.bots.compiler.runtime import entries, functional
+from rummysim.bots.compiler.snapshots import Memory, SeatImage
 from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type, width
 from rummysim.bots.definition import Definition
 from rummysim.engine.endings import HOOKS
@@ -111,6 +112,15 @@ def _reached(roots: list[Function]) -> list[Function]:
     return list(found)
 
 
+def _caches_of_state(reached: list[Function]) -> Iterator[Obstacle]:
+    """A compiled cache lasts only for a move, which would show if its function could give another answer later."""
+    for cache in reached:
+        inner = _reached([cache]) if cache.code.function is functional.call_with_memo else []
+        if any(block.uses_state for function in inner for block in function.blocks):
+            code = next((function.code for function in inner if function.code.origin is Origin.BOT), cache.code)
+            yield Obstacle(code.place, "a cached function uses `random` or a global that changes; take the cache off")
+
+
 class Translation:
     """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
 
@@ -129,7 +139,7 @@ class Translation:
                 raise NotCompilableError(*map(str, sorted(self._obstacles | self._survey())))
             with self._blamed_on_me():
                 self._constants, offsets = self._module.constants.image()
-                inside = MemoryImage(memory, self._constants).relocations if memory else []
+                inside = self._seat_image(memory).relocations
         reached = _reached(list(roots.values()))
         self.remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
         self.uses_heap = self._module.allocates or bool(inside)
@@ -141,6 +151,9 @@ class Translation:
 
     def is_like(self, other: "Translation") -> bool:
         return (self.text, self.constant_bytes) == (other.text, other.constant_bytes)
+
+    def _seat_image(self, memory: Memory | None) -> SeatImage:
+        return SeatImage(self._module.constants, self._constants, memory)
 
     def _state(self) -> tuple[int, int]:
         return self._module.table.clock, len(self._module.constants.roots)
@@ -185,27 +198,31 @@ class Translation:
                         self._obstacles.add(Obstacle(error.place or _place_of(decision.function), error.reason))
             for site in table.reachable([self._me]):
                 table.flag(site, "lasting")
+            module.constants.spread_changes()
             if table.clock == clock:
-                self._obstacles |= {o for f in _reached(list(roots.values())) for b in f.blocks for o in b.obstacles}
+                reached = _reached(list(roots.values()))
+                self._obstacles |= {o for f in reached for b in f.blocks for o in b.obstacles}
+                self._obstacles.update(_caches_of_state(reached))
                 return roots
         raise NotCompilableError("the compiler cannot settle the types of its values; keep each variable to one type")
 
     def _entry(self, name: str, function: Function) -> str:
         """Returns a move's code or a card's mask. If it fails, the seat's random numbers are as they were."""
         builder = Builder(self._module)
+        offsets = {field: getattr(Hand, field).offset for field in ("seat", "rng")}
+        seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
+        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
+        rng = builder.load(stream, "engine")
         if self.uses_heap:
             ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
             builder.block = fresh.block
             builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
+            heap.write_header(builder, heap.SEED, rng)
             builder.merge([ready, fresh])
         if self._module.allocates:
             heap.write_header(builder, heap.SCRATCH_TOP, heap.read_header(builder, heap.SCRATCH_START))
             for word in (heap.DEPTH, *range(heap.MEMOS, heap.MEMOS + len(self._module.memos))):
                 heap.write_header(builder, word, "0")
-        offsets = {field: getattr(Hand, field).offset for field in ("seat", "rng")}
-        seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
-        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
-        rng = builder.load(stream, "engine")
         words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
         row = f"[{1 + width(function.result)} x i64]"
         given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
@@ -233,12 +250,12 @@ class Translation:
         ctypes.memmove(address, words.ctypes.data, words.nbytes)
 
     def _image(self, memory: Memory | None, constants_address: int) -> Start:
-        image = MemoryImage(memory, self._constants) if memory else None
-        words = np.frombuffer(bytearray(image.data if image else 8 * heap.HEADER_WORDS), np.int64)
-        for word, offset in image.foreign if image else ():
+        image = self._seat_image(memory)
+        words = np.frombuffer(bytearray(image.data), np.int64)
+        for word, offset in image.foreign:
             words[word] = constants_address + offset
         limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
-        relocations = [*(image.relocations if image else ()), *limits, 0] if self.uses_heap else []
+        relocations = [*image.relocations, *limits, 0] if self.uses_heap else []
         start = 8 * (len(words) + len(relocations))
         middle = start + self._module.allocates * heap.HEAP_BYTES
         end = middle + self._module.allocates * heap.SCRATCH_BYTES
@@ -261,7 +278,8 @@ class Translation:
     def offsets(self, new_me: Callable[[], Any]) -> dict[str, int]:
         """Where a seat's memory has the numbers and arrays of `me`, for a trainer to read and write them."""
         memory = self._memory(new_me)
-        image = MemoryImage(memory, self._constants)
+        image = self._seat_image(memory).me
+        assert image
         return {name: image.offset_of(name) for name in vars(memory.me)}
 
     def explain(self, status: int) -> str:

@@ -95,6 +95,7 @@ class Site:
         self.number, self.cls, self.dtype = number, cls, dtype
         self.fields: dict[str, Type] = {"item": (Scalar(dtype),)} if dtype else {}
         # "made" by compiled code, "global" among the constants, "lasting" in `me`, "partial" with unset fields.
+        # A global may be "changing", so that each seat has its own, "free to change" or "read-only".
         self.flags: set[str] = set()
         self.version = 0
         self.merged_into: Site | None = None
@@ -299,6 +300,9 @@ class TypeTable:
         if after != before:
             current.fields[name] = after
             self.touch(current)
+
+    def flagged(self, name: str) -> list[Site]:
+        return [site for site in self._sites.values() if name in site.flags and not site.merged_into]
 
     def reachable(self, types: Iterable[Type]) -> list[Site]:
         found: dict[Site, None] = {}

@@ -3,21 +3,17 @@
 import builtins
 from contextlib import suppress
 
-from rummysim.bots.compiler import heap
+from rummysim.bots.compiler import heap, rebinding
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
 from rummysim.bots.compiler.scopes import Scope, Variable
 from rummysim.bots.compiler.types import UNBOUND, Value
 
 
-class Cell:
-    """Holds a variable that is shared with a closure."""
-
-
 def enter_scope(frame: Frame, scope: Scope) -> None:
     for variable in scope.variables.values():
         if variable.boxed:
-            cell = heap.new_object(frame, heap.new_site(frame, Cell, key=variable))
+            cell = heap.new_object(frame, heap.new_site(frame, rebinding.Cell, key=variable))
             frame.builder.variables[frame.path, variable] = cell
 
 
@@ -62,7 +58,10 @@ def _outer_value(frame: Frame, name: str) -> object:
 def load(frame: Frame, name: str) -> Value:
     variable, builder = frame.scope.resolve(name), frame.builder
     if not variable:
-        return frame.module.constants.value_of(builder, _outer_value(frame, name))
+        function = frame.code.function
+        is_global = frame.is_bots and name not in function.__code__.co_freevars
+        changing = rebinding.load(frame, function.__globals__, name) if is_global else None
+        return changing or frame.module.constants.value_of(builder, _outer_value(frame, name))
     value = held(frame, variable)
     if variable.boxed and value is not UNBOUND:
         value = heap.get_field(frame, value, "value", frame.fail)
@@ -74,8 +73,8 @@ def load(frame: Frame, name: str) -> Value:
 def store(frame: Frame, name: str, value: Value) -> None:
     variable = frame.scope.resolve(name)
     if not variable:
-        raise UnsupportedError(f"it changes the global {name}; keep state in Me")
-    if variable.boxed:
+        rebinding.store(frame, frame.code.function.__globals__, name, value)
+    elif variable.boxed:
         heap.set_field(frame, held(frame, variable), "value", value)
     else:
         frame.builder.variables[frame.path, variable] = value
