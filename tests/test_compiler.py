@@ -1,30 +1,58 @@
 """The compiler against Python: a table of constructs, random bots, and what it has to refuse."""
 
 import inspect
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from constructs import arithmetic, arrays, functions, inputs, objects, refused, sequences, tables
+from constructs import arithmetic, arrays, chance, functions, inputs, objects, refused, sequences, state, tables
 
 from benchmarks.compiler.both_modes import compare, compare_random_bot
 from benchmarks.compiler.generator import random_bot
+from benchmarks.compiler.hosted import compare_hosted
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS
 
-CONSTRUCTS = [
-    pytest.param(function, id=f"{module.__name__.partition('.')[2]}.{name}")
-    for module in (arithmetic, sequences, tables, functions, objects, arrays)
-    for name, function in vars(module).items()
-    if inspect.isfunction(function) and function.__module__ == module.__name__ and not name.startswith("_")
-]
+
+def constructs_in(*modules):
+    return [
+        pytest.param(function, id=f"{module.__name__.partition('.')[2]}.{name}")
+        for module in modules
+        for name, function in vars(module).items()
+        if inspect.isfunction(function) and function.__module__ == module.__name__ and not name.startswith("_")
+    ]
 
 
-@pytest.mark.parametrize("function", CONSTRUCTS)
-@pytest.mark.sampled(6)
-def test_a_construct_means_what_it_does_in_python(function):
-    found = compare(function)
+def assert_agrees(function, found):
     assert not found.differences
     assert found.agreed + found.given_back.total() > 0
     assert function.__name__.startswith("inexact_") or not found.given_back
+
+
+@pytest.fixture(scope="module")
+def host():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PYTHONHASHSEED", "0")
+            pool.submit(int).result()
+        yield lambda function: pool.submit(compare_hosted, function.__module__, function.__name__).result()
+
+
+@pytest.mark.parametrize("function", constructs_in(arithmetic, sequences, tables, functions, objects, arrays))
+@pytest.mark.sampled(6)
+def test_a_construct_means_what_it_does_in_python(function):
+    assert_agrees(function, compare(function))
+
+
+@pytest.mark.parametrize("function", constructs_in(state, chance))
+@pytest.mark.sampled(6)
+def test_a_construct_means_what_it_does_in_a_bots_host(function, host):
+    assert_agrees(function, host(function))
+
+
+def test_only_a_bot_with_state_remembers(host):
+    assert all(host(one).remembers for one in (state.rebound_globals, state.default_arguments, chance.fractions))
+    assert not compare(objects.inheritance).remembers
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -12,6 +12,7 @@ from typing import Any
 
 from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
+from rummysim.bots import seeding
 from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
 from rummysim.bots.definition import Definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
@@ -35,6 +36,7 @@ class Comparison:
     raised: int = 0  # Python raised, and machine code gave the move back.
     given_back: Counter[str] = field(default_factory=Counter)  # For another reason, by reason.
     differences: list[str] = field(default_factory=list)
+    remembers: bool = False
 
 
 @functools.cache
@@ -67,15 +69,31 @@ def _as_bot(function: Callable[..., Any], memory: type | None) -> Definition:
 
 def compare(function: Callable[..., Any], memory: type | None = None) -> Comparison:
     """`function` takes (view), or (view, me) if there is a class for `me`. Raises NotCompilableError."""
+    return compare_loaded(lambda: (function, memory))
+
+
+def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -> Comparison:
+    """Python calls `load` for each game, which gives a bot whose globals change a fresh start."""
+    function, memory = load()
     bot = _as_bot(function, memory)
-    new_me = functools.partial(bot.new_memory, {})
+
+    def new_me(seed: int = 0) -> Any:
+        seeding.start_game(seed)
+        return bot.new_memory({})
+
     code = Compiled(bot, new_me, function.__name__)
     start = code.start(new_me)
     assert start
     found, hand, views, calls_left = Comparison(), Hand(), ViewBuffer().views, 0
+    found.remembers = code.translation.remembers
     for number, position in enumerate(positions()):
         if not calls_left:
-            seat, me, calls_left = SeatMemory(start.size, start.image), new_me(), _CALLS_A_GAME
+            function, memory = load()
+            bot, first = _as_bot(function, memory), Hand()
+            unpacked_hand(position, first)
+            me, calls_left = new_me(first.rng[first.seat].state), _CALLS_A_GAME
+            seeding.start_moves()
+            seat = SeatMemory(start.size, start.image)
         answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)
         calls_left = 0 if answer == FAILED else calls_left - 1
         if answer == FAILED and seat.status % (1 << STATUS_BITS) == OVERFLOW:  # Python's numbers might grow for hours.

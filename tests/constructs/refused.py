@@ -3,13 +3,13 @@
 import functools
 import random
 import re
-from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
 
 CURES = {}
-SEEN, TABLE, COUNTS = [], defaultdict(int), np.zeros(52)
+SEEN, FIXED = [], np.zeros(52)
+FIXED.flags.writeable = False
 
 
 def _cure(words):
@@ -20,44 +20,49 @@ def _cure(words):
     return note
 
 
-@_cure("keep state in Me")
-def changing_a_global_list(view):
-    SEEN.append(view.top)
+@_cure("change a copy")
+def changing_a_read_only_array(view):
+    FIXED[view.top.index] += 1
 
 
 @_cure("keep state in Me")
-def changing_a_global_array(view):
-    COUNTS[view.top.index] += 1
+def changing_a_library(view):
+    np.pi = 3
 
 
-@_cure("keep state in Me")
-def reading_a_global_defaultdict(view):
-    return TABLE[view.turn]
+@_cure("keep a copy")
+def keeping_the_view_in_a_global(view):
+    SEEN.append(view)
 
 
-@_cure("keep state in Me")
-def changing_a_default(view, seen=[]):
-    seen.append(1)
+class _Plain:
+    def method(self):
+        return 1
 
 
-@_cure("use view.random()")
-def unseeded_random_numbers(view):
-    return random.random()
+@_cure("give it a value in the class body")
+def adding_to_a_class(view):
+    _Plain.count = 1
 
 
-@_cure("use view.random()")
-def numpys_random_numbers(view):
-    return np.random.rand()
+@_cure("keep the function in Me")
+def replacing_a_method(view):
+    _Plain.method = lambda self: 2
+
+
+@_cure("build it from random()")
+def a_rare_distribution(view):
+    return np.random.zipf(2)
+
+
+@_cure("build it from random()")
+def the_systems_entropy(view):
+    return random.SystemRandom().random()
 
 
 @_cure("`if DEBUG:`")
 def printing(view):
     print(view.hand)
-
-
-@_cure("view.random_below(len(items))")
-def an_unseeded_choice(view):
-    return random.choice([1, 2])
 
 
 @_cure("use an f-string")

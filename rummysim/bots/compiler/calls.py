@@ -46,10 +46,7 @@ def refusal_for(thing: Any) -> UnsupportedError:
     name, owner = classes.title(thing), getattr(thing, "__self__", thing)
     is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
     if is_generator or str(getattr(thing, "__module__", "")).startswith(("random", "numpy.random")):
-        return UnsupportedError(
-            "Python's and NumPy's random numbers do not compile; "
-            "use view.random(), or items[view.random_below(len(items))] to choose"
-        )
+        return UnsupportedError(f"the compiler does not know {name}; build it from random(), randint() or choice()")
     if name in ("print", "breakpoint", "input") or name.startswith(("logging.", "a Logger")):
         return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
     if name.endswith("open"):

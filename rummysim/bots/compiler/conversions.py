@@ -11,14 +11,30 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.bots import seeding
 from rummysim.bots.compiler import classes
 from rummysim.bots.compiler.errors import UnsupportedError
-from rummysim.bots.compiler.runtime import arrays, functional, hashing, mappings, sequences, sets
+from rummysim.bots.compiler.runtime import (
+    arrays,
+    functional,
+    hashing,
+    mappings,
+    numpy_random,
+    python_random,
+    sequences,
+    sets,
+    twister,
+)
 from rummysim.bots.definition import attributes_of
 from rummysim.native import decorators
 
 _LONGEST_FIXED, _LONGEST_MIXED = 8, 16
 _NUMBERS = {bool, int, float}
+GENERATORS: dict[str | None, type] = {
+    seeding.PYTHON: python_random.Random,
+    seeding.LEGACY: numpy_random.RandomState,
+    seeding.MODERN: numpy_random.Generator,
+}
 
 
 @dataclass
@@ -156,6 +172,26 @@ def _partial(given: Any) -> Any:
     return Group(functional.Partial, {"func": given.func, "args": given.args, "_keywords": keywords})
 
 
+def _generator(given: Any) -> Object:
+    kind, how, detail = seeding.describe(given)
+    fields: dict[str, Any] = {"_number": twister.SEEDED if how == "fixed" else detail}
+    if kind == seeding.MODERN:
+        state, step, spare = detail if how == "fixed" else (0, 0, None)
+        words = {"_high": state >> 64, "_low": state, "_step_high": step >> 64, "_step_low": step}
+        fields |= {name: ctypes.c_int64(word).value for name, word in words.items()}
+        return Object(GENERATORS[kind], fields | {"_spare": -1 if spare is None else spare})
+    state, place, spare = detail if how == "fixed" else ([0] * seeding.TWISTER_WORDS, seeding.TWISTER_WORDS, None)
+    fields |= {"_words": _words(state), "_place": place, "_has_spare": spare is not None}
+    return Object(GENERATORS[kind], fields | {"_spare": 0.0 if spare is None else spare})
+
+
+def _method_of_generator(given: Any) -> Group | None:
+    name, cls = given.__name__, GENERATORS[seeding.kind_of(given.__self__)]
+    if name.startswith("_") or not hasattr(cls, name) or getattr(given.__self__, name, None) != given:
+        return None
+    return Group(MethodType, {"function": getattr(cls, name), "self": given.__self__})
+
+
 _CONVERSIONS: dict[type, Any] = {
     tuple: _tuple,
     list: lambda given: Object(sequences.List, _list_fields(given)),
@@ -179,6 +215,10 @@ _CONVERSIONS: dict[type, Any] = {
 def converted(given: Any) -> Group | Object | None:
     """None for what can only be a constant."""
     cls = type(given)
+    if seeding.kind_of(given):
+        return _generator(given)
+    if cls in (MethodType, BuiltinMethodType) and seeding.kind_of(given.__self__):
+        return _method_of_generator(given)
     if cls in _CONVERSIONS:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):

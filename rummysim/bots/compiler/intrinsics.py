@@ -241,6 +241,11 @@ def _memo(frame: Frame, number: Value, make: Value, /) -> Value:
     return table
 
 
+@_emits(primitives.game_seed)
+def _game_seed(frame: Frame, /) -> Value:
+    return scalar(int, heap.read_header(frame.builder, heap.SEED))
+
+
 class _Ufunc(ctypes.Structure):
     """The start of PyUFuncObject, from NumPy's C API."""
 

@@ -23,8 +23,8 @@ from rummysim.bots.compiler.runtime.primitives import (
 )
 from rummysim.bots.compiler.runtime.sorting import sorted_places
 
-# Elsewhere, NumPy's compiler fuses the multiplications and additions of a short convolution.
-_CONVOLVES_PLAINLY = platform.machine().lower() in ("x86_64", "amd64")
+# Elsewhere, NumPy's compiler fuses multiplications and additions, as in a short convolution.
+ROUNDS_EACH_STEP = platform.machine().lower() in ("x86_64", "amd64")
 _LONGEST_SHORT_KERNEL = 11
 
 
@@ -257,7 +257,7 @@ def index_of_place(indices: Any, shape: Any) -> Any:
 def convolved(a: Any, v: Any, mode: Any = "full") -> Any:
     first, second = _vector(a), _vector(v)
     dtype = array_math.result_class(np.convolve, (first, second))
-    if not _CONVOLVES_PLAINLY:
+    if not ROUNDS_EACH_STEP:
         refuse("np.convolve does not compile on this kind of CPU; add up shifted slices")
     if not 0 < len(second) <= len(first) or mode not in ("full", "same", "valid"):
         bail()

@@ -107,3 +107,4 @@ with_fields = _primitive()  # (named tuple, keywords)
 keyword_items = _primitive()  # (keywords): a tuple of (name, value).
 value_of_member = _primitive()  # (value): the number or string for which a member of an enum stands, or the value.
 memo = _primitive()  # (number, make): an object that lasts for the move.
+game_seed = _primitive()  # (): the state of the seat's stream at its first call in this game.

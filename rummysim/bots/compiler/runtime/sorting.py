@@ -164,8 +164,10 @@ def heapify(heap: Any, /) -> None:
         _sink(heap, top)
 
 
-def _bisect(items: Any, wanted: Any, right: bool) -> int:
-    low, high = 0, len(items)
+def _bisect(items: Any, wanted: Any, right: bool, lo: Any = 0, hi: Any = None) -> int:
+    low, high = operator.index(lo), len(items) if hi is None else operator.index(hi)
+    if low < 0 or high < 0:
+        bail()
     while low < high:
         middle = (low + high) // 2
         if not wanted < items[middle] if right else items[middle] < wanted:
@@ -176,13 +178,13 @@ def _bisect(items: Any, wanted: Any, right: bool) -> int:
 
 
 @replaces(bisect.bisect_left)
-def bisect_left(a: Any, x: Any) -> int:
-    return _bisect(a, x, False)
+def bisect_left(a: Any, x: Any, lo: Any = 0, hi: Any = None) -> int:
+    return _bisect(a, x, False, lo, hi)
 
 
 @replaces(bisect.bisect_right)
-def bisect_right(a: Any, x: Any) -> int:
-    return _bisect(a, x, True)
+def bisect_right(a: Any, x: Any, lo: Any = 0, hi: Any = None) -> int:
+    return _bisect(a, x, True, lo, hi)
 
 
 @replaces(bisect.insort_right)
