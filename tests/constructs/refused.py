@@ -1,11 +1,20 @@
 """What must not compile. Each obstacle is in the first line of its function."""
 
 import functools
+import operator
 import random
 import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
+
+import rummysim
+from rummysim import bot
+from rummysim.bots.compiler.runtime import sequences
+from rummysim.bots.compiler.runtime.primitives import new_buffer
+from rummysim.engine.view import as_view, unseen_by_mover
 
 CURES = {}
 SEEN, FIXED = [], np.zeros(52)
@@ -108,3 +117,134 @@ def _by_view(view):
 @_cure("take the cache off")
 def a_cache_with_the_view_in_its_key(view):
     return _by_view(view)
+
+
+HIDDEN, _cached = defaultdict(as_view), functools.cache(as_view)
+
+
+class _Operator:
+    __neg__ = as_view
+
+
+@dataclass
+class _Factory:
+    made: object = field(default_factory=as_view)
+
+
+class _Forged:
+    _stands_for, _state, _mask = list, 8, -1
+
+
+@_cure("is not part of the bot API")
+def playing_on_the_real_game(view):
+    bot.World.finish(view)
+
+
+@_cure("is not part of the bot API")
+def a_method_of_the_type_of_a_world(view):
+    type(bot.imagine(view, 1)).discard(view, view.top)
+
+
+@_cure("is not part of the bot API")
+def the_hands_before_the_end(view):
+    return bot.HandEnd.hands.fget(view)
+
+
+@_cure("is not part of the bot API")
+def a_method_of_the_type_of_a_list(view):
+    return type(view.discards)._at(view.discards, 99)
+
+
+@_cure("is not part of the bot API")
+def the_class_of_a_list(view):
+    return [].__class__(5)
+
+
+@_cure("is not part of the bot API")
+def a_lists_constructor(view):
+    [1].__init__(0)
+
+
+@_cure("is not part of the bot API")
+def a_lists_constructor_from_its_class(view):
+    return list(map(list.__init__, [[1]], [0]))
+
+
+@_cure("is not part of the bot API")
+def a_private_name_by_getattr(view):
+    return getattr([1], "_items")[99]
+
+
+@_cure("is not part of the bot API")
+def a_private_name_by_attrgetter(view):
+    return operator.attrgetter("_state")(view)
+
+
+@_cure("is not part of the bot API")
+def a_private_name_of_a_library(view):
+    return random._inst
+
+
+@_cure("is not part of the bot API")
+def a_private_name_of_a_generator(view):
+    return random.Random(1)._words[999]
+
+
+@_cure("is not part of the bot API")
+def a_primitive(view):
+    return new_buffer(1, int)[999]
+
+
+@_cure("is not part of the bot API")
+def a_class_of_the_runtime(view):
+    return sequences.Tuple([1], 999)
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine(view):
+    return unseen_by_mover(view)
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_passed_on(view):
+    return list(map(as_view, [8]))
+
+
+@_cure("is not part of the bot API")
+def a_module_of_the_engine(view):
+    return rummysim.engine.view.as_view(8)
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_in_a_table(view):
+    return HIDDEN[8]
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_as_an_operator(view):
+    return -_Operator()
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_as_a_factory(view):
+    return _Factory()
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_in_a_cache(view):
+    return _cached(8)
+
+
+@_cure("check the arguments")
+def a_forged_view(view):
+    return bot.deadwood(_Forged(), view.hand)
+
+
+@_cure("check the arguments")
+def forged_cards(view):
+    return bot.deadwood(view, _Forged)
+
+
+@_cure("write that step yourself")
+def constructing_the_type_of_a_view(view):
+    return next(map(type, [view]))(8)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes
+from rummysim.bots.compiler import boundary, classes, functions, heap, intrinsics, members, numbers, operators, scopes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
 from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
@@ -100,7 +100,8 @@ def _call_function(frame: Frame, function: Any, arguments: list[Value], keywords
         known = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False)) | (
             function.__kwdefaults__ or {}
         )
-        return frame.module.constants.value_of(frame.builder, known[parameter]) if parameter in known else None
+        lift = functools.partial(frame.module.constants.value_of, ours=code.origin is not Origin.BOT)
+        return lift(frame.builder, known[parameter]) if parameter in known else None
 
     values = _bind(name, given, default, arguments, keywords)
     if code.origin is Origin.ENGINE and frame.code.origin is not Origin.ENGINE:
@@ -144,7 +145,9 @@ def _init_dataclass(frame: Frame, init: Any, arguments: list[Value], keywords: K
         if field.name in given:
             heap.set_field(frame, owner, field.name, given[field.name])
         elif field.default_factory is not dataclasses.MISSING:
-            heap.set_field(frame, owner, field.name, call(frame, constant(field.default_factory), [], {}))
+            heap.set_field(
+                frame, owner, field.name, call(frame, constant(boundary.checked(field.default_factory)), [], {})
+            )
         elif field.default is not dataclasses.MISSING:
             heap.set_field(frame, owner, field.name, frame.module.constants.value_of(frame.builder, field.default))
     if hasattr(cls, "__post_init__"):
@@ -205,15 +208,16 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
     if id(thing) in REPLACEMENTS:
         return _call_function(frame, REPLACEMENTS[id(thing)], arguments, keywords, classes.title(thing))
     if isinstance(thing, _CACHED):
-        memo = [literal(frame.module.memo_number(thing)), constant(thing.__wrapped__)]
+        memo = [literal(frame.module.memo_number(thing)), constant(boundary.checked(thing.__wrapped__))]
         return call(frame, constant(functional.call_with_memo), memo + arguments, keywords)
     if isinstance(thing, type):
         return _construct(frame, thing, arguments, keywords)
     if classes.is_generated(thing) and thing.__name__ == "__init__":
         return _init_dataclass(frame, thing, arguments, keywords)
     if isinstance(getattr(thing, "__objclass__", None), type) and arguments:  # Such as `str.lower`.
-        return call(frame, members.attribute(frame, arguments[0], thing.__name__), arguments[1:], keywords)
-    function = decorators.compiled_form(getattr(thing, "py_func", thing))
+        method = members.attribute(frame, arguments[0], thing.__name__, by_bot=True)
+        return call(frame, method, arguments[1:], keywords)
+    function = decorators.compiled_form(boundary.checked(thing.py_func) if hasattr(thing, "py_func") else thing)
     if not isinstance(function, FunctionType):
         raise refusal_for(thing)
     return _call_function(frame, function, arguments, keywords, function.__name__)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots import seeding
-from rummysim.bots.compiler import classes
+from rummysim.bots.compiler import boundary, classes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import (
     arrays,
@@ -66,6 +66,13 @@ class Within:
     owner: Any
     offset: int
     original: Any = None  # Where `owner` is the copy of an array that is read-only: the owner of that.
+
+
+@dataclass
+class Method:
+    """The runtime's function for a bound method. A bot can only call it on the object that it comes with."""
+
+    function: Any
 
 
 class _Hashed:
@@ -189,7 +196,7 @@ def _method_of_generator(given: Any) -> Group | None:
     name, cls = given.__name__, GENERATORS[seeding.kind_of(given.__self__)]
     if name.startswith("_") or not hasattr(cls, name) or getattr(given.__self__, name, None) != given:
         return None
-    return Group(MethodType, {"function": getattr(cls, name), "self": given.__self__})
+    return Group(MethodType, {"function": Method(getattr(cls, name)), "self": given.__self__})
 
 
 _CONVERSIONS: dict[type, Any] = {
@@ -222,7 +229,7 @@ def converted(given: Any) -> Group | Object | None:
     if cls in _CONVERSIONS:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
-        return Group(cls, {given._slot: Word(getattr(given, given._slot))})
+        return Group(boundary.checked(cls), {given._slot: Word(getattr(given, given._slot))})
     if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):  # A method in its native form.
         function = decorators.compiled_form(getattr(type(given.__self__), given.__name__))
         return Group(MethodType, {"function": function, "self": given.__self__})

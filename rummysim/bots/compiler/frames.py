@@ -54,7 +54,9 @@ class Frame:
         self.scope = code.scope
         self.node: Any = code.scope.node
         self.is_bots = code.origin is Origin.BOT
-        self.checks_overflow = code.origin is not Origin.ENGINE and not hasattr(code.function, "unchecked")
+        self.checks_overflow = self.is_bots or (
+            code.origin is Origin.RUNTIME and not hasattr(code.function, "unchecked")
+        )
         self.loops: list[Loop] = []
         self.returns: list[Edge] = []
         self.handler: list[Edge] | None = consumer.handler if consumer else None

@@ -302,7 +302,10 @@ def _abs(frame: Frame, value: Value, /) -> Value:
 
 @_emits(type)
 def _type(frame: Frame, value: Value, /) -> Value:
-    return constant(classes.python_class(value.kind))
+    cls = classes.python_class(value.kind)
+    if issubclass(cls, primitives.Inline | primitives.Managed):
+        raise UnsupportedError("the type of this value does not compile; use isinstance")
+    return constant(cls)
 
 
 @_emits(isinstance)
@@ -383,6 +386,9 @@ def _plain(frame: Frame, value: Value) -> Value:
 
 def _call_kernel(kernel: Any, frame: Frame, /, *values: Value) -> Value:
     symbol = decorators.kernel_symbol(kernel)
+    for value, wanted in zip(values, decorators.argument_types(decorators.KERNELS[kernel]), strict=True):
+        if isinstance(wanted, type) and issubclass(wanted, ctypes.Structure) and value.kind != Pointer(wanted):
+            raise UnsupportedError("something else is given in place of the view; check the arguments")
     frame.module.declare(f"declare i64 @{symbol}({', '.join(['i64'] * len(values))}) nounwind")
     return scalar(int, frame.builder.emit(f"call i64 @{symbol}({', '.join(f'i64 {_word(frame, v)}' for v in values)})"))
 

@@ -4,17 +4,19 @@ import ctypes
 import enum
 import itertools
 import logging
-from types import FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-from rummysim.bots.compiler import calls, classes, heap, rebinding
+from rummysim.bots.compiler import boundary, calls, classes, heap, rebinding
 from rummysim.bots.compiler.classes import MISSING
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
-from rummysim.bots.compiler.runtime import iteration, mappings, objects
+from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
 from rummysim.bots.compiler.runtime.primitives import Inline, Managed
 from rummysim.bots.compiler.types import (
+    NONE,
     Constant,
+    Kind,
     Pointer,
     Reference,
     Struct,
@@ -26,6 +28,7 @@ from rummysim.bots.compiler.types import (
     scalar,
     struct,
 )
+from rummysim.engine.view import OfHand
 from rummysim.native import decorators
 
 _CLASS_METHODS = {
@@ -95,7 +98,7 @@ def _no_such(owner: Value, name: str) -> UnsupportedError:
     )
 
 
-def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
+def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
     thing, lift = owner.kind.value, frame.module.constants.value_of
     if thing is None:
         frame.fail()
@@ -115,24 +118,47 @@ def _of_constant(frame: Frame, owner: Value, name: str) -> Value:
     readable = isinstance(thing, ModuleType | type) or name == "__name__"
     readable |= rebinding.is_namespace(thing) and name in vars(thing)
     if readable and hasattr(thing, name):
-        return lift(frame.builder, getattr(thing, name))
+        return lift(frame.builder, getattr(thing, name), ours=not by_bot and _is_ours(thing))
     raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else calls.refusal_for(thing)
 
 
-def _is_private(owner: Value, name: str) -> bool:
-    """The compiled view is the real game, so its insides would give hidden cards away."""
-    ours = issubclass(owner.kind.cls, Inline | Managed | decorators.Wrapper) or owner.kind.cls is str
-    return ours and name.startswith("_") and not name.endswith("__")
+def _is_ours(thing: Any) -> bool:
+    """Whether it is one of our modules or classes, which are never made of a bot's parts."""
+    if isinstance(thing, ModuleType):
+        return boundary.is_ours(thing.__name__) and classes.is_library_module(thing)
+    return isinstance(thing, type) and boundary.is_ours(thing.__module__) and classes.is_library_class(thing)
+
+
+def _is_bots(kind: Kind) -> bool:
+    """Whether a bot has chosen what its attributes are."""
+    thing = kind.value if isinstance(kind, Constant) else kind.cls
+    if isinstance(thing, ModuleType | FunctionType):
+        return rebinding.is_namespace(thing)
+    cls = thing if isinstance(thing, type) else type(thing)
+    if issubclass(cls, Inline | Managed | decorators.Wrapper):
+        return False
+    return cls in (Super, SimpleNamespace, functional.NamedArguments) or not classes.is_library_class(cls)
+
+
+def _check_access(kind: Kind, name: str, by_bot: bool) -> None:
+    if not boundary.is_private(name):
+        thing = kind.value if isinstance(kind, Constant) else None
+        if by_bot and isinstance(thing, type) and issubclass(thing, OfHand | decorators.Series) and name != "__name__":
+            raise boundary.refusal(f"{thing.__name__}.{name}")
+    elif by_bot and not _is_bots(kind):
+        raise boundary.refusal(f".{name}")
+    elif not by_bot and _is_bots(kind) and not (is_fixed_tuple(kind) and hasattr(sequences.FixedTuple, name)):
+        raise UnsupportedError(f"{classes.describe(kind)} is given where it does not belong; check the arguments")
 
 
 def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
     kind = owner.kind
     if isinstance(kind, Pointer):
         return read_record(frame, *_record_field(frame, owner, name))
+    if owner.type != NONE.type:
+        _check_access(kind, name, by_bot)
     if isinstance(kind, Constant):
-        return _of_constant(frame, owner, name)
-    if by_bot and _is_private(owner, name):
-        raise UnsupportedError(f".{name} is not part of the bot API; use the names that it documents")
+        return _of_constant(frame, owner, name, by_bot)
     if kind.cls is Super:
         parts = fields_of(owner)
         member = classes.class_member(parts["self"].kind.cls, name, after=parts["class"].kind.value)

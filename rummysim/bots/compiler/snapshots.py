@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import heap
+from rummysim.bots.compiler import boundary, heap
 from rummysim.bots.compiler.builder import Builder, word_of
 from rummysim.bots.compiler.classes import MISSING
-from rummysim.bots.compiler.conversions import Group, Items, Object, Within, Word, converted, layout_of
+from rummysim.bots.compiler.conversions import Group, Items, Method, Object, Within, Word, converted, layout_of
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import arrays
 from rummysim.bots.compiler.runtime.primitives import Buffer
@@ -54,7 +54,7 @@ class Snapshot:
         self._sites: dict[Object | Items, Site] = {}
 
     def form(self, thing: Any) -> Any:
-        if type(thing) in _PLAIN or isinstance(thing, Group | Items | Object | Within | Word | np.generic):
+        if type(thing) in _PLAIN or isinstance(thing, Group | Items | Method | Object | Within | Word | np.generic):
             return thing
         if id(thing) not in self._forms:
             self._forms[id(thing)] = thing, converted(thing) or Constant(thing)
@@ -78,7 +78,10 @@ class Snapshot:
             kinds = {name: self.kind_of(part, (key, name)) for name, part in form.fields.items()}
             return Struct(form.cls, tuple(kinds), tuple((kind,) for kind in kinds.values()), _variant(form.cls, kinds))
         if isinstance(form, Constant):
+            boundary.checked(form.value)
             return form
+        if isinstance(form, Method):
+            return Constant(form.function)
         site = self._site_of(self.memory_of(form.owner) if isinstance(form, Within) else form, key)
         self._note_read_only(form, site)
         return Reference(site)
@@ -210,10 +213,11 @@ class Constants(Snapshot):
         number = self.roots.setdefault((form, offset), len(self.roots))
         return Reference(self._site_of(form, ("root", number)))
 
-    def value_of(self, builder: Builder, thing: Any) -> Value:
+    def value_of(self, builder: Builder, thing: Any, *, ours: bool = False) -> Value:
+        """With `ours`, the runtime or the engine has named it, so it may be something that no bot may hold."""
         form = self.form(thing)
         if isinstance(form, Group):
-            parts = [self.value_of(builder, part) for part in form.fields.values()]
+            parts = [self.value_of(builder, part, ours=ours) for part in form.fields.values()]
             variant = _variant(form.cls, {name: part.kind for name, part in zip(form.fields, parts, strict=True)})
             kind: Any = Struct(form.cls, tuple(form.fields), tuple(part.type for part in parts), variant)
             return Value((kind,), tuple(word for part in parts for word in part.words))
@@ -222,7 +226,7 @@ class Constants(Snapshot):
             kind = self.root(*root)
             self._note_read_only(form, kind.site)
             return Value((kind,), (self._root_address(builder, kind.site, self.roots[root]),))
-        plain = self.kind_of(form, None) if not isinstance(form, Constant) else form
+        plain = form if ours and isinstance(form, Constant) else self.kind_of(thing, None)
         return Value((plain,), (str(form.bits if isinstance(form, Word) else word_of(form)),) if plain.width else ())
 
     @staticmethod
