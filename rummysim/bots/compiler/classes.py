@@ -116,7 +116,7 @@ def _wrapper_members(cls: type) -> dict[str, Any]:
     return decorators.compiled_members(cls) | {name: member for members in ours for name, member in members.items()}
 
 
-def _is_bots_code(member: Any) -> bool:
+def is_bots_code(member: Any) -> bool:
     function = getattr(member, "fget", getattr(member, "__func__", member))
     if isinstance(function, FunctionType):
         return origin_of(function) is Origin.BOT and function.__code__.co_filename != "<string>"
@@ -130,10 +130,10 @@ def member_of(kind: Kind, name: str) -> Any:
         return class_member(Text if cls is str else arithmetic.methods_of(cls), name)
     if isinstance(kind, Constant):
         found = class_member(cls, name) if isinstance(kind.value, enum.Enum) else MISSING
-        return found if _is_bots_code(found) else MISSING
+        return found if is_bots_code(found) else MISSING
     if is_fixed_tuple(kind):
         found = class_member(cls, name)
-        return found if _is_bots_code(found) else class_member(sequences.FixedTuple, name)
+        return found if is_bots_code(found) else class_member(sequences.FixedTuple, name)
     if issubclass(cls, decorators.Wrapper):
         found = _wrapper_members(cls).get(name, MISSING)
         return found if isinstance(found, FunctionType | property) else MISSING

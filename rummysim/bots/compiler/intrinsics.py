@@ -41,6 +41,7 @@ Emitter = Callable[..., Value | None]
 _EMITTERS: dict[int, Emitter] = {}
 _EXACT_INSTRUCTIONS = ("sqrt", "floor", "ceil", "trunc", "rint", "fma", "copysign")
 _UNKNOWN: Any = object()
+_COPY_HOOKS = ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 
 
 def _emits(function: Any, *, by_kind: bool = True) -> Callable[[Emitter], Emitter]:
@@ -196,6 +197,34 @@ def _special(frame: Frame, owner: Value, name: Value, /, *arguments: Value) -> V
     if classes.member_of(owner.kind, _known(name)) is None:
         frame.fail()
     return members.special(frame, owner, _known(name), *arguments) or NOT_IMPLEMENTED
+
+
+@_emits(primitives.has_own)
+def _has_own(frame: Frame, owner: Value, name: Value, /) -> Value:
+    member = classes.member_of(owner.kind, _known(name))
+    # `dataclass` wraps its `__repr__` in a function of a library, which is not the bot's code either.
+    return literal(classes.is_bots_code(member) and not classes.is_generated(member))
+
+
+@_emits(primitives.rebuilt)
+def _rebuilt(frame: Frame, original: Value, function: Value, /) -> Value:
+    cls, missing = original.kind.cls, constant(classes.MISSING)
+    is_object = isinstance(original.kind, Reference) and classes.is_plain(cls)
+    if not (is_object or is_fixed_tuple(original.kind)) or any(
+        classes.is_bots_code(classes.class_member(cls, name)) for name in _COPY_HOOKS
+    ):
+        raise UnsupportedError(f"a copy of {classes.describe(original.kind)} does not compile; build a new one")
+    if not is_object:
+        return struct(cls, {name: calls.call(frame, function, [v], {}) for name, v in fields_of(original).items()})
+    made = heap.new_object(frame, heap.new_site(frame, cls))
+
+    def put(name: str, part: Value) -> None:
+        if part.kind != missing.kind:
+            heap.set_field(frame, made, name, calls.call(frame, function, [part], {}))
+
+    for name in list(frame.builder.read(original.kind.site).fields):
+        frame.dispatch(heap.get_field(frame, original, name, lambda: missing), functools.partial(put, name))
+    return made
 
 
 @_emits(primitives.with_fields)

@@ -1,6 +1,5 @@
-"""What Python supplies for a bot's own classes: the methods of dataclasses, enums by value, and copies."""
+"""What Python supplies for a bot's own classes: the methods of dataclasses, and enums by value."""
 
-import copy
 import typing
 from typing import Any
 
@@ -8,12 +7,8 @@ import numpy as np
 
 from rummysim.bots.compiler.runtime.hashing import hash_of_tuple
 from rummysim.bots.compiler.runtime.primitives import (
-    IMMUTABLE,
-    Managed,
-    by_kind,
     compared_fields,
     convert,
-    has_trait,
     refuse,
     replaces,
     static,
@@ -40,10 +35,6 @@ class Dataclass:
         return hash_of_tuple(compared_fields(self))
 
 
-def ignore(*arguments: Any, **keywords: Any) -> None:
-    """Stands for a log call below the logger's level."""
-
-
 def member_by_value(cls: Any, value: Any) -> Any:
     for member in cls:
         if member is value or member.value == value:
@@ -66,16 +57,6 @@ def dtype_of(given: Any) -> Any:
 
 def numpy_number(cls: Any, value: Any = 0, /) -> Any:
     return convert(value, dtype_of(cls))
-
-
-@replaces(copy.copy)
-@by_kind
-def shallow(value: Any, /) -> Any:
-    if isinstance(value, Managed | np.ndarray):
-        return value.copy()  # type: ignore[union-attr]
-    if not has_trait(value, IMMUTABLE):
-        refuse("copy.copy does not compile for {}; build a new one", value)
-    return value
 
 
 @replaces(typing.cast)

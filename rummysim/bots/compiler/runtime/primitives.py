@@ -108,3 +108,5 @@ keyword_items = _primitive()  # (keywords): a tuple of (name, value).
 value_of_member = _primitive()  # (value): the number or string for which a member of an enum stands, or the value.
 memo = _primitive()  # (number, make): an object that lasts for the move.
 game_seed = _primitive()  # (): the state of the seat's stream at its first call in this game.
+has_own = _primitive()  # (value, name): whether the bot has written that method for its class.
+rebuilt = _primitive()  # (tuple or a bot's object, function): a new one, with the function's result for each part.

@@ -395,6 +395,9 @@ class Deque(_Growing):
         for _ in range(operator.index(steps) % max(self._size, 1)):
             self._insert(0, self._take(-1))
 
+    def copy(self) -> Any:
+        return make_deque(self, self._limit)
+
     def popleft(self) -> Any:
         return self._take(0)
 
