@@ -5,7 +5,20 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from constructs import arithmetic, arrays, chance, functions, inputs, objects, refused, sequences, state, tables
+from constructs import (
+    arithmetic,
+    arrays,
+    chance,
+    copies,
+    functions,
+    inputs,
+    objects,
+    output,
+    refused,
+    sequences,
+    state,
+    tables,
+)
 
 from benchmarks.compiler.both_modes import compare, compare_random_bot
 from benchmarks.compiler.generator import random_bot
@@ -38,13 +51,13 @@ def host():
         yield lambda function: pool.submit(compare_hosted, function.__module__, function.__name__).result()
 
 
-@pytest.mark.parametrize("function", constructs_in(arithmetic, sequences, tables, functions, objects, arrays))
+@pytest.mark.parametrize("function", constructs_in(arithmetic, sequences, tables, functions, objects, arrays, copies))
 @pytest.mark.sampled(6)
 def test_a_construct_means_what_it_does_in_python(function):
     assert_agrees(function, compare(function))
 
 
-@pytest.mark.parametrize("function", constructs_in(state, chance))
+@pytest.mark.parametrize("function", constructs_in(state, chance, output))
 @pytest.mark.sampled(6)
 def test_a_construct_means_what_it_does_in_a_bots_host(function, host):
     assert_agrees(function, host(function))

@@ -1,6 +1,8 @@
 """What must not compile. Each obstacle is in the first line of its function."""
 
+import copy
 import functools
+import logging
 import operator
 import random
 import re
@@ -70,13 +72,46 @@ def the_systems_entropy(view):
 
 
 @_cure("`if DEBUG:`")
-def printing(view):
-    print(view.hand)
+def stopping_in_the_debugger(view):
+    breakpoint()
 
 
-@_cure("use an f-string")
+@_cure("only to be printed")
 def a_format_with_a_width(view):
-    return "%5d" % view.turn
+    return len("%5d" % view.turn)
+
+
+@_cure("only to be printed")
+def the_text_of_a_float_as_a_key(view):
+    return {f"{view.random()}": 1}
+
+
+@_cure("only to be printed")
+def comparing_with_a_format(view):
+    return str(view.top) == f"{view.turn:2}"
+
+
+class _Loud:
+    def __str__(self):
+        return str(random.random())
+
+    def __deepcopy__(self, memo):
+        return self
+
+
+@_cure("apply str() to it first")
+def logging_what_has_its_own_text(view):
+    logging.debug("%s", _Loud())
+
+
+@_cure("build a new one")
+def a_copy_of_its_own(view):
+    return copy.deepcopy(_Loud())
+
+
+@_cure("build a new one")
+def a_copy_of_a_world(view):
+    return copy.copy(bot.imagine(view, 1))
 
 
 @_cure("write that step yourself")

@@ -15,7 +15,7 @@ import numpy as np
 from rummysim.bots.compiler import boundary, classes, functions, heap, intrinsics, members, numbers, operators, scopes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
-from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
+from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, output, sequences
 from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS, SPREAD_FORMS, Inline, Managed
 from rummysim.bots.compiler.syntax_trees import definition_of
 from rummysim.bots.compiler.types import (
@@ -47,7 +47,7 @@ def refusal_for(thing: Any) -> UnsupportedError:
     is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
     if is_generator or str(getattr(thing, "__module__", "")).startswith(("random", "numpy.random")):
         return UnsupportedError(f"the compiler does not know {name}; build it from random(), randint() or choice()")
-    if name in ("print", "breakpoint", "input") or name.startswith(("logging.", "a Logger")):
+    if name in ("breakpoint", "input") or name.startswith(("logging.", "a Logger", "a RootLogger")):
         return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
     if name.endswith("open"):
         return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
@@ -256,6 +256,10 @@ def with_spread(
     if callee.kind and callee.kind.cls is MethodType:
         function, owner = fields_of(callee)["function"], [fields_of(callee)["self"]]
     thing = function.kind.value if isinstance(function.kind, Constant) else None
+    if thing is print and arguments:
+        return with_spread(
+            frame, callee, [], functions.call_runtime(frame, output.joined, fixed_tuple(arguments), many), 0
+        )
     if id(thing) in SPREAD_FORMS and not arguments:
         return constant(SPREAD_FORMS[id(thing)]), [*owner, many]
     with suppress(TypeError, ValueError):
@@ -264,6 +268,12 @@ def with_spread(
         if count >= 0 and all(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters):
             return callee, arguments + items_of(functions.call_runtime(frame, sequences.exactly, many, literal(count)))
     raise unknown_length(many)
+
+
+def only_shows(callee: Value) -> bool:
+    """Whether it is `print` or a call of `logging`, so that its text need not be made."""
+    function = fields_of(callee)["function"] if callee.kind and callee.kind.cls is MethodType else callee
+    return isinstance(function.kind, Constant) and REPLACEMENTS.get(id(function.kind.value)) in output.SHOWING
 
 
 def consumes_at_once(callee: Value) -> bool:

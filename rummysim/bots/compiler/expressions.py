@@ -12,7 +12,7 @@ from rummysim.bots.compiler import calls, conditions, functions, loops, members,
 from rummysim.bots.compiler import variables as names
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame
-from rummysim.bots.compiler.runtime import functional, iteration, mappings, sequences, sets, text
+from rummysim.bots.compiler.runtime import functional, iteration, mappings, output, sequences, sets, text
 from rummysim.bots.compiler.runtime.primitives import Slice
 from rummysim.bots.compiler.types import (
     NONE,
@@ -22,6 +22,7 @@ from rummysim.bots.compiler.types import (
     fixed_tuple,
     is_fixed_tuple,
     items_of,
+    literal,
     struct,
 )
 
@@ -201,10 +202,12 @@ def closure(frame: Frame, node: ast.Lambda | ast.FunctionDef) -> Value:
     return struct(FunctionType, defaults | {v: names.held(frame, v) for v in code.scope.captured}, code)
 
 
-def _spread(frame: Frame, nodes: list[ast.expr], consumed: bool) -> list[Value]:
+def _spread(frame: Frame, nodes: list[ast.expr], consumed: bool, shown: bool = False) -> list[Value]:
     values = []
     for node in nodes:
-        if not isinstance(node, ast.Starred):
+        if shown and isinstance(node, ast.JoinedStr):
+            values.append(_formatted(frame, node, shown=True))
+        elif not isinstance(node, ast.Starred):
             values.append(evaluate(frame, node, consumed=consumed))
         elif is_fixed_tuple((many := evaluate(frame, node.value)).kind):
             values += items_of(many)
@@ -219,7 +222,9 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         return struct(members.Super, {"class": names.load(frame, "__class__"), "self": owner})
     callee = evaluate(frame, node.func)
     last = node.args[-1] if node.args and isinstance(node.args[-1], ast.Starred) else None
-    arguments = _spread(frame, node.args[:-1] if last else node.args, calls.consumes_at_once(callee))
+    arguments = _spread(
+        frame, node.args[:-1] if last else node.args, calls.consumes_at_once(callee), calls.only_shows(callee)
+    )
     if last:
         many = evaluate(frame, last.value)
         callee, arguments = calls.with_spread(frame, callee, arguments, many, len(node.keywords))
@@ -255,13 +260,19 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     return operators.unary(frame, OPERATORS[type(node.op)], value)
 
 
-def _formatted(frame: Frame, node: ast.JoinedStr) -> Value:
-    parts = []
+def _formatted(frame: Frame, node: ast.JoinedStr, *, shown: bool = False) -> Value:
+    """With `shown`, nothing reads the text."""
+    unwritten = shown or any(getattr(p, "format_spec", None) or getattr(p, "conversion", -1) != -1 for p in node.values)
+    texts = []
     for part in node.values:
-        if isinstance(part, ast.FormattedValue) and (part.format_spec or part.conversion != -1):
-            raise UnsupportedError("a format within an f-string does not compile; leave it out")
-        parts.append(evaluate(frame, part.value if isinstance(part, ast.FormattedValue) else part))
-    return functions.call_runtime(frame, text.formatted, *parts)
+        value = evaluate(frame, part.value if isinstance(part, ast.FormattedValue) else part)
+        if not unwritten:
+            texts.append(functions.call_runtime(frame, text.text_in_braces, value))
+        elif isinstance(part, ast.FormattedValue):
+            conversion = literal(chr(part.conversion) if part.conversion != -1 else "")
+            spec = evaluate(frame, part.format_spec) if part.format_spec else literal("")
+            functions.call_runtime(frame, output.check_format, value, conversion, spec)
+    return calls.inline_value(output.Unwritten, []) if unwritten else functions.call_runtime(frame, text.joined, *texts)
 
 
 def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:

@@ -11,7 +11,7 @@ from rummysim.bots.compiler import boundary, calls, classes, heap, rebinding
 from rummysim.bots.compiler.classes import MISSING
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
-from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, sequences
+from rummysim.bots.compiler.runtime import functional, iteration, mappings, output, sequences
 from rummysim.bots.compiler.runtime.primitives import Inline, Managed
 from rummysim.bots.compiler.types import (
     NONE,
@@ -35,7 +35,6 @@ _CLASS_METHODS = {
     (id(dict), "fromkeys"): mappings.from_keys,
     (id(itertools.chain), "from_iterable"): iteration.flattened,
 }
-_LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO}
 
 
 class Super:
@@ -106,9 +105,8 @@ def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
         return _of_class(frame, member, owner, name)
     if isinstance(thing, enum.Enum) and (name in ("name", "value") or name in vars(thing)):
         return lift(frame.builder, getattr(thing, name))
-    logger = logging.root if thing is logging else thing
-    if isinstance(logger, logging.Logger) and name in _LOG_LEVELS and not logger.isEnabledFor(_LOG_LEVELS[name]):
-        return constant(objects.ignore)
+    if type(thing) in (logging.Logger, logging.RootLogger) and name in (*output.LOG_METHODS, "log"):
+        return bound(constant(getattr(logging.Logger, name)), owner)
     if (id(thing), name) in _CLASS_METHODS:
         return constant(_CLASS_METHODS[id(thing), name])
     if isinstance(thing, type) and (changing := rebinding.load_inherited(frame, thing, name)):

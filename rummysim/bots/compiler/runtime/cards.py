@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rummysim.bots.compiler.runtime import sets
+from rummysim.bots.compiler.runtime import output, sets
 from rummysim.bots.compiler.runtime.hashing import hash_of_whole
-from rummysim.bots.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, refuse, replaces, static
+from rummysim.bots.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, replaces, static
 from rummysim.bots.compiler.runtime.sequences import Sequence, position, span
 from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
 from rummysim.native import decorators
@@ -57,9 +57,10 @@ def make_cards(cards: Any = "") -> Any:
 @replaces(repr)
 @by_kind
 def exact_text(value: Any, /) -> Any:
-    if not isinstance(value, Card) and type(value) is not int:
-        refuse("repr compiles only for a card or a whole number; use str()")
-    return str(value)
+    if isinstance(value, Card) or type(value) is int:
+        return str(value)
+    output.check_text(value, "__repr__", True)
+    return output.Unwritten()
 
 
 class _ValueMethods:

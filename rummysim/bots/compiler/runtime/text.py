@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from rummysim.bots.compiler.runtime import output
 from rummysim.bots.compiler.runtime.hashing import with_letter
 from rummysim.bots.compiler.runtime.primitives import (
     Inline,
@@ -110,7 +113,7 @@ class Text(Inline):
 
     @unchecked
     def __add__(self, other: Any) -> Any:
-        if not isinstance(other, str):
+        if not isinstance(other, str) or isinstance(other, output.Unwritten):
             return NotImplemented
         letters = new_letters(len(self) + len(other))
         for place in range(len(self)):
@@ -123,10 +126,12 @@ class Text(Inline):
         return _from_codes([*self._codes()] * operator.index(times))
 
     def __mod__(self, values: Any) -> Any:
-        return _filled(self, r"(%[sd])", "%", values if isinstance(values, tuple) else (values,))
+        given, pieces = values if isinstance(values, tuple) else (values,), static(_pieces, self, r"(%[sd])", "%")
+        return output.with_percent(self, given) if pieces is None or not is_fixed(given) else _filled(pieces, given)
 
-    def format(self, *values: Any) -> Any:
-        return _filled(self, r"(\{\})", "{}", values)
+    def format(self, /, *values: Any, **named: Any) -> Any:
+        pieces = static(_pieces, self, r"(\{\})", "{}")
+        return output.with_braces(self, values, named) if pieces is None else _filled(pieces, values)
 
     def __contains__(self, other: Any) -> bool:
         return self.find(other) >= 0
@@ -174,11 +179,21 @@ class Text(Inline):
 
     def join(self, items: Any, /) -> Any:
         codes: list[int] = []
+        unwritten = False
         for place, item in enumerate([*items]):
             if place:
                 codes.extend(self._codes())
-            codes.extend(_text(item)._codes())
-        return _from_codes(codes)
+            if isinstance(item, output.Unwritten):
+                unwritten = True
+            else:
+                codes.extend(_text(item)._codes())
+        return output.Unwritten() if unwritten else _from_codes(codes)
+
+    def ljust(self, width: Any, /) -> Any:
+        return self + " " * (width - len(self))
+
+    def rjust(self, width: Any, /) -> Any:
+        return " " * (width - len(self)) + self
 
     def upper(self) -> Any:
         return _from_codes([code - 32 if 97 <= code <= 122 else code for code in self._ascii()])
@@ -227,16 +242,21 @@ def make_str(value: Any = "", /) -> Any:
         return value
     if isinstance(value, int):
         return _digits(value)
+    if isinstance(value, np.integer):
+        return _digits(convert(value, int))
     text = special(value, "__str__")
     if text is NotImplemented:
-        refuse("the text of {} does not compile; use a tuple or a number in its place", value)
+        output.check_text(value, "__str__", True)
+        return output.Unwritten()
+    if not isinstance(text, str):
+        bail()
     return text
 
 
-def formatted(*parts: Any) -> Any:
+def joined(*texts: Any) -> Any:
     whole = ""
-    for place in Unrolled(len(parts)):
-        whole = whole + _format(parts[place])
+    for place in Unrolled(len(texts)):
+        whole = whole + texts[place]
     return whole
 
 
@@ -246,10 +266,7 @@ def _pieces(template: str, placeholder: str, reserved: str) -> Any:
     return None if set(reserved) & set("".join(parts[::2])) else (tuple(parts[::2]), tuple(parts[1::2]))
 
 
-def _filled(template: Any, placeholder: str, reserved: str, values: Any) -> Any:
-    pieces = static(_pieces, template, placeholder, reserved)
-    if pieces is None or not is_fixed(values):
-        refuse("only plain %s, %d and empty braces compile in a format; use an f-string without formats")
+def _filled(pieces: Any, values: Any) -> Any:
     texts, codes = pieces
     if len(codes) != len(values):
         bail()
@@ -259,18 +276,26 @@ def _filled(template: Any, placeholder: str, reserved: str, values: Any) -> Any:
         if codes[place] == "%d":
             whole = whole + _digits(convert(value, int))
         else:
-            whole = whole + (str(value) if codes[place] == "%s" else _format(value))
+            whole = whole + (str(value) if codes[place] == "%s" else text_in_braces(value))
         whole = whole + texts[place + 1]
     return whole
 
 
 @by_kind
-def _format(value: Any) -> Any:
+def text_in_braces(value: Any) -> Any:
     if is_known(value) and (value is None or isinstance(value, str | int | float)):
         return static(format, value)
     if special(value, "__format__", "") is not NotImplemented:
         refuse("__format__ does not compile; use str()")
     return str(value)
+
+
+@replaces(format)
+def with_format(value: Any, spec: Any = "", /) -> Any:
+    if is_known(spec) and spec == "":
+        return text_in_braces(value)
+    output.check_format(value, "", _text(spec))
+    return output.Unwritten()
 
 
 @replaces(ord)
