@@ -2,6 +2,7 @@
 
 import inspect
 import multiprocessing
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -17,6 +18,7 @@ from constructs import (
     refused,
     sequences,
     state,
+    string_sets,
     tables,
 )
 
@@ -57,10 +59,16 @@ def test_a_construct_means_what_it_does_in_python(function):
     assert_agrees(function, compare(function))
 
 
-@pytest.mark.parametrize("function", constructs_in(state, chance, output))
+@pytest.mark.parametrize("function", constructs_in(state, chance, output, string_sets))
 @pytest.mark.sampled(6)
 def test_a_construct_means_what_it_does_in_a_bots_host(function, host):
     assert_agrees(function, host(function))
+
+
+@pytest.mark.skipif(not sys.flags.hash_randomization, reason="this process has the seed of a bot's host")
+def test_a_set_that_was_made_under_another_seed_has_no_order():
+    with pytest.raises(NotCompilableError, match="order of a set"):
+        compare(string_sets.sets_made_beforehand)
 
 
 def test_only_a_bot_with_state_remembers(host):

@@ -21,7 +21,7 @@ _LOADING_SEED = 0x5EED_0F_F11E
 TWISTER_WORDS = 624
 
 PYTHON, LEGACY, MODERN = "Random", "RandomState", "Generator"
-_GLOBAL: tuple[Any, ...] = random._inst, np.random.mtrand._rand  # type: ignore[attr-defined]
+_GLOBAL: tuple[Any, ...] = random._inst, np.random.mtrand._rand
 _seed_python = random.Random.seed
 numpys_state, numpys_seed, numpys_default_rng = np.random.RandomState, np.random.seed, np.random.default_rng
 

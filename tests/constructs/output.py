@@ -99,7 +99,7 @@ def errors_remain(view):
     if turn == 2:
         print(f"{real(view):d}")
     if turn == 3:
-        print("%3d" % view.top if view.stock % 2 else "%d %d" % (1,))
+        print("%3d" % view.top if view.stock % 2 else "%d %d" % (1,))  # noqa: F507
     if turn == 4:
         print("%3d" % (real(view) * float("inf")))
     if turn == 5:

@@ -125,8 +125,8 @@ def a_class_of_a_library(view):
 
 
 @_cure("keep them in a list or a dictionary")
-def the_order_of_a_set_of_strings(view):
-    return list({str(card) for card in view.hand})
+def the_order_of_a_set_of_objects(view):
+    return list({_Plain() for card in view.hand})
 
 
 @_cure("use ==")

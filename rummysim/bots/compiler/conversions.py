@@ -83,12 +83,26 @@ class _Hashed:
         return self.number
 
 
+@functools.lru_cache(maxsize=4096)
+def _hash_of_text(text: str) -> int:
+    return hashing.hash_of_letters([*map(ord, text)], len(text))
+
+
+def _quick_hash(key: Any) -> int:
+    """What `quick_hash_of` gives."""
+    if isinstance(key, enum.Enum) and not isinstance(key, int | float | str):
+        key = key.name
+    if isinstance(key, str):
+        return functools.reduce(hashing.with_letter, map(ord, str.__str__(key)), 0)
+    return compiled_hash(key)
+
+
 def compiled_hash(key: Any) -> int:
-    """What `runtime.hashing` gives."""
+    """What `hash_of` gives."""
     if type(key) in _NUMBERS or (type(key) is tuple and _NUMBERS.issuperset(map(type, key))):
         return hash(key)
     if isinstance(key, str):
-        return functools.reduce(hashing.with_letter, map(ord, str.__str__(key)), 0)
+        return _hash_of_text(str.__str__(key))
     if isinstance(key, tuple | frozenset):
         return hash((tuple if isinstance(key, tuple) else frozenset)(_Hashed(k, compiled_hash(k)) for k in key))
     if isinstance(key, int | float | np.generic | decorators.Value):
@@ -104,6 +118,13 @@ def compiled_hash(key: Any) -> int:
 
 def _words(numbers: Any) -> Items:
     return Items(np.array(numbers, np.int64), int)
+
+
+def is_salted(given: Any) -> bool:
+    """Whether it is a set whose order comes from this process's own seed for the hashes of strings."""
+    if type(given) not in (set, frozenset) or hash("seed") == _hash_of_text("seed"):
+        return False
+    return any(hash(key) != compiled_hash(key) for key in given)
 
 
 def _set_fields(given: Any) -> dict[str, Any]:
@@ -122,7 +143,7 @@ def _set_fields(given: Any) -> dict[str, Any]:
 
 
 def _dict_fields(given: Any) -> dict[str, Any]:
-    hashes = [compiled_hash(key) for key in given]
+    hashes = [_quick_hash(key) for key in given]
     capacity = max(mappings.LEAST_CAPACITY, 1 << len(given).bit_length())
     slots, spare = [0] * (2 * capacity), [classes.MISSING] * (capacity - len(given))
     for entry, number in enumerate(hashes):

@@ -11,7 +11,17 @@ import numpy as np
 from rummysim.bots.compiler import boundary, heap
 from rummysim.bots.compiler.builder import Builder, word_of
 from rummysim.bots.compiler.classes import MISSING
-from rummysim.bots.compiler.conversions import Group, Items, Method, Object, Within, Word, converted, layout_of
+from rummysim.bots.compiler.conversions import (
+    Group,
+    Items,
+    Method,
+    Object,
+    Within,
+    Word,
+    converted,
+    is_salted,
+    layout_of,
+)
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import arrays
 from rummysim.bots.compiler.runtime.primitives import Buffer
@@ -58,6 +68,8 @@ class Snapshot:
             return thing
         if id(thing) not in self._forms:
             self._forms[id(thing)] = thing, converted(thing) or Constant(thing)
+            if is_salted(thing):
+                self.table.flag(self.table.site("hashes"), "salted")
         return self._forms[id(thing)][1]
 
     def memory_of(self, array: Any) -> Items:

@@ -1,6 +1,7 @@
 """Questions about all the values of a type, which decide whether the runtime can match Python."""
 
 import enum
+import sys
 from typing import Any
 
 from rummysim.bots.compiler import classes
@@ -38,15 +39,22 @@ def _parts(builder: Builder, kind: Any, trait: str) -> list[Type] | None:
     return None
 
 
+def _strings_hash_exactly(builder: Builder) -> bool:
+    """A set that was made under another seed than the bot's Python has cannot tell its order."""
+    is_usual = (sys.hash_info.algorithm, sys.hash_info.cutoff) == ("siphash13", 0)
+    return is_usual and "salted" not in builder.read(builder.table.site("hashes")).flags
+
+
 def _kind_holds(builder: Builder, kind: Kind, trait: str, seen: set[Kind]) -> bool:
     if kind.cls in (str, Text):
-        return trait != EXACT_HASH  # Python's hash of a string is salted.
+        return trait != EXACT_HASH or _strings_hash_exactly(builder)
     if isinstance(kind, Scalar | Literal):
         return True
     if isinstance(kind, Constant):
-        return trait == IMMUTABLE or (
-            isinstance(kind.value, enum.IntEnum) and hash(kind.value) == hash(int(kind.value))
-        )
+        hashed_by = next(base for base in kind.cls.__mro__ if "__hash__" in vars(base))
+        if trait == EXACT_HASH and isinstance(kind.value, enum.Enum) and hashed_by is enum.Enum:
+            return not isinstance(kind.value, int | float | str) and _strings_hash_exactly(builder)
+        return trait == IMMUTABLE or (isinstance(kind.value, enum.IntEnum) and hashed_by is int)
     if issubclass(kind.cls, decorators.Value):
         return trait != TOTAL_ORDER or kind.cls is Card
     if kind in seen:

@@ -27,7 +27,7 @@ _ATOMS = str | int | float | range | type | np.generic | enum.Enum | Value | Fun
 @replaces(copy.copy)
 @by_kind
 def shallow(value: Any, /) -> Any:
-    if isinstance(value, _ATOMS) or isinstance(value, tuple | frozenset):
+    if isinstance(value, _ATOMS | tuple | frozenset):
         return value
     if isinstance(value, np.ndarray):
         return value.astype(value._dtype)  # type: ignore[attr-defined]
@@ -69,10 +69,10 @@ def _deep(value: Any, seen: Any) -> Any:
     elif isinstance(value, collections.deque):
         made = collections.deque([_deep(item, seen) for item in value], value.maxlen)
     elif isinstance(value, collections.defaultdict):
-        factory = value._factory  # type: ignore[attr-defined]
+        factory: Any = value._factory  # type: ignore[attr-defined]
         if not isinstance(factory, _ATOMS):
             refuse("a defaultdict with {} as its factory is copied; give it a class or a function", factory)
-        made = _deep_table(value, collections.defaultdict(factory), seen)
+        made = _deep_table(value, collections.defaultdict(factory), seen)  # type: ignore[arg-type]
     else:
         made = _deep_table(value, type(value)(), seen)
     _note(bits_of(value), seen)

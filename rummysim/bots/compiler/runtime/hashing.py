@@ -1,4 +1,4 @@
-"""Hashes. They are CPython's own for numbers, cards and tuples of them, since that decides the order of a set."""
+"""Hashes. They are CPython's own for numbers, strings, cards and tuples, since that decides the order of a set."""
 
 import enum
 import math
@@ -23,7 +23,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     unchecked,
     value_of_member,
 )
-from rummysim.native.instructions import unsigned_shift
+from rummysim.native.instructions import unsigned_shift, wrapping_add, wrapping_multiply
 
 _MODULUS = 2**61 - 1
 # Those of xxHash, as signed words.
@@ -33,6 +33,41 @@ _PRIME_1, _PRIME_2, _PRIME_5 = 11400714785074694791 - 2**64, 1402946736689701972
 @unchecked
 def with_letter(number: int, letter: int) -> int:
     return number * 31 + letter + 1 & 0xFFFF_FFFF_FFFF
+
+
+def _turned(word: int, places: int) -> int:
+    return wrapping_multiply(word, 1 << places) | unsigned_shift(word, 64 - places)
+
+
+def _sip_round(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
+    a, c = wrapping_add(a, b), wrapping_add(c, d)
+    b, d = _turned(b, 13) ^ a, _turned(d, 16) ^ c
+    c, a = wrapping_add(c, b), wrapping_add(_turned(a, 32), d)
+    return a, _turned(b, 17) ^ c, _turned(c, 32), _turned(d, 21) ^ a
+
+
+@unchecked
+def hash_of_letters(letters: Any, count: int) -> int:
+    """SipHash-1-3 with a key of 0, as under PYTHONHASHSEED=0. Python runs this too, for the sets among the globals."""
+    if not count:
+        return 0
+    every = 0
+    for place in range(count):
+        every |= letters[place]
+    bits = 8 if every < 1 << 8 else 16 if every < 1 << 16 else 32  # How wide Python stores each letter.
+    a, b, c, d = 0x736F6D6570736575, 0x646F72616E646F6D, 0x6C7967656E657261, 0x7465646279746573
+    word = filled = 0
+    for place in range(count):
+        word, filled = word | wrapping_multiply(letters[place], 1 << filled), filled + bits
+        if filled == 64:
+            a, b, c, d = _sip_round(a, b, c, d ^ word)
+            a, word, filled = a ^ word, 0, 0
+    word |= wrapping_multiply(count * bits >> 3, 1 << 56)
+    a, b, c, d = _sip_round(a, b, c, d ^ word)
+    a, b, c, d = _sip_round(a ^ word, b, c ^ 0xFF, d)
+    a, b, c, d = _sip_round(a, b, c, d)
+    a, b, c, d = _sip_round(a, b, c, d)
+    return -2 if a ^ b ^ c ^ d == -1 else a ^ b ^ c ^ d
 
 
 def _with_sign(number: int, negative: bool) -> int:
@@ -90,10 +125,24 @@ def hash_of(key: Any) -> Any:
     return 0 if number is NotImplemented else -2 if number == -1 else number
 
 
+@by_kind
+def quick_hash_of(key: Any) -> Any:
+    """A dictionary's order does not depend on its hashes."""
+    key = value_of_member(key)
+    if isinstance(key, enum.Enum):
+        return quick_hash_of(key.name)
+    if not isinstance(key, str):
+        return hash_of(key)
+    number = 0
+    for code in key._codes():  # type: ignore[attr-defined]
+        number = with_letter(number, code)
+    return number
+
+
 @replaces(hash)
 def visible_hash(key: Any, /) -> Any:
     if not has_trait(key, EXACT_HASH):
-        refuse("the hash of a string or an object differs from run to run; use a number")
+        refuse("the hash of an object differs from run to run; use a number")
     return hash_of(key)
 
 

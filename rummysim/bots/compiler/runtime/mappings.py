@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rummysim.bots.compiler.runtime import sets
-from rummysim.bots.compiler.runtime.hashing import hash_of, same
+from rummysim.bots.compiler.runtime.hashing import quick_hash_of, same
 from rummysim.bots.compiler.runtime.primitives import (
     ABSENT,
     Inline,
@@ -119,15 +119,15 @@ class Dict(Managed):
                 bail()
 
     def __contains__(self, key: Any) -> bool:
-        return self._find(key, hash_of(key)) >= 0
+        return self._find(key, quick_hash_of(key)) >= 0
 
     def __getitem__(self, key: Any) -> Any:
-        entry = self._find(key, hash_of(key))
+        entry = self._find(key, quick_hash_of(key))
         return self._missing(key) if entry < 0 else self._values[entry]
 
     @unchecked
     def __setitem__(self, key: Any, value: Any) -> None:
-        number = hash_of(key)
+        number = quick_hash_of(key)
         entry = self._find(key, number)
         if entry >= 0:
             self._values[entry] = value
@@ -159,7 +159,7 @@ class Dict(Managed):
         return self
 
     def get(self, key: Any, default: Any = None, /) -> Any:
-        entry = self._find(key, hash_of(key))
+        entry = self._find(key, quick_hash_of(key))
         return default if entry < 0 else self._values[entry]
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
@@ -168,7 +168,7 @@ class Dict(Managed):
         return self[key]
 
     def pop(self, key: Any, default: Any = ABSENT, /) -> Any:
-        entry = self._find(key, hash_of(key))
+        entry = self._find(key, quick_hash_of(key))
         if entry >= 0:
             return self._delete(entry)
         if default is ABSENT:

@@ -162,7 +162,7 @@ class _AnySet(Managed):
     def _filtered(self, other: Any, wanted: bool, made: Any) -> Any:
         for slot in self._active():
             key, number = self._keys[slot], self._hashes[slot]
-            if (other._find(key, number) >= 0) == wanted:
+            if (other._find(key, number) >= 0 if isinstance(other, _AnySet) else key in other) == wanted:
                 made._add(key, number)
         return made
 
@@ -220,7 +220,7 @@ class _AnySet(Managed):
 
     def _check_order(self) -> None:
         if not has_trait(self._keys, EXACT_HASH):
-            refuse("the order of a set of strings or objects is not fixed; keep them in a list or a dictionary")
+            refuse("the order of a set of objects is not fixed; keep them in a list or a dictionary")
 
     def copy(self) -> Any:
         return self._copy() if isinstance(self, Set) else self

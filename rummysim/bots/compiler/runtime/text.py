@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots.compiler.runtime import output
-from rummysim.bots.compiler.runtime.hashing import with_letter
+from rummysim.bots.compiler.runtime.hashing import hash_of_letters
 from rummysim.bots.compiler.runtime.primitives import (
     Inline,
     Unrolled,
@@ -91,10 +91,7 @@ class Text(Inline):
         return _from_codes([self._letters[place] for place in places])
 
     def __hash__(self) -> int:
-        number = 0
-        for code in self._codes():
-            number = with_letter(number, code)
-        return number
+        return hash_of_letters(self._letters, self._size)
 
     def __eq__(self, other: Any) -> Any:
         return len(self) == len(other) and self._has_at(other, 0) if isinstance(other, str) else NotImplemented
