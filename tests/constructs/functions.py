@@ -261,3 +261,45 @@ def dead_code_is_no_obstacle(view):
         print(view.hand)
     LOG.debug("%s at %.2f", view.hand, view.random())
     return LIMIT, view.random()
+
+
+def _finally_on_each_way_out(view, steps):
+    for card in view.hand:
+        try:
+            try:
+                if card.rank == 1:
+                    continue
+                if card.rank == 2:
+                    break
+                if card.rank == 3:
+                    return len(steps)
+                steps.append(1 // (card.rank - 4))
+            finally:
+                steps.append(card)
+            steps.append([0][card.rank == 5])
+        except ZeroDivisionError:
+            steps.append(None)
+        else:
+            steps.append(0.5)
+        finally:
+            steps.append(view.random())
+
+
+def finally_parts(view):
+    steps = []
+    try:
+        return _finally_on_each_way_out(view, steps), steps
+    except IndexError:
+        return steps
+
+
+def _swallowed(view):
+    try:
+        return 1 // (view.turn - 1) + 2 ** (view.turn * 10)
+    finally:
+        if view.turn:
+            return -1
+
+
+def inexact_finally_does_not_hide_an_overflow(view):
+    return _swallowed(view)

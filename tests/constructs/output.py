@@ -107,3 +107,12 @@ def errors_remain(view):
     if turn == 6:
         print(f"{None if view.stock else 1.5:.2f}")
     return turn
+
+
+def printing_an_exception(view):
+    try:
+        return [1, 2, 3][view.turn]
+    except IndexError as error:
+        print("failed:", error, f"{error} {error!r}", "so " + str(error))
+        log.exception("%s", error)
+        return 0

@@ -16,7 +16,7 @@ from rummysim.bots.compiler import calls, classes, heap, members, numbers, opera
 from rummysim.bots.compiler.errors import UNFORESEEN, UnsupportedError, status_of
 from rummysim.bots.compiler.frames import Frame
 from rummysim.bots.compiler.module import CONSTANTS
-from rummysim.bots.compiler.runtime import primitives
+from rummysim.bots.compiler.runtime import output, primitives
 from rummysim.bots.compiler.types import (
     NOT_IMPLEMENTED,
     Constant,
@@ -339,6 +339,8 @@ def _type(frame: Frame, value: Value, /) -> Value:
 
 @_emits(isinstance)
 def _isinstance(frame: Frame, value: Value, wanted: Value, /) -> Value:
+    if value.kind.cls is output.Caught and frame.is_bots:
+        frame.fail()
     try:
         return literal(any(issubclass(c, _known(wanted)) for c in (classes.python_class(value.kind), value.kind.cls)))
     except TypeError:

@@ -5,6 +5,7 @@ import functools
 import importlib
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from rummysim.bots.compiler import calls, conditions, expressions, loops, members, operators, variables
@@ -18,6 +19,7 @@ from rummysim.bots.compiler.errors import (
     status_of,
 )
 from rummysim.bots.compiler.frames import Frame, Loop
+from rummysim.bots.compiler.runtime import output
 from rummysim.bots.compiler.types import NONE, UNBOUND, UNKNOWN, Value, is_fixed_tuple, items_of, literal
 
 _CURES: dict[type, str] = {
@@ -223,9 +225,52 @@ def _caught_statuses(frame: Frame, handler: ast.ExceptHandler) -> int:
     return sum(1 << status_of(error) for error in CATCHABLE if issubclass(error, wanted))
 
 
+def _status_bit(frame: Frame, status: str) -> str:
+    return frame.builder.emit(f"shl i64 1, {frame.builder.emit(f'and i64 {status}, {(1 << STATUS_BITS) - 1}')}")
+
+
 def _try(frame: Frame, node: ast.Try) -> None:
-    if node.finalbody:
-        raise UnsupportedError("`finally` does not compile; put that code after the `try`")
+    """The `finally` part is compiled once for each way out."""
+    if not node.finalbody:
+        _try_except(frame, node)
+        return
+    if frame.scope.is_generator:
+        raise UnsupportedError("`finally` does not compile in a generator; put that code after the `try`")
+    builder, outer = frame.builder, (frame.handler, frame.returns, frame.loops)
+    raised: list[Edge] = []
+    returns: list[Edge] = []
+    frame.handler, frame.returns, frame.loops = raised, returns, [loop := Loop()]
+    try:
+        ends = builder.follow([builder.leave()], lambda: _try_except(frame, node))
+    finally:
+        frame.handler, frame.returns, frame.loops = outer
+    with suppress(UnreachableError):
+        status = builder.merge(raised).words[0]
+        # A `return` there would end an exception, but must not end a move that is being given back.
+        known = builder.emit(f"and i64 {_status_bit(frame, status)}, {sum(1 << status_of(e) for e in CATCHABLE)}")
+        frame.fail_if(builder.emit(f"icmp eq i64 {known}, 0"), status)
+        run(frame, node.finalbody)
+        frame.fail(status)
+    around = frame.loops[-1] if frame.loops else Loop()
+    for edges, target in ((returns, frame.returns), (loop.breaks, around.breaks), (loop.continues, around.continues)):
+        with suppress(UnreachableError):
+            value = builder.merge(edges)
+            run(frame, node.finalbody)
+            _jump(frame, target, value)
+    builder.merge(_branch(frame, ends, node.finalbody))
+
+
+def _only_shows(handler: ast.ExceptHandler) -> bool:
+    """Whether the exception seems only to be printed. Any other use of it is left to Python."""
+    for node in ast.walk(handler):
+        called = getattr(node.func, "id", getattr(node.func, "attr", "")) if isinstance(node, ast.Call) else ""
+        shows = isinstance(node, ast.FormattedValue) or called in ("print", "str", "repr", *output.LOG_METHODS)
+        if not shows and any(getattr(part, "id", None) == handler.name for part in ast.iter_child_nodes(node)):
+            return False
+    return True
+
+
+def _try_except(frame: Frame, node: ast.Try) -> None:
     builder, outer = frame.builder, frame.handler
     raised: list[Any] = []
     frame.handler = raised
@@ -236,17 +281,20 @@ def _try(frame: Frame, node: ast.Try) -> None:
     ends = _branch(frame, ends, node.orelse)
     try:
         status = builder.merge(raised).words[0]
-        bit = builder.emit(f"shl i64 1, {builder.emit(f'and i64 {status}, {(1 << STATUS_BITS) - 1}')}")
+        bit = _status_bit(frame, status)
         for handler in node.handlers:
             taken = builder.emit(f"and i64 {bit}, {_caught_statuses(frame, handler)}")
             yes, no = builder.fork(builder.emit(f"icmp ne i64 {taken}, 0"))
             if handler.name and not frame.scope.resolve(handler.name):
                 raise UnsupportedError("the exception is given the name of a global; leave out `as`")
-            if handler.name and (variable := frame.scope.resolve(handler.name)):
+            if variable := frame.scope.resolve(handler.name or ""):
                 if variable.boxed:
                     raise UnsupportedError("an inner function uses the exception; leave out `as`")
-                yes.variables[frame.path, variable] = UNBOUND  # A use of it is left to Python.
-            ends += _branch(frame, [yes], handler.body)
+                caught = calls.inline_value(output.Caught, [])
+                yes.variables[frame.path, variable] = caught if _only_shows(handler) else UNBOUND
+            for end in _branch(frame, [yes], handler.body):
+                end.variables |= {(frame.path, variable): UNBOUND} if variable else {}
+                ends.append(end)
             builder.merge([no])
         frame.fail(status)
     except UnreachableError:

@@ -61,6 +61,15 @@ class Unwritten(Inline):
     lstrip = rstrip = upper = lower = strip
 
 
+class Caught(Inline):
+    """What `except ... as` names."""
+
+    __eq__ = __hash__ = _refuse_use
+
+    def __str__(self) -> Any:
+        return Unwritten()
+
+
 def _shown_fields(cls: Any) -> tuple[str, ...]:
     """Called while compiling."""
     has_repr = dataclasses.is_dataclass(cls) and cls.__repr__ is not object.__repr__
@@ -76,7 +85,7 @@ def _is_quiet(thing: Any) -> bool:
 @by_kind
 def check_text(value: Any, method: str, sure: bool) -> None:
     """For `__str__` or `__repr__`. Unless it is `sure` that Python makes the text, no code of the bot's may run."""
-    if isinstance(value, Wrapper | np.ndarray | np.generic | range | GeneratorType):
+    if isinstance(value, Wrapper | np.ndarray | np.generic | range | GeneratorType | Caught):
         return
     if has_own(value, method) or has_own(value, "__repr__"):
         if not sure:
