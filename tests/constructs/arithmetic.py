@@ -125,3 +125,7 @@ def averages_of_floats(view):
 
 def hashes(view):
     return hash(whole(view, 2)), hash(real(view)), hash((whole(view), view.top)), hash(frozenset(wholes(view)))
+
+
+def inexact_identity_of_whole_numbers(view):
+    return view.top.suit is view.turn, view.turn * 100 is view.turn * 100

@@ -132,3 +132,16 @@ def numpys_new_numbers(view):
 
 def numpys_new_choices(view):
     return _choices(NEW_FREE, view)
+
+
+def arrays_of_cards(view):
+    cards = list(view.hand)
+    few, order = np.random.choice(cards, size=2, replace=False), NEW_FREE.permutation(cards)
+    return list(few), few[0], len(few), view.top in order, order[:3].tolist(), cards
+
+
+def importing_in_a_move(view):
+    import random as source
+    from copy import deepcopy
+
+    return deepcopy([source.random()])

@@ -116,3 +116,9 @@ def printing_an_exception(view):
         print("failed:", error, f"{error} {error!r}", "so " + str(error))
         log.exception("%s", error)
         return 0
+
+
+def writing_to_the_console(view):
+    sys.stderr.write(f"{real(view):.1f}".center(9, "-").replace("-", "=").strip("=").title() + "\n")
+    sys.stdout.flush()
+    return view.random()

@@ -131,7 +131,7 @@ def the_order_of_a_set_of_objects(view):
 
 @_cure("use ==")
 def the_identity_of_numbers(view):
-    return view.turn * 100 is view.stock
+    return view.turn / 2 is view.random()
 
 
 @_cure("is not part of the bot API")

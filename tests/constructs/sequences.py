@@ -266,3 +266,13 @@ def older_formats(view):
 def more_string_methods(view):
     text = f" {view.hand} "
     return text.strip(), text.lstrip(), text.rstrip(), text[1].isalpha(), int(text[1]) if text[1].isdigit() else 0
+
+
+def padding_and_cases(view):
+    text = str(view.hand)[: view.turn]
+    padded = [(text.center(width, "*"), text.ljust(width), text.rjust(width, "0")) for width in (4, 5)]
+    return padded, text.title(), text.capitalize(), text.isupper(), text[1:].islower(), text.strip("A2c "), 2 * text
+
+
+def sorting_pairs_that_never_tie(view):
+    return sorted((card, {card.rank: 1}) for card in view.hand)

@@ -150,3 +150,16 @@ def a_global_in_me(view, me):
     INNER[0] += me.prices[1]
     me.own[0] += 1
     return me.inner, INNER, me.own, OUTER
+
+
+def an_attribute_that_a_function_gets_late(view):
+    if not hasattr(_count, "turns"):
+        _count.turns = []
+    _count.turns.append(view.turn)
+    return _count.turns, getattr(_count, "never", 0)
+
+
+def a_class_reached_through_an_object(view):
+    made = Counted()
+    made.__class__.made += 2
+    return type(made).made, made.__class__.__name__

@@ -1,4 +1,4 @@
-from collections import Counter, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 
 from constructs.inputs import real, whole, wholes
 from rummysim.bot import ALL_CARDS, Card
@@ -147,3 +147,19 @@ def frozensets_as_keys(view):
 def sets_of_strings(view):
     names = {str(card)[0] for card in view.hand}
     return "A" in names, len(names), sorted(names)
+
+
+def operators_of_keys(view):
+    ours, theirs = {card.index * 8: 1 for card in view.hand}, {card.index * 8: 1 for card in view.hand | view.pile}
+    few, many = set(list(ours)[::-2]), set(theirs)
+    common = ours.keys() & few, ours.keys() & many, many & ours.keys(), ours.keys() & theirs.keys()
+    return common, theirs.keys() & ours.keys(), ours.keys() | many, many - ours.keys(), ours.keys() & [0, 8, 16]
+
+
+def ordered_dictionaries(view):
+    table = OrderedDict((card, card.rank) for card in view.hand)
+    before = table.copy()
+    table.move_to_end(view.hand.lowest)
+    equal = table == before, table == dict(before)
+    table.move_to_end(view.hand.highest, last=False)
+    return equal, table.popitem(last=False), table.popitem(), table

@@ -225,6 +225,7 @@ _CONVERSIONS: dict[type, Any] = {
     list: lambda given: Object(sequences.List, _list_fields(given)),
     collections.deque: lambda given: Object(sequences.Deque, _list_fields(given) | {"_limit": given.maxlen}),
     dict: lambda given: Object(mappings.Dict, _dict_fields(given)),
+    collections.OrderedDict: lambda given: Object(mappings.OrderedDict, _dict_fields(given)),
     collections.Counter: lambda given: Object(mappings.Counter, _dict_fields(given)),
     collections.defaultdict: lambda given: Object(
         mappings.DefaultDict, _dict_fields(given) | {"_factory": given.default_factory}

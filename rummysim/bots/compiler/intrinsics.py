@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import calls, classes, heap, members, numbers, operators, traits
+from rummysim.bots.compiler import calls, classes, heap, members, numbers, operators, rebinding, traits
 from rummysim.bots.compiler.errors import UNFORESEEN, UnsupportedError, status_of
 from rummysim.bots.compiler.frames import Frame
 from rummysim.bots.compiler.module import CONSTANTS
@@ -358,13 +358,15 @@ def _callable(frame: Frame, value: Value, /) -> Value:
 def _own_attribute(frame: Frame, owner: Value, name: Value, otherwise: Value, found: Value | None) -> Value:
     """Only of a bot's own objects is it known what they lack."""
     wanted = _known(name, "the name of an attribute")
-    if classes.member_of(owner.kind, wanted) is not classes.MISSING or not (
-        isinstance(owner.kind, Reference) and classes.is_plain(owner.kind.cls) and not wanted.endswith("__")
-    ):
+    missing, thing = constant(classes.MISSING), owner.kind.value if isinstance(owner.kind, Constant) else None
+    is_plain = isinstance(owner.kind, Reference) and classes.is_plain(owner.kind.cls)
+    if rebinding.is_namespace(thing) and not wanted.endswith("__") and not hasattr(thing, wanted):
+        stored = rebinding.load(frame, thing, wanted, missing) or missing
+    elif is_plain and classes.member_of(owner.kind, wanted) is classes.MISSING and not wanted.endswith("__"):
+        stored = heap.get_field(frame, owner, wanted, lambda: missing)
+    else:
         value = members.attribute(frame, owner, wanted, by_bot=True)
         return found or value
-    missing = constant(classes.MISSING)
-    stored = heap.get_field(frame, owner, wanted, lambda: missing)
     return frame.dispatch(stored, lambda one: otherwise if one.kind == missing.kind else found or one)
 
 

@@ -107,6 +107,8 @@ def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
         return lift(frame.builder, getattr(thing, name))
     if type(thing) in (logging.Logger, logging.RootLogger) and name in (*output.LOG_METHODS, "log"):
         return bound(constant(getattr(logging.Logger, name)), owner)
+    if name in output.CONSOLE_METHODS and output.is_console(thing):
+        return constant(output.CONSOLE_METHODS[name])
     if (id(thing), name) in _CLASS_METHODS:
         return constant(_CLASS_METHODS[id(thing), name])
     if isinstance(thing, type) and (changing := rebinding.load_inherited(frame, thing, name)):
@@ -153,6 +155,8 @@ def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
     kind = owner.kind
     if isinstance(kind, Pointer):
         return read_record(frame, *_record_field(frame, owner, name))
+    if name == "__class__" and isinstance(kind, Reference) and classes.is_plain(kind.cls):
+        return constant(kind.cls)
     if owner.type != NONE.type:
         _check_access(kind, name, by_bot)
     if isinstance(kind, Constant):

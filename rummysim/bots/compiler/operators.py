@@ -11,7 +11,7 @@ from rummysim.bots.compiler import calls, classes, functions, heap, members, num
 from rummysim.bots.compiler.builder import Edge
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Frame
-from rummysim.bots.compiler.runtime import iteration
+from rummysim.bots.compiler.runtime import arithmetic, iteration
 from rummysim.bots.compiler.runtime.primitives import Buffer, Slice
 from rummysim.bots.compiler.types import (
     NONE,
@@ -123,6 +123,8 @@ def _identical_kinds(frame: Frame, left: Value, right: Value) -> Value:
         return literal(False)
     if cls is bool:
         return numbers.binary(frame, "eq", left, right)
+    if cls is int:
+        return functions.call_runtime(frame, arithmetic.same_whole, left, right)
     if cls is Card or (isinstance(left.kind, Reference) and cls is not frozenset):
         return numbers.from_bit(builder, builder.emit(f"icmp eq i64 {left.words[0]}, {right.words[0]}"))
     raise UnsupportedError(f"`is` on {classes.describe(left.kind)} depends on how Python stores it; use ==")
@@ -147,6 +149,9 @@ def _without_method(frame: Frame, name: str, left: Value, right: Value) -> Value
     with_none = NONE.type in (left.type, right.type)
     if name == "eq" and plain and (with_none or not mixed):
         return _identical_kinds(frame, left, right)
+    unordered = all(classes.python_class(v.kind) is dict or classes.is_plain(v.kind.cls) for v in (left, right))
+    if name in ("lt", "le", "gt", "ge") and unordered and not frame.is_bots:
+        frame.fail()  # As a later item of tuples that are sorted, it is compared only after a tie.
     refuse(frame, f"knows no {_SIGNS[name]} between", left, right)
 
 

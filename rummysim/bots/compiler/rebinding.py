@@ -23,12 +23,13 @@ def _key(owner: Any, name: str) -> tuple[int, str]:
     return id(vars(owner) if isinstance(owner, ModuleType) else owner), name
 
 
-def load(frame: Frame, owner: Any, name: str) -> Value | None:
+def load(frame: Frame, owner: Any, name: str, unset: Value | None = None) -> Value | None:
     """None if nothing assigns to it. `owner` may be a function's globals."""
     frame.builder.read(frame.table.site("cells"))
     if not (cell := frame.module.cells.get(_key(owner, name))):
         return None
-    return heap.get_field(frame, frame.module.constants.value_of(frame.builder, cell), "value", frame.fail)
+    held = frame.module.constants.value_of(frame.builder, cell)
+    return heap.get_field(frame, held, "value", lambda: unset or frame.fail())
 
 
 def load_inherited(frame: Frame, cls: type, name: str, after: type | None = None) -> Value | None:

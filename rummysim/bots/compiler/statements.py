@@ -28,6 +28,20 @@ _CURES: dict[type, str] = {
 }
 
 
+IMPORTABLE: tuple[str, ...] = (
+    "bisect",
+    "collections",
+    "copy",
+    "functools",
+    "heapq",
+    "itertools",
+    "logging",
+    "math",
+    "numpy",
+)
+IMPORTABLE += ("numpy.random", "operator", "random", "rummysim.bot", "statistics", "sys")
+
+
 def run_body(frame: Frame) -> None:
     node = frame.scope.node
     if isinstance(node, ast.FunctionDef):
@@ -351,10 +365,10 @@ def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:
     refusal = UnsupportedError("it imports within a function; move the import to the top of the file")
     for alias in node.names:
         path = alias.name if isinstance(node, ast.Import) else "." * node.level + (node.module or "")
-        if path not in ("math", "itertools", "collections", "functools", "operator", "heapq", "numpy", "rummysim.bot"):
+        if path not in IMPORTABLE:
             raise refusal
         module = importlib.import_module(path)
-        if isinstance(node, ast.ImportFrom) and hasattr(module, alias.name):
+        if isinstance(node, ast.ImportFrom) and hasattr(module, alias.name) and not alias.name.startswith("_"):
             found = getattr(module, alias.name)
         elif isinstance(node, ast.Import) and (alias.asname or "." not in path):
             found = module

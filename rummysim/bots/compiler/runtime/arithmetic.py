@@ -59,6 +59,13 @@ def methods_of(cls: type) -> type:
     return WholeMethods if cls in (int, bool) else RealMethods if cls is float else NumpyMethods
 
 
+def same_whole(first: int, second: int) -> bool:
+    """`is`. Python has one object for each small number, and of others as many as it happens to make."""
+    if first == second and not -5 <= first <= 256:
+        bail()
+    return first == second
+
+
 def whole_power(base: Any, exponent: Any) -> Any:
     if exponent < 0:
         if not isinstance(base, int):

@@ -229,6 +229,26 @@ class Keys(_View):
         made.difference_update(other)
         return made
 
+    def __rsub__(self, other: Any) -> Any:
+        made = sets.make_set(other)
+        made.difference_update(self)
+        return made
+
+    def __or__(self, other: Any) -> Any:
+        made = sets.make_set(self._owner)
+        made.update(other)
+        return made
+
+    def __and__(self, other: Any) -> Any:
+        """Python goes through the smaller of two views, or of a view and a set."""
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, Keys) and len(other) > len(self):
+            return {key for key in self if key in other}
+        return {key for key in other if key in self}
+
+    __rand__ = __and__
+
 
 class Values(_View):
     _stands_for: type = type({}.values())
@@ -285,6 +305,40 @@ def make_defaultdict(factory: Any = None, items: Any = (), /) -> DefaultDict:
     made = DefaultDict()
     made._factory = factory
     made.update(items)
+    return made
+
+
+class OrderedDict(Dict):
+    _stands_for = collections.OrderedDict
+
+    def __eq__(self, other: Any) -> Any:
+        equal = Dict.__eq__(self, other)
+        return equal and [*self] == [*other] if isinstance(other, OrderedDict) else equal
+
+    def move_to_end(self, key: Any, last: Any = True) -> None:
+        entry = self._find(key, quick_hash_of(key))
+        if entry < 0:
+            raise KeyError
+        own = self._keys[entry]
+        self[own] = self._delete(entry)
+        if not last:
+            for other in [*self][:-1]:
+                self[other] = self.pop(other)
+
+    def popitem(self, last: Any = True) -> Any:
+        if last or not self:
+            return Dict.popitem(self)
+        key = next(iter(self))
+        return key, self.pop(key)
+
+    def copy(self) -> Any:
+        return make_ordered(self)
+
+
+@replaces(collections.OrderedDict)
+def make_ordered(items: Any = (), /, **named: Any) -> OrderedDict:
+    made = OrderedDict()
+    made.update(items, **named)
     return made
 
 

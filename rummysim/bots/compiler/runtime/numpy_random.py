@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,16 @@ from rummysim.bots.compiler.runtime import arrays
 from rummysim.bots.compiler.runtime.arithmetic import NUMBERS, real
 from rummysim.bots.compiler.runtime.array_tools import ROUNDS_EACH_STEP
 from rummysim.bots.compiler.runtime.pcg import Pcg
-from rummysim.bots.compiler.runtime.primitives import bail, by_kind, convert, item_classes, refuse, replaces, static
+from rummysim.bots.compiler.runtime.primitives import (
+    Inline,
+    bail,
+    by_kind,
+    convert,
+    item_classes,
+    refuse,
+    replaces,
+    static,
+)
 from rummysim.bots.compiler.runtime.twister import LOW_HALF, Twister, take_number
 from rummysim.engine.cards import Card
 from rummysim.engine.moves import Move
@@ -40,6 +50,30 @@ def _are_objects(*classes: type) -> bool:
     return bool(classes) and all(cls in (Card, Move) for cls in classes)
 
 
+class _Objects(Inline):
+    """An array of cards or moves, which can only be read."""
+
+    _stands_for = np.ndarray
+    _items: Any
+
+    def _refuse(self, *others: Any) -> Any:
+        refuse("an array of cards or moves compiles only to be read; make a list of it")
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._items
+
+    def __getitem__(self, key: Any) -> Any:
+        return _Objects(self._items[key]) if isinstance(key, slice) else self._items[key]
+
+    def tolist(self) -> Any:
+        return [*self._items]
+
+    __bool__ = __eq__ = __hash__ = _refuse
+
+
 @by_kind
 def _population(given: Any) -> Any:
     if isinstance(given, int | np.integer):
@@ -50,7 +84,7 @@ def _population(given: Any) -> Any:
             return items
     array = arrays.as_array(given)
     if array.ndim != 1:
-        refuse("a choice among the rows of an array does not compile; choose a row's number")
+        refuse("NumPy's draws among the rows of an array do not compile; draw the rows' numbers")
     return array
 
 
@@ -120,9 +154,10 @@ class _Draws:
 
     @by_kind
     def permutation(self: Any, x: Any) -> Any:
-        made = np.arange(x) if isinstance(x, int | np.integer) else np.array(x)
+        items = _population(x)
+        made = items if isinstance(items, list) else np.arange(len(items)) if isinstance(items, range) else items.copy()
         self.shuffle(made)
-        return made
+        return _Objects(made) if isinstance(made, list) else made
 
     def _by_chance(self: Any, bounds: Any) -> int:
         drawn = self._fraction()
@@ -158,7 +193,7 @@ class _Draws:
         if size is None:
             return items[places[0]]
         if isinstance(items, list):
-            refuse("NumPy's choice of several cards or moves does not compile; choose their places, or use `random`")
+            return _Objects([items[place] for place in places])
         chosen = arrays.as_array(places, np.int64)
         return chosen if isinstance(items, range) else items[chosen]
 

@@ -54,11 +54,24 @@ class Unwritten(Inline):
     def __add__(self, other: Any) -> Any:
         return self if isinstance(other, str) else NotImplemented
 
-    def strip(self) -> Any:
+    def upper(self) -> Any:
         return self
 
-    __radd__ = __add__
-    lstrip = rstrip = upper = lower = strip
+    def strip(self, chars: Any = None, /) -> Any:
+        return self.replace("" if chars is None else chars, "")
+
+    def replace(self, old: Any, new: Any, /) -> Any:
+        if not isinstance(old, str) or not isinstance(new, str):
+            bail()
+        return self
+
+    def center(self, width: Any, fillchar: Any = " ", /) -> Any:
+        if not isinstance(width, int) or not isinstance(fillchar, str) or len(fillchar) != 1:
+            bail()
+        return self
+
+    __radd__, lower, title, capitalize = __add__, upper, upper, upper
+    lstrip, rstrip, ljust, rjust = strip, strip, center, center
 
 
 class Caught(Inline):
@@ -189,14 +202,14 @@ def with_braces(template: Any, values: Any, named: Any) -> Unwritten:
     return Unwritten()
 
 
-def _is_console(file: Any) -> bool:
+def is_console(file: Any) -> bool:
     """Called while compiling."""
     return any(file is one for one in (None, sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__))
 
 
 @by_kind
 def _check_options(sep: Any, end: Any, file: Any, flush: Any) -> None:
-    if not is_known(file) or not static(_is_console, file):
+    if not is_known(file) or not static(is_console, file):
         refuse("it prints to a file; print to the screen, or take that out")
     if not (isinstance(sep, str | None) and isinstance(end, str | None) and isinstance(flush, int)):
         bail()
@@ -207,6 +220,21 @@ def show(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush
     _check_options(sep, end, file, flush)
     for place in Unrolled(len(values)):
         check_text(values[place], "__str__", True)
+
+
+class _Count(Inline):
+    """How many letters were written."""
+
+    __bool__ = __eq__ = __hash__ = _refuse_use
+
+
+def _write(text: Any, /) -> _Count:
+    if not isinstance(text, str):
+        bail()
+    return _Count()
+
+
+CONSOLE_METHODS = {"write": _write, "flush": lambda: None}
 
 
 @spreads(print)

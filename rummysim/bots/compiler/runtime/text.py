@@ -34,6 +34,11 @@ def _text(value: Any) -> Any:
     return value
 
 
+def _require_template(text: Any) -> None:
+    if not is_known(text):
+        refuse("the text before % or .format is not a constant; use an f-string where that text is written")
+
+
 def _is_space(code: int) -> bool:
     return 9 <= code <= 13 or 28 <= code <= 32
 
@@ -122,11 +127,16 @@ class Text(Inline):
     def __mul__(self, times: Any) -> Any:
         return _from_codes([*self._codes()] * operator.index(times))
 
+    def __rmul__(self, times: Any) -> Any:
+        return self * times if isinstance(times, int) else NotImplemented
+
     def __mod__(self, values: Any) -> Any:
+        _require_template(self)
         given, pieces = values if isinstance(values, tuple) else (values,), static(_pieces, self, r"(%[sd])", "%")
         return output.with_percent(self, given) if pieces is None or not is_fixed(given) else _filled(pieces, given)
 
     def format(self, /, *values: Any, **named: Any) -> Any:
+        _require_template(self)
         pieces = static(_pieces, self, r"(\{\})", "{}")
         return output.with_braces(self, values, named) if pieces is None else _filled(pieces, values)
 
@@ -186,11 +196,32 @@ class Text(Inline):
                 codes.extend(_text(item)._codes())
         return output.Unwritten() if unwritten else _from_codes(codes)
 
-    def ljust(self, width: Any, /) -> Any:
-        return self + " " * (width - len(self))
+    def _padded(self, before: Any, width: Any, fill: Any) -> Any:
+        if len(_text(fill)) != 1:
+            bail()
+        return fill * before + self + fill * (width - len(self) - before) if width > len(self) else self
 
-    def rjust(self, width: Any, /) -> Any:
-        return " " * (width - len(self)) + self
+    def ljust(self, width: Any, fillchar: Any = " ", /) -> Any:
+        return self._padded(0, operator.index(width), fillchar)
+
+    def rjust(self, width: Any, fillchar: Any = " ", /) -> Any:
+        return self._padded(operator.index(width) - len(self), width, fillchar)
+
+    def center(self, width: Any, fillchar: Any = " ", /) -> Any:
+        room = operator.index(width) - len(self)
+        return self._padded(room // 2 + (room & width & 1), width, fillchar)
+
+    def capitalize(self) -> Any:
+        return self[:1].upper() + self[1:].lower()
+
+    def title(self) -> Any:
+        return "".join(one.lower() if at and self[at - 1].isalpha() else one.upper() for at, one in enumerate(self))
+
+    def isupper(self) -> Any:
+        return self == self.upper() and self != self.lower()
+
+    def islower(self) -> Any:
+        return self == self.lower() and self != self.upper()
 
     def upper(self) -> Any:
         return _from_codes([code - 32 if 97 <= code <= 122 else code for code in self._ascii()])
@@ -198,14 +229,16 @@ class Text(Inline):
     def lower(self) -> Any:
         return _from_codes([code + 32 if 65 <= code <= 90 else code for code in self._ascii()])
 
-    def lstrip(self) -> Any:
+    def lstrip(self, chars: Any = None, /) -> Any:
+        if chars is not None:
+            return self[next((place for place, one in enumerate(self) if one not in _text(chars)), len(self)) :]
         return self[next((place for place, code in enumerate(self._ascii()) if not _is_space(code)), len(self)) :]
 
-    def rstrip(self) -> Any:
-        return self[: len(self[::-1].lstrip())]
+    def rstrip(self, chars: Any = None, /) -> Any:
+        return self[: len(self[::-1].lstrip(chars))]
 
-    def strip(self) -> Any:
-        return self.lstrip().rstrip()
+    def strip(self, chars: Any = None, /) -> Any:
+        return self.lstrip(chars).rstrip(chars)
 
     def isalpha(self) -> bool:
         return len(self) > 0 and all(97 <= code | 32 <= 122 for code in self._ascii())
