@@ -5,6 +5,8 @@ from collections import namedtuple
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from constructs.inputs import real, whole
 from rummysim import bot
 from rummysim.bot import Card, Cards
@@ -232,3 +234,15 @@ def two_worlds(view):
     hand = first.mover_view.hand
     second.finish()
     return hand, first.mover_view.hand, first.over, second.winner, second.points
+
+
+@dataclass
+class Reading:
+    worth: float
+    count: object
+
+
+def inexact_equality_of_data_classes(view):
+    worth = float("nan") if view.turn % 2 else 0.5
+    first, second = Reading(worth, np.int64(view.turn)), Reading(worth, view.turn + view.top.suit // 2)
+    return first == first, first == second, first != second, first in [first], first in [second]

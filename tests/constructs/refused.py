@@ -283,3 +283,11 @@ def forged_cards(view):
 @_cure("write that step yourself")
 def constructing_the_type_of_a_view(view):
     return next(map(type, [view]))(8)
+
+
+if hasattr(functools, "Placeholder"):
+    _halved = functools.partial(divmod, functools.Placeholder, 2)
+
+    @_cure("use a lambda")
+    def a_placeholder(view):
+        return _halved(view.turn)

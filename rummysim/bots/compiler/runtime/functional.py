@@ -17,6 +17,9 @@ from rummysim.bots.compiler.runtime.primitives import (
 )
 
 
+_PLACEHOLDER = getattr(functools, "Placeholder", object())  # From Python 3.14.
+
+
 class NamedArguments:
     """What `**keywords` holds. It can only be passed on."""
 
@@ -29,6 +32,9 @@ class Partial(Inline):
     _keywords: Any
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        for place in Unrolled(len(self.args)):
+            if self.args[place] is _PLACEHOLDER:
+                refuse("functools.Placeholder does not compile; use a lambda")
         return self.func(*self.args, *arguments, **self._keywords, **keywords)
 
 

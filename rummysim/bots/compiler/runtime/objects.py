@@ -1,5 +1,6 @@
 """What Python supplies for a bot's own classes: the methods of dataclasses, and enums by value."""
 
+import sys
 import typing
 from typing import Any
 
@@ -15,9 +16,23 @@ from rummysim.bots.compiler.runtime.primitives import (
 )
 
 
+# Before that it compares tuples of the fields, so that a field is equal to itself, and the answer is always a bool.
+_COMPARES_EACH_FIELD = sys.version_info >= (3, 13)
+
+
+def _all_equal(ours: Any, theirs: Any) -> Any:
+    if len(ours) > 1:
+        return ours[0] == theirs[0] and _all_equal(ours[1:], theirs[1:])
+    return ours[0] == theirs[0] if len(ours) else True
+
+
 class Dataclass:
     def __eq__(self, other: Any) -> Any:
-        return compared_fields(self) == compared_fields(other) if type(other) is type(self) else NotImplemented
+        if type(other) is not type(self):
+            return NotImplemented
+        if not _COMPARES_EACH_FIELD:
+            return compared_fields(self) == compared_fields(other)
+        return self is other or _all_equal(compared_fields(self), compared_fields(other))
 
     def __lt__(self, other: Any) -> Any:
         return compared_fields(self) < compared_fields(other) if type(other) is type(self) else NotImplemented
