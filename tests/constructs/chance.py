@@ -145,3 +145,21 @@ def importing_in_a_move(view):
     from copy import deepcopy
 
     return deepcopy([source.random()])
+
+
+def numpys_old_distributions(view):
+    shaped = [np.random.beta(a, b, 20) for a in (0.4, 1, 2.5) for b in (0.7, 1 + view.turn)]
+    return shaped, np.random.beta(1, 1), np.random.exponential(2), np.random.exponential(size=3)
+
+
+def a_choice_of_strings(view):
+    word, words = np.random.choice(["stock", "pile"]), NEW_FREE.choice(("a", "bc"), 3, p=[0.5, 0.5])
+    return (
+        word,
+        word == "pile",
+        "pile" != word,
+        {"pile": 1}.get(word),
+        type(word) is str,
+        type(str(word)) is str,
+        [*words],
+    )

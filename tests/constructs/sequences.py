@@ -276,3 +276,14 @@ def padding_and_cases(view):
 
 def sorting_pairs_that_never_tie(view):
     return sorted((card, {card.rank: 1}) for card in view.hand)
+
+
+def the_text_of_lists_and_tuples(view):
+    ranks, name = sorted(card.rank for card in view.hand), str(view.top)
+    state = view.turn, view.stock > 20, None, name, (view.top,), ()
+    return str(ranks), f"{state}", repr([ranks[:0], [name]]), str(whole(view)).zfill(4), name[0].isnumeric()
+
+
+def rows_and_selections(view):
+    pairs = [(card.rank, card.suit) for card in view.hand]
+    return list(itertools.starmap(max, pairs)), list(itertools.compress(view.hand, [1, 0, 1]))

@@ -163,3 +163,8 @@ def ordered_dictionaries(view):
     equal = table == before, table == dict(before)
     table.move_to_end(view.hand.highest, last=False)
     return equal, table.popitem(last=False), table.popitem(), table
+
+
+def several_sets_at_once(view):
+    sets = [{card.index * 8 for card in view.hand | view.pile if card.suit != suit} for suit in range(3)]
+    return set.union(*sets), sets[0].intersection(sets[1], list(sets[2])), sets[0].difference([0, 8], sets[1])

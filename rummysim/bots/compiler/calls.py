@@ -241,6 +241,10 @@ def call(frame: Frame, callee: Value, arguments: list[Value], keywords: Keywords
     return frame.dispatch(callee, lambda one: _call_kind(frame, one, arguments, keywords))
 
 
+def _is_method(callee: Value) -> bool:
+    return isinstance(callee.kind, Struct) and callee.kind.cls is MethodType
+
+
 def unknown_length(many: Value) -> UnsupportedError:
     reason = "* spreads a sequence whose length is not known beforehand; pass the sequence itself, or loop"
     return UnsupportedError("" if many.type == UNKNOWN.type else reason)
@@ -253,7 +257,7 @@ def with_spread(
     if is_fixed_tuple(many.kind):
         return callee, arguments + items_of(many)
     function, owner = callee, []
-    if callee.kind and callee.kind.cls is MethodType:
+    if _is_method(callee):
         function, owner = fields_of(callee)["function"], [fields_of(callee)["self"]]
     thing = function.kind.value if isinstance(function.kind, Constant) else None
     if thing is print and arguments:
@@ -272,7 +276,7 @@ def with_spread(
 
 def only_shows(callee: Value) -> bool:
     """Whether it is `print` or a call of `logging`, so that its text need not be made."""
-    function = fields_of(callee)["function"] if callee.kind and callee.kind.cls is MethodType else callee
+    function = fields_of(callee)["function"] if _is_method(callee) else callee
     return isinstance(function.kind, Constant) and REPLACEMENTS.get(id(function.kind.value)) in output.SHOWING
 
 

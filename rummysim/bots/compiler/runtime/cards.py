@@ -57,8 +57,16 @@ def make_cards(cards: Any = "") -> Any:
 @replaces(repr)
 @by_kind
 def exact_text(value: Any, /) -> Any:
-    if isinstance(value, Card) or type(value) is int:
+    if isinstance(value, output.Caught):
         return str(value)
+    if isinstance(value, Card) or type(value) is int or type(value) is bool or value is None:
+        return str(value)
+    if type(value) is list or type(value) is tuple:
+        inner = ", ".join([exact_text(item) for item in value])
+        return "[" + inner + "]" if type(value) is list else "(" + inner + (",)" if len(value) == 1 else ")")
+    if type(value) is str and not isinstance(value, output.Unwritten):
+        needs_escapes = any(not 32 <= ord(letter) < 127 or letter in "'\\" for letter in value)
+        return output.Unwritten() if needs_escapes else "'" + value + "'"
     output.check_text(value, "__repr__", True)
     return output.Unwritten()
 

@@ -395,6 +395,17 @@ def sliced(items: Any, first: Any, stop: Any = ABSENT, /) -> Iterates[Any]:
             return
 
 
+@replaces(itertools.starmap)
+def mapped_over_rows(function: Any, rows: Any, /) -> Iterates[Any]:
+    for row in rows:
+        yield function(*row)
+
+
+@replaces(itertools.compress)
+def selected(data: Any, selectors: Any) -> Any:
+    return (item for item, wanted in zip(data, selectors) if wanted)  # noqa: B905
+
+
 @replaces(itertools.pairwise)
 def pairs(items: Any, /) -> Iterates[Any]:
     last = None

@@ -22,6 +22,7 @@ from rummysim.bots.compiler.runtime.primitives import (
     replaces,
     static,
 )
+from rummysim.bots.compiler.runtime.text import Text
 from rummysim.bots.compiler.runtime.twister import LOW_HALF, Twister, take_number
 from rummysim.engine.cards import Card
 from rummysim.engine.moves import Move
@@ -42,7 +43,7 @@ def _drawn(size: Any, dtype: Any, draw: Any) -> Any:
 
 def _require_plain_rounding() -> None:
     if not ROUNDS_EACH_STEP:
-        refuse("NumPy's uniform and normal numbers do not compile on this kind of CPU; use those of `random`")
+        refuse("NumPy's uniform, normal and beta numbers do not compile on this kind of CPU; use those of `random`")
 
 
 def _are_objects(*classes: type) -> bool:
@@ -51,13 +52,13 @@ def _are_objects(*classes: type) -> bool:
 
 
 class _Objects(Inline):
-    """An array of cards or moves, which can only be read."""
+    """An array of cards, moves or strings, which can only be read."""
 
     _stands_for = np.ndarray
     _items: Any
 
     def _refuse(self, *others: Any) -> Any:
-        refuse("an array of cards or moves compiles only to be read; make a list of it")
+        refuse("an array of cards, moves or strings compiles only to be read; make a list of it")
 
     def __len__(self) -> int:
         return len(self._items)
@@ -86,6 +87,23 @@ def _population(given: Any) -> Any:
     if array.ndim != 1:
         refuse("NumPy's draws among the rows of an array do not compile; draw the rows' numbers")
     return array
+
+
+class _Word(Text):
+    """An item of an array of strings."""
+
+    _stands_for = np.str_
+
+
+def _are_words(given: Any) -> Any:
+    items: Any = [*given] if isinstance(given, list | tuple) else [0]
+    return static(operator.eq, item_classes(items._items), (str,))
+
+
+def _words(given: Any) -> Any:
+    if any(word.endswith("\0") for word in given):  # NumPy would cut that off.
+        bail()
+    return [_Word(word._letters, len(word)) for word in given]
 
 
 def _chances(given: Any, size: int) -> Any:
@@ -188,7 +206,7 @@ class _Draws:
 
     @by_kind
     def choice(self, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-        items = _population(a)
+        items = _words(a) if _are_words(a) else _population(a)
         places = self._places(len(items), 1 if size is None else operator.index(size), replace, p)
         if size is None:
             return items[places[0]]
@@ -229,6 +247,54 @@ class RandomState(_Draws, Twister):
                 factor = math.sqrt(-2.0 * math.log(square) / square)
                 self._spare = factor * x
                 return factor * y
+
+    def _exponential(self) -> Any:
+        return -math.log(1.0 - self._fraction())
+
+    def _gamma(self, shape: float) -> Any:
+        """Marsaglia and Tsang's method, for a shape above 1."""
+        middle = shape - 1.0 / 3.0
+        spread = 1.0 / math.sqrt(9 * middle)
+        while True:
+            normal = self._normal()
+            if (root := 1.0 + spread * normal) > 0.0:
+                cube, square, drawn = root * root * root, normal * normal, self._fraction()
+                if drawn < 1.0 - 0.0331 * square * square:
+                    return middle * cube
+                if math.log(drawn) < 0.5 * normal * normal + middle * (1.0 - cube + math.log(cube)):
+                    return middle * cube
+
+    def _any_gamma(self, shape: float) -> Any:
+        if shape >= 1.0:
+            return self._gamma(shape) if shape > 1.0 else self._exponential()
+        while True:
+            drawn, bound = self._fraction(), self._exponential()
+            extra = 0.0 if drawn <= 1.0 - shape else -math.log((1 - drawn) / shape)
+            number = (drawn if drawn <= 1.0 - shape else 1.0 - shape + shape * extra) ** (1.0 / shape)
+            if number <= bound + extra:
+                return number
+
+    def _beta(self, a: float, b: float) -> Any:
+        """Johnk's method, or a ratio of gammas."""
+        while a <= 1.0 and b <= 1.0:
+            part, rest = self._fraction() ** (1.0 / a), self._fraction() ** (1.0 / b)
+            if not part + rest:
+                bail()
+            if part + rest <= 1.0:
+                return part / (part + rest)
+        part = self._any_gamma(a)
+        return part / (part + self._any_gamma(b))
+
+    def beta(self, a: Any, b: Any, size: Any = None) -> Any:
+        _require_plain_rounding()
+        if not (0 < real(a) < math.inf and 0 < real(b) < math.inf):
+            bail()
+        return _drawn(size, np.float64, lambda: self._beta(real(a), real(b)))
+
+    def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
+        if math.copysign(1, real(scale)) < 0:
+            bail()
+        return _drawn(size, np.float64, lambda: real(scale) * self._exponential())
 
     def _distinct(self, size: int, count: int) -> Any:
         places = [*range(size)]

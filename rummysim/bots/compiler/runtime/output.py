@@ -11,6 +11,7 @@ import math
 import re
 import string
 import sys
+import traceback
 from types import GeneratorType
 from typing import Any, NoReturn
 
@@ -40,7 +41,7 @@ _PERCENT_CODE = re.compile(r"%[-+ #0]*\d*(?:\.\d+)?[sradifeEgG%]")
 
 
 def _refuse_use(self: Any, *others: Any) -> NoReturn:
-    refuse("text with a format, or of a float or a container, compiles only to be printed; use a tuple or a number")
+    refuse("text with a format, or of a float or a dictionary, compiles only to be printed; use a tuple or a number")
 
 
 class Unwritten(Inline):
@@ -267,6 +268,11 @@ def log_at(level: Any, /, *values: Any, **options: Any) -> None:
 @replaces(logging.Logger.log)
 def log_to_at(logger: Any, /, *values: Any, **options: Any) -> None:
     log_at(*values, **options)
+
+
+@replaces(traceback.print_exc)
+def show_traceback() -> None:
+    pass
 
 
 @replaces(logging.getLogger)

@@ -232,11 +232,15 @@ class _AnySet(Managed):
                 made._update(others[place])
         return made
 
-    def intersection(self, other: Any, /) -> Any:
-        return self._intersection(other)
+    def intersection(self, other: Any, /, *others: Any) -> Any:
+        made = self._intersection(other)
+        return made.intersection(*others) if len(others) else made
 
-    def difference(self, other: Any, /) -> Any:
-        return self._difference(other)
+    def difference(self, other: Any, /, *others: Any) -> Any:
+        made = self._difference(other)
+        for place in Unrolled(len(others)):
+            made._remove_all(others[place])
+        return made
 
     def symmetric_difference(self, other: Any, /) -> Any:
         made = self._new()
@@ -295,6 +299,14 @@ def _union_of_all(first: Any, others: Any, /) -> Any:
         if not _is_same_set(first, other):
             made._update(other)
     return made
+
+
+@spreads(set.union)
+def _union_of_sets(given: Any, /) -> Any:
+    first, *others = [*given] or bail()
+    if not isinstance(first, Set):
+        bail()
+    return _union_of_all(first, others)
 
 
 def _is_same_set(first: Any, second: Any) -> bool:

@@ -51,7 +51,7 @@ def _from_codes(codes: Any) -> Any:
 
 
 class Text(Inline):
-    _stands_for = str
+    _stands_for: type = str
     _letters: Any
     _size: int
 
@@ -199,7 +199,7 @@ class Text(Inline):
     def _padded(self, before: Any, width: Any, fill: Any) -> Any:
         if len(_text(fill)) != 1:
             bail()
-        return fill * before + self + fill * (width - len(self) - before) if width > len(self) else self
+        return fill * before + self + fill * (width - len(self) - before) if width > len(self) else self[:]
 
     def ljust(self, width: Any, fillchar: Any = " ", /) -> Any:
         return self._padded(0, operator.index(width), fillchar)
@@ -243,8 +243,14 @@ class Text(Inline):
     def isalpha(self) -> bool:
         return len(self) > 0 and all(97 <= code | 32 <= 122 for code in self._ascii())
 
+    def zfill(self, width: Any, /) -> Any:
+        signed = 1 if self.startswith(("+", "-")) else 0
+        return self[:signed] + self[signed:].rjust(width - signed, "0")
+
     def isdigit(self) -> bool:
         return len(self) > 0 and all(48 <= code <= 57 for code in self._ascii())
+
+    isnumeric = isdecimal = isdigit
 
 
 def _digits(number: int, base: int = 10) -> Any:
@@ -268,8 +274,12 @@ def make_str(value: Any = "", /) -> Any:
         return "True" if value else "False"
     if is_known(value) and (value is None or isinstance(value, str | int | float)):
         return static(str, value)
+    if isinstance(value, np.str_):
+        return Text(value._letters, len(value))  # type: ignore[attr-defined]
     if isinstance(value, str):
         return value
+    if isinstance(value, list | tuple) and (type(value) is list or type(value) is tuple):
+        return repr(value)
     if isinstance(value, int):
         return _digits(value)
     if isinstance(value, np.integer):
