@@ -291,3 +291,11 @@ if hasattr(functools, "Placeholder"):
     @_cure("use a lambda")
     def a_placeholder(view):
         return _halved(view.turn)
+
+
+STEPS = [abs, as_view]
+
+
+@_cure("is not part of the bot API")
+def a_function_of_the_engine_in_a_list(view):
+    return [STEPS[1](8)]

@@ -106,6 +106,13 @@ class Snapshot:
     def _site_of(self, form: Object | Items, key: Hashable) -> Site:
         if form in self._sites:
             return self._sites[form]
+        try:
+            return self._new_site(form, key)
+        except UnsupportedError:
+            self._sites.pop(form, None)  # The next pass must meet the obstacle too.
+            raise
+
+    def _new_site(self, form: Object | Items, key: Hashable) -> Site:
         table = self.table
         site = table.site(key, Buffer, form.dtype) if isinstance(form, Items) else table.site(key, form.cls)
         self._sites[form], number = site, table.site_number(key)
@@ -222,8 +229,9 @@ class Constants(Snapshot):
         self.externals: dict[Hashable, int] = {}  # Addresses in this process, which are filled in on loading.
 
     def root(self, form: Object | Items, offset: int = 0) -> Reference:
-        number = self.roots.setdefault((form, offset), len(self.roots))
-        return Reference(self._site_of(form, ("root", number)))
+        site = self._site_of(form, ("root", self.roots.get((form, offset), len(self.roots))))
+        self.roots.setdefault((form, offset), len(self.roots))
+        return Reference(site)
 
     def value_of(self, builder: Builder, thing: Any, *, ours: bool = False) -> Value:
         """With `ours`, the runtime or the engine has named it, so it may be something that no bot may hold."""
