@@ -16,7 +16,6 @@ from rummysim.bots.compiler.runtime.primitives import (
     replaces,
 )
 
-
 _PLACEHOLDER = getattr(functools, "Placeholder", object())  # From Python 3.14.
 
 

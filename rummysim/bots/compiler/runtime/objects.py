@@ -15,7 +15,6 @@ from rummysim.bots.compiler.runtime.primitives import (
     static,
 )
 
-
 # Before that it compares tuples of the fields, so that a field is equal to itself, and the answer is always a bool.
 _COMPARES_EACH_FIELD = sys.version_info >= (3, 13)
 

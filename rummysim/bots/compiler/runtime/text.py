@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def _from_codes(codes: Any) -> Any:
 
 
 class Text(Inline):
-    _stands_for: type = str
+    _stands_for: ClassVar[type] = str
     _letters: Any
     _size: int
 
