@@ -2,9 +2,12 @@
 
 import inspect
 import multiprocessing
+import random
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import pytest
 from constructs import (
     arithmetic,
@@ -24,9 +27,13 @@ from constructs import (
 
 from benchmarks.compiler.both_modes import compare, compare_random_bot
 from benchmarks.compiler.generator import random_bot
-from benchmarks.compiler.hosted import compare_hosted
+from benchmarks.compiler.hosted import compare_hosted, start_afresh
+from rummysim.bots import seeding
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS
+from rummysim.bots.compiler.translation import Translation
+from rummysim.bots.definition import load_definition
+from rummysim.bots.sources import python_source
 
 
 def constructs_in(*modules):
@@ -50,7 +57,11 @@ def host():
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PYTHONHASHSEED", "0")
             pool.submit(int).result()
-        yield lambda function: pool.submit(compare_hosted, function.__module__, function.__name__).result()
+        yield lambda function, *arguments: pool.submit(function, *arguments).result()
+
+
+def hosted(host, function):
+    return host(compare_hosted, function.__module__, function.__name__)
 
 
 @pytest.mark.parametrize("function", constructs_in(arithmetic, sequences, tables, functions, objects, arrays, copies))
@@ -62,7 +73,7 @@ def test_a_construct_means_what_it_does_in_python(function):
 @pytest.mark.parametrize("function", constructs_in(state, chance, output, string_sets))
 @pytest.mark.sampled(6)
 def test_a_construct_means_what_it_does_in_a_bots_host(function, host):
-    assert_agrees(function, host(function))
+    assert_agrees(function, hosted(host, function))
 
 
 @pytest.mark.skipif(not sys.flags.hash_randomization, reason="this process has the seed of a bot's host")
@@ -72,7 +83,9 @@ def test_a_set_that_was_made_under_another_seed_has_no_order():
 
 
 def test_only_a_bot_with_state_remembers(host):
-    assert all(host(one).remembers for one in (state.rebound_globals, state.default_arguments, chance.fractions))
+    assert all(
+        hosted(host, one).remembers for one in (state.rebound_globals, state.default_arguments, chance.fractions)
+    )
     assert not compare(objects.inheritance).remembers
 
 
@@ -97,3 +110,70 @@ def test_what_cannot_be_exact_is_refused_with_its_line_and_a_cure(function):
     line = function.__code__.co_firstlineno + 2
     assert str(refusal.value).startswith(f"refused.py, line {line}: ")
     assert refused.CURES[function] in str(refusal.value)
+
+
+def test_a_cached_function_may_not_read_what_changes():
+    with pytest.raises(NotCompilableError, match="take the cache off"):
+        compare(refused.a_cache_of_random_numbers)
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("bots/students/*.py")), ids=lambda path: path.stem)
+def test_a_students_bot_compiles(path):
+    bot = load_definition(python_source(path))
+    Translation(bot, lambda: bot.new_memory({}))
+
+
+def first_draws(*seeds):
+    start_afresh()
+    random.seed(42)
+    free = [random, np.random, random.Random(), np.random.RandomState(), np.random.default_rng()]
+    rows = []
+    for seed in seeds:
+        seeding.start_game(seed)
+        late = [random.Random(), np.random.RandomState(), np.random.Generator(np.random.PCG64())]
+        assert seeding.is_untouched()
+        seeding.start_moves()
+        rows.append([one.random() for one in (*free, *late, random.Random(), np.random.default_rng())])
+        assert not seeding.is_untouched()
+    return rows
+
+
+def test_each_game_and_generator_has_its_own_numbers_and_a_seed_repeats_them(host):
+    first, second, again = host(first_draws, -5, 2**63 - 1, -5)
+    assert first == again
+    assert len({*first, *second}) == 2 * len(first)
+
+
+def descriptions():
+    start_afresh()
+    return [seeding.describe(one) for one in (random._inst, np.random.mtrand._rand, np.random.default_rng())]
+
+
+def test_a_generator_is_rebuilt_as_it_was_described(host):
+    for plain in host(descriptions):
+        assert seeding.describe(seeding.rebuild(plain)) == plain
+    python, old, new = random.Random(1), np.random.RandomState(1), np.random.default_rng(1)
+    for source, draw in ((python, "gauss"), (old, "normal"), (new, "integers")):
+        getattr(source, draw)(0, 9)
+        twin = seeding.rebuild(seeding.describe(source))
+        assert [getattr(twin, draw)(0, 9) for _ in range(3)] == [getattr(source, draw)(0, 9) for _ in range(3)]
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        None,
+        ("Random", "global", 1),
+        ("Random", "numbered", -1),
+        ("Other", "numbered", 2),
+        ("Random", "fixed", ([1] * 623, 0, None)),
+        ("Random", "fixed", ([1] * 624, 0, "1")),
+        ("RandomState", "fixed", ([1] * 624, 625, None)),
+        ("RandomState", "fixed", ([2**32] * 624, 0, None)),
+        ("Generator", "fixed", (2**128, 1, None)),
+        ("Generator", "fixed", (1, 1, -1)),
+    ],
+)
+def test_a_false_description_of_a_generator_is_refused(plain):
+    with pytest.raises(ValueError, match="describes no generator"):
+        seeding.rebuild(plain)

@@ -19,13 +19,17 @@ def compare_hosted(module: str, name: str) -> Comparison:
     spec: Any = importlib.util.find_spec(module)
 
     def load() -> tuple[Callable[..., Any], type | None]:
-        vars(seeding).update({name: copy.copy(value) for name, value in _installed().items()})
+        start_afresh()
         sys.modules[module] = loaded = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(loaded)
         function = getattr(loaded, name)
         return function, loaded.Me if "me" in function.__code__.co_varnames[:2] else None
 
     return compare_loaded(load)
+
+
+def start_afresh() -> None:
+    vars(seeding).update({name: copy.copy(value) for name, value in _installed().items()})
 
 
 @functools.cache

@@ -299,3 +299,12 @@ STEPS = [abs, as_view]
 @_cure("is not part of the bot API")
 def a_function_of_the_engine_in_a_list(view):
     return [STEPS[1](8)]
+
+
+@functools.cache
+def _noise(turn):
+    return random.random()
+
+
+def a_cache_of_random_numbers(view):
+    return _noise(view.turn)
