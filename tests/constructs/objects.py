@@ -246,3 +246,14 @@ def inexact_equality_of_data_classes(view):
     worth = float("nan") if view.turn % 2 else 0.5
     first, second = Reading(worth, np.int64(view.turn)), Reading(worth, view.turn + view.top.suit // 2)
     return first == first, first == second, first != second, first in [first], first in [second]
+
+
+@dataclass(frozen=True)
+class Secret:
+    _rank: int
+    suit: int = 0
+
+
+def private_fields_of_data_classes(view):
+    first = Secret(view.top.rank)
+    return first == Secret(5), dataclasses.replace(first, suit=1)._rank, first in {Secret(3)}

@@ -189,7 +189,8 @@ def _has_trait(frame: Frame, value: Value, trait: Value, /) -> Value:
 
 @_emits(primitives.compared_fields)
 def _compared_fields(frame: Frame, value: Value, /) -> Value:
-    return fixed_tuple(members.attribute(frame, value, name) for name in classes.compared_fields(value.kind.cls))
+    names = classes.compared_fields(value.kind.cls)
+    return fixed_tuple(members.attribute(frame, value, name, by_bot=True) for name in names)
 
 
 @_emits(primitives.special)
@@ -245,7 +246,7 @@ def _replace(frame: Frame, original: Value, /, **changes: Value) -> Value:
         if not dataclasses.is_dataclass(value.kind.cls):
             frame.fail()
         kept = [field.name for field in dataclasses.fields(value.kind.cls) if field.init and field.name not in changes]
-        fields = {name: members.attribute(frame, value, name) for name in kept}
+        fields = {name: members.attribute(frame, value, name, by_bot=True) for name in kept}
         return calls.call(frame, constant(value.kind.cls), [], fields | changes)
 
     return frame.dispatch(original, one)
