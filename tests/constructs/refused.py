@@ -308,3 +308,11 @@ def _noise(turn):
 
 def a_cache_of_random_numbers(view):
     return _noise(view.turn)
+
+
+NAMES = globals()
+
+
+@_cure("name them")
+def the_globals_as_a_dictionary(view):
+    return NAMES["SEEN"]

@@ -244,6 +244,8 @@ _CONVERSIONS: dict[type, Any] = {
 def converted(given: Any) -> Group | Object | None:
     """None for what can only be a constant."""
     cls = type(given)
+    if cls is dict and "__builtins__" in given:
+        raise UnsupportedError("it uses a module's variables as a dictionary; name them")
     if seeding.kind_of(given):
         return _generator(given)
     if cls in (MethodType, BuiltinMethodType) and seeding.kind_of(given.__self__):
