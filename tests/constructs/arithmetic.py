@@ -129,3 +129,9 @@ def hashes(view):
 
 def inexact_identity_of_whole_numbers(view):
     return view.top.suit is view.turn, view.turn * 100 is view.turn * 100
+
+
+def standard_deviations(view):
+    ranks, sizes = [card.rank for card in view.hand], [real(view) * 10.0 ** (n % 4) + 1e3 for n in range(2 + view.turn)]
+    few = [statistics.stdev([real(view), real(view), whole(view)]) for _ in range(50)]
+    return statistics.stdev(ranks), statistics.pstdev(ranks), statistics.stdev(sizes), statistics.pstdev([2, 2.0]), few

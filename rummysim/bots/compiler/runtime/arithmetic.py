@@ -393,6 +393,34 @@ def mean(data: Any) -> Any:
     return total / len(items) if total % len(items) else total // len(items)
 
 
+def _deviation(data: Any, spent: int) -> Any:
+    """Python rounds only the root. `fma` gives what each product loses, and a near tie is left to Python."""
+    items = [real(item) if _is_plain_float(item) else float(int(item)) for item in data]
+    if (count := float(len(items) - spent)) < 1:
+        bail()
+    middle, squares = exact_sum(items) / len(items), []
+    if min(items) == max(items):
+        return 0.0
+    for item in items:
+        gap = item - middle
+        squares += [gap * gap, c_math("fma", gap, gap, -gap * gap), 2 * gap * exact_sum([item, -middle, -gap])]
+    drift = exact_sum(items + [-middle] * len(items)) ** 2 / len(items)
+    total = exact_sum([*squares, -drift])
+    root = c_math("sqrt", total / count)
+    square = root * root
+    lost = [c_math("fma", -count, square, count * square), -count * c_math("fma", root, root, -square)]
+    if not max(1e-200, 1e12 * drift) < total < 1e200:
+        bail()
+    step = exact_sum([*squares, -drift, -count * square, *lost]) / (2 * count * root)
+    if root + (step - 1e-24 * root) != root + (step + 1e-24 * root):
+        bail()
+    return root + step
+
+
+replaces(statistics.stdev)(lambda data: _deviation(data, 1))
+replaces(statistics.pstdev)(lambda data: _deviation(data, 0))
+
+
 @replaces(statistics.median)
 def median(data: Any) -> Any:
     items = sorted(data)
