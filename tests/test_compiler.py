@@ -5,7 +5,6 @@ import multiprocessing
 import random
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,9 +30,6 @@ from benchmarks.compiler.hosted import compare_hosted, start_afresh
 from rummysim.bots import seeding
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS
-from rummysim.bots.compiler.translation import Translation
-from rummysim.bots.definition import load_definition
-from rummysim.bots.sources import python_source
 
 
 def constructs_in(*modules):
@@ -115,12 +111,6 @@ def test_what_cannot_be_exact_is_refused_with_its_line_and_a_cure(function):
 def test_a_cached_function_may_not_read_what_changes():
     with pytest.raises(NotCompilableError, match="take the cache off"):
         compare(refused.a_cache_of_random_numbers)
-
-
-@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("bots/students/*.py")), ids=lambda path: path.stem)
-def test_a_students_bot_compiles(path):
-    bot = load_definition(python_source(path))
-    Translation(bot, lambda: bot.new_memory({}))
 
 
 def first_draws(*seeds):

@@ -35,7 +35,7 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
     assert ("runs interpreted" in caplog.text) == (path.stem in CHANGE_A_GLOBAL)
 
 
-@bots_in("ordinary", "newcomers")
+@bots_in("ordinary", "newcomers", "students")
 @pytest.mark.sampled(6)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)

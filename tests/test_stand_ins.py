@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import io
 import os
 import pickle
@@ -10,31 +9,22 @@ import random
 import subprocess
 import sys
 import textwrap
-from types import SimpleNamespace
 
 import pytest
-from constructs import arithmetic, arrays, functions, objects, refused, sequences, tables
 from helpers import ROOT, load_here
 
-from rummysim.bot import STOCK
 from rummysim.bots.compiler import classes, stand_ins
 from rummysim.bots.compiler.errors import NotCompilableError, UnsupportedError
 from rummysim.bots.compiler.export import export
 from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.stand_ins import StandIn
 from rummysim.bots.compiler.translation import Translation
-from rummysim.bots.definition import Definition, bundled_definition
+from rummysim.bots.definition import bundled_definition
 from rummysim.bots.machine_code import Compiled
 from rummysim.bots.sources import BUNDLED
 from rummysim.engine.game_type import game_type
 
 BOTS = [*sorted((ROOT / "tests/bots").glob("*/*.py")), *sorted(BUNDLED.glob("[a-z]*.py"))]
-CONSTRUCTS = [
-    function
-    for module in (arithmetic, sequences, tables, functions, objects, arrays, refused)
-    for name, function in vars(module).items()
-    if inspect.isfunction(function) and function.__module__ == module.__name__ and not name.startswith("_")
-]
 IMPORTS = """
 import abc, collections, dataclasses, enum, fractions, functools, logging, math, numbers, operator, random, time, typing
 import numpy as np
@@ -169,16 +159,6 @@ def test_a_bot_compiles_as_it_does_live(path):
     assert_alike(bundled_definition(path.name) if path.parent == BUNDLED else load_here(path))
 
 
-@pytest.mark.parametrize("function", CONSTRUCTS, ids=lambda function: function.__name__)
-@pytest.mark.sampled(10)
-def test_a_construct_compiles_as_it_does_live(function):
-    def draw(view):
-        function(view)
-        return STOCK
-
-    assert_alike(Definition(SimpleNamespace(draw=draw)))
-
-
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_objects_compile_as_they_do_live(load, name):
     live = assert_alike(load(*AWKWARD[name]))
@@ -190,7 +170,7 @@ def test_awkward_objects_compile_as_they_do_live(load, name):
     ["isinstance(table, dict)", "type(table) is dict", "type(1) is fractions.Fraction", "isinstance(1, Virtual)"],
 )
 def test_a_placeholder_gives_no_answer_about_its_type(load, expression):
-    top = "table = collections.OrderedDict()\nclass Virtual(abc.ABC): pass\nVirtual.register(int)"
+    top = "table = collections.ChainMap()\nclass Virtual(abc.ABC): pass\nVirtual.register(int)"
     assert outcome_as_data(load(top, expression)).startswith("bot.py, line 9: ")
 
 
@@ -280,7 +260,7 @@ MALFORMED = [
     [("set", False, list(range(8)), b"\1" * 8, 0)],
     [("set", False, [], bytes(9), 0)],
     [("set", False, [1], bytes(8), 0)],
-    [("module", "bot", {"__name__": "rummysim.engine"})],
+    [("module", "bot", {"__name__": "rummysim.engine"}, False)],
     [library("View"), ("instance", [0], {"_state": 8})],
     [library("Cards"), class_node({}, [[0]])],
     [library("builtins.list"), class_node({"_stands_for": [0]})],
@@ -316,7 +296,7 @@ def test_only_the_api_of_the_package_is_listed():
 def test_nothing_that_is_rebuilt_can_be_run(load):
     definition = load("def helper(n):\n    return lambda: n\nf = helper(1)", "f()")
     code, _ = crossed(definition)
-    code["nodes"] = [("module", "rummysim.engine", n[2]) if n[0] == "module" else n for n in code["nodes"]]
+    code["nodes"] = [("module", "rummysim.engine", *n[2:]) if n[0] == "module" else n for n in code["nodes"]]
     draw = StandIn(definition.game, code).decisions["draw"].function
     assert classes.origin_of(draw) is Origin.BOT
     for call in (lambda: draw(None), draw.__globals__["f"]):

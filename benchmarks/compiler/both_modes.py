@@ -14,6 +14,8 @@ from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
 from rummysim.bots import seeding
 from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
+from rummysim.bots.compiler.export import export
+from rummysim.bots.compiler.stand_ins import StandIn
 from rummysim.bots.definition import Definition
 from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import ViewBuffer
@@ -77,11 +79,10 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
     function, memory = load()
     bot = _as_bot(function, memory)
 
-    def new_me(seed: int = 0) -> Any:
-        seeding.start_game(seed)
-        return bot.new_memory({})
-
-    code = Compiled(bot, new_me, function.__name__)
+    exported, first_me = export(bot, {})
+    stand_in: Any = StandIn(bot.game, exported)
+    new_me = stand_in.me_maker(first_me)
+    code = Compiled(stand_in, new_me, function.__name__)
     start = code.start(new_me)
     assert start
     found, hand, views, calls_left = Comparison(), Hand(), ViewBuffer().views, 0
@@ -91,7 +92,8 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
             function, memory = load()
             bot, first = _as_bot(function, memory), Hand()
             unpacked_hand(position, first)
-            me, calls_left = new_me(first.rng[first.seat].state), _CALLS_A_GAME
+            seeding.start_game(first.rng[first.seat].state)
+            me, calls_left = bot.new_memory({}), _CALLS_A_GAME
             seeding.start_moves()
             seat = SeatMemory(start.size, start.image)
         answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)

@@ -101,7 +101,6 @@ class _Host:
     def prepare(self, values: dict[str, Any], compiling: bool) -> Any:
         """Makes a `me`, and for the compiler describes it and the code."""
         with users_code(NotCompilableError):
-            seeding.start_game(0)
             return export(self._definition, values) if compiling else self._definition.new_memory(values) and None
 
     def start_game(self, values: dict[str, Any], seed: int) -> None:

@@ -7,7 +7,7 @@ Machine code does the same, in `compiler/runtime/twister.py`.
 import contextlib
 import functools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ class _Game:
     seed: int
     next_number: int
     next_for_numpy: int = _FOR_NUMPY
+    made: list[tuple[Any, int]] = field(default_factory=list)  # With `me`.
 
 
 _game = _Game(_LOADING_SEED, _IN_LOADING)
@@ -63,11 +64,13 @@ def _entropy(bits: int) -> int:
 
 
 def _note(generator: Any, number: int | None) -> None:
-    """A generator has been seeded, by its number or by the bot. Only those of the file outlive a game."""
+    """A generator has been seeded, by its number or by the bot."""
     if _game.next_number < _IN_ME and generator not in _GLOBAL:
         _numbered.pop(id(generator), None)
         if number is not None:
             _numbered[id(generator)] = generator, number
+    elif _IN_ME <= _game.next_number < IN_MOVES and number is not None:
+        _game.made.append((generator, number))
 
 
 def _unseeded(generator: Any) -> Any:
@@ -174,8 +177,10 @@ def _is_fresh(generator: Any, number: int) -> bool:
 
 
 def is_untouched() -> bool:
-    """Whether the generators that `start_game` seeded are still as it left them."""
-    return all(_is_fresh(generator, number) for generator, number in _numbered.values() if kind_of(generator))
+    """Whether making `me` has left each generator that depends on the game as it was seeded."""
+    used = [pair for pair in (*_numbered.values(), *_game.made) if kind_of(pair[0]) and not _is_fresh(*pair)]
+    # To copy a generator, Python makes an unseeded one and gives it the other's state.
+    return all(id(one) not in _numbered and _number_of(one) is not None for one, _ in used)
 
 
 def _number_of(generator: Any) -> int | None:

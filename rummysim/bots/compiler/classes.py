@@ -68,7 +68,13 @@ def is_library_class(cls: type) -> bool:
     )
 
 
+class LibraryModule(ModuleType):
+    """Stands in for a library, with only the names that a bot mentions."""
+
+
 def is_library_module(module: ModuleType) -> bool:
+    if isinstance(module, LibraryModule):
+        return True
     name, file = module.__name__, vars(module).get("__file__")
     if sys.modules.get(name) is not module or name == "__main__" or name.startswith("rummysim.bundled"):
         return False

@@ -16,8 +16,6 @@ import itertools
 import logging
 import marshal
 import operator
-import pickle
-import random
 import struct
 import sys
 import typing
@@ -30,16 +28,18 @@ from typing import Any
 import numpy as np
 
 from rummysim import bot
+from rummysim.bots import seeding
 from rummysim.bots.compiler import classes, conversions, syntax_trees
 from rummysim.bots.compiler.errors import NotCompilableError, UnsupportedError
 from rummysim.bots.compiler.frames import Origin
+from rummysim.bots.compiler.runtime import output
 from rummysim.bots.definition import Definition, attributes_of
 from rummysim.values import Setting
 
 Node = tuple[Any, ...]
 ATOMS = frozenset({type(None), bool, int, float, str})
 DTYPES = tuple("?bBhHiIlLqQfd")
-TABLES = {cls.__name__: cls for cls in (dict, collections.Counter, collections.defaultdict)}
+TABLES = {cls.__name__: cls for cls in (dict, collections.Counter, collections.defaultdict, collections.OrderedDict)}
 ENUMS = (enum.Enum, enum.ReprEnum, enum.IntEnum, enum.StrEnum, enum.Flag, enum.IntFlag)
 BASES = (object, abc.ABC, Namespace, *ENUMS)
 MIXINS = (int, float, str)
@@ -51,9 +51,11 @@ RESERVED = frozenset({
 _BUILTINS = dict(vars(builtins))
 _NAMES = {id(getattr(bot, name)): name for name in bot.__all__}
 _NAMES |= {id(thing): repr(thing) for thing in (type(None), NotImplemented, ...)}
+_NAMES |= {id(one): f"numpy.random.{one.__name__}" for pair in seeding.STAND_INS.items() for one in pair}
 _CACHE = type(functools.cache(len))
 _TYPING: tuple[Any, ...] = (typing.Generic, typing.Protocol)
 _OF_NAMED_TUPLES = frozenset(vars(collections.namedtuple("Empty", "")))
+_IMPORT = dis.opmap["IMPORT_NAME"]
 _LONGEST_INLINE = 8  # The compiler lays a longer tuple out once, so its identity counts.
 
 
@@ -195,8 +197,9 @@ class _Graph:
             return thing.node  # type: ignore[no-any-return]
         if cls is _Globals:
             self._modules.append(thing)
-            return "module", str(thing.names.get("__name__")), thing.entries
-        # Generators of random numbers belong here.
+            return "module", str(thing.names.get("__name__")), thing.entries, _is_library(thing.names)
+        if seeding.kind_of(thing):
+            return "generator", seeding.describe(thing)
         if self._is_plain(cls):
             return "instance", self.ref(cls), self._named(attributes_of(thing))
         return self._data(thing) or self._code(thing) or self._object(thing) or self._opaque(thing)
@@ -261,16 +264,20 @@ class _Graph:
         if cls in (MethodType, BuiltinMethodType) and type(thing.__self__) in (bot.Card, bot.Cards, bot.Move):
             function = getattr(thing, "__func__", None) or getattr(type(thing.__self__), thing.__name__)
             return "method", self.ref(function), self.ref(thing.__self__)
+        if cls in (MethodType, BuiltinMethodType) and seeding.kind_of(thing.__self__) and conversions.converted(thing):
+            return "draw", self.ref(thing.__self__), thing.__name__
         if cls is MethodType and (_is_own(thing.__func__) or type(thing.__func__) is _CACHE):
             return "method", self.ref(thing.__func__), self.ref(thing.__self__)
         return None
 
     def _function(self, function: FunctionType) -> Node:
-        code, sets = function.__code__, []
+        code, sets, imports = function.__code__, [], {}
         for inner in syntax_trees.code_objects(code):
             self._mentioned.update(inner.co_names, (c for c in inner.co_consts if type(c) is str))
-            has_sets = frozenset in map(type, inner.co_consts)
-            for step, after in itertools.pairwise(dis.get_instructions(inner) if has_sets else ()):
+            wanted = frozenset in map(type, inner.co_consts) or _IMPORT in inner.co_code[::2]
+            for step, after in itertools.pairwise(dis.get_instructions(inner) if wanted else ()):
+                if step.opcode == _IMPORT and type(sys.modules.get(step.argval)) is ModuleType:
+                    imports[step.argval] = self.ref(sys.modules[step.argval])
                 if type(step.argval) is frozenset and step.positions:
                     sets.append((*step.positions[::2], after.opname == "SET_UPDATE", self.ref(step.argval)))
         try:
@@ -293,6 +300,7 @@ class _Graph:
             self._refs(function.__defaults__ or ()),
             self._named(function.__kwdefaults__ or {}),
             self._named(vars(function)),
+            imports,
         )
 
     def _class(self, cls: Any) -> Node:
@@ -341,10 +349,9 @@ class _Graph:
     def _object(self, thing: Any) -> Node | None:
         cls = type(thing)
         if cls in (logging.Logger, logging.RootLogger):
-            return "logger", thing.name, next((level for level in range(99) if thing.isEnabledFor(level)), 99)
-        levels = {id(logging.debug): logging.DEBUG, id(logging.info): logging.INFO}
-        if id(thing) in levels and not logging.root.isEnabledFor(levels[id(thing)]):
-            return ("quiet",)
+            return "logger", thing.name
+        if output.is_console(thing):
+            return ("console",)
         if classes.is_library_class(cls) or not _has_usual_bases(cls):
             return None
         if isinstance(thing, enum.Enum):
@@ -388,10 +395,6 @@ def _exactly(data: Any) -> bytes:
     return marshal.dumps(data, 2)
 
 
-def _random_state() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
-
-
 def _refusal(definition: Definition, words: str) -> NotCompilableError:
     functions: list[Any] = [definition.memory_class.__init__, *(d.function for d in definition.decisions.values())]
     files = (Path(f.__code__.co_filename).name for f in functions if _is_own(f) and not classes.is_generated(f))
@@ -400,14 +403,16 @@ def _refusal(definition: Definition, words: str) -> NotCompilableError:
 
 def export(definition: Definition, values: Mapping[str, Setting]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The bot's code with all that it reaches, and `me` at the start of a game. Raises NotCompilableError."""
-    before = _exactly(_code_of(definition)[0]), _random_state()
+    seeding.start_game(0)
+    before = _exactly(_code_of(definition)[0])
     me = definition.new_memory(values)
     code, graph = _code_of(definition)
-    if (_exactly(code), _random_state()) != before:
+    if _exactly(code) != before or not seeding.is_untouched():
         cure = "keep values in self, and choose at random in the first move"
         raise _refusal(definition, f"__init__: it changes a global or draws random numbers; {cure}")
     memory = _memory_of(me, graph)
     # Machine code starts every game from this one `me`, so a second must be like it.
+    seeding.start_game(1)
     if _exactly(memory) != _exactly(_memory_of(definition.new_memory(values), graph)):
         cure = "set what varies in the first move"
         raise _refusal(definition, f"Me or a global: Me starts otherwise in each game; {cure}")

@@ -18,6 +18,7 @@ import numbers
 import operator
 import random
 import struct
+import sys
 import types
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,13 +30,14 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from rummysim import bot
+from rummysim.bots import seeding
 from rummysim.bots.compiler import translation  # noqa: F401 (It fills the registers that `_allowed` reads.)
 
 # isort: split
 from rummysim.bots.compiler import calls, classes, conversions, export, intrinsics, syntax_trees
 from rummysim.bots.compiler.errors import NotCompilableError, UnsupportedError
 from rummysim.bots.compiler.frames import Origin
-from rummysim.bots.compiler.runtime import objects, primitives, sets
+from rummysim.bots.compiler.runtime import primitives, sets
 from rummysim.engine import moves
 from rummysim.engine.cards import as_card, as_cards
 from rummysim.engine.endings import HOOKS
@@ -266,7 +268,13 @@ class _Builder:
         _require(isinstance(cls, type) and (cls in self._classes or cls in others))
         return cls
 
-    # Generators of random numbers belong here, as one more `_make_` method.
+    def _make_generator(self, description: Any) -> Any:
+        return seeding.rebuild(description)
+
+    def _make_draw(self, generator: Any, name: Any) -> Any:
+        _require(seeding.kind_of(owner := self.get(generator)))
+        _require(conversions.converted(method := getattr(owner, name)) and method.__self__ is owner)
+        return method
 
     def _make_text(self, text: Any) -> Any:
         return _typed(text, str)
@@ -343,9 +351,10 @@ class _Builder:
         _require(made.base is owner)
         return made
 
-    def _make_module(self, name: Any, entries: Any) -> Iterator[Any]:
+    def _make_module(self, name: Any, entries: Any, of_a_library: Any) -> Iterator[Any]:
+        cls = classes.LibraryModule if of_a_library else ModuleType
         # The compiler trusts code by the name of its module.
-        yield (made := ModuleType(f"_{name}" if _typed(name, str).startswith("rummysim") else name))
+        yield (made := cls(f"_{name}" if _typed(name, str).startswith("rummysim") else name))
         _require("__name__" not in entries)
         vars(made).update(self._attributes(entries))
 
@@ -374,9 +383,10 @@ class _Builder:
         made.__qualname__, made.__module__ = qualified, module_name
         _require(Path(file).name == file and classes.origin_of(made) is Origin.BOT)
         yield made
-        defaults, keywords, attributes = rest
+        defaults, keywords, attributes, imports = rest
         made.__defaults__, made.__kwdefaults__ = tuple(self._list(defaults)) or None, self._named(keywords) or None
         vars(made).update(self._attributes(attributes))
+        namespace.update({f"import {path}": module for path, module in self._named(imports).items()})
 
     def _make_staticmethod(self, function: Any) -> Any:
         return staticmethod(self.get(function))
@@ -472,11 +482,11 @@ class _Builder:
         yield (made := (SimpleNamespace if issubclass(cls, SimpleNamespace) else object).__new__(cls))
         _set_attributes(made, self._attributes(attributes))
 
-    def _make_logger(self, name: Any, level: Any) -> Any:
-        return self._singletons.setdefault((name, level), logging.Logger(_typed(name, str), _typed(level, int)))
+    def _make_logger(self, name: Any) -> Any:
+        return self._singletons.setdefault((name,), logging.Logger(_typed(name, str)))
 
-    def _make_quiet(self) -> Any:
-        return objects.ignore
+    def _make_console(self) -> Any:
+        return sys.__stderr__
 
     def _make_library(self, name: Any, cls: Any, titles: Any, is_class: Any, plain: Any) -> Any:
         if _typed(name, str, type(None)) in _allowed():

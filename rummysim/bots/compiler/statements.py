@@ -2,10 +2,10 @@
 
 import ast
 import functools
-import importlib
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 from rummysim.bots.compiler import calls, conditions, expressions, loops, members, operators, variables
@@ -26,20 +26,6 @@ _CURES: dict[type, str] = {
     ast.With: "`with` does not compile; do that work once, at the top of the bot",
     ast.ClassDef: "a class is defined within a function; move it to the top of the file",
 }
-
-
-IMPORTABLE: tuple[str, ...] = (
-    "bisect",
-    "collections",
-    "copy",
-    "functools",
-    "heapq",
-    "itertools",
-    "logging",
-    "math",
-    "numpy",
-)
-IMPORTABLE += ("numpy.random", "operator", "random", "rummysim.bot", "statistics", "sys")
 
 
 def run_body(frame: Frame) -> None:
@@ -365,9 +351,9 @@ def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:
     refusal = UnsupportedError("it imports within a function; move the import to the top of the file")
     for alias in node.names:
         path = alias.name if isinstance(node, ast.Import) else "." * node.level + (node.module or "")
-        if path not in IMPORTABLE:
+        # Its stand-in. The real module would lead to all that this process holds.
+        if not isinstance(module := frame.code.function.__globals__.get(f"import {path}"), ModuleType):
             raise refusal
-        module = importlib.import_module(path)
         if isinstance(node, ast.ImportFrom) and hasattr(module, alias.name) and not alias.name.startswith("_"):
             found = getattr(module, alias.name)
         elif isinstance(node, ast.Import) and (alias.asname or "." not in path):
