@@ -14,6 +14,7 @@ from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.program_messages import QuestionWriter
 from rummysim.bots.programs import Program, ProgramPlayer
+from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
 from rummysim.engine.game_type import game_type
