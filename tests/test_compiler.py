@@ -1,9 +1,9 @@
 """The compiler against Python: a table of constructs, random bots, and what it has to refuse."""
 
 import inspect
+import itertools
 import multiprocessing
 import random
-import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -24,12 +24,11 @@ from constructs import (
     tables,
 )
 
-from benchmarks.compiler.both_modes import compare, compare_random_bot
+from benchmarks.compiler.both_modes import compare, compare_loaded, compare_random_bot
 from benchmarks.compiler.generator import random_bot
 from benchmarks.compiler.hosted import compare_hosted, start_afresh
 from rummysim.bots import seeding
 from rummysim.bots.compiler.errors import NotCompilableError
-from rummysim.bots.compiler.runtime.primitives import REPLACEMENTS
 
 
 def constructs_in(*modules):
@@ -72,12 +71,6 @@ def test_a_construct_means_what_it_does_in_a_bots_host(function, host):
     assert_agrees(function, hosted(host, function))
 
 
-@pytest.mark.skipif(not sys.flags.hash_randomization, reason="this process has the seed of a bot's host")
-def test_a_set_that_was_made_under_another_seed_has_no_order():
-    with pytest.raises(NotCompilableError, match="order of a set"):
-        compare(string_sets.sets_made_beforehand)
-
-
 def test_only_a_bot_with_state_remembers(host):
     assert all(
         hosted(host, one).remembers for one in (state.rebound_globals, state.default_arguments, chance.fractions)
@@ -93,10 +86,10 @@ def test_a_random_bot_means_what_it_does_in_python(seed):
     assert found.agreed + found.raised > found.given_back.total()
 
 
-def test_the_comparison_sees_the_last_bit_and_the_type(monkeypatch):
+def test_the_comparison_sees_the_last_bit_and_the_type():
     for wrong in (inputs.nearly_real, inputs.real_of_numpy):
-        monkeypatch.setitem(REPLACEMENTS, id(inputs.real), wrong)
-        assert not compare(arithmetic.division_of_floats).agreed
+        versions = itertools.chain([wrong], itertools.repeat(inputs.real))  # The first is the one that is compiled.
+        assert not compare_loaded(lambda versions=versions: (next(versions), None)).agreed
 
 
 @pytest.mark.parametrize("function", refused.CURES, ids=lambda function: function.__name__)

@@ -81,6 +81,8 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
 
     exported, first_me = export(bot, {})
     stand_in: Any = StandIn(bot.game, exported)
+    # No bot may make a move of any number, so this does not cross as data.
+    stand_in.decisions["draw"].function.__globals__["as_move"] = as_move
     new_me = stand_in.me_maker(first_me)
     code = Compiled(stand_in, new_me, function.__name__)
     start = code.start(new_me)

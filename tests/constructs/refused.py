@@ -225,7 +225,7 @@ def a_private_name_of_a_generator(view):
     return random.Random(1)._words[999]
 
 
-@_cure("is not part of the bot API")
+@_cure("does not know")
 def a_primitive(view):
     return new_buffer(1, int)[999]
 
@@ -270,12 +270,12 @@ def a_function_of_the_engine_in_a_cache(view):
     return _cached(8)
 
 
-@_cure("check the arguments")
+@_cure("make it a plain class")
 def a_forged_view(view):
     return bot.deadwood(_Forged(), view.hand)
 
 
-@_cure("check the arguments")
+@_cure("make it a plain class")
 def forged_cards(view):
     return bot.deadwood(view, _Forged)
 
@@ -313,6 +313,6 @@ def a_cache_of_random_numbers(view):
 NAMES = globals()
 
 
-@_cure("name them")
+@_cure("name each variable")
 def the_globals_as_a_dictionary(view):
     return NAMES["SEEN"]

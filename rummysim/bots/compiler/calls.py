@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import boundary, classes, functions, heap, intrinsics, members, numbers, operators, scopes
+from rummysim.bots.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.frames import Code, Frame, Origin
 from rummysim.bots.compiler.runtime import functional, iteration, mappings, objects, output, sequences
@@ -145,9 +145,7 @@ def _init_dataclass(frame: Frame, init: Any, arguments: list[Value], keywords: K
         if field.name in given:
             heap.set_field(frame, owner, field.name, given[field.name])
         elif field.default_factory is not dataclasses.MISSING:
-            heap.set_field(
-                frame, owner, field.name, call(frame, constant(boundary.checked(field.default_factory)), [], {})
-            )
+            heap.set_field(frame, owner, field.name, call(frame, constant(field.default_factory), [], {}))
         elif field.default is not dataclasses.MISSING:
             heap.set_field(frame, owner, field.name, frame.module.constants.value_of(frame.builder, field.default))
     if hasattr(cls, "__post_init__"):
@@ -208,7 +206,7 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
     if id(thing) in REPLACEMENTS:
         return _call_function(frame, REPLACEMENTS[id(thing)], arguments, keywords, classes.title(thing))
     if isinstance(thing, _CACHED):
-        memo = [literal(frame.module.memo_number(thing)), constant(boundary.checked(thing.__wrapped__))]
+        memo = [literal(frame.module.memo_number(thing)), constant(thing.__wrapped__)]
         return call(frame, constant(functional.call_with_memo), memo + arguments, keywords)
     if isinstance(thing, type):
         return _construct(frame, thing, arguments, keywords)
@@ -217,7 +215,7 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
     if isinstance(getattr(thing, "__objclass__", None), type) and arguments:  # Such as `str.lower`.
         method = members.attribute(frame, arguments[0], thing.__name__, by_bot=True)
         return call(frame, method, arguments[1:], keywords)
-    function = decorators.compiled_form(boundary.checked(thing.py_func) if hasattr(thing, "py_func") else thing)
+    function = decorators.compiled_form(getattr(thing, "py_func", thing))
     if not isinstance(function, FunctionType):
         raise refusal_for(thing)
     return _call_function(frame, function, arguments, keywords, function.__name__)

@@ -16,7 +16,6 @@ import numpy as np
 from rummysim.bots.compiler import boundary
 from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.runtime import arithmetic, cards, objects, sequences
-from rummysim.bots.compiler.runtime.primitives import Inline, Managed
 from rummysim.bots.compiler.runtime.text import Text
 from rummysim.bots.compiler.types import Constant, Kind, Literal, Scalar, is_fixed_tuple
 from rummysim.native import decorators
@@ -24,7 +23,7 @@ from rummysim.native import decorators
 MISSING: Any = object()
 _NEUTRAL_BASES = (object, abc.ABC, typing.Generic, typing.Protocol, SimpleNamespace)
 _HOOKS = ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__del__")
-_METHODS_OF_VALUES = (sequences.FixedTuple, *map(arithmetic.methods_of, (int, float, np.int64)))
+
 _IMMUTABLE_TYPE = 1 << 8  # Only a class written in C has this flag.
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
@@ -98,7 +97,7 @@ def is_named_tuple(cls: type) -> bool:
 
 def python_class(kind: Kind) -> type:
     """What `type` would say."""
-    cls: type = getattr(kind.cls, "_stands_for", kind.cls) if issubclass(kind.cls, Inline | Managed) else kind.cls
+    cls: type = getattr(kind.cls, "_stands_for", kind.cls)
     return cls
 
 
@@ -109,8 +108,6 @@ def _defined_in(classes: typing.Iterable[type], name: str) -> Any:
 def class_member(cls: type, name: str, after: type | None = None) -> Any:
     order = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
     found = _defined_in(order, name)
-    if not issubclass(cls, Inline | Managed) and cls not in _METHODS_OF_VALUES:
-        boundary.check_member(found)
     if is_generated(found) and name != "__init__":
         return vars(objects.Dataclass).get(name, found)
     return MISSING if isinstance(found, MemberDescriptorType) else found

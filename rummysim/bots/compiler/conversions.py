@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.bots import seeding
-from rummysim.bots.compiler import boundary, classes
+from rummysim.bots.compiler import classes
 from rummysim.bots.compiler.errors import UnsupportedError
 from rummysim.bots.compiler.runtime import (
     arrays,
@@ -118,13 +118,6 @@ def compiled_hash(key: Any) -> int:
 
 def _words(numbers: Any) -> Items:
     return Items(np.array(numbers, np.int64), int)
-
-
-def is_salted(given: Any) -> bool:
-    """Whether it is a set whose order comes from this process's own seed for the hashes of strings."""
-    if type(given) not in (set, frozenset) or hash("seed") == _hash_of_text("seed"):
-        return False
-    return any(hash(key) != compiled_hash(key) for key in given)
 
 
 def _set_fields(given: Any) -> dict[str, Any]:
@@ -253,7 +246,7 @@ def converted(given: Any) -> Group | Object | None:
     if cls in _CONVERSIONS:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
-        return Group(boundary.checked(cls), {given._slot: Word(getattr(given, given._slot))})
+        return Group(cls, {given._slot: Word(getattr(given, given._slot))})
     if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):  # A method in its native form.
         function = decorators.compiled_form(getattr(type(given.__self__), given.__name__))
         return Group(MethodType, {"function": function, "self": given.__self__})

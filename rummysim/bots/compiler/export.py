@@ -52,6 +52,7 @@ _BUILTINS = dict(vars(builtins))
 _NAMES = {id(getattr(bot, name)): name for name in bot.__all__}
 _NAMES |= {id(thing): repr(thing) for thing in (type(None), NotImplemented, ...)}
 _NAMES |= {id(one): f"numpy.random.{one.__name__}" for pair in seeding.STAND_INS.items() for one in pair}
+_LOGGERS = (logging.Logger, logging.RootLogger)
 _CACHE = type(functools.cache(len))
 _TYPING: tuple[Any, ...] = (typing.Generic, typing.Protocol)
 _OF_NAMED_TUPLES = frozenset(vars(collections.namedtuple("Empty", "")))
@@ -266,7 +267,9 @@ class _Graph:
             return "method", self.ref(function), self.ref(thing.__self__)
         if cls in (MethodType, BuiltinMethodType) and seeding.kind_of(thing.__self__) and conversions.converted(thing):
             return "draw", self.ref(thing.__self__), thing.__name__
-        if cls is MethodType and (_is_own(thing.__func__) or type(thing.__func__) is _CACHE):
+        if cls is MethodType and (
+            _is_own(thing.__func__) or type(thing.__func__) is _CACHE or type(thing.__self__) in _LOGGERS
+        ):
             return "method", self.ref(thing.__func__), self.ref(thing.__self__)
         return None
 
@@ -310,6 +313,8 @@ class _Graph:
             )
         slots = [name for name, v in vars(cls).items() if type(v) is MemberDescriptorType and v.__objclass__ is cls]
         members = {name: v for name, v in vars(cls).items() if name not in RESERVED and name not in slots}
+        if classes.is_generated(written := getattr(members.get("__repr__"), "__wrapped__", None)):
+            members["__repr__"] = written  # Without the library's guard against recursion.
         if not members.get("__annotations__"):  # Python adds it when it is first read.
             members.pop("__annotations__", None)
         if not set(_TYPING).isdisjoint(cls.__bases__):
@@ -336,7 +341,7 @@ class _Graph:
 
     def _field(self, field: dataclasses.Field[Any]) -> Node:
         given = [[] if v is dataclasses.MISSING else [self.ref(v)] for v in (field.default, field.default_factory)]
-        return field.name, bool(field.init), bool(field.compare), *given
+        return field.name, bool(field.init), bool(field.compare), bool(field.repr), *given
 
     def _member(self, name: str, member: Any) -> Node:
         """With a value that is enough to make it, and to tell it from the others."""
@@ -348,7 +353,7 @@ class _Graph:
 
     def _object(self, thing: Any) -> Node | None:
         cls = type(thing)
-        if cls in (logging.Logger, logging.RootLogger):
+        if cls in _LOGGERS:
             return "logger", thing.name
         if output.is_console(thing):
             return ("console",)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiler import boundary, heap
+from rummysim.bots.compiler import heap
 from rummysim.bots.compiler.builder import Builder, word_of
 from rummysim.bots.compiler.classes import MISSING
 from rummysim.bots.compiler.conversions import (
@@ -19,7 +19,6 @@ from rummysim.bots.compiler.conversions import (
     Within,
     Word,
     converted,
-    is_salted,
     layout_of,
 )
 from rummysim.bots.compiler.errors import UnsupportedError
@@ -68,8 +67,6 @@ class Snapshot:
             return thing
         if id(thing) not in self._forms:
             self._forms[id(thing)] = thing, converted(thing) or Constant(thing)
-            if is_salted(thing):
-                self.table.flag(self.table.site("hashes"), "salted")
         return self._forms[id(thing)][1]
 
     def memory_of(self, array: Any) -> Items:
@@ -90,7 +87,6 @@ class Snapshot:
             kinds = {name: self.kind_of(part, (key, name)) for name, part in form.fields.items()}
             return Struct(form.cls, tuple(kinds), tuple((kind,) for kind in kinds.values()), _variant(form.cls, kinds))
         if isinstance(form, Constant):
-            boundary.checked(form.value)
             return form
         if isinstance(form, Method):
             return Constant(form.function)

@@ -34,7 +34,7 @@ from rummysim.bots import seeding
 from rummysim.bots.compiler import translation  # noqa: F401 (It fills the registers that `_allowed` reads.)
 
 # isort: split
-from rummysim.bots.compiler import calls, classes, conversions, export, intrinsics, syntax_trees
+from rummysim.bots.compiler import boundary, calls, classes, conversions, export, intrinsics, syntax_trees
 from rummysim.bots.compiler.errors import NotCompilableError, UnsupportedError
 from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.runtime import primitives, sets
@@ -199,6 +199,8 @@ class _Refused(_Opaque):
 
     def converted(self) -> NoReturn:
         raise UnsupportedError(self.reason)
+
+    py_func = property(converted)  # The compiler looks for this on all that it is to call.
 
 
 conversions._CONVERSIONS |= {_Set: _Set.converted, _Refused: _Refused.converted}
@@ -435,7 +437,7 @@ class _Builder:
 
     def _fields(self, fields: Any) -> Any:
         """The methods that `dataclass` wrote come as functions, so it writes none here."""
-        listed = [(f[0], Any, dataclasses.field(init=bool(f[1]), compare=bool(f[2]))) for f in fields]
+        listed = [(f[0], Any, dataclasses.field(init=bool(f[1]), compare=bool(f[2]), repr=bool(f[3]))) for f in fields]
         holder: Any = dataclasses.make_dataclass("Fields", listed, init=False, repr=False, eq=False)
         for field, (*_, default, factory) in zip(dataclasses.fields(holder), fields, strict=True):
             field.default, field.default_factory = (
@@ -491,6 +493,8 @@ class _Builder:
     def _make_library(self, name: Any, cls: Any, titles: Any, is_class: Any, plain: Any) -> Any:
         if _typed(name, str, type(None)) in _allowed():
             return _allowed()[name]
+        if boundary.is_ours(titles[1]):
+            return _Refused(boundary.refusal(_typed(titles[0] or cls[0], str)).reason)
         made = _opaque_class(*_all(cls, str))()
         made.__qualname__, made.__module__ = _all(titles, str, type(None))
         if plain is not None:

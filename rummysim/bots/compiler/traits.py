@@ -14,6 +14,7 @@ from rummysim.engine.cards import Card
 from rummysim.native import decorators
 
 _METHODS = {EXACT_HASH: ("__hash__",), TOTAL_ORDER: ("__lt__", "__eq__"), IMMUTABLE: ("__setattr__",)}
+_STRINGS_HASH_EXACTLY = (sys.hash_info.algorithm, sys.hash_info.cutoff) == ("siphash13", 0)
 
 
 def _parts(builder: Builder, kind: Any, trait: str) -> list[Type] | None:
@@ -39,21 +40,15 @@ def _parts(builder: Builder, kind: Any, trait: str) -> list[Type] | None:
     return None
 
 
-def _strings_hash_exactly(builder: Builder) -> bool:
-    """A set that was made under another seed than the bot's Python has cannot tell its order."""
-    is_usual = (sys.hash_info.algorithm, sys.hash_info.cutoff) == ("siphash13", 0)
-    return is_usual and "salted" not in builder.read(builder.table.site("hashes")).flags
-
-
 def _kind_holds(builder: Builder, kind: Kind, trait: str, seen: set[Kind]) -> bool:
     if kind.cls in (str, Text):
-        return trait != EXACT_HASH or _strings_hash_exactly(builder)
+        return trait != EXACT_HASH or _STRINGS_HASH_EXACTLY
     if isinstance(kind, Scalar | Literal):
         return True
     if isinstance(kind, Constant):
         hashed_by = next(base for base in kind.cls.__mro__ if "__hash__" in vars(base))
         if trait == EXACT_HASH and isinstance(kind.value, enum.Enum) and hashed_by is enum.Enum:
-            return not isinstance(kind.value, int | float | str) and _strings_hash_exactly(builder)
+            return not isinstance(kind.value, int | float | str) and _STRINGS_HASH_EXACTLY
         return trait == IMMUTABLE or (isinstance(kind.value, enum.IntEnum) and hashed_by is int)
     if issubclass(kind.cls, decorators.Value):
         return trait != TOTAL_ORDER or kind.cls is Card
