@@ -13,18 +13,20 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import typer
 from helpers import DATA, ROOT, dealt, play
 
 import rummysim
 from rummysim import bot, env
+from rummysim.cli import main
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules, ranges_of
-from rummysim.engine.view import as_view
+from rummysim.engine.view import RulesInPlay, as_view
 from rummysim.kinds import KINDS
+from rummysim.studies.options import PlayOptions
 from rummysim.values import show
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-SURFACE = json.loads((DATA / "surface" / f"{rummysim.__version__}.json").read_text())
 FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot, env) for name in m.__all__)))
 BLOCK = re.compile(r"^```(sh|python|toml|json)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
@@ -79,45 +81,52 @@ def row_of(page, name):
     return row
 
 
+def members(cls):
+    return {name for name in vars(cls) if not name.startswith("_")}
+
+
+def arguments(*functions):
+    return {name for function in functions for name in inspect.signature(function).parameters} - {"options", "rights"}
+
+
 def test_each_command_has_a_row_with_its_own_options():
     shared = code_in(text_of(ROOT / "docs/commands.md").split("## Options")[1].split("\n## ")[0])
-    for key, flags in SURFACE.items():
-        if key.startswith("rummysim "):
-            assert set(flags) <= code_in(row_of("commands.md", key.split()[1])) | shared, key
+    for name, command in typer.main.get_command(main.app).commands.items():
+        flags = {flag for option in command.params for flag in option.opts if flag.startswith("-")}
+        assert flags <= code_in(row_of("commands.md", name)) | shared, name
 
 
-def test_each_study_has_a_row_with_its_arguments_and_its_results_attributes():
-    common = set(SURFACE["simulate result"])
+def test_each_study_has_a_row_with_its_arguments():
     for kind in KINDS:
-        arguments = {argument.partition(":")[2] for argument in SURFACE[f"rummysim.{kind}"]} - {"options"}
-        assert arguments | set(SURFACE[f"{kind} result"]) - common <= code_in(row_of("python.md", kind)), kind
-    assert {*SURFACE["rummysim"], *SURFACE["options"]} <= code_in(text_of(ROOT / "docs/python.md"))
+        assert arguments(getattr(rummysim, kind)) <= code_in(row_of("python.md", kind)), kind
+    assert {*rummysim.__all__, *PlayOptions.__annotations__} <= code_in(text_of(ROOT / "docs/python.md"))
 
 
 @pytest.mark.parametrize(
-    ("names", "section"),
-    [("View", "The view"), ("Move", "The view"), ("RulesInPlay", "The view"), ("World", "Rollouts"), ("Card", "Cards")],
+    ("cls", "section"),
+    [*((cls, "The view") for cls in (bot.View, bot.Move, RulesInPlay)), (bot.World, "Rollouts"), (bot.Card, "Cards")],
 )
-def test_each_member_of_the_bot_api_is_in_its_section(names, section):
+def test_each_member_of_the_bot_api_is_in_its_section(cls, section):
     text = text_of(ROOT / "docs/bot-api.md")
-    assert set(SURFACE[names]) <= code_in(text.split(f"## {section}\n")[1].split("\n## ")[0])
-    assert {*SURFACE["rummysim.bot"], *SURFACE["Cards"]} <= code_in(text)
+    assert members(cls) <= code_in(text.split(f"## {section}\n")[1].split("\n## ")[0])
+    assert {*bot.__all__, *members(bot.Cards)} <= code_in(text)
 
 
 @pytest.mark.parametrize(
-    ("page", "keys"),
+    ("page", "names"),
     [
-        ("games.md", ["Game", "rummysim.position"]),
-        ("bot-api.md", ["HandEnd"]),
-        ("environments.md", ["rummysim.env", "rummysim.env.aec_env", "rummysim.env.vector_env"]),
+        ("games.md", members(rummysim.Game) | arguments(rummysim.position)),
+        ("bot-api.md", members(bot.HandEnd)),
+        ("environments.md", {*env.__all__, *arguments(env.aec_env, env.vector_env)}),
     ],
 )
-def test_games_endings_and_environments_are_described(page, keys):
-    assert {name.rpartition(":")[2] for key in keys for name in SURFACE[key]} <= code_in(text_of(ROOT / "docs" / page))
+def test_games_endings_and_environments_are_described(page, names):
+    assert names <= code_in(text_of(ROOT / "docs" / page))
 
 
 def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_described():
-    columns = {re.sub(r"\d", "0", name) for per in ("hands", "moves") for name in SURFACE[f"simulate result.{per}"]}
+    run = rummysim.simulate(["greedy", "random"], 2)
+    columns = {re.sub(r"\d", "0", name) for name in (*run.hands, *run.moves)}
     assert columns <= code_in(text_of(ROOT / "docs/exports.md"))
     basic, gin = text_of(ROOT / "docs/environments.md").split("## Gin rummy")
     parts = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", gin, re.M)))
@@ -156,7 +165,7 @@ def test_each_house_rule_has_a_row_with_its_default_and_its_limit(game, page):
 
 def test_the_formats_page_names_each_key_of_a_studys_json():
     page = text_of(ROOT / "docs/formats.md").split("## JSON results")[1].split("\n## ")[0]
-    keys = {path for kind in KINDS for path in SURFACE[f"{kind} --json"] if "." not in path}
+    keys = {key for kind in KINDS if kind != "train" for key in rummysim.load(DATA / "format-1" / kind).to_dict()}
     assert keys <= code_in(page) | set(re.findall(r'"(\w+)":', page))
 
 

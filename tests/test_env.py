@@ -212,7 +212,7 @@ def test_python_takes_over_where_an_opponents_machine_code_gives_up(write, remem
 
 def test_an_opponent_that_fails_or_does_not_compile_is_named(write):
     with pytest.raises(rummysim.InputError, match="loud is not compiled"):
-        vector_env(2, [write("loud.py", "def draw(view):\n    print(1)\n    return STOCK")])
+        vector_env(2, [write("loud.py", "def draw(view):\n    open(__file__)\n    return STOCK")])
     envs = vector_env(
         2, write("bad.py", "def draw(view):\n    assert view.rules.target != 77\n    return STOCK"), {"target": 77}
     )

@@ -94,11 +94,10 @@ def test_a_huge_export_is_announced_or_refused(cli, monkeypatch):
         run.rows("move")
 
 
-def test_a_game_that_comes_out_otherwise_is_refused(cli, write, monkeypatch):
-    write(
-        "moody.py", "import os\nLOW = 'LOW' in os.environ\ndef discard(view):\n    return sorted(view.allowed)[LOW - 1]"
-    )
-    cli("simulate moody.py greedy --games 4 --seed 1 --out run")
-    monkeypatch.setenv("LOW", "1")
-    assert "comes out otherwise" in cli("export run --per move --out moves.csv", status=1).err
+def test_a_game_that_comes_out_otherwise_is_refused(cli, write):
+    mood = str(Path(write("mood.txt", "0")).absolute())
+    write("moody.py", f"LOW = int(open({mood!r}).read())\ndef discard(view): return sorted(view.allowed)[LOW - 1]")
+    cli("simulate moody.py greedy --games 4 --seed 1 --out run --allow mood.txt")
+    write("mood.txt", "1")
+    assert "comes out otherwise" in cli("export run --per move --out moves.csv --allow mood.txt", status=1).err
     assert not Path("moves.csv").exists()

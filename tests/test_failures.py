@@ -20,7 +20,7 @@ BODIES = {
     "sys.exit": ("sys.exit(3)", "called exit"),
     "endless compiled loop": ("while view.random() < 2: pass", "gave no answer within 0.3 s"),
     "endless interpreted loop": ("while os.getpid(): pass", "gave no answer within 0.3 s"),
-    "dead worker": ("os._exit(7)", "exit status 7"),
+    "dead worker": ("os._exit(7)", "exited with status 7"),
     "segmentation fault": ("os.kill(os.getpid(), 11)", "SIGSEGV"),
 }
 PROGRAMS = {
@@ -54,7 +54,7 @@ def run_against_greedy(cli, bot, on_error, players, status, boards=4, load_timeo
     options = (
         f"--games {games} --seed {SEEDS[players]} --rule max_hands=1 --rule max_turns=8 --move-timeout 0.3 --workers 1"
     )
-    options += f" --load-timeout {load_timeout}"
+    options += f" --load-timeout {load_timeout} --deals boards"
     return cli(
         "simulate", bot, "greedy " * (players - 1), options, "--json --out run --on-error", on_error, status=status
     )

@@ -46,7 +46,7 @@ def choosy(write, name="bot.py", in_knock="pass", in_show="pass"):
 
 
 def moves_of(lineup, games=30, **options):
-    run = rummysim.simulate(lineup, games, **{"rules": AWKWARD, "seed": 1} | options)
+    run = rummysim.simulate(lineup, games, **{"rules": AWKWARD, "seed": 1, "deals": "independent"} | options)
     assert not run.summary["forfeits"].any()
     return run.moves["move"].tolist(), run.to_dict()["strategies"][0]["compiled"]
 

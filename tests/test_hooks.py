@@ -59,7 +59,7 @@ def test_each_hand_and_game_is_told_once_with_its_result(cli, write):
     hooks = "def {0}_ended(view):\n    print([view.seat, view.winner, *view.scores], file=open('{1}', 'a'))\n"
     logs = {per: Path(f"{per}.txt").absolute() for per in ("hand", "game")}
     write("logger/bot.py", "def draw(view): return STOCK\n" + "".join(hooks.format(*item) for item in logs.items()))
-    cli("simulate logger/bot.py greedy --games 6 --seed 2 --rule max_hands=3 --out run")
+    cli("simulate logger/bot.py greedy --games 6 --seed 2 --rule max_hands=3 --out run --trust --deals boards")
     for per, path in logs.items():
         rows = rummysim.load("run").rows(per)
         columns = [rows["player_1"] == "bot", rows["winner_seat"].fillna(-1), rows["score_0"], rows["score_1"]]

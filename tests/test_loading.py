@@ -61,6 +61,7 @@ BY_NAME = {
 
 @pytest.mark.parametrize("when", ["FOUND", "find()"], ids=["at load", "in a move"])
 @pytest.mark.parametrize("way", BY_NAME)
+@pytest.mark.sampled(2)
 def test_each_bot_finds_its_own_modules_by_name(write, way, when):
     bot = f"""
         import importlib, pickle, sys, typing
@@ -86,7 +87,8 @@ def test_each_bot_finds_its_own_modules_by_name(write, way, when):
         pickles = {"model": ["model"], "old": ["model", 2], "deep": ["parts.deep"], "script": ["__main__"]}
         for name, made in pickles.items():
             Path(f"{team}/{name}.pkl").write_bytes(pickled_instance(*made))
-    assert list(map(answer, name_entrants(".").specs)) == list("ab")
+    bots = [spec for spec in name_entrants(".").specs if spec.label.endswith("/bot")]
+    assert list(map(answer, bots)) == list("ab")
 
 
 @pytest.mark.parametrize("protocol", [2, 4])

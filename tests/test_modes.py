@@ -13,17 +13,17 @@ from rummysim.native.decorators import FAILED
 from rummysim.native.instructions import call
 
 BOTS = ROOT / "tests" / "bots"
-CHANGE_A_GLOBAL = ("global_defaultdict", "mutdef")
-UNSEEDED = "qtable"
 
 
 def bots_in(*folders):
-    paths = [path for folder in folders for path in sorted((BOTS / folder).glob("*.py")) if path.stem != UNSEEDED]
+    paths = [path for folder in folders for path in sorted((BOTS / folder).glob("*.py"))]
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 def rows(bot, games=20, **options):
-    run = rummysim.simulate([bot, "miser"], games, seed=1, workers=1, **options)
+    run = rummysim.simulate(
+        [bot, "greedy" if "gin" in options.get("rules", {}).values() else "miser"], games, seed=1, workers=1, **options
+    )
     return run.games.to_csv()
 
 
@@ -32,30 +32,31 @@ def rows(bot, games=20, **options):
 def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, caplog):
     options = {"rules": {"max_hands": 6}, "on_error": "forfeit"}
     assert rows(path, 60, **options) == rows(path, 60, **options) == rows(path, 60, interpret=True, **options)
-    assert ("runs interpreted" in caplog.text) == (path.stem in CHANGE_A_GLOBAL)
+    assert "runs interpreted" not in caplog.text
 
 
 @bots_in("ordinary", "newcomers", "students")
 @pytest.mark.sampled(6)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
-    assert rows(path, 4, rules={"max_hands": 3}) == rows(path, 4, rules={"max_hands": 3}, interpret=True)
+    rules = {"max_hands": 3, "game": "gin" if path.stem.startswith("gin_") else "basic"}
+    assert rows(path, 4, rules=rules) == rows(path, 4, rules=rules, interpret=True)
     assert "runs interpreted" not in caplog.text
 
 
 def test_one_notice_lists_every_obstacle(cli, write):
     bot = """
-        import random, re
+        import re, time
         SEEN = []
         def draw(view):
-            SEEN.append(view.top)
+            SEEN.append(view)
             return PILE if re.match("A", str(view.top)) else STOCK
         def discard(view):
-            print(view.hand)
+            open(__file__)
             return max(view.allowed, key=lambda card: noise() + width(card))
         def noise():
-            return random.random()
+            return time.time()
         def width(card):
-            return len(str(card).center(4))
+            return len(str(card).encode())
     """
     notice = cli("simulate greedy --games 2 --rule max_hands=1", write("slow.py", bot)).err
     assert notice.count("runs interpreted") == 1
@@ -72,13 +73,13 @@ def test_one_notice_lists_every_obstacle(cli, write):
         "def sign(weight={}): return weight",
         "import numpy\nWEIGHTS = numpy.full(400_000, {})\ndef sign(): return WEIGHTS[-1]",
         "import functools\nsign = functools.partial(min, {}, 5)",
-        "import os\nSIGN = int(os.environ['SIGN'])\ndef sign(): return SIGN",
+        "SIGN = int(open('sign.txt').read())\ndef sign(): return SIGN",
     ],
-    ids=["enum", "class", "default", "array", "partial", "environment"],
+    ids=["enum", "class", "default", "array", "partial", "file"],
 )
-def test_all_that_can_change_a_move_is_in_the_cache_key(write, monkeypatch, caplog, text):
+def test_all_that_can_change_a_move_is_in_the_cache_key(write, caplog, text):
     def played(sign):
-        monkeypatch.setenv("SIGN", str(sign))
+        write("sign.txt", str(sign))
         choice = "\ndef discard(view): return max(view.allowed, key=lambda card: sign() * (4 * card.rank + card.suit))"
         return rows(("bot", write("bot.py", text.format(sign) + choice)), 4)
 

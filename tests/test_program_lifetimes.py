@@ -167,7 +167,7 @@ def test_a_starved_worker_is_charged_only_the_time_that_it_got():
         clock, began = MoveClock(), time.monotonic()
         while clock.seconds < 0.2:
             time.sleep(0.05)
-            clock.advance(busy[0].pid, 0.2)
+            clock.advance([busy[0].pid], 0.2)
         assert time.monotonic() - began > 2 * clock.seconds
     finally:
         for process in busy:

@@ -88,7 +88,7 @@ def test_replay_reads_well_and_finds_the_worst_losses(cli):
 
 
 def test_replay_says_so_when_a_game_comes_out_otherwise(cli, write):
-    bot = write("wild.py", "import random\ndef draw(view): return PILE if random.random() < 0.5 else STOCK")
+    bot = write("wild.py", "import os\ndef draw(view): return PILE if os.urandom(1)[0] % 2 else STOCK")
     cli("simulate greedy --games 2 --out run", bot)
     assert "differs from the stored result" not in cli("replay run --game 0").err  # Its moves are stored.
     assert "differs from the stored result" in cli("replay run --game 0 --interpret").err
@@ -135,7 +135,7 @@ def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
     bot = write(
         "spy.py", f"open({str(Path.cwd() / 'ran')!r}, 'w').close()\ndef discard(view): return view.allowed.highest"
     )
-    cli("simulate greedy --games 4 --seed 1 --rule target=10 --out run", bot)
+    cli("simulate greedy --games 4 --seed 1 --rule target=10 --out run --trust", bot)
     shutil.move("run", "déjà vu")
     Path("ran").unlink()
     Path(bot).unlink()
@@ -144,7 +144,7 @@ def test_a_moved_run_opens_and_reports_without_running_its_code(cli, write):
     Path("déjà vu/losses.json").write_text("{")
     cli("report", ["déjà vu"], "--out report.md")
     assert "has not kept their moves" in Path("report.md").read_text() and not Path("ran").exists()
-    assert cli("resume", ["déjà vu"], "--games 8 --json").json["games"] == 8
+    assert cli("resume", ["déjà vu"], "--games 8 --json --trust").json["games"] == 8
 
 
 def test_a_dry_run_plays_into_no_folder(cli):

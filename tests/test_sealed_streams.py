@@ -103,17 +103,17 @@ def sealed_numbers(seed, boards):
 
 
 def test_a_users_bot_is_sealed_in_a_run_its_extension_and_a_review(cli, teller):
-    run = rummysim.simulate([teller, "random"], 2, seed=5, rules=ONE_HAND, out="run")
+    run = rummysim.simulate([teller, "random"], 2, seed=5, rules=ONE_HAND, out="run", trust=True, deals="boards")
     assert [entrant.sealed for entrant in run.plan.strategies] == [True, False]
     assert told() >= sealed_numbers(5, [0])
-    rummysim.resume("run", 4)
+    rummysim.resume("run", 4, trust=True)
     assert told() >= sealed_numbers(5, [1])
-    cli("review run random --with", teller)
+    cli("review run random --trust --with", teller)
     assert len(told() & sealed_numbers(5, [0, 1])) == 2
 
 
 def test_a_users_bot_is_sealed_against_a_person(teller):
-    options = read_options({"seed": 5})
+    options = read_options({"seed": 5, "trust": True})
     with InteractiveGame(options, [name_strategy(teller)], name_strategy("greedy")) as game:
         game.referee.deal(dealer=0)
         game.let_bot_play()
@@ -122,7 +122,7 @@ def test_a_users_bot_is_sealed_against_a_person(teller):
 
 @pytest.mark.thorough
 def test_a_users_bot_is_sealed_in_training(teller):
-    run = rummysim.train(teller, 200, start="champion", rules=ONE_HAND, seed=5)
+    run = rummysim.train(teller, 200, start="champion", rules=ONE_HAND, seed=5, trust=True)
     numbers = sorted(told())[::10]
     keys = [keys_behind(number, seat, hand) for seat, hand, number in numbers]
     # All boards are below 2**51, which one of 2**11 wrong keys seems to give only about one time in five.
@@ -151,7 +151,7 @@ def test_a_users_bot_is_sealed_in_the_vector_environment(write):
 
 def test_a_programs_seed_is_sealed(program):
     note = f'asked["type"] == "game" and print(line, end="", file=open({str(Path("seeds").absolute())!r}, "a"))'
-    rummysim.simulate([*program(on_message=note), "greedy"], 2, seed=5, rules=ONE_HAND)
+    rummysim.simulate([*program(on_message=note), "greedy"], 2, seed=5, rules=ONE_HAND, trust=True, deals="boards")
     seeds = {(game["seat"], game["seed"]) for game in map(json.loads, Path("seeds").read_text().splitlines())}
     new, old = ({(seat, program_seed(board_key(5, 0), seat, sealed)) for seat in (0, 1)} for sealed in (True, False))
     assert seeds >= new and seeds.isdisjoint(old)

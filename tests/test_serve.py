@@ -73,7 +73,8 @@ HOOKED = """
 def test_a_served_bot_plays_the_same_games(write, name, others, rules):
     write("hooked.py", HOOKED)
     direct, served = (
-        rummysim.simulate([("a", bot), *others], 6, seed=3, rules=rules) for bot in (name, f"{SERVE} {name}")
+        rummysim.simulate([("a", bot), *others], 6, seed=3, rules=rules, trust=True, deals="independent")
+        for bot in (name, f"{SERVE} {name}")
     )
     assert served.moves.to_csv() == direct.moves.to_csv()
 

@@ -3,6 +3,7 @@
 Both repeat the whole path of the originals, so `../data` leads where it did.
 """
 
+import functools
 import itertools
 import os
 import shutil
@@ -35,8 +36,8 @@ def _copy_of(source: Source) -> Path:
         partial = Path(tempfile.mkdtemp(dir=root.parent))
         for name, content in source.files.items():
             (path := _within(partial, source.home / name)).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            path.chmod(0o700)
+            with open(path, "wb", opener=functools.partial(os.open, mode=0o700)) as file:
+                file.write(content)
         with suppress(OSError):  # Another thread was quicker.
             partial.rename(root)
     return root
@@ -80,7 +81,8 @@ class Workspace:
                 if (shown and is_near) or any(self._leads_to(real(other), Path(path)) for path in self._rights.allowed):
                     with suppress(OSError):
                         (self.place_of(level) / other.name).symlink_to(other)
-        os.utime(self.place_of(level), (0, 0))
+        with suppress(PermissionError):  # `serve` may be confined itself. Its folders then never count as untouched.
+            os.utime(self.place_of(level), (0, 0))
 
     @staticmethod
     def _leads_to(path: Path, allowed: Path) -> bool:

@@ -5,6 +5,7 @@ is gone, however that came about, it ends all that it has started and deletes th
 """
 
 import gc
+import glob
 import os
 import pickle
 import pkgutil
@@ -105,7 +106,7 @@ class _Children:
     def hold_to_limits(self) -> None:
         """The kernel limits each process. This does so for a strategy that has several."""
         groups = defaultdict(list)
-        for pid in filter(str.isdecimal, os.listdir("/proc") if any(self._memory.values()) else ()):
+        for pid in glob.glob("[0-9]*", root_dir="/proc") if any(self._memory.values()) else ():
             with suppress(OSError):
                 groups[os.getpgid(int(pid))].append(pid)
         for group, memory in self._memory.items():

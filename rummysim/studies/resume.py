@@ -67,12 +67,13 @@ def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[S
 
 def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bool:
     known, source = pool.sources[entrant.source], spec.source
-    if (known.home, known.digest, entrant.command) != (source.home, source.digest, spec.command):
+    (_, _, name), (team, _, entered) = (s.label.partition("#")[0].rpartition("/") for s in (spec, entrant))
+    # Teams with the same files share one source, so there only the label tells them apart.
+    is_there = source.home.as_posix().endswith(f"/{team}") if team else known.home == source.home
+    if not is_there or (known.digest, entrant.command, entered) != (source.digest, spec.command, name):
         return False
-    names = [label.partition("#")[0].rpartition("/")[2] for label in (spec.label, entrant.label)]
     values = {canonical(name): show(value) for name, value in entrant.parameters.items()}
-    alike = all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())
-    return names[0] == names[1] and alike
+    return all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())
 
 
 def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:
@@ -151,6 +152,8 @@ def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: A
         _note_edits(pool, manifest)
         finished = 0 < manifest.plan.games <= contents.games
         if games is not None or add or not finished:
+            barred = Run(folder, contents).disqualified
+            pool.learn_modes(entrant for entrant in manifest.plan.strategies if entrant.label not in barred)
             refuse_drift(pool, folder, contents)
         punctual = _in_time_now(pool, folder, contents)
         latest = revised(pool, folder, games, add, finished and not punctual)

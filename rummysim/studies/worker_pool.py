@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, as_completed
 from typing import Any
 
@@ -174,6 +174,15 @@ class WorkerPool:
             else self._asked[spec.source.digest, compile].result()
             for spec in specs
         ]
+
+    def learn_modes(self, entrants: Iterable[Entrant]) -> None:
+        """Finds out which of a stored run's strategies must be interpreted."""
+        specs = [
+            StrategySpec(entrant.label, self.sources[entrant.source]) for entrant in entrants if not entrant.command
+        ]
+        own = [spec for spec in specs if not spec.source.is_bundled]
+        answers = zip(own, self.inspect(own), strict=True)
+        self.infos |= {spec.source.digest: answer for spec, answer in answers if isinstance(answer, Description)}
 
     def load(self, specs: Sequence[StrategySpec], *, compile: bool = True, notices: bool = True) -> list[Entrant]:
         """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,18 +18,22 @@ def _fields(path: Path) -> list[str]:
     return []
 
 
-def _activity(session: int) -> tuple[set[str], float]:
-    """The states of a session's threads, and the processor time of its processes. Only Linux says."""
+def _activity(sessions: Collection[int]) -> tuple[set[str], float]:
+    """The states of some sessions' threads, and the processor time of their processes. Only Linux says."""
     if sys.platform != "linux":
         return set(), 0.0
     states, ticks = set(), 0
     with suppress(OSError):
         for pid in filter(str.isdecimal, os.listdir("/proc")):
             with suppress(OSError, IndexError, ValueError):
-                if os.getsid(int(pid)) == session:
+                if os.getsid(int(pid)) in sessions:
                     ticks += sum(map(int, _fields(Path("/proc", pid, "stat"))[11:15]))
                     states |= {state for task in Path("/proc", pid).glob("task/*/stat") for state in _fields(task)[:1]}
     return states, ticks / os.sysconf("SC_CLK_TCK") if states else 0.0
+
+
+def is_stopped(pid: int) -> bool:
+    return _fields(Path("/proc", str(pid), "stat"))[:1] in (["T"], ["t"])
 
 
 class MoveClock:
@@ -42,13 +47,13 @@ class MoveClock:
         self._used: float | None = None
         self._polled = time.monotonic()
 
-    def advance(self, session: int, limit: float) -> None:
+    def advance(self, sessions: Collection[int], limit: float) -> None:
         # A long gap between polls means that this process was stopped, not that the worker was.
         now = time.monotonic()
         self._pending, self._polled = self._pending + min(now - self._polled, 0.5), now
         if self._pending < min(limit / _LOOKS, 1):
             return
-        (states, used), gap, self._pending = _activity(session), self._pending, 0.0
+        (states, used), gap, self._pending = _activity(sessions), self._pending, 0.0
         worked, self._used = 0.0 if self._used is None else min(max(used - self._used, 0), gap), used
         if "R" in states:
             self.seconds += max(worked, gap * _LEAST_SHARE)

@@ -24,7 +24,7 @@ from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill, 
 from rummysim.sandbox.runtimes import ONE_THREAD
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
-from rummysim.workers.move_clock import MoveClock
+from rummysim.workers.move_clock import MoveClock, is_stopped
 from rummysim.workers.shared_state import (
     COMPILING,
     IDLE,
@@ -127,9 +127,15 @@ class _Subprocess:
     def _watch(self, clock: MoveClock, limit: float) -> None:
         """A strategy's process that is late is ended, and the worker goes on. Machine code takes its worker with it."""
         shared, awaited = self.shared, self.shared.awaited[0]
-        clock.advance(awaited or self.child.pid, limit)
+        clock.advance({awaited, self.child.pid} - {0}, limit)
         is_late = clock.seconds > limit or clock.stopped_seconds > _LONGEST_STOP_SECONDS
-        if is_late and awaited and shared.overdue == IDLE and shared.activity != VERIFYING:
+        if (
+            is_late
+            and awaited
+            and shared.overdue == IDLE
+            and shared.activity != VERIFYING
+            and not is_stopped(self.child.pid)
+        ):
             shared.overdue = shared.activity
             kill_tree(awaited)
             clock.reset()

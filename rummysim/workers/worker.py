@@ -119,9 +119,10 @@ class Worker:
         with self._loading(entrant) as loaded:
             if compile and job.compiles(planned) and job.plan.game.name in loaded.description.games:
                 try:
+                    code, start = loaded.compiled(planned.parameters)
                     if first and isinstance(loaded, UsersStrategy):
                         loaded.check_that_loads_agree(planned.parameters)
-                    return LoadedEntrant(job, planned, self.programs, loaded, *loaded.compiled(planned.parameters)), ""
+                    return LoadedEntrant(job, planned, self.programs, loaded, code, start), ""
                 except NotCompilableError as refusal:
                     why = str(refusal)
             loaded.try_values(planned.parameters)

@@ -42,6 +42,9 @@ def does_nothing() -> None:
     """Stands for `object.__init__`."""
 
 
+CURE = "write that step yourself, or do it once at the top"
+
+
 def refusal_for(thing: Any) -> UnsupportedError:
     name, owner = classes.title(thing), getattr(thing, "__self__", thing)
     is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
@@ -51,7 +54,7 @@ def refusal_for(thing: Any) -> UnsupportedError:
         return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
     if name.endswith("open"):
         return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
-    return UnsupportedError(f"the compiler does not know {name}; write that step yourself, or do it once at the top")
+    return UnsupportedError(f"the compiler does not know {name}; {CURE}")
 
 
 def code_of(function: Any) -> Code:

@@ -124,7 +124,7 @@ class _OpaqueType(type):
     @property
     def _stands_for(cls) -> NoReturn:
         """Stops `type` and `isinstance`, which would get the wrong answer."""
-        raise UnsupportedError(f"the compiler does not know a {cls.__name__} object; do that step once at the top")
+        raise UnsupportedError(f"the compiler does not know a {cls.__name__} object; {calls.CURE}")
 
 
 class _Opaque(metaclass=_OpaqueType):
