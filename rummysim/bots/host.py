@@ -26,38 +26,58 @@ from rummysim.bots.definition import Definition, definition_in
 from rummysim.bots.failures import StrategyFailedError, users_code
 from rummysim.bots.importing import run_file
 from rummysim.bots.machine_code import greedy_seat
-from rummysim.bots.messages import ANSWER, DATA, HEADER, MOVE
+from rummysim.bots.messages import HEADER
 from rummysim.bots.parameters import declaration
 from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.bots.sources import PICKLE
+from rummysim.engine.cached_series import words_of
 from rummysim.engine.game_type import game_type
+from rummysim.engine.host_channel import ANSWER, DATA, HEADER_SIZE, MOVE
 from rummysim.engine.native_forms import install_native_forms
+from rummysim.engine.state import Hand
 from rummysim.sandbox import linux
 
 _MOST_FILES = 256
+# Places in a question, in words.
+_SEAT, _PHASE, _STREAMS, _GREEDY = (
+    (HEADER_SIZE + getattr(Hand, n).offset) // 8 for n in ("seat", "phase", "rng", "greedy")
+)
 
 
 class _Host:
     def __init__(self, game: str) -> None:
-        self._game, self._greedy = game, greedy_seat(game_type(game))
-        self._question, self._view_buffer = messages.Question(), ViewBuffer()
-        self._bytes = memoryview(self._question).cast("B")
+        self._game, self._greedy = game, words_of(greedy_seat(game_type(game)))
+        question = messages.Question()
+        self._view_buffer = ViewBuffer(question.hand)
+        self._bytes, self._words = memoryview(question).cast("B"), words_of(question)
 
     def _send(self, message: bytes) -> None:
         rest = memoryview(message)
         while rest:
             rest = rest[self._output.write(rest) :]
 
-    def _receive(self) -> Any:
-        """A request. If that is a position, it is in `_question`."""
-        if not (count := self._input.readinto(self._bytes) or 0):
-            os._exit(0)
-        rest = messages.read_exactly(self._input, HEADER.size + self._question.size - count)
-        if self._question.kind == DATA:
-            return messages.unpacked(self._bytes[HEADER.size : count].tobytes() + rest)
-        self._bytes[count : count + len(rest)] = rest
-        return None
+    def _next_call(self) -> Any:
+        """Answers questions until another request comes."""
+        read, write, pack, raw, words = self._input.readinto, self._output.write, HEADER.pack, self._bytes, self._words
+        hand, greedy, greedys_words = self._view_buffer.hand, self._greedy, slice(_GREEDY, _GREEDY + len(self._greedy))
+        while count := read(raw):
+            missing = HEADER_SIZE + words[1] - count
+            if words[0] == DATA:
+                return messages.unpacked(raw[HEADER_SIZE:count].tobytes() + messages.read_exactly(self._input, missing))
+            if missing:
+                raw[count : count + missing] = messages.read_exactly(self._input, missing)
+            words[greedys_words], answer = greedy, 0
+            try:
+                if words[0] == MOVE:
+                    answer = self._player.answer(hand, words[_PHASE])
+                else:
+                    self._player.hand_ended(hand)
+            except StrategyFailedError as failed:
+                self._send(messages.packed("failed", *failed.args))
+            else:
+                write(pack(ANSWER, answer, words[_STREAMS + words[_SEAT]]))
+        os._exit(0)
 
     def _reply(self, work: Callable[..., Any], *arguments: Any) -> None:
         try:
@@ -108,19 +128,6 @@ class _Host:
         self._player = InterpretedPlayer(self._definition, values, self._view_buffer)
         seeding.start_moves()
 
-    def _answer(self) -> None:
-        hand = self._question.hand
-        hand.greedy, stream = self._greedy, hand.rng[hand.seat]
-        try:
-            if self._question.kind == MOVE:
-                self._player.move(hand)
-            else:
-                self._player.hand_ended(hand)
-        except StrategyFailedError as failed:
-            self._send(messages.packed("failed", *failed.args))
-        else:
-            self._output.write(HEADER.pack(ANSWER, self._player.last_answer, stream.state))
-
     @functools.cached_property
     def _offsets(self) -> dict[int, int]:
         """Forks share the place in a file that was left open."""
@@ -151,10 +158,9 @@ class _Host:
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         linux.prctl(linux.ADOPT_ORPHANS, 1)  # So that its worker can see what a game has left running.
         while True:
-            if not (request := self._receive()):
-                self._answer()
-            elif not request[1] or self._fork():
-                self._reply(getattr(self, request[0]), *request[2:])
+            name, forking, *arguments = self._next_call()
+            if not forking or self._fork():
+                self._reply(getattr(self, name), *arguments)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """A user's Python strategy, as a worker drives it. It runs in hosts, and nothing that they send is trusted."""
 
 import ctypes
+import functools
 import json
 import marshal
 import os
@@ -16,7 +17,8 @@ from rummysim.bots import messages
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.definition import Description
 from rummysim.bots.failures import CRASH, EXCEPTION, EXIT, ILLEGAL, StrategyFailedError, how_it_ended
-from rummysim.bots.messages import ANSWER, DATA, HAND_ENDED, HEADER, MOVE
+from rummysim.bots.machine_code import partly_greedy_seat
+from rummysim.bots.messages import HEADER
 from rummysim.bots.parameters import declare
 from rummysim.bots.players import Player, play_as_greedy, refused
 from rummysim.bots.sources import Source
@@ -26,14 +28,15 @@ from rummysim.engine.cached_series import words_of
 from rummysim.engine.decisions import Request, begin_decision, end_decision
 from rummysim.engine.endings import show_ending
 from rummysim.engine.game_type import GameType
+from rummysim.engine.host_channel import ANSWER, BEFORE_HISTORY, DATA, HAND_ENDED, MOVE, Channel, ask_host
+from rummysim.engine.kernels import kernel_address
 from rummysim.engine.native_forms import install_native_forms
-from rummysim.engine.state import Hand
+from rummysim.engine.state import Hand, Seat
 from rummysim.engine.steps import game_over
 from rummysim.errors import InputError
 from rummysim.sandbox.processes import CAN_FORK
 from rummysim.values import Setting
 
-_BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 _LONGEST_REPLY = 2 * limits.OWN_FILES_MB * 2**20
 
 
@@ -78,7 +81,7 @@ class Host:
         with open(f"/proc/{self.process.pid}/task/{self.process.pid}/children") as listed:
             return listed.read().split()
 
-    def _lost(self, status: int | None = None) -> StrategyFailedError:
+    def lost(self, status: int | None = None) -> StrategyFailedError:
         self.end()
         return self._supervisor.hang() or StrategyFailedError(CRASH, how_it_ended(self.process, status))
 
@@ -90,7 +93,7 @@ class Host:
             process.write(request)
             return HEADER.unpack(process.output.read(HEADER.size))
         except Exception:
-            raise self._lost() from None
+            raise self.lost() from None
         finally:
             waiting[0] = 0
 
@@ -114,12 +117,12 @@ class Host:
                 case _, [result] if kind == expected != "":
                     return result
                 case "ended", [int(status)]:
-                    raise self._lost(status)
+                    raise self.lost(status)
                 case _:
                     break
         if header[0] == ANSWER and not expected:
             return header
-        raise self._lost()
+        raise self.lost()
 
     def _call(self, name: str, forking: bool, *arguments: Any) -> Any:
         return self.reply(self.exchange(messages.packed(name, forking, *arguments)), "done")
@@ -221,6 +224,12 @@ def _description(loaded: Any) -> Description:
     raise StrategyFailedError(EXCEPTION, "could not be described")
 
 
+@functools.cache
+def _c_functions() -> list[Any]:
+    library = ctypes.CDLL(None)
+    return [ctypes.cast(library[name], ctypes.c_void_p).value for name in ("read", "write", "clock_gettime")]
+
+
 class HostedPlayer(Player):
     """It is shown only disguised copies of a hand. Its game starts at its first call."""
 
@@ -233,7 +242,7 @@ class HostedPlayer(Player):
         self._question, self._request = hosts.question, hosts.request
         self._bytes, self._words = memoryview(self._question).cast("B"), words_of(self._question)
         self._seen, self._end_decision = self._question.hand, end_decision.of(self._game.name)
-        self._now = self._seen.now
+        self._now, self._channel = self._seen.now, Channel(self._request)
 
     def _start(self, hand: Hand) -> Host:
         with self._hosts.supervisor.loading():
@@ -242,7 +251,7 @@ class HostedPlayer(Player):
         return self._host
 
     def _ask(self, host: Host, kind: int) -> tuple[int, int, int]:
-        self._words[0], self._words[1] = kind, (size := _BEFORE_HISTORY + 8 * self._now.move_count)
+        self._words[0], self._words[1] = kind, (size := BEFORE_HISTORY + 8 * self._now.move_count)
         header = host.exchange(self._bytes[: HEADER.size + size])
         return header if header[0] == ANSWER else host.reply(header)
 
@@ -253,10 +262,35 @@ class HostedPlayer(Player):
         host, request = self._host or self._start(hand), self._request
         request.real = ctypes.addressof(hand)
         begin_decision(request)
-        _, self.last_answer, self._seen.rng[hand.seat].state = self._ask(host, MOVE)
-        request.answer = self.last_answer
-        if fault := self._end_decision(request):
+        self._play(hand, self._ask(host, MOVE))
+
+    def _play(self, hand: Hand, reply: tuple[int, int, int]) -> None:
+        _, self.last_answer, self._seen.rng[hand.seat].state = reply
+        self._request.real, self._request.answer = ctypes.addressof(hand), self.last_answer
+        if fault := self._end_decision(self._request):
             raise refused(hand, self.last_answer, fault)
+
+    def seat(self) -> Seat | None:
+        if not (self._host and CAN_FORK):
+            return None
+        channel, process = self._channel, self._host.process
+        channel.read, channel.write, channel.clock_gettime = _c_functions()
+        channel.pid, channel.input, channel.output = process.pid, process.input.fileno(), process.output.fileno()
+        channel.waiting = ctypes.addressof(self._hosts.supervisor.waiting)
+        seat = partly_greedy_seat(self._game, set(self._game.asked_in.values()).difference(self._own))
+        for name in {self._game.asked_in[phase] for phase in self._asked}:
+            setattr(seat, name, kernel_address(ask_host))
+        seat.memory = ctypes.addressof(channel)
+        return seat
+
+    def take_refused(self, hand: Hand) -> None:
+        assert self._host
+        if self._channel.received != HEADER.size:
+            raise self._host.lost()
+        self._play(hand, self._host.reply(HEADER.unpack(self._channel.reply)))
+
+    def seat_times(self) -> tuple[int, float, float]:
+        return self._channel.moves, self._channel.total / 1e9, self._channel.longest / 1e9
 
     def hand_ended(self, hand: Hand) -> None:
         if "hand_ended" in self._own or ("game_ended" in self._own and game_over(hand)):

@@ -6,13 +6,10 @@ import struct
 from ctypes import Structure, c_int64
 from typing import Any, NoReturn
 
+from rummysim.engine.host_channel import DATA
 from rummysim.engine.state import Hand
 
-# A message starts with its kind and two numbers.
 HEADER = struct.Struct("qqq")
-DATA = 0  # The first number is the size of the pickle that follows.
-MOVE, HAND_ENDED = 1, 2  # The same for a disguised hand.
-ANSWER = 3  # The numbers are the answer, and the state of the seat's random stream.
 
 
 class Question(Structure):

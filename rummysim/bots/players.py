@@ -15,7 +15,7 @@ from rummysim.engine.endings import HOOKS, GameEnd, show_ending
 from rummysim.engine.game_type import GameType, Question
 from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
 from rummysim.engine.native_forms import install_native_forms
-from rummysim.engine.state import DISCARDING, Hand
+from rummysim.engine.state import DISCARDING, Hand, Seat
 from rummysim.engine.steps import game_over
 from rummysim.errors import quoted
 from rummysim.native.decorators import wrapped
@@ -32,6 +32,18 @@ class Player:
     def move(self, hand: Hand) -> None:
         """Makes the decision that the hand waits for, or raises StrategyFailedError and leaves the hand as it was."""
         raise NotImplementedError
+
+    def seat(self) -> Seat | None:
+        """Machine code that asks it from now on, if there is any."""
+        return None
+
+    def take_refused(self, hand: Hand) -> None:
+        """Takes the place of `move` where the engine has refused what that seat gave."""
+        raise NotImplementedError
+
+    def seat_times(self) -> tuple[int, float, float]:
+        """That seat's moves, their seconds, and those of the longest."""
+        return 0, 0.0, 0.0
 
     def take_back(self, move_count: int) -> None:
         """The hand's moves from this one on are not those that it was shown or that it chose."""
@@ -71,8 +83,8 @@ def play_as_greedy(hand: Hand, game: GameType) -> int:
 class ViewBuffer:
     """Room for the disguised copy of a hand that an interpreted strategy sees."""
 
-    def __init__(self) -> None:
-        self.hand = Hand()
+    def __init__(self, hand: Hand | None = None) -> None:
+        self.hand = hand or Hand()
         self.views = CachedViews(self.hand)
 
 
@@ -90,29 +102,31 @@ class InterpretedPlayer(Player):
         with users_code():
             self.me: Any = definition.new_memory(values)
 
-    def move(self, hand: Hand) -> None:
-        phase = hand.phase
-        if phase not in self._decisions:
-            self.last_answer = play_as_greedy(hand, self._game)
-            return
+    def answer(self, hand: Hand, phase: int) -> int:
+        """To a decision that it has."""
         view = self._views.begin(hand)
         try:
             answer = self._decisions[phase](view, self.me)
         except BaseException as error:
             raise_as_failure(error)
         if phase == DISCARDING and isinstance(answer, Card):
-            code = self.last_answer = answer._mask
-        elif isinstance(answer, Move) and self._answers[phase] is Move:
-            code = self.last_answer = answer._code
-        elif isinstance(answer, bool | np.bool_) and self._answers[phase] is bool:
-            code = self.last_answer = KNOCK if answer else PASS
-        else:
-            raise _wrong_answer(self._game.questions[phase], answer)
-        if fault := self._views.end(code, self._end_decision):
-            raise refused(hand, code, fault)
+            return answer._mask
+        if isinstance(answer, Move) and self._answers[phase] is Move:
+            return answer._code
+        if isinstance(answer, bool | np.bool_) and self._answers[phase] is bool:
+            return KNOCK if answer else PASS
+        raise _wrong_answer(self._game.questions[phase], answer)
+
+    def move(self, hand: Hand) -> None:
+        if hand.phase not in self._decisions:
+            self.last_answer = play_as_greedy(hand, self._game)
+            return
+        self.last_answer = self.answer(hand, hand.phase)
+        if fault := self._views.end(self.last_answer, self._end_decision):
+            raise refused(hand, self.last_answer, fault)
 
     def hand_ended(self, hand: Hand) -> None:
-        seen = show_ending(self._seen, hand) if self._hooks else hand
+        seen = show_ending(self._seen, hand) if self._hooks and hand is not self._seen else hand
         for kind, hook in self._hooks.items():
             if kind is not GameEnd or game_over(hand):
                 with users_code():

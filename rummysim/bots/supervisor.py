@@ -1,8 +1,8 @@
 """Whoever runs users' strategies, as their processes need it."""
 
+import ctypes
 import logging
 import sys
-from collections.abc import MutableSequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -15,7 +15,7 @@ class Supervisor:
 
     def __init__(self) -> None:
         self.rights, self.move_timeout, self.logging = Rights(), 10.0, False
-        self.waiting: MutableSequence[int] = [0]  # The process whose answer is awaited.
+        self.waiting: Any = (ctypes.c_int64 * 1)()  # The process whose answer is awaited.
         self._noticed: set[str] = set()
 
     def take(self, job: Any) -> None:

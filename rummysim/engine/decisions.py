@@ -82,7 +82,8 @@ def _read(fields: Fields, view: View) -> None:
 def begin_decision(request: Request) -> int:
     """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
     real, seen = hand_at(request.real), hand_at(request.seen)
-    disguise(seen, real, 0)
+    if request.real != request.seen:  # A host is sent the copy.
+        disguise(seen, real, 0)
     seen.rng[real.seat].state = real.rng[real.seat].state
     _read(request.fields, as_view(seen))
     now, earlier, changed = words_at(address_of(request.fields)).words, request.earlier.words, 0

@@ -51,3 +51,8 @@ def prefetch(address: int) -> int:
 def call(function: int, block: ctypes.Structure, address: int) -> int:
     """Calls the compiled function at an address with two pointers."""
     return int(_DECISION(function)(ctypes.addressof(block), address))
+
+
+def call_c(function: int, first: int, second: int, third: int) -> int:
+    """Calls a function of the C library, which may take fewer words."""
+    return int(ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(function)(first, second, third))

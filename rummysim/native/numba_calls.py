@@ -51,6 +51,10 @@ def _prefetch(builder: Any, address: Any) -> Any:
     return address
 
 
+def _call_c(builder: Any, function: Any, *words: Any) -> Any:
+    return builder.call(builder.inttoptr(function, ir.FunctionType(WORD, [WORD] * 3).as_pointer()), words)
+
+
 def _call(builder: Any, function: Any, block: Any, address: Any) -> Any:
     callee = builder.inttoptr(function, ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer())
     return builder.call(callee, [block, builder.inttoptr(address, POINTER)])
@@ -66,6 +70,7 @@ _define(instructions.address_of, lambda builder, block: builder.ptrtoint(block, 
 _define(instructions.copy_bytes, _copy)
 _define(instructions.prefetch, _prefetch)
 _define(instructions.call, _call)
+_define(instructions.call_c, _call_c)
 
 
 def _register_converter(convert: Callable[..., Any]) -> None:

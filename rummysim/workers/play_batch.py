@@ -87,7 +87,7 @@ class BatchRunner:
         advance = game_loop.advance.of(self._job.plan.game.name)
         serve = {
             ASKING: self._ask,
-            REFUSED: self._take_over,
+            REFUSED: self._refused,
             game_loop.GAME_STARTED: self._game_started,
             game_loop.HAND_ENDED: self._hand_ended,
             game_loop.GAME_ENDED: self._game_ended,
@@ -167,6 +167,8 @@ class BatchRunner:
             seconds = perf_counter() - began
             if player.has_started:
                 player.has_started = False
+                if not self._batch.known_failures and (own := player.seat()):
+                    self._play.seating.seats[seat] = own
             else:
                 times[0] += 1
                 times[1] += seconds
@@ -186,6 +188,15 @@ class BatchRunner:
         hand = self._play.hand
         where = describe_position(hand), self._play.game, hand.seat, hand.number, hand.now.move_count
         return Failure(self._label(hand.seat), failed.kind, failed.reason, failed.trace, *where)
+
+    def _refused(self) -> None:
+        seat = self._hand.seat
+        if (bot := self.buffers.bots[self._play.seated[seat]]) and bot.compiled:
+            return self._take_over()
+        try:
+            self._players[seat].take_refused(self._hand)
+        except StrategyFailedError as error:
+            self._seat_failed(seat, error)
 
     def _take_over(self) -> None:
         """Machine code raised, gave up, or broke a rule. Python is to decide, so it takes the seat over."""
@@ -217,6 +228,8 @@ class BatchRunner:
 
     def close_player(self, seat: int) -> None:
         if player := self._players.pop(seat, None):
+            times, (moves, seconds, longest) = self._seats_times[seat], player.seat_times()
+            times[:] = times[0] + moves, times[1] + seconds, max(times[2], longest)
             with self._shared.doing(PLAYING, self._play.seated[seat]):
                 player.close()
 
