@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 
 import rummysim
 from rummysim.cli import main
+from rummysim.sandbox.processes import launcher_of_workers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -83,6 +84,12 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def on_one_worker(monkeypatch):
     """The tests share the cores out among themselves. Those that need several workers ask for them."""
     monkeypatch.setattr("rummysim.studies.worker_pool.usable_cores", lambda: 1)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def with_one_launcher():
+    """All the tests' workers are forks of it, so none has to import the package."""
+    return launcher_of_workers()
 
 
 def _words(command):

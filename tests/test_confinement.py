@@ -18,6 +18,7 @@ import pytest
 import rummysim
 import rummysim.env
 from rummysim.sandbox import linux
+from rummysim.workers.process import _surroundings
 
 pytestmark = pytest.mark.skipif(not linux.landlock_version(), reason="This system cannot confine")
 QUICK = "--games 2 --seed 1 --workers 1 --rule max_hands=1"
@@ -87,7 +88,7 @@ def outcomes(folder="run"):
 def test_each_of_these_is_refused_and_works_with_trust(cli, write, program, attempts, kind, landlock, monkeypatch):
     text = TRY_ALL.format(attempts=attempts)
     bot = [write("team/bot.py", text + PLAYS)] if kind == "python" else program("team/bot.py", start=text)
-    monkeypatch.setattr("rummysim.workers.process._START", pretending(landlock))
+    monkeypatch.setattr("rummysim.workers.process._surroundings", pretending(landlock))
     assert cli("simulate", bot, "greedy --out run --json", QUICK).json["confined"]
     assert outcomes() == {(name, "REFUSED") for name in attempts}
     assert Path("private/marks.csv").read_text() == "90"
@@ -99,10 +100,16 @@ def test_each_of_these_is_refused_and_works_with_trust(cli, write, program, atte
 
 
 def pretending(landlock):
-    """How a worker starts on a system with that version."""
-    start = "import sys; sys.path += sys.argv[2:]; from rummysim.sandbox import linux;"
-    start += f"linux.landlock_version = lambda: {landlock};"
-    return f"{start} from rummysim.workers.main import main; main(sys.argv[1])"
+    """What a worker takes on, with the belief that its system has that version of Landlock."""
+
+    class Surroundings:
+        def __reduce__(self):
+            patch = (
+                f"setattr(__import__('sys').modules['rummysim.sandbox.linux'], 'landlock_version', lambda: {landlock})"
+            )
+            return eval, (f"{patch} or {_surroundings()!r}",)
+
+    return Surroundings
 
 
 def test_every_way_to_run_a_strategy_confines_it(cli, write, monkeypatch):
@@ -413,7 +420,7 @@ def test_where_the_system_cannot_confine_only_ones_own_bot_runs(cli, write, monk
 
 
 def test_a_worker_that_cannot_confine_runs_nothing(cli, write, monkeypatch):
-    monkeypatch.setattr("rummysim.workers.process._START", pretending(0))
+    monkeypatch.setattr("rummysim.workers.process._surroundings", pretending(0))
     assert "A worker's system cannot confine" in cli("simulate", write("bot.py", PLAYS), "greedy", status=2).err
 
 

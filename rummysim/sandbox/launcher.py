@@ -1,6 +1,7 @@
-"""The launcher: the process that starts, confines and ends strategies' processes for a worker.
+"""A launcher: a process that forks, confines and ends others for its owner. A command has one for its workers, and
+each worker one for its strategies.
 
-It is never told a seed or a card, so a fork of it holds no secret. It is in a session of its own, and when its worker
+It is never told a seed or a card, so a fork of it holds no secret. It is in a session of its own, and when its owner
 is gone, however that came about, it ends all that it has started and deletes their files.
 """
 
@@ -40,6 +41,7 @@ class Launch:
     confinement: linux.Confinement | None = None
     prepare: str = ""
     argument: str = ""
+    is_a_strategy: bool = True
 
 
 def _become(launch: Launch, function: Any, streams: list[int]) -> NoReturn:
@@ -81,6 +83,7 @@ class _Children:
         self._too_large: set[int] = set()
 
     def start(self, launch: Launch, streams: list[int]) -> int:
+        linux.prctl(linux.ADOPT_ORPHANS, launch.is_a_strategy)  # A worker's launcher must outlast the worker.
         function = launch.prepare and pkgutil.resolve_name(launch.prepare)(launch.argument)
         gc.freeze()  # A collection in the child would copy every page.
         if not (pid := os.fork()):
@@ -123,16 +126,16 @@ class _Children:
             self.end(pid)
 
 
-def _serve(worker: socket.socket, children: _Children) -> None:
+def _serve(owner: socket.socket, children: _Children) -> None:
     due = 0.0
-    with worker.makefile("rb") as requests:
+    with owner.makefile("rb") as requests:
         while True:
             if time.monotonic() > due:
                 children.hold_to_limits()
                 due = time.monotonic() + _WATCH_SECONDS
-            if not select.select([worker], [], [], _WATCH_SECONDS)[0]:
+            if not select.select([owner], [], [], _WATCH_SECONDS)[0]:
                 continue
-            streams = socket.recv_fds(worker, 1, 3)[1]
+            streams = socket.recv_fds(owner, 1, 3)[1]
             name, argument = pickle.load(requests)
             try:
                 answer = getattr(children, name)(argument, *[streams] * bool(streams))
@@ -140,19 +143,19 @@ def _serve(worker: socket.socket, children: _Children) -> None:
                 answer = error
             for stream in streams:
                 os.close(stream)
-            worker.sendall(pickle.dumps(answer))
+            owner.sendall(pickle.dumps(answer))
 
 
-def main() -> None:
+def main() -> NoReturn:
     """Its standard input is a socket. The first thing that it sends is the folder for strategies' files."""
     for request in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(request, signal.SIG_IGN)  # It ends after its worker, and not with it.
-    linux.prctl(linux.ADOPT_ORPHANS, 1)
-    worker, children = socket.socket(fileno=0), _Children()
+        signal.signal(request, signal.SIG_IGN)  # It ends after its owner, and not with it.
+    owner, children = socket.socket(fileno=0), _Children()
     with tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True) as folder:
         try:
             with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
-                worker.sendall(pickle.dumps(folder))
-                _serve(worker, children)
+                owner.sendall(pickle.dumps(folder))
+                _serve(owner, children)
         finally:
             children.end_all()
+    os._exit(0)

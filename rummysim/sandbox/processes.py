@@ -1,6 +1,7 @@
-"""A strategy's process, as the worker that asked for it sees it."""
+"""Launchers and the processes that they start, as their owner sees them."""
 
-import atexit
+import dataclasses
+import functools
 import io
 import os
 import pickle
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,49 +20,81 @@ from typing import Any
 from rummysim.errors import RummysimError
 from rummysim.native.cache_files import cache_folder
 from rummysim.sandbox import runtimes
-from rummysim.sandbox.launcher import Launch
+from rummysim.sandbox.launcher import Launch, main
 from rummysim.sandbox.process_tree import kill_tree, start_tree
 
 # Only on Linux is it safe to fork a process that has loaded libraries.
 CAN_FORK = sys.platform == "linux"
-_KEPT_BYTES = 2000
-_CALL = "import pkgutil, sys; sys.path += sys.argv[3:]; pkgutil.resolve_name(sys.argv[1])({})"
+_KEPT_BYTES, _KILLED = 2000, -9
+# The first argument is the folder that holds this very rummysim.
+_CALL = (
+    "import pkgutil, sys; sys.path.insert(0, sys.argv[1]); import rummysim; del sys.path[0]; "
+    "sys.path += sys.argv[4:]; pkgutil.resolve_name(sys.argv[2])({})"
+)
 
 
 def _python(function: str, argument: str = "") -> tuple[str, ...]:
-    """Its search path has the libraries and rummysim, but nothing else of the user's."""
+    """Its search path has the libraries, but nothing of the user's."""
     libraries = [entry for entry in sys.path if entry and runtimes.is_runtime(Path(entry))]
-    code = _CALL.format("sys.argv[2])(" if argument else "")
-    return sys.executable, "-P", "-c", code, function, argument, *libraries, str(Path(__file__).parents[2])
+    code = _CALL.format("sys.argv[3])(" if argument else "")
+    return sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), function, argument, *libraries
 
 
-class _Launcher:
-    """The worker's end of it. Windows needs none, since its job objects end with their owner."""
+def bare_environment() -> dict[str, str]:
+    """That of a launcher. A fork inherits its memory, and with it every variable that it has ever had."""
+    return runtimes.environment(Path(tempfile.gettempdir())) | {"RUMMYSIM_CACHE": os.path.abspath(cache_folder())}
 
-    def __init__(self) -> None:
-        self._lock, self.closed = threading.RLock(), False
+
+def _fork_launcher(stdin: socket.socket) -> Callable[[], object]:
+    if not (pid := os.fork()):
+        try:
+            os.setsid()
+            os.dup2(stdin.fileno(), 0)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.closerange(3, 1024)
+            main()
+        finally:
+            os._exit(1)
+    return functools.partial(os.waitpid, pid, 0)
+
+
+def _hang_up(connection: socket.socket, wait: Callable[[], object], owner: int) -> None:
+    with connection, suppress(OSError):
+        if os.getpid() == owner:
+            connection.shutdown(socket.SHUT_WR)
+            connection.settimeout(5)
+            while connection.recv(1 << 16):
+                pass
+            wait()
+
+
+class LauncherLostError(RummysimError):
+    def __init__(
+        self, message: str = "The process that starts workers or strategies has ended. Was it killed?"
+    ) -> None:
+        super().__init__(message)
+
+
+class Launcher:
+    """The owner's end of it. Windows needs none, since its job objects end with their owner."""
+
+    def __init__(self, *, forked: bool = False) -> None:
+        """Only a process that has no thread and no secret yet may have it `forked`."""
+        self._lock = threading.RLock()
         self._children: dict[int, Any] = {}
         if sys.platform == "win32":
-            self._folder = tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True)
-            self.folder = Path(self._folder.name)
+            folder = tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True)
+            self.folder, self.close = Path(folder.name), weakref.finalize(self, folder.cleanup)
             return
         self._socket, theirs = socket.socketpair()
-        # A fork inherits the launcher's memory, and with it the variables that the launcher was started with.
-        variables = runtimes.environment(Path(tempfile.gettempdir())) | {"RUMMYSIM_CACHE": str(cache_folder())}
         with theirs:
+            options = {"stdin": theirs, "stdout": subprocess.DEVNULL, "env": bare_environment()}
             command = _python("rummysim.sandbox.launcher:main")
-            self._process = start_tree(command, stdin=theirs, stdout=subprocess.DEVNULL, env=variables)
+            wait = _fork_launcher(theirs) if forked else start_tree(command, **options).wait
+        # This returns once all that it started has ended. It is also called when nothing refers to it any more.
+        self.close = weakref.finalize(self, _hang_up, self._socket, wait, os.getpid())
         self._answers = self._socket.makefile("rb")
         self.folder = Path(self._answer()).resolve()
-
-    def close(self) -> None:
-        """Returns once it has ended all that it started."""
-        self.closed = True
-        if sys.platform != "win32":
-            with suppress(OSError, subprocess.TimeoutExpired):
-                self._socket.shutdown(socket.SHUT_RDWR)
-                self._process.wait(5)
-            self._socket.close()
 
     def _answer(self) -> Any:
         try:
@@ -68,7 +102,7 @@ class _Launcher:
         except BaseException as error:  # Its answers would be out of step from now on.
             self.close()
             if isinstance(error, Exception):
-                raise RummysimError("The process that starts strategies has ended. Was it killed?") from None
+                raise LauncherLostError from None
             raise
         if isinstance(answer, OSError):
             raise answer
@@ -95,20 +129,32 @@ class _Launcher:
         return self._children.pop(given).wait(), False
 
 
-_launchers: dict[int, _Launcher] = {}  # By process, since a user's script may fork.
+# By process, since a user's script may fork.
+_for_strategies: dict[int, Launcher] = {}
+_for_workers: weakref.WeakValueDictionary[tuple[Any, ...], Launcher] = weakref.WeakValueDictionary()
 _starting = threading.Lock()
 
 
-def launcher() -> _Launcher:
+def _running(launchers: Any, key: object, forked: bool = False) -> Launcher:
     with _starting:
-        if os.getpid() not in _launchers or _launchers[os.getpid()].closed:
-            _launchers[os.getpid()] = _Launcher()
-        return _launchers[os.getpid()]
+        found: Launcher | None = launchers.get(key)
+        if not (found and found.close.alive):
+            found = launchers[key] = Launcher(forked=forked)
+        return found
 
 
-@atexit.register
+def launcher(*, forked: bool = False) -> Launcher:
+    """That of this process's strategies."""
+    return _running(_for_strategies, os.getpid(), forked)
+
+
+def launcher_of_workers() -> Launcher:
+    """It lasts for as long as something refers to it."""
+    return _running(_for_workers, (os.getpid(), *bare_environment().items()))
+
+
 def close_launcher() -> None:
-    if own := _launchers.pop(os.getpid(), None):
+    if own := _for_strategies.pop(os.getpid(), None):
         own.close()
 
 
@@ -118,15 +164,17 @@ class Process:
     def __init__(self, launch: Launch, show: Callable[[bytes], None]) -> None:
         """`show` is given what it prints to standard error."""
         if launch.prepare and not CAN_FORK:
-            launch = Launch(launch.folder, launch.environment, _python(launch.prepare, launch.argument))
+            launch = dataclasses.replace(launch, command=_python(launch.prepare, launch.argument), prepare="")
+        starter = launcher() if launch.is_a_strategy else launcher_of_workers()
         (its_input, ours), (answers, its_output), (printed, its_errors) = os.pipe(), os.pipe(), os.pipe()
         self.input, self.output, errors = io.FileIO(ours, "w"), io.FileIO(answers), io.FileIO(printed)
-        self._launcher, self.last_printed = launcher(), b""
+        self._launcher: Launcher | None = starter
+        self._lock, self.last_printed = threading.Lock(), b""
         self.pipes = {os.fstat(end).st_ino for end in (ours, answers, printed)}
         self.status: int | None = None  # Once it has been ended.
         self.too_large = False
         try:
-            self.pid: int = self._launcher.ask("start", launch, its_input, its_output, its_errors)
+            self.pid: int = starter.ask("start", launch, its_input, its_output, its_errors)
         finally:
             for end in (its_input, its_output, its_errors):
                 os.close(end)
@@ -145,23 +193,32 @@ class Process:
         try:
             while (sent := self.input.write(text)) < len(text):
                 text = text[sent:]
-        except OSError:
+        except (OSError, ValueError):
             return False
         return True
 
-    def end(self, deadline: float = 0) -> bool:
-        """Closes its input, and kills what is left by `deadline` on the monotonic clock. True if it ended of itself."""
+    def has_ended(self) -> bool:
+        with self._lock, suppress(LauncherLostError):
+            return not self._launcher or self._launcher.ask("has_ended", self.pid)
+        return True
+
+    def end(self, deadline: float = 0, output_seconds: float = 1) -> bool:
+        """Closes its input, and kills what is left by `deadline` on the monotonic clock. True if it ended of itself.
+
+        Raises LauncherLostError if that has gone, and has taken it along.
+        """
         self.input.close()
-        ended = True
-        if self.status is None:
-            self.status = -1
-            try:
-                while not (ended := self._launcher.ask("has_ended", self.pid)) and time.monotonic() < deadline:
-                    time.sleep(0.002)
-                self.status, self.too_large = self._launcher.ask("end", self.pid)
-            except RummysimError:
-                kill_tree(self.pid)
-                raise
-            self._relay.join(1)
-            self.output.close()
+        while not (ended := self.has_ended()) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        with self._lock:
+            if starter := self._launcher:
+                self._launcher, self.status = None, _KILLED
+                try:
+                    self.status, self.too_large = starter.ask("end", self.pid)
+                except LauncherLostError:
+                    kill_tree(self.pid)
+                    raise
+                finally:
+                    self._relay.join(output_seconds)
+                    self.output.close()
         return ended

@@ -1,9 +1,10 @@
 """The main program of a worker process.
 
-It is started as a module, so a user's script needs no `__main__` guard. It takes pickled calls on standard
+It is a fork of a launcher, so a user's script needs no `__main__` guard. It takes pickled calls on standard
 input and answers on standard output.
 """
 
+import functools
 import io
 import logging
 import os
@@ -13,12 +14,14 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from rummysim.bots import host  # noqa: F401  # Its launcher then need not import it.
 from rummysim.errors import RummysimError
 from rummysim.plans.batch import BatchFailedError
-from rummysim.sandbox import linux, processes
+from rummysim.sandbox import processes
 from rummysim.workers.shared_state import SharedState, forget_shared, open_shared
 from rummysim.workers.supervision import WatchedSupervisor
 from rummysim.workers.worker import Worker
@@ -68,19 +71,31 @@ class _Connection(logging.Handler):
 
 def main(shared_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    linux.prctl(linux.DEATH_SIGNAL, 9)  # Linux can then end even a worker that is stuck in machine code.
+    if processes.CAN_FORK:
+        processes.launcher(forked=True)  # Now, while it has not even the user's variables.
     connection = _Connection(open_shared(shared_name))
     forget_shared(shared_name)
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
     log = logging.getLogger("rummysim")
     log.handlers, log.level, log.propagate = [connection], logging.INFO, False
+    environment, search_path = connection.received.get()
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.path += search_path  # After its own, so that a user's file cannot shadow a library.
     while True:
         function, arguments, job = connection.received.get()
         try:
             if job:
                 connection.worker.take(job)
             connection.send(RETURNED, function(connection.worker, *arguments))
+        except processes.LauncherLostError:  # That is no strategy's fault, and a new worker mends it.
+            signal.raise_signal(signal.SIGTERM)
         except (BatchFailedError, RummysimError) as error:
             connection.send(RAISED, error)
         except Exception:
             connection.send(RAISED, RummysimError(f"A worker failed:\n{traceback.format_exc()}"))
+
+
+def prepare(shared_name: str) -> Callable[[], None]:
+    """A launcher calls this, and so imports all that workers need just once."""
+    return functools.partial(main, shared_name)

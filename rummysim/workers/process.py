@@ -5,9 +5,9 @@ import logging
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar
@@ -20,8 +20,10 @@ from rummysim.errors import RummysimError
 from rummysim.files import cure_for_no_room
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Job
-from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill, start_tree
-from rummysim.sandbox.runtimes import ONE_THREAD
+from rummysim.sandbox.launcher import Launch
+from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill
+from rummysim.sandbox.processes import CAN_FORK, LauncherLostError, Process, bare_environment
+from rummysim.sandbox.runtimes import environment
 from rummysim.workers import main
 from rummysim.workers.captured_output import CapturedOutput
 from rummysim.workers.move_clock import MoveClock, is_stopped
@@ -46,12 +48,10 @@ _LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is
 _USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
-# The worker gets its parent's sys.path, but after its own, so that a user's file cannot shadow a library.
-_START = "import sys; sys.path += sys.argv[2:]; from rummysim.workers.main import main; main(sys.argv[1])"
 
 
 class _StoppedError(Exception):
-    """The worker hung or died."""
+    """The worker has been ended. The argument is its status if it died, and None if it hung."""
 
 
 class SampleEndedError(RummysimError):
@@ -65,39 +65,31 @@ def _games_so_far(shared: SharedState) -> float:
     return shared.play.row_count + min(max(hands / hand.rules.max_hands, points / hand.rules.target), 1.0)
 
 
+def _surroundings() -> tuple[dict[str, str], list[str]]:
+    """The variables and the search path that a worker takes on."""
+    cache = {"RUMMYSIM_CACHE": bare_environment()["RUMMYSIM_CACHE"]}
+    return environment() | cache, list(map(os.path.abspath, sys.path))
+
+
 class _Subprocess:
     def __init__(self, output: CapturedOutput) -> None:
-        self._shared_name = new_shared()
+        self._shared_name, variables = new_shared(), bare_environment() if CAN_FORK else environment()
         self.shared = open_shared(self._shared_name)
-        self.child = start_tree(
-            [sys.executable, "-P", "-c", _START, self._shared_name, *map(os.path.abspath, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=ONE_THREAD | os.environ | {"PYTHONHASHSEED": "0"},
-        )
+        launch = Launch(os.getcwd(), variables, (), None, f"{main.__name__}:prepare", self._shared_name, False)
+        self.child = Process(launch, output.add)
         self.token, self._output = "", output
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=[self.child.stdout], daemon=True).start()
-        self._drain = threading.Thread(target=self._collect, args=[self.child.stderr, output], daemon=True)
-        self._drain.start()
+        pipe = os.fdopen(os.dup(self.child.output.fileno()), "rb")
+        threading.Thread(target=self._listen, args=[pipe], daemon=True).start()
+        self.send(_surroundings())
 
     def _listen(self, pipe: IO[bytes]) -> None:
         with pipe, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 self.answers.put(pickle.load(pipe))
 
-    @staticmethod
-    def _collect(pipe: IO[bytes], output: CapturedOutput) -> None:
-        with pipe:
-            while text := os.read(pipe.fileno(), 65536):
-                output.add(text)
-
     def send(self, message: Any) -> None:
-        assert self.child.stdin
-        with suppress(OSError, ValueError):  # A death shows when the answer is awaited.
-            self.child.stdin.write(pickle.dumps(message))
-            self.child.stdin.flush()
+        self.child.write(memoryview(pickle.dumps(message)))  # A death shows when the answer is awaited.
 
     def answer(self, job: Job) -> Any:
         progress, clock, sampled = self.shared.progress(), MoveClock(), 0.0
@@ -129,38 +121,22 @@ class _Subprocess:
         shared, awaited = self.shared, self.shared.awaited[0]
         clock.advance({awaited, self.child.pid} - {0}, limit)
         is_late = clock.seconds > limit or clock.stopped_seconds > _LONGEST_STOP_SECONDS
-        if (
-            is_late
-            and awaited
-            and shared.overdue == IDLE
-            and shared.activity != VERIFYING
-            and not is_stopped(self.child.pid)
-        ):
+        is_awaited = awaited and shared.overdue == IDLE and shared.activity != VERIFYING
+        if is_late and is_awaited and not is_stopped(self.child.pid):
             shared.overdue = shared.activity
             kill_tree(awaited)
             clock.reset()
-            return
-        if clock.stopped_seconds > _LONGEST_STOP_SECONDS:
-            self.child.kill()
-            self.child.wait()
-        if is_late or self.child.poll() is not None:
-            raise _StoppedError
-
-    def close_input(self) -> None:
-        assert self.child.stdin
-        with suppress(OSError):
-            self.child.stdin.close()
+        elif clock.stopped_seconds > _LONGEST_STOP_SECONDS or self.child.has_ended():
+            self.end(gently=False)
+            raise _StoppedError(self.child.status)
+        elif is_late:
+            self.end(gently=False)
+            raise _StoppedError(None)
 
     def end(self, gently: bool) -> None:
-        if gently:
-            self.close_input()
-            with suppress(subprocess.TimeoutExpired):
-                self.child.wait(2 + GRACE_SECONDS)
-        kill_tree(self.child.pid)
-        self.child.kill()
-        self.child.wait()
-        self.close_input()
-        self._drain.join(5)  # Its launcher holds that pipe until all its strategies are ended.
+        with suppress(LauncherLostError):
+            # Its own launcher holds its output open until all its strategies are ended.
+            self.child.end(time.monotonic() + (2 + GRACE_SECONDS) * gently, output_seconds=5)
         forget_shared(self._shared_name)
 
 
@@ -222,6 +198,8 @@ class WorkerProcess:
             if self._closed:
                 raise RummysimError("The workers have been stopped.")
             try:
+                with suppress(LauncherLostError):  # It may have been killed while it was idle.
+                    self._process = self._process or _Subprocess(self._output)
                 self._process = self._process or _Subprocess(self._output)
             except OSError as error:
                 full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.ENOENT)
@@ -243,10 +221,8 @@ class WorkerProcess:
                 process.end(gently=False)
                 self._process = None
                 raise
-            except _StoppedError:
-                status, shared = process.child.poll(), process.shared
-                process.end(gently=False)
-                self._process = None
+            except _StoppedError as stopped:
+                (status,), shared, self._process = stopped.args, process.shared, None
             if not may_be_a_kill(status) and not self._closed:
                 _raise_if_miscompiled(shared, status, job)
             if status is None:
@@ -267,7 +243,7 @@ class WorkerProcess:
         with self._lock:
             self._closed, process = True, self._process
         if process:
-            process.close_input()
+            process.child.input.close()
 
     def close(self, gently: bool = True) -> None:
         with self._lock:
