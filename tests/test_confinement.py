@@ -213,6 +213,23 @@ def test_in_a_folder_of_submissions_each_has_only_its_own_files(cli, write):
     assert "STOLEN" not in printed and "import helper" not in printed and "cat:" in printed
 
 
+def test_teams_that_hand_in_the_same_files_all_play(cli, write, program):
+    for team in ("ann", "bo"):
+        program(f"class/{team}/engine.py", start="open('weights.txt')")
+        write(f"class/{team}/weights.txt", "1")
+        write(f"class/{team}/bot.toml", f"strategy = 'exec:{sys.executable} engine.py'")
+    result = cli("tournament class greedy --json", QUICK).json
+    assert not result["disqualified"] and not any(entrant["forfeits"] for entrant in result["strategies"])
+
+
+def test_the_same_code_in_two_places_reads_what_is_allowed_in_each(write):
+    for place, sign in (("low", 0), ("high", -1)):
+        write(f"{place}/.sign", str(sign))
+        write(f"{place}/bot.py", "AT = int(open('.sign').read())\ndef discard(view): return sorted(view.allowed)[AT]")
+    run = rummysim.simulate(["low/bot.py", "high/bot.py"], 200, seed=1, allow=".", out="run")
+    assert rummysim.resume("run", 300, allow=".").summary["ci_high"].iloc[0] < 0.4 and run.complete
+
+
 def test_entrants_that_are_named_one_by_one_are_rivals_too(cli, write):
     write("alice.py", PLAYS)
     write("bob.py", f"import alice{PLAYS}")

@@ -43,6 +43,14 @@ def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     assert "runs interpreted" not in caplog.text
 
 
+@bots_in("unseen")
+@pytest.mark.sampled(6)
+def test_a_bot_that_the_compiler_was_not_fitted_to_plays_as_in_python(path, caplog):
+    assert rows(path, 4, rules={"max_hands": 2}) == rows(path, 4, rules={"max_hands": 2}, interpret=True)
+    interpreted = ("card_tracker_oop", "tiny_neural_net", "voting_committee", "weighted_features")
+    assert ("runs interpreted" in caplog.text) == (path.stem in interpreted)
+
+
 def test_one_notice_lists_every_obstacle(cli, write):
     bot = """
         import re, time

@@ -61,6 +61,18 @@ def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_play
     pd.testing.assert_frame_equal(rummysim.load("run").games[: len(rows)], rows, check_dtype=False)
 
 
+@pytest.mark.parametrize("version", ["1.1", "2.0"])
+def test_a_class_with_helpers_random_numbers_and_copies_plays_the_games_that_it_played(cli, version):
+    shutil.unpack_archive(FORMAT_1 / f"class-{version}.tar.xz")
+    stored = rummysim.load(run := f"class-{version}")
+    assert_holds(stored.to_dict(), json.loads(Path(f"{run}.json").read_text()))
+    rows, moves = stored.games, stored.moves
+    for part in ("games", "tallies"):
+        shutil.rmtree(Path(run, part))
+    assert cli("resume", run, "--json").json["confined"] == (version == "2.0")
+    assert rummysim.load(run).games.equals(rows) and rummysim.load(run).moves.equals(moves)
+
+
 def test_a_training_run_and_its_bot_of_format_1_open_advise_and_go_on(cli):
     shutil.unpack_archive(FORMAT_1 / "train.tar.xz")
     assert_holds(rummysim.load("run").to_dict(), json.loads(Path("train.json").read_text()))

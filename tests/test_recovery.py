@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import rummysim
@@ -139,3 +140,18 @@ def test_an_extended_run_equals_one_that_was_longer_from_the_start(cli, study):
     short, long = rummysim.load("short"), rummysim.load("long")
     assert short.games.equals(long.games) and short.summary.equals(long.summary)
     assert short.manifest.command == long.manifest.command
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+@pytest.mark.parametrize("depth", [1, 2, 3], ids=["the workers' launcher", "the worker", "the strategies' launcher"])
+def test_whichever_of_our_processes_is_killed_the_games_are_the_same(write, depth):
+    bot = write("bot.py", "import time\ndef discard(view):\n    time.sleep(0.002)\n    return view.allowed.lowest")
+    command = f"simulate {bot} greedy --games 20 --rule max_hands=2 --seed 1 --workers 1 --out killed"
+    with psutil.Popen([sys.executable, "-m", "rummysim", *command.split()], stdout=subprocess.DEVNULL) as process:
+        while not (Path("killed").exists() and len(family := process.children(recursive=True)) > 4):
+            time.sleep(0.01)
+        family[depth - 1].kill()
+        assert process.wait() == 0
+    assert rummysim.load("killed").games.equals(
+        rummysim.simulate([bot, "greedy"], 20, seed=1, rules={"max_hands": 2}).games
+    )

@@ -21,9 +21,10 @@ PICKLE = "strategy.pickle"
 ALONE = Bounds()
 
 
-def digest_of(main: str, files: Mapping[str, bytes]) -> str:
+def digest_of(main: str, files: Mapping[str, bytes], twin: int = 0) -> str:
     pairs = ((name.encode(errors="replace"), content) for name, content in sorted(files.items()))
-    return digest([main.encode(errors="replace"), *(part for pair in pairs for part in pair)])
+    of_files = digest([main.encode(errors="replace"), *(part for pair in pairs for part in pair)])
+    return digest([of_files.encode(), b"%d" % twin]) if twin else of_files
 
 
 def holds(path: Path, content: bytes) -> bool:
@@ -39,10 +40,11 @@ class Source:
     files: dict[str, bytes]  # By their path from that folder.
     foreign: bool = False  # It is a submission, or came in someone else's run.
     stored_as: str = ""  # Its digest in a run folder.
+    twin: int = 0  # Tells it from others with the same files, where its place matters.
 
     @functools.cached_property
     def digest(self) -> str:
-        return self.stored_as or digest_of(self.main, self.files)
+        return self.stored_as or digest_of(self.main, self.files, self.twin)
 
     @functools.cached_property
     def is_bundled(self) -> bool:

@@ -42,15 +42,15 @@ class SourceEntry:
     files: tuple[str, ...]
     bundled: bool
     foreign: bool = False  # It is a submission.
-    # These three are of version 1.1.0, which kept the files that a strategy opened apart from those that it named.
     twin: int = 0
+    # These two are of version 1.1.0, which kept the files that a strategy opened apart from those that it named.
     opened: dict[str, str] = field(default_factory=dict)  # Their checksums.
     copied: tuple[str, ...] = ()  # Those of them that the run folder holds.
 
     @classmethod
     def of(cls, source: Source) -> "SourceEntry":
         origin = "" if source.is_bundled else source.origin
-        return cls(origin, source.main, tuple(source.files), source.is_bundled, source.foreign)
+        return cls(origin, source.main, tuple(source.files), source.is_bundled, source.foreign, source.twin)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from rummysim.bots.own_files import is_file
 from rummysim.bots.sources import BUNDLED, Source, digest_of, holds
 from rummysim.errors import InputError
 from rummysim.files import write_atomically
-from rummysim.native.object_cache import digest as digest_of_parts
 from rummysim.store.manifest import SourceEntry, stored_name
 
 SOURCES = "sources"
@@ -22,8 +21,7 @@ def write_source(run: Path, digest: str, source: Source) -> None:
 
 
 def _is_sound(files: dict[str, bytes], digest: str, entry: SourceEntry) -> bool:
-    found = digest_of(entry.main, {name: files[name] for name in entry.files})
-    found = digest_of_parts([found.encode(), b"%d" % entry.twin]) if entry.twin else found
+    found = digest_of(entry.main, {name: files[name] for name in entry.files}, entry.twin)
     others = (hashlib.sha256(files[name]).hexdigest()[:32] == entry.opened.get(name) for name in entry.copied)
     return found == digest and all(others)
 
@@ -37,7 +35,7 @@ def read_source(run: Path, digest: str, entry: SourceEntry, is_own: bool) -> Sou
             copy = run / SOURCES / digest / stored_name(name)
             files[name] = (copy if is_file(copy) or not is_file(origin / name) else origin / name).read_bytes()
         if _is_sound(files, digest, entry):
-            return Source(str(origin), entry.main, files, entry.foreign or not is_own, digest)
+            return Source(str(origin), entry.main, files, entry.foreign or not is_own, digest, entry.twin)
     raise InputError(
         f"The copy of {entry.main or 'a program'} in {run / SOURCES} is missing or altered, and games from different "
         "sources are never mixed. Restore it, or start a new run."

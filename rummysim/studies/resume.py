@@ -70,7 +70,7 @@ def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bo
     (_, _, name), (team, _, entered) = (s.label.partition("#")[0].rpartition("/") for s in (spec, entrant))
     # Teams with the same files share one source, so there only the label tells them apart.
     is_there = source.home.as_posix().endswith(f"/{team}") if team else known.home == source.home
-    if not is_there or (known.digest, entrant.command, entered) != (source.digest, spec.command, name):
+    if not is_there or (known.files, entrant.command, entered) != (source.files, spec.command, name):
         return False
     values = {canonical(name): show(value) for name, value in entrant.parameters.items()}
     return all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())

@@ -19,6 +19,7 @@ from rummysim.engine.rules import Rules
 from rummysim.errors import StrategyError
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Entrant, Job, OnError, Plan
+from rummysim.sandbox.linux import landlock_version
 from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
 from rummysim.studies.options import Options
@@ -150,10 +151,14 @@ class WorkerPool:
 
     def admit(self, spec: StrategySpec) -> StrategySpec:
         """Strategies with the same files share one source, which is foreign if any of theirs is."""
-        spec = for_game(spec, self.game)
-        if spec.source.foreign or spec.source.digest not in self.sources:
-            self.sources[spec.source.digest] = spec.source
-        return spec
+        source = (spec := for_game(spec, self.game)).source
+        # A program runs in its own folder, and one with more rights may read the neighbours that it has there.
+        by_place = spec.command or self.rights.trusted or self.rights.allowed or not landlock_version()
+        while by_place and not source.is_bundled and self.sources.get(source.digest, source).home != source.home:
+            source = dataclasses.replace(source, stored_as="", twin=source.twin + 1)
+        if source.foreign or source.digest not in self.sources:
+            self.sources[source.digest] = source
+        return dataclasses.replace(spec, source=source)
 
     def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[Description | Failure]:
         """Loads each source, in a worker unless it is bundled. The answers are kept."""
