@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+import textwrap
 import time
 import uuid
 from pathlib import Path
@@ -156,6 +157,48 @@ def test_what_is_allowed_is_where_it_was_and_cannot_be_written(cli, write):
     cli("simulate", write("team/bot.py", top + PLAYS), "greedy --allow shared", QUICK)
     bot = write("team/writer.py", f"open('../shared/table.txt', 'a'){PLAYS}")
     assert "PermissionError" in cli("simulate", bot, "greedy --allow shared", QUICK, status=1).err
+
+
+def test_what_is_allowed_does_not_open_the_run(cli, write):
+    write("shared/table.txt", "1")
+    cli("simulate greedy random", QUICK)
+    (earlier,) = Path("runs").glob("*/manifest.json")
+    names = [str(Path(name).absolute()) for name in (earlier, "deep/run/manifest.json", "link/run/manifest.json")]
+    Path("deep").mkdir()
+    Path("link").symlink_to("deep")
+    in_play = textwrap.indent(THIEF.format(names=names).partition("try:\n    import")[0], "    ")
+    bot = write("team/bot.py", f"open('../shared/table.txt')\ndef game_ended(view):{in_play}{PLAYS}")
+    cli("simulate", bot, "greedy --allow . --out deep/run", QUICK)
+    cli("resume deep/run --games 8 --allow .")
+    assert not Path("deep/run/output.log").exists()
+
+
+def test_a_script_may_start_the_python_of_an_environment(cli, write, program):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "class/team/env"], check=True)
+    program("class/team/engine.py")
+    Path(write("class/team/start", "#!/bin/sh\nexec env/bin/python engine.py")).chmod(0o755)
+    write("class/team/bot.toml", "strategy = 'exec:./start'")
+    cli("tournament class greedy --on-error stop", QUICK)
+
+
+def test_a_class_finds_the_files_beside_its_script(write):
+    script = """
+        import pathlib, rummysim
+        HERE = pathlib.Path(__file__).parent
+        DATA = HERE / "data"
+        class Mine:
+            def __init__(self):
+                self.place = int((HERE / "a.txt").read_text()) + int((DATA / "b").read_text())
+                self.place += int(open(__file__.replace("play.py", "a.txt")).read())
+            def discard(self, view):
+                return sorted(view.allowed)[self.place]
+        assert rummysim.simulate([Mine, "greedy"], 2, workers=1, out="run").to_dict()["strategies"][0]["compiled"]
+    """
+    write("scripts/a.txt", "1")
+    write("scripts/data/b", "-3")
+    subprocess.run([sys.executable, write("scripts/play.py", script)], check=True)
+    shutil.rmtree("scripts")
+    assert rummysim.resume("run", 4).complete
 
 
 def test_memory_is_limited_for_all_of_a_strategys_processes_together(cli, write):

@@ -113,7 +113,7 @@ def test_a_run_goes_on_with_its_own_copy_of_an_edited_bot(cli, write):
     )
     write("bot.py", "def discard(view): return view.allowed.lowest")
     done = cli("resume run --games 100 --json")
-    assert "bot.py, which has changed" in done.err and 35 < done.json["strategies"][1]["wins"] < 65
+    assert "gone since: bot.py" in done.err and 35 < done.json["strategies"][1]["wins"] < 65
     for copy in Path("run/sources").glob("*/bot.py"):
         copy.write_text("")
     assert "missing or altered" in cli("resume run --games 200", status=2).err

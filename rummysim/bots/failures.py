@@ -26,7 +26,7 @@ NOT_ITS_OWN = (
     "A strategy has only its own files: keep that one beside it and name it in its code, or give it with --allow PATH"
 )
 _CONFINED = "A strategy is confined: it has no network and no power over files or processes. --trust lifts that"
-_READ_ONLY = "It writes only new files, in its working folder. --trust lifts all that"
+_READ_ONLY = "It can write only new files, in its working folder, unless you give --trust"
 TOO_LARGE = "--memory-limit allows more"
 _PACKAGE = Path(__file__).parents[1]
 
@@ -57,6 +57,8 @@ def _cure_for(error: BaseException) -> str:
             return f"Python's own {name} comes first; give {name}.py another name"
     if isinstance(error, PermissionError):
         return f"{NOT_ITS_OWN}. {_READ_ONLY}" if error.filename else _CONFINED
+    if isinstance(error, KeyError) and "<frozen os>" in traceback.format_tb(error.__traceback__)[-1]:
+        return "A strategy sees your environment variables only with --trust"
     if isinstance(error, FileNotFoundError):
         return NOT_ITS_OWN
     if isinstance(error, ModuleNotFoundError):

@@ -10,8 +10,7 @@ from pathlib import Path
 from rummysim import limits
 from rummysim.bots.find_class import decisions_in_text, looks_like_a_strategy
 from rummysim.bots.mentioned_files import SCRIPT_SUFFIXES, syntax_tree
-from rummysim.bots.own_files import Bounds, is_file, real
-from rummysim.bots.sources import python_source
+from rummysim.bots.own_files import Bounds, OwnFiles, is_file, real
 from rummysim.errors import InputError
 from rummysim.files import read_bytes
 from rummysim.tomlfiles import read_toml
@@ -88,8 +87,9 @@ def _named_by(path: Path, line: str) -> list[Path]:
 
 def _with_helpers(path: Path) -> set[Path]:
     with suppress(InputError):
-        names = python_source(path).files if path.suffix.lower() == ".py" else []
-        return {path, *(Path(os.path.normpath(path.parent / name)) for name in names)}
+        own = OwnFiles(real(path.parent) / path.name, Bounds())
+        own.follow(own.add(own.folder / path.name, is_code=True))
+        return {path, *(Path(os.path.normpath(path.parent / name)) for name in own.files)}
     return {path}
 
 

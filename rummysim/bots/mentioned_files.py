@@ -18,7 +18,8 @@ CODE_SUFFIXES = SCRIPT_SUFFIXES | {".class", ".pm", ".so", ".node"}
 # A module's name in a pickle, from protocol 4 on and before it. NumPy, joblib and PyTorch embed pickles as they are.
 _PICKLED_NAME = re.compile(rb"\x8c.([\w.]{1,200}+)\x94|c([\w.]{1,200}+)\n[\w.]{1,200}+\n", re.DOTALL)
 _DOTTED_NAME = re.compile(r"(\.{0,9})(\w+(?:\.\w+)*)")
-_GAP = re.compile(r"\{[^{}]*\}|%\d*[ds]|\*+|^(?=\.\w+$)")  # What a program fills in to make a file's name.
+_GAP = re.compile(r"\{[^{}]*\}|%\d*[ds]|[*?]+|^(?=\.\w+$)")  # What a program fills in to make a file's name.
+_SHELL = re.compile(rb"#!.*sh\b")  # There any word may be a path.
 
 
 def syntax_tree(content: bytes) -> ast.Module | None:
@@ -92,7 +93,7 @@ def _by_python(package: Path, content: bytes) -> Iterator[str]:
 def by_other_code(content: bytes, folder: Path) -> Iterator[str]:
     """In any language: a path as it is written, and the code in the folder that is named without its ending."""
     words = {os.fsdecode(word) for word in re.findall(rb"[\w./-]{1,200}", content)}
-    yield from paths_in(word for word in words if not word.isalnum())
+    yield from paths_in(word for word in words if not word.isalnum() or _SHELL.match(content))
     yield from paths_in(map(os.fsdecode, re.findall(rb"[\"'`]([^\"'`\n]{1,200})[\"'`]", content)))
     stems = {"node_modules", "package.json"} if re.search(rb"\b(require|import)\b", content) else set()
     stems |= {part for word in words for part in (word, *re.split("[./]", word))}

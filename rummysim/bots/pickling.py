@@ -11,7 +11,7 @@ import pickle
 import pickletools
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
@@ -28,12 +28,21 @@ from rummysim.sandbox.runtimes import is_runtime
 _NAMELESS = "<dynamic-code>"
 
 
-def _by_value(shipped: Any) -> tuple[dict[str, list[str]], bytes]:
+def _placed(name: bytes, is_text: bool) -> str | Path:
+    path = os.path.abspath(os.fsdecode(name))
+    return path if is_text else Path(path)
+
+
+def _by_value(shipped: Any, relative: Callable[[Any], bytes | None]) -> tuple[dict[Any, list[str]], bytes]:
     import cloudpickle
 
     texts: dict[str, list[str]] = {}
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, value: Any) -> Any:
+            name = relative(value) if type(value) is str or isinstance(value, Path) else None
+            return name and (name, type(value) is str)
+
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, CodeType):
                 make, fields = self.dispatch_table[CodeType](value)
@@ -48,12 +57,23 @@ def _by_value(shipped: Any) -> tuple[dict[str, list[str]], bytes]:
 
     stream = io.BytesIO()
     Pickler(stream).dump(shipped)
-    return texts, stream.getvalue()
+    return {relative(name) or name: lines for name, lines in texts.items()}, stream.getvalue()
 
 
-def pickle_strategy(strategy: Any) -> bytes:
-    """Takes a class, an instance or a module."""
+def pickle_strategy(strategy: Any, folders: Collection[Path]) -> tuple[bytes, set[Path]]:
+    """Takes a class, an instance or a module. Also gives the paths in those folders that it holds.
+
+    They are stored from the working folder, so that in a host they lead to the run's copy.
+    """
     import cloudpickle
+
+    held: set[Path] = set()
+
+    def relative(path: str | Path) -> bytes | None:
+        if not (os.path.isabs(path) and os.path.exists(path) and any(map(Path(path).is_relative_to, folders))):
+            return None
+        held.add(Path(path))
+        return None if is_runtime(Path(path)) else os.fsencode(os.path.relpath(path))
 
     shipped = strategy
     if isinstance(strategy, ModuleType):
@@ -68,7 +88,7 @@ def pickle_strategy(strategy: Any) -> bytes:
     try:
         for module in own:
             cloudpickle.register_pickle_by_value(module)
-        return pickle.dumps((sys.path, *_by_value(shipped)))
+        return pickle.dumps((sys.path, *_by_value(shipped, relative))), held
     except Exception as error:
         raise InputError(f"This strategy cannot be sent to the workers: {error}. Put it in a file.") from None
     finally:
@@ -121,6 +141,9 @@ class _Unpickler(pickle.Unpickler):
             alike = [known for known in alike if known.co_code == code.co_code]
         return _renamed(code, alike[0].co_filename) if alike else code
 
+    def persistent_load(self, given: Any) -> str | Path:
+        return _placed(*given)
+
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         if self._known and module.startswith("cloudpickle") and name == "_make_function":
@@ -131,6 +154,7 @@ class _Unpickler(pickle.Unpickler):
 def unpickle_strategy(content: bytes) -> Any:
     search_path, texts, pickled = pickle.loads(content)
     sys.path += [folder for folder in search_path if folder not in sys.path]
+    texts = {str(_placed(name, True)) if type(name) is bytes else name: lines for name, lines in texts.items()}
     for filename, lines in texts.items():
         remember_text(filename, lines)
     holder = _Unpickler(pickled, texts).load()

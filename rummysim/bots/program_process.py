@@ -1,5 +1,6 @@
 """A program's process and its pipes. Reads and writes block: the worker's parent ends a hang."""
 
+import dataclasses
 import os
 import re
 import select
@@ -14,13 +15,15 @@ from rummysim.bots.failures import ILLEGAL, LOAD, NOT_ITS_OWN, TOO_LARGE, Strate
 from rummysim.bots.sources import Source
 from rummysim.bots.supervisor import Supervisor
 from rummysim.bots.workspace import Workspace
+from rummysim.sandbox.rights import Rights
+from rummysim.sandbox.runtimes import installations_named
 from rummysim.text import printable
 
 GRACE_SECONDS = 5.0  # From the end of its input until it is killed.
-_USUAL_REPLY_BYTES = 256
+_USUAL_REPLY_BYTES, _SCRIPT_BYTES = 256, 4096
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 _CURES = {
-    r"denied|not permitted|no such file|cannot find module|filenotfound": f"{NOT_ITS_OWN}. --trust lifts all limits",
+    r"denied|not permitted|no such file|cannot find module|(file|class)notfound": f"{NOT_ITS_OWN}, or --trust",
     r"out ?of ?memory|memoryerror|cannot allocate|bad_alloc|allocation failed": TOO_LARGE,
 }
 
@@ -49,10 +52,19 @@ def _on_the_copy(command: Sequence[str], folder: Path, source: Source, workspace
     return [find_program(words[0], workspace.folder if is_own else folder) or words[0], *words[1:]]
 
 
+def _with_runtimes(rights: Rights, command: Sequence[str], folder: Path, source: Source) -> Rights:
+    """A script may start the Python of an environment."""
+    scripts = [content[:_SCRIPT_BYTES] for content in source.files.values() if content.startswith(b"#!")]
+    words = {*command, *map(os.fsdecode, re.findall(rb"[\w./-]*/[\w./-]+", b" ".join(scripts)))}
+    parts = map(str, installations_named(sorted(words), folder))
+    return dataclasses.replace(rights, allowed=(*rights.allowed, *dict.fromkeys(parts)))
+
+
 class ProgramProcess:
     def __init__(self, source: Source, command: Sequence[str], folder: str, supervisor: Supervisor) -> None:
         with supervisor.untimed():
-            self._workspace, self._waiting = Workspace(source, supervisor.rights, folder), supervisor.waiting
+            rights = _with_runtimes(supervisor.rights, command, Path(folder), source)
+            self._workspace, self._waiting = Workspace(source, rights, folder), supervisor.waiting
             words = _on_the_copy(command, Path(folder), source, self._workspace)
             try:
                 self._process = self._workspace.start(supervisor.show, words)

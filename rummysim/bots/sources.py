@@ -2,7 +2,9 @@
 
 import ast
 import functools
+import inspect
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -96,13 +98,17 @@ def program_source(command: tuple[str, ...], folder: Path, bounds: Bounds = ALON
     for path in [*([main] if main else ()), *named * typed]:
         own.follow(own.add(path, is_code=path == main))
     own.follow(named)
-    own.follow_names([*paths_in(command[1:]), *by_other_code(os.fsencode(" ".join(command[1:])), working)])
+    parts = [part for word in command[1:] for part in (word, *re.split("[:;=]", word))]  # As of a class path.
+    own.follow_names([*paths_in(parts), *by_other_code(os.fsencode(" ".join(command[1:])), working)])
     own.take_surroundings()
     return Source(str(own.folder), "", own.files, bool(bounds.submission))
 
 
 def object_source(strategy: Any) -> Source:
-    """A class, an instance or a module without a file, with the data in the working folder that it names."""
-    pickled, own = pickle_strategy(strategy), OwnFiles(Path(PICKLE).absolute(), ALONE)
+    """A class, an instance or a module without a file, with the data that it names here or beside its script."""
+    script = getattr(inspect.getmodule(strategy), "__file__", None)
+    folders = Path.cwd(), Path(os.path.abspath(script or "_")).parent
+    (pickled, held), own = pickle_strategy(strategy, folders), OwnFiles(folders[0] / PICKLE, ALONE, folders[1])
+    own.follow(path for path in sorted(held) if path not in folders and path.suffix != ".py")
     own.follow_names(text for text in paths_in(strings_in(pickled)) if not text.isidentifier() and "*" not in text)
     return Source(str(own.folder), PICKLE, own.files | {PICKLE: pickled})

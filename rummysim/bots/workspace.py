@@ -105,7 +105,7 @@ class Workspace:
         if not version:
             raise InputError(f"A worker's system {CANNOT_CONFINE}. If you trust them, add --trust.")
         readable = [*runtimes.readable_paths(*command[:1]), self._copy, *rights.allowed]
-        confinement = Confinement(version, list(map(str, readable)), str(self.root), memory)
+        confinement = Confinement(version, list(map(str, readable)), str(self.root), memory, rights.hidden)
         environment = runtimes.environment(self.root, memory)
         return Process(Launch(str(self.folder), environment, tuple(command), confinement, **what), show)
 

@@ -36,7 +36,9 @@ class Failure:
     move: int = 0  # How many moves the hand had.
 
     def headline(self) -> str:
-        return f"{self.strategy} {self.reason}" + ("" if self.game is None else f", in game {self.game}")
+        where = "" if self.game is None else f", in game {self.game}"
+        cause, bracket, cure = self.reason.partition("). ")
+        return f"{self.strategy} {cause}{bracket[:1]}{where}{bracket[1:]}{cure}"
 
     def in_full(self) -> str:
         return "\n\n".join(part.rstrip() for part in (self.headline() + ".", self.trace, self.position) if part)

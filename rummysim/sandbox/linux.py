@@ -7,8 +7,9 @@ import platform
 import stat
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rummysim.sandbox.system_calls import MACHINES, filter_program
@@ -27,6 +28,7 @@ class Confinement(NamedTuple):
     readable: list[str]
     writable: str
     memory: int
+    hidden: tuple[str, ...]
 
 
 def _call(name: str, *arguments: Any) -> int:
@@ -52,11 +54,22 @@ def landlock_version() -> int:
     return 0
 
 
-def _limit_files(readable: Iterable[str], writable: str, version: int) -> None:
+def _grants(path: str, hidden: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    """Landlock cannot take a folder out of one that it grants, so that is granted piece by piece."""
+    if not any(Path(secret).is_relative_to(path) for secret in hidden):
+        yield path, _EXECUTE | _READ | _LIST
+    elif path not in hidden:
+        yield path, _LIST
+        with suppress(OSError):
+            for entry in list(os.scandir(path)):
+                yield from () if entry.is_symlink() else _grants(entry.path, hidden)
+
+
+def _limit_files(readable: Iterable[str], writable: str, version: int, hidden: tuple[str, ...]) -> None:
     known = (1 << _RIGHTS_BY_VERSION[min(version, len(_RIGHTS_BY_VERSION) - 1)]) - 1
     scopes = _SIGNALS_AND_SOCKETS * (version >= _SCOPES_VERSION)
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("QQQ", known, 0, scopes), 24, 0)
-    grants = [(path, _EXECUTE | _READ | _LIST) for path in readable]
+    grants = [grant for path in readable for grant in _grants(path, hidden)]
     for path, rights in [*grants, (os.devnull, _READ | _WRITE | _TRUNCATE), (writable, ~_MAKE_DEVICES)]:
         try:
             opened = os.open(path, os.O_PATH)
@@ -73,14 +86,14 @@ def confine(confinement: Confinement) -> None:
     """Binds this process, which must have one thread, and all that it starts. Raises OSError if any step fails."""
     import resource
 
-    version, readable, writable, memory = confinement
+    version, readable, writable, memory, hidden = confinement
     stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
     sizes = {resource.RLIMIT_DATA: memory, resource.RLIMIT_FSIZE: memory, resource.RLIMIT_CORE: 0}
     for limit, size in (sizes | {resource.RLIMIT_STACK: stack if stack > 0 else 8 << 20}).items():
         hard = resource.getrlimit(limit)[1]
         resource.setrlimit(limit, (size if hard < 0 else min(size, hard),) * 2)
     prctl(_NO_NEW_PRIVILEGES, 1)
-    _limit_files(readable, writable, version)
+    _limit_files(readable, writable, version, hidden)
     _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))  # Root is then no more.
     steps = ctypes.create_string_buffer(filter_program(platform.machine(), version >= _SCOPES_VERSION))
     prctl(_SET_FILTER, 2, struct.pack("HP", len(steps) // 8, ctypes.addressof(steps)))

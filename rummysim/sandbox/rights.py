@@ -28,6 +28,7 @@ class Rights:
     trusted: bool = False  # They are not confined.
     allowed: tuple[str, ...] = ()  # Real paths that they may read besides their own files.
     memory: int | None = None  # In bytes, if it is not the usual.
+    hidden: tuple[str, ...] = ()  # Run folders. They hold seeds, so they stay closed within what is allowed.
 
     def flags(self) -> list[str]:
         words = ["--trust"] * self.trusted + [word for path in self.allowed for word in ("--allow", path)]
@@ -66,4 +67,6 @@ def read_rights(given: Mapping[str, Any]) -> Rights:
     for key in given.keys() - RightsOptions.__annotations__.keys():
         raise InputError(f"There is no option {quoted(key)}. {suggestion(key, RightsOptions.__annotations__)}")
     memory = None if given.get("memory_limit") is None else _read_size(given["memory_limit"])
+    if memory and given.get("trust"):
+        raise InputError("--trust lifts the limit on memory too. Give either that or --memory-limit.")
     return Rights(Range(bool).read("trust", given.get("trust") or False), _read_paths(given.get("allow")), memory)

@@ -4,7 +4,7 @@ import functools
 import os
 import site
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,8 +15,8 @@ _PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "conf", "ssl", "rel
 _MARKS = ("pyvenv.cfg", "conda-meta", "lib/python3*", "lib/jvm.cfg", "include/node")
 _SYSTEM = (
     "/usr/share", "/usr/local/share", "/usr/include", "/nix/store", "/etc/ld.so.cache", "/etc/alternatives",
-    "/etc/localtime", "/etc/os-release", "/etc/ssl/openssl.cnf", "/etc/crypto-policies", "/dev/zero", "/dev/random",
-    "/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu",
+    "/etc/fonts", "/etc/localtime", "/etc/os-release", "/etc/ssl/openssl.cnf", "/etc/crypto-policies", "/dev/zero",
+    "/dev/random", "/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu",
 )  # fmt: skip
 _SETTINGS = ("java*", "python3*", "perl", "R")  # Debian keeps these parts of runtimes under /etc.
 _PASSED_ON = (
@@ -47,6 +47,13 @@ def _installations_of(program: Path) -> Iterator[Path]:
         prefixes += [Path(value.strip()).parent for key, _, value in settings if key.strip() == "home"]
     for prefix in filter(_is_installation, prefixes):
         yield from _parts_of(prefix)
+
+
+def installations_named(words: Iterable[str], folder: Path) -> list[Path]:
+    """The parts of the environments that these words of a command or a script are, or are programs of."""
+    paths = [Path(os.path.abspath(folder / word)) for word in words if os.path.exists(folder / word)]
+    programs = [path / "bin" / "_" if path.is_dir() else path for path in paths]
+    return [part for program in programs if program.parent.name == "bin" for part in _installations_of(program)]
 
 
 @functools.cache

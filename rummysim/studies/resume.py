@@ -122,9 +122,7 @@ def _note_edits(pool: WorkerPool, manifest: Manifest) -> None:
     for entrant in {s.source: s for s in reversed(manifest.plan.strategies)}.values():
         source = pool.sources[entrant.source]
         if not manifest.sources[entrant.source].bundled and manifest.is_own and (names := source.changed()):
-            log.warning(
-                "%s goes on with the run's own copy of %s, which has changed since.", entrant.label, listed(names)
-            )
+            log.warning("%s goes on with the run's own copy. Changed or gone since: %s.", entrant.label, listed(names))
 
 
 def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set[str]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, as_completed
 from typing import Any
@@ -22,7 +23,7 @@ from rummysim.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.sandbox.linux import landlock_version
 from rummysim.store.folder import RunFolder, check_vacant
 from rummysim.studies import defaults
-from rummysim.studies.options import Options
+from rummysim.studies.options import Options, PathName
 from rummysim.studies.progress import showing_progress
 from rummysim.values import show, show_settings
 from rummysim.workers.cores import usable_cores
@@ -71,6 +72,7 @@ class WorkerPool:
         self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
         self.restart_programs, self.log_protocol = options.restart_programs, options.log_protocol
         self.rights = options.rights
+        self.hide(options.out, "runs")
         self.workers = options.workers or (1 if options.interpret else usable_cores())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
         self.sources: dict[str, Source] = {}
@@ -94,9 +96,15 @@ class WorkerPool:
         while self._executors:
             self._executors.pop().close(gently)
 
+    def hide(self, *folders: PathName | None) -> None:
+        """Keeps run folders from the strategies that are loaded from now on, whatever is allowed."""
+        hidden = (*self.rights.hidden, *map(os.path.realpath, filter(None, folders)))
+        self.rights = dataclasses.replace(self.rights, hidden=hidden)
+
     def adopt(self, folder: RunFolder) -> None:
         """Takes on a run's strategies, and its settings where no option overrides them."""
         self.sources |= folder.sources()
+        self.hide(folder.path)
         self.game = folder.manifest.plan.game.name
         self.miscompiled |= folder.manifest.miscompiled
         self.on_error = self.options.on_error or folder.manifest.on_error
