@@ -14,8 +14,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import rummysim
+from rummysim.bots.machine_code import greedy_seat
 from rummysim.cli import main
-from rummysim.sandbox.processes import launcher_of_workers
+from rummysim.engine.game_type import game_type
+from rummysim.sandbox.launcher import Launch
+from rummysim.sandbox.processes import Process, launcher_of_workers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -88,8 +91,11 @@ def on_one_worker(monkeypatch):
 
 @pytest.fixture(autouse=True, scope="session")
 def with_one_launcher():
-    """All the tests' workers are forks of it, so none has to import the package."""
-    return launcher_of_workers()
+    """All the tests' workers are forks of it, so none has to import the package or to load the engine."""
+    kept = launcher_of_workers()
+    greedy_seat(game_type("basic"))  # Here, so that the launcher finds it in the cache.
+    Process(Launch("/", {}, prepare="rummysim.bots.host:prepare", argument="basic", is_a_strategy=False), print).end()
+    return kept
 
 
 def _words(command):
