@@ -59,7 +59,7 @@ def test_every_decision_is_the_same_compiled_interpreted_taken_over_and_served(w
     rarely = "me.calls += 0 * (2**62 * (1 + 4 * (me.calls % 11 == 3)))"
     assert moves_of([choosy(write, "huge.py", rarely, rarely), "random"]) == (expected, True)
     served = f"exec:{shlex.quote(sys.executable)} -m rummysim serve bot.py"
-    assert moves_of([served, "random"])[0] == expected
+    assert moves_of([served, "random"], trust=True)[0] == expected
 
 
 def test_a_bot_with_only_a_knock_is_found_in_a_folder_and_another_games_bot_is_disqualified(cli, write):

@@ -16,7 +16,7 @@ from rummysim.bots.sources import Source
 from rummysim.bots.supervisor import Supervisor
 from rummysim.bots.workspace import Workspace
 from rummysim.sandbox.rights import Rights
-from rummysim.sandbox.runtimes import installations_named
+from rummysim.sandbox.runtimes import installations_named, readable_paths
 from rummysim.text import printable
 
 GRACE_SECONDS = 5.0  # From the end of its input until it is killed.
@@ -56,7 +56,8 @@ def _with_runtimes(rights: Rights, command: Sequence[str], folder: Path, source:
     """A script may start the Python of an environment."""
     scripts = [content[:_SCRIPT_BYTES] for content in source.files.values() if content.startswith(b"#!")]
     words = {*command, *map(os.fsdecode, re.findall(rb"[\w./-]*/[\w./-]+", b" ".join(scripts)))}
-    parts = map(str, installations_named(sorted(words), folder))
+    usual = readable_paths()
+    parts = (str(p) for p in installations_named(sorted(words), folder) if p not in usual or folder in p.parents)
     return dataclasses.replace(rights, allowed=(*rights.allowed, *dict.fromkeys(parts)))
 
 

@@ -58,7 +58,7 @@ class Workspace:
             for folder in self._folders:
                 folder.mkdir(exist_ok=True)
             for level in levels:
-                self._link(level, any(level in (end, end.parent) for end in ends))
+                self._link(level, level in ends or (rights.trusted and any(level == end.parent for end in ends)))
         except OSError as error:
             raise RummysimError(
                 f"Cannot copy a strategy's files: {error}. Free some space for temporary files, or set TMPDIR."
@@ -75,18 +75,16 @@ class Workspace:
                 if not (place := self.place_of(level) / own.name).exists():
                     copy = shutil.copytree if own.is_dir() else shutil.copy
                     copy(own, place) if os.name == "nt" else place.symlink_to(own)
-        shown = self._rights.trusted or not self._source.foreign
-        with suppress(OSError):
-            for other in itertools.islice(level.iterdir(), _MOST_LINKS if is_near or self._rights.allowed else 0):
-                if (shown and is_near) or any(self._leads_to(real(other), Path(path)) for path in self._rights.allowed):
+        place, shown = self.place_of(level), is_near and (self._rights.trusted or not self._source.foreign)
+        allowed = tuple(os.path.join(path, "") for path in self._rights.allowed)
+        with suppress(OSError), os.scandir(real(level)) as others:
+            for other in itertools.islice(others, _MOST_LINKS if shown or allowed else 0):
+                target = os.path.join(os.path.realpath(other) if other.is_symlink() else other, "")
+                if shown or target.startswith(allowed) or any(path.startswith(target) for path in allowed):
                     with suppress(OSError):
-                        (self.place_of(level) / other.name).symlink_to(other)
+                        os.symlink(other, os.path.join(place, other.name))
         with suppress(PermissionError):  # `serve` may be confined itself. Its folders then never count as untouched.
-            os.utime(self.place_of(level), (0, 0))
-
-    @staticmethod
-    def _leads_to(path: Path, allowed: Path) -> bool:
-        return path.is_relative_to(allowed) or allowed.is_relative_to(path)
+            os.utime(place, (0, 0))
 
     def is_untouched(self) -> bool:
         """A confined process cannot put a folder's time back."""
