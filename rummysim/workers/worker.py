@@ -27,7 +27,7 @@ from rummysim.workers.program_pool import ProgramPool
 from rummysim.workers.shared_state import LOADING, SharedState
 
 log = logging.getLogger("rummysim")
-SLOWDOWN = "typically 60 times slower"
+SLOWDOWN = "typically 170 times slower"
 
 
 def interpreted_notice(label: str, why: str) -> str:
