@@ -48,9 +48,10 @@ RESERVED = frozenset({
     "__abstractmethods__", "__bases__", "__class__", "__dataclass_fields__", "__dict__", "__doc__", "__module__",
     "__name__", "__qualname__", "__slotnames__", "__weakref__", "_abc_impl", "_stands_for",
 })  # fmt: skip
+SINGLETONS = (type(None), NotImplemented, ..., getattr(functools, "Placeholder", ...))
 _BUILTINS = dict(vars(builtins))
 _NAMES = {id(getattr(bot, name)): name for name in bot.__all__}
-_NAMES |= {id(thing): repr(thing) for thing in (type(None), NotImplemented, ...)}
+_NAMES |= {id(thing): repr(thing) for thing in SINGLETONS}
 _NAMES |= {id(one): f"numpy.random.{one.__name__}" for pair in seeding.STAND_INS.items() for one in pair}
 _LOGGERS = (logging.Logger, logging.RootLogger)
 _CACHE = type(functools.cache(len))

@@ -54,14 +54,20 @@ def _allowed() -> dict[str | None, Any]:
     """All that the data can name."""
     api = [getattr(bot, name) for name in bot.__all__]
     scanned = [v for module in (builtins, copy, dataclasses, logging, operator, random) for v in vars(module).values()]
-    known = [*primitives._replaced, *filter(intrinsics.emitter_of, scanned), *export.BASES, np.ndarray, np.dtype]
+    known = [
+        *primitives._replaced,
+        *filter(intrinsics.emitter_of, filter(callable, scanned)),
+        *export.BASES,
+        np.ndarray,
+        np.dtype,
+    ]
     for module in (builtins, collections.abc, numbers, np):
         public = [v for name, v in vars(module).items() if isinstance(v, type) and name[0] != "_"]
         known += [cls for cls in public if module is not np or issubclass(cls, np.generic)]
     known = [thing for thing in known if not str(export.library_name(thing)).startswith("rummysim")]
     for cls in (*(c for c in api if isinstance(c, type)), str, int, float, tuple, list, dict, set, frozenset):
         known += [getattr(cls, name) for name in dir(cls) if name[0] != "_"]
-    named = {export.library_name(thing): thing for thing in (*known, *api, type(None), NotImplemented, ...)}
+    named = {export.library_name(thing): thing for thing in (*known, *api, *export.SINGLETONS)}
     return {name: thing for name, thing in named.items() if name}
 
 
