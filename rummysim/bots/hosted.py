@@ -28,11 +28,12 @@ from rummysim.engine.cached_series import words_of
 from rummysim.engine.decisions import Request, begin_decision, end_decision
 from rummysim.engine.endings import show_ending
 from rummysim.engine.game_type import GameType
-from rummysim.engine.host_channel import ANSWER, BEFORE_HISTORY, DATA, HAND_ENDED, MOVE, Channel, ask_host
+from rummysim.engine.host_channel import ANSWER, DATA, HAND_ENDED, MOVE, Channel, ask_host
 from rummysim.engine.kernels import kernel_address
 from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import Hand, Seat
 from rummysim.engine.steps import game_over
+from rummysim.engine.worlds import BEFORE_HISTORY
 from rummysim.errors import InputError
 from rummysim.sandbox.processes import CAN_FORK
 from rummysim.values import Setting
@@ -277,7 +278,7 @@ class HostedPlayer(Player):
         channel.read, channel.write, channel.clock_gettime = _c_functions()
         channel.pid, channel.input, channel.output = process.pid, process.input.fileno(), process.output.fileno()
         channel.waiting = ctypes.addressof(self._hosts.supervisor.waiting)
-        seat = partly_greedy_seat(self._game, set(self._game.asked_in.values()).difference(self._own))
+        seat = partly_greedy_seat(self._game, self._game.asked_in.values())
         for name in {self._game.asked_in[phase] for phase in self._asked}:
             setattr(seat, name, kernel_address(ask_host))
         seat.memory = ctypes.addressof(channel)

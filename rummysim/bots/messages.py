@@ -3,17 +3,17 @@
 import io
 import pickle
 import struct
-from ctypes import Structure, c_int64
+from ctypes import Structure
 from typing import Any, NoReturn
 
-from rummysim.engine.host_channel import DATA
+from rummysim.engine.host_channel import DATA, Header
 from rummysim.engine.state import Hand
 
 HEADER = struct.Struct("qqq")
 
 
 class Question(Structure):
-    _fields_ = (("kind", c_int64), ("size", c_int64), ("unused", c_int64), ("hand", Hand))
+    _fields_ = (("header", Header), ("hand", Hand))
 
 
 class _PlainUnpickler(pickle.Unpickler):

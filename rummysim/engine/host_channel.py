@@ -5,6 +5,7 @@ from ctypes import Structure
 from rummysim.engine.decisions import Request, begin_decision
 from rummysim.engine.kernels import kernel
 from rummysim.engine.state import Hand, hand_at, words_at
+from rummysim.engine.worlds import BEFORE_HISTORY
 from rummysim.native.decorators import FAILED, inline, record
 from rummysim.native.instructions import address_of, call_c
 
@@ -13,7 +14,6 @@ HEADER_SIZE = 24
 DATA = 0  # The first number is the size of the pickle that follows.
 MOVE, HAND_ENDED = 1, 2  # The same for a disguised hand.
 ANSWER = 3  # The numbers are the answer, and the state of the seat's random stream.
-BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 _MONOTONIC = 1
 
 

@@ -24,7 +24,7 @@ from rummysim.engine.view import OfHand, View, as_view, unseen_by_mover
 from rummysim.native.decorators import converter, inline, record
 from rummysim.native.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
-_BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
+BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 
 
 @record
@@ -39,19 +39,19 @@ class _Origins(Structure):
 
 @inline
 def copy_hand(target: Hand, source: Hand) -> None:
-    copy_bytes(address_of(target), address_of(source), _BEFORE_HISTORY + 8 * source.now.move_count)
+    copy_bytes(address_of(target), address_of(source), BEFORE_HISTORY + 8 * source.now.move_count)
 
 
 def clear_hand(hand: Hand) -> None:
-    memset(addressof(hand), 0, _BEFORE_HISTORY)
+    memset(addressof(hand), 0, BEFORE_HISTORY)
 
 
 def packed_hand(hand: Hand) -> bytes:
-    return string_at(addressof(hand), _BEFORE_HISTORY + 8 * hand.now.move_count)
+    return string_at(addressof(hand), BEFORE_HISTORY + 8 * hand.now.move_count)
 
 
 def history_bytes(hand: Hand) -> bytes:
-    return string_at(addressof(hand) + _BEFORE_HISTORY, 8 * hand.now.move_count)
+    return string_at(addressof(hand) + BEFORE_HISTORY, 8 * hand.now.move_count)
 
 
 def unpacked_hand(packed: bytes, room: Hand) -> Hand:
@@ -250,12 +250,12 @@ def room_for_a_copy(hand: Hand) -> Hand:
 
 
 def bytes_needed(hand: Hand) -> int:
-    return _BEFORE_HISTORY + 8 * history_length(hand.rules.max_turns)
+    return BEFORE_HISTORY + 8 * history_length(hand.rules.max_turns)
 
 
 def small_hand(rules: HouseRules) -> Hand:
     """With room for no longer a history than its rules allow. Only `copy_hand` and `packed_hand` may copy it."""
-    memory = bytearray(_BEFORE_HISTORY + 8 * history_length(rules.max_turns))
+    memory = bytearray(BEFORE_HISTORY + 8 * history_length(rules.max_turns))
     hand = Hand.from_address(addressof(start := c_char.from_buffer(memory)))
     hand.rules, vars(hand)["memory"] = rules, start
     return hand
