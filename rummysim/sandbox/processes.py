@@ -45,6 +45,11 @@ def bare_environment() -> dict[str, str]:
     return runtimes.environment(Path(tempfile.gettempdir())) | {"RUMMYSIM_CACHE": os.path.abspath(cache_folder())}
 
 
+def _start_launcher(stdin: socket.socket) -> Callable[[], object]:
+    command = _python("rummysim.sandbox.launcher:main")
+    return start_tree(command, stdin=stdin, stdout=subprocess.DEVNULL, env=bare_environment()).wait
+
+
 def _fork_launcher(stdin: socket.socket) -> Callable[[], object]:
     if not (pid := os.fork()):
         try:
@@ -88,9 +93,7 @@ class Launcher:
             return
         self._socket, theirs = socket.socketpair()
         with theirs:
-            options = {"stdin": theirs, "stdout": subprocess.DEVNULL, "env": bare_environment()}
-            command = _python("rummysim.sandbox.launcher:main")
-            wait = _fork_launcher(theirs) if forked else start_tree(command, **options).wait
+            wait = _fork_launcher(theirs) if forked else _start_launcher(theirs)
         # This returns once all that it started has ended. It is also called when nothing refers to it any more.
         self.close = weakref.finalize(self, _hang_up, self._socket, wait, os.getpid())
         self._answers = self._socket.makefile("rb")
