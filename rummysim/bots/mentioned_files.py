@@ -93,7 +93,7 @@ def _by_python(package: Path, content: bytes) -> Iterator[str]:
 def by_other_code(content: bytes, folder: Path) -> Iterator[str]:
     """In any language: a path as it is written, and the code in the folder that is named without its ending."""
     words = {os.fsdecode(word) for word in re.findall(rb"[\w./-]{1,200}", content)}
-    yield from paths_in(word for word in words if not word.isalnum() or _SHELL.match(content))
+    yield from paths_in(words if _SHELL.match(content) else (word for word in words if not word.isalnum()))
     yield from paths_in(map(os.fsdecode, re.findall(rb"[\"'`]([^\"'`\n]{1,200})[\"'`]", content)))
     stems = {"node_modules", "package.json"} if re.search(rb"\b(require|import)\b", content) else set()
     stems |= {part for word in words for part in (word, *re.split("[./]", word))}

@@ -190,9 +190,7 @@ class WorkerPool:
 
     def learn_modes(self, entrants: Iterable[Entrant]) -> None:
         """Finds out which of a stored run's strategies must be interpreted."""
-        specs = [
-            StrategySpec(entrant.label, self.sources[entrant.source]) for entrant in entrants if not entrant.command
-        ]
+        specs = (StrategySpec(one.label, self.sources[one.source]) for one in entrants if not one.command)
         own = [spec for spec in specs if not spec.source.is_bundled]
         answers = zip(own, self.inspect(own), strict=True)
         self.infos |= {spec.source.digest: answer for spec, answer in answers if isinstance(answer, Description)}

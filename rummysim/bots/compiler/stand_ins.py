@@ -53,14 +53,9 @@ _MOVE_BITS = moves.encode(7, DECK) | moves.onto(31) | moves.by_seat(3)
 def _allowed() -> dict[str | None, Any]:
     """All that the data can name."""
     api = [getattr(bot, name) for name in bot.__all__]
-    scanned = [v for module in (builtins, copy, dataclasses, logging, operator, random) for v in vars(module).values()]
-    known = [
-        *primitives._replaced,
-        *filter(intrinsics.emitter_of, filter(callable, scanned)),
-        *export.BASES,
-        np.ndarray,
-        np.dtype,
-    ]
+    modules = builtins, copy, dataclasses, logging, operator, random
+    scanned = [v for module in modules for v in vars(module).values() if callable(v)]
+    known = [*primitives._replaced, *filter(intrinsics.emitter_of, scanned), *export.BASES, np.ndarray, np.dtype]
     for module in (builtins, collections.abc, numbers, np):
         public = [v for name, v in vars(module).items() if isinstance(v, type) and name[0] != "_"]
         known += [cls for cls in public if module is not np or issubclass(cls, np.generic)]
