@@ -1,10 +1,12 @@
 """The cache of machine code: damage costs only time, and it does not grow for ever."""
 
 import os
+import re
 import time
 
 import pytest
 
+import rummysim
 from rummysim.native import cache_files, object_cache
 
 KEY = f"bot_{9:032x}_"
@@ -56,7 +58,20 @@ def test_what_is_old_or_too_much_is_pruned_but_no_foreign_file(folder, monkeypat
         return name
 
     monkeypatch.setattr(cache_files, "MOST_BYTES", 2500)
-    names = [stored(f"bot_{number:032x}_.bin", days) for number, days in enumerate((1, 2, 3, 100))]
+    real = [path.name for path in cache_files.cache_folder().glob("*.bin")]
+    kinds = {re.sub("[0-9a-f]{32}", "{:032x}", name) for name in real if re.search("[0-9a-f]{32}", name)}
+    names = [stored(f"bot_{number:032x}_.bin", days) for number, days in enumerate((1, 2, 3))]
+    assert len([stored(kind.format(7), 100) for kind in kinds]) >= 3
     foreign = stored("notes.bin", 100)
     object_cache.cached(KEY, lambda: b"code")
     assert {path.name for path in folder.glob("*.bin")} == {*names[:2], foreign, f"{KEY}.bin"}
+
+
+def test_a_bundled_bot_is_translated_once_for_each_set_of_parameters(monkeypatch, caplog):
+    def wins():
+        return rummysim.simulate(["heuristic", "heuristic:outs=0"], 200, seed=1, workers=1).summary["wins"].tolist()
+
+    before = wins()
+    wins()  # The first run had the translation at hand for the second entrant.
+    monkeypatch.delattr("rummysim.bots.machine_code.Translation")
+    assert wins() == before and before[0] > before[1] and "runs interpreted" not in caplog.text

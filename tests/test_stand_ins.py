@@ -126,7 +126,7 @@ def crossed(definition, values=None):
 def outcome(definition, new_me):
     try:
         translation = Translation(definition, new_me)
-        return translation.text, translation.constant_bytes, translation.start(new_me, 0)
+        return translation.text, translation.facts.constants, translation.start(new_me)
     except NotCompilableError as error:
         return str(error)
 

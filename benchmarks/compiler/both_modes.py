@@ -85,10 +85,9 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
     stand_in.decisions["draw"].function.__globals__["as_move"] = as_move
     new_me = stand_in.me_maker(first_me)
     code = Compiled(stand_in, new_me, function.__name__)
-    start = code.start(new_me)
-    assert start
+    start = code.first_start
     found, hand, views, calls_left = Comparison(), Hand(), ViewBuffer().views, 0
-    found.remembers = code.translation.remembers
+    found.remembers = code.facts.remembers
     for number, position in enumerate(positions()):
         if not calls_left:
             function, memory = load()
@@ -101,7 +100,7 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
         answer = call(code.seat().draw, unpacked_hand(position, hand), seat.address)
         calls_left = 0 if answer == FAILED else calls_left - 1
         if answer == FAILED and seat.status % (1 << STATUS_BITS) == OVERFLOW:  # Python's numbers might grow for hours.
-            found.given_back[code.translation.explain(seat.status)] += 1
+            found.given_back[code.facts.explain(seat.status)] += 1
             continue
         view = views.begin(unpacked_hand(position, hand))
         try:
@@ -115,7 +114,7 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
                 calls_left = 0
             continue
         if answer == FAILED:
-            found.given_back[code.translation.explain(seat.status)] += 1
+            found.given_back[code.facts.explain(seat.status)] += 1
         elif answer == digest(result):
             found.agreed += 1
         else:

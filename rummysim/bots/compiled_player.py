@@ -35,10 +35,10 @@ class CompiledPlayer(Player):
         return call(getattr(self._seat, game_of(hand).asked_in[hand.phase]), hand, self._memory.address)
 
     def why_it_gave_back(self) -> str:
-        return self._compiled.translation.explain(self._memory.status)
+        return self._compiled.facts.explain(self._memory.status)
 
     def move(self, hand: Hand) -> None:
-        position, rng = packed_hand(hand) if self._compiled.translation.remembers else b"", hand.rng[hand.seat].state
+        position, rng = packed_hand(hand) if self._compiled.facts.remembers else b"", hand.rng[hand.seat].state
         answer = FAILED if self._given_back else self.answer(hand)
         if answer == FAILED or seam.play_answer(hand, answer):
             hand.rng[hand.seat].state, python = rng, self._python()

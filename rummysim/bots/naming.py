@@ -158,8 +158,9 @@ def _from_command(text: str, folder: Path, bounds: Bounds, typed: bool) -> Strat
     return StrategySpec((script or Path(command[0])).stem, source, {}, command, str(folder.absolute()), script)
 
 
-def _from_bundled(name: str, game: str, depth: int = 0) -> StrategySpec:
-    found = for_game(_from_file(_bundled_files(game)[name], depth), game)
+@functools.cache
+def _from_bundled(name: str, game: str) -> StrategySpec:
+    found = for_game(_from_file(_bundled_files(game)[name], 0), game)
     return dataclasses.replace(found, label=name, path=None, games=tuple(GAMES), bundled=name, given={})
 
 
@@ -187,7 +188,7 @@ def _from_text(text: str, folder: Path, depth: int, bounds: Bounds) -> StrategyS
             hint = f"Did you mean {files[0]}?" if files else suggestion(name, bundled_names())
             raise InputError(f"There is no strategy {quoted(name)}. {hint} A file's name ends in .py or .toml.")
         game = next(game for game in GAMES if canonical(name) in bundled_names(game))
-        named, settings = _from_bundled(canonical(name), game, depth), _settings(rest)
+        named, settings = _from_bundled(canonical(name), game), _settings(rest)
     shown = ",".join(f"{key}={value}" for key, value in settings.items())
     return dataclasses.replace(_with(named, settings), label=named.label + (f":{shown}" if shown else ""))
 

@@ -52,7 +52,7 @@ class LearnersGames:
         self._players: dict[int, dict[int, Player]] = {}  # By game and seat, where Python has taken over.
         self._served: dict[int, None] = {}  # Those of them that may hold a process, the longest idle first.
         # To take over from a bot that remembers, Python has to play the game again from its start.
-        remembers = any(bot.compiled and bot.compiled.translation.remembers for bot in self._bots)
+        remembers = any(bot.compiled and bot.compiled.facts.remembers for bot in self._bots)
         self._past_actions: deque[Any] | None = deque() if remembers else None
 
     def _slot(self, number: int) -> Slot:

@@ -48,9 +48,9 @@ class Experience:
 @functools.lru_cache(maxsize=1)
 def _learner_of(worker: Worker, jobs_taken: int) -> OpenBot:
     bot = worker.bot(LEARNER)
-    if not (bot.compiled and bot.strategy):
+    if not bot.compiled:
         raise RummysimError("The learner did not compile on this machine, so it cannot be trained here.")
-    return OpenBot(bot.strategy.for_the_compiler({})[1], bot.compiled, bot.start)
+    return OpenBot(bot.compiled)
 
 
 def _has_room(me: dict[str, Any]) -> bool:

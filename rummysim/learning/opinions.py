@@ -1,14 +1,12 @@
 """Asks the judge what it thinks of the options of one decision."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rummysim.bots.definition import Definition
 from rummysim.bots.failures import describe_position
-from rummysim.bots.machine_code import Compiled
+from rummysim.bots.machine_code import compiled_bundled
 from rummysim.bundled import _consultant
 from rummysim.bundled._consultant import ASKED, COUNT, FAVOURITE, KIND, USUAL
 from rummysim.bundled._features import OPTION, SITUATION
@@ -57,22 +55,13 @@ class _InPython(_consultant.Me):  # type: ignore[misc]
         options.ratings[: len(rows)] = _sums(0, narrow, last)[:, 0]
 
 
-@functools.cache
-def _compiled(game: str) -> tuple[Definition, Compiled]:
-    definition = Definition(_consultant, game)
-    return definition, Compiled(definition, functools.partial(definition.new_memory, {}), "the judge")
-
-
 class Consultant:
     """Machine code takes seconds to get ready, and is then some thirty times as quick."""
 
     def __init__(self, weights: Weights, game: str, compiled: bool) -> None:
         self._bot: OpenBot | None = None
         if compiled:
-            definition, code = _compiled(game)
-            start = code.start(functools.partial(definition.new_memory, {}))
-            assert start
-            self._bot = OpenBot(functools.partial(definition.new_memory, {}), code, start)
+            self._bot = OpenBot(compiled_bundled("_consultant", game))
             self._me = self._bot.me
             for name, layer in choosing_layers(weights).items():
                 self._me[name][...] = layer

@@ -16,7 +16,7 @@ from rummysim.files import try_writing
 MOST_BYTES, MOST_DAYS_UNUSED = 256 * 2**20, 60
 _DAY = 86_400
 # The folder may be one that the user chose, so only names of this shape are ever deleted.
-_OURS = re.compile(r"((engine|bot|questions|verdict)[-_])?[0-9a-f]{32}_?(\.bin|\.lock)?")
+_OURS = re.compile(r"([a-z_-]+[-_][0-9a-f]{32}_?\.(bin|lock))|[0-9a-f]{32}")
 
 
 def _candidates() -> Iterator[Path]:

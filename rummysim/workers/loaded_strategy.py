@@ -2,10 +2,8 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
-from rummysim.bots import compiler
 from rummysim.bots.compiled_player import CompiledPlayer
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.stand_ins import StandIn
@@ -13,12 +11,11 @@ from rummysim.bots.compiler.translation import Start
 from rummysim.bots.definition import Description, bundled_definition
 from rummysim.bots.differences import MiscompiledError
 from rummysim.bots.hosted import HostedPlayer, Hosts
-from rummysim.bots.machine_code import Compiled
+from rummysim.bots.machine_code import Compiled, compiler_digest
 from rummysim.bots.players import InterpretedPlayer, Player, ViewBuffer
 from rummysim.bots.sources import Source
 from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.game_type import GameType
-from rummysim.engine.kernels import engine_digest
 from rummysim.native import object_cache
 from rummysim.values import Setting
 from rummysim.workers.shared_state import COMPILING, VERIFYING, SharedState
@@ -27,11 +24,6 @@ from rummysim.workers.verify_compiled import ComparingPlayer, verify_on_sample
 Values = Mapping[str, Setting]
 NewMe = Callable[[], Any]
 _FIRST_AUDIT_SECONDS = 0.05
-
-
-@functools.cache
-def _compiler_digest() -> str:
-    return engine_digest() + object_cache.source_digest(Path(compiler.__path__[0]))
 
 
 class BundledStrategy:
@@ -61,6 +53,9 @@ class BundledStrategy:
     def for_the_compiler(self, values: Values) -> tuple[Any, NewMe]:
         return self._definition, functools.partial(self._definition.new_memory, values)
 
+    def _known_as(self, values: Values) -> str:
+        return self.source.digest + repr([values.get(n, p.default) for n, p in self.description.parameters.items()])
+
     def _verify(self, code: Compiled, start: Start, values: Values) -> None:
         pass
 
@@ -70,13 +65,11 @@ class BundledStrategy:
             return self._latest, self._started[1]
         definition, new_me = self.for_the_compiler(values)
         with self._shared.doing(COMPILING, self._shared.running_entrant):
-            if self._latest and (start := self._latest.start(new_me)):
+            if self._latest and self._latest.is_translated and (start := self._latest.start(new_me)):
                 self._started = values, start
                 return self._latest, start
-            self._latest, code = None, Compiled(definition, new_me, self._name)
-            if not (start := code.start(new_me)):
-                raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
-        self._verify(code, start, values)
+            self._latest, code = None, Compiled(definition, new_me, self._name, self._known_as(values))
+        self._verify(code, start := code.first_start, values)
         self._latest, self._started = code, (values, start)
         return code, start
 
@@ -111,6 +104,10 @@ class UsersStrategy(BundledStrategy):
             self._stand_in = self._stand_in or StandIn(self.game, exported[0])
             return self._stand_in, self._stand_in.me_maker(exported[1])
 
+    def _known_as(self, values: Values) -> str:
+        """Its files do not tell what its code is, since they have been run."""
+        return ""
+
     def check_that_loads_agree(self, values: Values) -> None:
         """The moves of machine code are not stored, so every load must give the same code."""
         if not self.hosts.loads_agree(values):
@@ -120,7 +117,7 @@ class UsersStrategy(BundledStrategy):
         return ComparingPlayer(self.compiled_player(code, start, values), self.interpreted_player(values))
 
     def _verdict_key(self, code: Compiled) -> str:
-        facts = code.key, self.source.digest, _compiler_digest(), self.game.name
+        facts = code.key, self.source.digest, compiler_digest(), self.game.name
         return "verdict-" + object_cache.digest(map(str.encode, facts))
 
     def mark_miscompiled(self, code: Compiled, reason: str) -> MiscompiledError:

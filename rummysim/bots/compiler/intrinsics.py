@@ -16,6 +16,7 @@ from rummysim.bots.compiler import calls, classes, heap, members, numbers, opera
 from rummysim.bots.compiler.errors import UNFORESEEN, UnsupportedError, status_of
 from rummysim.bots.compiler.frames import Frame
 from rummysim.bots.compiler.module import CONSTANTS
+from rummysim.bots.compiler.numpy_loops import LoopPart
 from rummysim.bots.compiler.runtime import output, primitives
 from rummysim.bots.compiler.types import (
     NOT_IMPLEMENTED,
@@ -276,28 +277,16 @@ def _game_seed(frame: Frame, /) -> Value:
     return scalar(int, heap.read_header(frame.builder, heap.SEED))
 
 
-class _Ufunc(ctypes.Structure):
-    """The start of PyUFuncObject, from NumPy's C API."""
-
-    _fields_ = (
-        ("header", ctypes.c_byte * object.__basicsize__),
-        ("counts", ctypes.c_int * 4),
-        ("functions", ctypes.POINTER(ctypes.c_size_t)),
-        ("data", ctypes.POINTER(ctypes.c_size_t)),
-    )
-
-
 @_emits(primitives.numpy_loop)
 def _numpy_loop(frame: Frame, ufunc: Value, buffers: Value, sizes: Value, steps: Value, /) -> None:
     builder, function, operands = frame.builder, _known(ufunc), items_of(buffers)
     dtype = np.dtype(operands[0].kind.site.dtype)
     index = function.types.index(f"{dtype.char * function.nin}->{dtype.char}")
-    record = _Ufunc.from_address(id(function))
-    if not record.functions or not record.functions[index]:
+    parts = [LoopPart(function, table, index) for table in ("functions", "data")]
+    if not parts[0].address():
         raise UnsupportedError(f"this version of NumPy does not lend its {function.__name__}; use a loop")
     targets: list[Any] = []
-    for address in (record.functions[index], record.data[index] if record.data else 0):
-        offset = frame.module.constants.external((function.__name__, dtype.char, len(targets)), address)
+    for offset in map(frame.module.constants.external, parts):
         targets.append(builder.emit(f"load ptr, ptr getelementptr (i8, ptr {CONSTANTS}, i64 {offset})"))
     rows = [[operand.words[0] for operand in operands], [_word(frame, size) for size in items_of(sizes)]]
     rows.append([builder.emit(f"mul i64 {_word(frame, step)}, {dtype.itemsize}") for step in items_of(steps)])

@@ -22,6 +22,7 @@ from rummysim.bots.compiler.conversions import (
     layout_of,
 )
 from rummysim.bots.compiler.errors import UnsupportedError
+from rummysim.bots.compiler.numpy_loops import LoopPart
 from rummysim.bots.compiler.runtime import arrays
 from rummysim.bots.compiler.runtime.primitives import Buffer
 from rummysim.bots.compiler.types import (
@@ -222,7 +223,7 @@ class Constants(Snapshot):
     def __init__(self, table: TypeTable) -> None:
         super().__init__(table, "global")
         self.roots: dict[tuple[Object | Items, int], int] = {}
-        self.externals: dict[Hashable, int] = {}  # Addresses in this process, which are filled in on loading.
+        self.externals: dict[LoopPart, None] = {}  # Their addresses are filled in on loading.
 
     def root(self, form: Object | Items, offset: int = 0) -> Reference:
         site = self._site_of(form, ("root", self.roots.get((form, offset), len(self.roots))))
@@ -267,12 +268,12 @@ class Constants(Snapshot):
             if any("changing" in inner.flags for inner in table.reachable(site.fields.values())):
                 table.flag(site, "changing")
 
-    def external(self, name: Hashable, address: int) -> int:
-        """The offset of a word among the constants that will hold the address."""
-        self.externals[name] = address
+    def external(self, part: LoopPart) -> int:
+        """The offset of a word among the constants that will hold its address."""
+        self.externals[part] = None
         if len(self.externals) > MOST_EXTERNALS:
             raise UnsupportedError("it uses too many different NumPy functions; use fewer")
-        return 8 * list(self.externals).index(name)
+        return 8 * list(self.externals).index(part)
 
     def image(self) -> tuple[Image, list[int]]:
         """With the offset of each root."""

@@ -27,6 +27,7 @@ from rummysim.bots.compiler.errors import (
 from rummysim.bots.compiler.frames import Origin
 from rummysim.bots.compiler.functions import Function
 from rummysim.bots.compiler.module import PREFIX, Module
+from rummysim.bots.compiler.numpy_loops import LoopPart
 from rummysim.bots.compiler.runtime import entries, functional
 from rummysim.bots.compiler.snapshots import Memory, SeatImage
 from rummysim.bots.compiler.types import Constant, Literal, Pointer, Struct, Type, width
@@ -73,6 +74,36 @@ class Start:
 
     image: bytes = b""
     size: int = 0
+    pointers: tuple[int, ...] = ()  # The words that hold an offset among the constants, until `at` is called.
+
+    def at(self, constants_address: int) -> "Start":
+        words = np.frombuffer(bytearray(self.image), np.int64)
+        words[list(self.pointers)] += constants_address
+        return Start(words.tobytes(), self.size)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All but its IR that is needed to run a translated bot. It is the same in every process."""
+
+    constants: bytes
+    relocations: list[int]
+    externals: list[LoopPart]
+    places: list[Place | None]
+    remembers: bool
+    uses_heap: bool
+
+    def fill_constants(self, address: int) -> None:
+        words = np.frombuffer(bytearray(self.constants), np.int64)
+        words[self.relocations] += address
+        words[: len(self.externals)] = [part.address() for part in self.externals]
+        ctypes.memmove(address, words.ctypes.data, words.nbytes)
+
+    def explain(self, status: int) -> str:
+        """Why compiled code gave a move back to Python."""
+        place = self.places[status >> STATUS_BITS]
+        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
+        return f"{place}: {reason}" if place else reason
 
 
 @contextmanager
@@ -141,16 +172,21 @@ class Translation:
                 self._constants, offsets = self._module.constants.image()
                 inside = self._seat_image(memory).relocations
         reached = _reached(list(roots.values()))
-        self.remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
-        self.uses_heap = self._module.allocates or bool(inside)
+        remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
+        self._uses_heap = self._module.allocates or bool(inside)
         definitions = [self._entry(name, function) for name, function in roots.items()]
         definitions += [function.text() for function in reached] + [_RELOCATE]
         self.text = self._module.assemble(definitions, len(self._constants.data), offsets)
-        self.constant_bytes = bytes(self._constants.data)
+        constants, externals = self._constants, list(self._module.constants.externals)
+        self.facts = Facts(
+            bytes(constants.data),
+            constants.relocations,
+            externals,
+            list(self._module.places),
+            remembers,
+            self._uses_heap,
+        )
         self._settled = self._state()
-
-    def is_like(self, other: "Translation") -> bool:
-        return (self.text, self.constant_bytes) == (other.text, other.constant_bytes)
 
     def _seat_image(self, memory: Memory | None) -> SeatImage:
         return SeatImage(self._module.constants, self._constants, memory)
@@ -213,7 +249,7 @@ class Translation:
         seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
         stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
         rng = builder.load(stream, "engine")
-        if self.uses_heap:
+        if self._uses_heap:
             ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
             builder.block = fresh.block
             builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
@@ -242,48 +278,39 @@ class Translation:
         body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
         return f"define i64 {PREFIX}{name}(i64 %hand, i64 %memory) nounwind {{\n{body}\n}}"
 
-    def fill_constants(self, address: int) -> None:
-        words = np.frombuffer(bytearray(self.constant_bytes), np.int64)
-        words[self._constants.relocations] += address
-        externals = list(self._module.constants.externals.values())
-        words[: len(externals)] = externals
-        ctypes.memmove(address, words.ctypes.data, words.nbytes)
-
-    def _image(self, memory: Memory | None, constants_address: int) -> Start:
+    def _image(self, memory: Memory | None) -> Start:
         image = self._seat_image(memory)
         words = np.frombuffer(bytearray(image.data), np.int64)
         for word, offset in image.foreign:
-            words[word] = constants_address + offset
+            words[word] = offset
         limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
-        relocations = [*image.relocations, *limits, 0] if self.uses_heap else []
+        relocations = [*image.relocations, *limits, 0] if self._uses_heap else []
         start = 8 * (len(words) + len(relocations))
         middle = start + self._module.allocates * heap.HEAP_BYTES
         end = middle + self._module.allocates * heap.SCRATCH_BYTES
         words[heap.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
-        return Start(words.tobytes() + np.array(relocations, np.int64).tobytes(), end)
+        return Start(
+            words.tobytes() + np.array(relocations, np.int64).tobytes(), end, tuple(word for word, _ in image.foreign)
+        )
 
-    def start(self, new_me: Callable[[], Any], constants_address: int) -> Start | None:
+    def start(self, new_me: Callable[[], Any]) -> Start | None:
         """The memory for another `me`, such as one with other parameters. None if the code does not fit it."""
         if not self._takes_me:
-            return self._image(None, constants_address)
+            return self._image(None)
         with _deep_stack(), self._blamed_on_me():
             memories = [self._memory(new_me) for _ in range(2)]
             if self._state() != self._settled or memories[0].kind != self._me[0]:
                 return None
-            first, second = (self._image(memory, constants_address) for memory in memories)
+            first, second = map(self._image, memories)
             if first != second:
                 raise UnsupportedError("Me starts otherwise in each game; set what varies in the first move")
             return first
 
     def offsets(self, new_me: Callable[[], Any]) -> dict[str, int]:
         """Where a seat's memory has the numbers and arrays of `me`, for a trainer to read and write them."""
+        if not self._takes_me:
+            return {}
         memory = self._memory(new_me)
         image = self._seat_image(memory).me
         assert image
         return {name: image.offset_of(name) for name in vars(memory.me)}
-
-    def explain(self, status: int) -> str:
-        """Why compiled code gave a move back to Python."""
-        place = list(self._module.places)[status >> STATUS_BITS]
-        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
-        return f"{place}: {reason}" if place else reason
