@@ -1,6 +1,7 @@
-"""Whether the champion's chances come true, and whether its costs rank bots as their results do."""
+"""Whether the champion's chances come true, whether its costs rank bots as their results do, and how quick it is."""
 
 import argparse
+import time
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -11,6 +12,7 @@ from benchmarks.tools import print_table
 from rummysim.bots.naming import bundled_names
 from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.steps import leaders
+from rummysim.learning.advice import Advice
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT
 from rummysim.stats.intervals import mean_of
@@ -25,7 +27,7 @@ _SAMPLED = 0.1  # Of a game's positions.
 def forecasts(rules: RulesGiven, players: int, games: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By game and tenth of the chance given: the positions, their chances, and the wins that followed."""
     run = rummysim.simulate(["champion"] * players, games, rules=rules, seed=SEED, deals="independent", progress=False)
-    adviser, chance = adviser_for(None, read_rules(rules).game, compiled=True), np.random.default_rng(SEED)
+    adviser, chance = adviser_for(None, read_rules(rules).game), np.random.default_rng(SEED)
     counts, given, won = np.zeros((3, run.plan.games, 10))
     with WorkerPool(read_options({"workers": 1})) as pool:
         replayer = Replayer(pool, run)
@@ -33,7 +35,7 @@ def forecasts(rules: RulesGiven, players: int, games: int) -> tuple[np.ndarray, 
             moves, referee, seen = replayer.moves(game)[0], replayer.referee(game), []
             for index, _ in enumerate(referee.replay(moves)):
                 if chance.random() < _SAMPLED and starts_a_choice(moves, index, referee.hand.now.move_count):
-                    seen.append((referee.hand.seat, adviser.chance(referee.hand)))
+                    seen.append((referee.hand.seat, Advice(adviser, referee.hand).chances()[0]))
             winners = leaders(referee.hand, 0)
             for seat, forecast in seen:
                 place = game, min(int(10 * forecast), 9)
@@ -72,8 +74,25 @@ def costs(games: int) -> None:
         )
 
 
+def speed(games: int) -> None:
+    rows = []
+    for rules, players in (("classic", 2), ("gin", 2), ("classic", 4)):
+        seconds = []
+        for seed in range(games // 500):
+            game = rummysim.Game(players, rules, seed)
+            rummysim.advise(game.view)
+            while not game.over:
+                view, began = game.view, time.perf_counter()
+                advice = rummysim.advise(view)
+                seconds.append(time.perf_counter() - began)
+                for move in advice["moves"][0]:
+                    game.play(move)
+        rows.append([rules, players, len(seconds), *(f"{1000 * t:.1f}" for t in np.percentile(seconds, [50, 99, 100]))])
+    print_table("A warm `advise`, in ms", ["rules", "players", "calls", "median", "99th percentile", "longest"], rows)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (chances, costs)}
+    parts = {part.__name__: part for part in (chances, costs, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=list(parts), help="default: all")
     parser.add_argument("--games", type=int, default=6000)

@@ -16,6 +16,7 @@ from rummysim.bot import (
     View,
     best_of,
     can_go_out,
+    deadwood,
     loose,
     melded,
     param,
@@ -34,6 +35,7 @@ from ._features import (
     describe_spare,
     describe_thrown,
 )
+from ._knocks import wins_the_game
 from ._network import NARROW, WIDE, Network
 from ._reading import Reading
 from ._sloppy import ABOUT, blur
@@ -59,7 +61,7 @@ class Options:
 
     def __init__(self, kind: int) -> None:
         self.kind, self.count = kind, 0
-        self.finish = -1  # The one that goes out, or goes gin, if there is one.
+        self.finish = -1  # The one that goes out, goes gin or wins the game by a knock, if there is one.
         self.cards = [Cards()] * MOST_OPTIONS  # What each takes, throws or lays.
         self.inputs = Inputs(MOST_OPTIONS * OPTION)
         self.ratings = np.zeros(MOST_OPTIONS)
@@ -124,6 +126,10 @@ class Judge:
                 found |= card
         return found or allowed
 
+    def should_knock(self, view: View, hand: Cards, thrown: Cards) -> bool:
+        """More points are worth nothing once a knock wins the game, but the networks would often wait for them."""
+        return not self.sloppiness and deadwood(view, hand - thrown) <= view.knock_limit and wins_the_game(view, thrown)
+
     def weigh_discards(self, view: View, hand: Cards, candidates: Cards) -> Options:
         options = self.discards
         options.clear()
@@ -132,6 +138,9 @@ class Judge:
             describe_kept(view, self.seen, kept, thrown, options.inputs)
             describe_thrown(view, self.seen, kept, thrown, options.inputs)
             options.add(thrown, bool(view.rules.gin) and not loose(view, kept))
+        if view.rules.gin and options.finish < 0:
+            least = min(range(options.count), key=lambda n: deadwood(view, hand - options.cards[n]))
+            options.finish = least if self.should_knock(view, hand, options.cards[least]) else -1
         self.rate(options)
         return options
 
@@ -190,7 +199,7 @@ class Judge:
         describe_thrown(view, self.seen, view.hand, thrown, options.inputs)
         options.add(Cards(), False)
         options.inputs.repeat(options.inputs, 0, KEPT)
-        options.add(view.hand, not loose(view, view.hand), acts=True)
+        options.add(view.hand, not loose(view, view.hand) or self.should_knock(view, view.hand, Cards()), acts=True)
         self.rate(options)
         return options
 

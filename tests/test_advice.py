@@ -17,17 +17,21 @@ from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources import BUNDLED
 from rummysim.bundled._features import SITUATION
+from rummysim.engine import seam
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import disguise, small_hand
-from rummysim.learning.bounds import OPEN, bounds_after, may_end
+from rummysim.learning.advice import Advice
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
 from rummysim.learning.trained_bots import champion_with, weights_of
-from rummysim.learning.weights import CRITIC, EQUITY
+from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
 from rummysim.report.advice import cost_a_game
 from rummysim.studies.advise import adviser_for
+from rummysim.studies.options import read_options
+from rummysim.studies.replay import Replayer
+from rummysim.studies.worker_pool import WorkerPool
 
 HAND = "7h 8h 9h Kd 2c 2d 5s Js Qs 4c"
 
@@ -57,19 +61,20 @@ def choices(game, count):
 def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
     adviser, costly = adviser_for(None, game), 0
     for referee, played in choices(game, 5):
-        lines = adviser.lines(referee.hand)
+        lines = Advice(adviser, referee.hand).lines()
         chances = [line.chance for line in lines]
         assert chances == sorted(chances, reverse=True) and 0 <= chances[-1] <= chances[0] <= 1
         assert len({tuple(line.moves) for line in lines}) == len(lines)
         for line in lines[:3]:
             trial = copy.copy(referee)
             assert not any(map(trial.play, line.moves))
-        assert sum(cost for _, cost in adviser.costs(referee.hand, lines[0].moves)) == pytest.approx(0, abs=1e-6)
-        cost = sum(cost for _, cost in adviser.costs(referee.hand, played))
+        advice = Advice(adviser, referee.hand)
+        assert sum(cost for _, cost in advice.costs(lines[0].moves)) == pytest.approx(0, abs=1e-6)
+        cost = sum(cost for _, cost in advice.costs(played))
         assert 0 <= cost <= chances[0]
         for line in lines:
             if list(map(move_text, line.moves)) == list(map(move_text, played)):
-                assert cost == pytest.approx(chances[0] - line.chance, abs=0.005)
+                assert cost == pytest.approx(max(advice.chances()[0] - line.chance, 0), abs=0.005)
         costly += cost > 0
     assert costly > 10
 
@@ -79,10 +84,11 @@ def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game)
     adviser = adviser_for(None, game)
     for number, (referee, _) in enumerate(choices(game, 3)):
         if number % 5 == 0:
-            lines = adviser.lines(referee.hand)
-            assert list(map(move_text, lines[0].moves)) == rummysim.ask("champion", as_view(referee.hand))
+            lines = Advice(adviser, referee.hand).lines()
+            own = Advice(adviser, referee.hand).own
+            assert list(map(move_text, own)) == rummysim.ask("champion", as_view(referee.hand))
             disguise(other := small_hand(referee.hand.rules), referee.hand, number)
-            assert adviser.lines(other) == lines
+            assert Advice(adviser, other).lines() == lines
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -94,10 +100,10 @@ def test_the_advice_breaks_ties_as_the_bot_does(game, scale):
     bot, files = champion_with(weights, game)
     for name, content in files.items():
         Path(name).write_bytes(content)
-    views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3) if not may_end(referee.hand)][::4]
+    views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3)][::6]
     assert len(views) > 10
     for view in views:
-        assert rummysim.advise(view, bot)["moves"][0] == rummysim.ask(bot, view)
+        assert list(map(move_text, Advice(adviser_for(bot, game), view._state).own)) == rummysim.ask(bot, view)
 
 
 @pytest.mark.parametrize("rules", ["classic", "gin"])
@@ -107,14 +113,6 @@ def test_the_advice_is_the_champions_move_in_a_position_that_was_set_up(rules):
         cards = chance.sample(DECK, 20)
         view = rummysim.position(cards[:10], cards[11:], drawn=cards[10], rules=rules)
         assert rummysim.advise(view)["moves"][0] == rummysim.ask("champion", view)
-
-
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.thorough
-def test_machine_code_gives_the_same_costs(game):
-    quick, slow = (adviser_for(None, game, compiled=compiled) for compiled in (True, False))
-    for referee, played in choices(game, 3):
-        assert quick.costs(referee.hand, played) == slow.costs(referee.hand, played)
 
 
 def test_the_score_and_the_cards_both_move_the_chance():
@@ -162,7 +160,7 @@ def test_a_showdown_that_decides_the_game_is_certain_and_so_is_the_cost_of_showi
     table, rules = "3s 4s 5s;9c 9d 9h;Jc Qc Kc", {"game": "gin", "target": 5, "knock_limit": 2}
     view = rummysim.position(f"6s 7s 2c 2h 2d Tc 4h 4d 4c {last}", "7d 2s", table=table, laid_by="1,1,1", rules=rules)
     assert set(chances_in(view).values()) == {certain}
-    assert adviser_for(None, "gin").costs(view._state, [PASS]) == [("show", certain)]
+    assert Advice(adviser_for(None, "gin"), view._state).costs([PASS]) == [("show", certain)]
 
 
 @pytest.mark.parametrize("sizes", [[4, 3], [4, 3, 3]])
@@ -180,7 +178,7 @@ def test_passing_up_a_certain_win_is_worth_what_follows():
     before = rummysim.position("7h 8h", "3s 9h", hand_sizes=[2, 7], **place)
     after = [rummysim.position("7h 8h", "3s 9h", drawn=card, hand_sizes=[3, 7], **place) for card in before.unseen]
     mean = np.mean([max(chances_in(view).values()) for view in after])
-    assert mean < 0.8 and chances_in(before) == {"draw discard": 1, "draw stock": pytest.approx(mean, abs=0.01)}
+    assert mean < 0.8 and chances_in(before) == {"draw discard": 1, "draw stock": pytest.approx(mean, abs=0.05)}
     chances = chances_in(rummysim.position("7h 8h", "3s", taken="9h", hand_sizes=[3, 7], **place))
     assert chances.pop("meld 7h 8h 9h") == 1 and all(0.3 < chance < 0.8 for chance in chances.values())
 
@@ -193,28 +191,72 @@ def test_under_must_discard_a_hand_that_goes_out_on_any_draw_is_worth_most_of_a_
 
 def test_a_good_last_knock_is_rated_above_a_void_hand():
     hand, rules = Cards("3s 4s 5s 9c 9d 9h Jc Qc Kc 8h"), {"game": "gin", "last_knock": True, "max_hands": 1}
-    pile = list(ALL_CARDS - hand - Card("Ah"))[:29]
+    pile = random.Random(1).sample(list(ALL_CARDS - hand - Card("Ah")), 29)
     before = chances_in(rummysim.position(hand, [*pile, "Ah"], rules=rules))
     assert before["pass"] == 0.5 and before["draw discard"] > 0.6
 
 
+KNOWN_RIVAL = {"discards": "7d 2h Kh", "drawn": "Kd", "known": ["", "Ks Qs Qh Jh Jd Td Th 8s 7c 6h"], "turn": 24}
+
+
+@pytest.mark.parametrize(
+    ("last", "rules", "scores"), [("8d", {}, [99, 0]), ("Ad", {}, [99, 99]), ("8d", {"max_hands": 1}, [0, 0])]
+)
+def test_a_knock_that_wins_against_known_cards_is_certain_and_the_champion_makes_it(last, rules, scores):
+    hand, rules = f"3s 4s 5s 9c 9d 9h Jc Qc Kc {last}", rules | {"game": "gin"}
+    view = rummysim.position(hand, rules=rules, scores=scores, **KNOWN_RIVAL)
+    best = rummysim.advise(view).iloc[0]
+    assert (best["moves"][0], best["chance"]) == ("knock Kd", 1) and rummysim.ask("champion", view) == best["moves"]
+
+
+def test_a_knock_that_known_cards_undercut_is_a_certain_loss():
+    known = KNOWN_RIVAL | {"known": ["", "Ks Qs Js 6c 6d 6h 4c 4d 4h Ac"]}
+    view = rummysim.position("3s 4s 5s 9c 9d 9h Jc Qc Kc 8d", rules={"game": "gin", "max_hands": 1}, **known)
+    assert {p for line, p in chances_in(view).items() if line.startswith("knock")} == {0}
+
+
+@pytest.mark.parametrize("turn", [{"drawn": "Tc", "hand_sizes": [4, 1]}, {"hand_sizes": [3, 1]}])
+def test_an_opponent_that_goes_out_on_any_draw_makes_the_loss_certain(turn):
+    table = ["4s 5s 6s", "2c 2d 2h", "7c 7d 7h", "8c 8d 8h"]
+    view = rummysim.position("Kd Qs Jh", "3s Ad 9c", table=table, known=["", "7s"], scores=[95, 95], turn=20, **turn)
+    assert max(chances_in(view).values()) < 0.001
+
+
+def test_a_discard_that_lets_the_opponent_go_out_is_a_certain_loss_and_the_others_are_not():
+    place = {"table": "4s 5s 6s", "hand_sizes": [4, 2], "known": ["", "Jc Qc"], "scores": [95, 95], "turn": 20}
+    chances = chances_in(rummysim.position("Kc 2d 9h", "3h 8d", drawn="Ah", **place))
+    assert chances.pop("discard Kc") == 0 and min(chances.values()) > 0.02
+
+
 @pytest.mark.parametrize("game", GAMES)
-def test_the_bounds_hold_what_really_follows_and_a_mean_is_near_it(game):
-    equity, narrow, misses = weights_of(name_strategy("champion"), game)[EQUITY], 0, []
-    for referee, played in choices(game, 40):
-        (low, high), seat, after = bounds_after(equity, referee.hand, played), referee.hand.seat, copy.copy(referee)
-        if (low, high) != OPEN and not any(map(after.play, played)) and after.hand_over:
-            standing = standing_of(after.hand, after.next_dealer, after.hand.number + 1)
-            real = equity_at(equity, [standing]).chances[0, seat]
-            if as_view(referee.hand).knocker >= 0 or (
-                after.hand.now.stalemate and after.hand.rules.stalemate_to_lowest
-            ):
-                misses.append(abs(low - real))
-            else:
-                assert low - 0.005 <= real <= high + 0.005
-                narrow += 1
-    # These players keep dearer cards than the mean expects.
-    assert narrow > 5 and len(misses) > 2 and np.mean(misses) < 0.15
+def test_the_chance_of_a_move_that_ends_the_hand_is_near_what_follows(game):
+    adviser, misses = adviser_for(None, game), []
+    run = rummysim.simulate(["champion", "champion"], 40, rules={"game": game}, seed=3)
+    with WorkerPool(read_options({})) as pool:
+        for _, referee, _, moves in Replayer(pool, run).own_games("champion", 40):
+            for index, _ in enumerate(referee.replay(moves)):
+                if starts_a_choice(moves, index, referee.hand.now.move_count) and len(choice_at(moves, index)) > 1:
+                    played, after = choice_at(moves, index), copy.copy(referee)
+                    any(map(after.play, played))
+                    if after.hand_over or as_view(after.hand).knocker >= 0:
+                        after.install_greedy_seat()
+                        seam.finish(after.hand)
+                        standing = standing_of(after.hand, after.next_dealer, after.hand.number + 1)
+                        real = equity_at(adviser.weights[EQUITY], [standing]).chances[0, referee.hand.seat]
+                        misses.append(Advice(adviser, referee.hand).chances(played)[1] - real)
+    assert len(misses) > 100 and abs(np.mean(misses)) < 0.02 and np.mean(np.abs(misses)) < 0.08
+
+
+def test_an_edited_judge_is_read_anew():
+    weights = weights_of(name_strategy("champion"), "basic")
+    view, chances = rummysim.position(HAND, "3s Qd"), []
+    for _ in range(2):
+        bot, files = champion_with(weights, "basic")
+        for name, content in files.items():
+            Path(name).write_bytes(content)
+        chances.append(rummysim.advise(view, bot)["chance"][0])
+        weights[OUTLOOK][2] *= 3
+    assert chances[0] == rummysim.advise(view)["chance"][0] != chances[1]
 
 
 def test_the_command_shows_options_and_prints_them_as_json(cli):

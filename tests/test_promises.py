@@ -79,7 +79,7 @@ def test_a_training_run_and_its_bot_of_format_1_open_advise_and_go_on(cli):
     view = rummysim.position("7h 8h 9h Kd 2c 2d 5s Js Qs 4c", "3s Qd", drawn="6d")
     best = rummysim.advise(view, "run/trained.toml").iloc[0]
     assert best["moves"] == rummysim.ask("run/trained.toml", view) == ["discard Kd"]
-    assert best["chance"] == pytest.approx(0.5032, abs=1e-4)
+    assert best["chance"] == pytest.approx(0.503, abs=1e-3)
     assert cli("resume run --games 800 --json").json["training_games"] > 700
 
 

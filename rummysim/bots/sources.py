@@ -64,8 +64,8 @@ class Source:
 
     @property
     def needs_watching(self) -> bool:
-        """It must run in a worker. So must a bundled bot with rollouts: nothing bounds the time of its moves."""
-        return not self.is_bundled or "imagine" in self.imports
+        """It must run in a worker. So must `search`: nothing bounds the time of its moves."""
+        return not self.is_bundled or self.main == "search.py"
 
     @functools.cached_property
     def home(self) -> Path:

@@ -139,10 +139,6 @@ class GameType:
         """Whether the result of a finished hand depends on the cards that are left."""
         raise NotImplementedError
 
-    def points_assured(self, hand: Hand, seat: int) -> int:
-        """What the seat will at least score in a hand that is not over, whatever cards are hidden."""
-        return 0
-
     def skip_idle_phase(self, hand: Hand) -> None:
         """Moves on to the phase in which a bot would be asked. It makes no move."""
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from rummysim.engine import random_streams, seam
 from rummysim.engine.cards import Card
 from rummysim.engine.kernels import kernel
+from rummysim.engine.likely_hands import improve_hidden_hands
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS, Move, as_seen_by, encode, kind_of
 from rummysim.engine.state import (
@@ -261,8 +262,10 @@ def small_hand(rules: HouseRules) -> Hand:
     return hand
 
 
-def imagine(view: View, seed: int) -> World:
+def imagine(view: View, seed: int, likely: bool = False) -> World:
     """A world of its own that fits the view. The same seed gives the same world.
+
+    With `likely`, the opponents hold cards such as good players would have kept by now.
 
     >>> world = imagine(view, seed=1)
     >>> world.finish()
@@ -272,5 +275,7 @@ def imagine(view: View, seed: int) -> World:
     world = room_for_a_copy(view._state)
     disguise(world, view._state, seed)
     seam.fit_world(world)
+    if likely:
+        improve_hidden_hands(world)
     seam.play_forced(world)
     return _as_world(world)

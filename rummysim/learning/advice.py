@@ -1,17 +1,20 @@
-"""What each option is worth, as a chance of winning the game, from what the mover can know."""
+"""What each option is worth, as a chance of winning the game, from what the mover can know.
 
+The networks estimate it, within what the rules say of the hand's ending. If it is sure to end, only they count.
+"""
+
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
 
+from rummysim.bots.machine_code import seat_greedy
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import DRAW_DISCARD, PILE, as_all_see, is_draw, is_knock, kind_of
-from rummysim.engine.state import DRAWING, FORCED, Hand
-from rummysim.learning.bounds import OPEN, bounds_after, may_end
+from rummysim.engine.moves import as_all_see
+from rummysim.engine.state import FORCED, Hand
 from rummysim.learning.decisions import (
     answer_for,
     decision_at,
@@ -19,14 +22,17 @@ from rummysim.learning.decisions import (
     is_still_choosing,
     moves_since,
     ready_copy,
-    without_idle_rule,
-    worlds_after,
 )
+from rummysim.learning.endings import Bounds, bounds_of
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.gradients import chance_from
 from rummysim.learning.networks import Pass
 from rummysim.learning.opinions import Consultant, Opinion
 from rummysim.learning.weights import EQUITY, OUTLOOK, Weights, public_inputs
+
+# Two ways of estimating one chance can differ by this much, so a smaller lead does not overrule the judge.
+_DOUBT_OF_NETWORKS, _DOUBT_OF_WORLDS = 0.1, 0.03
+_MOSTLY_SETTLED = 0.25  # Bounds that are no wider.
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class _Best:
-    """The judge's own line."""
+class _Rated:
+    """A line as the networks see it."""
 
-    chance: float
-    knocks: bool = False
-    ends: bool = False  # The hand, in this turn.
-
-
-def _within(bounds: tuple[float, float], chance: float) -> float:
-    return min(max(chance, bounds[0]), bounds[1])
+    moves: list[int]
+    costs: list[tuple[str, float]]  # Of each decision in it, in the unit of the stakes.
+    last: Opinion  # It describes the option that the last of those took.
 
 
 def _after_paying(chance: float, cost: float) -> float:
@@ -55,125 +57,95 @@ def _after_paying(chance: float, cost: float) -> float:
     return chance - cost if cost <= chance / 2 else chance**2 / (4 * cost)
 
 
+def _within(bounds: Bounds, chance: float) -> float:
+    return float(min(max(chance, bounds[0]), bounds[1]))
+
+
+def _unless_near(own: float, doubt: float, chance: float) -> float:
+    return own if own < chance < min(own + doubt, 1) else chance
+
+
 class Adviser:
-    def __init__(self, weights: Weights, game: str, *, compiled: bool = False) -> None:
-        self._weights, self._consultant = weights, Consultant(weights, game, compiled)
+    """It serves one thread at a time."""
+
+    def __init__(self, weights: Weights, game: str) -> None:
+        self.weights, self.consultant = weights, Consultant(weights, game)
         self._standing: list[int] = []
 
-    def _outlook(self, hand: Hand, opinion: Opinion) -> tuple[float, float]:
-        """The mover's chance with the option that the opinion describes, and the stakes."""
+    def outlooks(self, hand: Hand, opinions: Sequence[Opinion]) -> tuple[list[float], float]:
+        """The mover's chance with the option that each opinion describes, and the stakes."""
         if (standing := standing_of(hand, hand.dealer, hand.number)) != self._standing:
-            self._standing, self._equity = standing, equity_at(self._weights[EQUITY], [standing])
-        inputs = public_inputs(np.array([opinion.kind]), *np.hsplit(opinion.inputs[None], [SITUATION]))
-        chance = chance_from(self._equity.chances[0, hand.seat], Pass(self._weights[OUTLOOK], inputs).outputs[0])
-        return float(chance), float(self._equity.stakes[0, hand.seat])
+            self._standing, self._equity = standing, equity_at(self.weights[EQUITY], [standing])
+        rows, kinds = np.array([one.inputs for one in opinions]), np.array([one.kind for one in opinions])
+        outlooks = Pass(self.weights[OUTLOOK], public_inputs(kinds, rows[:, :SITUATION], rows[:, SITUATION:])).outputs
+        return chance_from(self._equity.chances[0, hand.seat], outlooks).tolist(), self._equity.stakes[0, hand.seat]
 
-    def _estimate(self, hand: Hand) -> tuple[float, float]:
-        return self._outlook(hand, self._consultant.opinion(hand, decision_at(hand)))
 
-    def _after_knock(self, hand: Hand, moves: Sequence[int]) -> float | None:
-        """The chance with the best showing, if the line has a knock."""
-        if not any(map(is_knock, moves)):
-            return None
-        trial = ready_copy(hand)
-        seam.apply(trial, next(filter(is_knock, moves)))
-        return self._estimate(ready_copy(trial))[0]
+class Advice:
+    """The judge's view of one position."""
 
-    def _after_draw(self, hand: Hand, move: int) -> float:
-        """The mean over the cards that it could bring."""
-        return fmean(self._best(world).chance for world in worlds_after(hand, move))
+    def __init__(self, adviser: Adviser, hand: Hand) -> None:
+        self._adviser, self._hand = adviser, ready_copy(hand)
+        seat_greedy(self._hand)
+        self._opinions: dict[tuple[int, ...], Opinion] = {}
 
-    def _after_taking(self, hand: Hand) -> _Best | None:
-        """The rest of the turn, if the mover may take the discard."""
-        trial = ready_copy(hand)
-        if hand.phase != DRAWING or seam.play_answer(trial, PILE._code):
-            return None
-        return self._best(ready_copy(trial))
+    def _opinion(self, hand: Hand, cards: int | None = None) -> Opinion:
+        key = hand.phase, hand.now.hands[hand.seat], -1 if cards is None else cards, *moves_since(self._hand, hand)
+        if key not in self._opinions:
+            self._opinions[key] = self._adviser.consultant.opinion(hand, decision_at(hand), cards)
+        return self._opinions[key]
 
-    def _best(self, hand: Hand) -> _Best:
-        if not may_end(hand):
-            return _Best(self._estimate(hand)[0])
-        moves, _ = next(self._branches(hand, hand))
-        bounds, knock = bounds_after(self._weights[EQUITY], hand, moves), self._after_knock(hand, moves)
-        if bounds == OPEN and is_draw(moves[0]) and (taken := self._after_taking(hand)) and taken.ends:
-            takes = kind_of(moves[0]) == DRAW_DISCARD
-            return _Best(taken.chance if takes else self._after_draw(hand, moves[0]), ends=True)
-        chance = _within(bounds, self._estimate(hand)[0] if knock is None else knock)
-        return _Best(chance, knocks=knock is not None, ends=bounds != OPEN)
-
-    def _playing_on(self, hand: Hand, moves: Sequence[int]) -> float | None:
-        """The chance with a line that leaves the hand open, from the cards that it leaves."""
-        if is_draw(moves[0]):
-            return self._after_draw(hand, moves[0])
-        for position, decision, cards in decisions_in(hand, moves):
-            if decision == "discard":
-                position = without_idle_rule(position, cards)
-                return self._outlook(position, self._consultant.opinion(position, decision, cards))[0]
-        return None
-
-    def _worth(self, hand: Hand, best: _Best, moves: Sequence[int], cost: float, shown: float = 0) -> float:
-        """The chance with a line of this cost, of which `shown` is that of a poor showing.
-
-        Training never passes up the end of a hand, so beside that the ratings say little. Lines are then compared by
-        where they lead, and so is one knock with another.
-        """
-        low, high = bounds = bounds_after(self._weights[EQUITY], hand, moves)
-        if low == high:
-            return low
-        if best.knocks and (knock := self._after_knock(hand, moves)) is not None:
-            return _within(bounds, _after_paying(min(knock, best.chance), shown))
-        if best.ends and bounds == OPEN and (chance := self._playing_on(hand, moves)) is not None:
-            return chance if is_draw(moves[0]) else min(chance, best.chance)
-        return _within(bounds, _after_paying(best.chance, cost))
-
-    def chance(self, hand: Hand) -> float:
-        """That of the mover, with the judge's play."""
-        return self._best(ready_copy(hand)).chance
-
-    def own_moves(self, hand: Hand) -> list[int]:
-        """The line that the judge plays, from which costs are counted."""
-        moves, _ = next(self._branches(hand := ready_copy(hand), hand))
-        return as_all_see(moves)
-
-    def _branches(self, start: Hand, hand: Hand) -> Iterator[tuple[list[int], float]]:
-        decision = decision_at(hand)
-        costs = {0: 0.0} if hand.phase == FORCED else self._consultant.opinion(hand, decision).costs
-        for cards, cost in costs.items():
+    def _branches(self, hand: Hand) -> Iterator[list[int]]:
+        """The lines that the judge considers. Its own is the first."""
+        for cards in [0] if hand.phase == FORCED else self._opinion(hand).costs:
             trial = ready_copy(hand)
             if hand.phase == FORCED:
                 seam.apply(trial, legal_moves(trial)[0])
-            elif seam.play_answer(trial, answer_for(hand, decision, cards)):
+            elif seam.play_answer(trial, answer_for(hand, decision_at(hand), cards)):
                 continue
-            if is_still_choosing(start, trial):
-                yield from ((moves, cost + more) for moves, more in self._branches(start, ready_copy(trial)))
+            if is_still_choosing(self._hand, trial):
+                yield from self._branches(ready_copy(trial))
             else:
-                yield moves_since(start, trial), cost
+                yield as_all_see(moves_since(self._hand, trial))
 
-    def lines(self, hand: Hand) -> list[Line]:
+    def _rated(self, moves: Sequence[int]) -> _Rated:
+        costs, last = [], None
+        for hand, decision, cards in decisions_in(self._hand, moves):
+            last = self._opinion(hand, cards)
+            costs.append((decision, last.costs[cards]))
+        return _Rated(list(moves), costs, last or self._opinion(self._hand, 0))
+
+    @functools.cached_property
+    def own(self) -> list[int]:
+        """The line that the judge plays, from which costs are counted."""
+        return next(self._branches(self._hand))
+
+    def chances(self, *lines: Sequence[int]) -> list[float]:
+        """That of the judge's line, and then those of these."""
+        adviser, rated = self._adviser, [self._rated(moves) for moves in (self.own, *lines)]
+        bounds = bounds_of(adviser.weights[EQUITY], adviser.consultant.seat, self._hand, [one.moves for one in rated])
+        estimates, stakes = adviser.outlooks(self._hand, [one.last for one in rated])
+        # Ratings tell lines apart better than outlooks do, but they say little beside the end of a hand.
+        if bounds[0][1] - bounds[0][0] > _MOSTLY_SETTLED:
+            estimates = [_after_paying(estimates[0], stakes * sum(cost for _, cost in one.costs)) for one in rated]
+        own = _within(bounds[0], estimates[0])
+        estimates = [_unless_near(own, _DOUBT_OF_NETWORKS, chance) for chance in estimates]
+        return [_unless_near(own, _DOUBT_OF_WORLDS, chance) for chance in map(_within, bounds, estimates)]
+
+    def lines(self) -> list[Line]:
         """Best first. The first is what the judge plays, unless the end of the hand shows another to be better."""
-        hand, costs = ready_copy(hand), dict[tuple[int, ...], float]()
-        best, stakes = self._best(hand), self._estimate(hand)[1]
-        for moves, cost in sorted(self._branches(hand, hand), key=lambda line: line[1]):
-            costs.setdefault(tuple(as_all_see(moves)), cost)
-        lines = [Line(list(moves), self._worth(hand, best, moves, stakes * cost)) for moves, cost in costs.items()]
+        listed = list(dict.fromkeys(map(tuple, self._branches(self._hand))))
+        lines = [Line(list(moves), p) for moves, p in zip(listed, self.chances(*listed[1:]), strict=True)]
         return sorted(lines, key=lambda line: -line.chance)
 
-    def _shortfalls(self, start: Hand, moves: Sequence[int]) -> Iterator[tuple[str, float]]:
-        """For each decision in these moves, the chance that the networks say it gives away."""
-        for hand, decision, cards in decisions_in(start, moves):
-            opinion = self._consultant.opinion(hand, decision, cards)
-            if decision == "show":
-                yield decision, max(self._estimate(hand)[0] - self._outlook(hand, opinion)[0], 0.0)
-            else:
-                yield decision, opinion.costs[cards] and opinion.costs[cards] * self._outlook(hand, opinion)[1]
-
-    def costs(self, start: Hand, moves: Sequence[int]) -> list[tuple[str, float]]:
+    def costs(self, moves: Sequence[int]) -> list[tuple[str, float]]:
         """What each decision of a draw, or of the rest of a turn, took from the chance of winning."""
-        found = list(self._shortfalls(start, moves))
-        total = sum(cost for _, cost in found)
-        if not (total or (found and may_end(start) and as_all_see(moves) != self.own_moves(start))):
-            return found
-        best = self._best(hand := ready_copy(start))
-        lost = max(best.chance - self._worth(hand, best, moves, total, dict(found).get("show", 0.0)), 0.0)
-        shares = [cost / total for _, cost in found] if total else [1 / len(found)] * len(found)
-        return [(decision, share * lost) for (decision, _), share in zip(found, shares, strict=True)]
+        found = self._rated(moves).costs
+        if not found or as_all_see(moves) == self.own:
+            return [(decision, 0.0) for decision, _ in found]
+        own, played = self.chances(moves)
+        shares = np.array([cost for _, cost in found]) + 1e-12
+        return [
+            (name, float(share * max(own - played, 0)))
+            for (name, _), share in zip(found, shares / shares.sum(), strict=True)
+        ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from rummysim.engine import seam
-from rummysim.engine.cards import as_cards
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import (
@@ -25,11 +24,8 @@ from rummysim.engine.moves import (
 )
 from rummysim.engine.state import DRAWING, FORCED, OVER, Hand
 from rummysim.engine.steps import top_card
-from rummysim.engine.toolkit import loose
 from rummysim.engine.view import as_view
-from rummysim.engine.worlds import copy_hand, disguise, small_hand
-
-_DEALS_TO_SEE_ALL = 500  # Of the cards that could top the stock.
+from rummysim.engine.worlds import copy_hand, small_hand
 
 
 def ready_copy(hand: Hand) -> Hand:
@@ -94,22 +90,3 @@ def decisions_in(start: Hand, moves: Sequence[int]) -> Iterator[tuple[Hand, str,
             for move in filter(is_lay, left):
                 seam.apply(hand, move)
         seam.play_answer(hand, NOTHING._code if decision == "lay" else answer_for(hand, decision, cards))
-
-
-def without_idle_rule(hand: Hand, discard: int) -> Hand:
-    """If all that is kept can be laid, the next draw satisfies must_discard. The networks never saw such a hand."""
-    view = as_view(free := ready_copy(hand))
-    free.rules.must_discard = 0
-    return hand if loose(view, view.hand - as_cards(discard)) else free
-
-
-def worlds_after(hand: Hand, draw: int) -> list[Hand]:
-    """One for each card that the draw could bring."""
-    worlds, answer = dict[int, Hand](), PILE if kind_of(draw) == DRAW_DISCARD else STOCK
-    world = small_hand(hand.rules)
-    for seed in range(1 if answer is PILE else _DEALS_TO_SEE_ALL):
-        disguise(world, hand, seed)
-        seam.play_answer(world, answer._code)
-        if (held := world.now.hands[hand.seat]) not in worlds:
-            worlds[held] = ready_copy(world)
-    return list(worlds.values())

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from rummysim.engine.moves import choice_at, starts_a_choice
-from rummysim.learning.advice import Adviser
+from rummysim.learning.advice import Advice, Adviser
 from rummysim.records.referee import Referee
 
 MISTAKE = 0.02  # A decision that costs this much is counted as one.
@@ -41,7 +41,7 @@ def costs_in(adviser: Adviser, game: int, start: Referee, seat: int, moves: list
     referee, costs = copy.copy(start), Costs([defaultdict(float)])
     for index, _ in enumerate(referee.replay(moves)):
         if referee.hand.seat == seat and starts_a_choice(moves, index, referee.hand.now.move_count):
-            found = adviser.costs(referee.hand, played := choice_at(moves, index))
+            found = Advice(adviser, referee.hand).costs(played := choice_at(moves, index))
             for decision, cost in found:
                 costs.by_game[0][decision] += cost
                 costs.decisions[decision] += 1

@@ -13,9 +13,9 @@ from rummysim.learning.trained_bots import CHAMPION
 from rummysim.records.verify import checked
 from rummysim.report import transcript
 from rummysim.report.document import one_line
-from rummysim.studies.advise import adviser_for_moves
+from rummysim.studies.advise import adviser_for
 from rummysim.studies.replay import Replay
-from rummysim.studies.timeline import Position, Step, count_moves, steps_of
+from rummysim.studies.timeline import Position, Step, steps_of
 
 _DRAWS = {"draw stock": "draw from the stock", "draw discard": "take the discard"}
 
@@ -99,9 +99,9 @@ def _game(replay: Replay, steps: Iterable[Step], judge: str) -> dict[str, Any]:
 def games_of(replays: Sequence[Replay], judge: Any = None) -> list[dict[str, Any]]:
     if not replays:
         return []
-    if (moves := sum(count_moves(replay.record) for replay in replays)) > limits.PAGE_MOVES:
+    if (moves := sum(len(hand["moves"]) for replay in replays for hand in replay.record["hands"])) > limits.PAGE_MOVES:
         cure = "Choose fewer games" if len(replays) > 1 else "Leave --out out, to read this game as text"
         raise InputError(f"That is {moves:,} moves, and the limit for a page is {limits.PAGE_MOVES:,}. {cure}.")
-    adviser = adviser_for_moves(judge, checked(replays[0].record, "the game").referee.rules.game, moves)
+    adviser = adviser_for(judge, checked(replays[0].record, "the game").referee.rules.game)
     label = CHAMPION if judge is None else name_strategy(judge).label
     return [_game(replay, steps_of(replay.record, adviser), label) for replay in replays]

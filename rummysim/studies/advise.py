@@ -2,19 +2,22 @@
 
 import copy
 import logging
-from collections.abc import Sequence
+import os
+import threading
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rummysim import lazy_pandas as pd
-from rummysim.bots.naming import name_strategy
+from rummysim.bots.naming import for_game, name_strategy
 from rummysim.engine.describe import Lines, describe
 from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import move_text
 from rummysim.engine.state import OVER
 from rummysim.engine.view import View
 from rummysim.errors import InputError
-from rummysim.learning.advice import Adviser, Line
+from rummysim.learning.advice import Advice, Adviser, Line
 from rummysim.learning.move_costs import CostlyMove
 from rummysim.learning.trained_bots import CHAMPION, weights_of
 from rummysim.records.write import hand_dealt, record_of
@@ -22,22 +25,32 @@ from rummysim.studies.position import arguments_for
 from rummysim.text import counted, listed
 
 log = logging.getLogger("rummysim")
-_MOVES_WORTH_A_COMPILE = 600
+_one_at_a_time = threading.Lock()
+_advisers: dict[tuple[str, str, str], tuple[dict[Path, int | None], Adviser]] = {}
 
 
-def adviser_for(judge: Any, game: str, *, compiled: bool = False) -> Adviser:
+def adviser_for(judge: Any, game: str) -> Adviser:
     spec = name_strategy(CHAMPION if judge is None else judge)
     if spec.given:
         raise InputError(
             f"A judge is asked for its best, so it takes no parameters, and {spec.label.partition(':')[0]} sets "
             f"{listed(list(spec.given))}. Give the trained bot itself."
         )
-    return Adviser(weights_of(spec, game), game, compiled=compiled)
+    return Adviser(weights_of(spec, game), game)
 
 
-def adviser_for_moves(judge: Any, game: str, moves: int) -> Adviser:
-    """One that is quickest for so many."""
-    return adviser_for(judge, game, compiled=moves > _MOVES_WORTH_A_COMPILE)
+def _kept_adviser(judge: Any, game: str) -> Adviser:
+    """Reading a judge's files takes far longer than its advice does, so it is kept while they stay as they are."""
+    key = str(judge), os.getcwd(), game
+    if key not in _advisers or _stamps(_advisers[key][0]) != _advisers[key][0]:
+        spec = for_game(name_strategy(CHAMPION if judge is None else judge), game)
+        paths = [*(spec.source.home / name for name in spec.source.files), *filter(None, [spec.path])]
+        _advisers[key] = _stamps(paths), adviser_for(spec, game)
+    return _advisers[key][1]
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
+    return {path: path.stat().st_mtime_ns if path.exists() else None for path in paths}
 
 
 def lines_for(view: View, judge: Any) -> list[Line]:
@@ -53,7 +66,8 @@ def lines_for(view: View, judge: Any) -> list[Line]:
             counted(held, "card"),
             view.rules.hand_size,
         )
-    return adviser_for(judge, game_of(view._state).name).lines(view._state)
+    with _one_at_a_time:
+        return Advice(_kept_adviser(judge, game_of(view._state).name), view._state).lines()
 
 
 def rows_of(lines: list[Line]) -> list[dict[str, Any]]:
@@ -78,8 +92,9 @@ class WorstMove:
         if referee.hand_over:
             referee.deal()
             record["hands"].append(hand_dealt(referee))
-        chance, hand = adviser.chance(referee.hand), referee.hand
-        played, better = (list(map(move_text, moves)) for moves in (move.played, adviser.own_moves(hand)))
+        advice = Advice(adviser, hand := referee.hand)
+        (chance,) = advice.chances()
+        played, better = (list(map(move_text, moves)) for moves in (move.played, advice.own))
         position = arguments_for(hand) | {"rules": referee.rules.unusual()}
         return cls(
             move.game, move.decision, move.cost, chance, played, better, position, record, describe(hand, labels)

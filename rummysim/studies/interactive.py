@@ -8,7 +8,7 @@ from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.state import OVER, Hand
-from rummysim.learning.advice import Adviser, Line
+from rummysim.learning.advice import Advice, Adviser, Line
 from rummysim.learning.trained_bots import is_trained
 from rummysim.records.referee import Referee, ask, would_play
 from rummysim.studies.advise import adviser_for
@@ -72,7 +72,7 @@ class InteractiveGame:
 
     def rated_options(self) -> list[Line]:
         """There are none if the adviser is no trained bot."""
-        return self._adviser.lines(self.referee.hand) if self._judge else []
+        return Advice(self._adviser, self.referee.hand).lines() if self._judge else []
 
     def advice(self) -> list[int]:
         with self._player(PERSON) as player:

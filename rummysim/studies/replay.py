@@ -20,7 +20,7 @@ from rummysim.records.referee import Referee
 from rummysim.records.write import record_of
 from rummysim.results.run import Run
 from rummysim.store.batch_files import StoredBatch
-from rummysim.studies.advise import WorstMove, adviser_for_moves
+from rummysim.studies.advise import WorstMove, adviser_for
 from rummysim.studies.progress import showing_progress
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.audit_and_takeover import referee_for
@@ -204,7 +204,7 @@ class Replayer:
 
     def costs(self, name: str, judge: Any, played: list[OwnGame], worst: int) -> tuple[Costs, list[WorstMove]]:
         total = Costs()
-        adviser = adviser_for_moves(judge, self._plan.game.name, sum(len(moves) for *_, moves in played))
+        adviser = adviser_for(judge, self._plan.game.name)
         if not played:
             raise InputError(f"This run has no game that {name} played to its end, so there is nothing to review.")
         with showing_progress(self._pool.options.progress, 0, len(played)) as show:

@@ -8,7 +8,7 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import choice_at, is_draw, starts_a_choice
 from rummysim.engine.solver import LayDown, solve_freely
 from rummysim.engine.state import Hand
-from rummysim.learning.advice import Adviser
+from rummysim.learning.advice import Advice, Adviser
 from rummysim.learning.move_costs import MISTAKE
 from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
@@ -67,12 +67,9 @@ def _sorted_out(hand: Hand, cards: int) -> tuple[int, int, int]:
 
 
 def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:
-    cost = sum(cost for _, cost in adviser.costs(hand, played))
-    return Rating(adviser.chance(hand) - cost, cost, adviser.own_moves(hand) if cost >= MISTAKE else [])
-
-
-def count_moves(record: dict[str, Any]) -> int:
-    return sum(len(hand["moves"]) for hand in record["hands"])
+    advice = Advice(adviser, hand)
+    own, chance = advice.chances(played)
+    return Rating(chance, max(own - chance, 0.0), advice.own if own - chance >= MISTAKE else [])
 
 
 def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:

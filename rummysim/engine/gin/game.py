@@ -170,11 +170,6 @@ class _GinRummy(GameType):
     def scored_by_cards(self, hand: Hand) -> bool:
         return bool(hand.gin.knocked)
 
-    def points_assured(self, hand: Hand, seat: int) -> int:
-        if not (hand.gin.gin and hand.gin.knocked == seat + 1):
-            return 0
-        return hand.rules.big_gin_bonus if hand.gin.big_gin else hand.rules.gin_bonus
-
     def set_up(self, hand: Hand, clues: Clues) -> None:
         positions.set_up(hand, clues)
 

@@ -1,0 +1,61 @@
+"""What the rules say of a line's chance of winning the game, over the worlds that fit what the mover knows."""
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+
+from rummysim.engine.game_type import game_of
+from rummysim.engine.lookahead import (
+    BY_OTHERS_CHOICE,
+    BY_OWN_CHOICE,
+    GOES_ON,
+    WORLDS,
+    Lookahead,
+    Moves,
+    look_ahead,
+)
+from rummysim.engine.state import MOST_SEATS, Hand, Seat
+from rummysim.engine.worlds import small_hand
+from rummysim.learning.equity import equity_at, standing_of
+from rummysim.learning.networks import Layers
+
+Bounds = tuple[float, float]
+_FIELDS = 4  # Of an `Ending`.
+
+
+def _endings(judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> np.ndarray:
+    listed = (Moves * len(lines))(*(Moves(len(moves), tuple(moves)) for moves in lines))
+    endings, room = np.zeros((len(lines), WORLDS, _FIELDS), np.int64), [small_hand(hand.rules) for _ in range(2)]
+    ahead = Lookahead(judge, *map(ctypes.addressof, room), len(lines), listed)
+    ahead.endings = ctypes.cast(endings.ctypes.data, type(ahead.endings))  # type: ignore[type-var]
+    look_ahead.of(game_of(hand).name)(hand, ahead)
+    return endings
+
+
+def _chances_after(
+    equity: Layers, hand: Hand, winners: np.ndarray, points: np.ndarray, dealers: np.ndarray
+) -> np.ndarray:
+    """The mover's, after each of these endings."""
+    _, first, alike = np.unique((points * 8 + winners) * 8 + dealers, return_index=True, return_inverse=True)
+    standings = np.tile(standing_of(hand, 0, hand.number + 1), (len(first), 1))
+    standings[:, :MOST_SEATS] -= (winners[first, None] == np.arange(MOST_SEATS)) * points[first, None]
+    standings[:, MOST_SEATS] = dealers[first]
+    return np.asarray(equity_at(equity, standings).chances[alike, hand.seat])
+
+
+def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> list[Bounds]:
+    """The least and the most that each line can be worth. They are equal if it ends the hand in every world.
+
+    A world in which the hand goes on counts as 0 in the first, and as 1 in the second. So does an ending that a
+    player chose, on the side that this player might have done better.
+    """
+    endings = _endings(judge, hand, lines)
+    how = endings[:, :, 0]
+    if not (ended := how != GOES_ON).any():
+        return [(0.0, 1.0)] * len(lines)
+    chances = np.zeros(how.shape)
+    chances[ended] = _chances_after(equity, hand, *endings[ended][:, 1:].T)
+    lows = np.where(how == BY_OTHERS_CHOICE, 0, chances).mean(axis=1)
+    highs = np.where(ended & (how != BY_OWN_CHOICE), chances, 1).mean(axis=1)
+    return list(zip(lows.tolist(), highs.tolist(), strict=True))
