@@ -15,7 +15,7 @@ from rummysim.engine.steps import leaders
 from rummysim.learning.advice import Advice
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT
-from rummysim.stats.intervals import mean_of
+from rummysim.stats.intervals import Rate
 from rummysim.studies.advise import adviser_for
 from rummysim.studies.options import RulesGiven, read_options, read_rules
 from rummysim.studies.replay import Replayer
@@ -49,7 +49,11 @@ def chances(games: int) -> None:
     for rules, players in (("classic", 2), ("gin", 2), ("classic", 4), ("block", 2), ("oklahoma", 2)):
         counts, given, won = forecasts(rules, players, games)
         rows = [
-            [f"{given[:, n].sum() / total:.1%}", PERCENT.both(mean_of(won[:, n], counts[:, n])), f"{total:,.0f}"]
+            [
+                f"{given[:, n].sum() / total:.1%}",
+                PERCENT.both(Rate.of_groups(won[:, n], counts[:, n]).estimate()),
+                f"{total:,.0f}",
+            ]
             for n in range(10)
             if (total := counts[:, n].sum())
         ]

@@ -76,7 +76,7 @@ class Compiled:
             built: _Built = pickle.loads(object_cache.cached(key, lambda: pickle.dumps(self._build())))
         else:
             built = self._build()
-        self.key, self.facts, self.offsets = built.key, built.facts, built.offsets
+        self.key, self.facts, self._offsets = built.key, built.facts, built.offsets
         object_cache.link(self.key, built.code, lambda: self.facts.fill_constants(self._address("constants")))
         self.first_start = built.start.at(self._address("constants"))
         self.addresses = {decision: self._address(decision) for decision in definition.decisions}
@@ -85,6 +85,10 @@ class Compiled:
     def translation(self) -> Translation:
         with _translating:
             return Translation(self._definition, self.new_me)
+
+    @property
+    def offsets(self) -> dict[str, int]:
+        return self._offsets or self.translation.offsets(self.new_me)
 
     @property
     def is_translated(self) -> bool:

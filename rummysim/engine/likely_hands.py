@@ -95,6 +95,7 @@ def improve_hidden_hands(world: Hand) -> int:
         swaps = (now.turn + 1) // world.rules.players * (_SWAPS_A_TURN + _MORE_FOR_EACH_POINT * _cheapness(world, seat))
         swaps *= 1 if world.rules.gin and world.gin.knocked != seat + 1 else _SLOW_PACE
         swaps += random_streams.fraction(rng) - _FEWER_FOR_A_TAKEN_CARD * count_bits(now.known[seat])
-        for _ in range(min(int(swaps), 60)):
+        # More trades than that would leave only the worst cards in a short stock.
+        for _ in range(min(int(swaps), (world.stock_size - 1) // (world.rules.players - 1))):
             _swap(world, seat, 51 - random_streams.below(rng, world.stock_size), now.known[seat], floor)
     return 0

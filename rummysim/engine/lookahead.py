@@ -1,4 +1,4 @@
-"""Plays lines in many likely worlds, each until the mover has had another turn, and notes how the hand ended."""
+"""Plays lines in many likely worlds, each through the opponents' next turns, and notes how the hand ended."""
 
 from ctypes import POINTER, Structure, c_int64
 from typing import Annotated
@@ -9,6 +9,7 @@ from rummysim.engine.likely_hands import improve_hidden_hands
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import is_draw
 from rummysim.engine.seating import Seating, greedy_seating
+from rummysim.engine.solver import LayDown, solve_freely
 from rummysim.engine.state import OVER, Hand, Seat, hand_at
 from rummysim.engine.steps import next_seat
 from rummysim.engine.worlds import copy_hand, disguise
@@ -17,8 +18,8 @@ from rummysim.native.instructions import lowest_bit
 
 WORLDS, LONGEST_LINE = 256, 19
 _FIRST_LOOK = 24  # A line that ends the hand in none of so many worlds is not tried in the rest.
-# How a hand has ended: not at all, in a way that nobody would avoid, or by the mover's choice or by an opponent's.
-GOES_ON, SURELY, BY_OWN_CHOICE, BY_OTHERS_CHOICE = range(4)
+# How a hand has ended: not at all, in a way that nobody would avoid, or by an opponent's choice.
+GOES_ON, SURELY, BY_CHOICE = range(3)
 
 _kernel = KernelsApart("the search for advice")
 
@@ -84,16 +85,17 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     if trial.phase != OVER and is_draw(line.moves[line.count - 1]):
         _finish_turn(ahead, trial, seat)
     is_decided = trial.phase == OVER or trial.gin.knocked
+    # Greedy would open more ways out than a good player does, so only a hand that needs none gets its next turn.
+    is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
     _play_until_a_draw_of(trial, seat)
-    _play_until_a_draw_of(trial, next_seat(trial, seat))
+    if is_ready:
+        _play_until_a_draw_of(trial, next_seat(trial, seat))
     if trial.phase == OVER:
-        ending.how, ending.winner, ending.points = SURELY, trial.winner, trial.now.points
-        ending.next_dealer = seam.next_dealer(trial)
-        # Greedy knocks and draws from an empty stock, where a better player might play on.
-        knocked = trial.gin.knocked and not trial.gin.gin
-        if not is_decided and (knocked or is_draw(trial.history[trial.now.move_count - 1])):
-            chooser = trial.gin.knocked - 1 if knocked else trial.seat
-            ending.how = BY_OWN_CHOICE if chooser == seat else BY_OTHERS_CHOICE
+        ending.winner, ending.points, ending.next_dealer = trial.winner, trial.now.points, seam.next_dealer(trial)
+        # Greedy knocks, and draws from an empty stock, where a better player might play on.
+        chose = (trial.gin.knocked and not trial.gin.gin) or is_draw(trial.history[trial.now.move_count - 1])
+        chooser = trial.gin.knocked - 1 if trial.gin.knocked else trial.seat
+        ending.how = SURELY if is_decided or not chose else GOES_ON if chooser == seat else BY_CHOICE
 
 
 @_kernel

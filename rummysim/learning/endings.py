@@ -7,8 +7,7 @@ import numpy as np
 
 from rummysim.engine.game_type import game_of
 from rummysim.engine.lookahead import (
-    BY_OTHERS_CHOICE,
-    BY_OWN_CHOICE,
+    BY_CHOICE,
     GOES_ON,
     WORLDS,
     Lookahead,
@@ -47,8 +46,8 @@ def _chances_after(
 def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> list[Bounds]:
     """The least and the most that each line can be worth. They are equal if it ends the hand in every world.
 
-    A world in which the hand goes on counts as 0 in the first, and as 1 in the second. So does an ending that a
-    player chose, on the side that this player might have done better.
+    A world in which the hand goes on counts as 0 in the first, and as 1 in the second. An ending that an
+    opponent chose counts as 0 in the first too, since it might have done better.
     """
     endings = _endings(judge, hand, lines)
     how = endings[:, :, 0]
@@ -56,6 +55,6 @@ def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[
         return [(0.0, 1.0)] * len(lines)
     chances = np.zeros(how.shape)
     chances[ended] = _chances_after(equity, hand, *endings[ended][:, 1:].T)
-    lows = np.where(how == BY_OTHERS_CHOICE, 0, chances).mean(axis=1)
-    highs = np.where(ended & (how != BY_OWN_CHOICE), chances, 1).mean(axis=1)
+    lows = np.where(how == BY_CHOICE, 0, chances).mean(axis=1)
+    highs = np.where(ended, chances, 1).mean(axis=1)
     return list(zip(lows.tolist(), highs.tolist(), strict=True))
