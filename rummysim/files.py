@@ -1,7 +1,7 @@
 """Writing files whole or not at all, and reading text as people really save it."""
 
-import codecs
 import errno
+import json
 import os
 import secrets
 import sys
@@ -13,7 +13,7 @@ from typing import Any
 from rummysim.errors import InputError
 
 PARTIAL_SUFFIX = ".partial"
-AS_WINDOWS_TEXT = "rummysim.cp1252"  # For `errors=`: with "replace", Zoë and Zoé would become one name.
+NOT_UNICODE = "has text that is not Unicode. Save the file as UTF-8."
 
 
 def _hidden_name(folder: Path) -> Path:
@@ -89,17 +89,6 @@ def lock_for(path: Path, timeout: float = -1) -> Any:
     return filelock.FileLock(path, timeout) if _has_locks(path) else None
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of a text file that begins with an ASCII character or a byte-order mark."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(start) >= 2 and 0 in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def read_bytes(path: Path, limit_mb: int) -> bytes:
     with explaining("read", path), path.open("rb") as file:
         content = file.read(limit_mb * 2**20 + 1)
@@ -108,20 +97,16 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     return content
 
 
-def _as_windows_text(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+def decode(content: bytes, errors: str = "strict") -> str:
+    """Text with plain line ends, from UTF-8, UTF-16 or UTF-32."""
+    return content.decode(json.detect_encoding(content), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
-codecs.register_error(AS_WINDOWS_TEXT, _as_windows_text)
-
-
-def decode(content: bytes) -> str:
-    """Text with plain line ends. What is not Unicode is taken for the Windows code page."""
+def read_text(path: Path, limit_mb: int) -> str:
     try:
-        text = content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decode(read_bytes(path, limit_mb))
+    except UnicodeError:
+        raise InputError(f"{path} {NOT_UNICODE}") from None
 
 
 def check_writable(out: str | os.PathLike[str], suffixes: tuple[str, ...], *, replace: bool = True) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rummysim import limits
 from rummysim.errors import InputError
-from rummysim.files import decode, read_bytes
+from rummysim.files import read_text
 from rummysim.values import unique_keys
 
 _QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|\'[^\'\n]*\'|#[^\n]*')
@@ -33,7 +33,7 @@ def _with_quotes(line: str) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's table, with its top-level keys in one spelling."""
-    text = decode(read_bytes(path, limits.TOML_MB))
+    text = read_text(path, limits.TOML_MB)
     if _too_deep(text):
         raise InputError(f"{path} is nested deeper than the limit of {limits.NESTING} levels.")
     try:

@@ -1,8 +1,12 @@
 """`import`, logs that list only the cards seen, and going on past bad records."""
 
+import bz2
 import copy
+import gzip
 import json
+import lzma
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -15,6 +19,7 @@ from scipy import stats
 
 import rummysim
 from rummysim.engine.rules import Rules
+from rummysim.report.one_run import report_of
 from rummysim.stats.intervals import BinomialRate
 
 
@@ -88,8 +93,8 @@ def test_a_log_may_list_only_the_cards_that_were_seen(seed, style):
     logs = [whole, as_seen(whole, range(players), style), as_seen(whole, [1], style)]
     assert rummysim.verify(logs, partial=True)["scores"].tolist() == [whole["scores"]] * 3
     full, dealers, one_seat = (
-        rows.drop(columns="game").reset_index(drop=True)
-        for _, rows in rummysim.import_records(logs).moves.groupby("game")
+        rows.drop(columns=["game", "id"]).reset_index(drop=True)
+        for _, rows in rummysim.import_records(log | {"id": n} for n, log in enumerate(logs)).moves.groupby("game")
     )
     hidden, private = full["seat"] != 1, ["held", "drawn", "held_bits"]
     assert full.equals(dealers) and full[~hidden].equals(one_seat[~hidden])
@@ -178,9 +183,105 @@ def test_namesakes_go_by_their_ids_and_joiners_stay_in_a_csv_file():
     assert games["player_0"].tolist() == ["Sam", "Sam (2)", "Sam"] and set(games["player_1"]) == {"a\u200cb?"}
 
 
-def test_names_in_the_windows_code_page_stay_apart():
-    Path("log.json").write_text(json.dumps(finished_record(1, ["Zoë", "Zoé"]), ensure_ascii=False), encoding="cp1252")
-    assert list(rummysim.import_records("log.json").summary.index) == ["Zoë", "Zoé"]
+def test_text_that_is_not_unicode_costs_only_its_record_and_is_not_guessed(cli):
+    records = [finished_record(seed, ["Zoë", "Zoé"] if seed == 1 else "ab") for seed in range(3)]
+    Path("log.json").write_text("\n".join(json.dumps(r, ensure_ascii=False) for r in records), encoding="cp1252")
+    assert "line 2: the record has text that is not Unicode" in cli("import log.json", status=2).err
+    assert rummysim.import_records("log.json", keep_going=True).games["line"].tolist() == [1, 3]
+
+
+def test_one_id_is_one_player(cli):
+    seats = [{"id": 1, "name": "Ann"}, {"ID": "1", "Name": "Annie"}, "Annie", {"id": 2, "name": "Ann"}]
+    save("log.jsonl", [finished_record(n) | {"players": [one, "Bo"]} for n, one in enumerate(seats)])
+    assert "Ann (also Annie)" in cli("import log.jsonl --out app").out
+    assert rummysim.load("app").summary["games"].to_dict() == {"Ann": 3, "Bo": 4, "Ann (2)": 1}
+
+
+def cut_short(record, moves, last=()):
+    """It stops after so many moves of its first hand."""
+    hand = {key: record["hands"][0][key] for key in ("dealer", "deck", "restocks")}
+    hand["moves"] = [*record["hands"][0]["moves"][:moves], *last]
+    return {"players": record["players"], "rules": record["rules"], "hands": [hand]}
+
+
+def test_a_game_counts_once_from_either_side_and_however_far_each_record_goes():
+    one, other = finished_record(1), finished_record(2)
+    same = [cut_short(one, 0), cut_short(one, 14), as_seen(one, [0], "dealt"), as_seen(one, [1], "deck"), one]
+    run = rummysim.import_records([*same, cut_short(other, 0), one | {"id": "again"}, one | {"players": ["b", "a"]}])
+    assert run.games["line"].tolist() == [3, 6, 7, 8] and run.to_dict()["repeats"] == 4
+
+
+def test_a_folders_rotated_and_packed_logs_are_read_and_the_rest_is_named(cli):
+    texts = [json.dumps(finished_record(seed)).encode() for seed in range(7)]
+    files = {"app.jsonl": texts[0] + texts[1], "app.jsonl.1": texts[2], "app.jsonl.2.gz": gzip.compress(texts[3])}
+    files |= {"app.log": texts[4], "old/app.log-2026.xz": lzma.compress(texts[5]), "a.json.bz2": bz2.compress(texts[6])}
+    others = {"server.log": b"[10:00] started", "logs.zip": b"PK\x03\x04\xff", "new.jsonl": b""}
+    Path("logs/old").mkdir(parents=True)
+    for name, content in (files | others).items():
+        Path("logs", name).write_bytes(content)
+    done = cli("import logs --json")
+    assert done.json["games"] == 7 and all(name in done.err for name in others)
+    Path("cut.jsonl.gz").write_bytes(files["app.jsonl.2.gz"][:-20])
+    assert "cannot be unpacked" in cli("verify cut.jsonl.gz", status=2).err
+
+
+def test_a_player_who_quits_when_behind_is_not_shown_to_be_better(cli):
+    records = [finished_record(seed, rules={"max_hands": 1}) for seed in range(40)]
+    lost = [record["winner"] == 1 for record in records]
+    save("quits.jsonl", [cut_short(r, 4) if gone else r for r, gone in zip(records, lost, strict=True)])
+    save("resigns.jsonl", [cut_short(r, 4, ["resign 0"]) if gone else r for r, gone in zip(records, lost, strict=True)])
+    done, truth = cli("import quits.jsonl --out quits"), rummysim.import_records(records).summary
+    quits, columns = rummysim.load("quits").summary, ["games", "wins", "ci_low", "ci_high"]
+    assert "Too close to call" in done.out and "unfinished" in done.out and set(quits["unfinished"]) == {sum(lost)}
+    assert quits.loc["a", "win_rate"] > 0.8 and quits.loc["a", "ci_low"] == pytest.approx(truth.loc["a", "ci_low"])
+    assert rummysim.import_records("resigns.jsonl").summary[columns].equals(truth[columns])
+
+
+@pytest.mark.parametrize(("moves", "text", "seat"), [(0, "resign", None), (1, "Resigns", None), (1, "resign 1", 1)])
+def test_a_resignation_ends_the_game_and_is_replayed(cli, moves, text, seat):
+    record = cut_short(finished_record(3), moves, [text])
+    seat = 1 - record["hands"][0]["dealer"] if seat is None else seat
+    assert cli("verify --json", save("log.jsonl", [record])).json["winner"] == 1 - seat
+    cli("import log.jsonl --out app")
+    assert f"{'ab'[seat]} resigns. {'ba'[seat]} wins the game." in cli("replay app").out
+    assert rummysim.import_records(cli("replay app --json").lines).games["resigned_seat"].tolist() == [seat]
+    record["hands"][0]["moves"].append("draw stock")
+    with pytest.raises(rummysim.RecordError, match="no move can follow"):
+        rummysim.verify(record)
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({}, "dealt 3 cards, but hand_size is 10"),
+        ({"house_rules": {"hand_size": 3}}, "'house_rules' seems to set the rules"),
+        ({"rules": {"hand_size": 3}, "target": 40}, "'target' seems"),
+        ({"rules": {"hand_size": 3}, "game": "Gin"}, "'game' seems"),
+    ],
+)
+def test_rules_are_never_made_up(changes, named):
+    record = {"players": ["a", "b"], "hands": [HAND]}
+    with pytest.raises(rummysim.RummysimError, match=named):
+        rummysim.verify(record | changes, partial=True)
+    spelled = {"Players": ["a", "b"], "Rules": {"Hand Size": 3}, "HANDS": [{k.title(): v for k, v in HAND.items()}]}
+    assert len(rummysim.verify(spelled | {"target": 100, "game": 7}, partial=True)) == 1
+
+
+def test_the_cards_that_a_record_hides_are_dealt_by_the_seed():
+    record = {"players": ["a", "b"], "rules": {"hand_size": 3}, "hands": [HAND]}
+    decks = [rummysim.Game.from_record(record, seed).record()["hands"][0]["deck"] for seed in (*range(300), 0)]
+    assert decks[0] == decks[-1] and {(*deck[0:6:2], *deck[6:8]) for deck in decks} == {("3s", "4s", "5s", "Kd", "9h")}
+    assert len({deck[1] for deck in decks}) > 44
+
+
+def test_whoever_the_verdict_names_is_shown_and_a_report_has_everyone(cli):
+    won = next(record for seed in range(9) if (record := finished_record(seed))["winner"] == 0)
+    pairs = [("star", f"p{n}") for n in range(12)] + [(f"p{n}", f"p{(n + 1) % 22}") for n in range(22)] * 7
+    save("log.jsonl", [won | {"players": pair, "id": number} for number, pair in enumerate(pairs)])
+    done = cli("import log.jsonl --out app")
+    assert "star wins more often than par" in done.out and re.search(r"^star +100%", done.out, re.MULTILINE)
+    (everyone,) = (part for part in report_of(rummysim.load("app")).document().sections if part.title == "All players")
+    assert len(everyone.blocks[0].rows) == 23
 
 
 @pytest.mark.parametrize("games", [1, 3, 10, 40, 300])
@@ -206,10 +307,10 @@ def test_any_mix_of_players_rules_and_endings(cli, monkeypatch):
         "hands": [records[0]["hands"][0] | {"moves": ["draw stock"], "winner": None, "points": 0}],
     }
     done = cli("import", save("log.jsonl", [*records, cut, records[0]]), "--out app --report app.html")
-    assert "1 unfinished game" in done.out and "1 game more than once" in done.out
+    assert "1 unfinished game" in done.out and "1 record of a game that another has too" in done.out
     run = rummysim.load("app")
     for name in people:
-        own = [r for r in [*records, records[0]] if name in r["players"]]
+        own = [r for r in records if name in r["players"]]
         shares = [
             (r["scores"][r["players"].index(name)] == max(r["scores"])) / r["scores"].count(max(r["scores"]))
             for r in own

@@ -22,7 +22,7 @@ class _Loader(machinery.SourceFileLoader):
     """It reads text as people save it, and never stored bytecode, which need not match the text."""
 
     def get_code(self, name: str) -> CodeType:
-        text = decode(Path(self.path).read_bytes())
+        text = decode(Path(self.path).read_bytes(), "replace")
         remember_text(self.path, [line + "\n" for line in text.split("\n")])
         return compile(text, self.path, "exec", dont_inherit=True)
 

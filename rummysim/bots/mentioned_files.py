@@ -26,7 +26,7 @@ def syntax_tree(content: bytes) -> ast.Module | None:
     """None for a file that is not Python: loading it will say why."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return ast.parse(decode(content))
+        return ast.parse(decode(content, "replace"))
     return None
 
 

@@ -16,7 +16,7 @@ def _recorded_view(file: str, rules: Any, changes: list[str]) -> Any:
     from rummysim.studies.game import Game
     from rummysim.studies.verify import check_records
 
-    records = check_records(file, wary=True, partial=True, usual=rules)
+    records = check_records(file, partial=True, usual=rules)
     (found := next(records)).raise_error()
     if next(records, None):
         raise InputError(f"{file} holds several records. Give a file with one, which stops at the position.")

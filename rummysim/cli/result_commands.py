@@ -93,7 +93,7 @@ def review(
     critic: Annotated[str | None, option("--with", metavar="B", help=f"{_WITH} {NAMING}")] = None,
     judge: Judge = None,
     games: Annotated[
-        str, option("--games", metavar="N", help="How many of A's games to go through, one a board.")
+        str, option("--games", metavar="N", help="How many of A's games to go through, spread over the run.")
     ] = "50",
     examples: Annotated[str | None, option("--examples", metavar="N", help=_EXAMPLES)] = None,
     move_timeout: Timeout = None,
@@ -152,9 +152,7 @@ def verify(
     from rummysim.studies.verify import check_records
 
     count = bad = 0
-    for found in check_records(
-        file, wary=keep_going or partial, partial=partial, usual=chosen_options(rules, rule).rules
-    ):
+    for found in check_records(file, partial=partial, usual=chosen_options(rules, rule).rules):
         count, bad, start = count + 1, bad + (not found.checker), f"{found.file}: " * (found.file != file)
         if not keep_going:
             found.raise_error()

@@ -131,6 +131,10 @@ class GameType:
         """Further lines for the description of a position: each a heading and a text."""
         return []
 
+    def about_upcard(self, hand: Hand) -> str:
+        """What the first upcard decides, as the end of a sentence that names it."""
+        return ""
+
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
         """How a hand has ended, in a sentence or two."""
         raise NotImplementedError

@@ -9,13 +9,17 @@ from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, w
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
-from rummysim.engine.rules import Rules, preset
+from rummysim.engine.rules import GAMES, PRESETS, RANGES, Rules, preset
 from rummysim.errors import InputError, RecordError, quoted
-from rummysim.values import Range
+from rummysim.values import Range, canonical, show, unique_keys
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
 _rules_by_text: dict[str, Rules] = {}
+
+
+def in_one_spelling(holder: Any) -> Any:
+    return unique_keys(holder) if isinstance(holder, Mapping) else holder
 
 
 def part(holder: object, key: str, kinds: tuple[type, ...], default: Any = None) -> Any:
@@ -43,12 +47,27 @@ def confirm(given: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
                 )
 
 
+def _refuse_stray_rules(record: Mapping[str, Any], rules: Rules) -> None:
+    """An app's own keys are passed over, but with one that sets rules the game would be scored by others."""
+    for key, value in record.items():
+        if key in ("game", "preset", "variant"):
+            named = PRESETS.get(canonical(str(value))) or (Rules(value) if value in list(GAMES) else None)
+            is_stray = bool(named) and not named.unusual().items() <= rules.unusual().items()  # type: ignore[union-attr]
+        elif key in RANGES:
+            is_stray = value is not None and show(value) != show(rules.for_players(len(record["players"])).get(key))
+        else:
+            is_stray = "rule" in key and key != "rules" and "rules" not in record and isinstance(value, Mapping | str)
+        if is_stray:
+            raise InputError(f"{key!r} seems to set the rules, which are only read from 'rules'. Move it there.")
+
+
 def rules_of(record: Any, usual: Rules) -> Rules:
     given = part(record, "rules", (dict, str), {})
     if (text := repr((usual, given))) not in _rules_by_text:
         if len(_rules_by_text) > 256:
             _rules_by_text.clear()
         _rules_by_text[text] = preset(given) if isinstance(given, str) else usual.filling_in(given)
+    _refuse_stray_rules(record, _rules_by_text[text])
     return _rules_by_text[text]
 
 

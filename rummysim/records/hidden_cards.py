@@ -5,6 +5,7 @@ its holder has open. Whether the moves are legal is left to the state machine.
 """
 
 import copy
+import random
 from collections.abc import Sequence
 
 from rummysim.engine.cards import ACE, CARD_NAMES, as_cards
@@ -25,8 +26,9 @@ class _Stock:
         self.cards[place] = card
         self.unplaced &= ~card
 
-    def completed(self) -> list[int]:
-        spare = (card._mask for card in as_cards(self.unplaced))
+    def completed(self, chance: random.Random | None) -> list[int]:
+        cards = [card._mask for card in as_cards(self.unplaced)]
+        spare = iter(chance.sample(cards, len(cards)) if chance else cards)
         return [card or next(spare, 0) for card in self.cards]
 
 
@@ -48,7 +50,8 @@ class HiddenCards:
         stock = self._stocks[0]
         if not stock.cards[stock.drawn]:
             raise RecordError(
-                f"the first card of the discard pile is not given; it is card {stock.drawn + 1} of the deck"
+                f"the first card of the discard pile is not given; with a hand_size of {rules.cards_dealt(players)}, "
+                f"it is card {stock.drawn + 1} of the deck"
             )
         self._pile = [stock.cards[stock.drawn]]
         stock.drawn += 1
@@ -120,7 +123,7 @@ class HiddenCards:
         """Those that hold a card which has never been seen."""
         return [seat for seat, places in enumerate(self._open) if places]
 
-    def stocks(self) -> list[list[int]]:
+    def stocks(self, chance: random.Random | None = None) -> list[list[int]]:
         """The deck and each new stock, with the cards that were never seen in the places that are left."""
         stocks = copy.deepcopy(self._stocks) if self._knocker is not None else self._stocks
         # A knocker gets the cheapest cards, which allow its knock if any do.
@@ -128,4 +131,4 @@ class HiddenCards:
             unplaced = as_cards(stocks[0].unplaced)
             cheapest = min(unplaced, key=lambda card: self._rules.ace_points if card.rank == ACE else card.points)
             stocks[0].place(cheapest._mask, place)
-        return [stock.completed() for stock in stocks]
+        return [stock.completed(chance) for stock in stocks]

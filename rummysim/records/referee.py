@@ -45,6 +45,10 @@ class Referee:
         cards, self._given = self._given[:count], self._given[count:]
         return [1 << bit for bit in cards]
 
+    @property
+    def has_given_cards(self) -> bool:
+        return bool(self._given)
+
     def seal(self, seats: Iterable[bool]) -> None:
         """By seat, whether its random numbers must not give the deal away. It holds from the next deal."""
         self._sealed = sum(sealed << seat for seat, sealed in enumerate(seats))

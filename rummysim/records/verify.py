@@ -1,5 +1,7 @@
 """Checks a game record against the rules."""
 
+import random
+import re
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +15,17 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
+from rummysim.engine.steps import leaders, sole_seat
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import history_bytes
 from rummysim.errors import InputError, RecordError, quoted
-from rummysim.records.fields import cards_in, codes_of, confirm, part, rules_of, whole
+from rummysim.records.fields import cards_in, codes_of, confirm, in_one_spelling, part, rules_of, whole
 from rummysim.records.hidden_cards import HiddenCards
 from rummysim.records.referee import Referee
-from rummysim.records.write import RECORD_FORMAT, hand_result
+from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
+from rummysim.text import counted
+
+_RESIGNATION = re.compile(rf"\s*{RESIGN}s?(?:\s+([0-9]))?\s*", re.IGNORECASE)
 
 
 def _names(stocks: list[list[int]]) -> list[list[str | None]]:
@@ -41,18 +47,23 @@ class Step:
 class RecordChecker:
     """Walks through one record. `where` always names the place reached.
 
-    With `partial`, the record may list only the cards that were seen. `usual` gives the rules that it leaves out.
+    With `partial`, the record may list only the cards that were seen, and a `seed` then shuffles the others. `usual`
+    gives the rules that it leaves out.
     """
 
-    def __init__(self, record: Any, *, partial: bool = False, usual: Rules | None = None) -> None:
-        self.where, self._partial = "", partial
-        self._record, self.labels = record, part(record, "players", (list,))
+    def __init__(
+        self, record: Any, *, partial: bool = False, usual: Rules | None = None, seed: int | None = None
+    ) -> None:
+        self.where, self._partial, self._chance = "", partial, None if seed is None else random.Random(seed)
+        self.record = record = in_one_spelling(record)
+        self.labels = list(map(in_one_spelling, part(record, "players", (list,))))
         if whole("format", record.get("format")) not in (None, RECORD_FORMAT):
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
         self.referee = Referee(rules_of(record, usual or Rules()), len(self.labels))
         # What it has walked through, as a `Referee` takes it. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
         self.hands = self.turns = 0
+        self.resigned: int | None = None  # The seat.
         # A replay of such a game has cards filled in, and says whose.
         unseen = part(record, "unseen_seats", (list,), []) if partial else []
         self.guessed_seats = sum(1 << seat for seat in range(len(self.labels)) if seat in unseen)
@@ -66,8 +77,12 @@ class RecordChecker:
     def _deck_as_dealt(self, hand: Any, dealer: int) -> list[int]:
         players, dealt = self.referee.players, self._by_seat(hand, "dealt")
         size = self.referee.rules.cards_dealt(players)
-        if (most := max(map(len, dealt))) > size:
-            raise RecordError(f"a seat is dealt {most} cards, but hand_size is {size}")
+        if wrong := [seat for seat, cards in enumerate(dealt) if cards and len(cards) != size]:
+            count = len(dealt[wrong[0]])
+            raise RecordError(
+                f"seat {wrong[0]} is dealt {counted(count, 'card')}, but hand_size is {size}. "
+                f"Add --rule hand_size={count}{', or write ? for each card that was not seen' * (count < size)}"
+            )
         deck = [(dealt[(dealer + 1 + n) % players] + [0] * size)[n // players] for n in range(size * players)]
         names = [CARD_NAMES.get(card) for card in deck]
         return cards_in([*names, part(hand, "upcard", (str,))], "the deal", partial=True)
@@ -87,8 +102,8 @@ class RecordChecker:
             deck = self._deck_as_dealt(hand, dealer)
         else:
             deck = cards_in(part(hand, "deck", (list, str)), "the deck", partial=self._partial)
-        if not referee.hand_over or referee.game_over:
-            raise RecordError("the game is already over" if referee.game_over else "the hand before is not over")
+        if not referee.hand_over or self.winners:
+            raise RecordError("the game is already over" if self.winners else "the hand before is not over")
         if len(deck) > 52:
             raise RecordError(f"the deck has {len(deck)} cards, and not 52")
         if len(deck) < 52 and not self._partial:
@@ -167,6 +182,8 @@ class RecordChecker:
             if count == len(texts):
                 break
             self.where = _place(where, count, texts[count])
+            if _RESIGNATION.fullmatch(str(texts[count])):
+                raise RecordError("it ends the game, so no move can follow it")
             try:
                 move = parse_move(referee.game, texts[count], drawn_cards=self._partial)
             except InputError as error:
@@ -203,16 +220,28 @@ class RecordChecker:
             task = referee.game.task(referee.hand)
             raise RecordError(f"{error}, since the hand is not over: seat {referee.hand.seat} is to {task}") from None
 
+    def _resign(self, named: str | None) -> None:
+        referee = self.referee
+        if referee.game_over:
+            raise RecordError("the game is already over, so nobody can resign")
+        if not named and referee.hand_over:
+            raise RecordError(f'between hands nobody is to move, so name the seat, as in "{RESIGN} 1"')
+        self.resigned = int(named or referee.hand.seat)
+        if self.resigned >= referee.players:
+            raise RecordError(f"there is no seat {self.resigned} to resign; seats count from 0")
+
     def steps(self, *, each_move: bool = True) -> Iterator[Step]:
         """Without `each_move`, most moves are made in compiled code and not reported."""
         referee = self.referee
-        for number, hand in enumerate(part(self._record, "hands", (list,)), 1):
+        for number, hand in enumerate(map(in_one_spelling, part(self.record, "hands", (list,))), 1):
             self.where = f"hand {number}"
             dealer, deck = self._listed_deal(hand)
             restocks, texts = part(hand, "restocks", (list,), []), part(hand, "moves", (list,))
+            resigns = texts and isinstance(texts[-1], str) and _RESIGNATION.fullmatch(texts[-1])
+            texts = texts[:-1] if resigns else texts
             codes, restocks_listed = codes_of(referee.game, texts, self._partial), len(restocks)
             if hidden := self._has_gaps(hand, deck, codes) and self._hidden_cards(hand, dealer, deck, codes):
-                deck, *stocks = hidden.stocks()
+                deck, *stocks = hidden.stocks(self._chance)
                 restocks = _names(stocks)
             self._deal(dealer, deck)
             yield Step(None)
@@ -222,26 +251,38 @@ class RecordChecker:
                 raise RecordError("'restocks' lists more restocks than the hand had")
             if hidden:
                 self._confirm_left(hand, hidden)
-            self._confirm(hand, hand_result(referee))
+            if resigns:
+                self._resign(resigns[1])
+            if referee.hand_over or not resigns:  # An app may name the other player as the winner of this hand.
+                self._confirm(hand, hand_result(referee))
             self.moves.frombytes(history_bytes(referee.hand))
             self.hands, self.turns = self.hands + bool(texts), self.turns + referee.hand.now.turn
         self.where = ""
-        self._confirm(self._record, self.result())
+        self._confirm(self.record, self.result())
 
     @property
     def forfeited(self) -> int:
-        seats = {whole("seat", part(f, "seat", (int, str))) for f in part(self._record, "forfeits", (list,), [])}
+        seats = {whole("seat", part(f, "seat", (int, str))) for f in part(self.record, "forfeits", (list,), [])}
         return sum(1 << seat for seat in range(self.referee.players) if seat in seats)
 
+    @property
+    def winners(self) -> int:
+        """A bit for each seat, and 0 until the game is over. After a resignation the others' scores decide."""
+        if self.resigned is None:
+            return leaders(self.referee.hand, self.forfeited) if self.referee.game_over else 0
+        return leaders(self.referee.hand, self.forfeited | 1 << self.resigned)
+
     def result(self) -> dict[str, Any]:
-        return {"scores": self.referee.scores, "winner": self.referee.winner(self.forfeited)}
+        return {"scores": self.referee.scores, "winner": sole_seat(self.winners)}
 
 
-def checked(record: Any, place: str, *, partial: bool = False, usual: Rules | None = None) -> RecordChecker:
+def checked(
+    record: Any, place: str, *, partial: bool = False, usual: Rules | None = None, seed: int | None = None
+) -> RecordChecker:
     """Walks through it all. Raises RecordError for a fault, and InputError for a damaged record."""
     checker = None
     try:
-        checker = RecordChecker(record, partial=partial, usual=usual)
+        checker = RecordChecker(record, partial=partial, usual=usual, seed=seed)
         for _ in checker.steps(each_move=False):
             pass
         return checker

@@ -10,6 +10,7 @@ from rummysim.errors import RecordError
 from rummysim.records.referee import Referee
 
 RECORD_FORMAT = 1
+RESIGN = "resign"
 
 
 def _names(cards: Sequence[int]) -> list[str]:
@@ -47,3 +48,14 @@ def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], for
         "winner": referee.winner(forfeited),
         "hands": hands,
     }
+
+
+def add_resignation(record: dict[str, Any], referee: Referee, seat: int, winner: int | None) -> None:
+    """Ends the record that `record_of` has made with this referee."""
+    if not record["hands"] or (referee.hand_over and referee.has_given_cards):
+        referee.deal()
+        record["hands"].append(hand_dealt(referee))
+    record["hands"][-1]["moves"].append(
+        RESIGN if seat == referee.hand.seat and not referee.hand_over else f"{RESIGN} {seat}"
+    )
+    record["winner"] = winner

@@ -61,10 +61,14 @@ def forfeits_in_words(record: dict[str, Any]) -> list[str]:
     return lines
 
 
-def result_in_words(record: dict[str, Any]) -> str:
-    """Of a game that is over."""
-    winner, how = record["winner"], ", as a player who has forfeited cannot" * bool(record.get("forfeits"))
-    return f"{'No single player' if winner is None else one_line(record['players'][winner])} wins the game{how}."
+def result_in_words(game: RecordChecker) -> str:
+    """Of a record that has been walked through."""
+    if not game.winners:
+        return "The record stops here, before the end of the game."
+    names, winner = list(map(one_line, game.labels)), game.result()["winner"]
+    first = "" if game.resigned is None else f"{names[game.resigned]} resigns. "
+    how = ", as a player who has forfeited cannot" * bool(game.forfeited)
+    return f"{first}{'No single player' if winner is None else names[winner]} wins the game{how}."
 
 
 class Narrator:
@@ -121,9 +125,8 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
-            out.print(
-                Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", narrator.held(hand.upcard), ".")
-            )
+            upcard = Text.assemble(narrator.held(hand.upcard), game_of(hand).about_upcard(hand))
+            out.print(Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", upcard, "."))
             table, told = _turns_table(), 0
             for label, cards in zip(labels, hand.now.hands, strict=False):
                 table.add_row("", Text(label), "is dealt", narrator.held(cards))
@@ -141,5 +144,4 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         out.print(table)
     for line in forfeits_in_words(record):
         out.print(line)
-    if audit.referee.game_over:
-        out.print(f"{result_in_words(record)}\n", style="bold")
+    out.print(f"{result_in_words(audit)}\n", style="bold")

@@ -52,7 +52,8 @@ def _left_undone(played: Sequence[int], better: Sequence[int]) -> str:
 
 def _event(step: Step) -> dict[str, Any]:
     if not step.moves:
-        return {"seat": step.seat, "did": f"deals, and turns up {_cards_in(step.position.pile)}", "deal": True}
+        did = f"deals, and turns up {_cards_in(step.position.pile)}{step.about_upcard}"
+        return {"seat": step.seat, "did": did, "deal": True}
     restock = "restocks and " * step.restocked
     event = {"seat": step.seat, "did": restock + transcript.in_words(step.moves), "moved": _cards_in(step.moves)}
     if kind_of(step.moves[0]) == DRAW_STOCK and event["moved"]:
@@ -82,14 +83,14 @@ def _steps(steps: Iterable[Step]) -> list[dict[str, Any]]:
 
 def _game(replay: Replay, steps: Iterable[Step], judge: str) -> dict[str, Any]:
     record = replay.record
-    labels, over = list(map(one_line, record["players"])), checked(record, "the game").referee.game_over
+    labels = list(map(one_line, record["players"]))
     return {
         "title": f"Game {record['game']}: {' v '.join(labels)}",
         "origin": transcript.origin_of(record),
         "players": labels,
         "unseen": record.get("unseen_seats", []),
         "winner": record["winner"],
-        "result": transcript.result_in_words(record) if over else "The record stops here, before the end of the game.",
+        "result": transcript.result_in_words(checked(record, "the game")),
         "notes": [*transcript.forfeits_in_words(record), *(one_line(line) for line in replay.headlines())],
         "judge": one_line(judge),
         "steps": _steps(steps),

@@ -18,6 +18,7 @@ _SCHEMA = pa.schema(
     | {f"score_{seat}": pa.int32() for seat in range(MOST_SEATS)}
     | {"winner": _NAME, "winner_seat": pa.int8(), "hands": pa.int32(), "turns": pa.int32(), "stalemates": pa.int32()}
     | {"winning_seats": pa.int8(), "forfeited_seats": pa.int8(), "unseen_seats": pa.int8(), "finished": pa.bool_()}
+    | {"resigned_seat": pa.int8()}
     | {"rules": pa.int16(), "file": _NAME, "line": pa.int64(), "failure": pa.string(), "id": pa.string()}
     | {"moves": pa.binary(), "cards": pa.binary()}
 )
@@ -34,6 +35,7 @@ class ImportedGame:
     winners: int  # A bit for each seat, as are the next two. 0 if the game was not finished.
     forfeits: int
     unseen: int
+    resigned: int | None  # The seat.
     file: str | None
     line: int
     id: str | None
@@ -46,17 +48,8 @@ def _row(game: ImportedGame, number: int, stalemates: int) -> list[Any]:
     return [
         *(number, game.dealer, *game.names, *empty, *game.scores, *empty),
         *(None if winner is None else game.names[winner], winner, game.hands, game.turns, stalemates),
-        *(
-            game.winners,
-            game.forfeits,
-            game.unseen,
-            game.winners > 0,
-            game.variant,
-            game.file,
-            game.line,
-            None,
-            game.id,
-        ),
+        *(game.winners, game.forfeits, game.unseen, game.winners > 0, game.resigned),
+        *(game.variant, game.file, game.line, None, game.id),
         *(pack_moves(game.moves), game.cards),
     ]
 

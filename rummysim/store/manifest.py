@@ -17,7 +17,7 @@ from rummysim import limits
 from rummysim.bots.sources import Source
 from rummysim.engine.rules import Rules
 from rummysim.errors import InputError, quoted
-from rummysim.files import decode, read_bytes, write_atomically
+from rummysim.files import read_text, write_atomically
 from rummysim.kinds import IMPORTED, KINDS
 from rummysim.native.object_cache import cached, digest
 from rummysim.plans.plan import Entrant, OnError, Plan
@@ -163,7 +163,7 @@ def damaged(folder: Path, problem: object) -> InputError:
 def read_manifest(folder: Path) -> Manifest:
     import pydantic
 
-    text = decode(read_bytes(existing_run(folder) / MANIFEST, _MANIFEST_MB))
+    text = read_text(existing_run(folder) / MANIFEST, _MANIFEST_MB)
     try:
         content = json.loads(text)
         if content["format"] != RUN_FORMAT:

@@ -48,8 +48,11 @@ class Game:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], seed: int | None = None) -> "Game":
-        """The game where a record stops. `seed` decides the cards of later hands."""
-        found = checked(record, "The record", partial=True)
+        """The game where a record stops. `seed` decides the cards that it does not show, and those of later hands."""
+        seed = fresh_seed() if seed is None else SEEDS.read("seed", seed)
+        found = checked(record, "The record", partial=True, seed=seed)
+        if found.resigned is not None:
+            raise InputError("The record ends with a resignation. Take that move away to play on from there.")
         game = cls(list(found.labels), found.referee.rules, seed)
         dealer = found.first_dealer if found.cards else None
         game._start = Referee(found.referee.rules, len(found.labels), game._seed, 0, dealer, bytes(found.cards))

@@ -1,14 +1,14 @@
 """Stores checked records in a run folder, a batch at a time."""
 
 import dataclasses
-import hashlib
+import itertools
 import json
 import logging
+import pickle
 import time
-import unicodedata
-from array import array
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from rummysim import limits
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
-from rummysim.engine.steps import leaders
-from rummysim.errors import InputError, RecordError, quoted
+from rummysim.errors import InputError, RecordError
 from rummysim.records.scripts import SCRIPT, Scripts
 from rummysim.records.verify import RecordChecker
 from rummysim.results.kinds.imported import ImportSettings, Variant
@@ -25,7 +24,9 @@ from rummysim.store.batch_files import StoredBatch, encode_tables, write_batch
 from rummysim.store.folder import RunFolder
 from rummysim.store.imported_games import SKIPPED, ImportedGame, imported_table
 from rummysim.store.manifest import RUN_FORMAT
+from rummysim.studies.player_names import Player, Roster, as_text, player_in
 from rummysim.studies.progress import showing_progress
+from rummysim.studies.repeated_games import Repeats
 from rummysim.studies.verify import Checked
 from rummysim.tallies.imported import count_hands, tally_games
 
@@ -33,33 +34,13 @@ log = logging.getLogger("rummysim")
 _BATCH_GAMES, _BATCH_MOVES = 1000, 2**20
 
 
-def _text(value: object) -> str:
-    return unicodedata.normalize("NFC", str(value).strip().encode(errors="replace").decode())
-
-
-def _names(found: Checked, checker: RecordChecker, ids: dict[str, str]) -> list[str]:
-    """A name that sits twice is numbered, as a strategy's label is. `ids` has the first id seen with each name."""
-    names: list[str] = []
-    for given in checker.labels:
-        value = given.get("name", given.get("id")) if isinstance(given, Mapping) else given
-        if type(value) not in (str, int) or not 0 < len(name := _text(value)) <= limits.LABEL_LENGTH:
-            raise InputError(
-                f"{found.place}: a player needs a name of 1 to {limits.LABEL_LENGTH} characters, not {quoted(given)}."
-            )
-        if isinstance(given, Mapping) and "id" in given and ids.setdefault(name, own := _text(given["id"])) != own:
-            name = f"{name} ({own[: limits.LABEL_LENGTH]})"
-        names.append(next(n for n in (name, *(f"{name}#{copy}" for copy in range(2, 6))) if n not in names))
-    return names
-
-
 class _Importer:
-    """Holds one batch of games, and beyond that only the names, the rules and a checksum of each game."""
+    """Holds one batch of games, and beyond that only the names and the rules."""
 
     def __init__(self, folder: RunFolder) -> None:
-        self._folder, self._batch = folder, list[ImportedGame]()
+        self._folder, self._batch, self._roster = folder, list[ImportedGame](), Roster()
         self._players: dict[str, int] = {}
         self._variants: dict[tuple[Rules, int], int] = {}
-        self._checksums = array("q")
         self.stored = self.skipped = self._moves = 0
 
     def skip(self, found: Checked) -> None:
@@ -73,29 +54,33 @@ class _Importer:
             raise InputError(f"The records have more {what} than the limit of {limit:,}. Import them in parts.")
         return known[key]
 
-    def check_game(self, found: Checked) -> None:
+    def with_players(self, found: Checked) -> tuple[Checked, list[Player]]:
+        """A record that is sound in itself may still lack names, or be of another game than the rest."""
         first = next((rules.game for rules, _ in self._variants), None)
-        if found.checker and first and (game := found.checker.referee.game).name != first:
-            raise InputError(
-                f"{found.place}: this is {game.title}, and the records before it are {game_type(first).title}. "
-                "Import each game into a run of its own."
-            )
+        try:
+            if found.checker and first and (game := found.checker.referee.game).name != first:
+                raise InputError(
+                    f"this is {game.title}, and the records before it are {game_type(first).title}. "
+                    "Import each game into a run of its own."
+                )
+            return found, list(map(player_in, found.checker.labels if found.checker else ()))
+        except InputError as error:
+            return dataclasses.replace(found, checker=None, error=InputError(f"{found.place}: {error}")), []
 
-    def add(self, found: Checked, checker: RecordChecker, names: list[str]) -> None:
-        referee, cards, own_id = checker.referee, bytes(checker.cards), found.record.get("id")
+    def game_of(self, found: Checked, checker: RecordChecker, players: list[Player]) -> ImportedGame:
+        referee, names, own_id = checker.referee, self._roster.labels_of(players), checker.record.get("id")
         for name in names:
             self._number(self._players, name, limits.IMPORTED_PLAYERS, "players")
         rules = dataclasses.replace(referee.rules, hand_size=None)
         rules = rules if rules.cards_dealt(len(names)) == referee.rules.hand_size else referee.rules
         variant = self._number(self._variants, (rules, len(names)), limits.IMPORTED_RULES, "sets of rules")
-        winners = leaders(referee.hand, checker.forfeited) if referee.game_over else 0
-        game = ImportedGame(
-            names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, winners,
-            checker.forfeited, checker.guessed_seats, found.file and _text(found.file), found.line,
-            None if own_id is None else _text(own_id), checker.moves, cards,
+        return ImportedGame(
+            names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, checker.winners,
+            checker.forfeited, checker.guessed_seats, checker.resigned, found.file and as_text(found.file), found.line,
+            None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards),
         )  # fmt: skip
-        content = repr(names).encode() + cards + checker.moves.tobytes()
-        self._checksums.frombytes(hashlib.blake2b(content, digest_size=8).digest())
+
+    def add(self, game: ImportedGame) -> None:
         self._batch.append(game)
         self._moves += len(game.moves)
         if len(self._batch) == _BATCH_GAMES or self._moves > _BATCH_MOVES:
@@ -131,30 +116,40 @@ class _Importer:
             write_batch(self._folder.path, encode_tables(about, table, np.concatenate(tallies)))
         self.stored, self._batch, self._moves = span[1], [], 0
 
-    def settings(self) -> dict[str, Any]:
-        variants = [Variant(rules.unusual(), players) for rules, players in self._variants]
-        repeats = len(self._checksums) - len(np.unique(np.array(self._checksums)))
-        return dataclasses.asdict(ImportSettings(list(self._players), variants, self.skipped, repeats))
+    def settings(self, repeats: int) -> dict[str, Any]:
+        variants, names = [Variant(rules.unusual(), players) for rules, players in self._variants], list(self._players)
+        return dataclasses.asdict(ImportSettings(names, variants, self.skipped, 0, repeats, self._roster.other_names))
+
+
+def _set_aside(file: IO[bytes], count: int) -> Iterator[ImportedGame]:
+    file.seek(0)
+    for _ in range(count):
+        yield pickle.load(file)
 
 
 def store_records(folder: RunFolder, records: Iterator[Checked], keep_going: bool, progress: bool | None) -> None:
-    importer, began, ids = _Importer(folder), time.perf_counter(), dict[str, str]()
-    with showing_progress(progress, 0, None) as show_progress:
-        for count, found in enumerate(records, 1):
-            try:
-                names = _names(found, found.checker, ids) if found.checker else []
-                importer.check_game(found)
-            except InputError as error:
-                found = dataclasses.replace(found, checker=None, error=error)
+    """A later record may go on where an earlier one stops, so all are read before any is stored."""
+    importer, began, repeats, sound = _Importer(folder), time.perf_counter(), Repeats(), 0
+    with (
+        showing_progress(progress, 0, None) as show_progress,
+        folder.writing(),
+        TemporaryFile(dir=folder.path) as aside,
+    ):
+        for count, (found, players) in enumerate(map(importer.with_players, records), 1):
             if found.checker:
-                importer.add(found, found.checker, names)
+                repeats.add(game := importer.game_of(found, found.checker, players))
+                pickle.dump(game, aside)
+                sound += 1
             elif keep_going:
                 importer.skip(found)
             else:
                 found.raise_error("\nNothing was imported. --keep-going passes over bad records, and lists them.")
             show_progress(count, "")
+        kept = repeats.kept(_set_aside(aside, sound))
+        for game in itertools.compress(_set_aside(aside, sound), kept):
+            importer.add(game)
     importer.store()
     if not importer.stored:
         raise RecordError("Nothing was imported, since no record was sound.")
     plan = dataclasses.replace(folder.manifest.plan, rounds=importer.stored)
-    folder.update(plan=plan, settings=importer.settings(), seconds=time.perf_counter() - began)
+    folder.update(plan=plan, settings=importer.settings(sound - importer.stored), seconds=time.perf_counter() - began)

@@ -59,6 +59,7 @@ class Step:
     restocked: bool = False
     rating: Rating | None = None
     outcome: str = ""  # If the hand has ended.
+    about_upcard: str = ""
 
 
 def _sorted_out(hand: Hand, cards: int) -> tuple[int, int, int]:
@@ -82,7 +83,7 @@ def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:
     while index < len(moves):
         if referee.hand_over:
             referee.deal()
-            yield Step(hand.dealer, Position.of(hand))
+            yield Step(hand.dealer, Position.of(hand), about_upcard=referee.game.about_upcard(hand))
         assert starts_a_choice(moves, index, hand.now.move_count)
         seat, played, restocks, start = hand.seat, choice_at(moves, index), hand.now.restocks, hand.now.move_count
         rating = None if seat in unrated else _rating(adviser, hand, played)

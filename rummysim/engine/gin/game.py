@@ -154,6 +154,10 @@ class _GinRummy(GameType):
             return [("deadwood", f"{_deadwood(hand, held ^ _best_discard(hand))} after the best discard; {limit}")]
         return [("deadwood", f"{_deadwood(hand, held)}; {limit}")]
 
+    def about_upcard(self, hand: Hand) -> str:
+        limit = hand.gin.knock_limit
+        return f", so the knock limit is {limit}{'' if limit else ': only gin will do'}" * bool(hand.rules.oklahoma)
+
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
         gin, won = hand.gin, counted(hand.now.points, "point")
         if not gin.knocked:

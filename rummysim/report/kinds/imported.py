@@ -1,6 +1,8 @@
 """The report of imported games."""
 
 import dataclasses
+import functools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,24 +11,37 @@ from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import NOTHING, PERCENT
 from rummysim.report.one_run import Report, rules_in_words
 from rummysim.results.kinds.imported import ImportedRun
-from rummysim.stats.intervals import BinomialRate, holm
+from rummysim.stats.intervals import BinomialRate, Estimate, average, bounds_with_unknown, holm
 from rummysim.store.imported_games import SKIPPED
 from rummysim.text import counted, listed
 
-_MOST_PLAYERS, _MOST_PAIRS, _MOST_VARIANTS = 20, 20, 4
+_MOST_PLAYERS, _MOST_NAMED, _MOST_PAIRS, _MOST_VARIANTS = 20, 5, 20, 4
 _BY_GAME = "These games were imported, and so are not paired: no deal was played again from the other seats."
 _METHOD = (
     "Every record was checked against the rules, move by move. A win rate's 95% interval is Clopper–Pearson on the "
-    "player's finished games, which are taken to be independent. A shared win counts as a fraction. Par is the average "
-    "share of a seat at the player's tables. Leads over par are tested at 5%, with Holm's correction."
+    "player's games, which are taken to be independent. Its lower end counts each unfinished game as lost, and its "
+    "upper end as won. A shared win counts as a fraction. Par is the average share of a seat at the player's "
+    "tables. Leads over par are tested at 5%, with Holm's correction."
 )
 
 
 class _ImportedReport(Report[ImportedRun]):
-    def _shown(self) -> list[int]:
-        """Those with the most games, the furthest above par first."""
-        table = self.run.by_entrant.reset_index().nlargest(_MOST_PLAYERS, ["games", "hands"])
+    @functools.cached_property
+    def _ahead(self) -> list[int]:
+        """Those who are shown to win more often than par, even if they lost all unfinished games. The best is first."""
+        table = self.run.by_entrant.reset_index().query("games > 0")
+        least = BinomialRate.of_games(table["wins"].to_numpy(), (table["games"] + table["unfinished"]).to_numpy())
+        lead = (least.mean - table["par"])[holm(least.p_value(table["par"].to_numpy())) <= 0.05]
+        return list(lead[lead > 0].sort_values(ascending=False).index)
+
+    def _by_lead(self, entrants: Iterable[int]) -> list[int]:
+        table = self.run.by_entrant.reset_index().iloc[list(entrants)]
         return list((table["win_rate"] - table["par"]).sort_values(ascending=False, kind="stable").index)
+
+    def _shown(self) -> list[int]:
+        """Those whom the verdict names and those with the most games, the furthest above par first."""
+        busiest = self.run.by_entrant.reset_index().nlargest(_MOST_PLAYERS, ["games", "hands"]).index
+        return self._by_lead(list(dict.fromkeys([*self._ahead[:_MOST_NAMED], *busiest]))[:_MOST_PLAYERS])
 
     def _variant_text(self, variant: int) -> str:
         rules = rules_in_words(self.run.plan.variants[variant])
@@ -76,37 +91,51 @@ class _ImportedReport(Report[ImportedRun]):
             if run.win_rate(first).above(0.5):
                 return f"{run.labels[first]} beats {run.labels[second]}, and wins {wins}"
             return f"Too close to call: {run.labels[first]} wins {wins}"
-        played = table[table["games"] > 0]
-        p_values = BinomialRate.of_games(played["wins"].to_numpy(), played["games"].to_numpy()).p_value(
-            played["par"].to_numpy()
-        )
-        lead = (played["win_rate"] - played["par"])[holm(p_values) <= 0.05]
-        if ahead := list(lead[lead > 0].sort_values(ascending=False).index):
+        if ahead := [run.labels[entrant] for entrant in self._ahead]:
             verb = "wins" if len(ahead) == 1 else "win"
-            return f"Of {len(run.labels):,} players, {listed(ahead)} {verb} more often than par."
+            return f"Of {len(run.labels):,} players, {listed(ahead, _MOST_NAMED)} {verb} more often than par."
         return f"None of the {len(run.labels):,} players is shown to win more often than par."
 
     def verdict(self) -> list[str]:
-        run, settings = self.run, self.run.settings
-        lines = [self._finding(), _BY_GAME + " A win rate depends on whom the player met." * (len(run.labels) > 2)]
+        return [self._finding(), _BY_GAME + " A win rate depends on whom the player met." * (len(self.run.labels) > 2)]
+
+    def caveats(self) -> list[str]:
+        run, settings, lines = self.run, self.run.settings, super().caveats()
         if run.unfinished:
-            lines.append(f"Win rates leave out {counted(run.unfinished, 'unfinished game')}. All finished hands count.")
+            lines.append(
+                f"Win rates leave out {counted(run.unfinished, 'unfinished game')}, and their intervals allow for any "
+                'result of those. Where a player gave up, end the record with the move "resign".'
+            )
         if settings.skipped:
             lines.append(f"Left out: {counted(settings.skipped, 'bad record')}, listed in the run folder's {SKIPPED}.")
+        if settings.repeats_left_out:
+            lines.append(f"Left out: {counted(settings.repeats_left_out, 'record')} of a game that another has too.")
+        if names := [f"{label} (also {listed(others, 3)})" for label, others in settings.other_names.items()]:
+            lines.append(f"Names with one id are one player: {listed(names)}.")
         if settings.repeats:
             repeats = counted(settings.repeats, "game")
             lines.append(f"Warning: the records have {repeats} more than once, which makes the intervals too narrow.")
         return lines
 
-    def _rates(self, shown: list[int]) -> Section:
+    def _grid(self, entrants: list[int]) -> Grid:
         run, rows = self.run, []
-        for entrant in shown:
-            rate, row = run.win_rate(entrant), run.by_entrant.iloc[entrant]
-            par = f"{100 * row['par']:.3g}%" if row["games"] else NOTHING
-            rows.append([run.labels[entrant], PERCENT.value(rate), PERCENT.interval(rate), par, f"{row['games']:,.0f}"])
-        blocks: list[Block] = [Grid(["player", "win rate", "95% interval", "par", "games"], rows)]
+        pars, games, unfinished = (run.by_entrant[name].to_numpy() for name in ("par", "games", "unfinished"))
+        for entrant in entrants:
+            rate, par = run.win_rate(entrant), f"{100 * pars[entrant]:.3g}%" if games[entrant] else NOTHING
+            rows.append([run.labels[entrant], PERCENT.value(rate), PERCENT.interval(rate), par, f"{games[entrant]:,}"])
+            rows[-1] += [f"{unfinished[entrant]:,}"] * bool(run.unfinished)
+        return Grid(
+            ["player", "win rate", "95% interval", "par", "games", *["unfinished"] * bool(run.unfinished)], rows
+        )
+
+    def details(self) -> list[Section]:
+        everyone = range(len(self.run.labels))
+        return [Section("All players", [self._grid(self._by_lead(everyone))])] if len(everyone) > _MOST_PLAYERS else []
+
+    def _rates(self, shown: list[int]) -> Section:
+        run, blocks = self.run, list[Block]([self._grid(shown)])
         if len(shown) < len(run.labels):
-            blocks.append(Paragraph(f"These are the {len(shown)} with the most games. The JSON has all."))
+            blocks.append(Paragraph('These lead, or have the most games. A report lists the rest under "All players".'))
         brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
         if rated:
             par_line = 1 / run.seats if self.comparable() else None
@@ -124,9 +153,11 @@ class _ImportedReport(Report[ImportedRun]):
                 *pair,
                 f"{games:,}",
                 f"{first:,} to {second:,}",
-                PERCENT.both(BinomialRate.of_games(first, first + second).estimate()),
+                PERCENT.both(
+                    Estimate(average(first, first + second), *bounds_with_unknown(first, first + second, open_))
+                ),
             ]
-            for pair, (games, first, second) in pairs[:_MOST_PAIRS]
+            for pair, (games, first, second, open_) in pairs[:_MOST_PAIRS]
         ]
         grid = Grid(["player", "against", "games", "wins", "share of those wins"], rows, (0, 1))
         return [Section("Head to head", [Paragraph("The pairs that met most often:"), grid])] if rows else []

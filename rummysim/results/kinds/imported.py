@@ -5,11 +5,12 @@ import functools
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from rummysim import lazy_pandas as pd
 from rummysim.arrow_columns import column
@@ -19,7 +20,7 @@ from rummysim.plans.plan import Entrant
 from rummysim.records.scripts import Scripts
 from rummysim.results.game_scripts import new_scripts, stored_games
 from rummysim.results.run import Run, estimate_dict
-from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, mean_of
+from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown
 from rummysim.store.folder import Contents, RunFolder
 from rummysim.store.imported_games import SKIPPED, imported_table
 from rummysim.tallies.count import WHOLE_WIN
@@ -36,7 +37,9 @@ class ImportSettings:
     players: list[str]
     variants: list[Variant]
     skipped: int
-    repeats: int  # Games that are the same as an earlier one, in their players, cards and moves.
+    repeats: int  # Games that were counted again, as they were up to version 1.1.
+    repeats_left_out: int = 0
+    other_names: dict[str, list[str]] = field(default_factory=dict)  # By player: the others that its id has had.
 
 
 class ImportedRun(Run):
@@ -73,10 +76,20 @@ class ImportedRun(Run):
         wins = self.tallies.array("player_wins", who=len(self.labels)) / WHOLE_WIN
         return BinomialRate.of_games(wins, self._by_size.sum(axis=0))
 
+    @functools.cached_property
+    def unfinished_by_player(self) -> Floats:
+        counts = Counter[str]()
+        for table in self.tables("game", self.span()) if self.unfinished else ():
+            table = table.filter(pc.invert(table["finished"]))
+            counts.update(name for seat in range(self.seats) for name in table[f"player_{seat}"].to_pylist())
+        return np.array([counts[label] for label in self.labels], float)
+
     def _win_columns(self) -> dict[str, Any]:
-        rates, (low, high) = self.rates, self.rates.bounds()
+        rates = self.rates
+        low, high = bounds_with_unknown(rates.mean * rates.units, rates.units, self.unfinished_by_player)
         return {
             "games": rates.units.astype(int),
+            "unfinished": self.unfinished_by_player.astype(int),
             "wins": np.round(rates.mean * rates.units * WHOLE_WIN) / WHOLE_WIN,
             "win_rate": np.where(rates.units, rates.mean, np.nan),
             "ci_low": low,
@@ -91,39 +104,34 @@ class ImportedRun(Run):
     def unfinished(self) -> int:
         return self.contents.games - self.tallies.total("games")
 
-    def measure(self, name: str, variant: int = 0) -> Estimate:
-        top, bottom = self.sums_of(name, variant)
-        if name == "hands_per_game":
+    def sums_of(self, measure: str, variant: int) -> tuple[Floats, Floats]:
+        top, bottom = super().sums_of(measure, variant)
+        if measure == "hands_per_game":
             top = self.tallies.array("whole_game_hands", scope=len(self.plan.variants), key=self.plan.groups)[variant]
-        if not self.measures[name].is_share:
-            return mean_of(top, bottom)
-        return Rate.of_groups(top, bottom).estimate(
-            max(int(self.game_sums["games"][variant].sum()), int(np.count_nonzero(bottom)))
-        )
+        return top, bottom
+
+    def boards_under(self, variant: int) -> int:
+        return max(int(self.game_sums["games"][variant].sum()), int(np.count_nonzero(self.game_sums["hands"][variant])))
 
     def meetings(self, entrants: Sequence[int]) -> dict[tuple[str, str], list[int]]:
-        """For each pair of these: their finished games together, and how many of those each won alone."""
+        """For each pair of these: their finished games together, how many of those each won alone, and the others."""
         order, tables = (
             {self.labels[entrant]: place for place, entrant in enumerate(entrants)},
             Counter[tuple[Any, ...]](),
         )
         for table in self.tables("game", self.span()):
-            table = table.filter(table["finished"])
-            names = ("winner", *(f"player_{seat}" for seat in range(self.seats)))
+            names = ("finished", "winner", *(f"player_{seat}" for seat in range(self.seats)))
             rows = zip(*(table[name].to_pylist() for name in names), strict=True)
             tables.update(
-                (row[0] if row[0] in order else None, *sorted(order.keys() & row[1:], key=order.__getitem__))
+                (row[0], row[1] if row[1] in order else None, *sorted(order.keys() & row[2:], key=order.__getitem__))
                 for row in rows
             )
         pairs: dict[tuple[str, str], list[int]] = {}
-        for (winner, *seated), count in tables.items():
+        for (finished, winner, *seated), count in tables.items():
             for pair in combinations(seated, 2):
-                counts = pairs.setdefault(pair, [0, 0, 0])
-                counts[:] = (
-                    counts[0] + count,
-                    counts[1] + count * (winner == pair[0]),
-                    counts[2] + count * (winner == pair[1]),
-                )
+                counts = pairs.setdefault(pair, [0, 0, 0, 0])
+                for place, holds in enumerate((finished, winner == pair[0], winner == pair[1], not finished)):
+                    counts[place] += count * holds
         return pairs
 
     def _skipped(self) -> list[dict[str, Any]]:
@@ -165,7 +173,9 @@ class ImportedRun(Run):
         usual = max(range(len(variants)), key=lambda variant: self.game_sums["hands"][variant].sum())
         result = self._match_dict(usual, range(len(self.labels)))
         result |= {name: self.tallies.total(name) for name in ("hands", "turns", "stalemates")}
-        extras = {"unfinished": self.unfinished, "repeats": self.settings.repeats, "skipped": self._skipped()}
+        repeats = self.settings.repeats + self.settings.repeats_left_out
+        extras = {"unfinished": self.unfinished, "repeats": repeats, "skipped": self._skipped()}
+        extras["other_names"] = self.settings.other_names
         return result | {"games": self.contents.games, "deals": "imported", "variants": variants} | extras
 
 

@@ -1,6 +1,7 @@
 """`import`: makes a run of records of games that were played elsewhere."""
 
 import os
+import random
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -16,10 +17,11 @@ from rummysim.plans.batch import Failure
 from rummysim.plans.plan import Plan, Table
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
-from rummysim.records.write import record_of
+from rummysim.records.sources import RecordsGiven
+from rummysim.records.write import add_resignation, record_of
 from rummysim.results.kinds.imported import ImportedRun
 from rummysim.store.batch_files import GAMES, TALLIES
-from rummysim.store.folder import RunFolder, check_vacant, locked
+from rummysim.store.folder import RunFolder, check_vacant, locked, temporary_path
 from rummysim.store.imported_games import SKIPPED
 from rummysim.store.manifest import Manifest
 from rummysim.studies.importer import store_records
@@ -27,7 +29,7 @@ from rummysim.studies.options import PathName, RulesGiven, read_rules, rule_flag
 from rummysim.studies.replay import Replay, Replayer
 from rummysim.studies.runner import folder_for
 from rummysim.studies.study import Study
-from rummysim.studies.verify import RecordsGiven, check_records
+from rummysim.studies.verify import check_records
 from rummysim.tallies.imported import GROUPS
 from rummysim.text import listed
 
@@ -59,12 +61,12 @@ def import_records(
         check_vacant(path)
     was_there, folder = (
         path and path.exists(),
-        folder_for(path, Manifest(IMPORTED, plan, {}, command_line("import", *words))),
+        folder_for(path, Manifest(IMPORTED, plan, {}, command_line("import", *words)), temporary_path()),
     )
     with locked(folder.path):
         check_vacant(folder.path)
         try:
-            store_records(folder, check_records(records, wary=True, partial=True, usual=usual), keep_going, progress)
+            store_records(folder, check_records(records, partial=True, usual=usual), keep_going, progress)
         except BaseException:
             (folder.path / SKIPPED).unlink(missing_ok=True)
             for part in (GAMES, TALLIES) if was_there else ("",):
@@ -97,10 +99,10 @@ class _ImportedReplayer(Replayer):
     def replay(self, game: int) -> Replay:
         row, (moves, forfeited, _) = self._stored(game), self.moves(game)
         names, source = self._seated(row), f"{row['file']}, line" if row["file"] else "record"
-        record = record_of(self.referee(game), names, moves, forfeited) | {
-            "game": game,
-            "source": f"{source} {row['line']}",
-        }
+        record = record_of(referee := self.referee(game), names, moves, forfeited)
+        record |= {"game": game, "source": f"{source} {row['line']}"}
+        if row.get("resigned_seat") is not None:
+            add_resignation(record, referee, row["resigned_seat"], row["winner_seat"])
         record["forfeits"] = [{"seat": seat} for seat in range(len(names)) if forfeited >> seat & 1]
         record |= {"id": row["id"]} if row["id"] is not None else {}
         notes = []
@@ -112,19 +114,18 @@ class _ImportedReplayer(Replayer):
             )
         return Replay(record, [], notes=tuple(notes))
 
-    def games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
-        """Only those in which the player's own cards were all seen."""
-        name, found = self._run.labels[entrants[0]], 0
+    def candidates(self, entrants: list[int], chance: random.Random) -> Iterator[tuple[int, int]]:
+        """Only the finished games in which the player's own cards were all seen, or if there is none, the others."""
+        name, found = self._run.labels[entrants[0]], list[tuple[bool, int, int]]()
         for table in self._run.tables("game", self._run.span()):
             for row in table.to_pylist():
-                if name in (names := self._seated(row)):
-                    if found == count:
-                        return
-                    if not row["unseen_seats"] >> names.index(name) & 1:
-                        found += 1
-                        yield row["game"], names.index(name)
+                if name in (names := self._seated(row)) and not row["unseen_seats"] >> names.index(name) & 1:
+                    found.append((row["finished"], row["game"], names.index(name)))
         if not found:
             raise InputError(f"The logs never show all of {name}'s cards, so there is no decision to review.")
+        best = max(found)[0]
+        games = [(game, seat) for finished, game, seat in found if finished == best]
+        return iter(chance.sample(games, len(games)))
 
 
 class _Imported(Study):
