@@ -236,3 +236,30 @@ def test_a_policy_compiles_and_plays_as_in_python(cli, write):
     moves = rummysim.load("fast").moves
     assert moves.equals(rummysim.load("plain").moves)
     assert moves.loc[moves["player"] == "policy", "move"].str.startswith("meld").any()
+
+
+@pytest.mark.parametrize("form", [np.uint16, np.int64, np.array, lambda action: np.array([action], np.int32)])
+def test_an_action_is_any_integer_or_an_array_of_one(form):
+    env, envs = aec_env(), vector_env(3)
+    env.reset(seed=1)
+    envs.reset(seed=1)
+    env.step(form(DRAW_STOCK))
+    masks = [env.last()[0]["action_mask"], *envs.step([form(DRAW_STOCK)] * 3)[0]["action_mask"]]
+    assert all(mask[:52].any() for mask in masks)
+    for wrong in (1.0, True, np.array([1, 2]), "1"):
+        with pytest.raises(rummysim.InputError):
+            env.step(wrong)
+
+
+def test_seeds_are_taken_as_gymnasium_takes_them():
+    envs = vector_env(3)
+
+    def first(seed, **options):
+        return [row.tobytes() for row in envs.reset(seed=seed, options=options)[0]["observation"]]
+
+    a, b, again = first([1, 2, 1])
+    assert a == again != b and first([2, None, 1])[::2] == [b, a]
+    assert first([1, 1, 2], reset_mask=np.array([False, True, False])) == [b, a, a]
+    assert first(2**100) == first(2**100) != first(2**100 + 1) and envs.np_random_seed == 2**100 + 1
+    assert (first(np.uint64(7)), first(None)) == (first(7), first(None))
+    aec_env().reset(seed=2**64 - 1)

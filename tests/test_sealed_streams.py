@@ -109,7 +109,7 @@ def test_a_users_bot_is_sealed_in_a_run_its_extension_and_a_review(cli, teller):
     rummysim.resume("run", 4, trust=True)
     assert told() >= sealed_numbers(5, [1])
     cli("review run random --trust --with", teller)
-    assert len(told() & sealed_numbers(5, [0, 1])) == 2
+    assert len(told() & sealed_numbers(5, [0, 1])) == 4
 
 
 def test_a_users_bot_is_sealed_against_a_person(teller):
@@ -170,6 +170,6 @@ def test_a_seed_that_nobody_chose_is_too_large_to_search_and_exact_in_javascript
     one, many = aec_env(), vector_env(1)
     one.reset()
     many.reset()
-    seeds = [rummysim.Game().seed, one.unwrapped._seed, many._games._games.seed]
+    seeds = [rummysim.Game().seed, one.unwrapped._seed, many._games._slot(0).seed]
     seeds.append(cli("simulate greedy random --games 2 --json").json["seed"])
     assert all(2**52 <= seed < 2**53 for seed in seeds) and len(set(seeds)) == 4

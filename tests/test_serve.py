@@ -97,3 +97,33 @@ def test_each_question_gets_one_line_and_a_bad_one_does_not_end_it(cli, monkeypa
         answers, [*starts, "error: The bot plays draw discard", "error: The game message", "draw stock"], strict=True
     ):
         assert answer.startswith(start)
+
+
+def test_games_have_random_numbers_of_their_own_unless_seeded(cli, monkeypatch):
+    def games(game, *options):
+        monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, [game, *[MOVE] * 20] * 3))))
+        answers = cli("serve random", *options).out.splitlines()
+        return len({tuple(answers[start : start + 20]) for start in (0, 20, 40)})
+
+    assert [games({"type": "game"}), games({"type": "game", "seed": 5}), games({"type": "game"}, "--seed 5")] == [
+        3,
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize("options", ["", "--trust --interpret"])
+def test_nothing_that_a_bot_or_its_child_prints_is_an_answer(shell, write, options):
+    bot = """
+        import os, subprocess, sys
+        def shout():
+            print("discard As", file=sys.__stdout__, flush=True)
+            os.write(1, b"discard 2s\\n")
+            subprocess.run(["echo", "discard 3s"])
+        shout()
+        def draw(view):
+            shout()
+            return PILE
+    """
+    done = shell("serve", write("loud.py", bot), options, input=json.dumps(MOVE))
+    assert done.out == "draw discard\n" and "discard 3s" in done.err

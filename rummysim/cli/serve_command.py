@@ -7,14 +7,15 @@ from typing import Annotated
 import typer
 
 from rummysim import limits
-from rummysim.cli.options import Allow, Interpret, MemoryLimit, RuleList, Seed, Trust, argument, chosen_options, option
+from rummysim.cli.options import Allow, Interpret, MemoryLimit, RuleList, Trust, argument, chosen_options, option
 
 _RULES = "The rules where a game message does not give them."
+_SEED = "Decides the bot's random numbers in a game without a seed.  [default: a fresh one for each game]"
 
 
 def serve(
     strategy: Annotated[str, argument("BOT", "A bundled name, FILE.py or FILE.toml; add :key=value for parameters.")],
-    seed: Seed = None,
+    seed: Annotated[str | None, option("--seed", metavar="N", help=_SEED)] = None,
     rules: Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_RULES)] = None,
     rule: RuleList = None,
     interpret: Interpret = False,
@@ -32,7 +33,7 @@ def serve(
     from rummysim.studies.serve import Server
 
     with redirect_stdout(sys.stderr):  # What a bot prints is no answer.
-        server = Server(options, spec)
+        server = Server(options, spec, None if seed is None else options.seed)
         while line := sys.stdin.readline(limits.RECORD_MB * 2**20):
             number, line = number + 1, line.lstrip("\ufeff")
             if line.strip() and (answer := server.answer(line, number)):

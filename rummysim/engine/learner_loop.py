@@ -36,6 +36,7 @@ class Status(Structure):
 
 @record
 class Slot(Structure):
+    seed: int
     board: int
     key: int
     sealed: int  # A bit for each seat.
@@ -55,7 +56,6 @@ class Games(Structure):
     count: int
     slots: int
     slot_size: int
-    seed: int
     forfeiting: int  # An illegal action loses its game, and is not refused.
     opponents: Annotated[list[Seat], Seat * MOST_SEATS]  # By player. Here `memory` is what every game starts from.
     memory_sizes: PerSeat
@@ -69,7 +69,7 @@ class Games(Structure):
 @inline
 def _start(games: Games, slot: Slot, status: Status) -> None:
     hand, rng = slot.hand, Stream()
-    slot.key = random_streams.board_key(games.seed, slot.board)
+    slot.key = random_streams.board_key(slot.seed, slot.board)
     rng.state = random_streams.derive(random_streams.derive(slot.key, 0), random_streams.SEATING)
     for seat in range(MOST_SEATS):
         slot.players[seat], hand.scores[seat] = seat, 0

@@ -1,7 +1,5 @@
 """The PettingZoo environment: the caller plays every seat of one game."""
 
-import operator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from rummysim.engine.view import as_view
 from rummysim.env import spaces
 from rummysim.errors import InputError, quoted, suggestion
 from rummysim.records.referee import Referee
-from rummysim.studies.options import PLAYERS, SEEDS, RulesGiven, fresh_seed, read_rules
+from rummysim.studies.options import PLAYERS, RulesGiven, fresh_seed, read_rules
 from rummysim.values import Range
 
 
@@ -50,7 +48,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         """Without a seed, it goes on to the next board of the last one."""
         self._board += 1
         if seed is not None or self._seed is None:
-            self._seed, self._board = fresh_seed() if seed is None else SEEDS.read("seed", seed), 0
+            self._seed, self._board = fresh_seed() if seed is None else spaces.deals_seed(seed), 0
         self._referee.start_game(self._seed, self._board)
         self._referee.deal()
         self.agents = list(self.possible_agents)
@@ -81,8 +79,8 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
 
     def _play(self, action: Any) -> bool:
         hand = self._referee.hand
-        with suppress(TypeError):
-            action = operator.index(action)
+        if (numbers := spaces.whole_numbers(action, 1)) is not None:
+            action = int(numbers[0])
             if 0 <= action < len(mask := action_mask(as_view(hand))) and mask[action]:
                 seam.play_action(hand, action)
                 seam.play_hand(hand, self._seating)

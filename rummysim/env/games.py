@@ -83,16 +83,16 @@ class LearnersGames:
         )
         self._games.observations, self._games.masks = self.observations.ctypes.data, self.masks.ctypes.data
 
-    def start(self, seed: int | None, chosen: Any = None) -> None:
-        """Starts a new game in each slot that is chosen, or in all. Without a seed, each goes on to its next board."""
+    def start(self, boards: Sequence[tuple[int, int] | None], chosen: Any = None) -> None:
+        """Starts a game in each slot that is chosen, or in all: at this seed and board, or else at its next board."""
         before = None if chosen is None else (self.observations, self.masks)
         self._new_arrays()
         if before:
             self.observations[:], self.masks[:] = before
-        self._games.seed = self._games.seed if seed is None else seed
         for number in range(self._games.count) if chosen is None else np.flatnonzero(chosen).tolist():
             slot = self._slot(number)
-            slot.board, slot.by_python = slot.board + self._games.count if seed is None else number, 0
+            slot.seed, slot.board = boards[number] or (slot.seed, slot.board + self._games.count)
+            slot.by_python = 0
             self.statuses["stage"][number] = loop.STARTING
             self._step_one(number)
 

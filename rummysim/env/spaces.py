@@ -1,5 +1,6 @@
 """What both environments share: the names and spaces of actions and observations, and the rewards."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from rummysim.engine.arrays import HIGHEST
 from rummysim.engine.arrays import VERSION as VERSION
 from rummysim.engine.game_type import GameType, game_type
 from rummysim.errors import InputError, quoted
+from rummysim.studies.options import SEEDS
 from rummysim.values import Range
 
 
@@ -59,3 +61,23 @@ def refusal(game: GameType, action: object, where: str = "") -> InputError:
         f"Action {what} is not legal{where}. Choose one that `action_mask` allows, "
         'or pass on_error="forfeit" to let such an action lose the game.'
     )
+
+
+def whole_numbers(actions: Any, count: int) -> Any:
+    """So many integers of any type, each perhaps in an array of its own. It gives None for anything else."""
+    with suppress(ValueError, TypeError):
+        numbers = np.asarray(actions)
+        if numbers.dtype.kind in "iu" and numbers.size == count == max(numbers.shape, default=1):
+            return numbers.reshape(count)
+    return None
+
+
+def whole_seed(seed: Any) -> int:
+    """Gymnasium allows any whole number from 0."""
+    return int(seed) if isinstance(seed, int | np.integer) and seed > SEEDS.high else int(SEEDS.read("seed", seed))
+
+
+def deals_seed(seed: Any) -> int:
+    """One that is too large for a run is hashed."""
+    whole = whole_seed(seed)
+    return whole if whole <= SEEDS.high else int(np.random.SeedSequence(whole).generate_state(1, np.uint64)[0] >> 11)

@@ -15,7 +15,7 @@ from rummysim.env.games import LearnersGames
 from rummysim.errors import InputError, RummysimError, quoted
 from rummysim.sandbox.rights import RightsOptions
 from rummysim.studies.bots_here import worker_with
-from rummysim.studies.options import SEEDS, RulesGiven, read_options
+from rummysim.studies.options import RulesGiven, read_options
 from rummysim.values import Range
 from rummysim.workers.worker import Worker
 
@@ -58,28 +58,35 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
         rewards[paid] = self._settings.rewards(*(now[name][paid] for name in _FOR_REWARDS))
         return rewards
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, dict[str, Any]]:
-        """One seed decides all games. The option `reset_mask` restarts only some."""
+    def _boards(self, seed: Any) -> list[tuple[int, int] | None]:
+        if seed is not None and not np.ndim(seed):
+            super().reset(seed=spaces.whole_seed(seed))
+            return [(spaces.deals_seed(seed), number) for number in range(self.num_envs)]
+        seeds = [None] * self.num_envs if seed is None else list(seed)
+        if len(seeds) != self.num_envs:
+            raise InputError(f"A list of seeds needs one for each of the {self.num_envs:,} environments.")
+        unseeded = None if self._started else int(self.np_random.integers(2**52, 2**53))
+        return [
+            (spaces.deals_seed(own), 0) if own is not None else (unseeded, number) if unseeded else None
+            for number, own in enumerate(seeds)
+        ]
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Observations, dict[str, Any]]:
+        """One seed decides all games, or a list has one for each. The option `reset_mask` restarts only some."""
         chosen = (options or {}).get("reset_mask")
-        if chosen is not None and (not self._started or seed is not None or np.shape(chosen) != (self.num_envs,)):
-            raise InputError("reset_mask needs a switch for each environment, no seed, and a full reset before it.")
-        seed = None if seed is None else SEEDS.read("seed", seed)
-        super().reset(seed=seed)
-        started, self._started = self._started, False
-        self._games.start(int(self.np_random.integers(2**52, 2**53)) if seed is None and not started else seed, chosen)
+        if chosen is not None and not (self._started and np.shape(chosen) == (self.num_envs,)):
+            raise InputError("reset_mask needs a switch for each environment, and a full reset before it.")
+        boards, self._started = self._boards(seed), False
+        self._games.start(boards, chosen)
         self._started, self._unpaid = True, self._rewards() * (self._now["decisions"] == 0)
         return self._observations(), self._infos()
 
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, dict[str, Any]]:
         if not self._started:
             raise InputError("The environment has no games in play. Call reset() first.")
-        chosen = np.asarray(actions)
-        if chosen.shape != (self.num_envs,) or chosen.dtype.kind not in "iu":
+        if (chosen := spaces.whole_numbers(actions, self.num_envs)) is None:
             raise InputError(
-                f"step takes one whole number for each of the {self.num_envs:,} environments, "
-                f"not {chosen.dtype} of the shape {quoted(chosen.shape)}."
+                f"step takes one whole number for each of the {self.num_envs:,} environments, not {quoted(actions)}."
             )
         try:
             self._games.step(chosen)

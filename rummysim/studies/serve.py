@@ -27,7 +27,7 @@ from rummysim.plans.plan import Entrant
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
 from rummysim.studies.bots_here import blaming, worker_with
-from rummysim.studies.options import PLAYERS, SEEDS, Options
+from rummysim.studies.options import PLAYERS, SEEDS, Options, fresh_seed
 from rummysim.text import printable
 from rummysim.values import Range, canonical
 from rummysim.workers.worker import Worker
@@ -37,14 +37,15 @@ _NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing
 
 
 class Server:
-    """It plays one seat of one game at a time."""
+    """It plays one seat of one game at a time. `seed` is for games that name none, which else get a fresh one."""
 
-    def __init__(self, options: Options, spec: StrategySpec) -> None:
+    def __init__(self, options: Options, spec: StrategySpec, seed: int | None) -> None:
         if spec.command:
             raise InputError(f"{spec.label} is a program, and speaks the protocol itself. `serve` is for Python bots.")
         self._options, self._label, self._trial = options, spec.label, Hand()
         self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
         self._player: Player | None = None
+        self._usual_seed = seed
         self.failures, self._known_types = 0, {"move", "result", "ping"}
         try:
             self._begin({})
@@ -83,7 +84,8 @@ class Server:
             PLAYERS.read("players", game.get("players", 2)),
             Range(int, 0, 3).read("seat", game.get("seat", 0)),
         )
-        self._seed, self._decisions = SEEDS.read("seed", game.get("seed", self._options.seed)), 0
+        seed = self._usual_seed if game.get("seed") is None else game["seed"]
+        self._seed, self._decisions = fresh_seed() if seed is None else SEEDS.read("seed", seed), 0
         self._take_parameters(game.get("parameters") or {})
         self._broken = ""
 
