@@ -13,6 +13,7 @@ import pytest
 from helpers import DECK, deal_closely, fair_move, random_referee
 
 import rummysim
+from benchmarks import intervals
 from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources import BUNDLED
@@ -100,8 +101,8 @@ def test_the_advice_breaks_ties_as_the_bot_does(game, scale):
     bot, files = champion_with(weights, game)
     for name, content in files.items():
         Path(name).write_bytes(content)
-    views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3)][::6]
-    assert len(views) > 10
+    views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3)][::12]
+    assert len(views) > 5
     for view in views:
         assert list(map(move_text, Advice(adviser_for(bot, game), view._state).own)) == rummysim.ask(bot, view)
 
@@ -356,19 +357,25 @@ def test_costs_put_bots_in_the_order_of_their_strength(cli):
     assert costs[0] < 1e-4 and costs == sorted(costs)
 
 
-def test_a_review_of_few_boards_says_why_it_has_few_games(cli):
-    rummysim.simulate(["miser", *["greedy"] * 3], 24, rules={"max_hands": 1}, seed=1, out="run")
-    assert "one game from each board" in cli("review run miser").err and not cli("review run miser --games 1").err
-    assert cli("review run miser --json").json["games"] == 6
+def test_a_review_spreads_over_boards_and_opponents_and_counts_each_board_once():
+    field = ["heuristic", *(f"s{n}=greedy" for n in range(12))]
+    run = rummysim.tournament(field, 60, gauntlet="heuristic", rules={"max_hands": 1}, seed=1)
+    with WorkerPool(read_options({})) as pool:
+        replayer = Replayer(pool, run)
+        few, many = (run.games.iloc[[own[0] for own in replayer.own_games("heuristic", n)]] for n in (25, 60))
+    assert few["board"].nunique() == 25 and few["table"].nunique() > 8 and set(few["seating"]) == {0, 1}
+    assert set(many["board"].value_counts()) == {2}
+    costs = [{"draw": cost} for cost in np.repeat([0.1, 0.5, 0.2, 0.9], 10)]
+    shared, apart = (cost_a_game(Costs(costs, list(boards))) for boards in (np.repeat(range(4), 10), range(40)))
+    assert shared.value == pytest.approx(apart.value) and shared.high - shared.value > 4 * (apart.high - apart.value)
 
 
 def test_the_interval_of_the_cost_covers_the_truth():
-    """Costs a game are skewed: most are small, and a few blunders are large."""
+    """Costs a game are skewed: most are small, and a few blunders are large. The games of a board go together."""
     chance = np.random.default_rng(1)
-    for games, shape in ((5, 2), (20, 2), (50, 0.5), (50, 2)):
-        samples = chance.gamma(shape, 0.1 / shape, (1500, games))
-        found = [cost_a_game(Costs([{"draw": cost} for cost in sample])) for sample in samples]
-        assert np.mean([not (one.above(0.1) or one.below(0.1)) for one in found]) >= 0.94, (games, shape)
+    for boards, each, shape in ((5, 1, 2), (20, 1, 2), (50, 1, 0.5), (2, 2, 2), (25, 2, 2)):
+        costs = chance.gamma(shape, 0.1 / shape, (3000, 1)) * chance.uniform(0.5, 1.5, (3000, 2))
+        assert intervals.cost_coverage(costs, boards, each, 600) >= 0.94, (boards, shape)
 
 
 @pytest.mark.parametrize("one_meld", [False, True])

@@ -15,8 +15,8 @@ def test_an_average_of_nothing_is_null_and_a_stand_in_has_no_habits(cli, write):
     done = cli("simulate", bot, "greedy --games 10 --seed 1 --on-error forfeit --out run --json")
     bad, greedy = done.json["strategies"]
     assert (bad["hands"], bad["take_rate"], bad["points_per_win"], bad["forfeits"]) == (0, None, None, 10)
-    assert greedy["hands"] == done.json["hands"] and not rummysim.load("run").worst_losses(0)
-    assert cli("resume run --report report.html").out.count("n/a") == 6
+    assert greedy["hands"] == 0 < done.json["hands"] and not rummysim.load("run").worst_losses(0)
+    assert cli("resume run --report report.html").out.count("n/a") == 12
     cli("export run --out games.csv")
     for name in ("games.csv", "run/failures.log"):
         assert "oops" in (text := Path(name).read_text()) and text.replace("\n", "").isprintable()

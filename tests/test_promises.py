@@ -18,12 +18,17 @@ KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]
 
 
 def assert_holds(now, then):
-    """Later releases may add keys. The first had wrong intervals of ratings, and ignored par in a sweep's changes."""
+    """Later releases may add keys, and mend intervals: those of ratings, lengths and a stopped test's gain.
+
+    Equal entrants now share a rank, and the first release ignored par in a sweep's changes.
+    """
     if isinstance(then, dict):
-        corrected = ["elo_ci95", "rank_range"] if "rank" in then else []
+        corrected = ["elo_ci95", "rank", "rank_range"] if "rank" in then else []
         corrected += ["differences"] if then.get("values", {}).get("players", 2) != 2 else []
+        corrected += ["elo_ci95"] * ("llr" in then)
         for key in then.keys() - {"run", "seconds", *corrected}:
-            assert_holds(now[key], then[key])
+            is_length = key in ("hands_per_game", "turns_per_hand")
+            assert_holds(now[key], {"value": then[key]["value"]} if is_length else then[key])
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
             assert_holds(*pair)
@@ -65,7 +70,11 @@ def test_a_pickled_class_and_a_program_of_format_1_play_the_games_that_they_play
 def test_a_class_with_helpers_random_numbers_and_copies_plays_the_games_that_it_played(cli, version):
     shutil.unpack_archive(FORMAT_1 / f"class-{version}.tar.xz")
     stored = rummysim.load(run := f"class-{version}")
-    assert_holds(stored.to_dict(), json.loads(Path(f"{run}.json").read_text()))
+    then = json.loads(Path(f"{run}.json").read_text())
+    if version == "2.0":  # Its copies now share their wins.
+        sums = [{key: one[key] for key in ("name", "games", "hands_won")} for one in then["strategies"]]
+        then = {key: then[key] for key in ("seed", "games", "turns", "rules", "game")} | {"strategies": sums}
+    assert_holds(stored.to_dict(), then)
     rows, moves = stored.games, stored.moves
     for part in ("games", "tallies"):
         shutil.rmtree(Path(run, part))

@@ -7,7 +7,7 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from benchmarks import calibration, ratings
+from benchmarks import calibration, intervals, ratings
 from rummysim.report.number_format import PERCENT
 from rummysim.stats import graphs, sequential
 from rummysim.stats.designs import balanced_tables
@@ -119,3 +119,26 @@ def test_sampled_tables_balance_entrants_and_pairs():
 def test_only_the_digits_that_an_interval_supports_are_printed():
     assert PERCENT.both(Estimate(0.7263, 0.6981, 0.7532)) == "73% (69% to 76%)"
     assert PERCENT.both(Estimate(0.97174, 0.97141, 0.97207)) == "97.17% (97.14% to 97.21%)"
+
+
+@pytest.fixture(scope="module")
+def real_boards():
+    lineups = (["heuristic", "greedy"], ["heuristic:outs=2.5", "greedy"], ["hoarder", "miser"])
+    return [intervals.figures_by_board(lineup, {}, 3000) for lineup in lineups]
+
+
+@pytest.mark.parametrize("name", ["hands a game", "turns a hand", "stalemates", "win rate"])
+def test_the_figures_of_real_games_and_their_changes_are_covered(real_boards, name):
+    first, *others = (field[name] for field in real_boards)
+    for boards in (2, 5, 20, 100):
+        assert intervals.figure_coverage(name, others[1], boards, 300) >= 0.93
+        assert min(intervals.change_coverage(name, other, first, boards, 200) for other in others) >= 0.93
+
+
+def test_the_gain_of_a_test_that_has_stopped_is_covered():
+    assert intervals.stopped_coverage(20, sequential.Test(0, 40), 0.6, 300) >= 0.94
+
+
+@pytest.mark.parametrize("quits", [0, 0.5, 1])
+def test_a_quitters_win_rate_is_covered(quits):
+    assert min(intervals.quitter_coverage(0.5, quits, games, 4000) for games in (3, 40, 1000)) >= 0.94

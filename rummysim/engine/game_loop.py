@@ -67,7 +67,6 @@ class Schedule(Structure):
     watched_game: int
     seed: int
     key: int
-    without_entrant: int  # Greedy stands in for a disqualified entrant, so the game shows nobody's habits.
     lineup_count: int
     lineups: Annotated[list[Lineup], POINTER(Lineup)]
     entrants: Annotated[list[EntrantState], POINTER(EntrantState)]
@@ -155,7 +154,7 @@ def _start_game(play: Schedule) -> None:
     if key != shoe.key:
         shoe.known, shoe.key = 0, key
     hand.rules = lineup.rules
-    hand.number = hand.forfeits = play.without_entrant = play.sealed = play.seating.told = 0
+    hand.number = hand.forfeits = play.sealed = play.seating.told = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
     for seat in range(hand.rules.players):
         hand.scores[seat] = 0
@@ -167,7 +166,6 @@ def _start_game(play: Schedule) -> None:
         copy_bytes(play.memories[seat], entrant.seat.memory, entrant.memory_size)
         if play.game >= entrant.disqualified_from:
             forfeit(play, seat)
-            play.without_entrant = 1
     play.watched = lineup.watched != 0 or play.game == play.watched_game
 
 
@@ -216,9 +214,8 @@ def tally_hand(play: Schedule) -> None:
     row.leader_hands += hand.winner == next_seat(hand, hand.dealer)
     seam.count_hand(hand, row)
     count_in(play.lineups[play.lineup].hand_turns, now.turn)
-    for seat in range(0 if play.without_entrant else hand.rules.players):
-        if not row.forfeits >> seat & 1:  # A stand-in's habits are not the entrant's.
-            _tally_seat(hand, seat, play.entrants[play.seated[seat]])
+    for seat in range(0 if row.forfeits else hand.rules.players):  # A hand with a stand-in shows nobody's habits.
+        _tally_seat(hand, seat, play.entrants[play.seated[seat]])
 
 
 @inline

@@ -26,19 +26,21 @@ class CostlyMove:
 @dataclass
 class Costs:
     by_game: list[dict[str, float]] = field(default_factory=list)  # By kind of decision, the chance lost.
+    boards: list[int] = field(default_factory=list)  # By game, a number that games with the same cards share.
     decisions: Counter[str] = field(default_factory=Counter)
     mistakes: Counter[str] = field(default_factory=Counter)
     worst: list[CostlyMove] = field(default_factory=list)
 
     def add(self, other: "Costs", most: int) -> None:
         self.by_game += other.by_game
+        self.boards += other.boards
         self.decisions += other.decisions
         self.mistakes += other.mistakes
         self.worst = heapq.nlargest(most, [*self.worst, *other.worst])
 
 
 def costs_in(adviser: Adviser, game: int, start: Referee, seat: int, moves: list[int]) -> Costs:
-    referee, costs = copy.copy(start), Costs([defaultdict(float)])
+    referee, costs = copy.copy(start), Costs([defaultdict(float)], [start.key])
     for index, _ in enumerate(referee.replay(moves)):
         if referee.hand.seat == seat and starts_a_choice(moves, index, referee.hand.now.move_count):
             found = Advice(adviser, referee.hand).costs(played := choice_at(moves, index))

@@ -39,9 +39,9 @@ def document_of(view: View, lines: list[Line], most: int) -> Document:
 
 
 def cost_a_game(costs: Costs) -> Estimate:
-    totals = np.array([sum(game.values()) for game in costs.by_game], float)
-    mean = mean_of(totals, np.ones(len(totals)))
-    return Estimate(mean.value, mean.low and max(mean.low, 0.0), mean.high)
+    board = np.unique(costs.boards, return_inverse=True)[1]
+    totals = np.bincount(board, [sum(game.values()) for game in costs.by_game])
+    return mean_of(totals.astype(float), np.bincount(board).astype(float), len(totals)).within(0, None)
 
 
 def _by_kind(game: GameType, costs: Costs) -> dict[str, dict[str, Any]]:

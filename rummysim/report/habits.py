@@ -62,7 +62,13 @@ def section(
         for table in game.averages
     ]
     key = game.habits_key
-    key += " Hands after a forfeit are left out." * bool(rows["forfeits"].any())
+    if run.by_entrant["forfeits"].any():
+        only_own = run.manifest.versions.get("rummysim", "").startswith("1.")
+        key += (
+            " A player's hands after its own forfeit are left out."
+            if only_own
+            else " Hands after a forfeit are left out."
+        )
     hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
     scatter = {"labels": list(rows.index), "hands": hands, "points": points}
     blocks: list[Block] = [

@@ -170,7 +170,7 @@ class Report(Generic[R]):
     def in_short(self) -> str:
         return f"{self.extent()}, {self.rules_text()} rules."
 
-    def _caveats(self) -> list[str]:
+    def caveats(self) -> list[str]:
         lines = [] if self.run.complete else [f"This run is not finished: {self.progress()}."]
         if self.run.disqualified:
             lines.append(f"Disqualified: {listed(list(self.run.disqualified))}.")
@@ -213,7 +213,7 @@ class Report(Generic[R]):
         sections = [*[Section("Worth noticing", noticed, len(noticed))] * bool(noticed), *opening, *sections]
         sections += [*losses.sections(run, self.watched(), replays), *self.details(), *everyone]
         sections += [*_move_times(run), *_failures(run), self.provenance()]
-        return Document(self.title() + run.plan.game.in_titles, verdict + self._caveats(), sections, self.labels())
+        return Document(self.title() + run.plan.game.in_titles, verdict + self.caveats(), sections, self.labels())
 
 
 def report_of(run: Run) -> Report[Any]:

@@ -1,6 +1,8 @@
 """Several runs in one report: side by side, and pooled where that is sound."""
 
 import dataclasses
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rummysim.report import win_rates
@@ -19,14 +21,39 @@ def _seed(run: Run) -> str:
     return "none" if run.seed is None else str(run.seed)
 
 
+def _folders(runs: Sequence[Run]) -> list[str]:
+    """As much of each path as tells it from the others."""
+    paths = [run.path.absolute().parts if run.path else () for run in runs]
+    depth = next(n for n in itertools.count(1) if len({path[-n:] for path in paths}) == len(set(paths)))
+    return ["/".join(path[-depth:]) for path in paths]
+
+
+def _comparable(runs: dict[int, Run]) -> dict[int, dict[str, int]]:
+    """By run and name. A name that stands for other code or parameters in another run says which it is."""
+    named = {number: report_of(run).comparable() for number, run in runs.items()}
+    versions: defaultdict[str, dict[str, int]] = defaultdict(dict)  # By name and identity, its first run.
+
+    def first_run(number: int, name: str) -> int:
+        entrant = dataclasses.replace(runs[number].plan.strategies[named[number][name]], sealed=False)
+        return versions[name].setdefault(entrant.identity, number)
+
+    firsts = {(number, name): first_run(number, name) for number in named for name in named[number]}
+    return {
+        number: {
+            name + f" (as in run {firsts[number, name]})" * (len(versions[name]) > 1): e for name, e in own.items()
+        }
+        for number, own in named.items()
+    }
+
+
 def _overview(runs: Sequence[Run]) -> Section:
     rows = [
-        [str(number), report_of(run).title(), report_of(run).rules_text(), _seed(run), f"{run.contents.games:,}"]
-        for number, run in enumerate(runs, 1)
+        [str(number), folder, report.title(), report.rules_text(), _seed(report.run), f"{report.games_played():,}"]
+        for number, (folder, report) in enumerate(zip(_folders(runs), map(report_of, runs), strict=True), 1)
     ]
-    blocks: list[Block] = [Grid(["run", "what", "rules", "seed", "games"], rows, (1, 2))]
+    blocks: list[Block] = [Grid(["run", "folder", "what", "rules", "seed", "games"], rows, (1, 2, 3))]
     single = {n: run for n, run in enumerate(runs, 1) if run.contents.games and report_of(run).comparable()}
-    entrants = {number: report_of(run).comparable() for number, run in single.items()}
+    entrants = _comparable(single)
     labels = list(dict.fromkeys(label for found in entrants.values() for label in found))
     rates = {
         (label, n): run.win_rate(entrants[n][label])
@@ -62,10 +89,6 @@ def _pooled(pool: PooledRuns, model: Run) -> Section:
     return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", "win rate", "95% interval", "games"], rows)])
 
 
-def _numbered(document: Document, number: int) -> Document:
-    return dataclasses.replace(document, title=f"Run {number}: {document.title}")
-
-
 def document_of(runs: Sequence[Run], replays: int) -> Document:
     """The runs share the replays."""
     parts = [report_of(run).document(len(range(place, replays, len(runs)))) for place, run in enumerate(runs)]
@@ -82,7 +105,9 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
             verdict[-1] += (
                 f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
             )
-    verdict += [f"Run {number}: {part.verdict[0]}" for number, part in enumerate(parts, 1)]
+    names = [f"Run {number}" + f" ({folder})" * bool(folder) for number, folder in enumerate(_folders(runs), 1)]
+    for name, part, run in zip(names, parts, runs, strict=True):
+        verdict.append(" ".join([f"{name}: {part.verdict[0]}", *report_of(run).caveats()]))
     if sum(len(pool.members) for pool in found) < len(runs):
         verdict.append(
             f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules and "
@@ -90,4 +115,5 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
         )
     sections = [_overview(runs), *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
     labels = [label for part in parts for label in part.strategies]
-    return Document(f"{len(runs)} runs", verdict, sections, labels, [_numbered(p, n) for n, p in enumerate(parts, 1)])
+    parts = [dataclasses.replace(part, title=f"{name}: {part.title}") for name, part in zip(names, parts, strict=True)]
+    return Document(f"{len(runs)} runs", verdict, sections, labels, parts)

@@ -99,6 +99,7 @@ def write_standings(run: Run, path: Path) -> None:
     if absent:
         summary = summary.convert_dtypes().reindex([*summary.index, *absent]).rename_axis("strategy")
     summary["disqualified"] = [run.disqualified.get(label, "") for label in summary.index]
+    summary["entered_as"] = [run.manifest.settings.get("entered_as", {}).get(label, label) for label in summary.index]
     table = pa.Table.from_pandas(summary.reset_index(), preserve_index=False)
     with explaining("write", path), replacing(path) as partial, partial.open("wb") as file:
         pyarrow.csv.write_csv(_for_csv(table), file)

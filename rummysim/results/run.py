@@ -155,11 +155,15 @@ class Run(Tables):
         ratio = self.measures[measure]
         return self.game_sums[ratio.top][variant], self.game_sums[ratio.bottom][variant]
 
+    def boards_under(self, variant: int) -> int:
+        return self.distinct_boards(self._tables_under[variant])
+
     def measure(self, name: str, variant: int = 0) -> Estimate:
         sums = self.sums_of(name, variant)
         if not self.measures[name].is_share:
-            return mean_of(*sums)
-        return Rate.of_groups(*sums).estimate(self.distinct_boards(self._tables_under[variant]))
+            most = getattr(self.plan.variants[variant], "max_hands" if name == "hands_per_game" else "max_turns")
+            return mean_of(*sums, self.boards_under(variant)).within(1, most)
+        return Rate.of_groups(*sums).estimate(self.boards_under(variant))
 
     @functools.cached_property
     def _tables_under(self) -> list[list[int]]:

@@ -9,7 +9,7 @@ import numpy as np
 from rummysim import lazy_pandas as pd
 from rummysim.engine.counters import SHARED_HABITS
 from rummysim.plans.plan import Plan
-from rummysim.stats.intervals import Estimate, Floats, Rate
+from rummysim.stats.intervals import Estimate, Floats, Rate, paired_difference
 from rummysim.tallies.count import WHOLE_WIN
 from rummysim.tallies.total import Tallies
 
@@ -51,6 +51,10 @@ class Totals:
                     places[entrant][1].append(slot)
         return places
 
+    def tables_of(self, entrant: int) -> list[int]:
+        """Those that count for it."""
+        return self._places[entrant][0]
+
     def players_with(self, entrant: int) -> int:
         tables = self._places[entrant][0]
         return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
@@ -89,6 +93,11 @@ class Totals:
             return Rate.of_groups(wins, games).estimate(boards)
         size = games.sum() / boards
         return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
+
+    def lead(self, entrant: int, other: int) -> Estimate:
+        """The difference of their win rates, paired by board."""
+        difference = paired_difference(self.wins_and_games(entrant), self.wins_and_games(other))
+        return difference.between(self.win_rate(entrant), self.win_rate(other))
 
     @functools.cached_property
     def habits(self) -> Any:

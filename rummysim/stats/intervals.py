@@ -33,6 +33,17 @@ class Estimate:
     def shifted(self, by: float) -> "Estimate":
         return Estimate(self.value + by, *(None if end is None else end + by for end in (self.low, self.high)))
 
+    def within(self, least: float | None, most: float | None) -> "Estimate":
+        """Its interval, cut to the values that the figure can have."""
+        low = max((end for end in (self.low, least) if end is not None), default=None)
+        high = min((end for end in (self.high, most) if end is not None), default=None)
+        return self if math.isnan(self.value) else Estimate(self.value, low, high)
+
+    def between(self, after: "Estimate", before: "Estimate") -> "Estimate":
+        """For the difference of these two: it reaches no further than their own intervals allow."""
+        ends = (after.low, before.high), (after.high, before.low)
+        return self.within(*(None if one is None or other is None else one - other for one, other in ends))
+
     def widened(self, looks: int) -> "Estimate":
         """An interval that holds together with those of the other looks, by Bonferroni's bound."""
         factor = float(t_quantile(15, 0.025 / looks) / t_quantile(15))
@@ -122,6 +133,12 @@ class BinomialRate(Rate):
         return np.asarray(self.units, float)
 
 
+def bounds_with_unknown(wins: Any, games: Any, unknown: Any) -> tuple[Any, Any]:
+    """From independent games, beside which so many have no known result. Those may all be losses, or all wins."""
+    least, most = (BinomialRate.of_games(won, games + unknown) for won in (wins, wins + unknown))
+    return least.bounds()[0], most.bounds()[1]
+
+
 def _residuals(totals: Floats, counts: Floats) -> tuple[float, Floats]:
     mean = float(ratio(totals.sum(), counts.sum()))
     return mean if counts.any() else math.nan, ratio(totals - mean * counts, counts.sum())
@@ -135,17 +152,23 @@ def _around(value: float, residuals: Floats, groups: int, grain: float) -> Estim
     return Estimate(value, value - reach, value + reach)
 
 
-def mean_of(totals: Floats, counts: Floats) -> Estimate:
-    """Σtotals / Σcounts, from groups of boards."""
-    return _around(*_residuals(totals, counts), int(np.count_nonzero(counts)), float(ratio(1, counts.sum())))
+def _grain(sums: tuple[Floats, Floats], boards: int) -> float:
+    """What one more event would add to a mean. Lengths have rare long ones, so there it is a whole board's worth."""
+    return float(max(ratio(1, sums[1].sum()), ratio(sums[0].sum(), sums[1].sum() * boards)))
 
 
-def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats]) -> Estimate:
-    """The difference of two such means, whose groups hold the same boards."""
+def mean_of(totals: Floats, counts: Floats, boards: int) -> Estimate:
+    """Σtotals / Σcounts, from groups of so many boards in all."""
+    return _around(*_residuals(totals, counts), int(np.count_nonzero(counts)), _grain((totals, counts), boards))
+
+
+def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats], boards: int = 0) -> Estimate:
+    """The difference of two such means, whose groups hold the same boards. Shares need no `boards`."""
     (high, high_residuals), (low, low_residuals) = _residuals(*after), _residuals(*before)
     groups = int(min(np.count_nonzero(after[1]), np.count_nonzero(before[1])))
-    grain = float(ratio(1, min(after[1].sum(), before[1].sum())))
-    return _around(high - low, high_residuals - low_residuals, groups, grain)
+    return _around(
+        high - low, high_residuals - low_residuals, groups, max(_grain(after, boards), _grain(before, boards))
+    )
 
 
 def games_to_settle(estimate: Estimate, level: float, games: int, boards: int) -> int | None:

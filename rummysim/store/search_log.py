@@ -32,6 +32,7 @@ class Probe:
     change: float
     low: float | None
     high: float | None
+    rate: list[float] | None = None  # The win rate there, with its bounds. Older logs lack it.
 
 
 @dataclass
@@ -39,6 +40,7 @@ class SearchLog:
     generations: list[Generation] = field(default_factory=list)
     probes: dict[str, Probe] = field(default_factory=dict)
     probe_games: int = 0
+    gains: dict[str, list[float]] = field(default_factory=dict)  # Each parameter's part, with its bounds.
 
     @property
     def games(self) -> int:
@@ -63,7 +65,7 @@ def read_search(folder: Path) -> SearchLog:
         if stored["format"] == RUN_FORMAT and stored["checksum"] == _checksum(content):
             generations = [Generation(**generation) for generation in content["generations"]]
             probes = {name: Probe(**probe) for name, probe in content["probes"].items()}
-            return SearchLog(generations, probes, content["probe_games"])
+            return SearchLog(generations, probes, content["probe_games"], content.get("gains", {}))
     except FileNotFoundError:
         return SearchLog()
     except (OSError, ValueError, KeyError, TypeError, RecursionError):

@@ -186,26 +186,46 @@ class Search:
         return min(max(0.02, least), 0.2) if self._settings.root_finding else PROBE_SHARE
 
     def _probe(self, found: dict[str, Setting], show: Update) -> None:
-        """Which parameters matter: each is moved alone."""
+        """Which parameters matter: each is moved alone, put back alone, and set alone among the old values."""
         moved = list(self._space.neighbours(found))
         if self._settings.root_finding:  # The search has shown where its one parameter makes the most difference.
             tried = [pair for g in self._log.generations for pair in zip(g.candidates, g.rates, strict=True)]
             others = [(values, rate) for values, rate in tried if values != found] or tried
             moved = list(max(others, key=lambda pair: abs(pair[1] - (self._target or 0)))[0].items())
-        rounds = max(1, int(self._probe_share * self._budget) // ((len(moved) + 1) * self._round_games))
-        candidates = [found] + [found | {name: value} for name, value in moved]
+        old = {name: self._own.parameters[name] for name in found}
+        changed = [name for name in found if found[name] != old[name] and len(found) > 1]
+        candidates = [found, *(found | {name: value} for name, value in moved), *[old] * bool(changed)]
+        candidates += [one | {name: other[name]} for name in changed for one, other in ((found, old), (old, found))]
+        candidates = [values for place, values in enumerate(candidates) if values not in candidates[:place]]
+        rounds = max(1, int(self._probe_share * self._budget) // (len(candidates) * self._round_games))
         run = self._play(candidates, _PROBE_BOARDS, rounds, show, "which parameters matter")
-        first, probes = len(run.labels) - len(moved) - 1, self._log.probes
-        for entrant, (name, value) in enumerate(moved, first + 1):
-            change = paired_difference(run.wins_and_games(entrant), run.wins_and_games(first))
-            if name not in probes or abs(change.value) > abs(probes[name].change):
-                probes[name] = Probe(value, change.value, change.low, change.high)
+
+        def entrant(values: dict[str, Setting]) -> int:
+            return len(run.labels) - len(candidates) + candidates.index(values)
+
+        def together(*both: dict[str, Setting]) -> tuple[Floats, Floats]:
+            wins, games = np.sum([run.wins_and_games(entrant(values)) for values in both], axis=0)
+            return wins, games
+
+        for name in dict(moved):
+            tried_here = {value: entrant(found | {name: value}) for other, value in moved if other == name}
+            value = max(tried_here, key=lambda one: abs(run.lead(tried_here[one], entrant(found)).value))
+            rate, change = run.win_rate(tried_here[value]), run.lead(tried_here[value], entrant(found))
+            # The largest of several changes is picked, and luck has a hand in that.
+            change = change.widened(len(tried_here)).between(rate, run.win_rate(entrant(found)))
+            self._log.probes[name] = Probe(
+                value, change.value, change.low, change.high, list(dataclasses.astuple(rate))
+            )
+        for name in changed:
+            with_it, without = (found, old | {name: found[name]}), (found | {name: old[name]}, old)
+            gain = paired_difference(together(*with_it), together(*without)).within(-1, 1)
+            self._log.gains[name] = list(dataclasses.astuple(gain))
         self._log.probe_games = run.plan.games
         self._save()
 
     def run(self) -> dict[str, Setting]:
         """All of the strategy's parameters, with the searched ones at their best."""
-        self._log.probes, self._log.probe_games = {}, 0
+        self._log.probes, self._log.gains, self._log.probe_games = {}, {}, 0
         total = int((SEARCH_SHARE + PROBE_SHARE) * self._budget)
         with showing_progress(self._runner.pool.options.progress, self._log.games, total) as show:
             found = self._find_root(show) if self._settings.root_finding else self._evolve(show)

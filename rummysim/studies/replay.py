@@ -3,7 +3,9 @@
 import bisect
 import dataclasses
 import functools
-import logging
+import itertools
+import random
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -26,9 +28,6 @@ from rummysim.studies.worker_pool import WorkerPool
 from rummysim.workers.audit_and_takeover import referee_for
 from rummysim.workers.retry import Call
 from rummysim.workers.review_game import Review, review_game
-
-log = logging.getLogger("rummysim")
-_FEW_GAMES = 10
 
 OwnGame = tuple[int, Referee, int, list[int]]  # Its number, a referee about to deal it, the seat, and the moves.
 
@@ -60,6 +59,15 @@ class Replay:
                 f"Game {self.record['game']} was played again from its seed; the run has no row to check it against."
             )
         return lines
+
+
+def _shuffled(count: int, chance: random.Random) -> Iterator[int]:
+    """The numbers below `count`, which may be far too many to list."""
+    moved: dict[int, int] = {}
+    for left in range(count, 0, -1):
+        place = chance.randrange(left)
+        yield moved.get(place, place)
+        moved[place] = moved.get(left - 1, left - 1)
 
 
 def worst_games(run: Run, name: str) -> list[int]:
@@ -171,33 +179,32 @@ class Replayer:
             return failures, differs and not failures
         return [], False
 
-    def games_of(self, entrants: list[int], count: int) -> Iterator[tuple[int, int]]:
-        """(game, seat) for an entrant's first games: one a board, in changing seats."""
+    def candidates(self, entrants: list[int], chance: random.Random) -> Iterator[tuple[int, int]]:
+        """(game, seat) for the entrant's games in a random order, but one of each board before a second of any."""
         plan, label = self._plan, self._run.labels[entrants[0]]
-        tables = [number for number, table in enumerate(plan.tables) if not set(entrants).isdisjoint(table.entrants)]
+        tables = sorted({table for entrant in entrants for table in self._run.tables_of(entrant)})
+        places = [(table, seating) for table in tables for seating in range(plan.tables[table].games)]
         last = self._run.contents.batches[-1].stop if self._run.contents.batches else 0
-        for turn in range(plan.rounds * len(tables)):
-            table = tables[turn % len(tables)]
-            deals, first = plan.deals_at(table), plan.game_at(Place(turn // len(tables), table, 0))
-            for deal in range(plan.boards_a_round(table)):
-                games = [first + seating for seating, its in enumerate(deals) if its == deal]
-                game = games[(turn + deal) % len(games)]
-                if (game >= last and not plan.additions) or not count:
-                    return
-                if self._batch(game):
-                    count -= 1
+        rounds = plan.rounds if plan.additions else min(plan.rounds, -(-last // plan.round_games))
+        seen, later = Counter[int](), []
+        for number in _shuffled(rounds * len(places), chance):
+            place = Place(number // len(places), *places[number % len(places)])
+            if self._batch(game := plan.game_at(place)):
+                seen[board := plan.board(place)] += 1
+                if seen[board] == 1:
                     yield game, self.seated(game).index(label)
+                else:
+                    later.append((seen[board], game))
+        yield from ((game, self.seated(game).index(label)) for _, game in sorted(later, key=lambda one: one[0]))
 
     def own_games(self, name: str, count: int) -> list[OwnGame]:
-        """The strategy has forfeited none of them."""
+        """A sample of the games, which is the same each time, less those that the strategy has forfeited."""
         played = []
-        for game, seat in self.games_of(self._run.find_entrants(name), count):
+        for game, seat in itertools.islice(self.candidates(self._run.find_entrants(name), random.Random(0)), count):
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
                 played.append((game, self.referee(game), seat, moves))
-        if 0 < len(played) < min(count, _FEW_GAMES) and self._plan.deals_at(0).count(0) > 2:
-            log.warning("A review takes one game from each board, and this run has few boards. Play a longer one.")
-        return played
+        return sorted(played, key=lambda own: own[0])
 
     def seated(self, game: int) -> list[str]:
         return [strategy.label for strategy in self._plan.seated(self._plan.place(game))]

@@ -13,7 +13,10 @@ from rummysim.values import show
 
 
 class _ComparisonReport(Report[Comparison]):
-    method = "The verdict comes from a generalised sequential probability ratio test on boards in their order."
+    method = (
+        "The verdict comes from a generalised sequential probability ratio test on boards in their order. "
+        "The interval of the gain is widened, since a test stops where luck has carried it."
+    )
 
     def title(self) -> str:
         return f"Is {self.run.labels[0]} better than {self.run.labels[1]}?"
@@ -47,10 +50,7 @@ class _ComparisonReport(Report[Comparison]):
         }[run.verdict]
         lines = [finding]
         if run.gain and run.verdict != "no difference":
-            bias = " The test stopped early, so this estimate is biased, and tends to overstate the case."
-            lines.append(
-                f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.{bias * (run.verdict != 'undecided')}"
-            )
+            lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.")
         return [*lines, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {bounds}."]
 
     def sections(self) -> list[Section]:

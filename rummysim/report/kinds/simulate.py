@@ -8,7 +8,7 @@ from rummysim.report.number_format import PERCENT, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.win_rates import are_identical, rates_section
 from rummysim.results.run import Run
-from rummysim.stats.intervals import Estimate, games_to_settle, paired_difference
+from rummysim.stats.intervals import Estimate, games_to_settle
 from rummysim.stats.pairs import compare_pairs
 
 
@@ -38,7 +38,7 @@ class _MatchReport(Report[Run]):
         if compare_pairs(np.arange(players)[None], run.wins, boards, np.zeros(players)).beats[first, second]:
             twins = identities.count(identities[first]) > 1
             return [f"{leader} is the strongest at this table{', with its copies' * twins}: it {wins}"]
-        lead = paired_difference(run.wins_and_games(first), run.wins_and_games(second))
+        lead = run.lead(first, second)
         return [
             f"Too close to call between {leader} and {rival}. {leader} {wins}",
             *_settling(run, lead, 0),

@@ -11,7 +11,7 @@ from rummysim.results.kinds.tournament import Tournament
 from rummysim.stats.intervals import Estimate
 from rummysim.text import counted, listed
 
-_MOST_PAIRS_LISTED = 45
+_MOST_PAIRS_LISTED, _MOST_IN_MIXTURE = 45, 7
 _RATINGS = "Ratings with 95% intervals. An arrow marks an interval with an open end."
 _HEAD_TO_HEAD = "The row's share of the games that either won. Brackets or a dot mark a result inside the noise."
 
@@ -26,13 +26,15 @@ def _ring_text(ring: list[str]) -> str:
 
 def _standings(run: Tournament) -> Grid:
     rows = []
-    for rank, place in enumerate(run.ranking, 1):
+    for place in run.ranking:
         elo, rate = run.ratings.elo[place], run.win_rate(run.rated[place])
         best, worst = run.ratings.best_rank[place], run.ratings.worst_rank[place]
         zero = "anchor" if place == run.anchor else "median" if elo.low == elo.high == 0 else ""
         interval = zero or PLAIN.interval(elo)
         ranks = str(best) if best == worst else f"{best}-{worst}"
-        rows.append([str(rank), run.label_at(place), PLAIN.value(elo), interval, ranks, PERCENT.value(rate)])
+        rows.append(
+            [str(run.ranks[place]), run.label_at(place), PLAIN.value(elo), interval, ranks, PERCENT.value(rate)]
+        )
     return Grid(["rank", "strategy", "Elo", "95% interval", "rank range", "win rate"], rows, words=(1,))
 
 
@@ -68,7 +70,11 @@ def _structure(run: Tournament) -> list[str]:
             f"{pair['opponent']}: it wins {pair['share']:.0%} where they predict {pair['predicted']:.0%}."
         )
     if run.nash and not run.settings.gauntlet:
-        mixture = listed([f"{label} {weight:.0%}" for label, weight in run.nash.items()], 8)
+        heavy = [
+            f"{label} {weight:.0%}" for label, weight in list(run.nash.items())[:_MOST_IN_MIXTURE] if weight > 0.005
+        ]
+        rest = len(run.nash) - len(heavy)
+        mixture = listed(heavy + [f"{counted(rest, 'other')} with less"] * bool(rest), _MOST_IN_MIXTURE + 1)
         lines.append(f"The Nash mixture, which no entrant beats at these win rates, is {mixture}.")
     return lines
 

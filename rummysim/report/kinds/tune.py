@@ -1,5 +1,7 @@
 """A search's report: what it found, its way there, and which parameters matter."""
 
+from pathlib import Path
+
 from rummysim.report import habits
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import PERCENT, POINTS
@@ -9,28 +11,41 @@ from rummysim.results.before_and_after import strategy_path
 from rummysim.results.kinds.tune import AFTER, BEFORE, TUNED, Tuning
 from rummysim.stats.intervals import Estimate
 from rummysim.text import counted, listed
-from rummysim.values import show
+from rummysim.values import show, show_settings
 
 _WIDEST_CHECK = 0.1
 _KEPT = "The strategy file keeps the old ones."
 
 
+def _if_moved(run: Tuning, name: str) -> str:
+    if not (probe := run.search.probes.get(name)):
+        return ""
+    where = f" at {show(probe.value)}"
+    return PERCENT.both(Estimate(*probe.rate)) + where if probe.rate else f"{POINTS.both(run.changes[name])}{where}"
+
+
+def _matters(run: Tuning, name: str) -> str:
+    looks = 1 if run.settings.root_finding else len(run.settings.space)
+    signs = [found[name] for found in (run.gains, run.changes) if name in found]
+    return ("yes" if any(sign.widened(looks).differs_from(0) for sign in signs) else "not shown") * bool(signs)
+
+
 def _search_section(run: Tuning) -> Section:
-    probes = {name: Estimate(p.change, p.low, p.high) for name, p in run.search.probes.items()}
-    names = sorted(run.settings.space, key=lambda name: -abs(probes[name].value) if name in probes else 0)
+    names, gains = list(dict.fromkeys([*run.importance.index, *run.settings.space])), run.gains
     rows = []
     for name in names:
-        effect = f"{POINTS.both(probes[name])} at {show(run.search.probes[name].value)}" if name in probes else ""
-        looks = 1 if run.settings.root_finding else 2 * len(probes)
-        shown = name in probes and probes[name].widened(looks).differs_from(0)
-        matters = "yes" if shown else "not shown" if name in probes else ""
-        rows.append([name, show(run.start[name]), show(run.found[name]), matters, effect])
+        gain = POINTS.both(gains[name]) if name in gains else ""
+        rows.append(
+            [name, show(run.start[name]), show(run.found[name]), gain, _matters(run, name), _if_moved(run, name)]
+        )
     generations = run.search.generations
     key = (
         f"The search played {counted(run.search.games, 'game')} in {counted(len(generations), 'generation')}. "
-        "The last column is the change in win rate, in points, from moving that parameter alone to the value shown."
+        "A parameter's gain is its part of the whole, in points of win rate. The last column is what comes of "
+        "moving it alone from its new value to the one shown."
     )
-    blocks: list[Block] = [Grid(["parameter", "before", "after", "matters", "if moved"], rows, (0, 3)), Paragraph(key)]
+    headers = ["parameter", "before", "after", "its gain", "matters", "if moved"]
+    blocks: list[Block] = [Grid(headers, rows, (0, 4)), Paragraph(key)]
     if generations:
         history = run.history
         band = history["lowest_rate"], history["highest_rate"]
@@ -49,13 +64,15 @@ def _search_section(run: Tuning) -> Section:
         )
         caption = "Each parameter's path within its range. One that wanders makes little difference."
         blocks.append(Picture("paths", caption, f"The paths of {listed(names)}.", "parameter_paths", lambda: paths))
-    if probed := [name for name in names if name in probes]:
-        effects = {"labels": probed, "estimates": [probes[name] for name in probed], "owners": [None] * len(probed)}
-        content = effects | {"axis": "change in win rate when moved", "share": True, "line": 0}
-        alt = f"Parameters from the one that matters most: {listed(probed)}."
-        blocks.append(
-            Picture("importance", "Which parameters matter, with 95% intervals.", alt, "intervals", lambda: content)
-        )
+    shown, axis = (
+        (gains, "its part of the gain in win rate") if gains else (run.changes, "change in win rate when moved")
+    )
+    if labels := [name for name in names if name in shown]:
+        effects = {"labels": labels, "estimates": [shown[name] for name in labels], "owners": [None] * len(labels)}
+        content = effects | {"axis": axis, "share": True, "line": 0}
+        caption = f"Which parameters {'gave the gain' if gains else 'matter most when moved'}, with 95% intervals."
+        alt = f"Parameters from the one that matters most: {listed(labels)}."
+        blocks.append(Picture("importance", caption, alt, "intervals", lambda: content))
     return Section("The search", blocks, brief=2)
 
 
@@ -79,7 +96,7 @@ class _TuningReport(Report[Tuning]):
         label, before, after = run.settings.label, run.labels[BEFORE], run.labels[AFTER]
         return found | {
             before: f"{label} as it was. {found[before]}",
-            after: f"{label} with the values that were found.",
+            after: f"{label.partition(':')[0]} with the values that were found.",
         }
 
     def comparable(self) -> dict[str, int]:
@@ -101,7 +118,14 @@ class _TuningReport(Report[Tuning]):
 
     def verdict(self) -> list[str]:
         run = self.run
-        label, target, league = run.settings.label, run.settings.target_rate, listed(run.opponents)
+        values = show_settings({name: run.parameters[name] for name in run.settings.space})
+        file = Path(strategy_path(run, TUNED))
+        where = f"{file.name} in the run folder" if file.parent == run.folder.path else file.name
+        return self._result() + [f"Use {values}. These values are in {where}."] * run.complete
+
+    def _result(self) -> list[str]:
+        run = self.run
+        label, target, league = run.settings.label.partition(":")[0], run.settings.target_rate, listed(run.opponents)
         label = label if run.copies == 1 else f"{label}, in its {run.copies} seats together,"
         after = f"{PERCENT.in_words(run.after, 'of games')} against {league}, on boards that the search never saw"
         if target is not None:

@@ -16,6 +16,8 @@ from rummysim.tallies.total import Tallies
 
 # With fewer boards than this on either side, the normal interval is too narrow.
 _BOARDS_FOR_NORMAL = 20
+# A test stops where luck has carried it, so its interval is widened as for so many independent looks.
+_LOOKS = 12
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,23 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
     return made
 
 
+def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate | None:
+    """In Elo, from the boards' cells and the first one's win rate. There is a `second` if both played a third."""
+    middle, score = len(cells) // 2, mean_score(cells).widened(_LOOKS)
+    enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
+    if not second:
+        chosen = score if enough else first
+        ends = [elo_of(end) for end in (chosen.value, chosen.low, chosen.high)]
+    else:
+        common = (first.value + second.value) / 2
+        rates = [(first.value, second.value), (first.low, second.high), (first.high, second.low)]
+        if enough:
+            rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
+        pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
+        ends = [None if a is None or b is None else a - b for a, b in pairs]
+    return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2])
+
+
 class Comparison(Run):
     """`verdict` is H1, H0, "no difference" or "undecided". `trace` has the LLR at each look."""
 
@@ -87,22 +106,9 @@ class Comparison(Run):
 
     @functools.cached_property
     def gain(self) -> Estimate | None:
-        """The first strategy's lead in Elo; None if a side won everything. Stopping early inflates it."""
-        cells = _cells(self.manifest, self.tallies)[-1]
-        middle, first, second = len(cells) // 2, self.win_rate(0), self.win_rate(1)
-        enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
-        score = mean_score(cells)
-        if len(self.plan.tables) == 1:
-            chosen = score if enough else first
-            ends = [elo_of(end) for end in (chosen.value, chosen.low, chosen.high)]
-        else:
-            common = (first.value + second.value) / 2
-            rates = [(first.value, second.value), (first.low, second.high), (first.high, second.low)]
-            if enough:
-                rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
-            pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
-            ends = [None if a is None or b is None else a - b for a, b in pairs]
-        return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2])
+        """The first strategy's lead in Elo; None if a side won everything."""
+        second = self.win_rate(1) if len(self.plan.tables) == 2 else None
+        return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second)
 
     def to_dict(self) -> dict[str, Any]:
         gain = {"elo": self.gain and self.gain.value, "elo_ci95": bounds_of(self.gain) if self.gain else [None, None]}

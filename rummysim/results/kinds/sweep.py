@@ -52,7 +52,10 @@ class Sweep(Run):
         after, before = (
             self.wins_and_games(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
         )
-        return paired_difference(after, before).shifted(self.par(name, 0) - self.par(name, point))
+        is_length = name in self.measures and not self.measures[name].is_share
+        boards = min(self.boards_under(point), self.boards_under(0)) * is_length
+        change = paired_difference(after, before, boards).between(self.figure(name, point), self.figure(name, 0))
+        return change.shifted(self.par(name, 0) - self.par(name, point))
 
     def differs(self, name: str) -> bool:
         """Whether any point differs from the first, allowing for how many were looked at."""

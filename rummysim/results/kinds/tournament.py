@@ -13,9 +13,11 @@ from rummysim import lazy_pandas as pd
 from rummysim.errors import InputError
 from rummysim.results.run import Run, bounds_of
 from rummysim.stats import graphs
-from rummysim.stats.intervals import Estimate
+from rummysim.stats.intervals import Estimate, Floats
 from rummysim.stats.pairs import Pairs, compare_pairs
 from rummysim.stats.ratings import Ints, Ratings, rate
+
+_EQUAL_ELO = 1e-4  # More than the fit can miss by.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class TournamentSettings:
     budgeted: bool  # Its size was given for all tables together, not for each.
     gauntlet: str | None = None  # The label of the entrant who sits at every table.
     anchor: str | None = None  # The label that was asked for.
+    entered_as: dict[str, str] = dataclasses.field(default_factory=dict)  # By label: its file, or its name.
 
 
 class Tournament(Run):
@@ -40,6 +43,17 @@ class Tournament(Run):
     @property
     def left_out(self) -> set[int]:
         return {entrant for entrant, label in enumerate(self.labels) if label in self.disqualified}
+
+    @functools.cached_property
+    def wins(self) -> Floats:
+        """Only luck parts the copies of a strategy at one table, so they share what they won there."""
+        wins, identities = super().wins, [strategy.identity for strategy in self.plan.strategies]
+        has_copies = self.plan.copies_apart and len(set(identities)) < len(identities)
+        for number, table in enumerate(self.plan.tables if has_copies else ()):
+            seated = np.array([identities[entrant] for entrant in table.entrants])
+            alike = seated[:, None] == seated
+            wins[number] = alike @ wins[number] / alike.sum(axis=1, keepdims=True)
+        return wins
 
     @functools.cached_property
     def _counted(self) -> list[int]:
@@ -83,7 +97,13 @@ class Tournament(Run):
     @functools.cached_property
     def ranking(self) -> list[int]:
         """Places in `rated`, best first."""
-        return sorted(range(len(self.rated)), key=lambda place: -round(self.ratings.elo[place].value, 6))
+        return sorted(range(len(self.rated)), key=self.ranks.__getitem__)
+
+    @functools.cached_property
+    def ranks(self) -> list[int]:
+        """By place in `rated`. Equal ratings share a rank."""
+        elo = np.array([rating.value for rating in self.ratings.elo])
+        return [1 + int(np.sum(elo > own + _EQUAL_ELO)) for own in elo]
 
     def label_at(self, place: int) -> str:
         return self.labels[self.rated[place]]
@@ -132,14 +152,15 @@ class Tournament(Run):
             return None
         known = self.head_to_head
         weights = graphs.nash_mixture(np.where(known.games > 0, known.share, known.predicted))
-        return {self.label_at(place): float(weights[place]) for place in self.ranking if weights[place] > 1e-6}
+        heaviest = sorted(self.ranking, key=lambda place: -weights[place])
+        return {self.label_at(place): float(weights[place]) for place in heaviest if weights[place] > 1e-6}
 
     def _standing(self, entrant: int) -> tuple[Estimate | None, int | None, list[int] | None]:
         if entrant not in self.rated:
             return None, None, None
         place = self.rated.index(entrant)
         span = [int(self.ratings.best_rank[place]), int(self.ratings.worst_rank[place])]
-        return self.ratings.elo[place], self.ranking.index(place) + 1, span
+        return self.ratings.elo[place], self.ranks[place], span
 
     @property
     def summary(self) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rummysim import lazy_pandas as pd
 from rummysim.results.before_and_after import BeforeAndAfter, strategy_path
-from rummysim.stats.intervals import Estimate, Rate, paired_difference
+from rummysim.stats.intervals import Estimate, Rate
 from rummysim.store.checkpoint import read_checkpoint
 
 TRAINED_FILE = "trained.toml"
@@ -68,7 +68,7 @@ class Training(BeforeAndAfter):
     def gain(self) -> Estimate:
         if self.self_play:
             return self.after.shifted(-self.before.value)
-        return paired_difference(self.wins_and_games(TRAINED), self.wins_and_games(BASELINE))
+        return self.lead(TRAINED, BASELINE)
 
     @property
     def kept_old(self) -> bool:

@@ -1,14 +1,14 @@
 """What a search for parameters found, and how that did on boards that it never saw."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
 
 from rummysim import lazy_pandas as pd
 from rummysim.results.before_and_after import BeforeAndAfter
-from rummysim.stats.intervals import Estimate, paired_difference
+from rummysim.stats.intervals import Estimate
 from rummysim.store.search_log import SearchLog, read_search
 from rummysim.values import Setting
 
@@ -79,7 +79,7 @@ class Tuning(BeforeAndAfter):
 
     @property
     def gain(self) -> Estimate:
-        return paired_difference(self.wins_and_games(AFTER), self.wins_and_games(BEFORE))
+        return self.lead(AFTER, BEFORE)
 
     @property
     def history(self) -> Any:
@@ -95,11 +95,32 @@ class Tuning(BeforeAndAfter):
         return pd.DataFrame(figures | {f"{n}_value" if n in figures else n: path for n, path in paths.items()})
 
     @property
+    def changes(self) -> dict[str, Estimate]:
+        """By parameter: the change in win rate from moving it alone."""
+        least, most = -(self.after.high or 1), 1 - (self.after.low or 0)
+        probes = self.search.probes.items()
+        return {
+            name: Estimate(p.change, p.low, p.high).within(min(least, p.change), max(most, p.change))
+            for name, p in probes
+        }
+
+    @property
+    def gains(self) -> dict[str, Estimate]:
+        """By parameter that was changed: its part of the gain. The runs of version 1.1 have them only for one."""
+        if len(self.settings.space) == 1 and self.complete:
+            return dict.fromkeys(self.settings.space, self.gain)
+        return {name: Estimate(*gain) for name, gain in self.search.gains.items()}
+
+    @property
     def importance(self) -> Any:
-        """By parameter: the larger change in win rate from moving it alone a quarter of its range up or down."""
-        rows = {name: [probe.value, probe.change, probe.low, probe.high] for name, probe in self.search.probes.items()}
-        frame = pd.DataFrame.from_dict(rows, "index", columns=["moved_to", "change", "ci_low", "ci_high"])
-        return frame.sort_values("change", key=abs, ascending=False).rename_axis("parameter")
+        """By parameter: its part of the `gain`, and the larger `change` from moving it a quarter of its range."""
+        rows, gains = {}, self.gains
+        for name, change in self.changes.items():
+            gain = astuple(gains[name]) if name in gains else [0.0 if gains else np.nan] * 3
+            rows[name] = [self.search.probes[name].value, *astuple(change), *gain]
+        columns = ["moved_to", "change", "ci_low", "ci_high", "gain", "gain_low", "gain_high"]
+        frame = pd.DataFrame.from_dict(rows, "index", columns=columns).sort_values("change", key=abs, ascending=False)
+        return frame.sort_values("gain", ascending=False, kind="stable").rename_axis("parameter")
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
