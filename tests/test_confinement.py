@@ -426,8 +426,7 @@ def test_a_host_holds_no_hidden_card_and_no_seed(cli, write):
         "simulate",
         write("bot.py", halves + __import__("textwrap").dedent(bot)),
         "greedy --out run",
-        QUICK,
-        f"--seed {seed}",
+        QUICK.replace("--seed 1", f"--seed {seed}"),
     )
     assert set(Path("run/output.log").read_text().splitlines()) == {"HOLDS True"}
 
@@ -489,3 +488,31 @@ def test_a_python_of_another_environment_runs_a_program(cli, program):
     next(Path("env").glob("lib/*/site-packages")).joinpath("only_there.py").write_text("")
     (engine,) = program(start="import only_there")
     cli("simulate", [engine.replace(shlex.quote(sys.executable), "env/bin/python")], "greedy", QUICK)
+
+
+def test_a_bot_that_catches_a_refusal_as_it_loads_is_pointed_out(cli, write):
+    weights = Path(write("elsewhere/weights.txt", "3")).absolute()
+    bot = f"""
+        from pathlib import Path
+        try:
+            W = int(Path({str(weights)!r}).read_text())
+        except Exception:
+            W = 0
+        def discard(view): return view.allowed.highest
+    """
+    command = "simulate", write("own/bot.py", bot), "greedy --games 2 --interpret"
+    assert "weights.txt could not be opened" in cli(*command).err
+    assert "could not be opened" not in cli(*command, "--allow elsewhere").err
+
+
+def test_a_temporary_run_folder_stays_closed_within_what_is_allowed(write, monkeypatch):
+    Path("shared").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(shared := Path("shared").absolute()))
+    bot = f"""
+        from pathlib import Path
+        def discard(view):
+            next(Path({str(shared)!r}).glob("rummysim-run-*")).joinpath("manifest.json").read_text()
+            return view.allowed.highest
+    """
+    with pytest.raises(rummysim.StrategyError, match=r"PermissionError|StopIteration"):
+        rummysim.simulate([write("own/bot.py", bot), "greedy"], 2, allow=shared, interpret=True)

@@ -42,3 +42,9 @@ def test_completion_in_bash():
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=os.environ | {"PATH": path})
     assert (done.stdout.splitlines(), done.stderr) == (list(lines.values()), "")
+
+
+@pytest.mark.parametrize("command", typer.main.get_command(main.app).commands)
+def test_no_option_shows_two_defaults(cli, command):
+    options = re.split(r"^  -", cli(command, "--help").out, flags=re.MULTILINE)
+    assert len(options) > 1 and max(" ".join(text.split()).count("[default:") for text in options) <= 1

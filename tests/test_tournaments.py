@@ -134,6 +134,6 @@ def test_every_folder_of_a_class_is_accounted_for(cli, write, program):
     write("class/team5/notes.txt", "")
     write("class/team6/entry.toml", f"strategy = {program('class/team6/main.py')[0].replace('class/team6/', '')!r}")
     done = cli("tournament class --games 2 --workers 1 --rule max_hands=1 --json")
-    assert [s["name"] for s in done.json["strategies"]] == ["team3/bot", "team4/bot", "entry", "team1", "team2"]
+    assert [s["name"] for s in done.json["strategies"]] == ["team3/bot", "team4/bot", "team6/entry", "team1", "team2"]
     assert "exec:" in done.json["disqualified"]["team1"] and "notebook" in done.json["disqualified"]["team2"]
     assert "no bot in team5" in done.err and "discrad is never called; did you mean discard?" in done.err

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from rummysim.errors import InputError
 from rummysim.files import read_bytes
 from rummysim.tomlfiles import read_toml
 
+_MARKS = {"manifest.json", "pyvenv.cfg", "conda-meta"}  # Of a run folder and of an environment.
+_LIBRARIES, _BUILD_FOLDERS = {"node_modules", "site-packages"}, {"build", "dist", "target", "tests", "test"}
+_OF_TOOLS = re.compile(r"_.*|test_.*|.*_test\.py|setup\.py|conftest\.py|noxfile\.py")
 _CURES = {
     ".ipynb": "is a notebook. Save its code as a .py file",
     **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".rar", ".7z"), "is an archive. Unpack it"),
@@ -35,10 +39,9 @@ class Submissions:
 def _files_in(folder: Path) -> list[Path]:
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
-        skipped = {"manifest.json", "pyvenv.cfg"} & set(names)
-        folders[:] = (
-            [] if skipped else sorted(name for name in folders if name[0] not in "._" and name != "node_modules")
-        )
+        skipped = _MARKS & {*names, *folders}
+        others = _LIBRARIES if Path(parent) == folder else _LIBRARIES | _BUILD_FOLDERS  # A team may be called dist.
+        folders[:] = [] if skipped else sorted(name for name in folders if name[0] not in "._" and name not in others)
         paths = (Path(parent, name) for name in ([] if skipped else sorted(names)) if not name.startswith("."))
         found += [path for path in paths if path.suffix.lower() in (*_CURES, ".py", ".toml") and is_file(path)]
         if sum(path.suffix.lower() in (".py", ".toml") for path in found) > 10 * limits.ENTRANTS:
@@ -134,7 +137,7 @@ def _helpers(folder: Path, modules: list[Path]) -> set[Path]:
 
 def find_submissions(folder: Path) -> Submissions:
     files = _files_in(folder)
-    entered = [path for path in files if not path.name.startswith(("_", "test_"))]
+    entered = [path for path in files if not _OF_TOOLS.fullmatch(path.name)]
     lines = {p: line for p in entered if p.suffix.lower() == ".toml" and (line := _strategy_line(p)) is not None}
     programs = {path: line for path, line in lines.items() if line.lower().startswith("exec:")}
     modules, parts = [path for path in entered if path.suffix.lower() == ".py"], _parts_of_programs(programs)
@@ -150,9 +153,11 @@ def find_submissions(folder: Path) -> Submissions:
         if not any(team in path.parents for path in (*strategies, *used)):
             own = [path for path in files if team in path.parents and path.suffix.lower() != ".toml"]
             if own:
-                cure = _CURES.get(own[0].suffix.lower(), "is not entered, since its name starts with _ or test_")
+                cure = _CURES.get(
+                    own[0].suffix.lower(), "is not entered, since its name is that of a helper, a test or a tool"
+                )
                 passed_over[team.name] = f"{own[0].relative_to(folder).as_posix()} {cure}."
-            elif not any(team.glob("*/manifest.json")) and not (team / "pyvenv.cfg").exists():
+            elif not any(team.glob("*/manifest.json")) and not any((team / mark).exists() for mark in _MARKS):
                 without_code.append(team.name)
     if not strategies:
         raise InputError(

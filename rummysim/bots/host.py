@@ -23,13 +23,14 @@ from rummysim.bots import messages, seeding
 from rummysim.bots.compiler.errors import NotCompilableError
 from rummysim.bots.compiler.export import export
 from rummysim.bots.definition import Definition, definition_in
-from rummysim.bots.failures import StrategyFailedError, users_code
+from rummysim.bots.failures import NOT_ITS_OWN, StrategyFailedError, users_code
 from rummysim.bots.importing import run_file
 from rummysim.bots.machine_code import greedy_seat
 from rummysim.bots.messages import HEADER
 from rummysim.bots.parameters import declaration
 from rummysim.bots.pickling import unpickle_strategy
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
+from rummysim.bots.refused_files import noting_refusals
 from rummysim.bots.sources import PICKLE
 from rummysim.engine.cached_series import words_of
 from rummysim.engine.game_type import game_type
@@ -107,7 +108,10 @@ class _Host:
         sys.path += [entry for entry in search_path if entry not in sys.path]
         sys.breakpointhook = self._breakpoint if debugging else lambda *_, **__: None
         seeding.install()
-        self._definition = found = self._load()
+        with noting_refusals() as refused:
+            self._definition = found = self._load()
+        for name in dict.fromkeys(os.path.basename(path) for path in refused[:5]):
+            found.near_misses.append(f"{name} could not be opened, and it plays without. {NOT_ITS_OWN}.")
         parameters = json.dumps({name: declaration(parameter) for name, parameter in found.parameters.items()})
         return found.about, parameters, found.near_misses, list(found.decisions), found.games
 

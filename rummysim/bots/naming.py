@@ -19,7 +19,7 @@ from rummysim.bots.folders import find_submissions
 from rummysim.bots.own_files import Bounds, is_file, real
 from rummysim.bots.parameters import Parameter, declare
 from rummysim.bots.program_process import find_program
-from rummysim.bots.sources import ALONE, BUNDLED, Source, object_source, program_source, python_source
+from rummysim.bots.sources import ALONE, BUNDLED, Source, checksum_of, object_source, program_source, python_source
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
 from rummysim.errors import InputError, quoted, suggestion
@@ -50,6 +50,7 @@ class StrategySpec:
     games: tuple[str, ...] = tuple(GAMES)  # Those that its strategy files allow.
     bundled: str = ""  # Each game has a bot of its own for such a name.
     given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of that name.
+    edited: tuple[str, ...] = ()  # Its files that have changed since its parameters were tuned.
 
 
 @functools.cache
@@ -89,6 +90,14 @@ def _games_in(table: Mapping[str, Any], path: Path) -> tuple[str, ...]:
     return games_named(names)
 
 
+def _edited_since(tuning: object, named: StrategySpec, game: str) -> tuple[str, ...]:
+    then = tuning.get("files") if isinstance(tuning, dict) else None
+    if not isinstance(then, dict):
+        return ()
+    files = for_game(named, game).source.files
+    return tuple(name for name in then if name not in files or checksum_of(files[name]) != then[name])
+
+
 def _from_toml(path: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
@@ -108,6 +117,7 @@ def _from_toml(path: Path, depth: int, bounds: Bounds) -> StrategySpec:
         raise InputError(f"{path} names the folder {quoted(table['folder'])}, which is not there.")
     named, allowed = _from_text(strategy.strip(), folder, depth + 1, bounds), _games_in(table, path)
     named = dataclasses.replace(named, games=tuple(game for game in named.games if game in allowed))
+    named = dataclasses.replace(named, edited=named.edited or _edited_since(table.get("tuning"), named, allowed[0]))
     if not strategy.strip().lower().startswith("exec:"):
         return dataclasses.replace(_with(named, parameters), about=str(table.get("about", "")))
     try:
@@ -269,7 +279,8 @@ def name_entrants(given: Any) -> Field:
                 log.warning("In %s there is no bot in %s.", item, listed(found.without_code, limits.ENTRANTS))
             for path, bounds in found.strategies.items():
                 try:
-                    entrants.append(_from_file(path, 0, bounds))
+                    label = path.relative_to(item).with_suffix("").as_posix()
+                    entrants.append(dataclasses.replace(_from_file(path, 0, bounds), label=label))
                 except InputError as error:
                     unreadable[path.relative_to(item).as_posix()] = str(error)
         else:
@@ -283,12 +294,13 @@ def name_entrants(given: Any) -> Field:
 
 
 def find_label(labels: Sequence[str], name: str) -> str | None:
-    """That label, or else the only one that a file name or a beginning points to."""
+    """That label, or else the only one that a file name, a folder or a beginning points to."""
     stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
     tests = (
         lambda label: label == name,
         lambda label: label.lower() == stem.lower() or stem.endswith(f"/{label}"),
         lambda label: label.partition(":")[0] == stem,
+        lambda label: label.endswith(f"/{stem}") or label.startswith(f"{stem}/"),
     )
     return next((found.pop() for test in tests if len(found := set(filter(test, labels))) == 1), None)
 
@@ -296,12 +308,13 @@ def find_label(labels: Sequence[str], name: str) -> str | None:
 def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:
     """Gives files of one name their folders, and numbers what is still alike."""
     labels = [strategy.label for strategy in strategies]
-    for depth in range(limits.NESTING):
+    for _ in range(limits.NESTING):
         pairs = {
             (label, strategy.path and strategy.path.parent) for label, strategy in zip(labels, strategies, strict=True)
         }
         homes = Counter(label for label, _ in pairs)
         for index, strategy in enumerate(strategies):
+            depth = labels[index].partition(":")[0].count("/")
             if homes[labels[index]] > 1 and strategy.path and depth < len(strategy.path.parents) - 1:
                 labels[index] = f"{strategy.path.parents[depth].name}/{labels[index]}"
     taken: list[str] = []

@@ -29,6 +29,11 @@ def digest_of(main: str, files: Mapping[str, bytes], twin: int = 0) -> str:
     return digest([of_files.encode(), b"%d" % twin]) if twin else of_files
 
 
+def checksum_of(content: bytes) -> str:
+    """It is the same for a copy with Windows line ends."""
+    return digest([content.replace(b"\r\n", b"\n")])[:12]
+
+
 def holds(path: Path, content: bytes) -> bool:
     with suppress(OSError):
         return path.stat().st_size == len(content) and path.read_bytes() == content

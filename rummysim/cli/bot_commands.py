@@ -15,7 +15,6 @@ from rummysim.cli.options import (
     RestartPrograms,
     RuleList,
     RulesName,
-    Seed,
     Timeout,
     Trust,
     Workers,
@@ -66,7 +65,7 @@ def new(
 
 def check(
     strategies: Annotated[list[str], argument("A...", f"{NAMING} A folder checks all its bots.")],
-    seed: Seed = "0",
+    seed: Annotated[str, option("--seed", metavar="N", help="Decides every deal.")] = "0",
     rules: RulesName = None,
     rule: RuleList = None,
     move_timeout: Timeout = None,

@@ -1,8 +1,11 @@
-"""The layout of `--help`."""
+"""The layout of `--help`, and what all commands ask of their options."""
 
+from collections import Counter
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
+
+from rummysim.errors import InputError
 
 _JOBS = {
     "Simulate match-ups": ("simulate", "tournament", "compare", "sweep", "resume"),
@@ -25,7 +28,15 @@ class Group(TyperGroup):
 
 
 class Command(TyperCommand):
-    """Shows arguments as they are typed, without their Python types."""
+    """Shows arguments as they are typed, without their Python types. It drops no option that is repeated."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+            for param in (param for param, count in given.items() if count > 1):
+                if not (param.multiple or getattr(param, "is_flag", False)):
+                    raise InputError(f"{param.opts[0]} is given {given[param]} times, and takes one value. Keep one.")
+        return super().parse_args(ctx, args)
 
     def _arguments(self) -> list[Any]:
         return [param for param in self.params if param.param_type_name == "argument"]

@@ -4,6 +4,8 @@ import dataclasses
 import itertools
 import logging
 import os
+import secrets
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -92,6 +94,10 @@ def check_vacant(path: Path) -> None:
 
 def _is_content(entry: Path) -> bool:
     return entry.name != LOCK and not entry.name.endswith(PARTIAL_SUFFIX)
+
+
+def temporary_path() -> Path:
+    return Path(tempfile.gettempdir(), f"rummysim-run-{secrets.token_hex(8)}")
 
 
 def fresh_path(kind: str) -> Path:

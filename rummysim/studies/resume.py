@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from rummysim.bots.failures import NO_ANSWER
 from rummysim.bots.naming import StrategySpec, for_game, name_entrants, tell_apart
+from rummysim.bots.parameters import settle
 from rummysim.errors import InputError, StrategyError
 from rummysim.plans.batch import Failure
 from rummysim.plans.plan import Entrant
@@ -21,7 +22,6 @@ from rummysim.studies.runner import Runner, study_of
 from rummysim.studies.study import with_resume_note
 from rummysim.studies.worker_pool import WorkerPool
 from rummysim.text import listed
-from rummysim.values import canonical, show
 
 log = logging.getLogger("rummysim")
 _FIRST_LOAD_TIMEOUT = 5.0  # The least, in runs that do not state theirs.
@@ -72,13 +72,13 @@ def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bo
     is_there = source.home.as_posix().endswith(f"/{team}") if team else known.home == source.home
     if not is_there or (known.files, entrant.command, entered) != (source.files, spec.command, name):
         return False
-    values = {canonical(name): show(value) for name, value in entrant.parameters.items()}
-    return all(values.get(canonical(name)) == show(value) for name, value in spec.parameters.items())
+    (loaded,) = pool.inspect([spec], compile=False)
+    return isinstance(loaded, Failure) or settle(name, loaded.parameters, spec.parameters) == entrant.parameters
 
 
 def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:
-    """A file called bot.py joins team1/bot and team2/bot under the name of its folder."""
-    if spec.path and "/" not in spec.label and any(label.endswith(f"/{spec.label}") for label in labels):
+    """A file joins team1/bot and team2/main under the name of its folder."""
+    if spec.path and "/" not in spec.label and any("/" in label for label in labels):
         return dataclasses.replace(spec, label=f"{spec.path.parent.name}/{spec.label}", path=None)
     return dataclasses.replace(spec, path=None)
 
@@ -93,7 +93,12 @@ def _with_added(pool: WorkerPool, manifest: Manifest, given: Any) -> Manifest:
     if specs and all(spec.label in pool.unloadable for spec in specs):
         raise StrategyError(f"Nothing was added. {pool.unloadable[specs[0].label].in_full()}")
     note = with_resume_note(manifest.command, *(part for word in words for part in ("--add", word)))
-    return dataclasses.replace(larger, command=note) if specs else manifest
+    named = larger.settings.get("entered_as", {}) | {spec.label: spec.text for spec in specs}
+    return (
+        dataclasses.replace(larger, command=note, settings=larger.settings | {"entered_as": named})
+        if specs
+        else manifest
+    )
 
 
 def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:

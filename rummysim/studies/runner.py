@@ -3,7 +3,6 @@
 import importlib
 import logging
 import shutil
-import tempfile
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
@@ -135,18 +134,19 @@ class Runner:
                 show(done, "")
 
 
-def folder_for(path: Path | None, manifest: Manifest) -> RunFolder:
-    """Without a path, its files last as long as it does."""
-    folder = RunFolder(path or Path(tempfile.mkdtemp(prefix="rummysim-run-")), manifest)
+def folder_for(path: Path | None, manifest: Manifest, temporary: Path) -> RunFolder:
+    """Without a path, its files are at `temporary`, and last as long as it does."""
+    folder = RunFolder(path or temporary, manifest)
     if path is None:
-        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+        temporary.mkdir(mode=0o700)
+        weakref.finalize(folder, shutil.rmtree, temporary, ignore_errors=True)
     return folder
 
 
 def start_run(pool: WorkerPool, manifest: Manifest, results: type[R], path: Path | None = None) -> R:
     """The folder is `path`, or else the option `out`. With neither, its files last as long as the results do."""
     path = path or pool.options.out
-    folder = folder_for(path, manifest)
+    folder = folder_for(path, manifest, pool.temporary_run)
     runner = Runner(pool, folder, temporary=path is None)
     with locked(folder.path):
         folder.create()

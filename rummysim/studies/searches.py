@@ -23,12 +23,13 @@ log = logging.getLogger("rummysim")
 CHECK_BOARDS = 2**40
 
 
-def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: Estimate) -> bytes:
+def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: Estimate, **more: Any) -> bytes:
     tuning = {
         "command": run.manifest.command,
         "against": against,
         "win_rate": round(rate.value, 4),
         "ci95": [round(end or 0, 4) for end in (rate.low, rate.high)],
+        **more,
     }
     return tomli_w.dumps(
         {"format": STRATEGY_FORMAT, "games": [run.plan.game.name], **content, "tuning": tuning}

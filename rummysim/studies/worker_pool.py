@@ -21,10 +21,11 @@ from rummysim.errors import StrategyError
 from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.sandbox.linux import landlock_version
-from rummysim.store.folder import RunFolder, check_vacant
+from rummysim.store.folder import RunFolder, check_vacant, temporary_path
 from rummysim.studies import defaults
 from rummysim.studies.options import Options, PathName
 from rummysim.studies.progress import showing_progress
+from rummysim.text import listed
 from rummysim.values import show, show_settings
 from rummysim.workers.cores import usable_cores
 from rummysim.workers.local_executor import Executor, LocalExecutor
@@ -51,12 +52,17 @@ def _inspect(call: Call, job: Job, compile: bool) -> Description | Failure:
     return info
 
 
+def _edited(spec: StrategySpec) -> str:
+    return f"Its values were tuned on other code: {listed(spec.edited)} changed since. Tune it again."
+
+
 def _described(spec: StrategySpec, info: Description) -> str:
     """Values that were set on top of a description may make it untrue, so it names them."""
     text = spec.about or (f"A program: {' '.join(spec.command)}" if spec.command else info.about)
     if spec.given and not (spec.about and spec.path and ":" not in spec.label):  # A file's own `about` allows for them.
         changes = show_settings(spec.given) if len(spec.given) <= 3 else f"{len(spec.given)} of its parameters set"
         text += f" Here with {changes}."
+    text += f" {_edited(spec)}" * bool(spec.edited)
     return " ".join([text, *(f"Warning: {remark}" for remark in info.near_misses)]).strip()
 
 
@@ -72,7 +78,8 @@ class WorkerPool:
         self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
         self.restart_programs, self.log_protocol = options.restart_programs, options.log_protocol
         self.rights = options.rights
-        self.hide(options.out, "runs")
+        self.temporary_run = temporary_path()  # It is named before any strategy starts, so that it can be hidden.
+        self.hide(options.out, "runs", self.temporary_run)
         self.workers = options.workers or (1 if options.interpret else usable_cores())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
         self.sources: dict[str, Source] = {}
@@ -232,6 +239,8 @@ class WorkerPool:
                 log.warning("%s %s", spec.label, _COPIED)
             for remark in answer.near_misses:
                 log.warning("In %s, %s", spec.label, remark)
+        if spec.edited and notices:
+            log.warning("%s: %s", spec.label, _edited(spec))
         self.infos[digest], self.declared[spec.label] = answer, answer.parameters
         self.about[spec.label] = _described(spec, answer)
         values = settle(spec.label.partition(":")[0], answer.parameters, spec.parameters)

@@ -183,7 +183,8 @@ def plan_tournament(
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32
     plan = Plan(options.seed, rounds, strategies, (options.rules,), tables, groups, copies_apart=True)
     size = ["--games", rounds * tables[0].games] if each else ["--total-games", budget]
-    settings = TournamentSettings([*labels, *field.unreadable, *field.passed_over], not each, gauntlet, anchor)
+    everyone, texts = [*labels, *field.unreadable, *field.passed_over], {spec.label: spec.text for spec in specs}
+    settings = TournamentSettings(everyone, not each, gauntlet, anchor, texts)
     return new_manifest(pool, "tournament", plan, [*words, *size], settings)
 
 

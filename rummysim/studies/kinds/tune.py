@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 from rummysim.bots.naming import as_list, name_strategy, tell_apart
 from rummysim.bots.parameters import Parameter, declaration, find_parameter, has_range
-from rummysim.bots.sources import PICKLE
+from rummysim.bots.sources import PICKLE, checksum_of
 from rummysim.errors import InputError, StrategyError
 from rummysim.files import check_writable, explaining, write_atomically
 from rummysim.plans.plan import Plan, Table
@@ -31,6 +31,7 @@ from rummysim.values import Range, Setting, show
 
 log = logging.getLogger("rummysim")
 
+_MOST_CHECKSUMS = 200  # The main file and those that it names come first.
 _IN_ME = "Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
 _IN_A_FILE = "Declare it under [parameters] in a strategy file, as in `risk = { default = 0.5, low = 0, high = 1 }`."
 
@@ -150,7 +151,9 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
             parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
     label = run.settings.label.partition(":")[0] + f", in {run.copies} seats" * (run.copies > 1)
     about = f"{label}, tuned against {listed(run.opponents)}, where it won {rate.value:.0%} of games."
-    return strategy_file(run, {"about": about, **name, "parameters": parameters}, run.opponents, rate)
+    files = run.folder.sources()[entrant.source].files
+    checksums = {name: checksum_of(files[name]) for name in list(files)[:_MOST_CHECKSUMS] if PICKLE not in files}
+    return strategy_file(run, {"about": about, **name, "parameters": parameters}, run.opponents, rate, files=checksums)
 
 
 def _write_tuned(run: Tuning) -> None:
