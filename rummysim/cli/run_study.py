@@ -35,7 +35,7 @@ def _show_cost(common: CommonOptions, cost: Cost) -> None:
         print("The run is finished, so nothing is left to play.")
     else:
         games = f"{counted(cost.games, 'game')} at {counted(cost.tables, 'table')}"
-        time = f"{duration(cost.seconds)} on {counted(cost.workers, 'worker')}"
+        time = f"{duration(cost.seconds)} of play on {counted(cost.workers, 'worker')}"
         print(f"{games} would take about {time}, and {size(cost.bytes)} of disk.")
 
 

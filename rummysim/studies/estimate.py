@@ -59,5 +59,5 @@ def estimate(pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) ->
         return estimate(pool, manifest, so_far)
     workers = max(1, scheduler.executor.slots(job) // 2) if pool.options.cluster else pool.workers
     disk = stored * size / max(sample, 1) + 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
-    seconds *= 1 if manifest.plan.rounds else study_of(manifest).slowdown
-    return Cost(games, len(plan.tables), workers, games * seconds / sample / workers, int(disk))
+    seconds = study_of(manifest).seconds_for(pool, manifest, games, seconds / sample / workers)
+    return Cost(games, len(plan.tables), workers, seconds, int(disk))

@@ -13,6 +13,7 @@ from rummysim.studies.replay import Replayer
 
 if TYPE_CHECKING:
     from rummysim.studies.runner import Runner
+    from rummysim.studies.worker_pool import WorkerPool
 
 
 class Study:
@@ -20,7 +21,6 @@ class Study:
 
     takes_newcomers = False
     replayer = Replayer
-    slowdown = 1.0  # For an estimate: the time of its games, beside those of the plan that is sampled.
 
     def check_resumable(self, folder: RunFolder) -> None:
         """Raises InputError if such a run cannot go on."""
@@ -64,6 +64,10 @@ class Study:
     def drop_results_of(self, folder: RunFolder, source: str) -> None:
         """Deletes all that depends on the games of a strategy, so that it is played again."""
         folder.drop_batches_of(source)
+
+    def seconds_for(self, pool: "WorkerPool", manifest: Manifest, games: int, seconds_a_game: float) -> float:
+        """For an estimate: how long so many games take, if one of the sampled plan takes that on these workers."""
+        return games * seconds_a_game
 
     def workload(self, manifest: Manifest, so_far: Any = None) -> tuple[Plan, int, int]:
         """For an estimate: a plan to sample, the games still to play, and how many of those will be stored."""

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from rummysim import limits
 from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.bots.sources import BUNDLED, Source, python_source
 from rummysim.engine.cards import words_of
@@ -20,7 +21,7 @@ from rummysim.learning.trained_bots import CHAMPION, champion_with, weights_in, 
 from rummysim.learning.trainer import Schedule, train_steps
 from rummysim.learning.weights import new_weights
 from rummysim.plans.batch import BatchFailedError
-from rummysim.plans.plan import Entrant, Plan, Table
+from rummysim.plans.plan import Entrant, Job, Plan, Table
 from rummysim.results.kinds.train import BASELINE, TRAINED, TRAINED_FILE, Training, TrainSettings
 from rummysim.store.checkpoint import read_checkpoint, write_checkpoint
 from rummysim.store.folder import RunFolder
@@ -38,6 +39,7 @@ from rummysim.text import listed
 _LEAGUE = ("heuristic", "greedy")
 _LEAST_GAMES = 200
 _CHECK_SHARE, _LONGEST_CHECK = 0.1, 40_000
+_SAMPLE_SECONDS = 2.0
 _SECONDS_BETWEEN_CHECKPOINTS = 10
 
 
@@ -136,9 +138,9 @@ def _remark(progress: Progress, opponents: Sequence[Entrant]) -> str:
     return f"wins {wins / games:.0%} against {listed([one.label for one in opponents])}" if games else ""
 
 
-def _learn(runner: Runner) -> Progress:
-    pool, folder, plan = runner.pool, runner.folder, runner.folder.manifest.plan
-    settings = TrainSettings(**folder.manifest.settings)
+def _lessons(pool: WorkerPool, manifest: Manifest) -> tuple[Job, Curriculum, list[Entrant]]:
+    """What the learner plays, and against whom. The workers are then ready for it."""
+    plan, settings = manifest.plan, TrainSettings(**manifest.settings)
     opponents = [Entrant(*named) for named in settings.league.items()] or list(plan.strategies[2:])
     entrants, places = (Entrant("the learner", settings.learner), *opponents), tuple(range(1, len(opponents) + 1))
     # Its tables are never played as such. They tell a worker how many seats a program takes.
@@ -147,9 +149,28 @@ def _learn(runner: Runner) -> Progress:
     curriculum = Curriculum(
         plan.variants[0], tuple(settings.players), settings.all_rules, bool(settings.league), places
     )
+    pool.local.prepare(job, frozenset(), math.inf)
+    return job, curriculum, opponents
+
+
+def _seconds_a_game(pool: WorkerPool, manifest: Manifest) -> float:
+    """From some steps of training. They begin at the baseline, since a new learner soon plays about as well."""
+    plan, (job, curriculum, _) = manifest.plan, _lessons(pool, manifest)
+    baseline, shards = plan.strategies[BASELINE], TrainSettings(**manifest.settings).shards
+    weights = weights_in(pool.sources[baseline.source], baseline.label, plan.game.name)
+    progress, marks = Progress(weights, weights), []
+    for _ in train_steps(pool.local, job, curriculum, Schedule(limits.GAMES, shards, False), progress):
+        marks.append((time.monotonic(), progress.games))
+        if len(marks) > 4 and marks[-1][0] - marks[2][0] > _SAMPLE_SECONDS:  # The first steps wait for compiles.
+            break
+    return (marks[-1][0] - marks[2][0]) / (marks[-1][1] - marks[2][1])
+
+
+def _learn(runner: Runner) -> Progress:
+    pool, folder, plan = runner.pool, runner.folder, runner.folder.manifest.plan
+    settings, (job, curriculum, opponents) = TrainSettings(**folder.manifest.settings), _lessons(pool, folder.manifest)
     games = settings.budget - _check_rounds(folder.manifest) * plan.round_games
     progress, schedule = _progress_so_far(runner, settings), Schedule(games, settings.shards, settings.from_scratch)
-    pool.local.prepare(job, frozenset(), math.inf)
     runner.scheduler.start_clock()
     due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
     with showing_progress(pool.options.progress, progress.games, games) as show:
@@ -180,7 +201,6 @@ def _write_bot(run: Training, file: Path, source: Source) -> None:
 
 class _Training(SearchStudy):
     results = (TRAINED_FILE, _files_beside(Path(TRAINED_FILE)).name)
-    slowdown = 2.2  # Training plays as the champion does, and learns for as long again.
 
     def play(self, runner: Runner) -> None:
         folder, pool, plan = runner.folder, runner.pool, runner.folder.manifest.plan
@@ -211,6 +231,11 @@ class _Training(SearchStudy):
 
     def drop_results_of(self, folder: RunFolder, source: str) -> None:
         folder.drop_batches_of(None)
+
+    def seconds_for(self, pool: WorkerPool, manifest: Manifest, games: int, seconds_a_game: float) -> float:
+        checked = min(_check_rounds(manifest) * manifest.plan.round_games, games)
+        learning = (games - checked) * _seconds_a_game(pool, manifest) if games > checked else 0
+        return learning + checked * seconds_a_game
 
     def workload(self, manifest: Manifest, so_far: Training | None = None) -> tuple[Plan, int, int]:
         if manifest.plan.rounds:

@@ -32,6 +32,7 @@ from rummysim.values import Range, Setting, show
 log = logging.getLogger("rummysim")
 
 _MOST_CHECKSUMS = 200  # The main file and those that it names come first.
+_SECONDS_BETWEEN_GENERATIONS = 1.0  # In all, and whatever the budget.
 _IN_ME = "Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
 _IN_A_FILE = "Declare it under [parameters] in a strategy file, as in `risk = { default = 0.5, low = 0, high = 1 }`."
 
@@ -194,6 +195,9 @@ class _Tuning(SearchStudy):
             (folder.path / SEARCH).unlink(missing_ok=True)
         folder.drop_batches_of(None)
         folder.update(plan=dataclasses.replace(folder.manifest.plan, rounds=0))
+
+    def seconds_for(self, pool: WorkerPool, manifest: Manifest, games: int, seconds_a_game: float) -> float:
+        return games * seconds_a_game + _SECONDS_BETWEEN_GENERATIONS * (not manifest.plan.rounds)
 
     def workload(self, manifest: Manifest, so_far: Tuning | None = None) -> tuple[Plan, int, int]:
         plan, stored = manifest.plan, int(CHECK_SHARE * self.size(manifest))
