@@ -109,13 +109,18 @@ def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     if game == "basic":
         changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}]
         changes += [{"one_meld_per_turn": True, "must_discard": True}]
-    if (game, weak) == ("gin", "heuristic"):  # A known weakness, which docs/strategies.md names.
+    if (game, weak) == ("gin", "heuristic"):  # It is too close for so few games, and has its own test.
         changes.remove({"max_hands": 1})
     for change in changes:
         rules = Rules(game, **change)
         one_hand = min(rules.target, rules.max_hands) == 1
         run = rummysim.simulate([strong, weak], games * (30 if one_hand else 1), rules=rules, seed=77)
         assert run.win_rate(0).above(0.5), change
+
+
+def test_the_gin_champion_beats_heuristic_in_a_single_hand():
+    run = rummysim.simulate(["champion", "heuristic"], 12_000, rules={"game": "gin", "max_hands": 1}, seed=77)
+    assert run.win_rate(0).above(0.5)
 
 
 @pytest.mark.parametrize(

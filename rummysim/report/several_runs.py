@@ -24,8 +24,11 @@ def _seed(run: Run) -> str:
 def _folders(runs: Sequence[Run]) -> list[str]:
     """As much of each path as tells it from the others."""
     paths = [run.path.absolute().parts if run.path else () for run in runs]
-    depth = next(n for n in itertools.count(1) if len({path[-n:] for path in paths}) == len(set(paths)))
-    return ["/".join(path[-depth:]) for path in paths]
+
+    def ending(own: tuple[str, ...]) -> tuple[str, ...]:
+        return next(own[-n:] for n in itertools.count(1) if all(path == own or path[-n:] != own[-n:] for path in paths))
+
+    return ["/".join(ending(path)) for path in paths]
 
 
 def _comparable(runs: dict[int, Run]) -> dict[int, dict[str, int]]:

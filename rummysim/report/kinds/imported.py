@@ -135,7 +135,9 @@ class _ImportedReport(Report[ImportedRun]):
     def _rates(self, shown: list[int]) -> Section:
         run, blocks = self.run, list[Block]([self._grid(shown)])
         if len(shown) < len(run.labels):
-            blocks.append(Paragraph('These lead, or have the most games. A report lists the rest under "All players".'))
+            blocks.append(
+                Paragraph('These are the leaders and the busiest. A report has everyone under "All players".')
+            )
         brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
         if rated:
             par_line = 1 / run.seats if self.comparable() else None

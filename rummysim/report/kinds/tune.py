@@ -101,7 +101,10 @@ class _TuningReport(Report[Tuning]):
 
     def comparable(self) -> dict[str, int]:
         """An opponent's rate would mix the two."""
-        return {f"{self.run.settings.label} {self.run.labels[side]} tuning": side for side in (BEFORE, AFTER)}
+        return {
+            f"{self.run.settings.label.partition(':')[0]} {self.run.labels[side]} tuning": side
+            for side in (BEFORE, AFTER)
+        }
 
     def games_played(self) -> int:
         return super().games_played() + self.run.search.games
