@@ -135,6 +135,11 @@ NEAR_GIN = {"hand": "3s 4s 5s 9c 9d 9h Jc Qc Kc 2d", "discards": "7d 8d", "rules
         (LAST_TURN | {"scores": [10, 0]}, 1),
         (LAST_TURN | {"scores": [0, 10]}, 0),
         (LAST_TURN, 0.5),
+        (
+            LAST_TURN
+            | {"turn": 197, "hand": "Ah 5h 9c Qs 3d 7s Kd 2h 6d 8s", "known": "2c 7c Jc 4d 8d 7h Jh 6s Ts 2s"},
+            0.5,
+        ),
         ({"hand": "7h 8h 9h", "discards": "3s Th", "hand_sizes": [3, 1], "table": "4s 5s 6s", "scores": [99, 99]}, 1),
     ],
 )

@@ -209,6 +209,8 @@ def test_a_game_counts_once_from_either_side_and_however_far_each_record_goes():
     same = [cut_short(one, 0), cut_short(one, 14), as_seen(one, [0], "dealt"), as_seen(one, [1], "deck"), one]
     run = rummysim.import_records([*same, cut_short(other, 0), one | {"id": "again"}, one | {"players": ["b", "a"]}])
     assert run.games["line"].tolist() == [3, 6, 7, 8] and run.to_dict()["repeats"] == 4
+    starts = [as_seen(cut_short(one, moves), [seat], "dealt") for moves, seat in ((0, 0), (2, 1))]
+    assert len(rummysim.import_records(record | {"id": 1} for record in [*starts, one]).games) == 1
 
 
 def test_a_folders_rotated_and_packed_logs_are_read_and_the_rest_is_named(cli):
@@ -221,8 +223,9 @@ def test_a_folders_rotated_and_packed_logs_are_read_and_the_rest_is_named(cli):
         Path("logs", name).write_bytes(content)
     done = cli("import logs --json")
     assert done.json["games"] == 7 and all(name in done.err for name in others)
-    Path("cut.jsonl.gz").write_bytes(files["app.jsonl.2.gz"][:-20])
-    assert "cannot be unpacked" in cli("verify cut.jsonl.gz", status=2).err
+    Path("cut.jsonl.gz").write_bytes(gzip.compress(b"\n".join(texts))[:-60])
+    done = cli("import cut.jsonl.gz --keep-going --json")
+    assert done.json["games"] == 6 and "cannot be unpacked" in done.err
 
 
 def test_a_player_who_quits_when_behind_is_not_shown_to_be_better(cli):
@@ -255,6 +258,8 @@ def test_a_resignation_ends_the_game_and_is_replayed(cli, moves, text, seat):
     [
         ({}, "dealt 3 cards, but hand_size is 10"),
         ({"house_rules": {"hand_size": 3}}, "'house_rules' seems to set the rules"),
+        ({"rules": {"hand_size": 3}, "rule": {"jokers": 2}}, "'rule' seems"),
+        ({"rules": {"hand_size": 3}, "settings": {"Target": 40}}, "'settings' seems"),
         ({"rules": {"hand_size": 3}, "target": 40}, "'target' seems"),
         ({"rules": {"hand_size": 3}, "game": "Gin"}, "'game' seems"),
     ],
@@ -264,7 +269,7 @@ def test_rules_are_never_made_up(changes, named):
     with pytest.raises(rummysim.RummysimError, match=named):
         rummysim.verify(record | changes, partial=True)
     spelled = {"Players": ["a", "b"], "Rules": {"Hand Size": 3}, "HANDS": [{k.title(): v for k, v in HAND.items()}]}
-    assert len(rummysim.verify(spelled | {"target": 100, "game": 7}, partial=True)) == 1
+    assert len(rummysim.verify(spelled | {"target": 100, "game": 7, "app": {"os": "ios"}}, partial=True)) == 1
 
 
 def test_the_cards_that_a_record_hides_are_dealt_by_the_seed():

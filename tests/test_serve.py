@@ -103,13 +103,16 @@ def test_games_have_random_numbers_of_their_own_unless_seeded(cli, monkeypatch):
     def games(game, *options):
         monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, [game, *[MOVE] * 20] * 3))))
         answers = cli("serve random", *options).out.splitlines()
-        return len({tuple(answers[start : start + 20]) for start in (0, 20, 40)})
+        return [tuple(answers[start : start + 20]) for start in (0, 20, 40)]
 
-    assert [games({"type": "game"}), games({"type": "game", "seed": 5}), games({"type": "game"}, "--seed 5")] == [
-        3,
-        1,
-        1,
-    ]
+    plain = {"type": "game"}
+    assert len({*games(plain), *games(plain)}) == 6 and len(set(games(plain | {"seed": 5}))) == 1
+    assert games(plain, "--seed 5") == games(plain, "--seed 5") and len(set(games(plain, "--seed 5"))) == 3
+
+
+def test_rules_under_another_key_are_refused(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(json.dumps({"type": "game", "rule": {"ace": "either"}})))
+    assert "'rule' seems to set the rules" in cli("serve greedy", status=1).err
 
 
 @pytest.mark.parametrize("options", ["", "--trust --interpret"])

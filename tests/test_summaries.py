@@ -61,6 +61,14 @@ def test_a_strategy_file_that_was_edited_joins_as_a_new_entrant(write):
     assert rummysim.resume("run", add="tuned.toml").labels == ["greedy", "tuned", "tuned#2"]
 
 
+def test_a_teams_strategy_file_is_added_once_and_a_typo_in_one_is_named(write):
+    write("class/eve/bot.toml", 'strategy = "heuristic"')
+    write("class/dan/bot.toml", 'stratgy = "heuristic"')
+    run = rummysim.tournament(["class", "greedy"], 4, out="run")
+    assert "Did you mean strategy?" in run.disqualified["dan/bot.toml"]
+    assert rummysim.resume("run", add="class").labels == ["eve/bot", "greedy"]
+
+
 def test_a_tuned_file_says_when_its_code_has_changed(cli, write):
     bot = """
         class Me:

@@ -1,6 +1,7 @@
 """Finds the strategies in a folder of submissions, and accounts for what else is in it."""
 
 import ast
+import difflib
 import os
 import re
 import shlex
@@ -52,7 +53,9 @@ def _files_in(folder: Path) -> list[Path]:
 def _strategy_line(path: Path) -> str | None:
     """That of a TOML file: None if it is some other file, and empty if it cannot be read."""
     try:
-        return str(table["strategy"]).strip() if "strategy" in (table := read_toml(path)) else None
+        if "strategy" in (table := read_toml(path)):
+            return str(table["strategy"]).strip()
+        return "" if difflib.get_close_matches("strategy", table, cutoff=0.8) else None
     except InputError:
         return ""
 

@@ -10,7 +10,7 @@ from rummysim import limits
 from rummysim.cli.options import Allow, Interpret, MemoryLimit, RuleList, Trust, argument, chosen_options, option
 
 _RULES = "The rules where a game message does not give them."
-_SEED = "Decides the bot's random numbers in a game without a seed.  [default: a fresh one for each game]"
+_SEED = "Decides the bot's random numbers in games without a seed.  [default: a fresh one]"
 
 
 def serve(
@@ -33,7 +33,7 @@ def serve(
     from rummysim.studies.serve import Server
 
     with redirect_stdout(sys.stderr):  # What a bot prints is no answer.
-        server = Server(options, spec, None if seed is None else options.seed)
+        server = Server(options, spec)
         while line := sys.stdin.readline(limits.RECORD_MB * 2**20):
             number, line = number + 1, line.lstrip("\ufeff")
             if line.strip() and (answer := server.answer(line, number)):

@@ -85,10 +85,13 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     if trial.phase != OVER and is_draw(line.moves[line.count - 1]):
         _finish_turn(ahead, trial, seat)
     is_decided = trial.phase == OVER or trial.gin.knocked
-    # Greedy would open more ways out than a good player does, so only a hand that needs none gets its next turn.
+    # Greedy would open more ways out than a good player does, so the mover gets no next turn that needs one,
+    # unless that is its last.
     is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
     _play_until_a_draw_of(trial, seat)
-    if is_ready:
+    if trial.rules.max_turns - trial.now.turn <= trial.rules.players:
+        seam.finish(trial)
+    elif is_ready:
         _play_until_a_draw_of(trial, next_seat(trial, seat))
     if trial.phase == OVER:
         ending.winner, ending.points, ending.next_dealer = trial.winner, trial.now.points, seam.next_dealer(trial)

@@ -9,7 +9,7 @@ from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, w
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
-from rummysim.engine.rules import GAMES, PRESETS, RANGES, Rules, preset
+from rummysim.engine.rules import PRESETS, RANGES, Rules, preset
 from rummysim.errors import InputError, RecordError, quoted
 from rummysim.values import Range, canonical, show, unique_keys
 
@@ -47,17 +47,24 @@ def confirm(given: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
                 )
 
 
-def _refuse_stray_rules(record: Mapping[str, Any], rules: Rules) -> None:
-    """An app's own keys are passed over, but with one that sets rules the game would be scored by others."""
-    for key, value in record.items():
-        if key in ("game", "preset", "variant"):
-            named = PRESETS.get(canonical(str(value))) or (Rules(value) if value in list(GAMES) else None)
-            is_stray = bool(named) and not named.unusual().items() <= rules.unusual().items()  # type: ignore[union-attr]
-        elif key in RANGES:
-            is_stray = value is not None and show(value) != show(rules.for_players(len(record["players"])).get(key))
-        else:
-            is_stray = "rule" in key and key != "rules" and "rules" not in record and isinstance(value, Mapping | str)
-        if is_stray:
+def _sets_other_rules(key: str, value: Any, in_force: Mapping[str, Any]) -> bool:
+    if isinstance(value, Mapping):
+        return any(
+            _sets_other_rules(name, part, in_force) or ("rule" in key and name not in in_force)
+            for name, part in unique_keys(value).items()
+            if not isinstance(part, Mapping)
+        )
+    if isinstance(value, str) and (key in ("game", "preset", "variant") or "rule" in key):
+        named = PRESETS.get(canonical(value))
+        return bool(named and not (named.unusual() | {"game": named.game}).items() <= in_force.items())
+    return key in RANGES and key != "game" and value is not None and canonical(show(value)) != show(in_force.get(key))
+
+
+def refuse_stray_rules(message: Mapping[str, Any], rules: Rules, players: int) -> None:
+    """An app's own keys are passed over, but with one that sets rules the game would be played by others."""
+    in_force = rules.for_players(players)
+    for key, value in message.items():
+        if key not in ("rules", "parameters") and _sets_other_rules(key, value, in_force):
             raise InputError(f"{key!r} seems to set the rules, which are only read from 'rules'. Move it there.")
 
 
@@ -67,7 +74,6 @@ def rules_of(record: Any, usual: Rules) -> Rules:
         if len(_rules_by_text) > 256:
             _rules_by_text.clear()
         _rules_by_text[text] = preset(given) if isinstance(given, str) else usual.filling_in(given)
-    _refuse_stray_rules(record, _rules_by_text[text])
     return _rules_by_text[text]
 
 

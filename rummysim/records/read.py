@@ -1,8 +1,10 @@
 """Reads game records from a file: one after the other, however they are laid out, or in lists. Memory stays bounded."""
 
 import bz2
+import functools
 import gzip
 import io
+import itertools
 import json
 import lzma
 import re
@@ -19,7 +21,7 @@ from rummysim.files import NOT_UNICODE, explaining
 from rummysim.values import unique_keys
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_LONGEST, _CHUNK = limits.RECORD_MB * 2**20, 2**20
+_LONGEST, _CHUNK, _PIECE = limits.RECORD_MB * 2**20, 2**20, 512
 # More than the longest game has. Each costs far more memory parsed than written.
 _MOST_BRACKETS = 2_000_000
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # Files that were joined keep their byte-order marks.
@@ -45,7 +47,19 @@ def _parsed(text: str, line: int) -> Any:
         return InputError(f"line {line}: {error}")
 
 
-def _records(text: io.TextIOBase) -> Iterator[Found]:
+def _pieces(file: Any, troubles: list[str]) -> Iterator[str]:
+    """They are small, since a read that fails gives nothing."""
+    try:
+        buffered = file if hasattr(file, "peek") else io.BufferedReader(file)
+        text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="surrogateescape")
+        yield from iter(functools.partial(text.read, _PIECE), "")
+    except UnicodeError:
+        troubles.append(f"the file {NOT_UNICODE}")
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
+        troubles.append(f"the rest of the file cannot be unpacked: {error}.")
+
+
+def _records(pieces: Iterator[str]) -> Iterator[Found]:
     """After broken JSON it goes on at the next line that starts a record."""
     buffer, place, line = "", 0, 1
     while True:
@@ -58,7 +72,8 @@ def _records(text: io.TextIOBase) -> Iterator[Found]:
             reached = error.pos if isinstance(error, json.JSONDecodeError) else place
             is_whole = bool(_NEXT_RECORD.search(buffer, reached))
             fits = is_whole or _has_room(buffer[place:])
-            if fits and not is_whole and (more := text.read(max(_CHUNK, len(buffer) - place))):
+            wanted = max(_CHUNK, len(buffer) - place)
+            if fits and not is_whole and (more := "".join(itertools.islice(pieces, wanted // _PIECE + 1))):
                 buffer, place = buffer[place:] + more, 0
                 continue
             if place == len(buffer):
@@ -86,17 +101,8 @@ def _records(text: io.TextIOBase) -> Iterator[Found]:
 
 def read_records(path: Path) -> Iterator[Found]:
     """Each record with the line that it starts on, or an InputError in its place. The path `-` is standard input."""
-    opener, line = OPENERS.get(path.suffix.lower(), open), 1
-    try:
-        with (
-            explaining("read", path),
-            nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file,
-        ):
-            buffered = io.BufferedReader(file)  # type: ignore[type-var]
-            text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="surrogateescape")
-            for line, record in _records(text):
-                yield line, record
-    except UnicodeError:
-        yield line, InputError(f"the file {NOT_UNICODE} Past line {line} it is not read.")
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
-        yield line, InputError(f"the file cannot be unpacked ({error}), so past line {line} it is not read.")
+    opener, line, troubles = OPENERS.get(path.suffix.lower(), open), 1, list[str]()
+    with explaining("read", path), nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
+        for line, record in _records(_pieces(file, troubles)):
+            yield line, record
+    yield from ((line, InputError(f"after line {line}, {trouble}")) for trouble in troubles)

@@ -19,7 +19,16 @@ from rummysim.engine.steps import leaders, sole_seat
 from rummysim.engine.view import as_view
 from rummysim.engine.worlds import history_bytes
 from rummysim.errors import InputError, RecordError, quoted
-from rummysim.records.fields import cards_in, codes_of, confirm, in_one_spelling, part, rules_of, whole
+from rummysim.records.fields import (
+    cards_in,
+    codes_of,
+    confirm,
+    in_one_spelling,
+    part,
+    refuse_stray_rules,
+    rules_of,
+    whole,
+)
 from rummysim.records.hidden_cards import HiddenCards
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
@@ -60,6 +69,7 @@ class RecordChecker:
         if whole("format", record.get("format")) not in (None, RECORD_FORMAT):
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
         self.referee = Referee(rules_of(record, usual or Rules()), len(self.labels))
+        refuse_stray_rules(record, self.referee.rules, self.referee.players)
         # What it has walked through, as a `Referee` takes it. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
         self.hands = self.turns = 0
@@ -81,7 +91,7 @@ class RecordChecker:
             count = len(dealt[wrong[0]])
             raise RecordError(
                 f"seat {wrong[0]} is dealt {counted(count, 'card')}, but hand_size is {size}. "
-                f"Add --rule hand_size={count}{', or write ? for each card that was not seen' * (count < size)}"
+                f"Set that rule to {count}{', or write ? for each card that was not seen' * (count < size)}"
             )
         deck = [(dealt[(dealer + 1 + n) % players] + [0] * size)[n // players] for n in range(size * players)]
         names = [CARD_NAMES.get(card) for card in deck]

@@ -47,6 +47,7 @@ class Unit:
         return NOTHING if math.isnan(estimate.value) else f"{self.value(estimate)} ({self.interval(estimate)})"
 
     def in_words(self, estimate: Estimate, noun: str) -> str:
+        noun = noun.replace("points", "point", 1) if self.value(estimate).lstrip("+-") == "1" else noun
         return f"{self.value(estimate)} {noun} (95% interval: {self.interval(estimate)})"
 
 

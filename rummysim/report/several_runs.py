@@ -11,7 +11,7 @@ from rummysim.report.number_format import PERCENT
 from rummysim.report.one_run import report_of
 from rummysim.results.pooled import PooledRuns, pool_runs
 from rummysim.results.run import Run
-from rummysim.text import listed
+from rummysim.text import counted, listed
 from rummysim.values import show_settings
 
 _MOST_BARS = 40
@@ -108,6 +108,8 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
             verdict[-1] += (
                 f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
             )
+        if forfeits := sum(runs[member].tallies.total("forfeits") for member in pool.members):
+            verdict[-1] += f" They include {counted(forfeits, 'forfeit')}."
     names = [f"Run {number}" + f" ({folder})" * bool(folder) for number, folder in enumerate(_folders(runs), 1)]
     for name, part, run in zip(names, parts, runs, strict=True):
         verdict.append(" ".join([f"{name}: {part.verdict[0]}", *report_of(run).caveats()]))

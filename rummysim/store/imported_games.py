@@ -41,6 +41,7 @@ class ImportedGame:
     id: str | None
     moves: Sequence[int]
     cards: bytes
+    dealt: int  # How many of those begin the first hand, up to its upcard.
 
 
 def _row(game: ImportedGame, number: int, stalemates: int) -> list[Any]:

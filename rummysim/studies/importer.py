@@ -78,6 +78,7 @@ class _Importer:
             names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, checker.winners,
             checker.forfeited, checker.guessed_seats, checker.resigned, found.file and as_text(found.file), found.line,
             None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards),
+            len(names) * referee.hand.rules.hand_size + 1,
         )  # fmt: skip
 
     def add(self, game: ImportedGame) -> None:

@@ -11,7 +11,7 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 from rummysim.store.imported_games import ImportedGame
 
-_TELLING_MOVES = 10  # Fewer might be those of another deal.
+_TELLING_MOVES = 10  # Fewer might be those of another deal, so without an id the dealt cards must agree too.
 
 
 def _checksum(game: ImportedGame, moves: int) -> int:
@@ -19,7 +19,7 @@ def _checksum(game: ImportedGame, moves: int) -> int:
     made = np.array(game.moves[:moves], np.int64)
     made[kind_of(made) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]
     content = repr((game.id, game.names, game.dealer, game.variant)).encode() + made.tobytes()
-    content += game.cards[:52] if moves < _TELLING_MOVES else b""
+    content += game.cards[: game.dealt][-1 if moves >= _TELLING_MOVES or game.id else 0 :]
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
 
 

@@ -69,7 +69,11 @@ def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bo
     known, source = pool.sources[entrant.source], spec.source
     (_, _, name), (team, _, entered) = (s.label.partition("#")[0].rpartition("/") for s in (spec, entrant))
     # Teams with the same files share one source, so there only the label tells them apart.
-    is_there = source.home.as_posix().endswith(f"/{team}") if team else known.home == source.home
+    is_there = (
+        (spec.path.parent if spec.path else source.home).as_posix().endswith(f"/{team}")
+        if team
+        else known.home == source.home
+    )
     if not is_there or (known.files, entrant.command, entered) != (source.files, spec.command, name):
         return False
     (loaded,) = pool.inspect([spec], compile=False)

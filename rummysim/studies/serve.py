@@ -24,12 +24,13 @@ from rummysim.engine.state import Hand
 from rummysim.engine.worlds import copy_hand
 from rummysim.errors import InputError, RummysimError, StrategyError, quoted
 from rummysim.plans.plan import Entrant
+from rummysim.records.fields import refuse_stray_rules
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
 from rummysim.studies.bots_here import blaming, worker_with
-from rummysim.studies.options import PLAYERS, SEEDS, Options, fresh_seed
+from rummysim.studies.options import PLAYERS, SEEDS, Options
 from rummysim.text import printable
-from rummysim.values import Range, canonical
+from rummysim.values import Range, canonical, unique_keys
 from rummysim.workers.worker import Worker
 
 log = logging.getLogger("rummysim")
@@ -37,15 +38,15 @@ _NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing
 
 
 class Server:
-    """It plays one seat of one game at a time. `seed` is for games that name none, which else get a fresh one."""
+    """It plays one seat of one game at a time."""
 
-    def __init__(self, options: Options, spec: StrategySpec, seed: int | None) -> None:
+    def __init__(self, options: Options, spec: StrategySpec) -> None:
         if spec.command:
             raise InputError(f"{spec.label} is a program, and speaks the protocol itself. `serve` is for Python bots.")
         self._options, self._label, self._trial = options, spec.label, Hand()
         self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
         self._player: Player | None = None
-        self._usual_seed = seed
+        self._games = 0  # Those that a message has begun.
         self.failures, self._known_types = 0, {"move", "result", "ping"}
         try:
             self._begin({})
@@ -84,8 +85,10 @@ class Server:
             PLAYERS.read("players", game.get("players", 2)),
             Range(int, 0, 3).read("seat", game.get("seat", 0)),
         )
-        seed = self._usual_seed if game.get("seed") is None else game["seed"]
-        self._seed, self._decisions = fresh_seed() if seed is None else SEEDS.read("seed", seed), 0
+        refuse_stray_rules(game, self._rules, self._players)
+        usual_seed = (self._options.seed + self._games) % int(SEEDS.high)
+        self._seed, self._decisions = usual_seed if game.get("seed") is None else SEEDS.read("seed", game["seed"]), 0
+        self._games += "type" in game
         self._take_parameters(game.get("parameters") or {})
         self._broken = ""
 
@@ -139,7 +142,7 @@ class Server:
                     f'{quoted(line.strip())} is not a message. Send a JSON object with a "type" on each line.'
                 )
             if (kind := canonical(str(content["type"]))) == "game":
-                self._begin(content)
+                self._begin(unique_keys(content))
             elif kind == "hand_end":
                 self._hand_ended(self._message(content))
             elif kind not in self._known_types:
