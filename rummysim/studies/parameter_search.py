@@ -213,6 +213,7 @@ class Search:
             rate, change = run.win_rate(tried_here[value]), run.lead(tried_here[value], entrant(found))
             # The largest of several changes is picked, and luck has a hand in that.
             change = change.widened(len(tried_here)).between(rate, run.win_rate(entrant(found)))
+            rate = rate.widened(len(tried_here)).within(0, 1)
             self._log.probes[name] = Probe(
                 value, change.value, change.low, change.high, list(dataclasses.astuple(rate))
             )

@@ -17,7 +17,7 @@ from rummysim.tallies.total import Tallies
 # With fewer boards than this on either side, the normal interval is too narrow.
 _BOARDS_FOR_NORMAL = 20
 # A test stops where luck has carried it, so its interval is widened as for so many independent looks.
-_LOOKS = 12
+_LOOKS = 4
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate |
             rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
         pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
         ends = [None if a is None or b is None else a - b for a, b in pairs]
-    return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2])
+    # The exact intervals of few boards have room to spare, and need less.
+    return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2]).widened(1 if enough or second else 3)
 
 
 class Comparison(Run):
