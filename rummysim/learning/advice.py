@@ -43,15 +43,6 @@ class Line:
     chance: float
 
 
-@dataclass(frozen=True)
-class _Rated:
-    """A line as the networks see it."""
-
-    moves: list[int]
-    costs: list[tuple[str, float]]  # Of each decision in it, in the unit of the stakes.
-    last: Opinion  # It describes the option that the last of those took.
-
-
 def _after_paying(chance: float, cost: float) -> float:
     """It bends, so as never to reach 0."""
     return chance - cost if cost <= chance / 2 else chance**2 / (4 * cost)
@@ -108,12 +99,18 @@ class Advice:
             else:
                 yield as_all_see(moves_since(self._hand, trial))
 
-    def _rated(self, moves: Sequence[int]) -> _Rated:
-        costs, last = [], None
+    def _shortfalls(self, moves: Sequence[int]) -> list[tuple[str, float]]:
+        """What the networks say that each decision of a line costs, in the unit of the stakes."""
+        found = []
         for hand, decision, cards in decisions_in(self._hand, moves):
-            last = self._opinion(hand, cards)
-            costs.append((decision, last.costs[cards]))
-        return _Rated(list(moves), costs, last or self._opinion(self._hand, 0))
+            usual = self._opinion(hand).costs
+            found.append((decision, (usual if cards in usual else self._opinion(hand, cards).costs)[cards]))
+        return found
+
+    def _last_opinion(self, moves: Sequence[int]) -> Opinion:
+        """It describes the option that the line's last decision took."""
+        opinions = [self._opinion(hand, cards) for hand, _, cards in decisions_in(self._hand, moves)]
+        return opinions[-1] if opinions else self._opinion(self._hand, 0)
 
     @functools.cached_property
     def own(self) -> list[int]:
@@ -122,12 +119,15 @@ class Advice:
 
     def chances(self, *lines: Sequence[int]) -> list[float]:
         """That of the judge's line, and then those of these."""
-        adviser, rated = self._adviser, [self._rated(moves) for moves in (self.own, *lines)]
-        bounds = bounds_of(adviser.weights[EQUITY], adviser.consultant.seat, self._hand, [one.moves for one in rated])
-        estimates, stakes = adviser.outlooks(self._hand, [one.last for one in rated])
+        adviser, lines = self._adviser, (self.own, *lines)
+        bounds = bounds_of(adviser.weights[EQUITY], adviser.consultant.seat, self._hand, lines)
         # Ratings tell lines apart better than outlooks do, but they say little beside the end of a hand.
         if bounds[0][1] - bounds[0][0] > _MOSTLY_SETTLED:
-            estimates = [_after_paying(estimates[0], stakes * sum(cost for _, cost in one.costs)) for one in rated]
+            (outlook,), stakes = adviser.outlooks(self._hand, [self._last_opinion(self.own)])
+            costs = (sum(cost for _, cost in self._shortfalls(moves)) for moves in lines)
+            estimates = [_after_paying(outlook, stakes * cost) for cost in costs]
+        else:
+            estimates = adviser.outlooks(self._hand, list(map(self._last_opinion, lines)))[0]
         own = _within(bounds[0], estimates[0])
         estimates = [_unless_near(own, _DOUBT_OF_NETWORKS, chance) for chance in estimates]
         return [_unless_near(own, _DOUBT_OF_WORLDS, chance) for chance in map(_within, bounds, estimates)]
@@ -140,7 +140,7 @@ class Advice:
 
     def costs(self, moves: Sequence[int]) -> list[tuple[str, float]]:
         """What each decision of a draw, or of the rest of a turn, took from the chance of winning."""
-        found = self._rated(moves).costs
+        found = self._shortfalls(moves)
         if not found or as_all_see(moves) == self.own:
             return [(decision, 0.0) for decision, _ in found]
         own, played = self.chances(moves)
