@@ -6,36 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from rummysim.engine.game_type import game_of
-from rummysim.engine.lookahead import (
-    BY_CHOICE,
-    GOES_ON,
-    WORLDS,
-    Lookahead,
-    Moves,
-    look_ahead,
-)
+from rummysim.engine.lookahead import BY_CHOICE, GOES_ON, WORLDS, Ending, Lookahead, Moves, look_ahead
 from rummysim.engine.state import MOST_SEATS, Hand, Seat
 from rummysim.engine.worlds import small_hand
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.networks import Layers
+from rummysim.native.decorators import pointer_to
 
 Bounds = tuple[float, float]
-_FIELDS = 4  # Of an `Ending`.
 
 
 def _endings(judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> np.ndarray:
     listed = (Moves * len(lines))(*(Moves(len(moves), tuple(moves)) for moves in lines))
-    endings, room = np.zeros((len(lines), WORLDS, _FIELDS), np.int64), [small_hand(hand.rules) for _ in range(2)]
-    ahead = Lookahead(judge, *map(ctypes.addressof, room), len(lines), listed)
-    ahead.endings = ctypes.cast(endings.ctypes.data, type(ahead.endings))  # type: ignore[type-var]
+    endings, room = np.zeros((len(lines), WORLDS), np.dtype(Ending)), [small_hand(hand.rules) for _ in range(2)]
+    ahead = Lookahead(judge, *map(ctypes.addressof, room), len(lines), listed, pointer_to(endings, Ending))
     look_ahead.of(game_of(hand).name)(hand, ahead)
     return endings
 
 
-def _chances_after(
-    equity: Layers, hand: Hand, winners: np.ndarray, points: np.ndarray, dealers: np.ndarray
-) -> np.ndarray:
+def _chances_after(equity: Layers, hand: Hand, endings: np.ndarray) -> np.ndarray:
     """The mover's, after each of these endings."""
+    winners, points, dealers = endings["winner"], endings["points"], endings["next_dealer"]
     _, first, alike = np.unique((points * 8 + winners) * 8 + dealers, return_index=True, return_inverse=True)
     standings = np.tile(standing_of(hand, 0, hand.number + 1), (len(first), 1))
     standings[:, :MOST_SEATS] -= (winners[first, None] == np.arange(MOST_SEATS)) * points[first, None]
@@ -50,11 +41,11 @@ def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[
     opponent chose counts as 0 in the first too, since it might have done better.
     """
     endings = _endings(judge, hand, lines)
-    how = endings[:, :, 0]
+    how = endings["how"]
     if not (ended := how != GOES_ON).any():
         return [(0.0, 1.0)] * len(lines)
     chances = np.zeros(how.shape)
-    chances[ended] = _chances_after(equity, hand, *endings[ended][:, 1:].T)
+    chances[ended] = _chances_after(equity, hand, endings[ended])
     lows = np.where(how == BY_CHOICE, 0, chances).mean(axis=1)
     highs = np.where(ended, chances, 1).mean(axis=1)
     return list(zip(lows.tolist(), highs.tolist(), strict=True))
