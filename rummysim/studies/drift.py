@@ -3,7 +3,6 @@
 import itertools
 import math
 import time
-from random import Random
 
 from rummysim.bots.failures import HANG
 from rummysim.errors import InputError
@@ -35,7 +34,7 @@ def refuse_drift(pool: WorkerPool, folder: RunFolder, contents: Contents) -> Non
     own = {s.label: n for n, s in enumerate(plan.strategies) if is_users(s) and s.label not in run.disqualified}
     each = _GAMES_EACH if version == VERSION else _GAMES_EACH_OF_ANOTHER_VERSION
     rounds = itertools.zip_longest(
-        *(itertools.islice(replayer.candidates([n], Random(0)), each) for n in own.values() if manifest.keep_games)
+        *(itertools.islice(replayer.candidates([n]), each) for n in own.values() if manifest.keep_games)
     )
     deadline = math.inf
     for games in rounds:

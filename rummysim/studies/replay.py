@@ -61,9 +61,9 @@ class Replay:
         return lines
 
 
-def _shuffled(count: int, chance: random.Random) -> Iterator[int]:
-    """The numbers below `count`, which may be far too many to list."""
-    moved: dict[int, int] = {}
+def shuffled(count: int) -> Iterator[int]:
+    """The numbers below `count`, which may be far too many to list. Their order is the same each time."""
+    moved, chance = dict[int, int](), random.Random(0)
     for left in range(count, 0, -1):
         place = chance.randrange(left)
         yield moved.get(place, place)
@@ -179,7 +179,7 @@ class Replayer:
             return failures, differs and not failures
         return [], False
 
-    def candidates(self, entrants: list[int], chance: random.Random) -> Iterator[tuple[int, int]]:
+    def candidates(self, entrants: list[int]) -> Iterator[tuple[int, int]]:
         """(game, seat) for the entrant's games in a random order, but one of each board before a second of any."""
         plan, label = self._plan, self._run.labels[entrants[0]]
         tables = sorted({table for entrant in entrants for table in self._run.tables_of(entrant)})
@@ -187,7 +187,7 @@ class Replayer:
         last = self._run.contents.batches[-1].stop if self._run.contents.batches else 0
         rounds = plan.rounds if plan.additions else min(plan.rounds, -(-last // plan.round_games))
         seen, later = Counter[int](), []
-        for number in _shuffled(rounds * len(places), chance):
+        for number in shuffled(rounds * len(places)):
             place = Place(number // len(places), *places[number % len(places)])
             if self._batch(game := plan.game_at(place)):
                 seen[board := plan.board(place)] += 1
@@ -200,7 +200,7 @@ class Replayer:
     def own_games(self, name: str, count: int) -> list[OwnGame]:
         """A sample of the games, which is the same each time, less those that the strategy has forfeited."""
         played = []
-        for game, seat in itertools.islice(self.candidates(self._run.find_entrants(name), random.Random(0)), count):
+        for game, seat in itertools.islice(self.candidates(self._run.find_entrants(name)), count):
             moves, forfeited, _ = self.moves(game)
             if not forfeited >> seat & 1:
                 played.append((game, self.referee(game), seat, moves))

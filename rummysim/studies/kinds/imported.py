@@ -1,7 +1,6 @@
 """`import`: makes a run of records of games that were played elsewhere."""
 
 import os
-import random
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -26,7 +25,7 @@ from rummysim.store.imported_games import SKIPPED
 from rummysim.store.manifest import Manifest
 from rummysim.studies.importer import store_records
 from rummysim.studies.options import PathName, RulesGiven, read_rules, rule_flags
-from rummysim.studies.replay import Replay, Replayer
+from rummysim.studies.replay import Replay, Replayer, shuffled
 from rummysim.studies.runner import folder_for
 from rummysim.studies.study import Study
 from rummysim.studies.verify import check_records
@@ -114,7 +113,7 @@ class _ImportedReplayer(Replayer):
             )
         return Replay(record, [], notes=tuple(notes))
 
-    def candidates(self, entrants: list[int], chance: random.Random) -> Iterator[tuple[int, int]]:
+    def candidates(self, entrants: list[int]) -> Iterator[tuple[int, int]]:
         """Only the finished games in which the player's own cards were all seen, or if there is none, the others."""
         name, found = self._run.labels[entrants[0]], list[tuple[bool, int, int]]()
         for table in self._run.tables("game", self._run.span()):
@@ -125,7 +124,7 @@ class _ImportedReplayer(Replayer):
             raise InputError(f"The logs never show all of {name}'s cards, so there is no decision to review.")
         best = max(found)[0]
         games = [(game, seat) for finished, game, seat in found if finished == best]
-        return iter(chance.sample(games, len(games)))
+        return (games[place] for place in shuffled(len(games)))
 
 
 class _Imported(Study):
