@@ -94,7 +94,7 @@ class Tuning(BeforeAndAfter):
         paths = {name: [generation.centre[name] for generation in generations] for name in self.settings.space}
         return pd.DataFrame(figures | {f"{n}_value" if n in figures else n: path for n, path in paths.items()})
 
-    @property
+    @functools.cached_property
     def changes(self) -> dict[str, Estimate]:
         """By parameter: the change in win rate from moving it alone."""
         least, most = -(self.after.high or 1), 1 - (self.after.low or 0)
@@ -104,7 +104,7 @@ class Tuning(BeforeAndAfter):
             for name, p in probes
         }
 
-    @property
+    @functools.cached_property
     def gains(self) -> dict[str, Estimate]:
         """By parameter that was changed: its part of the gain. The runs of version 1.1 have them only for one."""
         if len(self.settings.space) == 1 and self.complete:
