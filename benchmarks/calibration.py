@@ -9,12 +9,12 @@ import numpy as np
 
 from benchmarks.tools import print_table
 from rummysim.engine.game_loop import seatings
+from rummysim.runs.tallies.count import span_ends
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Rate
 from rummysim.stats.pairs import compare_pairs
 from rummysim.stats.ratings import ELO
 from rummysim.stats.sequential import Test, score_of
-from rummysim.tallies.count import span_ends
 
 GROUPS = 64
 

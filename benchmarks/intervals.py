@@ -13,15 +13,16 @@ import numpy as np
 import rummysim
 from benchmarks.calibration import GROUPS
 from benchmarks.tools import print_table
+from rummysim.bots.naming import name_strategy
 from rummysim.learning.move_costs import Costs
 from rummysim.report.advice import cost_a_game
-from rummysim.results.kinds.compare import gain_of
+from rummysim.runs.options import RulesGiven, read_options
+from rummysim.runs.tallies.count import span_ends
+from rummysim.runs.worker_pool import WorkerPool
 from rummysim.stats.intervals import Estimate, Rate, bounds_with_unknown, mean_of, paired_difference
 from rummysim.stats.sequential import Test, elo_of, score_of
-from rummysim.studies.options import RulesGiven, read_options
-from rummysim.studies.replay import Replayer
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.tallies.count import span_ends
+from rummysim.studies.compare.results import gain_of
+from rummysim.tools.review import Reviewer
 
 Sums = tuple[Any, Any]  # By board, or by group of boards: a total, and the count that it is divided by.
 BOARDS = (2, 5, 20, 100, 1000)
@@ -88,8 +89,8 @@ def costs_by_board(lineup: list[str], rules: RulesGiven, boards: int) -> Any:
     """What the first one's decisions cost, by board and game."""
     run = rummysim.simulate(lineup, 2 * boards, rules=rules, seed=1, progress=False)
     with WorkerPool(read_options({"workers": 1})) as pool:
-        replayer = Replayer(pool, run)
-        costs, _ = replayer.costs(lineup[0], None, replayer.own_games(lineup[0], 2 * boards), 0)
+        reviewer = Reviewer(pool, run, lineup[0], 2 * boards)
+        costs, _ = reviewer.costs(name_strategy("champion"), 0)
     return np.reshape([sum(game.values()) for game in costs.by_game], (-1, 2))
 
 

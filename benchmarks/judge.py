@@ -9,17 +9,17 @@ from scipy.stats import spearmanr
 import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
-from rummysim.bots.naming import bundled_names
+from rummysim.bots.naming import bundled_names, name_strategy
 from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.steps import leaders
 from rummysim.learning.advice import Advice
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT
+from rummysim.runs.options import RulesGiven, read_options, read_rules
+from rummysim.runs.replay import Replayer
+from rummysim.runs.worker_pool import WorkerPool
 from rummysim.stats.intervals import Rate
-from rummysim.studies.advise import adviser_for
-from rummysim.studies.options import RulesGiven, read_options, read_rules
-from rummysim.studies.replay import Replayer
-from rummysim.studies.worker_pool import WorkerPool
+from rummysim.tools.advise import adviser_for
 
 _SAMPLED = 0.1  # Of a game's positions.
 
@@ -67,8 +67,8 @@ def costs(games: int) -> None:
             count, lineup = games // 10 if name == "search" else games, [name, "opponent=champion"]
             run = rummysim.simulate(lineup, count, rules={"game": game}, seed=SEED, progress=False)
             with WorkerPool(read_options({"workers": 1})) as pool:
-                replayer = Replayer(pool, run)
-                lost, _ = replayer.costs(name, None, replayer.own_games(name, games // 4), 0)
+                reviewer = Reviewer(pool, run, name, games // 4)
+                lost, _ = reviewer.costs(name_strategy("champion"), 0)
             found.append((name, run.win_rate(0), cost_a_game(lost)))
         found.sort(key=lambda row: -row[1].value)
         agreement = spearmanr([-rate.value for _, rate, _ in found], [cost.value for *_, cost in found]).statistic

@@ -11,7 +11,7 @@ import rummysim
 from benchmarks.tools import print_table
 from rummysim.engine.rules import GAMES
 from rummysim.report.number_format import PERCENT, POINTS
-from rummysim.studies.options import RulesGiven
+from rummysim.runs.options import RulesGiven
 
 SEED = 2027  # No bundled bot was tuned or trained on its boards.
 FIRST_RELEASE = "5cedbcb"

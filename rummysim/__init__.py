@@ -6,29 +6,28 @@ This module, `rummysim.bot` and `rummysim.env` are the public interface. Names l
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rummysim.errors import InputError, RecordError, RummysimError, StrategyError
-from rummysim.kinds import KINDS
-from rummysim.version import VERSION
+from rummysim.common.errors import InputError, RecordError, RummysimError, StrategyError
+from rummysim.common.version import VERSION
 
 if TYPE_CHECKING:
     from rummysim.engine.cards import Card, Cards
-    from rummysim.report.write import figures, write_report
-    from rummysim.results.export import export
-    from rummysim.results.load import load
-    from rummysim.results.run import Run
-    from rummysim.studies.advise import advise
-    from rummysim.studies.deadwood import deadwood
-    from rummysim.studies.game import Game
-    from rummysim.studies.kinds.compare import compare
-    from rummysim.studies.kinds.imported import import_records
-    from rummysim.studies.kinds.simulate import simulate
-    from rummysim.studies.kinds.sweep import sweep
-    from rummysim.studies.kinds.tournament import tournament
-    from rummysim.studies.kinds.train import train
-    from rummysim.studies.kinds.tune import tune
-    from rummysim.studies.position import ask, position
+    from rummysim.runs.results.run import Run
+    from rummysim.studies.compare.study import compare
+    from rummysim.studies.export import export
+    from rummysim.studies.imported.study import import_records
+    from rummysim.studies.load import load
     from rummysim.studies.resume import resume
-    from rummysim.studies.verify import verify
+    from rummysim.studies.simulate.study import simulate
+    from rummysim.studies.sweep.study import sweep
+    from rummysim.studies.tournament.study import tournament
+    from rummysim.studies.train.study import train
+    from rummysim.studies.tune.study import tune
+    from rummysim.studies.write_report import figures, write_report
+    from rummysim.tools.advise import advise
+    from rummysim.tools.deadwood import deadwood
+    from rummysim.tools.game import Game
+    from rummysim.tools.position import ask, position
+    from rummysim.tools.verify import verify
 
 __version__ = VERSION
 __all__ = [
@@ -39,18 +38,23 @@ __all__ = [
 
 _HOMES = {
     "engine.cards": ("Card", "Cards"),
-    "report.write": ("figures", "write_report"),
-    "results.export": ("export",),
-    "results.load": ("load",),
-    "results.run": ("Run",),
+    "runs.results.run": ("Run",),
+    "studies.compare.study": ("compare",),
+    "studies.export": ("export",),
+    "studies.imported.study": ("import_records",),
+    "studies.load": ("load",),
     "studies.resume": ("resume",),
-    **{f"studies.kinds.{kind}": (kind,) for kind in KINDS},
-    "studies.advise": ("advise",),
-    "studies.deadwood": ("deadwood",),
-    "studies.game": ("Game",),
-    "studies.kinds.imported": ("import_records",),
-    "studies.position": ("ask", "position"),
-    "studies.verify": ("verify",),
+    "studies.simulate.study": ("simulate",),
+    "studies.sweep.study": ("sweep",),
+    "studies.tournament.study": ("tournament",),
+    "studies.train.study": ("train",),
+    "studies.tune.study": ("tune",),
+    "studies.write_report": ("figures", "write_report"),
+    "tools.advise": ("advise",),
+    "tools.deadwood": ("deadwood",),
+    "tools.game": ("Game",),
+    "tools.position": ("ask", "position"),
+    "tools.verify": ("verify",),
 }
 
 

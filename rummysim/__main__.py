@@ -8,7 +8,7 @@ from typing import NoReturn
 def main() -> NoReturn:
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: os._exit(130))  # There is nothing to tidy yet.
-    from rummysim.cli import main as command
+    from rummysim.commands import main as command
 
     command.main()
 

@@ -1,5 +1,24 @@
 """The strategy API: all that a bot imports. See docs/bot-api.md."""
 
+from rummysim.bot_api.endings import GameEnd, HandEnd
+from rummysim.bot_api.policy_tools import action_mask, move_of, observe
+from rummysim.bot_api.toolkit import (
+    can_go_out,
+    deadwood,
+    fits,
+    is_meld,
+    layable,
+    loose,
+    melded,
+    melds_in,
+    neighbours,
+    outs,
+    pick,
+    points,
+    same_rank,
+)
+from rummysim.bot_api.view import View
+from rummysim.bot_api.worlds import World, imagine
 from rummysim.bots.parameters import param
 from rummysim.engine.cards import (
     ACE,
@@ -15,26 +34,7 @@ from rummysim.engine.cards import (
     Cards,
     card_of,
 )
-from rummysim.engine.endings import GameEnd, HandEnd
 from rummysim.engine.moves import BEST, GO_OUT, NOTHING, PILE, STOCK, Move, best_of, layoff, meld
-from rummysim.engine.policy_tools import action_mask, move_of, observe
-from rummysim.engine.toolkit import (
-    can_go_out,
-    deadwood,
-    fits,
-    is_meld,
-    layable,
-    loose,
-    melded,
-    melds_in,
-    neighbours,
-    outs,
-    pick,
-    points,
-    same_rank,
-)
-from rummysim.engine.view import View
-from rummysim.engine.worlds import World, imagine
 
 __all__ = [
     "ACE", "ALL_CARDS", "BEST", "CLUBS", "DIAMONDS", "GO_OUT", "HEARTS", "JACK", "KING", "NOTHING", "PILE",

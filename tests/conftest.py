@@ -14,8 +14,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import rummysim
-from rummysim.bots.machine_code import greedy_seat
-from rummysim.cli import main
+from rummysim.bots.compiled.machine_code import greedy_seat
+from rummysim.commands import main
 from rummysim.engine.game_type import game_type
 from rummysim.sandbox.launcher import Launch
 from rummysim.sandbox.processes import Process, launcher_of_workers
@@ -86,7 +86,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def on_one_worker(monkeypatch):
     """The tests share the cores out among themselves. Those that need several workers ask for them."""
-    monkeypatch.setattr("rummysim.studies.worker_pool.usable_cores", lambda: 1)
+    monkeypatch.setattr("rummysim.runs.worker_pool.usable_cores", lambda: 1)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -94,7 +94,9 @@ def with_one_launcher():
     """All the tests' workers are forks of it, so none has to import the package or to load the engine."""
     kept = launcher_of_workers()
     greedy_seat(game_type("basic"))  # Here, so that the launcher finds it in the cache.
-    Process(Launch("/", {}, prepare="rummysim.bots.host:prepare", argument="basic", is_a_strategy=False), print).end()
+    Process(
+        Launch("/", {}, prepare="rummysim.bots.hosts.host:prepare", argument="basic", is_a_strategy=False), print
+    ).end()
     return kept
 
 

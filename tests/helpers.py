@@ -7,6 +7,7 @@ from pathlib import Path
 import oracle
 
 from rummysim.bot import PILE, deadwood, loose
+from rummysim.bot_api.view import as_view
 from rummysim.bots.definition import definition_in
 from rummysim.engine import parsing
 from rummysim.engine.cards import CARD_NAMES, parse_cards
@@ -14,7 +15,6 @@ from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move, is_knock, is_lay, move_text
 from rummysim.engine.rules import GAMES, Rules, ranges_of
-from rummysim.engine.view import as_view
 from rummysim.records.referee import Referee
 
 ROOT = Path(__file__).parents[1]

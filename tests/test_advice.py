@@ -15,24 +15,24 @@ from helpers import DECK, deal_closely, fair_move, random_referee
 import rummysim
 from benchmarks import intervals
 from rummysim.bot import ALL_CARDS, Card, Cards
+from rummysim.bot_api.view import as_view
+from rummysim.bot_api.worlds import disguise, small_hand
 from rummysim.bots.naming import name_strategy
-from rummysim.bots.sources import BUNDLED
+from rummysim.bots.sources.source import BUNDLED
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
 from rummysim.engine.rules import GAMES
-from rummysim.engine.view import as_view
-from rummysim.engine.worlds import disguise, small_hand
 from rummysim.learning.advice import Advice
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
 from rummysim.learning.trained_bots import champion_with, weights_of
 from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
 from rummysim.report.advice import cost_a_game
-from rummysim.studies.advise import adviser_for
-from rummysim.studies.options import read_options
-from rummysim.studies.replay import Replayer
-from rummysim.studies.worker_pool import WorkerPool
+from rummysim.runs.options import read_options
+from rummysim.runs.replay import Replayer
+from rummysim.runs.worker_pool import WorkerPool
+from rummysim.tools.advise import adviser_for
 
 HAND = "7h 8h 9h Kd 2c 2d 5s Js Qs 4c"
 

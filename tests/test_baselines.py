@@ -7,7 +7,7 @@ from helpers import DATA
 
 import rummysim
 from rummysim.engine.rules import rules_from
-from rummysim.plans.plan import Plan
+from rummysim.runs.plans.plan import Plan
 
 GOLDEN = json.loads((DATA / "golden.json").read_text())
 
@@ -25,7 +25,7 @@ def test_the_baselines_never_change(cli, case):
 
 @pytest.mark.parametrize("case", [c for c in GOLDEN if "with_copies_together" in c], ids=lambda case: case["command"])
 def test_a_plan_that_does_not_set_copies_apart_plays_the_games_of_earlier_releases(cli, monkeypatch, case):
-    monkeypatch.setattr("rummysim.studies.kinds.simulate.Plan", lambda *fields, copies_apart: Plan(*fields))
+    monkeypatch.setattr("rummysim.studies.simulate.study.Plan", lambda *fields, copies_apart: Plan(*fields))
     assert hash_of_games(cli, case["command"]) == case["with_copies_together"]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import rummysim
 from rummysim.bots.naming import bundled_names
-from rummysim.bots.sources import BUNDLED
+from rummysim.bots.sources.source import BUNDLED
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import GAMES, Rules, single_changes
 

@@ -6,7 +6,7 @@ import pytest
 
 import rummysim
 from benchmarks.tools import local_cluster
-from rummysim.workers import cluster_executor
+from rummysim.runs.workers import cluster_executor
 
 
 @pytest.fixture

@@ -27,8 +27,8 @@ from constructs import (
 from benchmarks.compiler.both_modes import compare, compare_loaded, compare_random_bot
 from benchmarks.compiler.generator import random_bot
 from benchmarks.compiler.hosted import compare_hosted, start_afresh
-from rummysim.bots import seeding
-from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.jit import seeding
+from rummysim.jit.compiler.errors import NotCompilableError
 
 
 def constructs_in(*modules):

@@ -18,8 +18,8 @@ import pytest
 
 import rummysim
 import rummysim.env
+from rummysim.runs.workers.process import _surroundings
 from rummysim.sandbox import linux
-from rummysim.workers.process import _surroundings
 
 pytestmark = pytest.mark.skipif(not linux.landlock_version(), reason="This system cannot confine")
 QUICK = "--games 2 --seed 1 --workers 1 --rule max_hands=1"
@@ -89,7 +89,7 @@ def outcomes(folder="run"):
 def test_each_of_these_is_refused_and_works_with_trust(cli, write, program, attempts, kind, landlock, monkeypatch):
     text = TRY_ALL.format(attempts=attempts)
     bot = [write("team/bot.py", text + PLAYS)] if kind == "python" else program("team/bot.py", start=text)
-    monkeypatch.setattr("rummysim.workers.process._surroundings", pretending(landlock))
+    monkeypatch.setattr("rummysim.runs.workers.process._surroundings", pretending(landlock))
     assert cli("simulate", bot, "greedy --out run --json", QUICK).json["confined"]
     assert outcomes() == {(name, "REFUSED") for name in attempts}
     assert Path("private/marks.csv").read_text() == "90"
@@ -479,7 +479,7 @@ def test_where_the_system_cannot_confine_only_ones_own_bot_runs(cli, write, monk
 
 
 def test_a_worker_that_cannot_confine_runs_nothing(cli, write, monkeypatch):
-    monkeypatch.setattr("rummysim.workers.process._surroundings", pretending(0))
+    monkeypatch.setattr("rummysim.runs.workers.process._surroundings", pretending(0))
     assert "A worker's system cannot confine" in cli("simulate", write("bot.py", PLAYS), "greedy", status=2).err
 
 

@@ -9,10 +9,10 @@ import pytest
 
 import rummysim
 from rummysim.engine.rules import Rules
-from rummysim.plans.game_index import locate_games
-from rummysim.plans.plan import Entrant, Plan, Table
+from rummysim.runs.plans.game_index import locate_games
+from rummysim.runs.plans.plan import Entrant, Plan, Table
+from rummysim.runs.workers.scheduler import Scheduler
 from rummysim.stats.intervals import Rate
-from rummysim.workers.scheduler import Scheduler
 
 
 def games_in(plan):

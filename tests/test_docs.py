@@ -18,13 +18,13 @@ from helpers import DATA, ROOT, dealt, play
 
 import rummysim
 from rummysim import bot, env
-from rummysim.cli import main
+from rummysim.bot_api.view import RulesInPlay, as_view
+from rummysim.commands import main
+from rummysim.common.values import show
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules, ranges_of
-from rummysim.engine.view import RulesInPlay, as_view
 from rummysim.kinds import KINDS
-from rummysim.studies.options import PlayOptions
-from rummysim.values import show
+from rummysim.runs.options import PlayOptions
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot, env) for name in m.__all__)))

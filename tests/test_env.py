@@ -14,10 +14,10 @@ from pettingzoo.test import api_test, seed_test
 
 import rummysim
 from rummysim.bot import BEST, NOTHING, Card, action_mask, imagine, move_of, observe
+from rummysim.bot_api.view import as_view
 from rummysim.bundled import greedy
 from rummysim.engine.moves import move_text
 from rummysim.engine.seam import answer_for
-from rummysim.engine.view import as_view
 from rummysim.env import ACTIONS, OBSERVATION, aec_env, vector_env
 from rummysim.records.referee import Referee
 

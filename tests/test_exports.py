@@ -77,7 +77,7 @@ def test_files_hold_the_same_rows_in_any_chunks(cli, monkeypatch, per):
     wanted = whole[whole["game"].between(3, 149)].reset_index(drop=True)
     monkeypatch.setattr("rummysim.records.scripts._MOVES_AT_ONCE", 1000)
     monkeypatch.setattr("rummysim.records.scripts._HANDS_AT_ONCE", 50)
-    monkeypatch.setattr("rummysim.results.game_scripts._MOVES_AT_ONCE", 9000)
+    monkeypatch.setattr("rummysim.runs.results.game_scripts._MOVES_AT_ONCE", 9000)
     assert f"Wrote {len(wanted):,} {per}s" in cli("export run --game 3:150 --out rows.parquet --per", per).out
     pd.testing.assert_frame_equal(pd.read_parquet("rows.parquet"), wanted, check_categorical=False, check_dtype=False)
     assert pd.read_csv(rummysim.export("run", "rows.csv", per=per, game=range(3, 150))).shape == wanted.shape
@@ -86,7 +86,7 @@ def test_files_hold_the_same_rows_in_any_chunks(cli, monkeypatch, per):
 def test_a_huge_export_is_announced_or_refused(cli, monkeypatch):
     run = rummysim.simulate(["greedy", "greedy"], 100, seed=1, out="run")
     assert run.rows_in("move", run.span()) == pytest.approx(len(run.moves), rel=0.1)
-    monkeypatch.setattr("rummysim.results.export._HUGE_ROWS", 1000)
+    monkeypatch.setattr("rummysim.studies.export._HUGE_ROWS", 1000)
     assert "huge" in cli("export run --per move --out moves.csv").err
     monkeypatch.setattr(type(run), "rows_in", lambda *_: 1e15)
     assert "--game" in cli("export run --per move --out more.csv", status=2).err and not Path("more.csv").exists()

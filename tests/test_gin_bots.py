@@ -13,8 +13,8 @@ from helpers import DATA, ROOT, load_here
 
 import rummysim
 from rummysim.bot import BEST, STOCK, Card, Cards, action_mask, deadwood, fits, imagine
+from rummysim.bot_api.view import as_view
 from rummysim.engine.rules import Rules
-from rummysim.engine.view import as_view
 from rummysim.records.from_messages import Message, hand_to_move
 
 AWKWARD = {"game": "gin", "hand_size": 7, "big_gin_bonus": 31, "last_knock": True, "knock_limit": 2, "max_hands": 3}

@@ -20,13 +20,13 @@ from helpers import (
 
 import rummysim
 from rummysim.bot import BEST
+from rummysim.bot_api.endings import ending_of
+from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
-from rummysim.engine.endings import ending_of
 from rummysim.engine.moves import move_text
 from rummysim.engine.rules import Rules, rules_from
 from rummysim.engine.state import Hand
-from rummysim.engine.worlds import packed_hand, unpacked_hand
 
 RECORDS = DATA / "gin_records.jsonl"
 KNOCKER, DEFENDER = "3s 4s 5s 9c 9d 9h 2d", "6s 7s 9s Jc Jd Jh 8d"

@@ -13,8 +13,8 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from rummysim.native import object_cache
-from rummysim.store.folder import RunFolder
+from rummysim.jit import object_cache
+from rummysim.runs.store.folder import RunFolder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and devices")
 
@@ -78,7 +78,7 @@ def leaves(value, path=()):
 @pytest.mark.parametrize("study", ["compare miser greedy", "sweep greedy miser --vary target=5,9", "format-1"])
 @pytest.mark.sampled(3)
 def test_an_edited_manifest_costs_no_batch_and_shows_no_traceback(cli, capsys, study):
-    from rummysim.cli.main import run
+    from rummysim.commands.main import run
 
     if study == "format-1":
         shutil.copytree(DATA / "format-1/tournament", "run")
@@ -116,7 +116,7 @@ def test_a_dry_run_does_not_wait_for_a_game_to_end(cli, write):
 def test_small_batches_share_their_files(cli, monkeypatch):
     whole = rummysim.simulate(["greedy", "random"], 500, seed=1)
     for limit in ("MOST_GAMES", "MOST_RECORDED_GAMES"):
-        monkeypatch.setattr(f"rummysim.workers.scheduler.{limit}", 20)
+        monkeypatch.setattr(f"rummysim.runs.workers.scheduler.{limit}", 20)
     run = rummysim.simulate(["greedy", "random"], 500, seed=1, out="run")
     assert len(os.listdir("run/games")) == len(os.listdir("run/tallies")) == 3
     assert run.games.equals(whole.games) and run.summary.equals(whole.summary)

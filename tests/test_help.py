@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from rummysim.cli import main
+from rummysim.commands import main
 
 
 def test_help_lists_every_command_once_under_its_job(cli):

@@ -300,7 +300,7 @@ def test_a_players_interval_holds_against_any_mix_of_opponents(games, chances):
 
 
 def test_any_mix_of_players_rules_and_endings(cli, monkeypatch):
-    monkeypatch.setattr("rummysim.studies.importer._BATCH_GAMES", 7)
+    monkeypatch.setattr("rummysim.studies.imported.importer._BATCH_GAMES", 7)
     chance, people = random.Random(1), ["=1+1", "<i>Zoë", *(f"p{n}" for n in range(25))]
     records = [
         finished_record(n, chance.sample(people, 2 + n % 3), {"max_hands": 1 + n % 2, "max_turns": 40})

@@ -18,7 +18,7 @@ from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text
 from rummysim.engine.rules import Rules
 from rummysim.records.verify import checked
-from rummysim.studies.options import GAMES, read_rules
+from rummysim.runs.options import GAMES, read_rules
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]
 SAVED = {

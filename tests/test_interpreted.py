@@ -16,19 +16,21 @@ from helpers import dealt, load_here, play, random_rules
 import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
-from rummysim.bots.compiler.translation import Translation
+from rummysim.bot_api import worlds
+from rummysim.bot_api.interpreted import native_forms
+from rummysim.bot_api.interpreted.decisions import end_decision
+from rummysim.bot_api.view import as_view
 from rummysim.bots.players import ViewBuffer
-from rummysim.engine import memo, native_forms, worlds
-from rummysim.engine.basic import hand_loop, state_machine
+from rummysim.engine import memo
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
-from rummysim.engine.decisions import end_decision
 from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
-from rummysim.engine.view import as_view
-from rummysim.native import decorators, extension
-from rummysim.native.decorators import Series, compiled_form, compiled_members
+from rummysim.games.basic import hand_loop, state_machine
+from rummysim.jit import decorators, extension
+from rummysim.jit.compiler.translation import Translation
+from rummysim.jit.decorators import Series, compiled_form, compiled_members
 from rummysim.records.referee import Referee
 
 TOOLS = ["points", "loose", "melded", "deadwood", "layable", "can_go_out", "outs", "neighbours", "is_meld"]
@@ -191,7 +193,7 @@ def test_a_decision_that_is_interrupted_leaves_no_old_field(position, monkeypatc
     views.begin(position.hand)
     play(position, "draw stock")
     with monkeypatch.context() as patch, pytest.raises(KeyError):
-        patch.setattr("rummysim.engine.cached_view._CHANGES", {})
+        patch.setattr("rummysim.bot_api.interpreted.cached_view._CHANGES", {})
         views.begin(position.hand)
     assert views.begin(position.hand).hand == as_view(position.hand).hand
 

@@ -7,8 +7,8 @@ import tomllib
 import pytest
 from helpers import ROOT
 
+from rummysim.bot_api.view import as_view
 from rummysim.engine.rules import GAMES, Rules, ranges_of, single_changes
-from rummysim.engine.view import as_view
 from rummysim.kinds import IMPORTED, KINDS
 from rummysim.records.referee import Referee
 

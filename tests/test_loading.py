@@ -14,8 +14,8 @@ from helpers import DATA
 import rummysim
 from rummysim.bots.definition import Definition
 from rummysim.bots.naming import StrategySpec, name_entrants
-from rummysim.bots.pickling import unpickle_strategy
-from rummysim.bots.sources import PICKLE, python_source
+from rummysim.bots.sources.pickling import unpickle_strategy
+from rummysim.bots.sources.source import PICKLE, python_source
 
 MODEL = "class Model:\n    team = {!r}\n"
 

@@ -10,9 +10,9 @@ from helpers import DATA, DECK, dealt
 
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, is_meld, layable, melds_in, outs
+from rummysim.bot_api.view import as_view
 from rummysim.engine.rules import Rules
 from rummysim.engine.solver import left_by_search
-from rummysim.engine.view import as_view
 
 
 def view_under(**rules):

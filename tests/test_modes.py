@@ -6,11 +6,11 @@ import pytest
 from helpers import ROOT, load_here
 
 import rummysim
-from rummysim.bots.compiler.errors import status_of
-from rummysim.bots.machine_code import Compiled, SeatMemory
+from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
 from rummysim.engine.state import Hand
-from rummysim.native.decorators import FAILED
-from rummysim.native.instructions import call
+from rummysim.jit.compiler.errors import status_of
+from rummysim.jit.decorators import FAILED
+from rummysim.jit.instructions import call
 
 BOTS = ROOT / "tests" / "bots"
 

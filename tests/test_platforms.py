@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from rummysim.bots.program_process import find_program
-from rummysim.cli.wildcards import expanded
-from rummysim.errors import InputError
-from rummysim.files import check_writable
-from rummysim.native.object_cache import source_digest
-from rummysim.workers.cores import usable_cores
+from rummysim.bots.programs.process import find_program
+from rummysim.commands.wildcards import expanded
+from rummysim.common.errors import InputError
+from rummysim.common.files import check_writable
+from rummysim.jit.object_cache import source_digest
+from rummysim.runs.workers.cores import usable_cores
 
 
 def version_1(folder, quota):

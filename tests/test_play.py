@@ -4,7 +4,7 @@ import re
 import pytest
 from helpers import dealt, play
 
-from rummysim.cli.human_player import read_move
+from rummysim.commands.human_player import read_move
 from rummysim.engine.moves import move_text
 
 

@@ -16,8 +16,8 @@ import psutil
 import pytest
 
 import rummysim
-from rummysim.workers.move_clock import MoveClock
-from rummysim.workers.program_pool import MOST_PROGRAMS
+from rummysim.runs.workers.move_clock import MoveClock
+from rummysim.runs.workers.program_pool import MOST_PROGRAMS
 
 QUICK = "greedy --seed 1 --workers 1 --rule max_hands=1 --json"
 NOTE_PID = "print(os.getpid(), file=sys.stderr)"

@@ -10,10 +10,11 @@ from helpers import ROOT, dealt, play, random_rules
 
 import rummysim
 from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
+from rummysim.bot_api.view import as_view
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.naming import name_strategy
-from rummysim.bots.program_messages import QuestionWriter
-from rummysim.bots.programs import Program, ProgramPlayer
+from rummysim.bots.programs.messages import QuestionWriter
+from rummysim.bots.programs.player import Program, ProgramPlayer
 from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
@@ -21,7 +22,6 @@ from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
 from rummysim.engine.rules import LONGEST_HAND
-from rummysim.engine.view import as_view
 from rummysim.records.referee import Referee
 
 PYTHON = f"exec:{shlex.quote(sys.executable)}"

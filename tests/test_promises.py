@@ -11,7 +11,7 @@ from helpers import DATA
 
 import rummysim
 from rummysim.engine.rules import Rules
-from rummysim.studies.options import read_rules
+from rummysim.runs.options import read_rules
 
 FORMAT_1 = DATA / "format-1"
 KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]

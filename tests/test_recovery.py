@@ -13,8 +13,8 @@ import pytest
 
 import rummysim
 from benchmarks import kills
-from rummysim.store import batch_files
-from rummysim.store.folder import locked
+from rummysim.runs.store import batch_files
+from rummysim.runs.store.folder import locked
 
 MATCH = "simulate heuristic greedy --games 3000 --seed 4"
 
@@ -23,7 +23,7 @@ MATCH = "simulate heuristic greedy --games 3000 --seed 4"
 def rows(cli, monkeypatch):
     """Leaves a finished run of several batches in `run`."""
     for limit in ("MOST_GAMES", "MOST_RECORDED_GAMES"):
-        monkeypatch.setattr(f"rummysim.workers.scheduler.{limit}", 500)
+        monkeypatch.setattr(f"rummysim.runs.workers.scheduler.{limit}", 500)
     cli(MATCH, "--out run")
     return rummysim.load("run").games
 

@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 import rummysim
 from rummysim.report.chart_style import image_of
-from rummysim.results.pooled import pool_runs
+from rummysim.runs.results.pooled import pool_runs
 from rummysim.stats.intervals import Rate
 
 NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" * 60]

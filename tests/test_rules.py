@@ -6,12 +6,12 @@ import pytest
 from helpers import DATA, dealt, fair_move, names, play, play_on_both, random_referee
 
 import rummysim
+from rummysim.bot_api.view import as_view
+from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
 from rummysim.engine.moves import BEST, GO_OUT
 from rummysim.engine.state import Hand
-from rummysim.engine.view import as_view
-from rummysim.engine.worlds import packed_hand, unpacked_hand
 from rummysim.records.verify import checked
 
 CASES = [json.loads(line) for line in (DATA / "rule_cases.jsonl").read_text().splitlines()]

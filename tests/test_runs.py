@@ -13,9 +13,9 @@ import pytest
 
 import rummysim
 from rummysim.engine.rules import Rules
-from rummysim.plans.plan import Job, Plan
-from rummysim.store import batch_files
-from rummysim.workers.local_executor import call_here
+from rummysim.runs.plans.plan import Job, Plan
+from rummysim.runs.store import batch_files
+from rummysim.runs.workers.local_executor import call_here
 
 
 def test_json_has_the_promised_keys_and_whole_boards(cli):
@@ -154,7 +154,7 @@ def test_a_dry_run_plays_into_no_folder(cli):
 
 
 def test_a_small_job_of_bundled_bots_starts_no_process(monkeypatch):
-    monkeypatch.setattr("rummysim.workers.process._Subprocess", None)
+    monkeypatch.setattr("rummysim.runs.workers.process._Subprocess", None)
     assert len(rummysim.simulate(["greedy", "random"], 1000, workers=4).games) == 1000
 
 

@@ -12,9 +12,9 @@ from rummysim.engine.random_streams import SEAT, board_key, derive, one_way, pro
 from rummysim.engine.rules import Rules
 from rummysim.env import aec_env, vector_env
 from rummysim.records.referee import Referee
-from rummysim.studies.interactive import InteractiveGame
-from rummysim.studies.options import read_options
-from rummysim.workers.audit_and_takeover import referee_for
+from rummysim.runs.options import read_options
+from rummysim.runs.workers.audit_and_takeover import referee_for
+from rummysim.tools.interactive import InteractiveGame
 
 WORD, STEP = 2**64, 0x9E3779B97F4A7C15
 ONE_HAND = {"max_hands": 1, "max_turns": 6}

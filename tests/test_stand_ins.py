@@ -13,16 +13,17 @@ import textwrap
 import pytest
 from helpers import ROOT, load_here
 
-from rummysim.bots.compiler import classes, stand_ins
-from rummysim.bots.compiler.errors import NotCompilableError, UnsupportedError
-from rummysim.bots.compiler.export import export
-from rummysim.bots.compiler.frames import Origin
-from rummysim.bots.compiler.stand_ins import StandIn
-from rummysim.bots.compiler.translation import Translation
+from rummysim.bots.compiled import stand_ins
+from rummysim.bots.compiled.export import export
+from rummysim.bots.compiled.machine_code import Compiled
+from rummysim.bots.compiled.stand_ins import StandIn
 from rummysim.bots.definition import bundled_definition
-from rummysim.bots.machine_code import Compiled
-from rummysim.bots.sources import BUNDLED
+from rummysim.bots.sources.source import BUNDLED
 from rummysim.engine.game_type import game_type
+from rummysim.jit.compiler import classes
+from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
+from rummysim.jit.compiler.frames import Origin
+from rummysim.jit.compiler.translation import Translation
 
 BOTS = [*sorted((ROOT / "tests/bots").glob("*/*.py")), *sorted(BUNDLED.glob("[a-z]*.py"))]
 IMPORTS = """
@@ -214,7 +215,7 @@ def test_two_processes_export_the_same(tmp_path):
     top += "START, WORDS = time.time(), {*'abcdefghijklmnop', None, Word.X, ('a', 1)}\n"
     top += "def draw(view): return WORDS, Planet, space, holes, keyed, Pair, Crate, table, __file__"
     script = (
-        "import pathlib; from rummysim.bots import definition, importing; from rummysim.bots.compiler import export;"
+        "import pathlib; from rummysim.bots import definition, importing; from rummysim.jit.compiler import export;"
         "print(export.export(definition.Definition(importing.run_file(pathlib.Path('bot.py').absolute(), '?')), {}))"
     )
     printed = set()
@@ -281,7 +282,7 @@ def test_malformed_code_is_refused(code):
 
 
 @pytest.mark.parametrize(
-    "name", ["builtins.eval", "posix.getcwd", "this.s", "rummysim.native.instructions.highest_bit", "as_card"]
+    "name", ["builtins.eval", "posix.getcwd", "this.s", "rummysim.jit.instructions.highest_bit", "as_card"]
 )
 def test_a_name_that_is_not_listed_reaches_nothing(name):
     assert isinstance(built(library(name)), stand_ins._Opaque)

@@ -9,8 +9,8 @@ import pytest
 
 import rummysim
 from rummysim.engine.rules import Rules
-from rummysim.plans.game_index import locate_games
-from rummysim.plans.plan import Entrant, Plan, Table, with_own_boards
+from rummysim.runs.plans.game_index import locate_games
+from rummysim.runs.plans.plan import Entrant, Plan, Table, with_own_boards
 
 RARE_CRASH = """
     import os

@@ -19,7 +19,7 @@ from rummysim.learning.networks import Pass, new_layers
 from rummysim.learning.optimizer import Optimizer
 from rummysim.learning.weights import EQUITY, new_weights, pack_weights, unpack_weights
 from rummysim.records.referee import Referee
-from rummysim.studies.kinds import train
+from rummysim.studies.train import study
 
 SHORT = "--rule target=10 --seed 1"
 
@@ -119,8 +119,8 @@ def test_training_that_was_interrupted_ends_with_the_same_weights(cli, monkeypat
             yield
 
     with monkeypatch.context() as patch:
-        patch.setattr(train, "train_steps", interrupted)
-        patch.setattr(train, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(study, "train_steps", interrupted)
+        patch.setattr(study, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
         assert "resume" in cli(command, "broken", status=130).err
     assert 0 < rummysim.load("broken").training_games < 500 and rummysim.load("broken").strategy is None
     cli("report broken --out report.md")
@@ -135,7 +135,7 @@ def test_weights_that_prove_worse_are_not_written(cli, monkeypatch):
     monkeypatch.setattr(trainer, "_LEARNING_RATE", 200)
     out = cli("train --from champion --games 1000 --folder run", SHORT).out
     assert out.startswith("No gain on champion") and rummysim.load("run").kept_old
-    assert weights_in("run") == (train.BUNDLED / "champion.npz").read_bytes()
+    assert weights_in("run") == (study.BUNDLED / "champion.npz").read_bytes()
 
 
 def test_an_opponent_that_fails_stops_training_with_its_position(cli, write):

@@ -76,7 +76,7 @@ def test_a_finished_search_can_be_extended(cli):
 
 
 def test_values_that_prove_worse_are_not_written(cli, monkeypatch):
-    monkeypatch.setattr("rummysim.studies.parameter_search.Search._evolve", lambda *arguments: {"mistakes": 0.5})
+    monkeypatch.setattr("rummysim.studies.tune.parameter_search.Search._evolve", lambda *arguments: {"mistakes": 0.5})
     assert "keeps the old ones" in cli("tune heuristic --param mistakes --games 4000 --out t.toml --folder run").out
     run, written = rummysim.load("run"), tomllib.loads(Path("t.toml").read_text())
     assert written["parameters"] == run.parameters == run.start and run.to_dict()["kept_old"]

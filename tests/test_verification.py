@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import rummysim
-from rummysim.native import object_cache
-from rummysim.native.cache_files import cache_folder
+from rummysim.jit import object_cache
+from rummysim.jit.cache_files import cache_folder
 
 # Machine code runs `wrong` where Python runs `right`. The first sample of games never has a target of 77.
 BOT = """

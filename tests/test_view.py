@@ -7,12 +7,12 @@ from helpers import dealt, play, random_rules
 
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, View
+from rummysim.bot_api.view import RulesInPlay, as_view
+from rummysim.bot_api.worlds import disguise
 from rummysim.engine.cards import as_cards
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
-from rummysim.engine.view import RulesInPlay, as_view
-from rummysim.engine.worlds import disguise
 from rummysim.records.referee import Referee
 
 

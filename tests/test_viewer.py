@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rummysim
-from rummysim import limits
+from rummysim.common import limits
 
 NAMES = ["</script><b>x", "Ah 7s & $1"]
 CARDS = "cards => cards.map(card => card.dataset.card)"

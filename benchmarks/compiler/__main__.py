@@ -8,7 +8,7 @@ from collections import Counter
 from benchmarks.compiler.both_modes import compare_random_bot
 from benchmarks.compiler.generator import random_bot
 from benchmarks.tools import print_table
-from rummysim.bots.compiler.errors import NotCompilableError
+from rummysim.jit.compiler.errors import NotCompilableError
 
 
 def main() -> None:

@@ -12,21 +12,21 @@ from typing import Any
 
 from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
-from rummysim.bots import seeding
-from rummysim.bots.compiler.errors import OVERFLOW, STATUS_BITS
-from rummysim.bots.compiler.export import export
-from rummysim.bots.compiler.stand_ins import StandIn
+from rummysim.bot_api.worlds import packed_hand, unpacked_hand
+from rummysim.bots.compiled.export import export
+from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
+from rummysim.bots.compiled.stand_ins import StandIn
 from rummysim.bots.definition import Definition
-from rummysim.bots.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import ViewBuffer
 from rummysim.engine import seam
 from rummysim.engine.moves import as_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import DRAWING, Hand
-from rummysim.engine.worlds import packed_hand, unpacked_hand
-from rummysim.native.decorators import FAILED
-from rummysim.native.instructions import call
+from rummysim.jit import seeding
+from rummysim.jit.compiler.errors import OVERFLOW, STATUS_BITS
+from rummysim.jit.decorators import FAILED
+from rummysim.jit.instructions import call
 from rummysim.records.referee import Referee
 
 _CALLS_A_GAME = 8

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks.compiler.both_modes import Comparison, compare_loaded
-from rummysim.bots import seeding
+from rummysim.jit import seeding
 
 
 def compare_hosted(module: str, name: str) -> Comparison:

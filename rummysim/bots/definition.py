@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from types import MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
+from rummysim.bot_api.endings import HOOKS
 from rummysim.bots.find_class import (
     DECLARATION,
     decisions_of,
@@ -19,12 +20,11 @@ from rummysim.bots.find_class import (
     strategy_classes,
 )
 from rummysim.bots.parameters import Parameter
-from rummysim.engine.endings import HOOKS
+from rummysim.common.errors import quoted, suggestion
+from rummysim.common.text import listed
+from rummysim.common.values import Setting
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
-from rummysim.errors import quoted, suggestion
-from rummysim.text import listed
-from rummysim.values import Setting
 
 
 class DefinitionError(Exception):

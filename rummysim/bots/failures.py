@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from rummysim.bots.compiler.classes import is_library_file
+from rummysim.bot_api.view import as_view
 from rummysim.bots.definition import DefinitionError
-from rummysim.bots.sources import BUNDLED
+from rummysim.bots.sources.source import BUNDLED
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
 from rummysim.engine.state import OVER, Hand
-from rummysim.engine.view import as_view
+from rummysim.jit.compiler.classes import is_library_file
 from rummysim.sandbox.process_tree import crash_name
 from rummysim.sandbox.processes import Process
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
-from rummysim.bots.compiler.syntax_trees import code_objects
-from rummysim.engine.endings import HOOKS
+from rummysim.bot_api.endings import HOOKS
+from rummysim.common.values import canonical
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES, PRESETS
-from rummysim.values import canonical
+from rummysim.jit.compiler.syntax_trees import code_objects
 
 DECLARATION = "GAMES"
 

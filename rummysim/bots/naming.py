@@ -13,19 +13,27 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rummysim import limits
 from rummysim.bots.find_class import decisions_of, declared_games, games_named, strategy_classes
-from rummysim.bots.folders import find_submissions
-from rummysim.bots.own_files import Bounds, is_file, real
 from rummysim.bots.parameters import Parameter, declare
-from rummysim.bots.program_process import find_program
-from rummysim.bots.sources import ALONE, BUNDLED, Source, checksum_of, object_source, program_source, python_source
+from rummysim.bots.programs.process import find_program
+from rummysim.bots.sources.folders import find_submissions
+from rummysim.bots.sources.own_files import Bounds, is_file, real
+from rummysim.bots.sources.source import (
+    ALONE,
+    BUNDLED,
+    Source,
+    checksum_of,
+    object_source,
+    program_source,
+    python_source,
+)
+from rummysim.common import limits
+from rummysim.common.errors import InputError, quoted, suggestion
+from rummysim.common.text import listed
+from rummysim.common.tomlfiles import read_toml
+from rummysim.common.values import canonical, split_setting, unique_keys
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
-from rummysim.errors import InputError, quoted, suggestion
-from rummysim.text import listed
-from rummysim.tomlfiles import read_toml
-from rummysim.values import canonical, split_setting, unique_keys
 
 log = logging.getLogger("rummysim")
 

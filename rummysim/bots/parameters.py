@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rummysim.errors import InputError, quoted, suggestion
-from rummysim.values import Range, Setting, canonical, read_number, unique_keys
+from rummysim.common.errors import InputError, quoted, suggestion
+from rummysim.common.values import Range, Setting, canonical, read_number, unique_keys
 
 _WIDE = 1000  # A range whose ends are this many times apart gets a log scale, unless it is told otherwise.
 _UNBOUNDED = 2**53

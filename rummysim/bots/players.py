@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.bot_api.endings import HOOKS, GameEnd, show_ending
+from rummysim.bot_api.interpreted.cached_view import CachedViews
+from rummysim.bot_api.interpreted.decisions import end_decision
+from rummysim.bot_api.interpreted.native_forms import install_native_forms
 from rummysim.bots.definition import Definition
 from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_as_failure, users_code
+from rummysim.common.errors import quoted
+from rummysim.common.values import Setting
 from rummysim.engine import seam
-from rummysim.engine.cached_view import CachedViews
 from rummysim.engine.cards import Card
-from rummysim.engine.decisions import end_decision
-from rummysim.engine.endings import HOOKS, GameEnd, show_ending
 from rummysim.engine.game_type import GameType, Question
 from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
-from rummysim.engine.native_forms import install_native_forms
 from rummysim.engine.state import DISCARDING, Hand, Seat
 from rummysim.engine.steps import game_over
-from rummysim.errors import quoted
-from rummysim.native.decorators import wrapped
-from rummysim.native.instructions import call
-from rummysim.values import Setting
+from rummysim.jit.decorators import wrapped
+from rummysim.jit.instructions import call
 
 
 class Player:

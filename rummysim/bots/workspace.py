@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rummysim.bots.own_files import real
-from rummysim.bots.sources import Source
-from rummysim.errors import InputError, RummysimError
-from rummysim.native.object_cache import digest
+from rummysim.bots.sources.own_files import real
+from rummysim.bots.sources.source import Source
+from rummysim.common.errors import InputError, RummysimError
+from rummysim.jit.object_cache import digest
 from rummysim.sandbox import linux, runtimes
 from rummysim.sandbox.launcher import Launch
 from rummysim.sandbox.linux import Confinement

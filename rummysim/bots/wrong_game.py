@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rummysim.bots.naming import StrategySpec, bundled_names
+from rummysim.common.errors import InputError
+from rummysim.common.text import listed
 from rummysim.engine.rules import GAMES, preset_of
-from rummysim.errors import InputError
-from rummysim.text import listed
 
 
 class WrongGameError(InputError):

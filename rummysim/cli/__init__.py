@@ -1,1 +1,1 @@
-"""The command line: parse, call a study, print."""
+"""This package holds what all subcommands share: options, completion, output and Ctrl-C."""

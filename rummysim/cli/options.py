@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import typer
 
 from rummysim.cli.completion import completer_for
-from rummysim.errors import InputError
-from rummysim.files import check_writable
+from rummysim.common.errors import InputError
+from rummysim.common.files import check_writable
+from rummysim.common.values import split_setting, unique_keys
 from rummysim.report.document import REPORT_SUFFIXES
-from rummysim.studies.options import Options, read_options, read_rules
-from rummysim.values import split_setting, unique_keys
+from rummysim.runs.options import Options, read_options, read_rules
 
 
 def option(*names: str, metavar: str | None = None, help: str) -> Any:

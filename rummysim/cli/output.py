@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import suppress
 
-from rummysim.text import printable
+from rummysim.common.text import printable
 
 INTERRUPTED = 130
 

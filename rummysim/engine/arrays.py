@@ -6,8 +6,8 @@ from typing import Annotated
 from rummysim.engine import seam
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.state import Hand, Stream, bytes_at
-from rummysim.native.decorators import inline, record
-from rummysim.native.instructions import address_of, copy_bytes
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import address_of, copy_bytes
 
 _kernel = KernelsApart("observations")
 VERSION = 1  # Of the actions and observations of all games.

@@ -7,11 +7,11 @@ from contextlib import suppress
 from operator import index
 from typing import Any, SupportsIndex
 
+from rummysim.common.errors import InputError, quoted
 from rummysim.engine import masks
 from rummysim.engine.memo import SPREAD, Memo
 from rummysim.engine.slot_properties import Stored, stored_properties
-from rummysim.errors import InputError, quoted
-from rummysim.native.decorators import (
+from rummysim.jit.decorators import (
     Value,
     converter,
     inline,
@@ -21,7 +21,7 @@ from rummysim.native.decorators import (
     with_plain_ints,
     wrapped,
 )
-from rummysim.native.instructions import count_bits, lowest_bit
+from rummysim.jit.instructions import count_bits, lowest_bit
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"

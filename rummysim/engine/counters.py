@@ -4,7 +4,7 @@ from ctypes import POINTER, Structure, c_int64, c_uint32
 from typing import Annotated
 
 from rummysim.engine.state import MOST_SEATS, Seat
-from rummysim.native.decorators import inline, record
+from rummysim.jit.decorators import inline, record
 
 BUCKETS = 1024  # The last bucket of a histogram takes all larger values too.
 MOST_ENDING_FACTS = 8

@@ -4,11 +4,11 @@ import html
 import re
 from collections.abc import Sequence
 
+from rummysim.common.text import counted, printable
 from rummysim.engine.cards import CARD_NAMES, SUIT_SYMBOLS, SUITS, card_names
 from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import meld_names
 from rummysim.engine.state import NOBODY, OVER, Hand
-from rummysim.text import counted, printable
 
 Lines = list[tuple[str, str]]  # Each has a heading, and text in which only cards look like cards.
 _CARD = re.compile(r"\b([A2-9TJQK])([cdhs])\b")

@@ -10,8 +10,8 @@ from rummysim.engine.kernels import KernelForEachGame, kernel
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat, Stack, Stream
 from rummysim.engine.steps import game_over, leaders, next_seat
-from rummysim.native.decorators import inline, record
-from rummysim.native.instructions import address_of, copy_bytes
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import address_of, copy_bytes
 
 # Why `advance` returned, after the reasons of `play_hand`.
 FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)

@@ -157,7 +157,7 @@ class GameType:
 
 @functools.cache
 def game_type(name: str = FIRST_GAME) -> GameType:
-    game: GameType = importlib.import_module(f"{__package__}.{name}.game").GAME
+    game: GameType = importlib.import_module(f"rummysim.games.{name}.game").GAME
     return game
 
 

@@ -14,34 +14,32 @@ from typing import Any, Generic, cast
 
 from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
-from rummysim.native import object_cache
-from rummysim.native.decorators import KERNELS, F, argument_types, as_kernel, kernel_symbol
+from rummysim.jit import object_cache
+from rummysim.jit.decorators import KERNELS, F, argument_types, as_kernel, kernel_symbol
 
 log = logging.getLogger("rummysim")
+_PACKAGE = Path(__file__).parents[1]
+_FOLDERS = ("engine", "games", "bot_api")  # These hold all kernels, and all that kernels inline.
 _kernels: dict[str, list[Callable[..., int]]] = {game: [] for game in GAMES}
 _for_each_game: list["KernelForEachGame[Any]"] = []
 
 
 @functools.cache
 def engine_digest() -> str:
-    sources = object_cache.source_digest(Path(__file__).parent)
+    sources = object_cache.source_digest(*(_PACKAGE / name for name in _FOLDERS))
     return object_cache.digest([object_cache.toolchain_digest().encode(), sources.encode()])
 
 
 def _compile(purpose: str, game: str, entries: Mapping[str, Callable[..., Any]]) -> bytes:
     log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
-    from rummysim.native.numba_compiler import compile_entries
+    from rummysim.jit.numba.compiler import compile_entries
 
     return compile_entries(entries, game_type(game).functions)
 
 
 def _compile_engine(game: str) -> bytes:
-    for folder, package in (
-        (Path(__file__).parent, __package__),
-        (Path(__file__).parent / game, f"{__package__}.{game}"),
-    ):
-        for path in sorted(folder.glob("[a-z]*.py")):
-            importlib.import_module(f"{package}.{path.stem}")
+    for path in (path for name in _FOLDERS for path in sorted((_PACKAGE / name).rglob("[a-z]*.py"))):
+        importlib.import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
     for shared in _for_each_game:
         shared.of(game)
     purpose = "the rules engine for this machine" if game == FIRST_GAME else f"the rules of {GAMES[game].title}"

@@ -11,8 +11,8 @@ from rummysim.engine.masks import card_at
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, PerSeat, Seat, Stream
 from rummysim.engine.steps import game_over, leaders
-from rummysim.native.decorators import converter, inline, record
-from rummysim.native.instructions import copy_bytes, prefetch
+from rummysim.jit.decorators import converter, inline, record
+from rummysim.jit.instructions import copy_bytes, prefetch
 
 # Where a game stands. From DECIDING on it waits for the learner, and from NEEDS_MOVE on for Python.
 STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(7)

@@ -5,8 +5,8 @@ from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
 from rummysim.engine.melds import run_starts
 from rummysim.engine.moves import LAYOFF, MELD, encode, onto
 from rummysim.engine.state import Hand, MoveList
-from rummysim.native.decorators import inline
-from rummysim.native.instructions import count_bits
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits
 
 
 @inline

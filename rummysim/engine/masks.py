@@ -3,8 +3,8 @@
 Runs are then shifts within a suit's 16 bits, and sets are ANDs across the suits.
 """
 
-from rummysim.native.decorators import inline
-from rummysim.native.instructions import count_bits, highest_bit, lowest_bit
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits, highest_bit, lowest_bit
 
 SUIT = 0x1FFF
 ACES = 0x0001_0001_0001_0001

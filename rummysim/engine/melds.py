@@ -2,8 +2,8 @@
 
 from rummysim.engine.masks import ACES, DECK, SUIT, TWOS, in_sets, pips, ranks_held_twice, ranks_of, same_rank
 from rummysim.engine.state import HouseRules
-from rummysim.native.decorators import inline
-from rummysim.native.instructions import count_bits, lowest_bit
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits, lowest_bit
 
 
 @inline

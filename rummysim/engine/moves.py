@@ -13,7 +13,7 @@ from rummysim.engine.masks import DECK, SUIT, ranks_of
 from rummysim.engine.memo import Memo
 from rummysim.engine.slot_properties import Stored, stored_properties
 from rummysim.engine.state import MOST_MELDS, NOBODY
-from rummysim.native.decorators import converter, inline, python_form, with_plain_ints, wrapped
+from rummysim.jit.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
 # LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
 DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT, OTHER = range(8)

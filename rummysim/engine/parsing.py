@@ -2,11 +2,11 @@
 
 import functools
 
+from rummysim.common.errors import InputError, quoted
 from rummysim.engine.cards import Card, parse_card_or_none, parse_cards, words_of
 from rummysim.engine.game_type import GameType, all_games
 from rummysim.engine.memo import MOST_ENTRIES
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, MELD, PILE, STOCK, encode, layoff
-from rummysim.errors import InputError, quoted
 
 
 def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> int:

@@ -4,8 +4,8 @@ SplitMix64 can be inverted, so whatever a user's bot is handed comes from the ga
 """
 
 from rummysim.engine.state import MOST_SEATS, Stream
-from rummysim.native.decorators import inline
-from rummysim.native.instructions import unsigned_shift, wrapping_add, wrapping_multiply
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import unsigned_shift, wrapping_add, wrapping_multiply
 
 # Purposes. Seat s has SEAT + s.
 DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEAT = 0, 1, 2, 3, 4

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rummysim.errors import InputError, quoted, suggestion
-from rummysim.text import listed
-from rummysim.values import Range, canonical, unique_keys
+from rummysim.common.errors import InputError, quoted, suggestion
+from rummysim.common.text import listed
+from rummysim.common.values import Range, canonical, unique_keys
 
 LONGEST_HAND = 10_000
 

@@ -14,7 +14,7 @@ from rummysim.engine.counters import EntrantState, Row
 from rummysim.engine.game_type import game_of
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import Hand, MoveList
-from rummysim.native.decorators import LATE_BOUND, F, late_bound
+from rummysim.jit.decorators import LATE_BOUND, F, late_bound
 
 Masks = Annotated[list[int], c_int64 * 1]
 Small = Annotated[list[int], c_uint8 * 1]

@@ -6,8 +6,8 @@ from typing import Annotated
 from rummysim.engine.kernels import kernel
 from rummysim.engine.state import MOST_SEATS, Hand, Seat
 from rummysim.engine.steps import game_over
-from rummysim.native.decorators import FAILED, inline, record
-from rummysim.native.instructions import call
+from rummysim.jit.decorators import FAILED, inline, record
+from rummysim.jit.instructions import call
 
 # Why `play_hand` returned.
 ENDED, ASKING, REFUSED = range(3)

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, TypeVar
 
-from rummysim.native.decorators import Value, compiled_members, instead_of
+from rummysim.jit.decorators import Value, compiled_members, instead_of
 
 S = TypeVar("S", bound=type["Stored"])
 

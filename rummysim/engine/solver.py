@@ -6,8 +6,8 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import ACES, first_card, in_sets, same_rank
 from rummysim.engine.melds import in_runs, layable, next_to, points, run_starts, runs_from
 from rummysim.engine.state import Hand, HouseRules
-from rummysim.native.decorators import inline, record
-from rummysim.native.instructions import count_bits
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import count_bits
 
 # The search takes time that doubles with each card in both a run and a set. No hand holds more than 14.
 MOST_CARDS = 16

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from rummysim.engine.masks import ACES
 from rummysim.engine.rules import GAMES, LONGEST_HAND, Rules
-from rummysim.native.decorators import converter, inline, record
+from rummysim.jit.decorators import converter, inline, record
 
 MOST_SEATS = 4
 MOST_MELDS = 17

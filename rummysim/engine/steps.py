@@ -6,8 +6,8 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.melds import accepted_by, is_set, layable
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, onto
 from rummysim.engine.state import DRAWING, NOBODY, Hand, Layout
-from rummysim.native.decorators import inline
-from rummysim.native.instructions import count_bits, lowest_bit
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits, lowest_bit
 
 
 @inline

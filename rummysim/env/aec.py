@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from rummysim.bots.machine_code import partly_greedy_seat
+from rummysim.bot_api.policy_tools import action_mask, observe
+from rummysim.bot_api.view import as_view
+from rummysim.bots.compiled.machine_code import partly_greedy_seat
+from rummysim.common.errors import InputError, quoted, suggestion
+from rummysim.common.values import Range
 from rummysim.engine import seam
 from rummysim.engine.describe import as_text, describe
-from rummysim.engine.policy_tools import action_mask, observe
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import NOBODY
 from rummysim.engine.steps import leaders
-from rummysim.engine.view import as_view
 from rummysim.env import spaces
-from rummysim.errors import InputError, quoted, suggestion
 from rummysim.records.referee import Referee
-from rummysim.studies.options import PLAYERS, RulesGiven, fresh_seed, read_rules
-from rummysim.values import Range
+from rummysim.runs.options import PLAYERS, RulesGiven, fresh_seed, read_rules
 
 
 class _RummyEnv(AECEnv):  # type: ignore[misc]

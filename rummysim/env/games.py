@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.machine_code import SeatMemory, greedy_seat, partly_greedy_seat
+from rummysim.bot_api.worlds import bytes_needed
+from rummysim.bots.compiled.machine_code import SeatMemory, greedy_seat, partly_greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.common.errors import InputError
 from rummysim.engine import learner_loop as loop
 from rummysim.engine.arrays import observation_size
 from rummysim.engine.learner_loop import Games, Slot, Status, slot_at, step_games
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand, Seat, house_rules
-from rummysim.engine.worlds import bytes_needed
 from rummysim.env.spaces import refusal
-from rummysim.errors import InputError
-from rummysim.native.decorators import pointer_to
-from rummysim.studies.bots_here import blaming
-from rummysim.workers.worker import Worker
+from rummysim.jit.decorators import pointer_to
+from rummysim.runs.workers.worker import Worker
+from rummysim.tools.bots_here import blaming
 
 _LARGEST_SHARED_BYTES = 1 << 16  # A larger memory is mostly room that is never touched, so it gets pages of its own.
 _STEPS_BETWEEN_TRIMS = 256

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from rummysim.common.errors import InputError, quoted
+from rummysim.common.values import Range
 from rummysim.engine.arrays import HIGHEST
 from rummysim.engine.arrays import VERSION as VERSION
 from rummysim.engine.game_type import GameType, game_type
-from rummysim.errors import InputError, quoted
-from rummysim.studies.options import SEEDS
-from rummysim.values import Range
+from rummysim.runs.options import SEEDS
 
 
 def name_of(game: GameType) -> str:

@@ -6,18 +6,18 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from rummysim import limits
 from rummysim.bots.naming import as_list, name_strategy, tell_apart
+from rummysim.common import limits
+from rummysim.common.errors import InputError, RummysimError, quoted
+from rummysim.common.values import Range
 from rummysim.engine.learner_loop import ENDED
 from rummysim.engine.rules import Rules
 from rummysim.env import spaces
 from rummysim.env.games import LearnersGames
-from rummysim.errors import InputError, RummysimError, quoted
+from rummysim.runs.options import RulesGiven, read_options
+from rummysim.runs.workers.worker import Worker
 from rummysim.sandbox.rights import RightsOptions
-from rummysim.studies.bots_here import worker_with
-from rummysim.studies.options import RulesGiven, read_options
-from rummysim.values import Range
-from rummysim.workers.worker import Worker
+from rummysim.tools.bots_here import worker_with
 
 Observations = dict[str, Any]
 _FOR_REWARDS = ("seat", "winners", "points_won", "points_conceded")

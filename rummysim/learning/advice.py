@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rummysim.bots.machine_code import seat_greedy
+from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.list_moves import legal_moves

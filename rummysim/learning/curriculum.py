@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.common.values import Range
 from rummysim.engine.rules import PRESETS, Rules, ranges_of
-from rummysim.values import Range
 
 LEARNER = 0  # Its place among the entrants.
 _PLAIN_SHARE = 0.6  # With all rules, of the games that are still played under those given.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from rummysim.bot_api.view import as_view
+from rummysim.bot_api.worlds import copy_hand, small_hand
 from rummysim.engine import seam
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
@@ -24,8 +26,6 @@ from rummysim.engine.moves import (
 )
 from rummysim.engine.state import DRAWING, FORCED, OVER, Hand
 from rummysim.engine.steps import top_card
-from rummysim.engine.view import as_view
-from rummysim.engine.worlds import copy_hand, small_hand
 
 
 def ready_copy(hand: Hand) -> Hand:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rummysim.bot_api.worlds import small_hand
 from rummysim.engine.game_type import game_of
-from rummysim.engine.lookahead import BY_CHOICE, GOES_ON, WORLDS, Ending, Lookahead, Moves, look_ahead
 from rummysim.engine.state import MOST_SEATS, Hand, Seat
-from rummysim.engine.worlds import small_hand
+from rummysim.jit.decorators import pointer_to
 from rummysim.learning.equity import equity_at, standing_of
+from rummysim.learning.lookahead import BY_CHOICE, GOES_ON, WORLDS, Ending, Lookahead, Moves, look_ahead
 from rummysim.learning.networks import Layers
-from rummysim.native.decorators import pointer_to
 
 Bounds = tuple[float, float]
 

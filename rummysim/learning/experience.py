@@ -9,17 +9,17 @@ import numpy as np
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.players import Player, tell_hand_ended
+from rummysim.common.errors import RummysimError
 from rummysim.engine import seam
 from rummysim.engine.seating import ASKING, ENDED, Seating
-from rummysim.errors import RummysimError
 from rummysim.learning.curriculum import LEARNER, Curriculum
 from rummysim.learning.equity import standing_of
 from rummysim.learning.open_bot import OpenBot
 from rummysim.learning.weights import Weights, choosing_layers
-from rummysim.plans.batch import BatchFailedError, Failure
 from rummysim.records.referee import Referee
-from rummysim.workers.shared_state import PLAYING
-from rummysim.workers.worker import Worker
+from rummysim.runs.plans.batch import BatchFailedError, Failure
+from rummysim.runs.workers.shared_state import PLAYING
+from rummysim.runs.workers.worker import Worker
 
 # Runs count their boards from 0 and check near 2**40, so no result is measured on these.
 _FIRST_BOARD = 2**50

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.machine_code import Compiled, SeatMemory
+from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
 
 
 class OpenBot:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+from rummysim.bots.compiled.machine_code import compiled_bundled
 from rummysim.bots.failures import describe_position
-from rummysim.bots.machine_code import compiled_bundled
 from rummysim.bundled._consultant import ASKED, COUNT, FAVOURITE, KIND, USUAL
+from rummysim.common.errors import RummysimError
 from rummysim.engine.state import Hand
-from rummysim.errors import RummysimError
+from rummysim.jit.decorators import FAILED
+from rummysim.jit.instructions import call
 from rummysim.learning.open_bot import OpenBot
 from rummysim.learning.weights import RATING_UNIT, Weights, choosing_layers
-from rummysim.native.decorators import FAILED
-from rummysim.native.instructions import call
 
 
 @dataclass(frozen=True)

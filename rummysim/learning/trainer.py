@@ -10,10 +10,10 @@ from rummysim.learning.experience import gather
 from rummysim.learning.gradients import Lesson, learn_from
 from rummysim.learning.progress import Progress
 from rummysim.learning.weights import Weights
-from rummysim.plans.plan import Job
-from rummysim.workers.local_executor import LocalExecutor
-from rummysim.workers.retry import Call
-from rummysim.workers.worker import Worker
+from rummysim.runs.plans.plan import Job
+from rummysim.runs.workers.local_executor import LocalExecutor
+from rummysim.runs.workers.retry import Call
+from rummysim.runs.workers.worker import Worker
 
 _DECISIONS_A_SHARD = 5000
 _LEARNING_RATE = 0.006

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from rummysim.common.errors import InputError, RecordError, quoted
+from rummysim.common.values import Range, canonical, show, unique_keys
 from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, words_of
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
 from rummysim.engine.rules import PRESETS, RANGES, Rules, preset
-from rummysim.errors import InputError, RecordError, quoted
-from rummysim.values import Range, canonical, show, unique_keys
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.

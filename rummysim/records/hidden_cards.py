@@ -8,11 +8,11 @@ import copy
 import random
 from collections.abc import Sequence
 
+from rummysim.common.errors import RecordError
 from rummysim.engine.cards import ACE, CARD_NAMES, as_cards
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, is_knock, kind_of
 from rummysim.engine.rules import Rules
-from rummysim.errors import RecordError
 
 
 class _Stock:

@@ -15,10 +15,10 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from rummysim import limits
-from rummysim.errors import InputError
-from rummysim.files import NOT_UNICODE, explaining
-from rummysim.values import unique_keys
+from rummysim.common import limits
+from rummysim.common.errors import InputError
+from rummysim.common.files import NOT_UNICODE, explaining
+from rummysim.common.values import unique_keys
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _LONGEST, _CHUNK, _PIECE = limits.RECORD_MB * 2**20, 2**20, 512

@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from rummysim.bots.machine_code import seat_greedy
+from rummysim.bot_api.worlds import copy_hand, packed_hand, small_hand, unpacked_hand
+from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.players import Player
 from rummysim.engine import game_loop, random_streams, seam, steps
 from rummysim.engine.game_type import game_type
@@ -12,7 +13,6 @@ from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, Seat, house_rules
-from rummysim.engine.worlds import copy_hand, packed_hand, small_hand, unpacked_hand
 
 _house_rules = functools.lru_cache(64)(house_rules)
 

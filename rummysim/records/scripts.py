@@ -14,7 +14,7 @@ from rummysim.engine.game_type import GameType
 from rummysim.engine.replay_loop import HandRow, MoveRow, Replay, Script
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import house_rules
-from rummysim.native.decorators import pointer_to
+from rummysim.jit.decorators import pointer_to
 
 SCRIPT = np.dtype(Script)
 _HANDS_AT_ONCE, _MOVES_AT_ONCE = 2**15, 2**17

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rummysim.common.errors import InputError
+from rummysim.common.text import counted
 from rummysim.engine import melds
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.game_type import Clues, game_of, game_type
@@ -10,8 +12,6 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import NOBODY, Hand, house_rules
-from rummysim.errors import InputError
-from rummysim.text import counted
 
 
 def _names(cards: int) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rummysim.errors import InputError, quoted
+from rummysim.common.errors import InputError, quoted
+from rummysim.common.text import printable
 from rummysim.records.read import OPENERS, read_records
-from rummysim.text import printable
 
 log = logging.getLogger("rummysim")
 PathName = str | os.PathLike[str]

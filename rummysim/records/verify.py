@@ -8,6 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from rummysim.bot_api.view import as_view
+from rummysim.bot_api.worlds import history_bytes
+from rummysim.common.errors import InputError, RecordError, quoted
+from rummysim.common.text import counted
 from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.known_moves import apply_all
@@ -16,9 +20,6 @@ from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.steps import leaders, sole_seat
-from rummysim.engine.view import as_view
-from rummysim.engine.worlds import history_bytes
-from rummysim.errors import InputError, RecordError, quoted
 from rummysim.records.fields import (
     cards_in,
     codes_of,
@@ -32,7 +33,6 @@ from rummysim.records.fields import (
 from rummysim.records.hidden_cards import HiddenCards
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
-from rummysim.text import counted
 
 _RESIGNATION = re.compile(rf"\s*{RESIGN}s?(?:\s+([0-9]))?\s*", re.IGNORECASE)
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rummysim.common.errors import RecordError
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.state import NOBODY
-from rummysim.errors import RecordError
 from rummysim.records.referee import Referee
 
 RECORD_FORMAT = 1

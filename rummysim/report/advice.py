@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.bot_api.view import View
+from rummysim.common.text import counted
 from rummysim.engine.describe import as_text, describe
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import move_text
-from rummysim.engine.view import View
 from rummysim.learning.advice import Line
 from rummysim.learning.move_costs import MISTAKE, Costs
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import Unit
-from rummysim.results.run import bounds_of, known
+from rummysim.runs.results.run import bounds_of, known
 from rummysim.stats.intervals import Estimate, mean_of
-from rummysim.studies.advise import WorstMove
-from rummysim.text import counted
+from rummysim.tools.advise import WorstMove
 
 _POINTS = Unit(100)
 

@@ -8,11 +8,11 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
+from rummysim.common.values import show
 from rummysim.report.chart_style import COLOURS, DASHES, GREY, INK, Canvas, as_counts, as_percent, styled
 from rummysim.report.document import Picture
 from rummysim.stats.intervals import Estimate, quantile_of
 from rummysim.stats.sequential import Test
-from rummysim.values import show
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 _CURVES = [INK, COLOURS[5], COLOURS[7], COLOURS[4], GREY]  # For settings. They are not the first strategies' colours.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rummysim.text import printable
+from rummysim.common.text import printable
 
 REPORT_SUFFIXES = (".html", ".md")
 

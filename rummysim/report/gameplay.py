@@ -5,7 +5,7 @@ from typing import Any
 
 from rummysim.report.document import Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING, PERCENT, PLAIN, Unit, par_text
-from rummysim.results.run import Run
+from rummysim.runs.results.run import Run
 
 _HISTOGRAMS = {"hands_per_game": "game_hands", "turns_per_hand": "hand_turns"}
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from rummysim.common.text import listed
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING
-from rummysim.results.run import Run
-from rummysim.text import listed
+from rummysim.runs.results.run import Run
 
 _MOST_CURVES = 6
 

@@ -8,10 +8,8 @@ from typing import Any
 
 import jinja2
 
+from rummysim.common.text import printable
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
-from rummysim.report.one_run import report_of
-from rummysim.results.run import Run
-from rummysim.text import printable
 
 
 def _render(template: str, has_games: bool, **content: Any) -> str:
@@ -47,8 +45,6 @@ def page_of_games(games: Sequence[dict[str, Any]]) -> str:
     return _render("games.html.jinja", True, title=title, games=games)
 
 
-def notebook_cell(run: Run) -> str:
-    report = report_of(run)
-    document = report.document()
-    blocks = [*document.in_brief(), Paragraph(report.in_short())]
+def cell_of(document: Document, closing: str) -> str:
+    blocks = [*document.in_brief(), Paragraph(closing)]
     return _render("cell.html.jinja", False, verdict=document.verdict, blocks=blocks)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from rummysim.commands import command_line
+from rummysim.common.shell import command_line
+from rummysim.common.text import counted, listed
 from rummysim.report.document import Block, Listing, Paragraph, Section, Watchable
-from rummysim.results.run import Run
-from rummysim.studies.heaviest_losses import Loss, in_turn, replays_of
-from rummysim.studies.options import read_options
-from rummysim.studies.runner import study_of
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.text import counted, listed
+from rummysim.runs.heaviest_losses import Loss, in_turn, replays_of
+from rummysim.runs.options import read_options
+from rummysim.runs.results.run import Run
+from rummysim.runs.worker_pool import WorkerPool
 
 _MOST_COMMANDS = 12
 
@@ -18,7 +17,7 @@ def _watchable(run: Run, losses: Sequence[Loss]) -> dict[Loss, Watchable]:
     from rummysim.report.viewer_data import games_of
 
     with WorkerPool(read_options({"workers": 1})) as pool:
-        replays = replays_of(study_of(run.manifest).replayer(pool, run), run, losses)
+        replays = replays_of(run.study.replayer(pool, run), run, losses)
     found = {}
     for (loss, replay), game in zip(replays.items(), games_of(list(replays.values())), strict=True):
         others = listed([name for name in dict.fromkeys(replay.record["players"]) if name != loss.label])

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from rummysim.common.text import printable
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
-from rummysim.text import printable
 
 _LinkTo = Callable[[Picture | Watchable], str]
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}

@@ -3,16 +3,15 @@
 from collections.abc import Container, Sequence
 from typing import Any, Generic, TypeVar
 
-from rummysim.bots.sources import PICKLE
+from rummysim.bots.sources.source import PICKLE
+from rummysim.common.text import counted, listed
+from rummysim.common.values import show_settings
 from rummysim.engine.rules import GAMES, Rules, preset_of
-from rummysim.kinds import module_of
-from rummysim.plans.batch import MoveTimes, add_times
 from rummysim.report import losses, players, surprises
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import duration, moment
-from rummysim.results.run import Run
-from rummysim.text import counted, listed
-from rummysim.values import show_settings
+from rummysim.runs.plans.batch import MoveTimes, add_times
+from rummysim.runs.results.run import Run
 
 R = TypeVar("R", bound=Run)
 _BOARDS = (
@@ -215,7 +214,12 @@ class Report(Generic[R]):
         sections += [*_move_times(run), *_failures(run), self.provenance()]
         return Document(self.title() + run.plan.game.in_titles, verdict + self.caveats(), sections, self.labels())
 
+    def notebook_cell(self) -> str:
+        from rummysim.report.html import cell_of
+
+        return cell_of(self.document(), self.in_short())
+
 
 def report_of(run: Run) -> Report[Any]:
-    report: Report[Any] = module_of(run.manifest.kind, "report").REPORT(run)
+    report: Report[Any] = run.study.report(run)
     return report

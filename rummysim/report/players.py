@@ -5,12 +5,12 @@ from collections.abc import Container
 from contextlib import suppress
 
 from rummysim.bots.definition import first_sentence
-from rummysim.bots.mentioned_files import syntax_tree
-from rummysim.errors import RummysimError
+from rummysim.bots.sources.mentioned_files import syntax_tree
+from rummysim.common.errors import RummysimError
+from rummysim.common.text import counted
+from rummysim.common.values import show_settings
 from rummysim.report.document import Block, Grid, Paragraph, Section
-from rummysim.results.run import Run
-from rummysim.text import counted
-from rummysim.values import show_settings
+from rummysim.runs.results.run import Run
 
 _ON_THE_FIRST_SCREEN, _LONGEST = 8, 240
 _UNDESCRIBED = "It gives no description of itself."

@@ -3,10 +3,10 @@
 import dataclasses
 from typing import Any
 
+from rummysim.common.text import counted
 from rummysim.engine.game_type import GameType
 from rummysim.report.document import Block, Document, Grid, Listing, Section
-from rummysim.text import counted
-from rummysim.workers.review_game import Review
+from rummysim.runs.workers.review_game import Review
 
 
 def as_dict(game: GameType, label: str, critic: str, review: Review) -> dict[str, Any]:

@@ -5,14 +5,14 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rummysim.common.text import counted, listed
+from rummysim.common.values import show_settings
 from rummysim.report import win_rates
 from rummysim.report.document import Block, Document, Grid, Paragraph, Section
 from rummysim.report.number_format import PERCENT
 from rummysim.report.one_run import report_of
-from rummysim.results.pooled import PooledRuns, pool_runs
-from rummysim.results.run import Run
-from rummysim.text import counted, listed
-from rummysim.values import show_settings
+from rummysim.runs.results.pooled import PooledRuns, pool_runs
+from rummysim.runs.results.run import Run
 
 _MOST_BARS = 40
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from rummysim.common.errors import RummysimError
+from rummysim.common.text import listed
 from rummysim.engine.rules import Rules
-from rummysim.errors import RummysimError
 from rummysim.report.number_format import par_text
-from rummysim.results.run import Run
-from rummysim.text import listed
+from rummysim.runs.results.run import Run
 
 _FEWEST_GAMES = 50
 _ONE_HAND, _STALEMATES, _CUT_SHORT, _FIRST_MOVER = 0.2, 0.1, 0.01, 0.05

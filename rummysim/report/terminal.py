@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rummysim.common.text import printable
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, one_line
-from rummysim.text import printable
 
 
 def console(*, errors: bool = False) -> Console:

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rummysim import limits
 from rummysim.bots.naming import name_strategy
+from rummysim.common import limits
+from rummysim.common.errors import InputError
 from rummysim.engine.cards import as_cards, card_names
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, as_all_see, is_knock, is_lay, kind_of, meld_names, move_text
-from rummysim.errors import InputError
 from rummysim.learning.trained_bots import CHAMPION
 from rummysim.records.verify import checked
 from rummysim.report import transcript
 from rummysim.report.document import one_line
-from rummysim.studies.advise import adviser_for
-from rummysim.studies.replay import Replay
-from rummysim.studies.timeline import Position, Step, steps_of
+from rummysim.report.timeline import Position, Step, steps_of
+from rummysim.runs.replay import Replay
+from rummysim.tools.advise import adviser_for
 
 _DRAWS = {"draw stock": "draw from the stock", "draw discard": "take the discard"}
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rummysim.common.text import listed
 from rummysim.report.document import Grid, Picture, Section
 from rummysim.report.number_format import PERCENT, par_text
-from rummysim.results.run import Run
+from rummysim.runs.results.run import Run
 from rummysim.stats.intervals import Estimate
-from rummysim.text import listed
 
 TITLE = "Who wins"
 

@@ -23,7 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from rummysim import limits
+from rummysim.common import limits
 from rummysim.sandbox import linux
 from rummysim.sandbox.process_tree import kill_tree
 

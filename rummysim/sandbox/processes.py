@@ -17,8 +17,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rummysim.errors import RummysimError
-from rummysim.native.cache_files import cache_folder
+from rummysim.common.errors import RummysimError
+from rummysim.jit.cache_files import cache_folder
 from rummysim.sandbox import runtimes
 from rummysim.sandbox.launcher import Launch, main
 from rummysim.sandbox.process_tree import kill_tree, start_tree

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from rummysim.errors import InputError, quoted, suggestion
+from rummysim.common.errors import InputError, quoted, suggestion
+from rummysim.common.values import Range
 from rummysim.sandbox import linux
-from rummysim.values import Range
 
 log = logging.getLogger("rummysim")
 USUAL_MEMORY, _LEAST_MEMORY = 2 << 30, 128 << 20

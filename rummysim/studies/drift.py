@@ -5,13 +5,13 @@ import math
 import time
 
 from rummysim.bots.failures import HANG
-from rummysim.errors import InputError
-from rummysim.plans.plan import Entrant
-from rummysim.results.run import Run
-from rummysim.store.folder import Contents, RunFolder
-from rummysim.studies.replay import Replayer
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.version import VERSION
+from rummysim.common.errors import InputError
+from rummysim.common.version import VERSION
+from rummysim.runs.plans.plan import Entrant
+from rummysim.runs.replay import Replayer
+from rummysim.runs.results.run import Run
+from rummysim.runs.store.folder import Contents, RunFolder
+from rummysim.runs.worker_pool import WorkerPool
 
 _SECONDS, _GAMES_EACH = 2.0, 4
 _GAMES_EACH_OF_ANOTHER_VERSION = 200  # Its compiler may have been wrong at rare moves.

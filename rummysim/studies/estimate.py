@@ -4,16 +4,17 @@ import dataclasses
 import logging
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
-from rummysim.bots.differences import MiscompiledError
-from rummysim.errors import StrategyError
-from rummysim.results.run import Run
-from rummysim.store.batch_files import encode_batch
-from rummysim.store.manifest import Manifest
-from rummysim.studies.runner import study_of
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.workers.disqualification import Disqualifications
-from rummysim.workers.process import SampleEndedError
+from rummysim.bots.compiled.differences import MiscompiledError
+from rummysim.common.errors import StrategyError
+from rummysim.runs.results.run import Run
+from rummysim.runs.store.batch_files import encode_batch
+from rummysim.runs.store.manifest import Manifest
+from rummysim.runs.worker_pool import WorkerPool
+from rummysim.runs.workers.disqualification import Disqualifications
+from rummysim.runs.workers.process import SampleEndedError
+from rummysim.studies.study import Study
 
 log = logging.getLogger("rummysim")
 
@@ -30,9 +31,9 @@ class Cost:
     bytes: int
 
 
-def estimate(pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) -> Cost:
+def estimate(study: Study[Any], pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) -> Cost:
     """Plays for a second or two, and stores nothing."""
-    plan, games, stored = study_of(manifest).workload(manifest, so_far)
+    plan, games, stored = study.workload(manifest, so_far)
     if not games:
         return Cost(0, len(plan.tables), pool.workers, 0.0, 0)
     job, scheduler = dataclasses.replace(pool.job(plan), sample_seconds=_LONGEST_BATCH_SECONDS), pool.connect()
@@ -56,8 +57,8 @@ def estimate(pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) ->
             log.warning("No game ended within %g s, so the time is a rough guess.", _LONGEST_BATCH_SECONDS)
     except MiscompiledError as error:
         pool.interpret_instead(error, plan)
-        return estimate(pool, manifest, so_far)
+        return estimate(study, pool, manifest, so_far)
     workers = max(1, scheduler.executor.slots(job) // 2) if pool.options.cluster else pool.workers
     disk = stored * size / max(sample, 1) + 20_000 * -(-stored // 100_000) + 100 * len(plan.tables) * (stored > 0)
-    seconds = study_of(manifest).seconds_for(pool, manifest, games, seconds / sample / workers)
+    seconds = study.seconds_for(pool, manifest, games, seconds / sample / workers)
     return Cost(games, len(plan.tables), workers, seconds, int(disk))

@@ -4,14 +4,14 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from rummysim import limits
 from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
-from rummysim.commands import command_line
-from rummysim.errors import InputError
-from rummysim.plans.plan import Plan
-from rummysim.store.manifest import Manifest, SourceEntry
-from rummysim.studies.deals import with_deals
-from rummysim.studies.worker_pool import WorkerPool
+from rummysim.common import limits
+from rummysim.common.errors import InputError
+from rummysim.common.shell import command_line
+from rummysim.runs.deals import with_deals
+from rummysim.runs.plans.plan import Plan
+from rummysim.runs.store.manifest import Manifest, SourceEntry
+from rummysim.runs.worker_pool import WorkerPool
 
 log = logging.getLogger("rummysim")
 

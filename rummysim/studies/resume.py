@@ -7,21 +7,21 @@ from typing import Any, Unpack
 from rummysim.bots.failures import NO_ANSWER
 from rummysim.bots.naming import StrategySpec, for_game, name_entrants, tell_apart
 from rummysim.bots.parameters import settle
-from rummysim.errors import InputError, StrategyError
-from rummysim.plans.batch import Failure
-from rummysim.plans.plan import Entrant
-from rummysim.results.load import folder_path, open_folder
-from rummysim.results.run import Run
-from rummysim.store.folder import Contents, RunFolder, locked
-from rummysim.store.manifest import Manifest, SourceEntry, was_confined
-from rummysim.studies.deals import on_boards
+from rummysim.common.errors import InputError, StrategyError
+from rummysim.common.text import listed
+from rummysim.runs.deals import on_boards
+from rummysim.runs.options import GAMES, PathName, PlayOptions, read_options
+from rummysim.runs.plans.batch import Failure
+from rummysim.runs.plans.plan import Entrant
+from rummysim.runs.replay import Replayer
+from rummysim.runs.results.run import Run
+from rummysim.runs.runner import Runner
+from rummysim.runs.store.folder import Contents, RunFolder, locked
+from rummysim.runs.store.manifest import Manifest, SourceEntry, was_confined
+from rummysim.runs.worker_pool import WorkerPool
 from rummysim.studies.drift import refuse_drift
-from rummysim.studies.options import GAMES, PathName, PlayOptions, read_options
-from rummysim.studies.replay import Replayer
-from rummysim.studies.runner import Runner, study_of
+from rummysim.studies.load import folder_path, open_folder, study_of
 from rummysim.studies.study import with_resume_note
-from rummysim.studies.worker_pool import WorkerPool
-from rummysim.text import listed
 
 log = logging.getLogger("rummysim")
 _FIRST_LOAD_TIMEOUT = 5.0  # The least, in runs that do not state theirs.
@@ -172,7 +172,8 @@ def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: A
         folder.manifest = latest
         folder.keep_sources(pool.sources)
         folder.update()
-        return Runner(pool, folder).complete(folder.read() if void else contents)
+        run: Run = study.complete(Runner(pool, folder), folder.read() if void else contents)
+        return run
 
 
 def resume(path: PathName, games: int | str | None = None, *, add: Any = None, **options: Unpack[PlayOptions]) -> Run:

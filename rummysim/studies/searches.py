@@ -9,13 +9,13 @@ from typing import Any
 import tomli_w
 
 from rummysim.bots.naming import STRATEGY_FORMAT
-from rummysim.results.before_and_after import is_its_own
-from rummysim.results.run import Run
+from rummysim.runs.results.run import Run
+from rummysim.runs.store.batch_files import GAMES, TALLIES
+from rummysim.runs.store.folder import RunFolder
+from rummysim.runs.store.manifest import Manifest
 from rummysim.stats.intervals import Estimate
-from rummysim.store.batch_files import GAMES, TALLIES
-from rummysim.store.folder import RunFolder
-from rummysim.store.manifest import Manifest
-from rummysim.studies.study import Study, with_resume_note
+from rummysim.studies.before_and_after import is_its_own
+from rummysim.studies.study import R, Study, with_resume_note
 
 log = logging.getLogger("rummysim")
 
@@ -47,10 +47,10 @@ def may_replace(run: Run, out: Path, own: Path) -> bool:
     return out.parent.is_dir()
 
 
-class SearchStudy(Study):
+class SearchStudy(Study[R]):
     """The plan is that of the final check, and has no rounds until the search has ended."""
 
-    results: tuple[str, ...]  # What a finished search leaves in the run folder.
+    files: tuple[str, ...]  # What a finished search leaves in the run folder.
 
     def size(self, manifest: Manifest) -> int:
         return int(manifest.settings["budget"])
@@ -68,7 +68,7 @@ class SearchStudy(Study):
     def prepare_extension(self, folder: RunFolder) -> None:
         aside = folder.path / f"check-after-{self.size(folder.manifest)}-games"
         with folder.writing():
-            for part in (TALLIES, GAMES, *self.results):
+            for part in (TALLIES, GAMES, *self.files):
                 if (folder.path / part).exists():
                     aside.mkdir(exist_ok=True)
                     os.replace(folder.path / part, aside / part)

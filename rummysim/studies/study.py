@@ -1,34 +1,94 @@
-"""The steps in which kinds of run differ, once they are planned. Each kind overrides those that it needs."""
+"""A study is one kind of run. It names that kind's parts, and plays a planned run into its folder."""
 
 import dataclasses
+import logging
+import shutil
+import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
 
-from rummysim.commands import command_line
-from rummysim.plans.plan import Entrant, Plan
-from rummysim.store.folder import RunFolder
-from rummysim.store.manifest import Manifest
+from rummysim.bots.compiled.differences import MiscompiledError
+from rummysim.common.errors import RummysimError
+from rummysim.common.shell import command_line
+from rummysim.report.one_run import Report
+from rummysim.runs.heaviest_losses import keep_losses
+from rummysim.runs.plans.plan import Entrant, Plan
+from rummysim.runs.replay import Replayer
+from rummysim.runs.results.run import Run
+from rummysim.runs.runner import Runner
+from rummysim.runs.store.folder import Contents, RunFolder, locked
+from rummysim.runs.store.manifest import Manifest
+from rummysim.runs.worker_pool import WorkerPool
 from rummysim.studies.planning import check_size, rounds_for
-from rummysim.studies.replay import Replayer
 
-if TYPE_CHECKING:
-    from rummysim.studies.runner import Runner
-    from rummysim.studies.worker_pool import WorkerPool
+log = logging.getLogger("rummysim")
+R = TypeVar("R", bound=Run)
 
 
-class Study:
-    """The defaults suit a run whose games are all fixed in advance."""
+class Study(Generic[R]):
+    """Each kind overrides the steps that it needs. The defaults suit a run whose games are all fixed in advance."""
 
     takes_newcomers = False
     replayer = Replayer
 
+    def __init__(self, results: type[R], report: type[Report[R]], settings: type | None = None) -> None:
+        """`settings` is the dataclass of what the kind keeps in `Manifest.settings`."""
+        self.results, self.report, self.settings = results, report, settings
+
+    def start(self, pool: WorkerPool, manifest: Manifest, path: Path | None = None) -> R:
+        """Plays a new run into `path`, or else into the option `out`, or else into a temporary folder."""
+        path = path or pool.options.out
+        folder = folder_for(path, manifest, pool.temporary_run)
+        runner = Runner(pool, folder, temporary=path is None)
+        with locked(folder.path):
+            folder.create()
+            return self.complete(runner, Contents())
+
+    def complete(self, runner: Runner, contents: Contents) -> R:
+        """Plays what `contents` lacks. After a miscompile, it plays that strategy's games again."""
+        folder, pool, clock = runner.folder, runner.pool, runner.scheduler.clock
+        folder.keep_sources(pool.sources)
+        folder.rights = pool.rights
+        folder.repair(contents)
+        runner.log_failures(pool.unloadable.values())
+        earlier_seconds = max(folder.manifest.seconds, sum(batch.seconds for batch in contents.batches))
+        while True:
+            runner.start_from(contents)
+            try:
+                self.play(runner)
+                break
+            except MiscompiledError as error:
+                pool.interpret_instead(error, folder.manifest.plan)
+                log.warning("Its games so far are played again.")
+                self.drop_results_of(folder, error.source)
+                folder.update(miscompiled=dict(pool.miscompiled))
+                contents = folder.read(thorough=False)
+            finally:
+                runner.log_failures([])
+                with suppress(RummysimError):  # A full disk has been reported already.
+                    if clock():
+                        folder.update(seconds=earlier_seconds + clock())
+        run = self.results_of(folder, temporary=runner.temporary)
+        keep_losses(pool, run)
+        pool.close()
+        runner.log_failures([])
+        self.finish(run)
+        return run
+
+    def results_of(self, folder: RunFolder, *, temporary: bool = False, thorough: bool = False) -> R:
+        run = self.results(folder, folder.read(thorough=thorough), temporary=temporary)
+        run.study = self
+        return run
+
     def check_resumable(self, folder: RunFolder) -> None:
         """Raises InputError if such a run cannot go on."""
 
-    def play(self, runner: "Runner") -> None:
+    def play(self, runner: Runner) -> None:
         runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))
 
-    def finish(self, run: Any) -> None:
+    def finish(self, run: R) -> None:
         """Writes whatever else the finished run leaves behind."""
 
     def size_step(self, manifest: Manifest) -> int:
@@ -65,15 +125,24 @@ class Study:
         """Deletes all that depends on the games of a strategy, so that it is played again."""
         folder.drop_batches_of(source)
 
-    def seconds_for(self, pool: "WorkerPool", manifest: Manifest, games: int, seconds_a_game: float) -> float:
+    def seconds_for(self, pool: WorkerPool, manifest: Manifest, games: int, seconds_a_game: float) -> float:
         """For an estimate: how long so many games take, if one of the sampled plan takes that on these workers."""
         return games * seconds_a_game
 
-    def workload(self, manifest: Manifest, so_far: Any = None) -> tuple[Plan, int, int]:
+    def workload(self, manifest: Manifest, so_far: R | None = None) -> tuple[Plan, int, int]:
         """For an estimate: a plan to sample, the games still to play, and how many of those will be stored."""
         kept = so_far and so_far.plan.fingerprint in manifest.plan.fingerprints
-        left = manifest.plan.games - (so_far.contents.games if kept else 0)
+        left = manifest.plan.games - (so_far.contents.games if so_far and kept else 0)
         return manifest.plan, left, left
+
+
+def folder_for(path: Path | None, manifest: Manifest, temporary: Path) -> RunFolder:
+    """Without a path, the folder's files are at `temporary`, and last as long as the object does."""
+    folder = RunFolder(path or temporary, manifest)
+    if path is None:
+        temporary.mkdir(mode=0o700)
+        weakref.finalize(folder, shutil.rmtree, temporary, ignore_errors=True)
+    return folder
 
 
 def with_resume_note(command: str, *options: object) -> str:

@@ -14,9 +14,9 @@ import numpy as np
 
 import rummysim
 from rummysim import bot
-from rummysim.bots.compiler.runtime import sequences
-from rummysim.bots.compiler.runtime.primitives import new_buffer
-from rummysim.engine.view import as_view, unseen_by_mover
+from rummysim.bot_api.view import as_view, unseen_by_mover
+from rummysim.jit.compiler.runtime import sequences
+from rummysim.jit.compiler.runtime.primitives import new_buffer
 
 CURES = {}
 SEEN, FIXED = [], np.zeros(52)
@@ -247,7 +247,7 @@ def a_function_of_the_engine_passed_on(view):
 
 @_cure("is not part of the bot API")
 def a_module_of_the_engine(view):
-    return rummysim.engine.view.as_view(8)
+    return rummysim.bot_api.view.as_view(8)
 
 
 @_cure("is not part of the bot API")

@@ -1,0 +1,1 @@
+"""This package holds what `rummysim.bot` offers: the view, the toolkit and imagined worlds."""

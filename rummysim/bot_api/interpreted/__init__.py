@@ -1,0 +1,1 @@
+"""This package shows a hand to a bot that runs as Python."""

@@ -1,0 +1,102 @@
+"""The engine's part in a decision that Python makes: one call before it, and one after."""
+
+from ctypes import Structure, c_int64
+from typing import Annotated
+
+from rummysim.bot_api.view import View, as_view
+from rummysim.bot_api.worlds import disguise
+from rummysim.engine import seam
+from rummysim.engine.kernels import KernelForEachGame, kernel
+from rummysim.engine.state import hand_at, words_at
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import address_of
+
+
+@record
+class Fields(Structure):
+    """The view's fields that fit in a word, by their names there."""
+
+    hand: int
+    allowed: int
+    top: int  # 0 if there is none.
+    pile: int
+    upcard: int
+    stock: int
+    restocks: int
+    restocked: int
+    on_table: int
+    layoffs: int
+    may_meld: int
+    may_lay_off: int
+    rummy_possible: int
+    knock_limit: int
+    knocker: int
+    may_draw_stock: int
+    must_knock: int
+    known: int
+    unseen: int
+    seat: int
+    next_seat: int
+    players: int
+    dealer: int
+    turn: int
+    hand_number: int
+
+
+_FIELD_COUNT = len(Fields._fields_)
+
+
+@record
+class _Words(Structure):
+    words: Annotated[list[int], c_int64 * _FIELD_COUNT]
+
+
+@record
+class Request(Structure):
+    """All that Python and these kernels tell each other, as arguments are slow to convert."""
+
+    # The addresses of the hand in play and of its disguised copy.
+    real: int
+    seen: int
+    answer: int
+    taken: int  # Python sets it when it has taken in the changes to `fields`.
+    fields: Fields
+    earlier: _Words  # The fields of the decision before.
+
+
+@inline
+def _read(fields: Fields, view: View) -> None:
+    fields.hand, fields.allowed, fields.pile = view.hand._mask, view.allowed._mask, view.pile._mask
+    fields.top, fields.upcard = view.top._mask if view._state.pile_size else 0, view.upcard._mask
+    fields.stock, fields.restocks, fields.restocked = view.stock, view.restocks, view.restocked._mask
+    fields.on_table, fields.layoffs = view.on_table._mask, view.layoffs._mask
+    fields.may_meld, fields.may_lay_off, fields.rummy_possible = view.may_meld, view.may_lay_off, view.rummy_possible
+    fields.knock_limit, fields.knocker = view.knock_limit, view.knocker
+    fields.may_draw_stock, fields.must_knock = view.may_draw_stock, view.must_knock
+    fields.known, fields.unseen = view.known._mask, view.unseen._mask
+    fields.seat, fields.next_seat, fields.players = view.seat, view.next_seat, view.players
+    fields.dealer, fields.turn, fields.hand_number = view.dealer, view.turn, view.hand_number
+
+
+@kernel
+def begin_decision(request: Request) -> int:
+    """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
+    real, seen = hand_at(request.real), hand_at(request.seen)
+    if request.real != request.seen:  # A host is sent the copy.
+        disguise(seen, real, 0)
+    seen.rng[real.seat].state = real.rng[real.seat].state
+    _read(request.fields, as_view(seen))
+    now, earlier, changed = words_at(address_of(request.fields)).words, request.earlier.words, 0
+    for place in range(_FIELD_COUNT):
+        changed |= (now[place] != earlier[place] or not request.taken) << place
+        earlier[place] = now[place]
+    request.taken = 0
+    return changed
+
+
+@KernelForEachGame
+def end_decision(request: Request) -> int:
+    """Takes the stream back, and plays the answer."""
+    real, seen = hand_at(request.real), hand_at(request.seen)
+    real.rng[real.seat].state = seen.rng[real.seat].state
+    return seam.play_answer(real, request.answer)

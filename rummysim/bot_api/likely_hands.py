@@ -1,0 +1,101 @@
+"""Turns hidden hands that were dealt uniformly into hands like those of players who have been choosing their cards.
+
+The numbers were fitted to games of the champions against themselves.
+"""
+
+from rummysim.engine import random_streams
+from rummysim.engine.kernels import kernel
+from rummysim.engine.masks import DECK, first_card, pips, same_rank
+from rummysim.engine.melds import completing, layable, next_to, points
+from rummysim.engine.moves import DISCARD, kind_of, seat_of
+from rummysim.engine.solver import left_after_laying
+from rummysim.engine.state import Hand, Stream
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits, lowest_bit
+
+_SWAPS_A_TURN, _MORE_FOR_EACH_POINT, _FEWER_FOR_A_TAKEN_CARD = 0.7, 0.2, 0.5
+_SLOW_PACE = 0.55  # For a game without knocks, where cheap cards matter less, and for the few that a knocker has left.
+_TAKEN_TO_MELD, _KNOCKS_WHEN_IT_CAN = 0.5, 0.5
+
+
+@inline
+def _swap(world: Hand, seat: int, place: int, kept: int, floor: int) -> None:
+    """The seat trades its worst card but `kept` for the one at this place of the stock, if it stays above `floor`."""
+    worst, least = 1 << world.stock[place], 1 << 20
+    held = world.now.hands[seat] | worst
+    options = held & ~kept
+    while options:
+        card = first_card(options)
+        options ^= card
+        left = held ^ card if world.gin.knocked == seat + 1 else left_after_laying(world, held ^ card)
+        if floor < points(world.rules, left) < least:
+            worst, least = card, points(world.rules, left)
+    world.now.hands[seat], world.stock[place] = held ^ worst, lowest_bit(worst)
+
+
+@inline
+def _any_of(cards: int, rng: Stream) -> int:
+    for _ in range(random_streams.below(rng, count_bits(cards))):
+        cards &= cards - 1
+    return first_card(cards)
+
+
+@inline
+def _partners(world: Hand, seat: int, card: int) -> int:
+    """Two cards that make a meld with this one, and that the seat could hold. It gives 0 if it finds none."""
+    possible = world.now.hands[seat]
+    for place in range(52 - world.stock_size, 52):
+        possible |= 1 << world.stock[place]
+    near = (same_rank(card) | next_to(world.rules, card)) & possible & ~card
+    for _ in range(4 if near else 0):
+        second = _any_of(near, world.restock_rng)
+        thirds = completing(world.rules, card | second) & possible
+        if thirds:
+            return second | _any_of(thirds, world.restock_rng)
+    return 0
+
+
+@inline
+def _meld_taken_cards(world: Hand, seat: int) -> None:
+    now = world.now
+    kept = taken = now.known[seat]
+    while taken and count_bits(now.hands[seat] & ~kept) > 2:
+        card = first_card(taken)
+        taken ^= card
+        is_loose = not card & layable(world.rules, kept, now.run_ends, now.fourths)
+        if is_loose and random_streams.fraction(world.restock_rng) < _TAKEN_TO_MELD:
+            kept |= _partners(world, seat, card)
+            for place in range(52 - world.stock_size, 52):
+                if kept >> world.stock[place] & 1:
+                    _swap(world, seat, place, kept, 0)
+
+
+@inline
+def _cheapness(world: Hand, seat: int) -> float:
+    """How far the seat's latest discards fall short of ten points. Who throws cheap cards has no dear ones left."""
+    short = 0.0
+    for place in range(world.now.move_count):
+        move = world.history[place]
+        if kind_of(move) == DISCARD and seat_of(move) == seat:
+            short += 0.3 * (10 - pips(move & DECK) - short)
+    return short
+
+
+@kernel
+def improve_hidden_hands(world: Hand) -> int:
+    """Each opponent trades with the stock about once for each turn so far. After a restock no card can move there."""
+    now, rng = world.now, world.restock_rng
+    for seat in range(world.rules.players if world.stock_size and not now.restocks else 0):
+        if seat == world.seat:
+            continue
+        floor = 0
+        if world.gin.knocked != seat + 1:
+            _meld_taken_cards(world, seat)
+            floor = world.gin.knock_limit if random_streams.fraction(rng) < _KNOCKS_WHEN_IT_CAN else 0
+        swaps = (now.turn + 1) // world.rules.players * (_SWAPS_A_TURN + _MORE_FOR_EACH_POINT * _cheapness(world, seat))
+        swaps *= 1 if world.rules.gin and world.gin.knocked != seat + 1 else _SLOW_PACE
+        swaps += random_streams.fraction(rng) - _FEWER_FOR_A_TAKEN_CARD * count_bits(now.known[seat])
+        # More trades than that would leave only the worst cards in a short stock.
+        for _ in range(min(int(swaps), (world.stock_size - 1) // (world.rules.players - 1))):
+            _swap(world, seat, 51 - random_streams.below(rng, world.stock_size), now.known[seat], floor)
+    return 0

@@ -1,0 +1,226 @@
+"""What bots keep needing. Everything here follows the house rules and the table of the view."""
+
+from rummysim.bot_api.view import View, as_view
+from rummysim.engine import masks, melds, solver
+from rummysim.engine.cards import Card, Cards, as_card, as_cards
+from rummysim.engine.kernels import kernel
+from rummysim.engine.state import Hand
+from rummysim.jit.decorators import inline, python_form, replaceable
+
+# The native forms of the functions below call these. Each is no more than that function's own body, compiled.
+
+
+@kernel
+def loose_mask(hand: Hand, cards: int) -> int:
+    return loose(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def melded_mask(hand: Hand, cards: int) -> int:
+    return melded(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def deadwood_points(hand: Hand, cards: int) -> int:
+    return deadwood(as_view(hand), as_cards(cards))
+
+
+@kernel
+def layable_mask(hand: Hand, cards: int) -> int:
+    return layable(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def can_go_out_flag(hand: Hand, cards: int) -> int:
+    return int(can_go_out(as_view(hand), as_cards(cards)))
+
+
+@kernel
+def outs_mask(hand: Hand, cards: int) -> int:
+    return outs(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def held_points(hand: Hand, cards: int) -> int:
+    return points(as_view(hand), as_cards(cards))
+
+
+@kernel
+def same_rank_mask(cards: int) -> int:
+    return same_rank(as_cards(cards))._mask
+
+
+@kernel
+def neighbours_mask(hand: Hand, cards: int) -> int:
+    return neighbours(as_view(hand), as_cards(cards))._mask
+
+
+@kernel
+def is_meld_flag(hand: Hand, cards: int) -> int:
+    return int(is_meld(as_view(hand), as_cards(cards)))
+
+
+@inline
+@python_form(replaceable)
+def points(view: View, cards: Card | Cards) -> int:
+    """What the cards count when caught in hand.
+
+    >>> points(view, Cards("7h Kd"))
+    17
+    """
+    return melds.points(view._state.rules, cards._mask)
+
+
+@inline
+@python_form(replaceable)
+def loose(view: View, cards: Cards) -> Cards:
+    """The cards that the best lay-down of `cards` would leave.
+
+    >>> loose(view, Cards("As 2s 3s 7h Kd"))
+    Cards("Kd 7h")
+    """
+    return as_cards(solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+@python_form(replaceable)
+def melded(view: View, cards: Cards) -> Cards:
+    """The cards that the best lay-down of `cards` would lay.
+
+    >>> melded(view, Cards("As 2s 3s 7h Kd"))
+    Cards("As 2s 3s")
+    """
+    return as_cards(cards._mask & ~solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+@python_form(replaceable)
+def deadwood(view: View, cards: Cards) -> int:
+    """The points that the best lay-down of `cards` would leave.
+
+    >>> deadwood(view, Cards("As 2s 3s 7h Kd"))
+    17
+    """
+    return melds.points(view._state.rules, solver.left_after_laying(view._state, cards._mask))
+
+
+@inline
+@python_form(replaceable)
+def layable(view: View, cards: Cards) -> Cards:
+    """The cards that are in some meld or lay-off, though perhaps not all at once. Quicker than `melded`.
+
+    >>> layable(view, Cards("3c 3d As 2s 3s 9h"))
+    Cards("3c 3d As 2s 3s")
+    """
+    now = view._state.now
+    return as_cards(melds.layable(view._state.rules, cards._mask, now.run_ends, now.fourths))
+
+
+@inline
+@python_form(replaceable)
+def can_go_out(view: View, cards: Cards) -> bool:
+    """Whether a player who holds `cards` after drawing can lay them all, or all but a discard.
+
+    >>> can_go_out(view, Cards("As 2s 3s Kd"))
+    True
+    """
+    return solver.goes_out(view._state, cards._mask)
+
+
+@inline
+@python_form(replaceable)
+def outs(view: View, cards: Cards) -> Cards:
+    """The other cards that would make a meld with two of these, wherever they are.
+
+    >>> outs(view, Cards("5h 6h"))
+    Cards("4h 7h")
+    """
+    return as_cards(melds.completing(view._state.rules, cards._mask))
+
+
+@inline
+@python_form(replaceable)
+def same_rank(cards: Card | Cards) -> Cards:
+    """All cards of these cards' ranks, themselves included.
+
+    >>> same_rank(Card("5h"))
+    Cards("5c 5d 5h 5s")
+    """
+    return as_cards(masks.same_rank(cards._mask))
+
+
+@inline
+@python_form(replaceable)
+def neighbours(view: View, cards: Card | Cards) -> Cards:
+    """The cards of the same suit that are one rank above or below any of these.
+
+    >>> neighbours(view, Card("5h"))
+    Cards("4h 6h")
+    """
+    mask, high = cards._mask, view._state.rules.high_aces
+    return as_cards((mask << 1 | mask >> 1) & masks.DECK | mask >> 12 & high | (mask & high) << 12)
+
+
+@inline
+@python_form(replaceable)
+def is_meld(view: View, cards: Cards) -> bool:
+    """Whether the cards are one set or one run.
+
+    >>> is_meld(view, Cards("5c 5d 5h"))
+    True
+    """
+    return melds.is_meld(view._state.rules, cards._mask)
+
+
+@inline
+def fits(view: View, card: Card, number: int) -> bool:
+    """Whether the meld `view.table[number]` stays a set or a run with this card, and in gin rummy is open to you.
+
+    >>> view.table[0], fits(view, Card("Jc"), 0)
+    (Cards("8c 9c Tc"), True)
+    """
+    accepted = card._mask & melds.accepted_by(view._state.rules, view.table[number]._mask) != 0
+    return accepted and (not view._state.rules.gin or (view.may_lay_off and view.laid_by[number] != view.seat))
+
+
+@inline
+def melds_in(view: View, cards: Cards) -> list[Cards]:
+    """Every meld among the cards, the shorter parts of long ones too: runs first, then sets.
+
+    >>> melds_in(view, Cards("3c 3d As 2s 3s"))
+    [Cards("As 2s 3s"), Cards("3c 3d 3s")]
+    """
+    rules = view._state.rules
+    found: list[Cards] = []
+    for start in as_cards(melds.run_starts(rules, cards._mask)):
+        run, last = start._mask, start._mask
+        while True:
+            last = last >> 12 if last & masks.ACES << 12 else last << 1
+            if last & run or not last & cards._mask:
+                break
+            run |= last
+            if melds.is_meld(rules, run) and as_cards(run) not in found:
+                found.append(as_cards(run))
+    for rank in range(1, 14):
+        alike = cards.of_rank(rank)
+        if len(alike) >= 3:
+            found.append(alike)
+        if len(alike) == 4:
+            for card in alike:
+                found.append(alike - card)
+    return found
+
+
+@inline
+def pick(view: View, cards: Cards) -> Card:
+    """One of the cards, uniformly, from the seat's own random stream.
+
+    >>> pick(view, view.allowed) in view.hand
+    True
+    """
+    if not cards:
+        raise ValueError("there is nothing to pick from no cards")
+    mask = cards._mask
+    for _ in range(view.random_below(len(cards))):
+        mask &= mask - 1
+    return as_card(masks.first_card(mask))

@@ -1,0 +1,1 @@
+"""This package turns a bot into machine code, and plays it."""

@@ -1,0 +1,158 @@
+"""A strategy's machine code. It is cached under a digest of all that it is made from, so it cannot be stale."""
+
+import ctypes
+import functools
+import logging
+import mmap
+import pickle
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rummysim import bundled
+from rummysim.bots.definition import Definition, bundled_definition
+from rummysim.bots.failures import StrategyFailedError
+from rummysim.engine.game_type import GameType, game_of
+from rummysim.engine.kernels import engine_digest, kernel_address, load_engine
+from rummysim.engine.state import Hand, Seat
+from rummysim.jit import compiler, object_cache
+from rummysim.jit.assembler import assemble
+from rummysim.jit.compiler.errors import NotCompilableError
+from rummysim.jit.compiler.heap import STATUS
+from rummysim.jit.compiler.module import PREFIX
+from rummysim.jit.compiler.translation import Facts, Start, Translation
+
+log = logging.getLogger("rummysim")
+_SECONDS_WORTH_A_NOTICE = 4
+_translating = threading.Lock()  # A translation changes settings of the whole interpreter.
+
+
+class SeatMemory:
+    """Pages cost nothing until they are touched, so a bot may be given far more than it will use."""
+
+    def __init__(self, size: int, image: bytes = b"") -> None:
+        self.block = mmap.mmap(-1, max(size, 8), access=mmap.ACCESS_COPY)
+        self.block[: len(image)] = image
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.block))
+
+    @property
+    def status(self) -> int:
+        """Why the code last gave a move back."""
+        return ctypes.c_int64.from_address(self.address + 8 * STATUS).value
+
+
+@functools.cache
+def compiler_digest() -> str:
+    """Of all that shapes a bot's machine code, apart from the bot."""
+    folders = Path(__file__).parent, Path(compiler.__file__).parent
+    return engine_digest() + np.__version__ + object_cache.source_digest(*folders)
+
+
+@dataclass(frozen=True)
+class _Built:
+    key: str
+    code: bytes
+    facts: Facts
+    start: Start
+    offsets: dict[str, int]
+
+
+class Compiled:
+    """Raises NotCompilableError for a strategy that has to run interpreted.
+
+    A bundled bot is translated only once on a machine, if `known_as` tells its files and parameters.
+    """
+
+    def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str, known_as: str = "") -> None:
+        self._definition, self.new_me, self._name, self._known_as = definition, new_me, name, known_as
+        load_engine(definition.game.name)
+        if known_as:
+            key = "translation-" + object_cache.digest(
+                map(str.encode, (compiler_digest(), definition.game.name, known_as))
+            )
+            built: _Built = pickle.loads(object_cache.cached(key, lambda: pickle.dumps(self._build())))
+        else:
+            built = self._build()
+        self.key, self.facts, self._offsets = built.key, built.facts, built.offsets
+        object_cache.link(self.key, built.code, lambda: self.facts.fill_constants(self._address("constants")))
+        self.first_start = built.start.at(self._address("constants"))
+        self.addresses = {decision: self._address(decision) for decision in definition.decisions}
+
+    @functools.cached_property
+    def translation(self) -> Translation:
+        with _translating:
+            return Translation(self._definition, self.new_me)
+
+    @property
+    def offsets(self) -> dict[str, int]:
+        return self._offsets or self.translation.offsets(self.new_me)
+
+    @property
+    def is_translated(self) -> bool:
+        """Whether `start` is quick."""
+        return "translation" in vars(self)
+
+    def _build(self) -> _Built:
+        notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", self._name])
+        notice.start()
+        try:
+            translation = self.translation
+            parts = object_cache.toolchain_digest().encode(), translation.text.encode(), translation.facts.constants
+            key = f"bot_{object_cache.digest(parts)}_"
+            code = object_cache.cached(key, lambda: assemble(translation.text.replace(PREFIX, f"@{key}")))
+        except (NotCompilableError, StrategyFailedError):
+            raise
+        except Exception as error:  # A fault in the compiler must not stop a sound bot.
+            log.debug("The compiler failed on %s.", self._name, exc_info=True)
+            raise NotCompilableError(
+                f"the compiler failed ({type(error).__name__}), which is no fault of the bot"
+            ) from error
+        finally:
+            notice.cancel()
+        if not (start := translation.start(self.new_me)):
+            raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
+        return _Built(key, code, translation.facts, start, translation.offsets(self.new_me) if self._known_as else {})
+
+    def _address(self, name: str) -> int:
+        return object_cache.symbol_address(self.key + name)
+
+    def start(self, new_me: Callable[[], Any]) -> Start | None:
+        """The memory for another `me`. None if that holds other types than the code was made for."""
+        start = self.translation.start(new_me)
+        return start and start.at(self._address("constants"))
+
+    def seat(self, memory: int = 0) -> Seat:
+        """What the strategy leaves out plays as greedy."""
+        seat = Seat.from_buffer_copy(greedy_seat(self._definition.game))
+        for name, address in (self.addresses | {"memory": memory}).items():
+            setattr(seat, name, address)
+        return seat
+
+
+@functools.cache
+def compiled_bundled(name: str, game: str) -> Compiled:
+    """One of the bundled files, with its default parameters."""
+    definition, files = bundled_definition(name, game), object_cache.source_digest(Path(bundled.__path__[0]))
+    return Compiled(definition, functools.partial(definition.new_memory, {}), name.strip("_"), name + files)
+
+
+@functools.cache
+def greedy_seat(game: GameType) -> Seat:
+    """Greedy needs no memory, so it can sit anywhere."""
+    compiled = compiled_bundled(f"{game.bundled_prefix}greedy", game.name)
+    assert not compiled.facts.uses_heap
+    return Seat(**compiled.addresses, forced=kernel_address(game.forced_move) if game.forced_move else 0)
+
+
+def partly_greedy_seat(game: GameType, left_out: Iterable[str]) -> Seat:
+    """Python is asked for the other decisions."""
+    return Seat(**{name: getattr(greedy_seat(game), name) for name in left_out})
+
+
+def seat_greedy(hand: Hand) -> None:
+    """Lets greedy play out imagined worlds, and make the decisions that an interpreted strategy leaves out."""
+    hand.greedy = greedy_seat(game_of(hand))

@@ -1,0 +1,1 @@
+"""These are the parts of the bot API that are written again for the compiler to read."""

@@ -1,0 +1,110 @@
+"""The parts of the bot API that compiled code does otherwise than Python: text, and the methods of lists."""
+
+from typing import Any
+
+from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
+from rummysim.jit import decorators
+from rummysim.jit.compiler.runtime import output, sets
+from rummysim.jit.compiler.runtime.hashing import hash_of_whole
+from rummysim.jit.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, replaces, static
+from rummysim.jit.compiler.runtime.sequences import Sequence, position, span
+
+_NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS)
+
+
+@replaces(Card)
+@by_kind
+def make_card(name: Any) -> Any:
+    if is_known(name):
+        return static(Card, name)
+    # Python reads the other spellings.
+    if not isinstance(name, str) or len(name) != 2 or name[0] not in RANKS or name[1] not in SUITS:
+        bail()
+    return card_of(RANKS.find(name[0]) + 1, SUITS.find(name[1]))
+
+
+@by_kind
+def _mask_of(card: Any) -> Any:
+    if not isinstance(card, Card):
+        bail()
+    return card._mask
+
+
+def _from_names(names: Any) -> Any:
+    mask = 0
+    for name in names:
+        if Card(name)._mask & mask:
+            bail()
+        mask |= Card(name)._mask
+    return as_cards(mask)
+
+
+@replaces(Cards)
+@by_kind
+def make_cards(cards: Any = "") -> Any:
+    if is_known(cards):
+        return static(Cards, cards)
+    if isinstance(cards, Card | Cards):
+        return as_cards(cards._mask)
+    if isinstance(cards, str):
+        return _from_names(cards.split())
+    mask = 0
+    for card in sets.in_any_order(cards):
+        mask |= _from_names((card,))._mask if isinstance(card, str) and not Card(card)._mask & mask else _mask_of(card)
+    return as_cards(mask)
+
+
+@replaces(repr)
+@by_kind
+def exact_text(value: Any, /) -> Any:
+    if isinstance(value, output.Caught):
+        return str(value)
+    if isinstance(value, Card) or type(value) is int or type(value) is bool or value is None:
+        return str(value)
+    if type(value) is list or type(value) is tuple:
+        inner = ", ".join([exact_text(item) for item in value])
+        return "[" + inner + "]" if type(value) is list else "(" + inner + (",)" if len(value) == 1 else ")")
+    if type(value) is str and not isinstance(value, output.Unwritten):
+        needs_escapes = any(not 32 <= ord(letter) < 127 or letter in "'\\" for letter in value)
+        return output.Unwritten() if needs_escapes else "'" + value + "'"
+    output.check_text(value, "__repr__", True)
+    return output.Unwritten()
+
+
+class _ValueMethods:
+    def __eq__(self, other: Any) -> Any:
+        return bits_of(self) == bits_of(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash_of_whole(bits_of(self))
+
+
+class _CardMethods:
+    def __str__(self: Any) -> Any:
+        return _NAMES[2 * self.index : 2 * self.index + 2]
+
+
+class _CardsMethods:
+    def __str__(self: Any) -> Any:
+        return " ".join(str(card) for card in self)
+
+
+class _SeriesMethods:
+    def __getitem__(self: Any, key: Any) -> Any:
+        if isinstance(key, slice):
+            return [self._at(place) for place in span(key, len(self))]
+        return self._at(position(key, len(self)))
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return [*self] == [*other] if isinstance(other, list | decorators.Series) else NotImplemented
+
+    __reversed__, __contains__ = Sequence.__reversed__, Sequence.__contains__
+    index, count = Sequence.index, Sequence.count
+
+
+ADDITIONS: dict[type, type] = {
+    decorators.Value: _ValueMethods,
+    Card: _CardMethods,
+    Cards: _CardsMethods,
+    decorators.Series: _SeriesMethods,
+}

@@ -1,0 +1,1 @@
+"""This package drives programs, which are strategies in any language. See docs/protocol.md."""

@@ -1,0 +1,221 @@
+"""Strategies in any language: programs that speak JSON lines. See docs/protocol.md."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from rummysim.bot_api.endings import ending_of
+from rummysim.bots.failures import (
+    EXIT,
+    ILLEGAL,
+    LOAD,
+    StrategyFailedError,
+    illegal,
+)
+from rummysim.bots.players import Player
+from rummysim.bots.programs.messages import QuestionWriter
+from rummysim.bots.programs.process import GRACE_SECONDS, ProgramProcess
+from rummysim.bots.sources.source import Source
+from rummysim.bots.supervisor import Supervisor
+from rummysim.common.errors import InputError, quoted
+from rummysim.engine import seam
+from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.game_type import GameType
+from rummysim.engine.memo import Memo
+from rummysim.engine.moves import TEXTS, as_seen_by, ends_turn, move_text, seat_of, text_with_card
+from rummysim.engine.parsing import parse_move
+from rummysim.engine.state import MOST_SEATS, NOBODY, Hand
+
+_MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
+_MOST_BANNER_LINES = 1000
+_BRIEF_SECONDS = 0.2
+_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard|knock|pass))", re.IGNORECASE)
+
+
+def _texts_seen_by(seat: int) -> Memo[str]:
+    return Memo(lambda move: text_with_card(as_seen_by(move, seat)))
+
+
+_TEXTS_SEEN_BY = list(map(_texts_seen_by, range(MOST_SEATS)))
+
+
+def _line(message: dict[str, Any]) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def _text(line: bytes) -> str:
+    return line.decode("utf-8-sig", errors="replace").strip()
+
+
+class Program:
+    """It is started when it is first told something, and again after it has been stopped."""
+
+    def __init__(
+        self, label: str, source: Source, command: Sequence[str], folder: str, supervisor: Supervisor, game: GameType
+    ) -> None:
+        self.label, self._supervisor = label, supervisor
+        self._start = lambda: ProgramProcess(source, command, folder, supervisor)
+        self.game, self.writer = game, QuestionWriter(game)
+        self._moves_by_reply: dict[bytes, tuple[int, ...]] = {}  # Whole lines that have been parsed before.
+        self.process: ProgramProcess | None = None
+        self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
+        self.warm = False  # It has answered since it last started.
+        self._banner_lines: int | None = None  # How many it printed at its last start.
+        self._lingers = False  # It has once stayed on after its input ended.
+
+    def _gone(self) -> StrategyFailedError:
+        assert self.process
+        process, warm = self.process, self.warm
+        what = process.ending()
+        self.stop(deadline=0)
+        failure = StrategyFailedError(
+            EXIT if warm else LOAD, what + " before its first move" * (not warm) + process.cure()
+        )
+        return self._supervisor.hang() or failure
+
+    def _write(self, lines: bytes | memoryview) -> bool:
+        if not self.process:
+            self.process = self._start()
+        if self._supervisor.logging:
+            self._supervisor.log(self.label, ">", bytes(lines))
+        return self.process.write(lines)
+
+    def _read(self) -> bytes:
+        assert self.process
+        if not (line := self.process.read_line()):
+            raise self._gone()
+        if self._supervisor.logging:
+            self._supervisor.log(self.label, "<", line)
+        return line
+
+    def tell(self, lines: bytes) -> None:
+        """Nothing is at stake, so a program that has gone loses nothing."""
+        with suppress(StrategyFailedError):
+            if self.process:
+                self._write(lines)
+            else:
+                with self._supervisor.loading():
+                    self._write(lines)
+        if self._supervisor.hang():  # It has stopped reading.
+            self.stop(deadline=0)
+
+    def _moves_in(self, line: bytes) -> tuple[int, ...]:
+        """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
+        try:
+            parts = _BETWEEN_MOVES.split(_text(line).strip("[]; "))
+            moves = tuple(parse_move(self.game, part.strip("\"' ")) for part in parts)
+        except InputError:
+            return ()
+        if line.endswith(b"\n") and len(line) <= _LONGEST_KEPT and len(self._moves_by_reply) < _MOST_REPLIES_KEPT:
+            self._moves_by_reply[line] = moves
+        return moves
+
+    def _past_the_banner(self) -> bytes:
+        """Its first move, or else its last line before it fell silent."""
+        assert self.process
+        known, count = self._banner_lines, 0
+        while not self._moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
+            if not count:  # Once it has read this too, it is not still busy with the question.
+                self._write(_line({"type": "ping"}))
+            if self.process.falls_silent(
+                self._supervisor.move_timeout if known is None or count < known else _BRIEF_SECONDS
+            ):
+                break
+            self._supervisor.show(line)
+            count += 1
+        self._banner_lines, self.warm = count, True
+        return line
+
+    def ask(self, lines: bytes | memoryview) -> tuple[int, ...]:
+        """The moves that it answers, legal or not."""
+        self.spoiled = True
+        if self.warm:
+            if not self._write(lines):
+                raise self._gone()
+            line = self._read()
+        else:
+            with self._supervisor.loading():
+                self._write(lines)
+                line = self._past_the_banner()
+        if not (moves := self._moves_by_reply.get(line) or self._moves_in(line)):
+            hint = "print anything else to standard error"
+            raise StrategyFailedError(ILLEGAL, f"answered {quoted(_text(line))}, which is not a move; {hint}")
+        self.spoiled = False
+        return moves
+
+    def stop(self, deadline: float | None = None) -> None:
+        """Closes its input. It has until `deadline` on the monotonic clock to end, or else the usual grace."""
+        process, self.warm, self.spoiled = self.process, False, False
+        if process:
+            grace = _BRIEF_SECONDS if self._lingers else GRACE_SECONDS
+            ended = process.end(time.monotonic() + grace if deadline is None else deadline)
+            self._lingers |= deadline is None and not ended
+            self.process = None
+
+
+class ProgramPlayer(Player):
+    def __init__(self, program: Program, game: dict[str, Any]) -> None:
+        """`game` is the content of the message that begins it."""
+        self.program, self._seat, self._told = program, game["seat"], 0
+        self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next that does.
+        self._answered, self._last_move, self._apply = False, -1, program.game.functions[seam.apply]
+        self._planned: tuple[int, ...] = ()  # The rest of a turn that it has answered at once.
+
+    def _ask(self, hand: Hand) -> tuple[int, ...]:
+        program, question = self.program, self.program.writer.question(hand, self._told)
+        lines = self._unsent + question if self._unsent else question
+        self._told, self._unsent, was_idle = hand.now.move_count, b"", not self._answered and program.process
+        self.has_started = not program.warm
+        try:
+            moves = program.ask(lines)
+        except StrategyFailedError as failed:
+            if not was_idle or failed.kind not in (EXIT, LOAD):
+                raise
+            # It may have ended after its last game, which must not cost it this one.
+            self.has_started = True
+            moves = program.ask(lines)
+        self._answered = True
+        if len(moves) > 1 and any(ends_turn(move) for move in moves[:-1]):
+            program.spoiled, ending = True, move_text(next(filter(ends_turn, moves))).split()[0]
+            raise StrategyFailedError(
+                ILLEGAL, f'answered "{move_text(moves[-1])}" after its {ending}, which ends a turn'
+            )
+        return moves
+
+    def move(self, hand: Hand) -> None:
+        moves = self._planned or self._ask(hand)
+        self._planned = moves[1:]
+        if fault := self._apply(hand, moves[0]):
+            self.program.spoiled = True  # It may have answered twice.
+            failure = illegal(hand, moves[0], fault)
+            repeated = moves[0] == self._last_move
+            raise StrategyFailedError(ILLEGAL, failure.reason + "; did it print its last answer twice?" * repeated)
+        self._last_move = moves[0]
+
+    def take_back(self, move_count: int) -> None:
+        self._told, self._planned = min(self._told, move_count), ()
+
+    def hand_ended(self, hand: Hand) -> None:
+        now, players, moves = hand.now, hand.rules.players, hand.history[: hand.now.move_count]
+        message = {
+            "type": "hand_end",
+            "seat": self._seat,
+            "hand_number": hand.number,
+            "winner": None if hand.winner == NOBODY else hand.winner,
+            "points": now.points,
+            **ending_of(hand),
+            "scores": hand.scores[:players],
+            "hands": list(map(card_names, now.hands[:players])),
+            "history": [[seat_of(move), TEXTS[move]] for move in moves[self._told :]],
+            "dealer": hand.dealer,
+            "upcard": CARD_NAMES[hand.upcard],
+            "moves": "; ".join([_TEXTS_SEEN_BY[self._seat][move] for move in moves]),
+        }
+        self._unsent, self._told, self._planned = self._unsent + _line(message), 0, ()
+
+    def game_ended(self, hand: Hand, winner: int | None) -> None:
+        result = {"type": "result", "seat": self._seat, "scores": hand.scores[: hand.rules.players], "winner": winner}
+        self.program.tell(self._unsent + _line(result))

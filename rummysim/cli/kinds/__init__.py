@@ -1,1 +1,0 @@
-"""The command of each kind of run."""

@@ -1,0 +1,91 @@
+"""Moves as the numbers that a learning algorithm chooses from. docs/environments.md fixes them.
+
+An action is `52 * kind + card.index`, and the two draws follow. A longer meld is one of three cards and lay-offs.
+"""
+
+from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.masks import ACES, DECK, card_at, first_card, in_sets, same_rank
+from rummysim.engine.melds import is_set, run_starts, runs_from
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, LAYOFF, MELD, encode, onto
+from rummysim.engine.seam import Masks
+from rummysim.engine.state import DRAWING, LAYING, MOST_MELDS, OVER, Hand
+from rummysim.engine.steps import allowed_discards, could_lay
+from rummysim.games.basic import state_machine
+from rummysim.jit.decorators import inline
+
+THROW, RUN_FROM, SET_WITHOUT, ONTO_SET, ABOVE_RUN, BELOW_RUN, DRAW = range(7)
+_KINDS = (
+    *("discard {}", "meld the run of three from {}", "meld the set of three without {}"),
+    *("lay off {} on a set", "lay off {} above a run", "lay off {} below a run"),
+)
+ACTIONS = (*(kind.format(card) for kind in _KINDS for card in CARD_NAMES.values()), "draw stock", "draw discard")
+_ACTION_COUNT = len(ACTIONS)
+
+
+@inline
+def action_count(hand: Hand) -> int:
+    return _ACTION_COUNT
+
+
+@inline
+def _meld_for(hand: Hand, kind: int, card: int) -> int:
+    """The number of the meld that such a lay-off goes on, or one that no meld has."""
+    lower = card << 12 if card & ACES else card >> 1
+    for number in range(hand.now.meld_count):
+        meld = hand.melds[number]
+        if card & hand.fits[number] and kind == (
+            ONTO_SET if is_set(meld) else ABOVE_RUN if meld & lower else BELOW_RUN
+        ):
+            return number
+    return MOST_MELDS
+
+
+@inline
+def _move(hand: Hand, kind: int, card: int) -> int:
+    if kind == THROW:
+        return encode(DISCARD, card)
+    if kind == DRAW:
+        return encode(DRAW_STOCK if card == 1 else DRAW_DISCARD, 0)
+    if kind == RUN_FROM:
+        return encode(MELD, runs_from(card))
+    if kind == SET_WITHOUT:
+        return encode(MELD, same_rank(card) ^ card)
+    return encode(LAYOFF, card) | onto(_meld_for(hand, kind, card))
+
+
+@inline
+def answer_for(hand: Hand, action: int) -> int:
+    return _move(hand, action // 52, card_at(action % 52))
+
+
+@inline
+def play_action(hand: Hand, action: int) -> int:
+    return state_machine.apply(hand, answer_for(hand, action))
+
+
+@inline
+def _legal_lays(hand: Hand, kind: int, cards: int) -> int:
+    legal = 0
+    while cards:
+        card = first_card(cards)
+        cards ^= card
+        legal |= 0 if state_machine.fault_of(hand, _move(hand, kind, card)) else card
+    return legal
+
+
+@inline
+def fill_legal(hand: Hand, out: Masks) -> None:
+    """Once the mover has chosen to lay no more, it must discard."""
+    for kind in range(DRAW + 1):
+        out[kind] = 0
+    if hand.phase == DRAWING:
+        out[DRAW] = 3
+    elif hand.phase != OVER:
+        out[THROW] = allowed_discards(hand)
+    if hand.phase == LAYING and could_lay(hand):
+        held = hand.now.hands[hand.seat]
+        out[RUN_FROM] = _legal_lays(hand, RUN_FROM, run_starts(hand.rules, held) & DECK)
+        out[SET_WITHOUT] = _legal_lays(hand, SET_WITHOUT, same_rank(in_sets(held)))
+        out[ONTO_SET] = _legal_lays(hand, ONTO_SET, held & hand.now.fourths)
+        out[ABOVE_RUN] = _legal_lays(hand, ABOVE_RUN, held & hand.now.run_ends)
+        out[BELOW_RUN] = _legal_lays(hand, BELOW_RUN, held & hand.now.run_ends)

@@ -1,0 +1,47 @@
+"""What is counted of a hand of Basic Rummy."""
+
+from ctypes import Structure
+
+from rummysim.engine.counters import EntrantState, Row, count_in
+from rummysim.engine.melds import points
+from rummysim.engine.seam import Masks
+from rummysim.engine.state import Hand
+from rummysim.jit.decorators import converter, inline, record
+from rummysim.jit.instructions import address_of
+
+
+@record
+class OwnHabits(Structure):
+    rummies: int
+    hands_caught: int  # Hands in which another player went out.
+    points_caught: int
+    hands_laid: int
+    first_lay_turns: int
+
+
+_habits_at = converter(OwnHabits)
+
+
+@inline
+def count_hand(hand: Hand, row: Row) -> None:
+    pass
+
+
+@inline
+def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
+    now, players, own = hand.now, hand.rules.players, _habits_at(address_of(entrant.habits.own))
+    place, won = seat - hand.dealer - 1 + players * (seat <= hand.dealer), hand.winner == seat
+    caught = not won and not now.stalemate
+    first_lay = (now.first_lay[seat] + players - 1) // players
+    entrant.habits.turns += (now.turn + players - 1 - place) // players
+    own.rummies += won * now.rummy
+    own.hands_caught += caught
+    own.points_caught += caught * points(hand.rules, now.hands[seat])
+    own.hands_laid += first_lay > 0
+    own.first_lay_turns += first_lay
+    count_in(entrant.own_histogram, first_lay)
+
+
+@inline
+def note_ending(hand: Hand, out: Masks) -> None:
+    out[0], out[1] = hand.now.rummy, hand.now.stalemate

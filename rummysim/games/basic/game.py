@@ -1,0 +1,120 @@
+"""Basic Rummy as the rest of the package sees it."""
+
+from collections.abc import Sequence
+
+from rummysim.common.errors import InputError
+from rummysim.common.text import counted
+from rummysim.engine import seam
+from rummysim.engine.cards import Card
+from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
+from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
+from rummysim.engine.moves import BEST, DISCARD, GO_OUT, Move, kind_of
+from rummysim.engine.rules import Rules
+from rummysim.engine.solver import goes_out
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand
+from rummysim.engine.steps import could_lay
+from rummysim.games.basic import actions, counters, hand_loop, observations, state_machine
+
+
+class _BasicRummy(GameType):
+    name, bundled_prefix, environment = "basic", "", "rummy"
+    functions = seam.bindings(state_machine, hand_loop, counters, actions, observations, choose=state_machine.apply)
+    faults, has_showdown = state_machine.FAULTS, False
+    questions = {
+        DRAWING: Question("draw", Move, "STOCK or PILE"),
+        LAYING: Question("lay", Move, "BEST, NOTHING, GO_OUT, best_of(...), meld(...) or layoff(...)"),
+        DISCARDING: Question("discard", Card, "one Card"),
+    }
+    sample_rules = (
+        Rules(max_hands=4),
+        Rules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
+        Rules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
+        Rules(max_hands=4),
+    )
+    awkward_rules = {
+        "hand_size": 4,
+        "ace": "around",
+        "one_meld_per_turn": True,
+        "layoff_needs_meld": True,
+        "must_discard": True,
+    }
+
+    habits = tuple(field[0] for field in counters.OwnHabits._fields_)
+    listed_habits = ("rummies", "points_caught")
+    averages = (
+        {
+            "hand_win_rate": Ratio("hands_won", "hands", "hands won", True),
+            "points_per_win": Ratio("points_won", "hands_won", "points a win"),
+            "rummy_rate": Ratio("rummies", "hands_won", "wins by rummy", True),
+            "caught_per_loss": Ratio("points_caught", "hands_caught", "caught with"),
+            "take_rate": Ratio("discards_taken", "turns", "takes discard", True),
+            "first_lay_turn": Ratio("first_lay_turns", "hands_laid", "first lays on turn"),
+        },
+    )
+    habits_key = "Caught with: the points that it holds when another player goes out."
+    histogram = Histogram("first_lay", "own turn of the first lay", "When each first lays, in the hands where it does.")
+    game_counts = ()
+    measures = {"stalemate_rate": Ratio("stalemates", "hands", "stalemates", True, "of all hands")}
+    ending = {"rummy": bool, "stalemate": bool}
+    differences = DRAWS | dict.fromkeys(("held cards back", "laid sooner", "laid other cards"), "lay") | DISCARDS
+
+    actions, planes, numbers = actions.ACTIONS, observations.PLANES, observations.NUMBERS
+
+    move_hint = "draw stock, draw discard, meld 3s 4s 5s, layoff 6s 0 or discard Kd"
+    dealing = "the deal passes to the left"
+    stalemates = "Stalemates end"
+    play_help = """\
+  s, stock        draw from the stock          t, take      take the top discard
+  3s 4s 5s        lay a meld                   lay 6s [N]   lay a card off, on meld N
+  b, best         lay all you can              Kd           discard
+  h, hint         ask a bot                    q, quit      leave the game"""
+
+    def typed_move(self, text: str, hand: Hand) -> int | None:
+        if text in ("b", "best", "lay", "all", "meld"):
+            return (GO_OUT if goes_out(hand, hand.now.hands[hand.seat]) else BEST)._code
+        return None
+
+    def task(self, hand: Hand) -> str:
+        return "draw" if hand.phase == DRAWING else "lay or discard"
+
+    def prompt(self, hand: Hand) -> str:
+        return "Draw: (s)tock or (t)ake? " if hand.phase == DRAWING else "Lay or discard: "
+
+    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
+        points = counted(hand.now.points, "point")
+        if not hand.now.stalemate:
+            return f"{labels[hand.winner]} goes {'rummy' if hand.now.rummy else 'out'} and scores {points}."
+        if hand.winner == NOBODY:
+            return "Stalemate. Nobody scores."
+        return f"Stalemate. {labels[hand.winner]} holds least and scores {points}."
+
+    def scored_by_cards(self, hand: Hand) -> bool:
+        return bool(not hand.now.stalemate or hand.rules.stalemate_to_lowest)
+
+    def skip_idle_phase(self, hand: Hand) -> None:
+        if hand.phase == LAYING and not could_lay(hand):
+            hand.phase = DISCARDING
+
+    def set_up(self, hand: Hand, clues: Clues) -> None:
+        if clues.showing:
+            raise InputError("Basic Rummy has no showdown. Are the rules those of gin?")
+        hand.phase = LAYING if clues.has_drawn else DRAWING
+        self.skip_idle_phase(hand)
+
+    def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
+        faced, ours, theirs = ["lay"] * could_lay(hand), laid_in(played), laid_in(instead)
+        if ours != theirs:
+            return (
+                faced,
+                "held cards back"
+                if not ours & ~theirs
+                else "laid sooner"
+                if not theirs & ~ours
+                else "laid other cards",
+            )
+        if kind_of(played[-1]) != DISCARD:
+            return faced, None
+        return [*faced, "discard"], other_discard(played[-1], instead[-1])
+
+
+GAME = _BasicRummy()

@@ -1,0 +1,218 @@
+"""The rules of Basic Rummy as a state machine. Every move is checked first, and a refused move changes nothing."""
+
+from rummysim.engine.faults import (
+    DOES_NOT_FIT,
+    DRAW_FIRST,
+    DRAWN_ALREADY,
+    FIRST_OWN_FAULT,
+    HAND_OVER,
+    LEGAL,
+    NO_SUCH_MELD,
+    NOT_A_MELD,
+    NOT_HELD,
+    NOT_NOW,
+    SHARED_FAULTS,
+)
+from rummysim.engine.kernels import kernel
+from rummysim.engine.list_moves import offer, offer_each_card, offer_lays
+from rummysim.engine.masks import DECK
+from rummysim.engine.melds import is_meld, points
+from rummysim.engine.moves import (
+    DISCARD,
+    DRAW_DISCARD,
+    DRAW_STOCK,
+    LAYOFF,
+    MELD,
+    encode,
+    kind_of,
+    meld_of,
+)
+from rummysim.engine.solver import may_lay_off, may_meld
+from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand, MoveList
+from rummysim.engine.steps import (
+    deal_cards,
+    discard_fault,
+    log_move,
+    new_meld,
+    next_seat,
+    put_on_pile,
+    put_on_table,
+    restock,
+    score,
+    take_from_pile,
+    take_from_stock,
+)
+from rummysim.jit.decorators import inline
+from rummysim.jit.instructions import count_bits
+
+SECOND_MELD, NOT_OPENED, LAST_CARD = range(FIRST_OWN_FAULT, FIRST_OWN_FAULT + 3)
+FAULTS = SHARED_FAULTS | {
+    SECOND_MELD: "one_meld_per_turn allows no second meld",
+    NOT_OPENED: "layoff_needs_meld allows a lay-off only after a meld of one's own",
+    LAST_CARD: "must_discard forbids laying the last card",
+}
+
+
+@kernel
+def deal(hand: Hand, dealer: int) -> int:
+    deal_cards(hand, dealer)
+    return 0
+
+
+@inline
+def next_dealer(hand: Hand) -> int:
+    return next_seat(hand, hand.dealer)
+
+
+@kernel
+def go_out(hand: Hand) -> int:
+    hand.now.turn += 1
+    hand.phase = OVER
+    hand.now.rummy = hand.now.first_lay[hand.seat] == hand.now.turn
+    held = hand.now.hands[0] | hand.now.hands[1] | hand.now.hands[2] | hand.now.hands[3]
+    score(hand, hand.seat, points(hand.rules, held) * (hand.rules.rummy_multiplier if hand.now.rummy else 1))
+    return 0
+
+
+@kernel
+def end_in_stalemate(hand: Hand) -> int:
+    hand.phase, hand.now.stalemate = OVER, 1
+    if hand.rules.stalemate_to_lowest:
+        total, fewest, holder = 0, 1 << 20, NOBODY
+        for seat in range(hand.rules.players):
+            held = points(hand.rules, hand.now.hands[seat])
+            total += held
+            if held <= fewest:
+                fewest, holder = held, seat if held < fewest else NOBODY
+        if holder != NOBODY:
+            score(hand, holder, total - hand.rules.players * fewest)
+    return 0
+
+
+@inline
+def draw_stock(hand: Hand) -> None:
+    if not hand.stock_size and not restock(hand):
+        log_move(hand, encode(DRAW_STOCK, 0))
+        end_in_stalemate(hand)
+        return
+    take_from_stock(hand)
+    hand.phase = LAYING
+
+
+@inline
+def draw_discard(hand: Hand) -> None:
+    take_from_pile(hand)
+    hand.phase = LAYING
+
+
+@inline
+def discard(hand: Hand, card: int) -> None:
+    now, seat = hand.now, hand.seat
+    left = put_on_pile(hand, card)
+    log_move(hand, encode(DISCARD, card))
+    if not left:
+        go_out(hand)
+        return
+    now.turn += 1
+    now.melds_this_turn = now.barred = 0
+    hand.seat, hand.phase = next_seat(hand, seat), DRAWING
+    if now.turn == hand.rules.max_turns:
+        end_in_stalemate(hand)
+
+
+@inline
+def _laying_fault(hand: Hand, cards: int) -> int:
+    held = hand.now.hands[hand.seat]
+    if cards & ~held:
+        return NOT_HELD
+    return LAST_CARD if hand.rules.must_discard and cards == held else LEGAL
+
+
+@inline
+def meld_fault(hand: Hand, cards: int) -> int:
+    if not is_meld(hand.rules, cards):
+        return NOT_A_MELD
+    return _laying_fault(hand, cards) if may_meld(hand) else SECOND_MELD
+
+
+@inline
+def layoff_fault(hand: Hand, card: int, meld: int) -> int:
+    if meld >= hand.now.meld_count:
+        return NO_SUCH_MELD
+    if count_bits(card) != 1 or not card & hand.fits[meld]:
+        return DOES_NOT_FIT
+    return _laying_fault(hand, card) if may_lay_off(hand) else NOT_OPENED
+
+
+@inline
+def _lay(hand: Hand, kind: int, cards: int, meld: int) -> None:
+    put_on_table(hand, kind, cards, meld)
+    if not hand.now.hands[hand.seat]:
+        go_out(hand)
+
+
+@inline
+def try_meld(hand: Hand, cards: int) -> int:
+    fault = meld_fault(hand, cards)
+    if fault:
+        return fault
+    hand.now.melds_this_turn += 1
+    hand.now.opened |= 1 << hand.seat
+    _lay(hand, MELD, cards, new_meld(hand))
+    return LEGAL
+
+
+@inline
+def try_layoff(hand: Hand, card: int, meld: int) -> int:
+    fault = layoff_fault(hand, card, meld)
+    if fault:
+        return fault
+    _lay(hand, LAYOFF, card, meld)
+    return LEGAL
+
+
+@kernel
+def fault_of(hand: Hand, move: int) -> int:
+    kind, cards = kind_of(move), move & DECK
+    if hand.phase == OVER:
+        return HAND_OVER
+    if kind <= DRAW_DISCARD:
+        return LEGAL if hand.phase == DRAWING else DRAWN_ALREADY
+    if hand.phase == DRAWING:
+        return DRAW_FIRST
+    if kind == MELD:
+        return meld_fault(hand, cards)
+    if kind == LAYOFF:
+        return layoff_fault(hand, cards, meld_of(move))
+    return discard_fault(hand, cards) if kind == DISCARD else NOT_NOW
+
+
+@kernel
+def apply(hand: Hand, move: int) -> int:
+    fault = fault_of(hand, move)
+    if fault:
+        return fault
+    kind, cards = kind_of(move), move & DECK
+    if kind == MELD:
+        return try_meld(hand, cards)
+    if kind == LAYOFF:
+        return try_layoff(hand, cards, meld_of(move))
+    if kind == DRAW_STOCK:
+        draw_stock(hand)
+    elif kind == DRAW_DISCARD:
+        draw_discard(hand)
+    else:
+        discard(hand, cards)
+    return LEGAL
+
+
+@kernel
+def list_legal(hand: Hand, found: MoveList) -> int:
+    found.count = 0
+    if hand.phase == DRAWING:
+        offer(found, hand, encode(DRAW_STOCK, 0))
+        offer(found, hand, encode(DRAW_DISCARD, 0))
+        return found.count
+    offer_lays(found, hand)
+    offer_each_card(found, hand, encode(DISCARD, 0))
+    return found.count

@@ -1,0 +1,168 @@
+"""What follows a knock: the knocker's melds, the defender's melds and lay-offs, and the score."""
+
+from ctypes import Structure, c_int64
+from typing import Annotated
+
+from rummysim.engine.faults import DOES_NOT_FIT, LEGAL, NO_SUCH_MELD, NOT_A_MELD, NOT_HELD
+from rummysim.engine.kernels import kernel
+from rummysim.engine.masks import DECK, first_card, in_sets, same_rank
+from rummysim.engine.melds import accepted_by, is_meld, is_set, points, runs_from
+from rummysim.engine.moves import LAYOFF, MELD, PASS, is_lay, is_pass, kind_of, meld_of
+from rummysim.engine.solver import MOST_CARDS, LayDown, grown, solve_freely
+from rummysim.engine.state import FORCED, OVER, SHOWING, Hand
+from rummysim.engine.steps import could_lay, log_move, new_meld, put_on_table, score
+from rummysim.games.gin import faults
+from rummysim.games.gin.deadwood import melds_down_to
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import count_bits
+
+
+@record
+class _Runs(Structure):
+    cards: Annotated[list[int], c_int64 * (MOST_CARDS // 3)]
+
+
+@inline
+def _is_knocker(hand: Hand) -> bool:
+    return hand.seat == hand.gin.knocked - 1
+
+
+@inline
+def _limit(hand: Hand) -> int:
+    return 0 if hand.gin.big_gin else hand.gin.knock_limit
+
+
+@inline
+def _open_table(hand: Hand) -> None:
+    """Notes the lay-offs that the mover may make, as the solver and the view read them there."""
+    now = hand.now
+    now.run_ends = now.fourths = 0
+    for meld in range(0 if _is_knocker(hand) or hand.gin.gin else now.meld_count):
+        fits = hand.fits[meld] & ~now.on_table if hand.laid_by[meld] != hand.seat else 0
+        now.fourths |= fits if is_set(hand.melds[meld]) else 0
+        now.run_ends |= 0 if is_set(hand.melds[meld]) else fits
+
+
+@inline
+def ask_to_show(hand: Hand) -> None:
+    _open_table(hand)
+    hand.phase = SHOWING if could_lay(hand) else FORCED
+
+
+@inline
+def _layoff_fault(hand: Hand, card: int, meld: int) -> int:
+    if _is_knocker(hand):
+        return faults.KNOCKER_LAYS_OFF
+    if hand.gin.gin:
+        return faults.AGAINST_GIN
+    if meld >= hand.now.meld_count:
+        return NO_SUCH_MELD
+    if hand.laid_by[meld] == hand.seat:
+        return faults.OWN_MELD
+    return LEGAL if count_bits(card) == 1 and card & hand.fits[meld] else DOES_NOT_FIT
+
+
+@inline
+def showing_fault(hand: Hand, move: int) -> int:
+    kind, cards, held = kind_of(move), move & DECK, hand.now.hands[hand.seat]
+    if is_pass(move):
+        return faults.LIMIT_NOT_MET if _is_knocker(hand) and points(hand.rules, held) > _limit(hand) else LEGAL
+    if not is_lay(move):
+        return faults.SHOWDOWN
+    if cards & ~held:
+        return faults.NOT_THE_KNOCKERS if _is_knocker(hand) else NOT_HELD
+    if kind == LAYOFF:
+        return _layoff_fault(hand, cards, meld_of(move))
+    if not is_meld(hand.rules, cards):
+        return NOT_A_MELD
+    spoils = _is_knocker(hand) and not melds_down_to(hand, held ^ cards, _limit(hand))
+    return faults.SPOILS_THE_KNOCK if spoils else LEGAL
+
+
+@inline
+def _settle(hand: Hand) -> None:
+    rules, defender, knocker = hand.rules, hand.seat, 1 - hand.seat
+    lead = points(rules, hand.now.hands[defender]) - points(rules, hand.now.hands[knocker])
+    hand.phase = OVER
+    if hand.gin.gin:
+        score(hand, knocker, lead + (rules.big_gin_bonus if hand.gin.big_gin else rules.gin_bonus))
+    elif lead > 0:
+        score(hand, knocker, lead)
+    elif lead < 0 or rules.undercut_on_tie:
+        hand.gin.undercut = 1
+        score(hand, defender, rules.undercut_bonus - lead)
+    else:
+        hand.now.stalemate = 1
+
+
+@inline
+def _pass(hand: Hand) -> None:
+    log_move(hand, PASS)
+    if _is_knocker(hand):
+        hand.gin.gin = not hand.now.hands[hand.seat]
+        hand.seat = 1 - hand.seat
+        ask_to_show(hand)
+    else:
+        _settle(hand)
+
+
+@inline
+def make_showing_move(hand: Hand, move: int) -> None:
+    """It must be legal."""
+    if is_pass(move):
+        _pass(hand)
+        return
+    put_on_table(hand, kind_of(move), move & DECK, new_meld(hand) if kind_of(move) == MELD else meld_of(move))
+    ask_to_show(hand)
+
+
+@inline
+def _meld_runs(hand: Hand, plan: LayDown) -> int:
+    """Lays each new run whole, as nobody may add to their own. Returns the plan's other cards for runs."""
+    runs, starts, new, count = plan.runs, plan.starts, _Runs().cards, 0
+    while starts:
+        three = runs_from(first_card(starts))
+        cards = 0 if three & ~runs else grown(hand.rules, three, runs)
+        starts &= starts - 1 & ~cards
+        runs &= ~cards
+        new[count] = cards
+        count += cards != 0
+    for number in range(count):
+        cards = new[number]
+        while accepted_by(hand.rules, cards) & runs:  # Aces, and what follows them.
+            cards |= first_card(accepted_by(hand.rules, cards) & runs)
+        runs &= ~cards
+        put_on_table(hand, MELD, cards, new_meld(hand))
+    return runs
+
+
+@inline
+def _lay_off(hand: Hand, cards: int, on_sets: bool) -> None:
+    """Each goes on the oldest of the knocker's melds that it fits."""
+    meld = 0
+    while cards and meld < hand.now.meld_count:
+        card = first_card(cards & hand.fits[meld])
+        if card and hand.laid_by[meld] != hand.seat and is_set(hand.melds[meld]) == on_sets:
+            put_on_table(hand, LAYOFF, card, meld)
+            cards ^= card
+        else:
+            meld += 1
+
+
+@kernel
+def show_best(hand: Hand, cards: int) -> int:
+    """Lays what leaves the least of these cards, and passes. Returns the rule that this would break."""
+    plan, held = LayDown(), hand.now.hands[hand.seat]
+    left = solve_freely(plan, hand, held & cards) | held & ~cards
+    if _is_knocker(hand) and points(hand.rules, left) > _limit(hand):
+        return faults.SPOILS_THE_KNOCK
+    for_runs, sets = _meld_runs(hand, plan), plan.sets
+    while in_sets(sets):
+        alike = sets & same_rank(first_card(in_sets(sets)))
+        put_on_table(hand, MELD, alike, new_meld(hand))
+        sets ^= alike
+    _lay_off(hand, for_runs, False)
+    _lay_off(hand, sets, True)
+    _open_table(hand)
+    _pass(hand)
+    return LEGAL

@@ -1,0 +1,1 @@
+"""This package turns plain Python into machine code, caches it and loads it. It knows no rummy."""

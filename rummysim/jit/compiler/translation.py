@@ -1,0 +1,317 @@
+"""Compiles a whole bot: passes over its functions until no type grows, then the entry points that the engine calls."""
+
+import ctypes
+import gc
+import importlib
+import pkgutil
+import sys
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rummysim.bot_api.endings import HOOKS
+from rummysim.bot_api.view import View
+from rummysim.bots.compiled.runtime import entries, policy_tools  # noqa: F401
+from rummysim.bots.definition import Definition
+from rummysim.engine.state import Hand
+from rummysim.jit.compiler import calls, functions, heap, runtime
+from rummysim.jit.compiler.builder import Builder
+from rummysim.jit.compiler.errors import (
+    BAILOUTS,
+    STATUS_BITS,
+    UNFORESEEN,
+    NotCompilableError,
+    Obstacle,
+    Place,
+    UnsupportedError,
+)
+from rummysim.jit.compiler.frames import Origin
+from rummysim.jit.compiler.functions import Function
+from rummysim.jit.compiler.module import PREFIX, Module
+from rummysim.jit.compiler.numpy_loops import LoopPart
+from rummysim.jit.compiler.runtime import functional
+from rummysim.jit.compiler.snapshots import Memory, SeatImage
+from rummysim.jit.compiler.types import Constant, Literal, Pointer, Struct, Type, width
+from rummysim.jit.decorators import FAILED
+
+_MOST_PASSES = 200
+
+for _found in pkgutil.iter_modules(runtime.__path__):
+    importlib.import_module(f"{runtime.__name__}.{_found.name}")
+
+_RELOCATE = f"""
+define internal void @relocate(ptr %memory) noinline {{
+start:
+  %base = ptrtoint ptr %memory to i64
+  %where = getelementptr i64, ptr %memory, i64 {heap.RELOCATIONS}
+  %first = load i64, ptr %where
+  br label %next
+next:
+  %at = phi i64 [%first, %start], [%after, %move]
+  %entry = getelementptr i64, ptr %memory, i64 %at
+  %word = load i64, ptr %entry
+  %done = icmp eq i64 %word, 0
+  br i1 %done, label %end, label %move
+move:
+  %place = getelementptr i64, ptr %memory, i64 %word
+  %offset = load i64, ptr %place
+  %address = add i64 %offset, %base
+  store i64 %address, ptr %place
+  %after = add i64 %at, 1
+  br label %next
+end:
+  store i64 1, ptr %memory
+  ret void
+}}"""
+
+
+@dataclass(frozen=True)
+class Start:
+    """A seat's memory at the start of a game, and the bytes that it needs in all."""
+
+    image: bytes = b""
+    size: int = 0
+    pointers: tuple[int, ...] = ()  # The words that hold an offset among the constants, until `at` is called.
+
+    def at(self, constants_address: int) -> "Start":
+        words = np.frombuffer(bytearray(self.image), np.int64)
+        words[list(self.pointers)] += constants_address
+        return Start(words.tobytes(), self.size)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All but its IR that is needed to run a translated bot. It is the same in every process."""
+
+    constants: bytes
+    relocations: list[int]
+    externals: list[LoopPart]
+    places: list[Place | None]
+    remembers: bool
+    uses_heap: bool
+
+    def fill_constants(self, address: int) -> None:
+        words = np.frombuffer(bytearray(self.constants), np.int64)
+        words[self.relocations] += address
+        words[: len(self.externals)] = [part.address() for part in self.externals]
+        ctypes.memmove(address, words.ctypes.data, words.nbytes)
+
+    def explain(self, status: int) -> str:
+        """Why compiled code gave a move back to Python."""
+        place = self.places[status >> STATUS_BITS]
+        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
+        return f"{place}: {reason}" if place else reason
+
+
+@contextmanager
+def _deep_stack() -> Iterator[None]:
+    """Each call in a bot is some twenty calls deep in here."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 6000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A translation keeps most of what it makes, so Python would go through it all again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _place_of(function: Any) -> Place:
+    code = getattr(function, "__code__", None)
+    return Place(Path(code.co_filename).name, code.co_firstlineno) if code else Place("the bot", 1)
+
+
+def _reached(roots: list[Function]) -> list[Function]:
+    found, waiting = dict.fromkeys(roots), list(roots)
+    while waiting:
+        for block in waiting.pop().blocks:
+            waiting += [callee for callee in dict.fromkeys(block.callees) if callee not in found]
+            found |= dict.fromkeys(block.callees)
+    return list(found)
+
+
+def _caches_of_state(reached: list[Function]) -> Iterator[Obstacle]:
+    """A compiled cache lasts only for a move, which would show if its function could give another answer later."""
+    for cache in reached:
+        inner = _reached([cache]) if cache.code.function is functional.call_with_memo else []
+        if any(block.uses_state for function in inner for block in function.blocks):
+            code = next((function.code for function in inner if function.code.origin is Origin.BOT), cache.code)
+            yield Obstacle(code.place, "a cached function uses `random` or a global that changes; take the cache off")
+
+
+class Translation:
+    """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
+
+    def __init__(self, definition: Definition, new_me: Callable[[], Any]) -> None:
+        self._module, self._decisions = Module(definition.game), definition.decisions
+        self._answers = {asked.function: asked.answer for asked in definition.game.questions.values()}
+        self._functions_in_me: dict[Hashable, Any] = {}
+        self._takes_me = any("me" in decision.arguments for decision in self._decisions.values())
+        self._obstacles: set[Obstacle] = set()
+        with _deep_stack(), _no_garbage_collection():
+            with self._blamed_on_me():
+                memory = self._memory(new_me) if self._takes_me else None
+            self._me: Type = (memory.kind,) if memory else (Constant(None),)
+            roots = self._infer()
+            if self._obstacles:
+                raise NotCompilableError(*map(str, sorted(self._obstacles | self._survey())))
+            with self._blamed_on_me():
+                self._constants, offsets = self._module.constants.image()
+                inside = self._seat_image(memory).relocations
+        reached = _reached(list(roots.values()))
+        remembers = any("lasting" in site.find().flags for f in reached for b in f.blocks for site in b.writes)
+        self._uses_heap = self._module.allocates or bool(inside)
+        definitions = [self._entry(name, function) for name, function in roots.items()]
+        definitions += [function.text() for function in reached] + [_RELOCATE]
+        self.text = self._module.assemble(definitions, len(self._constants.data), offsets)
+        constants, externals = self._constants, list(self._module.constants.externals)
+        self.facts = Facts(
+            bytes(constants.data),
+            constants.relocations,
+            externals,
+            list(self._module.places),
+            remembers,
+            self._uses_heap,
+        )
+        self._settled = self._state()
+
+    def _seat_image(self, memory: Memory | None) -> SeatImage:
+        return SeatImage(self._module.constants, self._constants, memory)
+
+    def _state(self) -> tuple[int, int]:
+        return self._module.table.clock, len(self._module.constants.roots)
+
+    @contextmanager
+    def _blamed_on_me(self) -> Iterator[None]:
+        try:
+            yield
+        except UnsupportedError as error:
+            place = min(_place_of(decision.function) for decision in self._decisions.values())
+            raise NotCompilableError(f"{place.file}, in Me or a global: {error.reason}") from None
+
+    def _memory(self, new_me: Callable[[], Any]) -> Memory:
+        memory = Memory(self._module.constants, self._functions_in_me, new_me(), new_me())
+        if isinstance(memory.kind, Constant | Struct):
+            raise UnsupportedError("Me has a base class or a special method that does not compile; make it plain")
+        return memory
+
+    def _survey(self) -> set[Obstacle]:
+        """Goes on past each obstacle. The second round sees settled types, so it notes only what is really there."""
+        self._module.surveying = True
+        for _ in range(2):
+            self._module.functions.clear()
+            self._module.noted.clear()
+            self._infer()
+        return self._module.noted | self._obstacles
+
+    def _infer(self) -> dict[str, Function]:
+        module, table = self._module, self._module.table
+        for _ in range(_MOST_PASSES):
+            clock, roots, self._obstacles = table.clock, {}, set()
+            for name, decision in self._decisions.items():
+                view: Type = (Struct(HOOKS.get(name, View), ("_state",), ((Pointer(Hand),),)),)
+                takes = tuple(view if argument == "view" else self._me for argument in decision.arguments)
+                arguments = Struct(tuple, tuple(range(len(takes))), takes)
+                types = (Constant(self._answers.get(name)),), (Constant(decision.function),), (arguments,)
+                entry = calls.code_of(entries.tell if name in HOOKS else entries.decide)
+                try:
+                    roots[name] = functions.specialise(module, entry, types, module.path(name), None)
+                except UnsupportedError as error:
+                    if error.reason:
+                        self._obstacles.add(Obstacle(error.place or _place_of(decision.function), error.reason))
+            for site in table.reachable([self._me]):
+                table.flag(site, "lasting")
+            module.constants.spread_changes()
+            if table.clock == clock:
+                reached = _reached(list(roots.values()))
+                self._obstacles |= {o for f in reached for b in f.blocks for o in b.obstacles}
+                self._obstacles.update(_caches_of_state(reached))
+                return roots
+        raise NotCompilableError("the compiler cannot settle the types of its values; keep each variable to one type")
+
+    def _entry(self, name: str, function: Function) -> str:
+        """Returns a move's code or a card's mask. If it fails, the seat's random numbers are as they were."""
+        builder = Builder(self._module)
+        offsets = {field: getattr(Hand, field).offset for field in ("seat", "rng")}
+        seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
+        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
+        rng = builder.load(stream, "engine")
+        if self._uses_heap:
+            ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
+            builder.block = fresh.block
+            builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
+            heap.write_header(builder, heap.SEED, rng)
+            builder.merge([ready, fresh])
+        if self._module.allocates:
+            heap.write_header(builder, heap.SCRATCH_TOP, heap.read_header(builder, heap.SCRATCH_START))
+            for word in (heap.DEPTH, *range(heap.MEMOS, heap.MEMOS + len(self._module.memos))):
+                heap.write_header(builder, word, "0")
+        words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
+        row = f"[{1 + width(function.result)} x i64]"
+        given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
+        answer = builder.emit(f"call {row} {function.symbol}(i64 %memory{given})")
+        status = builder.emit(f"extractvalue {row} {answer}, 0")
+        failed, passed = builder.fork(builder.emit(f"icmp ne i64 {status}, 0"))
+        builder.block = passed.block
+        fixed = next((kind.value for kind in function.result if isinstance(kind, Literal)), 0)
+        builder.do(f"ret i64 {builder.emit(f'extractvalue {row} {answer}, 1') if width(function.result) else fixed}")
+        builder.block = failed.block
+        builder.store(stream, rng, "engine")
+        noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
+        builder.block = noted.block
+        heap.write_header(builder, heap.STATUS, status)
+        builder.merge([noted, end])
+        builder.do(f"ret i64 {FAILED}")
+        body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
+        return f"define i64 {PREFIX}{name}(i64 %hand, i64 %memory) nounwind {{\n{body}\n}}"
+
+    def _image(self, memory: Memory | None) -> Start:
+        image = self._seat_image(memory)
+        words = np.frombuffer(bytearray(image.data), np.int64)
+        for word, offset in image.foreign:
+            words[word] = offset
+        limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
+        relocations = [*image.relocations, *limits, 0] if self._uses_heap else []
+        start = 8 * (len(words) + len(relocations))
+        middle = start + self._module.allocates * heap.HEAP_BYTES
+        end = middle + self._module.allocates * heap.SCRATCH_BYTES
+        words[heap.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
+        return Start(
+            words.tobytes() + np.array(relocations, np.int64).tobytes(), end, tuple(word for word, _ in image.foreign)
+        )
+
+    def start(self, new_me: Callable[[], Any]) -> Start | None:
+        """The memory for another `me`, such as one with other parameters. None if the code does not fit it."""
+        if not self._takes_me:
+            return self._image(None)
+        with _deep_stack(), self._blamed_on_me():
+            memories = [self._memory(new_me) for _ in range(2)]
+            if self._state() != self._settled or memories[0].kind != self._me[0]:
+                return None
+            first, second = map(self._image, memories)
+            if first != second:
+                raise UnsupportedError("Me starts otherwise in each game; set what varies in the first move")
+            return first
+
+    def offsets(self, new_me: Callable[[], Any]) -> dict[str, int]:
+        """Where a seat's memory has the numbers and arrays of `me`, for a trainer to read and write them."""
+        if not self._takes_me:
+            return {}
+        memory = self._memory(new_me)
+        image = self._seat_image(memory).me
+        assert image
+        return {name: image.offset_of(name) for name in vars(memory.me)}

@@ -1,0 +1,1 @@
+"""This package compiles the engine's kernels. All use of Numba is here."""

@@ -1,0 +1,121 @@
+"""Plays lines in many likely worlds, each through the opponents' next turns, and notes how the hand ended."""
+
+from ctypes import POINTER, Structure, c_int64
+from typing import Annotated
+
+from rummysim.bot_api.likely_hands import improve_hidden_hands
+from rummysim.bot_api.worlds import copy_hand, disguise
+from rummysim.engine import seam
+from rummysim.engine.kernels import KernelsApart
+from rummysim.engine.masks import DECK
+from rummysim.engine.moves import is_draw
+from rummysim.engine.seating import Seating, greedy_seating
+from rummysim.engine.solver import LayDown, solve_freely
+from rummysim.engine.state import OVER, Hand, Seat, hand_at
+from rummysim.engine.steps import next_seat
+from rummysim.jit.decorators import inline, record
+from rummysim.jit.instructions import lowest_bit
+
+WORLDS, LONGEST_LINE = 256, 19
+_FIRST_LOOK = 24  # A line that ends the hand in none of so many worlds is not tried in the rest.
+# How a hand has ended: not at all, in a way that nobody would avoid, or by an opponent's choice.
+GOES_ON, SURELY, BY_CHOICE = range(3)
+
+_kernel = KernelsApart("the search for advice")
+
+
+@record
+class Moves(Structure):
+    count: int
+    moves: Annotated[list[int], c_int64 * LONGEST_LINE]
+    has_ended: int  # The hand, in any world so far.
+
+
+@record
+class Ending(Structure):
+    how: int
+    winner: int
+    points: int
+    next_dealer: int
+
+
+@record
+class Lookahead(Structure):
+    judge: Seat  # It plays the rest of the turn after a line that is a draw. Greedy plays all later turns.
+    world: int  # The addresses of two hands to work in.
+    trial: int
+    count: int
+    lines: Annotated[list[Moves], POINTER(Moves)]
+    endings: Annotated[list[Ending], POINTER(Ending)]  # By line and world. They start as zeros.
+    turns: Annotated[list[Moves], Moves * 64]  # The judge's, by the card drawn. They start as zeros.
+
+
+@inline
+def _make(trial: Hand, line: Moves) -> None:
+    for place in range(line.count):
+        seam.apply(trial, line.moves[place])
+
+
+@inline
+def _finish_turn(ahead: Lookahead, trial: Hand, seat: int) -> None:
+    """The judge sees no hidden card, so it is asked once for each card that the draw brings."""
+    start = trial.now.move_count
+    known, seating = ahead.turns[lowest_bit(trial.history[start - 1] & DECK)], Seating()
+    _make(trial, known)
+    if not known.count:
+        seating.seats[seat] = ahead.judge
+        seam.play_hand(trial, seating)
+        known.count = trial.now.move_count - start
+        for place in range(known.count):
+            known.moves[place] = trial.history[start + place]
+
+
+@inline
+def _play_until_a_draw_of(trial: Hand, seat: int) -> None:
+    seating = Seating()
+    greedy_seating(trial, seating)
+    seating.seats[seat].draw = 0
+    seam.play_hand(trial, seating)
+
+
+@inline
+def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> None:
+    seat = trial.seat
+    _make(trial, line)
+    if trial.phase != OVER and is_draw(line.moves[line.count - 1]):
+        _finish_turn(ahead, trial, seat)
+    is_decided = trial.phase == OVER or trial.gin.knocked
+    # Greedy would open more ways out than a good player does, so the mover gets no next turn that needs one,
+    # unless that is its last.
+    is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
+    _play_until_a_draw_of(trial, seat)
+    if trial.rules.max_turns - trial.now.turn <= trial.rules.players:
+        seam.finish(trial)
+    elif is_ready:
+        _play_until_a_draw_of(trial, next_seat(trial, seat))
+    if trial.phase == OVER:
+        ending.winner, ending.points, ending.next_dealer = trial.winner, trial.now.points, seam.next_dealer(trial)
+        # Greedy knocks, and draws from an empty stock, where a better player might play on.
+        chose = (trial.gin.knocked and not trial.gin.gin) or is_draw(trial.history[trial.now.move_count - 1])
+        chooser = trial.gin.knocked - 1 if trial.gin.knocked else trial.seat
+        ending.how = SURELY if is_decided or not chose else GOES_ON if chooser == seat else BY_CHOICE
+
+
+@_kernel
+def look_ahead(hand: Hand, ahead: Lookahead) -> int:
+    """`hand` needs its `greedy`. Nothing depends on the cards that its mover cannot see."""
+    world, trial, ended = hand_at(ahead.world), hand_at(ahead.trial), 0
+    for number in range(WORLDS):
+        if number == _FIRST_LOOK and not ended:
+            break
+        disguise(world, hand, number)
+        seam.fit_world(world)
+        improve_hidden_hands(world)
+        for place in range(ahead.count):
+            line, ending = ahead.lines[place], ahead.endings[place * WORLDS + number]
+            if number < _FIRST_LOOK or line.has_ended:
+                copy_hand(trial, world)
+                _play_out(ahead, trial, line, ending)
+                line.has_ended |= ending.how
+                ended |= ending.how
+    return 0

@@ -1,1 +1,0 @@
-"""Turns plain Python into machine code, caches it and loads it. Knows no rummy."""

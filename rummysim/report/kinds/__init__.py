@@ -1,1 +1,0 @@
-"""What the report of each kind of run says."""

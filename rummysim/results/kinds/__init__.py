@@ -1,1 +1,0 @@
-"""The results and settings of each kind of run."""

@@ -1,0 +1,76 @@
+"""Where each game of a batch sits in its plan, as arrays."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummysim.engine.game_loop import seatings
+from rummysim.runs.plans.plan import Plan
+
+
+@dataclass(frozen=True)
+class Games:
+    number: NDArray[np.int64]
+    board: NDArray[np.int64]  # The number that decides its decks.
+    deal: NDArray[np.uint8]  # Which of its table's boards of the round that is.
+    group: NDArray[np.int64]
+    table: NDArray[np.int32]
+    variant: NDArray[np.int16]
+    seating: NDArray[np.int8]
+    players: NDArray[np.int8]
+    entrants: NDArray[np.int32]  # By game and seat; -1 for an empty seat.
+
+
+@functools.cache
+def _slots() -> NDArray[np.int64]:
+    """By players, seating and seat: the place in the line-up. Empty seats keep their own number."""
+    slots = np.tile(np.arange(4), (5, 24, 1))
+    for players in (2, 3, 4):
+        slots[players, : len(seatings(players)), :players] = seatings(players)
+    return slots
+
+
+_latest: list[Any] = [None, None]
+
+
+def _columns_of(plan: Plan) -> Any:
+    """The latest plan's are kept: a tournament has too many tables to convert for every batch."""
+    tables, columns = _latest
+    if tables is not plan.tables:
+        rows = [
+            (t.first_board, t.board_step, t.variant, len(t.entrants), *(*t.entrants, -1, -1)[:4]) for t in plan.tables
+        ]
+        columns = np.array(rows), np.array(plan.offsets)
+        _latest[:] = plan.tables, columns
+    return columns
+
+
+def locate_games(plan: Plan, start: int, count: int) -> Games:
+    """All rounds are alike but for their boards, so one round's worth is worked out and then repeated."""
+    (columns, offsets), stage = _columns_of(plan), plan.stage(start)
+    rounds, within = np.divmod(start - stage.start + np.arange(min(count, stage.round_games)), stage.round_games)
+    rounds, within = rounds + stage.rounds.start, within + offsets[stage.tables.start]
+    table = np.searchsorted(offsets, within, side="right") - 1
+    first_board, step, variant, players = columns[table, :4].T
+    seating, repeats = within - offsets[table], -(-count // stage.round_games)
+    entrants = columns[table[:, None], 4 + _slots()[players, seating, : plan.seats]]
+    boards = (first_board + rounds * step + np.arange(repeats)[:, None] * step).ravel()[:count]
+
+    def repeated(values: Any, kind: Any) -> Any:
+        return np.tile(values.astype(kind), (repeats, 1)[: values.ndim])[:count]
+
+    deals = np.frombuffer(plan.deals, np.uint8)[within]
+    return Games(
+        np.arange(start, start + count),
+        boards * plan.deals_a_board + repeated(deals, np.int64) * plan.deal_step,
+        repeated(deals, np.uint8),
+        boards % plan.groups,
+        repeated(table, np.int32),
+        repeated(variant, np.int16),
+        repeated(seating, np.int8),
+        repeated(players, np.int8),
+        repeated(entrants, np.int32),
+    )

@@ -1,0 +1,289 @@
+"""What a run plays, as plain data, and where each game sits in it.
+
+A run goes in rounds. In a round each table plays one board, once in every seating. Games are numbered
+in that order, so a longer run starts with exactly the games of a shorter one. Tables that are added to a run
+first catch up on its rounds, so no game ever changes its number.
+
+Seatings that only swap copies of a strategy would be one game, so a table with copies plays several boards a round.
+"""
+
+import bisect
+import dataclasses
+import functools
+import itertools
+import json
+import math
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rummysim.bots.sources.source import Source
+from rummysim.common.values import Setting
+from rummysim.engine.game_loop import seatings
+from rummysim.engine.game_type import GameType, game_type
+from rummysim.engine.rules import Rules
+from rummysim.jit.object_cache import digest
+from rummysim.sandbox.rights import Rights
+
+OnError = Literal["stop", "forfeit"]
+
+# Batches of plans with rounds this short hold whole rounds, which keeps paired tables in step.
+_SHORT_ROUND = 48
+# Between the boards of one table and round. It is past any table's first board of a round, 24 of it stay below the
+# boards of training, and as a multiple of `groups` it keeps a round in one group, with the tables paired to it.
+_COPIES_STEP = 2**45
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    source: str  # The digest of its files.
+    parameters: dict[str, Setting] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    folder: str = ""  # Where a program runs.
+    sealed: bool = False  # Its random numbers come through a one-way function, so they do not give the deal away.
+
+    @property
+    def identity(self) -> str:
+        """Equal for two strategies that play alike by construction."""
+        return json.dumps([self.source, sorted(self.parameters.items()), self.command] + ["sealed"] * self.sealed)
+
+
+@dataclass(frozen=True)
+class Table:
+    entrants: tuple[int, ...]  # Places in the plan's strategies.
+    variant: int = 0  # The place of its rules in the plan's variants.
+    first_board: int = 0
+    board_step: int = 1  # From one round's board to the next.
+
+    @property
+    def games(self) -> int:
+        return math.factorial(len(self.entrants))
+
+
+@dataclass(frozen=True)
+class Place:
+    round: int
+    table: int
+    seating: int
+
+
+@dataclass(frozen=True)
+class Addition:
+    """The size of a plan just before entrants were added to it."""
+
+    strategies: int
+    tables: int
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Consecutive games in which all rounds have the same tables."""
+
+    start: int
+    tables: range
+    rounds: range
+    round_games: int
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.rounds) * self.round_games
+
+
+@functools.cache
+def _deals_among(kinds: tuple[int, ...]) -> bytes:
+    """For each seating, how many earlier ones have the same kind of player in every seat."""
+    seen, deals = Counter[tuple[int, ...]](), bytearray()
+    for slots in seatings(len(kinds)):
+        seated = tuple(kinds[slot] for slot in slots)
+        deals.append(seen[seated])
+        seen[seated] += 1
+    return bytes(deals)
+
+
+def with_own_boards(tables: Sequence[Table], first: int = 0) -> tuple[Table, ...]:
+    """No two of them share a board. An odd step takes each through all the groups."""
+    step = len(tables) | 1
+    return tuple(Table(table.entrants, table.variant, first + number, step) for number, table in enumerate(tables))
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int
+    rounds: int
+    strategies: tuple[Entrant, ...]
+    variants: tuple[Rules, ...]
+    tables: tuple[Table, ...]
+    groups: int = 64  # Tallies are kept for each group of boards: the board's number modulo this.
+    independent: bool = False  # Each seating of a board has decks of its own.
+    additions: tuple[Addition, ...] = ()
+    copies_apart: bool = False  # Seatings that only swap copies of a strategy have decks of their own.
+
+    @functools.cached_property
+    def offsets(self) -> list[int]:
+        """The first game of each table within a round, and last the length of a round."""
+        return [0, *itertools.accumulate(table.games for table in self.tables)]
+
+    @property
+    def game(self) -> GameType:
+        """All its variants are of one game."""
+        return game_type(self.variants[0].game)
+
+    @property
+    def round_games(self) -> int:
+        return self.offsets[-1]
+
+    @property
+    def games(self) -> int:
+        return self.rounds * self.round_games
+
+    @functools.cached_property
+    def seats(self) -> int:
+        return max(len(table.entrants) for table in self.tables)
+
+    @property
+    def deals_a_board(self) -> int:
+        return math.factorial(self.seats) if self.independent else 1
+
+    @property
+    def deal_step(self) -> int:
+        return 1 if self.independent else _COPIES_STEP
+
+    @functools.cached_property
+    def deals(self) -> bytes:
+        """For each game of a round, which of its table's boards it plays. With independent deals all are as copies."""
+        identities = [strategy.identity for strategy in self.strategies]
+
+        def kinds(entrants: tuple[int, ...]) -> tuple[int, ...]:
+            if self.independent:
+                return (0,) * len(entrants)
+            seated = [identities[entrant] for entrant in entrants]
+            return tuple(map(seated.index, seated) if self.copies_apart else range(len(seated)))
+
+        return b"".join(_deals_among(kinds(table.entrants)) for table in self.tables)
+
+    def deals_at(self, table: int) -> bytes:
+        """By seating."""
+        return self.deals[self.offsets[table] : self.offsets[table + 1]]
+
+    def boards_a_round(self, table: int) -> int:
+        return max(self.deals_at(table)) + 1
+
+    @functools.cached_property
+    def stages(self) -> list[Stage]:
+        sizes = [(0, 0), *((size.tables, size.rounds) for size in self.additions), (len(self.tables), self.rounds)]
+        stages: list[Stage] = []
+        for (old_tables, old_rounds), (tables, rounds) in itertools.pairwise(sizes):
+            for first, played in ((old_tables, range(old_rounds)), (0, range(old_rounds, rounds))):
+                games = self.offsets[tables] - self.offsets[first]
+                stages.append(Stage(stages[-1].stop if stages else 0, range(first, tables), played, games))
+        return stages
+
+    def stage(self, game: int) -> Stage:
+        return next((stage for stage in self.stages if game < stage.stop), self.stages[-1])
+
+    def place(self, game: int) -> Place:
+        stage = self.stage(game)
+        number, within = divmod(game - stage.start, stage.round_games)
+        within += self.offsets[stage.tables.start]
+        table = bisect.bisect_right(self.offsets, within) - 1
+        return Place(stage.rounds.start + number, table, within - self.offsets[table])
+
+    def game_at(self, place: Place) -> int:
+        stage = next(stage for stage in self.stages if place.table in stage.tables and place.round in stage.rounds)
+        within = self.offsets[place.table] - self.offsets[stage.tables.start] + place.seating
+        return stage.start + (place.round - stage.rounds.start) * stage.round_games + within
+
+    def board(self, place: Place) -> int:
+        """The number that decides the game's decks."""
+        table = self.tables[place.table]
+        board = table.first_board + place.round * table.board_step
+        return board * self.deals_a_board + self.deals_at(place.table)[place.seating] * self.deal_step
+
+    def seated_entrants(self, place: Place) -> list[int]:
+        entrants = self.tables[place.table].entrants
+        return [entrants[slot] for slot in seatings(len(entrants))[place.seating]]
+
+    def entrants_in(self, start: int, stop: int) -> set[int]:
+        """Those who sit in these games of one stage."""
+        found: set[int] = set()
+        stop = min(stop, start + self.stage(start).round_games)
+        while start < stop:
+            table = self.tables[(place := self.place(start)).table]
+            found.update(table.entrants)
+            start += table.games - place.seating
+        return found
+
+    def seated(self, place: Place) -> list[Entrant]:
+        return [self.strategies[entrant] for entrant in self.seated_entrants(place)]
+
+    def cut_before(self, game: int) -> int:
+        """The last point, at or before a game, at which a batch may begin or end."""
+        stage = self.stage(game)
+        short = stage.round_games <= _SHORT_ROUND
+        return game - ((game - stage.start) % stage.round_games if short else self.place(game).seating)
+
+    def cut_after(self, game: int) -> int:
+        """The first such point after it."""
+        games = self.stage(game).round_games
+        return self.cut_before(game) + (games if games <= _SHORT_ROUND else self.tables[self.place(game).table].games)
+
+    def with_tables(self, entrants: Sequence[Entrant], tables: Sequence[Table]) -> "Plan":
+        """The same games, and after them those of new entrants."""
+        additions = (*self.additions, Addition(len(self.strategies), len(self.tables), self.rounds))
+        strategies = (*self.strategies, *entrants)
+        return dataclasses.replace(self, strategies=strategies, tables=(*self.tables, *tables), additions=additions)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Covers all that decides a game's result. Stored batches carry it, so its recipe must not change."""
+        facts: list[object] = [
+            [self.seed, self.groups],
+            [[strategy.label, strategy.identity] for strategy in self.strategies],
+            [sorted(rules.unusual().items()) for rules in self.variants],
+            [[table.entrants, table.variant, table.first_board, table.board_step] for table in self.tables],
+        ]
+        facts += ["independent"] * self.independent + list(map(dataclasses.astuple, self.additions))
+        facts += ["copies_apart"] * self.copies_apart
+        return digest([json.dumps(facts).encode()])
+
+    @functools.cached_property
+    def fingerprints(self) -> dict[str, set[str]]:
+        """Its own, and those that it had before each addition, with the labels that it had then."""
+        plans = [self]
+        for count, size in enumerate(self.additions):
+            strategies, tables = self.strategies[: size.strategies], self.tables[: size.tables]
+            plans.append(
+                dataclasses.replace(self, strategies=strategies, tables=tables, additions=self.additions[:count])
+            )
+        return {plan.fingerprint: {entrant.label for entrant in plan.strategies} for plan in plans}
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to play any batch of a plan."""
+
+    plan: Plan
+    sources: dict[str, Source]
+    on_error: OnError = "stop"
+    move_timeout: float = 10.0
+    interpret: frozenset[str] = frozenset()  # The labels of strategies that must not be compiled.
+    uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be.
+    load_timeout: float = 30.0
+    restart_programs: bool = False
+    log_protocol: bool = False
+    rights: Rights = field(default_factory=Rights)
+    sample_seconds: float = 0.0  # For an estimate: a batch is given up after this much play.
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    def compiles(self, strategy: Entrant) -> bool:
+        return strategy.label not in self.interpret and strategy.source not in self.uncompiled
+
+    @functools.cached_property
+    def needs_watching(self) -> bool:
+        return bool(self.sample_seconds) or any(
+            s.command or not self.compiles(s) or self.sources[s.source].needs_watching for s in self.plan.strategies
+        )

@@ -1,0 +1,57 @@
+"""Adds runs up, where they measure the same thing on different boards."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rummysim.runs.results.run import Run
+from rummysim.stats.intervals import Estimate, Rate
+
+
+@dataclass(frozen=True)
+class PooledRuns:
+    members: list[int]  # Places among the runs.
+    rates: list[tuple[Estimate, int]]  # The win rate and games of each entrant of the first member.
+
+
+def _entrant_keys(run: Run) -> list[tuple[str, int]]:
+    """The same for an entrant of two runs, whatever its label and its place in the line-up."""
+    sources = run.manifest.sources
+    strategies = [replace(s, sealed=False) for s in run.plan.strategies]  # Other random numbers make no other bot.
+    identities = [s.identity + repr(sorted(sources[s.source].opened.items())) for s in strategies]
+    seen: dict[str, int] = {}
+    keys = []
+    for identity in identities:
+        seen[identity] = seen.get(identity, 0) + 1
+        keys.append((identity, seen[identity]))
+    return keys
+
+
+def _design(run: Run) -> Hashable:
+    keys, plan = _entrant_keys(run), run.plan
+    rules = [repr(plan.variants[table.variant].for_players(len(table.entrants))) for table in plan.tables]
+    tables = sorted(
+        (rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True)
+    )
+    return repr(tables), plan.independent
+
+
+def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
+    places = [{key: entrant for entrant, key in enumerate(_entrant_keys(runs[index]))} for index in members]
+    rates = []
+    for key in places[0]:
+        entrants = [(runs[index], place[key]) for index, place in zip(members, places, strict=True)]
+        wins, games = np.concatenate([run.wins_and_games(entrant) for run, entrant in entrants], axis=1)
+        boards = sum(run.boards_of(entrant) for run, entrant in entrants)
+        rates.append((Rate.of_groups(wins, games).estimate(boards), round(games.sum())))
+    return PooledRuns(members, rates)
+
+
+def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:
+    """Runs with one seed share their boards, so only the longest of them counts."""
+    alike: dict[Hashable, dict[int, int]] = {}
+    for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
+        if runs[index].fixed_in_advance and runs[index].contents.games and not runs[index].contents.disqualified:
+            alike.setdefault(_design(runs[index]), {})[runs[index].plan.seed] = index
+    return [_pool(runs, sorted(by_seed.values())) for by_seed in alike.values() if len(by_seed) > 1]

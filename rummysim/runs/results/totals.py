@@ -1,0 +1,107 @@
+"""Wins, win rates and habits by entrant, from a plan and its tallies."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummysim.common import lazy_pandas as pd
+from rummysim.engine.counters import SHARED_HABITS
+from rummysim.runs.plans.plan import Plan
+from rummysim.runs.tallies.count import WHOLE_WIN
+from rummysim.runs.tallies.total import Tallies
+from rummysim.stats.intervals import Estimate, Floats, Rate, paired_difference
+
+
+class Totals:
+    def __init__(self, plan: Plan, tallies: Tallies) -> None:
+        self.plan, self.tallies, self.labels = plan, tallies, [entrant.label for entrant in plan.strategies]
+
+    @functools.cached_property
+    def boards(self) -> Floats:
+        """The rounds played, by table and group. Each is one board, or several: see `Plan.boards_a_round`."""
+        return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
+
+    @functools.cached_property
+    def wins(self) -> Floats:
+        """By table, place in its line-up, and group."""
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
+        return self.tallies.array("wins", **shape).astype(np.float64) / WHOLE_WIN
+
+    @functools.cached_property
+    def _squares(self) -> Floats:
+        squares = self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats)
+        return squares.astype(np.float64) / WHOLE_WIN**2
+
+    @property
+    def left_out(self) -> set[int]:
+        """Entrants whose tables do not count for the others."""
+        return set()
+
+    @functools.cached_property
+    def _places(self) -> list[tuple[list[int], list[int]]]:
+        """For each entrant, the tables that count for it and its place in each."""
+        places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
+        left_out = self.left_out
+        for number, table in enumerate(self.plan.tables):
+            for slot, entrant in enumerate(table.entrants):
+                if entrant in left_out or left_out.isdisjoint(table.entrants):
+                    places[entrant][0].append(number)
+                    places[entrant][1].append(slot)
+        return places
+
+    def tables_of(self, entrant: int) -> list[int]:
+        """Those that count for it."""
+        return self._places[entrant][0]
+
+    def players_with(self, entrant: int) -> int:
+        tables = self._places[entrant][0]
+        return len(self.plan.tables[tables[0]].entrants) if tables else self.plan.seats
+
+    def seats_of(self, entrant: int) -> int:
+        tables = self._places[entrant][0]
+        return self.plan.tables[tables[0]].entrants.count(entrant) if tables else 1
+
+    def wins_and_games(self, entrant: int) -> tuple[Floats, Floats]:
+        """An entrant's wins and games, by group. A game in which it has several seats counts once."""
+        tables, slots = self._places[entrant]
+        games = self.plan.tables[tables[0]].games if tables else 0
+        return self.wins[tables, slots].sum(axis=0), games * self.boards[np.unique(tables).astype(int)].sum(axis=0)
+
+    def distinct_boards(self, tables: Sequence[int]) -> int:
+        """Tables that start on the same board share those that all of them play in a round."""
+        tables = list(dict.fromkeys(tables))
+        shared: dict[int, tuple[float, int]] = {}
+        for table, played in zip(tables, self.boards[tables].sum(axis=1), strict=True):
+            first, each = self.plan.tables[table].first_board, self.plan.boards_a_round(table)
+            rounds, fewest = shared.get(first, (played, each))
+            shared[first] = max(rounds, played), min(fewest, each)
+        return int(sum(rounds * each for rounds, each in shared.values()))
+
+    def boards_of(self, entrant: int) -> int:
+        return self.distinct_boards(self._places[entrant][0])
+
+    def win_rate(self, entrant: int) -> Estimate:
+        tables, slots = self._places[entrant]
+        (wins, games), boards = self.wins_and_games(entrant), self.distinct_boards(tables)
+        if self.plan.independent:
+            return Rate.of_games(wins.sum(), games.sum()).estimate()
+        # The squares are of use only where the boards are of one size, and each is counted once.
+        each = {self.plan.boards_a_round(table) for table in tables}
+        if not boards or len(each) > 1 or boards < self.boards[tables].sum() * max(each):
+            return Rate.of_groups(wins, games).estimate(boards)
+        size = games.sum() / boards
+        return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
+
+    def lead(self, entrant: int, other: int) -> Estimate:
+        """The difference of their win rates, paired by board."""
+        difference = paired_difference(self.wins_and_games(entrant), self.wins_and_games(other))
+        return difference.between(self.win_rate(entrant), self.win_rate(other))
+
+    @functools.cached_property
+    def habits(self) -> Any:
+        """The sums of how each entrant played."""
+        count = len(self.labels)
+        sums = {name: self.tallies.array(f"own_{name}", who=count) for name in (*SHARED_HABITS, *self.plan.game.habits)}
+        return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})

@@ -1,0 +1,174 @@
+"""A batch's tallies: whole numbers that add up to the same, however a run is cut into batches.
+
+Each tally is a row (metric, scope, who, key, value). docs/formats.md says what these mean for each metric.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummysim.engine.counters import SHARED_HABITS
+from rummysim.engine.game_loop import seatings
+from rummysim.engine.game_type import GameType, all_games
+from rummysim.runs.plans.game_index import Games, locate_games
+from rummysim.runs.plans.plan import Plan
+
+Ints = NDArray[np.int64]
+
+WHOLE_WIN = 12  # Wins are counted in twelfths, so that two, three or four can share one.
+WORST_KEPT = 10
+TRACED_TABLES = 2
+GAME_SUMS = ["games", "hands", "turns", "stalemates", "scored_hands", "leader_hands", "leader_wins"]
+METRICS = [
+    *("boards", "wins", "squares", "forfeits", "worst_loss"),
+    *("span_boards", "span_wins", "span_squares", "span_cells"),
+    *("hand_points", "hand_turns", "game_hands"),
+    *GAME_SUMS,
+    *(f"own_{habit}" for habit in SHARED_HABITS),
+    *("player_games", "player_wins", "whole_game_hands"),
+    *(
+        name
+        for game in all_games()
+        for name in (game.histogram.metric, *game.game_counts, *(f"own_{habit}" for habit in game.habits))
+    ),
+]
+# By winning seats and seat.
+SHARES = np.array(
+    [[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8
+)
+_FEW_ENTRANTS = 16
+
+
+@functools.cache
+def span_ends() -> Ints:
+    """The rounds after which the estimate is traced and a sequential test looks: every 10, later every 5%."""
+    ends = [10]
+    while ends[-1] < 10**10:
+        ends.append(ends[-1] + max(10, ends[-1] // 20))
+    return np.array(ends)
+
+
+def sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> list[Ints]:
+    """For each metric, the sums of its values by (scope, who, key), without the zeros."""
+    shape = np.shape(next(iter(values.values())))
+    if not math.prod(shape):
+        return []
+    sizes = [int(np.max(part)) + 1 for part in (scope, who, key)]
+    places = np.broadcast_to((np.int64(sizes[1]) * scope + who) * sizes[2] + key, shape).ravel()
+    if math.prod(sizes) < 4 * len(places) + 4096:
+        cells = np.arange(math.prod(sizes))
+    else:
+        cells, places = np.unique(places, return_inverse=True)
+    parts = []
+    for metric, value in values.items():
+        # A batch's sums stay far below 2**53, so they are exact as floats.
+        totals = np.bincount(places, np.ravel(value)).astype(np.int64)
+        used = np.flatnonzero(totals)
+        index = np.full(len(used), METRICS.index(metric))
+        parts.append(np.column_stack([index, *np.unravel_index(cells[used], sizes), totals[used]]))
+    return parts
+
+
+def _worst_losses(plan: Plan, games: Games, rows: NDArray[Any]) -> Ints:
+    scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
+    best = functools.reduce(np.maximum, scores)
+    spared = rows["winners"] | rows["forfeits"]  # After a forfeit the score is the stand-in's.
+    margin = np.column_stack(
+        [(best - scores[s]) * (spared >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
+    )
+    margin, who = margin.ravel(), games.entrants.ravel()
+    # The first games set a bar for each entrant, so that few of the rest need sorting.
+    bars, sample = np.zeros(len(plan.strategies), np.int32), len(margin) // 32
+    if len(plan.strategies) <= _FEW_ENTRANTS:
+        for entrant in range(len(bars)):
+            bars[entrant] = np.sort(np.append(margin[:sample][who[:sample] == entrant], [0] * WORST_KEPT))[-WORST_KEPT]
+    lost = np.flatnonzero(margin > np.maximum(bars - 1, 0)[who])
+    # Stable, so that of equal losses the earliest games are kept.
+    lost = lost[np.argsort((who[lost].astype(np.int64) << 20) - margin[lost], kind="stable")]
+    lost = lost[np.arange(len(lost)) - np.searchsorted(who[lost], who[lost]) < WORST_KEPT]
+    metric = np.full(len(lost), METRICS.index("worst_loss"))
+    return np.column_stack([metric, 0 * lost, who[lost], games.number[lost // plan.seats], margin[lost]])
+
+
+@functools.cache
+def _wins_by_slot() -> NDArray[np.uint64]:
+    """By players, seating and winning seats: each place's share of the win, in 16 bits each."""
+    shares = np.zeros((5, 24, 16, 4), np.uint16)
+    for players in (2, 3, 4):
+        for seating, slots in enumerate(seatings(players)):
+            shares[players, seating][:, slots] = SHARES[:, :players]
+    return shares.view(np.uint64).ravel()
+
+
+def _wins_and_squares(plan: Plan, games: Games, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
+    """For each table of each round, by place in the line-up: the wins, and the sum of squares of its boards' wins."""
+
+    def unpacked(packed: NDArray[np.uint64]) -> Any:
+        return packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
+
+    shares = _wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners]
+    wins = unpacked(np.add.reduceat(shares, firsts))
+    if not games.deal.any():
+        return wins, wins**2
+    boards = np.zeros_like(shares)
+    np.add.at(boards, np.arange(len(shares)) - games.seating + games.deal, shares)
+    # A table without copies has one board of up to 24 games, whose square does not fit 16 bits.
+    squares = boards.view(np.uint16).reshape(-1, 4).astype(np.uint32) ** 2
+    return wins, np.add.reduceat(squares.view(np.uint64), firsts).view(np.uint32)[:, : plan.seats]
+
+
+def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any], squares: NDArray[Any]) -> list[Ints]:
+    span = np.searchsorted(span_ends(), rounds, side="right")
+    parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
+    parts += sums({"span_wins": wins, "span_squares": squares}, table[:, None], np.arange(plan.seats), span[:, None])
+    if plan.seats == 2:
+        # The first entrant's share of a board in quarters, 0 to 4; with two tables, 4 + the first's - the second's.
+        quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
+        cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
+        parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
+    return parts
+
+
+def counts_by_game(game: GameType, rows: NDArray[Any]) -> dict[str, Any]:
+    shared = {name: rows[name] for name in GAME_SUMS if name in (rows.dtype.names or ())}
+    return shared | {name: rows["own"][:, place] for place, name in enumerate(game.game_counts)}
+
+
+def habit_sums(game: GameType, who: Ints, habits: Ints, histograms: dict[str, Ints]) -> list[Ints]:
+    """`who` is the entrant of each row of the habits."""
+    parts = sums({f"own_{name}": habits[:, i] for i, name in enumerate([*SHARED_HABITS, *game.habits])}, 0, who)
+    for name, counts in histograms.items():
+        owner, bucket = np.nonzero(counts)
+        scope, entrant = (owner, 0) if name == "hand_turns" else (0, who[owner])
+        parts += sums({name: counts[owner, bucket]}, scope, entrant, bucket)
+    return parts
+
+
+def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: dict[str, Ints]) -> Ints:
+    games, seats = locate_games(plan, start, len(rows)), np.arange(plan.seats)
+    winners = rows["winners"].astype(np.int16)
+    firsts = np.flatnonzero(games.seating == 0)
+    wins, squares = _wins_and_squares(plan, games, winners, firsts)
+    table, group = games.table[firsts], games.group[firsts]
+
+    parts = sums({"boards": np.ones(len(table))}, table, 0, group)
+    parts += sums({"wins": wins}, table[:, None], seats, group[:, None])
+    parts += sums({"squares": squares}, table[:, None], seats)
+    leader = rows["dealer"].astype(np.int16) + 1
+    by_game = {
+        "games": np.ones(len(rows)),
+        "leader_wins": SHARES.ravel()[4 * winners + leader * (leader < games.players)],
+    }
+    by_game |= counts_by_game(plan.game, rows)
+    parts += sums(by_game, games.variant, 0, games.group)
+    parts += sums({"game_hands": by_game["games"]}, games.variant, 0, rows["hands"])
+    forfeited = np.flatnonzero(rows["forfeits"])
+    forfeiters = games.entrants[forfeited][rows["forfeits"][forfeited, None] >> seats & 1 == 1]
+    parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
+    parts += habit_sums(plan.game, np.arange(len(habits)), habits, histograms)
+    if len(plan.tables) <= TRACED_TABLES and not plan.additions:
+        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins, squares)
+    return np.concatenate([*parts, _worst_losses(plan, games, rows)])

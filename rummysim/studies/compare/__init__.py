@@ -1,0 +1,1 @@
+"""`compare` plays until a sequential test decides."""

@@ -1,0 +1,118 @@
+"""A sequential test's looks and verdict."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rummysim.common import lazy_pandas as pd
+from rummysim.runs.results.run import Run, bounds_of
+from rummysim.runs.store.manifest import Manifest
+from rummysim.runs.tallies.count import WHOLE_WIN, Ints, span_ends
+from rummysim.runs.tallies.total import Tallies
+from rummysim.stats.intervals import Estimate
+from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
+
+# With fewer boards than this on either side, the normal interval is too narrow.
+_BOARDS_FOR_NORMAL = 20
+# A test stops where luck has carried it, so its interval is widened as for so many independent looks.
+_LOOKS = 4
+
+
+@dataclass(frozen=True)
+class Look:
+    rounds: int
+    llr: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class CompareSettings:
+    test: dict[str, float]  # The fields of a `Test`.
+
+
+def test_of(manifest: Manifest) -> Test:
+    return Test(**CompareSettings(**manifest.settings).test)
+
+
+def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
+    """Boards by span and cell, added up from the start."""
+    cells = tallies.array("span_cells", key=len(span_ends()), who=4 * len(manifest.plan.tables) + 1)
+    return np.cumsum(cells, axis=0)
+
+
+def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
+    """The looks, from number `first` on, that have all their boards, up to the one that decides."""
+    plan, cells, made = manifest.plan, _cells(manifest, tallies), []
+    wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
+    for span in range(first, len(cells)):
+        rounds = min(int(span_ends()[span]), plan.rounds)
+        if cells[span].sum() != rounds:
+            break
+        common_rate = wins[span] / (WHOLE_WIN * rounds * plan.round_games) if len(plan.tables) == 2 else None
+        made.append(Look(rounds, *test_of(manifest).look(cells[span], common_rate)))
+        if made[-1].verdict != "undecided" or rounds == plan.rounds:
+            break
+    return made
+
+
+def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate | None:
+    """In Elo, from the boards' cells and the first one's win rate. There is a `second` if both played a third."""
+    middle, score = len(cells) // 2, mean_score(cells).widened(_LOOKS)
+    enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
+    if not second:
+        chosen = score if enough else first
+        ends = [elo_of(end) for end in (chosen.value, chosen.low, chosen.high)]
+    else:
+        common = (first.value + second.value) / 2
+        rates = [(first.value, second.value), (first.low, second.high), (first.high, second.low)]
+        if enough:
+            rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
+        pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
+        ends = [None if a is None or b is None else a - b for a, b in pairs]
+    # The exact intervals of few boards have room to spare, and need less.
+    return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2]).widened(1 if enough or second else 3)
+
+
+class Comparison(Run):
+    """`verdict` is H1, H0, "no difference" or "undecided". `trace` has the LLR at each look."""
+
+    fixed_in_advance = False
+
+    @functools.cached_property
+    def _looks(self) -> list[Look]:
+        return looks(self.manifest, self.tallies)
+
+    @property
+    def test(self) -> Test:
+        return test_of(self.manifest)
+
+    @property
+    def llr(self) -> float:
+        return self._looks[-1].llr if self._looks else 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._looks[-1].verdict if self._looks else "undecided"
+
+    @property
+    def trace(self) -> Any:
+        rows = [(look.rounds * self.plan.round_games, look.llr) for look in self._looks]
+        return pd.DataFrame(rows, columns=["games", "llr"])
+
+    @property
+    def complete(self) -> bool:
+        return self.verdict != "undecided" or super().complete
+
+    @functools.cached_property
+    def gain(self) -> Estimate | None:
+        """The first strategy's lead in Elo; None if a side won everything."""
+        second = self.win_rate(1) if len(self.plan.tables) == 2 else None
+        return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second)
+
+    def to_dict(self) -> dict[str, Any]:
+        gain = {"elo": self.gain and self.gain.value, "elo_ci95": bounds_of(self.gain) if self.gain else [None, None]}
+        test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
+        early = self.verdict != "undecided"
+        return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain

@@ -1,0 +1,1 @@
+"""`import` turns games that were played elsewhere into a run."""

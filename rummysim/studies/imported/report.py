@@ -1,0 +1,199 @@
+"""The report of imported games."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable
+
+import numpy as np
+
+from rummysim.common.text import counted, listed
+from rummysim.report import gameplay, habits, players, surprises, win_rates
+from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
+from rummysim.report.number_format import NOTHING, PERCENT
+from rummysim.report.one_run import Report, rules_in_words
+from rummysim.stats.intervals import BinomialRate, Estimate, average, bounds_with_unknown, holm
+from rummysim.studies.imported.results import ImportedRun
+from rummysim.studies.imported.stored_games import SKIPPED
+
+_MOST_PLAYERS, _MOST_NAMED, _MOST_PAIRS, _MOST_VARIANTS = 20, 5, 20, 4
+_BY_GAME = "These games were imported, and so are not paired: no deal was played again from the other seats."
+_METHOD = (
+    "Every record was checked against the rules, move by move. A win rate's 95% interval is Clopper–Pearson on the "
+    "player's games, which are taken to be independent. Its lower end counts each unfinished game as lost, and its "
+    "upper end as won. A shared win counts as a fraction. Par is the average share of a seat at the player's "
+    "tables. Leads over par are tested at 5%, with Holm's correction."
+)
+
+
+class ImportedReport(Report[ImportedRun]):
+    @functools.cached_property
+    def _ahead(self) -> list[int]:
+        """Those who are shown to win more often than par, even if they lost all unfinished games. The best is first."""
+        table = self.run.by_entrant.reset_index().query("games > 0")
+        least = BinomialRate.of_games(table["wins"].to_numpy(), (table["games"] + table["unfinished"]).to_numpy())
+        lead = (least.mean - table["par"])[holm(least.p_value(table["par"].to_numpy())) <= 0.05]
+        return list(lead[lead > 0].sort_values(ascending=False).index)
+
+    def _by_lead(self, entrants: Iterable[int]) -> list[int]:
+        table = self.run.by_entrant.reset_index().iloc[list(entrants)]
+        return list((table["win_rate"] - table["par"]).sort_values(ascending=False, kind="stable").index)
+
+    def _shown(self) -> list[int]:
+        """Those whom the verdict names and those with the most games, the furthest above par first."""
+        busiest = self.run.by_entrant.reset_index().nlargest(_MOST_PLAYERS, ["games", "hands"]).index
+        return self._by_lead(list(dict.fromkeys([*self._ahead[:_MOST_NAMED], *busiest]))[:_MOST_PLAYERS])
+
+    def _variant_text(self, variant: int) -> str:
+        rules = rules_in_words(self.run.plan.variants[variant])
+        return f"{self.run.players_under(variant)} players, {rules}" + " rules" * ("=" not in rules)
+
+    def title(self) -> str:
+        count = len(self.run.labels)
+        return f"Imported games of {listed(self.labels()) if count <= 4 else counted(count, 'player')}"
+
+    def labels(self) -> list[str]:
+        return [self.run.labels[entrant] for entrant in self._shown()]
+
+    def contenders(self) -> list[int]:
+        return self._shown()
+
+    def leaders(self) -> list[int]:
+        """Only win rates with the same par compare."""
+        rated = [entrant for entrant in self._shown() if self.run.by_entrant["games"].iloc[entrant]]
+        return rated[:2] if len(rated) > 1 and self.comparable() else []
+
+    def descriptions(self) -> dict[str, str]:
+        return {}
+
+    def what_was_played(self) -> str:
+        run, variants = self.run, len(self.run.plan.variants)
+        game = f"{run.plan.game.title}, under {variants} sets of rules or table sizes."
+        game = players.game_in_words(run) if variants == 1 else game
+        return f"{counted(self.games_played(), 'imported game')} of {game}"
+
+    def surprises(self) -> list[str]:
+        names = list(map(self._variant_text, range(len(self.run.plan.variants))))
+        return surprises.of_variants(self.run, names if len(names) > 1 else [""])
+
+    def comparable(self) -> dict[str, int]:
+        alike = len({variant.players for variant in self.run.settings.variants}) == 1
+        return {self.run.labels[entrant]: entrant for entrant in self._shown()} if alike else {}
+
+    def _finding(self) -> str:
+        run, table = self.run, self.run.by_entrant
+        if not table["games"].any():
+            return (
+                "No game was finished, so there are no win rates. For records of single hands, add --rule max_hands=1."
+            )
+        if len(run.labels) == 2:
+            first, second = self._shown()
+            wins = f"{PERCENT.in_words(run.win_rate(first), 'of games')}, where par is 50%."
+            if run.win_rate(first).above(0.5):
+                return f"{run.labels[first]} beats {run.labels[second]}, and wins {wins}"
+            return f"Too close to call: {run.labels[first]} wins {wins}"
+        if ahead := [run.labels[entrant] for entrant in self._ahead]:
+            verb = "wins" if len(ahead) == 1 else "win"
+            return f"Of {len(run.labels):,} players, {listed(ahead, _MOST_NAMED)} {verb} more often than par."
+        return f"None of the {len(run.labels):,} players is shown to win more often than par."
+
+    def verdict(self) -> list[str]:
+        return [self._finding(), _BY_GAME + " A win rate depends on whom the player met." * (len(self.run.labels) > 2)]
+
+    def caveats(self) -> list[str]:
+        run, settings, lines = self.run, self.run.settings, super().caveats()
+        if run.unfinished:
+            lines.append(
+                f"Win rates leave out {counted(run.unfinished, 'unfinished game')}, and their intervals allow for any "
+                'result of those. Where a player gave up, end the record with the move "resign".'
+            )
+        if settings.skipped:
+            lines.append(f"Left out: {counted(settings.skipped, 'bad record')}, listed in the run folder's {SKIPPED}.")
+        if settings.repeats_left_out:
+            lines.append(f"Left out: {counted(settings.repeats_left_out, 'record')} of a game that another has too.")
+        if names := [f"{label} (also {listed(others, 3)})" for label, others in settings.other_names.items()]:
+            lines.append(f"Names with one id are one player: {listed(names)}.")
+        if settings.repeats:
+            repeats = counted(settings.repeats, "game")
+            lines.append(f"Warning: the records have {repeats} more than once, which makes the intervals too narrow.")
+        return lines
+
+    def _grid(self, entrants: list[int]) -> Grid:
+        run, rows = self.run, []
+        pars, games, unfinished = (run.by_entrant[name].to_numpy() for name in ("par", "games", "unfinished"))
+        for entrant in entrants:
+            rate, par = run.win_rate(entrant), f"{100 * pars[entrant]:.3g}%" if games[entrant] else NOTHING
+            rows.append([run.labels[entrant], PERCENT.value(rate), PERCENT.interval(rate), par, f"{games[entrant]:,}"])
+            rows[-1] += [f"{unfinished[entrant]:,}"] * bool(run.unfinished)
+        return Grid(
+            ["player", "win rate", "95% interval", "par", "games", *["unfinished"] * bool(run.unfinished)], rows
+        )
+
+    def details(self) -> list[Section]:
+        everyone = range(len(self.run.labels))
+        return [Section("All players", [self._grid(self._by_lead(everyone))])] if len(everyone) > _MOST_PLAYERS else []
+
+    def _rates(self, shown: list[int]) -> Section:
+        run, blocks = self.run, list[Block]([self._grid(shown)])
+        if len(shown) < len(run.labels):
+            blocks.append(
+                Paragraph('These are the leaders and the busiest. A report has everyone under "All players".')
+            )
+        brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
+        if rated:
+            par_line = 1 / run.seats if self.comparable() else None
+            blocks.append(
+                win_rates.rates_picture([run.labels[e] for e in rated], list(map(run.win_rate, rated)), par_line)
+            )
+        return Section(win_rates.TITLE, blocks, brief)
+
+    def _meetings(self, shown: list[int]) -> list[Section]:
+        pairs = (
+            sorted(self.run.meetings(shown).items(), key=lambda item: -item[1][0]) if len(self.run.labels) > 2 else []
+        )
+        rows = [
+            [
+                *pair,
+                f"{games:,}",
+                f"{first:,} to {second:,}",
+                PERCENT.both(
+                    Estimate(average(first, first + second), *bounds_with_unknown(first, first + second, open_))
+                ),
+            ]
+            for pair, (games, first, second, open_) in pairs[:_MOST_PAIRS]
+        ]
+        grid = Grid(["player", "against", "games", "wins", "share of those wins"], rows, (0, 1))
+        return [Section("Head to head", [Paragraph("The pairs that met most often:"), grid])] if rows else []
+
+    def _games(self) -> list[Section]:
+        hands = self.run.game_sums["hands"].sum(axis=1)
+        usual = [int(variant) for variant in np.argsort(-hands, kind="stable")[:_MOST_VARIANTS] if hands[variant]]
+        if len(hands) == 1:
+            return [gameplay.section(self.run) for _ in usual]
+        sections = (gameplay.section(self.run, 0, variant) for variant in usual)
+        return [
+            dataclasses.replace(section, title=f"{section.title}: {self._variant_text(variant)}")
+            for variant, section in zip(usual, sections, strict=True)
+        ]
+
+    def sections(self) -> list[Section]:
+        shown = self._shown()
+        why = (
+            [habits.section(self.run, shown, self.leaders(), noun="player")] if self.run.tallies.total("hands") else []
+        )
+        return [self._rates(shown), *self._meetings(shown), *why, *self._games()]
+
+    def extent(self) -> str:
+        return f"{counted(self.games_played(), 'game')} imported"
+
+    def rules_text(self) -> str:
+        return "various" if len(set(self.run.plan.variants)) > 1 else super().rules_text()
+
+    def provenance(self) -> Section:
+        run = self.run
+        rows = [
+            ["imported", f"{counted(self.games_played(), 'game')}, on {run.manifest.created[:10]}"],
+            *([f"rules {variant}", self._variant_text(variant)] for variant in range(len(run.plan.variants))),
+            ["version", f"rummysim {run.manifest.versions.get('rummysim')}"],
+            ["method", _METHOD],
+        ]
+        return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])

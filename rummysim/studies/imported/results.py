@@ -1,0 +1,179 @@
+"""The results of imported games, by player. The games are no boards, so intervals go by game."""
+
+import dataclasses
+import functools
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from rummysim.common import lazy_pandas as pd
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import MOST_SEATS
+from rummysim.records.scripts import Scripts
+from rummysim.runs.plans.plan import Entrant
+from rummysim.runs.results.game_scripts import new_scripts, stored_games
+from rummysim.runs.results.run import Run, estimate_dict
+from rummysim.runs.store.arrow_columns import column
+from rummysim.runs.store.folder import Contents, RunFolder
+from rummysim.runs.tallies.count import WHOLE_WIN
+from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown
+from rummysim.studies.imported.stored_games import SKIPPED, imported_table
+
+
+@dataclass(frozen=True)
+class Variant:
+    rules: dict[str, Any]  # Those that differ from the defaults.
+    players: int
+
+
+@dataclass(frozen=True)
+class ImportSettings:
+    players: list[str]
+    variants: list[Variant]
+    skipped: int
+    repeats: int  # Games that were counted again, as they were up to version 1.1.
+    repeats_left_out: int = 0
+    other_names: dict[str, list[str]] = field(default_factory=dict)  # By player: the others that its id has had.
+
+
+class ImportedRun(Run):
+    """`skipped` has a row for each bad record."""
+
+    fixed_in_advance = False
+
+    def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
+        super().__init__(folder, contents, temporary=temporary)
+        settings = folder.manifest.settings
+        variants = [Variant(**known) for known in settings["variants"]]
+        self.settings = dataclasses.replace(ImportSettings(**settings), variants=variants)
+        self.labels, self.seed = self.settings.players, None
+        rules = tuple(Rules().changed(variant.rules) for variant in self.settings.variants)
+        self.plan = dataclasses.replace(
+            self.plan, strategies=tuple(Entrant(n, "") for n in self.labels), variants=rules
+        )
+
+    @property
+    def seats(self) -> int:
+        return max(variant.players for variant in self.settings.variants)
+
+    def players_under(self, variant: int) -> int:
+        return self.settings.variants[variant].players
+
+    @functools.cached_property
+    def _by_size(self) -> Floats:
+        """Finished games, by how many played and by player."""
+        return self.tallies.array("player_games", scope=MOST_SEATS + 1, who=len(self.labels)).astype(float)
+
+    @functools.cached_property
+    def rates(self) -> Rate:
+        """Of all players at once."""
+        wins = self.tallies.array("player_wins", who=len(self.labels)) / WHOLE_WIN
+        return BinomialRate.of_games(wins, self._by_size.sum(axis=0))
+
+    @functools.cached_property
+    def unfinished_by_player(self) -> Floats:
+        counts = Counter[str]()
+        for table in self.tables("game", self.span()) if self.unfinished else ():
+            table = table.filter(pc.invert(table["finished"]))
+            counts.update(name for seat in range(self.seats) for name in table[f"player_{seat}"].to_pylist())
+        return np.array([counts[label] for label in self.labels], float)
+
+    def _win_columns(self) -> dict[str, Any]:
+        rates = self.rates
+        low, high = bounds_with_unknown(rates.mean * rates.units, rates.units, self.unfinished_by_player)
+        return {
+            "games": rates.units.astype(int),
+            "unfinished": self.unfinished_by_player.astype(int),
+            "wins": np.round(rates.mean * rates.units * WHOLE_WIN) / WHOLE_WIN,
+            "win_rate": np.where(rates.units, rates.mean, np.nan),
+            "ci_low": low,
+            "ci_high": high,
+            "par": average((self._by_size[2:] / np.arange(2, MOST_SEATS + 1)[:, None]).sum(axis=0), rates.units),
+        }
+
+    def win_rate(self, entrant: int) -> Estimate:
+        return Estimate(*(float(self._columns[name][entrant]) for name in ("win_rate", "ci_low", "ci_high")))
+
+    @property
+    def unfinished(self) -> int:
+        return self.contents.games - self.tallies.total("games")
+
+    def sums_of(self, measure: str, variant: int) -> tuple[Floats, Floats]:
+        top, bottom = super().sums_of(measure, variant)
+        if measure == "hands_per_game":
+            top = self.tallies.array("whole_game_hands", scope=len(self.plan.variants), key=self.plan.groups)[variant]
+        return top, bottom
+
+    def boards_under(self, variant: int) -> int:
+        return max(int(self.game_sums["games"][variant].sum()), int(np.count_nonzero(self.game_sums["hands"][variant])))
+
+    def meetings(self, entrants: Sequence[int]) -> dict[tuple[str, str], list[int]]:
+        """For each pair of these: their finished games together, how many of those each won alone, and the others."""
+        order, tables = (
+            {self.labels[entrant]: place for place, entrant in enumerate(entrants)},
+            Counter[tuple[Any, ...]](),
+        )
+        for table in self.tables("game", self.span()):
+            names = ("finished", "winner", *(f"player_{seat}" for seat in range(self.seats)))
+            rows = zip(*(table[name].to_pylist() for name in names), strict=True)
+            tables.update(
+                (row[0], row[1] if row[1] in order else None, *sorted(order.keys() & row[2:], key=order.__getitem__))
+                for row in rows
+            )
+        pairs: dict[tuple[str, str], list[int]] = {}
+        for (finished, winner, *seated), count in tables.items():
+            for pair in combinations(seated, 2):
+                counts = pairs.setdefault(pair, [0, 0, 0, 0])
+                for place, holds in enumerate((finished, winner == pair[0], winner == pair[1], not finished)):
+                    counts[place] += count * holds
+        return pairs
+
+    def _skipped(self) -> list[dict[str, Any]]:
+        path = self.folder.path / SKIPPED
+        return list(map(json.loads, path.read_bytes().splitlines())) if path.exists() else []
+
+    @property
+    def skipped(self) -> Any:
+        """A DataFrame with the `file`, `line` and `error` of each bad record."""
+        return pd.DataFrame(self._skipped(), columns=["file", "line", "error"])
+
+    def _no_games(self) -> Any:
+        return imported_table()
+
+    def _described(self, table: Any) -> Any:
+        empty = [f"{name}_{seat}" for name in ("player", "score") for seat in range(self.seats, MOST_SEATS)]
+        return table.drop_columns(["moves", "cards", *empty])
+
+    def _scripts(self, span: range) -> Iterator[tuple[Any, Scripts]]:
+        lineups = [(rules, self.players_under(variant)) for variant, rules in enumerate(self.plan.variants)]
+        for _, games in stored_games(self.folder, self.contents, span):
+            (scripts, moves), cards = new_scripts(games, []), games["cards"].to_pylist()
+            scripts["lineup"], scripts["first_card"] = column(games, "rules"), np.cumsum([0, *map(len, cards[:-1])])
+            yield games, Scripts(scripts, self.plan.game, lineups, moves, np.frombuffer(b"".join(cards), np.uint8))
+
+    def is_compiled(self, entrant: int) -> bool | None:
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        variants = [
+            {
+                "rules": rules.for_players(self.players_under(variant)),
+                "players": self.players_under(variant),
+                "games": round(self.game_sums["games"][variant].sum()),
+                "game": {name: estimate_dict(self.measure(name, variant)) for name in self.measures},
+            }
+            for variant, rules in enumerate(self.plan.variants)
+        ]
+        usual = max(range(len(variants)), key=lambda variant: self.game_sums["hands"][variant].sum())
+        result = self._match_dict(usual, range(len(self.labels)))
+        result |= {name: self.tallies.total(name) for name in ("hands", "turns", "stalemates")}
+        repeats = self.settings.repeats + self.settings.repeats_left_out
+        extras = {"unfinished": self.unfinished, "repeats": repeats, "skipped": self._skipped()}
+        extras["other_names"] = self.settings.other_names
+        return result | {"games": self.contents.games, "deals": "imported", "variants": variants} | extras

@@ -1,0 +1,51 @@
+"""The tallies of imported games. They have no tables or boards, so wins go by player and groups by game."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummysim.engine.counters import BUCKETS, EntrantState, Row
+from rummysim.engine.state import MOST_SEATS
+from rummysim.jit.decorators import pointer_to
+from rummysim.records.scripts import Scripts, rows
+from rummysim.runs.tallies.count import SHARES, Ints, counts_by_game, habit_sums, sums
+
+GROUPS = 64
+
+
+def count_hands(scripts: Scripts, players: Ints) -> tuple[NDArray[Any], list[Ints]]:
+    """Each game's counts, and the tallies of all finished hands. `players` goes by game and seat; -1 is nobody."""
+    who, places = np.unique(players, return_inverse=True)
+    scripts.games["entrants"] = places.reshape(players.shape)
+    sizes = {"hand_points": len(who), scripts.game.histogram.metric: len(who), "hand_turns": len(scripts.lineups)}
+    histograms = {name: np.zeros((size, BUCKETS), np.int64) for name, size in sizes.items()}
+    entrants: Any = (EntrantState * len(who))()
+    replay, counts = scripts.replay(), np.zeros(len(players), np.dtype(Row))
+    for name, counted in histograms.items():
+        for place, histogram in enumerate(counted):
+            holder = replay.play.lineups[place] if name == "hand_turns" else entrants[place]
+            setattr(holder, name if hasattr(holder, name) else "own_histogram", pointer_to(histogram, ctypes.c_int64))
+    counts["forfeits"] = scripts.games["forfeits"]
+    replay.tallying, replay.play.entrants, replay.play.rows = 1, entrants, pointer_to(counts, Row)
+    for _ in rows(scripts.game, replay, moves=False):
+        pass
+    habits = np.array([np.frombuffer(bytes(entrant.habits), np.int64) for entrant in entrants])
+    return counts, habit_sums(scripts.game, np.maximum(who, 0), habits, histograms)
+
+
+def tally_games(start: int, scripts: Scripts, players: Ints, winners: Ints, counts: NDArray[Any]) -> list[Ints]:
+    """`winners` is 0 for a game that was not finished, whose finished hands still count."""
+    games, number, seated = scripts.games, start + np.arange(len(players)), players >= 0
+    variant, size, finished, seats = games["lineup"], seated.sum(axis=1), winners > 0, np.arange(MOST_SEATS)
+    by_game = counts_by_game(scripts.game, counts)
+    by_game |= {"games": finished, "leader_wins": SHARES[winners, (games["dealer"] + 1) % size]}
+    parts = sums(by_game | {"whole_game_hands": counts["hands"] * finished}, variant, 0, number % GROUPS)
+    parts += sums({"game_hands": finished}, variant, 0, counts["hands"])
+    who, forfeited = np.maximum(players, 0), games["forfeits"][:, None] >> seats & 1
+    parts += sums({"player_games": seated & finished[:, None], "player_wins": SHARES[winners]}, size[:, None], who)
+    parts += sums({"forfeits": forfeited}, 0, who)
+    lost = seated & finished[:, None] & (SHARES[winners] == 0) & (forfeited == 0)
+    margins = games["scores"].max(axis=1, keepdims=True) - games["scores"]
+    return parts + sums({"worst_loss": margins * lost}, 0, who, number[:, None])

@@ -1,1 +1,0 @@
-"""How each kind of run is planned, played, extended and finished."""

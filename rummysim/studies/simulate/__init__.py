@@ -1,0 +1,1 @@
+"""`simulate` plays one line-up."""

@@ -1,0 +1,1 @@
+"""`sweep` plays a line-up at each value of some settings."""

@@ -1,0 +1,150 @@
+"""A sweep's report: how each figure changes from point to point."""
+
+import math
+from typing import Any
+
+from rummysim.common.text import listed
+from rummysim.common.values import show, show_settings
+from rummysim.report import surprises
+from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
+from rummysim.report.gameplay import is_share, title_of, unit_of
+from rummysim.report.number_format import CHANGE, PERCENT, POINTS, par_text
+from rummysim.report.one_run import Report
+from rummysim.report.win_rates import are_identical
+from rummysim.studies.sweep.results import WITH_PAR, Sweep
+
+_MOST_POINTS_LISTED = 60
+
+
+def _against_par(run: Sweep, name: str) -> bool:
+    """Rates at tables of different sizes compare only by their lead over par."""
+    return name in WITH_PAR and "players" in run.values[0]
+
+
+def _sweep_picture(run: Sweep, name: str) -> Picture:
+    title = f"win rate of {run.labels[0]}" if name == "win_rate" else title_of(run, name)
+    title += ", less par" * _against_par(run, name)
+    figure = run.over_par if _against_par(run, name) else run.figure
+    axes = {key: list(dict.fromkeys(values[key] for values in run.values)) for key in run.values[0]}
+    ends = [
+        f"{unit_of(run, name).value(figure(name, p))} at {show_settings(run.values[p])}"
+        for p in (0, len(run.values) - 1)
+    ]
+    owner = run.labels[0] if name == "win_rate" else None
+
+    def content() -> dict[str, Any]:
+        estimates = [figure(name, point) for point in range(len(run.values))]
+        return {"axes": axes, "estimates": estimates, "title": title, "share": is_share(run, name), "owner": owner}
+
+    as_grid = len(axes) == 2 and min(map(len, axes.values())) > 5
+    caption = f"{title[0].upper()}{title[1:]}, by {' and '.join(axes)}{', with 95% intervals' * (not as_grid)}."
+    alt = f"{caption} From {ends[0]} to {ends[1]}."
+    return Picture(name.replace("_", "-"), caption, alt, "sweep_grid" if as_grid else "sweep_curves", content)
+
+
+def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
+    rows, with_par = [], any(_against_par(run, name) for name in names)
+    for point, values in enumerate(run.values[:_MOST_POINTS_LISTED]):
+        row = [*map(show, values.values()), *[par_text(len(run.lineups[point]))] * with_par]
+        for name in names:
+            change = (POINTS if is_share(run, name) else CHANGE).both(run.change(name, point)) if point else ""
+            row += [unit_of(run, name).value(run.figure(name, point)), change]
+        rows.append(row)
+    headers = [*run.values[0], *["par"] * with_par]
+    for name in names:
+        headers += [title_of(run, name), "change over par" if _against_par(run, name) else "change"]
+    return Grid(headers, rows, range(len(run.values[0])))
+
+
+class SweepReport(Report[Sweep]):
+    method = "Changes are paired where points share their boards. Each interval holds for its point alone."
+
+    def comparable(self) -> dict[str, int]:
+        return {}
+
+    def title(self) -> str:
+        return f"{super().title()}, by {' and '.join(self.run.values[0])}"
+
+    def watched(self) -> list[int]:
+        return []
+
+    def what_was_played(self) -> str:
+        points, names = len(self.run.values), listed(list(self.run.values[0]))
+        return f"{super().what_was_played()} The games are shared among {points:,} settings of {names}."
+
+    def surprises(self) -> list[str]:
+        return surprises.of_variants(self.run, list(map(show_settings, self.run.values)))
+
+    def varied(self, entrant: int = 0) -> dict[str, Any]:
+        return self.run.values[next(point for point, lineup in enumerate(self.run.lineups) if entrant in lineup)]
+
+    def _extremes(self, name: str) -> tuple[int, int]:
+        """The points with the least and the most, against par."""
+        values = {point: self.run.over_par(name, point).value for point in range(len(self.run.values))}
+        points = [point for point, value in values.items() if not math.isnan(value)]
+        return min(points, key=values.__getitem__), max(points, key=values.__getitem__)
+
+    def _at(self, name: str, point: int) -> str:
+        par = f" (par {par_text(len(self.run.lineups[point]))})" * _against_par(self.run, name)
+        return f"at {show_settings(self.run.values[point])}{par}"
+
+    def _who_wins(self) -> str:
+        run, name = self.run, "win_rate"
+        if all(are_identical(run, lineup) for lineup in run.lineups):
+            return "These strategies are identical, so at every point any difference from par is luck."
+        label, against_par = run.labels[0], _against_par(run, name)
+        if not run.differs(name):
+            what = f"how {label} does against par" if against_par else f"how often {label} wins"
+            return f"No point clearly changes {what}: {PERCENT.both(run.figure(name, 0))} {self._at(name, 0)}."
+        worst, best = (f"{self._at(name, p)}, {PERCENT.both(run.figure(name, p))}" for p in self._extremes(name))
+        if against_par:
+            return f"Against par, {label} does best {best}, and worst {worst}.{self._as_good()}"
+        return f"{label} wins most {best}, and least {worst}.{self._as_good()}"
+
+    def _as_good(self) -> str:
+        """A sentence about the points whose intervals reach that of the best."""
+        run, (worst, best) = self.run, self._extremes("win_rate")
+        floor, others = run.over_par("win_rate", best).low or 0, set(range(len(run.values))) - {worst, best}
+        close = [point for point in sorted(others) if (run.over_par("win_rate", point).high or -1) >= floor]
+        if not close:
+            return ""
+        where = show_settings(run.values[close[0]]) if len(close) == 1 else f"{len(close):,} other points"
+        return f" It may do as well at {where}."
+
+    def verdict(self) -> list[str]:
+        run, lines = self.run, [self._who_wins()]
+        sentences = {
+            "hands_per_game": "A game lasts from {} hands {} to {} {}.",
+            "stalemate_rate": run.plan.game.stalemates + " from {} of hands {} to {} {}.",
+            "first_mover_hand_rate": "The first mover wins from {} of hands {} to {} {}.",
+        }
+        for name, sentence in sentences.items():
+            if run.differs(name):
+                ends = [
+                    (unit_of(run, name).value(run.figure(name, p)), self._at(name, p)) for p in self._extremes(name)
+                ]
+                lines.append(sentence.format(*ends[0], *ends[1]))
+        return lines
+
+    def sections(self) -> list[Section]:
+        run = self.run
+        paired = ", on the same boards" * (not run.plan.independent)
+        key = f"The win rate is {run.labels[0]}'s. A change is from the first row{paired}, with a 95% interval."
+        if len(run.values) > _MOST_POINTS_LISTED:
+            key += f" The first {_MOST_POINTS_LISTED} of {len(run.values):,} points are listed; --json has them all."
+        winners: list[Block] = [
+            _sweep_grid(run, ["win_rate", "hands_per_game"]),
+            Paragraph(key),
+            _sweep_picture(run, "win_rate"),
+        ]
+        game: list[Block] = [
+            _sweep_grid(run, ["stalemate_rate", "first_mover_hand_rate"]),
+            _sweep_grid(run, ["turns_per_hand", "first_mover_game_rate"]),
+            *(
+                [_sweep_grid(run, own)]
+                if (own := [name for name in run.plan.game.measures if name != "stalemate_rate"])
+                else []
+            ),
+            *(_sweep_picture(run, name) for name in run.measures),
+        ]
+        return [Section("Who wins", winners, brief=2), Section("The game", game, brief=1)]

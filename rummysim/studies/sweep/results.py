@@ -1,0 +1,102 @@
+"""A sweep's points, each paired with the first."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from rummysim.common import lazy_pandas as pd
+from rummysim.runs.results.run import Run, estimate_dict
+from rummysim.stats.intervals import Estimate, paired_difference
+
+WITH_PAR = ("win_rate", "first_mover_hand_rate", "first_mover_game_rate")
+
+
+@dataclass(frozen=True)
+class SweepSettings:
+    points: list[dict[str, Any]]
+
+
+class Sweep(Run):
+    """`points` has a row for each point. `summary` has one for each point and strategy."""
+
+    @functools.cached_property
+    def values(self) -> list[dict[str, Any]]:
+        """What was set at each point. A point's number is that of its variant."""
+        return SweepSettings(**self.manifest.settings).points
+
+    @functools.cached_property
+    def lineups(self) -> list[tuple[int, ...]]:
+        return list({table.variant: table.entrants for table in self.plan.tables}.values())
+
+    @property
+    def figure_names(self) -> tuple[str, ...]:
+        return ("win_rate", *self.measures)
+
+    def figure(self, name: str, point: int) -> Estimate:
+        """The win rate is the first strategy's."""
+        return self.win_rate(self.lineups[point][0]) if name == "win_rate" else self.measure(name, point)
+
+    def par(self, name: str, point: int) -> float:
+        """0 for a figure that has none."""
+        return 1 / len(self.lineups[point]) if name in WITH_PAR else 0.0
+
+    def over_par(self, name: str, point: int) -> Estimate:
+        return self.figure(name, point).shifted(-self.par(name, point))
+
+    def change(self, name: str, point: int) -> Estimate:
+        """From the first point. Where par differs, it is the change in the lead over par."""
+        if not point:
+            return Estimate(0.0, 0.0, 0.0)
+        after, before = (
+            self.wins_and_games(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
+        )
+        is_length = name in self.measures and not self.measures[name].is_share
+        boards = min(self.boards_under(point), self.boards_under(0)) * is_length
+        change = paired_difference(after, before, boards).between(self.figure(name, point), self.figure(name, 0))
+        return change.shifted(self.par(name, 0) - self.par(name, point))
+
+    def differs(self, name: str) -> bool:
+        """Whether any point differs from the first, allowing for how many were looked at."""
+        others = range(1, len(self.values))
+        return any(self.change(name, point).widened(len(others)).differs_from(0) for point in others)
+
+    @functools.cached_property
+    def points(self) -> Any:
+        rows = []
+        for point, values in enumerate(self.values):
+            row = values | {"games": round(self.game_sums["games"][point].sum()), "par": self.par("win_rate", point)}
+            for name in self.figure_names:
+                for column, estimate in (
+                    (name, self.figure(name, point)),
+                    (f"{name}_change", self.change(name, point)),
+                ):
+                    row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    @property
+    def summary(self) -> Any:
+        values = [values for values, lineup in zip(self.values, self.lineups, strict=True) for _ in lineup]
+        keys = pd.DataFrame(values).assign(strategy=self.labels)
+        return self.by_entrant.set_index(pd.MultiIndex.from_frame(keys))
+
+    def _described(self, table: Any) -> Any:
+        points, table = self.values, super()._described(table)
+        for key in points[0]:
+            by_table = pa.array([points[planned.variant][key] for planned in self.plan.tables])
+            table = table.append_column(
+                f"{key}_value" if key in table.column_names else key, by_table.take(table["table"])
+            )
+        return table
+
+    def to_dict(self) -> dict[str, Any]:
+        points = []
+        for point, values in enumerate(self.values):
+            differences = {name: estimate_dict(self.change(name, point)) for name in self.figure_names}
+            points.append(
+                {"values": values, **self._match_dict(point, self.lineups[point]), "differences": differences}
+            )
+        whole = {key: points[0][key] for key in ("run", "seed", "seconds", "complete")}
+        return whole | {"games": self.contents.games, "points": points}

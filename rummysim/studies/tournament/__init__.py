@@ -1,0 +1,1 @@
+"""`tournament` plays many line-ups and rates the entrants."""

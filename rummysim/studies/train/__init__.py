@@ -1,0 +1,1 @@
+"""`train` teaches a champion's networks by self-play."""

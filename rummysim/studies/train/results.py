@@ -1,0 +1,90 @@
+"""What training made, and how that did on boards that it never saw."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rummysim.common import lazy_pandas as pd
+from rummysim.stats.intervals import Estimate, Rate
+from rummysim.studies.before_and_after import BeforeAndAfter, strategy_path
+from rummysim.studies.train.checkpoint import read_checkpoint
+
+TRAINED_FILE = "trained.toml"
+TRAINED, BASELINE = 0, 1  # The entrants of the final check. The baseline is the bot that it began from, or champion.
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    budget: int
+    players: list[int]
+    all_rules: bool
+    from_scratch: bool
+    shards: int
+    learner: str  # The digest of its source.
+    league: dict[str, str]  # In self-play, the digests of the other styles that it meets, by label.
+    out: str | None  # The strategy file that was asked for.
+
+
+class Training(BeforeAndAfter):
+    """`strategy` is the file to play with. `summary` and `games` cover the final check; `history` the training."""
+
+    @functools.cached_property
+    def settings(self) -> TrainSettings:
+        return TrainSettings(**self.manifest.settings)
+
+    @functools.cached_property
+    def _so_far(self) -> dict[str, Any]:
+        return read_checkpoint(self.folder.path, "games", "history") or {"games": 0, "history": []}
+
+    @property
+    def training_games(self) -> int:
+        return int(self._so_far["games"])
+
+    @property
+    def self_play(self) -> bool:
+        return len(self.labels) == 2
+
+    @property
+    def opponents(self) -> list[str]:
+        """Those of the check. Each takes all the other seats of its table."""
+        return self.labels[BASELINE:] if self.self_play else self.labels[2:]
+
+    @property
+    def strategy(self) -> str | None:
+        return strategy_path(self, TRAINED_FILE) if self.complete else None
+
+    @property
+    def after(self) -> Estimate:
+        return self.win_rate(TRAINED)
+
+    @property
+    def before(self) -> Estimate:
+        """What the baseline wins in its place. Against itself, that is par."""
+        return Estimate(*[1 / self.plan.seats] * 3) if self.self_play else self.win_rate(BASELINE)
+
+    @property
+    def gain(self) -> Estimate:
+        if self.self_play:
+            return self.after.shifted(-self.before.value)
+        return self.lead(TRAINED, BASELINE)
+
+    @property
+    def kept_old(self) -> bool:
+        """The check has shown the new weights to be worse than those that training began with."""
+        return self.complete and not self.settings.from_scratch and self.gain.below(0)
+
+    @property
+    def history(self) -> Any:
+        """Rows in the order of training: the games so far, and the win rate of late against others, while exploring."""
+        points = np.reshape(self._so_far["history"], (-1, 3))
+        so_far, games, wins = points[points[:, 1] > 0].T
+        low, high = Rate.of_games(wins, games).bounds()
+        return pd.DataFrame({"games": so_far.astype(int), "win_rate": wins / games, "ci_low": low, "ci_high": high})
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "training_games": self.training_games,
+            "out": self.strategy,
+        }

@@ -1,0 +1,1 @@
+"""`tune` searches for a strategy's best parameters."""

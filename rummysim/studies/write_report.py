@@ -1,0 +1,109 @@
+"""Reports and figures, for Python and for the `report` command."""
+
+import base64
+import dataclasses
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from matplotlib.figure import Figure
+
+from rummysim.common.errors import InputError
+from rummysim.common.files import check_writable, explaining, write_atomically
+from rummysim.report import charts, glossary, several_runs
+from rummysim.report.chart_style import Canvas, image_of
+from rummysim.report.document import REPORT_SUFFIXES, Document, Picture, Watchable
+from rummysim.report.html import page_of, page_of_games
+from rummysim.report.markdown import markdown_of
+from rummysim.runs import defaults
+from rummysim.runs.options import REPLAYS
+from rummysim.runs.results.run import Run
+from rummysim.studies.load import load
+
+RunGiven = Run | str | os.PathLike[str]
+
+
+def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None, replays: int = 0) -> Document:
+    runs = [given] if isinstance(given, Run | str | os.PathLike) else list(given)
+    if not runs:
+        raise InputError("A report needs at least one run.")
+    loaded = [run if isinstance(run, Run) else load(run) for run in runs]
+    anchored = [None if anchor is None else run.anchored(anchor) for run in loaded]
+    if anchor is not None and not any(anchored):
+        raise InputError("Only a tournament has ratings to anchor. Leave --anchor out.")
+    return several_runs.document_of([new or old for new, old in zip(anchored, loaded, strict=True)], replays)
+
+
+def _names(document: Document) -> dict[int, str]:
+    """Of pictures and games, by their id. Those of a report's several runs carry the run's number."""
+    wholes = [("", document), *((f"run-{number}-", part) for number, part in enumerate(document.parts, 1))]
+    return {
+        id(block): prefix + block.name
+        for prefix, whole in wholes
+        for block in whole.blocks()
+        if isinstance(block, Picture | Watchable)
+    }
+
+
+class _Figures(dict[str, Figure]):
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        images = {name: base64.b64encode(image_of(figure, "png", 100)).decode() for name, figure in self.items()}
+        return "".join(
+            f'<p><code>{name}</code></p><img alt="{name}" src="data:image/png;base64,{image}">'
+            for name, image in images.items()
+        )
+
+
+def figures(runs: RunGiven | Iterable[RunGiven], *, anchor: str | None = None) -> dict[str, Figure]:
+    """The figures of a report, by name.
+
+    >>> "win-rates" in rummysim.figures(rummysim.simulate(["heuristic", "greedy"], 100))
+    True
+    """
+    document = _document(runs, anchor)
+    canvas, names = Canvas(document.strategies), _names(document)
+    return _Figures({names[id(picture)]: charts.draw(picture, canvas) for picture in document.pictures()})
+
+
+def _markdown_beside(path: Path, document: Document) -> str:
+    folder, canvas, names = (path.with_name(f"{path.stem}-figures"), Canvas(document.strategies), _names(document))
+
+    def link_to(block: Picture | Watchable) -> str:
+        if isinstance(block, Picture):
+            suffix, content = ".png", image_of(charts.draw(block, canvas), "png")
+        else:
+            suffix, content = ".html", page_of_games([block.game]).encode(errors="replace")
+        folder.mkdir(exist_ok=True)
+        write_atomically(file := folder / (names[id(block)] + suffix), content)
+        return quote(f"{folder.name}/{file.name}")
+
+    return markdown_of(document, link_to)
+
+
+def write_report(
+    runs: RunGiven | Iterable[RunGiven],
+    out: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    anchor: str | None = None,
+    note: str | None = None,
+    replays: int = defaults.REPLAYS,
+) -> Path:
+    """Writes one HTML file, or Markdown with a folder of figures beside it.
+
+    `note` is your own words, under the title. `replays` is how many of the heaviest losses can be watched in it.
+
+    >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
+    'duel.html'
+    """
+    path = check_writable(out, REPORT_SUFFIXES)
+    paragraphs = re.split(r"\n\s*\n", "\n".join(str(note or "").strip().splitlines()))
+    document = glossary.explained(_document(runs, anchor, REPLAYS.read("replays", replays)))
+    document = dataclasses.replace(document, title=title or document.title, note=list(filter(None, paragraphs)))
+    with explaining("write", path):
+        text = _markdown_beside(path, document) if path.suffix.lower() == ".md" else page_of(document)
+        write_atomically(path, text.encode(errors="replace"))
+    return path

@@ -1,0 +1,54 @@
+"""`review` says what a player's decisions cost, or where another strategy would have played otherwise."""
+
+from typing import Any
+
+from rummysim.bots.naming import StrategySpec
+from rummysim.common.errors import InputError, StrategyError
+from rummysim.learning.move_costs import Costs, costs_in
+from rummysim.runs.plans.batch import BatchFailedError
+from rummysim.runs.plans.plan import Job, Plan
+from rummysim.runs.progress import showing_progress
+from rummysim.runs.replay import Replayer
+from rummysim.runs.results.run import Run
+from rummysim.runs.worker_pool import WorkerPool
+from rummysim.runs.workers.retry import Call
+from rummysim.runs.workers.review_game import Review, review_game
+from rummysim.tools.advise import WorstMove, adviser_for
+
+
+class Reviewer:
+    """It goes through a sample of one player's games."""
+
+    def __init__(self, pool: WorkerPool, run: Run, name: str, games: int) -> None:
+        self._pool, self._run, self.label = pool, run, run.labels[run.find_entrants(name)[0]]
+        self._replayer: Replayer = run.study.replayer(pool, run)
+        self._played = self._replayer.own_games(name, games)
+
+    def costs(self, judge: StrategySpec, worst: int) -> tuple[Costs, list[WorstMove]]:
+        total, adviser = Costs(), adviser_for(judge, self._run.plan.game.name)
+        if not self._played:
+            raise InputError(
+                f"This run has no game that {self.label} played to its end, so there is nothing to review."
+            )
+        with showing_progress(self._pool.options.progress, 0, len(self._played)) as show:
+            for done, arguments in enumerate(self._played, 1):
+                total.add(costs_in(adviser, *arguments), worst)
+                show(done, "")
+        return total, [WorstMove.of(adviser, move, self._replayer.seated(move.game)) for move in total.worst]
+
+    def differences(self, critic: StrategySpec, examples: int) -> Review:
+        pool = self._pool
+        pool.adopt(self._run.folder)
+        pool.on_error = "stop"
+        job, total = pool.job(Plan(0, 0, tuple(pool.load([critic])), self._run.plan.variants, ())), Review()
+        for arguments in self._played:
+            try:
+                total.add(pool.local.run(job, _review, *arguments).result(), examples)
+            except BatchFailedError as broken:
+                raise StrategyError(broken.failure.in_full()) from None
+        return total
+
+
+def _review(call: Call, job: Job, *arguments: Any) -> Review:
+    review: Review = call(job, review_game, *arguments)
+    return review
