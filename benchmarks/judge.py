@@ -20,6 +20,7 @@ from rummysim.runs.replay import Replayer
 from rummysim.runs.worker_pool import WorkerPool
 from rummysim.stats.intervals import Rate
 from rummysim.tools.advise import adviser_for
+from rummysim.tools.review import Reviewer
 
 _SAMPLED = 0.1  # Of a game's positions.
 

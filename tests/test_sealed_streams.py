@@ -8,9 +8,10 @@ import pytest
 import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.engine import game_loop
-from rummysim.engine.random_streams import SEAT, board_key, derive, one_way, program_seed, siphash
+from rummysim.engine.random_streams import SEAT, board_key, one_way, program_seed, siphash
 from rummysim.engine.rules import Rules
 from rummysim.env import aec_env, vector_env
+from rummysim.jit.splitmix import derive
 from rummysim.records.referee import Referee
 from rummysim.runs.options import read_options
 from rummysim.runs.workers.audit_and_takeover import referee_for

@@ -21,8 +21,8 @@ from rummysim.bots.definition import bundled_definition
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.engine.game_type import game_type
 from rummysim.jit.compiler import classes
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
-from rummysim.jit.compiler.frames import Origin
 from rummysim.jit.compiler.translation import Translation
 
 BOTS = [*sorted((ROOT / "tests/bots").glob("*/*.py")), *sorted(BUNDLED.glob("[a-z]*.py"))]

@@ -24,6 +24,7 @@ from rummysim.engine.state import (
 )
 from rummysim.jit.decorators import converter, inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
+from rummysim.jit.splitmix import derive
 
 BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
 
@@ -141,9 +142,9 @@ def _deal_by_origin(world: Hand, real: Hand, hidden: int, rng: Stream) -> None:
 def disguise(world: Hand, real: Hand, seed: int) -> int:
     """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
     copy_hand(world, real)
-    key = random_streams.derive(0, seed)
+    key = derive(0, seed)
     rng, heap = Stream(), _Heap()
-    rng.state = random_streams.derive(key, random_streams.DECK_ORDER)
+    rng.state = derive(key, random_streams.DECK_ORDER)
     hidden = unseen_by_mover(real)
     # After a restock the stock holds only old discards, and if it was turned over their order is known.
     _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, rng)
@@ -158,7 +159,7 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
     # Every draw from a stock that was turned over is a known card.
     followed = _ever_in_pile(real) if real.rules.restock_turns_over else 0
     for seat in range(MOST_SEATS):
-        world.rng[seat].state = random_streams.derive(key, random_streams.SEAT + seat)
+        world.rng[seat].state = derive(key, random_streams.SEAT + seat)
         if seat != real.seat:
             world.now.hands[seat] &= real.now.known[seat] | followed
     if real.now.restocks and real.rules.players > 2 and not real.rules.restock_turns_over:
@@ -167,7 +168,7 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
         _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, rng)
     for place in range(real.now.move_count):
         world.history[place] = as_seen_by(real.history[place], real.seat)
-    world.restock_rng.state = random_streams.derive(key, random_streams.RESTOCKS)
+    world.restock_rng.state = derive(key, random_streams.RESTOCKS)
     return 0
 
 

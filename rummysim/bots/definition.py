@@ -25,6 +25,7 @@ from rummysim.common.text import listed
 from rummysim.common.values import Setting
 from rummysim.engine.game_type import all_games, game_type
 from rummysim.engine.rules import FIRST_GAME, GAMES
+from rummysim.jit.compiler.classes import attributes_of
 
 
 class DefinitionError(Exception):
@@ -166,13 +167,6 @@ class Definition:
             me.__init__()
             _set_attributes(me, settings)  # A dataclass has just put the declarations back.
         return me
-
-
-def attributes_of(thing: Any) -> dict[str, Any]:
-    """Those in its slots too."""
-    members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
-    slots = [name for name, member in members if isinstance(member, MemberDescriptorType) and name != "__dict__"]
-    return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})
 
 
 def _set_attributes(thing: Any, values: Mapping[str, Any]) -> None:

@@ -134,7 +134,7 @@ class Card(_Masked, Stored):
     """One card, as in `Card("Td")`. Cards compare by rank with the ace lowest, then by suit."""
 
     __slots__ = ("_mask", "_rank", "_suit", "_points", "_index")  # noqa: RUF023
-    _slot = "_mask"
+    _slot, _unique = "_mask", True
 
     def __new__(cls, name: object = None, *others: Any, **named: Any) -> Any:
         # There is one object for each card. Only a subclass, or a pickle that sets `_mask` afterwards, gets a new one.

@@ -12,6 +12,7 @@ from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat,
 from rummysim.engine.steps import game_over, leaders, next_seat
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes
+from rummysim.jit.splitmix import derive
 
 # Why `advance` returned, after the reasons of `play_hand`.
 FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
@@ -101,7 +102,7 @@ def list_seatings(play: Schedule) -> None:
 @kernel
 def first_dealer(key: int, players: int) -> int:
     rng = Stream()
-    rng.state = random_streams.derive(random_streams.derive(key, 0), random_streams.FIRST_DEALER)
+    rng.state = derive(derive(key, 0), random_streams.FIRST_DEALER)
     return random_streams.below(rng, players)
 
 
@@ -110,7 +111,7 @@ def shuffle_deck(deck: Deck, key: int, number: int) -> int:
     for place in range(52):
         deck.cards[place] = place // 13 * 16 + place % 13
     rng = Stream()
-    rng.state = random_streams.derive(random_streams.derive(key, number), random_streams.DECK_ORDER)
+    rng.state = derive(derive(key, number), random_streams.DECK_ORDER)
     random_streams.shuffle(rng, deck.cards, 0, 52)
     return 0
 
@@ -118,10 +119,10 @@ def shuffle_deck(deck: Deck, key: int, number: int) -> int:
 @kernel
 def seed_hand(hand: Hand, key: int, sealed: int) -> int:
     """`sealed` has a bit for each seat whose stream must not give the key away."""
-    hand_key = random_streams.derive(key, hand.number)
-    hand.restock_rng.state = random_streams.derive(hand_key, random_streams.RESTOCKS)
+    hand_key = derive(key, hand.number)
+    hand.restock_rng.state = derive(hand_key, random_streams.RESTOCKS)
     for seat in range(MOST_SEATS):
-        hand.rng[seat].state = random_streams.derive(hand_key, random_streams.SEAT + seat)
+        hand.rng[seat].state = derive(hand_key, random_streams.SEAT + seat)
     for seat in range(MOST_SEATS if sealed else 0):
         if sealed >> seat & 1:
             hand.rng[seat].state = random_streams.one_way(key, hand.number, random_streams.SEAT + seat)

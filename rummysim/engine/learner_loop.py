@@ -13,6 +13,7 @@ from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, PerSeat, Seat, Strea
 from rummysim.engine.steps import game_over, leaders
 from rummysim.jit.decorators import converter, inline, record
 from rummysim.jit.instructions import copy_bytes, prefetch
+from rummysim.jit.splitmix import derive
 
 # Where a game stands. From DECIDING on it waits for the learner, and from NEEDS_MOVE on for Python.
 STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(7)
@@ -70,7 +71,7 @@ class Games(Structure):
 def _start(games: Games, slot: Slot, status: Status) -> None:
     hand, rng = slot.hand, Stream()
     slot.key = random_streams.board_key(slot.seed, slot.board)
-    rng.state = random_streams.derive(random_streams.derive(slot.key, 0), random_streams.SEATING)
+    rng.state = derive(derive(slot.key, 0), random_streams.SEATING)
     for seat in range(MOST_SEATS):
         slot.players[seat], hand.scores[seat] = seat, 0
     random_streams.shuffle(rng, slot.players, 0, hand.rules.players)

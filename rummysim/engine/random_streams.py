@@ -6,28 +6,12 @@ SplitMix64 can be inverted, so whatever a user's bot is handed comes from the ga
 from rummysim.engine.state import MOST_SEATS, Stream
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import unsigned_shift, wrapping_add, wrapping_multiply
+from rummysim.jit.splitmix import STEP, derive, scramble
 
 # Purposes. Seat s has SEAT + s.
 DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEAT = 0, 1, 2, 3, 4
 SEATING = SEAT + MOST_SEATS
 VIEW = SEATING + 1
-
-_STEP = 0x9E3779B97F4A7C15 - 2**64
-_FIRST = 0xBF58476D1CE4E5B9 - 2**64
-_SECOND = 0x94D049BB133111EB - 2**64
-
-
-@inline
-def _scramble(word: int) -> int:
-    word = wrapping_multiply(word ^ unsigned_shift(word, 30), _FIRST)
-    word = wrapping_multiply(word ^ unsigned_shift(word, 27), _SECOND)
-    return word ^ unsigned_shift(word, 31)
-
-
-@inline
-def derive(key: int, number: int) -> int:
-    """A key for one numbered part of what `key` stands for."""
-    return _scramble(wrapping_add(key, wrapping_multiply(wrapping_add(number, 1), _STEP)))
 
 
 @inline
@@ -76,8 +60,8 @@ def program_seed(key: int, seat: int, sealed: bool) -> int:
 
 @inline
 def _next(stream: Stream) -> int:
-    stream.state = wrapping_add(stream.state, _STEP)
-    return _scramble(stream.state)
+    stream.state = wrapping_add(stream.state, STEP)
+    return scramble(stream.state)
 
 
 @inline

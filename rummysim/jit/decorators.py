@@ -185,6 +185,7 @@ class Value(Wrapper):
 
     __slots__ = ()
     _holds = int
+    _unique: ClassVar[bool] = False  # Python has one object for each value, and `<` orders them all.
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -239,6 +240,14 @@ class Series(Wrapper, Generic[T]):
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+
+def is_unique(cls: type) -> bool:
+    return issubclass(cls, Value) and cls._unique
+
+
+def wraps_a_record(cls: type) -> bool:
+    return issubclass(cls, Wrapper) and not issubclass(cls, Value)
 
 
 def wrapped(cls: type[T], raw: Any) -> T:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.engine import random_streams
+from rummysim.jit.splitmix import derive
 
 # The first number of those that are made while the file loads, while `me` is made, and in moves.
 _IN_LOADING, _IN_ME, IN_MOVES = 2, 1 << 32, 2 << 32
@@ -39,7 +39,7 @@ _numbered = {id(generator): (generator, number) for number, generator in enumera
 
 
 def key_of(seed: int, number: int) -> int:
-    return random_streams.derive(seed, number) & 2**63 - 1
+    return derive(seed, number) & 2**63 - 1
 
 
 def _sow(generator: Any, number: int) -> Any:

@@ -22,9 +22,9 @@ from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
-from rummysim.engine.random_streams import derive
 from rummysim.engine.rules import Rules, preset
 from rummysim.engine.state import Hand
+from rummysim.jit.splitmix import derive
 from rummysim.records.fields import refuse_stray_rules
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play

@@ -28,12 +28,13 @@ from typing import Any
 import numpy as np
 
 from rummysim import bot
-from rummysim.bots.definition import Definition, attributes_of
+from rummysim.bots.definition import Definition
 from rummysim.common.values import Setting
 from rummysim.jit import seeding
 from rummysim.jit.compiler import classes, conversions, syntax_trees
+from rummysim.jit.compiler.classes import attributes_of
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
-from rummysim.jit.compiler.frames import Origin
 from rummysim.jit.compiler.runtime import output
 
 Node = tuple[Any, ...]

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from rummysim import bundled
+from rummysim.bots.compiled.interface import interface_of
 from rummysim.bots.definition import Definition, bundled_definition
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.engine.game_type import GameType, game_of
@@ -22,8 +23,8 @@ from rummysim.engine.state import Hand, Seat
 from rummysim.jit import compiler, object_cache
 from rummysim.jit.assembler import assemble
 from rummysim.jit.compiler.errors import NotCompilableError
-from rummysim.jit.compiler.heap import STATUS
-from rummysim.jit.compiler.module import PREFIX
+from rummysim.jit.compiler.layout import STATUS
+from rummysim.jit.compiler.llvm_module import PREFIX
 from rummysim.jit.compiler.translation import Facts, Start, Translation
 
 log = logging.getLogger("rummysim")
@@ -85,7 +86,7 @@ class Compiled:
     @functools.cached_property
     def translation(self) -> Translation:
         with _translating:
-            return Translation(self._definition, self.new_me)
+            return Translation(interface_of(self._definition), self.new_me)
 
     @property
     def offsets(self) -> dict[str, int]:

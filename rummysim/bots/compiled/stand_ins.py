@@ -30,8 +30,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from rummysim import bot
+from rummysim.bots.compiled import interface  # noqa: F401 (It fills the registers that `_allowed` reads.)
 from rummysim.jit import seeding
-from rummysim.jit.compiler import translation  # noqa: F401 (It fills the registers that `_allowed` reads.)
 
 # isort: split
 from rummysim.bot_api.endings import HOOKS
@@ -40,9 +40,9 @@ from rummysim.engine import moves
 from rummysim.engine.cards import as_card, as_cards
 from rummysim.engine.game_type import GameType
 from rummysim.engine.masks import DECK
-from rummysim.jit.compiler import boundary, calls, classes, conversions, intrinsics, syntax_trees
+from rummysim.jit.compiler import boundary, classes, conversions, intrinsics, syntax_trees
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
-from rummysim.jit.compiler.frames import Origin
 from rummysim.jit.compiler.runtime import primitives, sets
 
 _UNMADE: Any = object()
@@ -126,14 +126,14 @@ class _OpaqueType(type):
     @property
     def _stands_for(cls) -> NoReturn:
         """Stops `type` and `isinstance`, which would get the wrong answer."""
-        raise UnsupportedError(f"the compiler does not know a {cls.__name__} object; {calls.CURE}")
+        raise UnsupportedError(f"the compiler does not know a {cls.__name__} object; {classes.CURE}")
 
 
 class _Opaque(metaclass=_OpaqueType):
     """An object that a move may carry about, but not look into."""
 
     def _refuse(self, *arguments: Any) -> NoReturn:
-        raise calls.refusal_for(self)
+        raise classes.refusal_for(self)
 
     __repr__ = __format__ = __index__ = __float__ = __subclasscheck__ = _refuse
 
@@ -502,7 +502,7 @@ class _Builder:
         if plain is not None:
             made.py_func = _typed(self.get(plain), FunctionType)
         # A placeholder for a class would give a wrong answer to `type(x) is cls`.
-        made = _Refused(calls.refusal_for(made).reason) if is_class else made
+        made = _Refused(classes.refusal_for(made).reason) if is_class else made
         return self._singletons.setdefault(name, made) if name else made
 
     def _make_refused(self, reason: Any) -> Any:

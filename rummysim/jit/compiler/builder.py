@@ -3,9 +3,11 @@
 import struct as binary
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rummysim.jit.compiler.code import Code
 from rummysim.jit.compiler.errors import Obstacle, UnreachableError, UnsupportedError
+from rummysim.jit.compiler.llvm_module import CONSTANTS, LlvmModule
 from rummysim.jit.compiler.scopes import Variable
 from rummysim.jit.compiler.types import (
     NONE,
@@ -20,10 +22,6 @@ from rummysim.jit.compiler.types import (
     items_of,
     width,
 )
-
-if TYPE_CHECKING:
-    from rummysim.jit.compiler.functions import Function
-    from rummysim.jit.compiler.module import Module
 
 Slot = tuple[int, Variable]  # The frame's path, and its variable.
 Variables = dict[Slot, Value]
@@ -40,6 +38,36 @@ class Block:
     uses_state: bool = False  # It reads a global that changes.
     writes: list[Site] = field(default_factory=list)
     links: list[Site] = field(default_factory=list)  # The sites in which it stores an address.
+
+
+@dataclass(eq=False)
+class Function:
+    symbol: str
+    code: Code
+    types: tuple[Type, ...]
+    path: int
+    result: Type = ()
+    active: bool = True
+    recursive: bool = False
+    awaits: list["Function"] = field(default_factory=list)  # Unfinished callers that it calls.
+    fails: bool = True
+    allocates: bool = False
+    links: list[Site] = field(default_factory=list)
+    makes_sites: bool = False
+    reads: dict[Site, int] = field(default_factory=dict)
+    checked_at: int = -1
+    blocks: list[Block] = field(default_factory=list)
+    inlined_lines: int = 0
+    header: str = ""
+
+    def is_current(self, clock: int) -> bool:
+        if self.checked_at != clock and all(site.version == version for site, version in self.reads.items()):
+            self.checked_at = clock
+        return self.checked_at == clock and all(caller.active for caller in self.awaits)
+
+    def text(self) -> str:
+        blocks = (f"{block.label}:\n  " + "\n  ".join(block.lines) for block in self.blocks)
+        return "\n".join([self.header, *blocks, "}"])
 
 
 @dataclass
@@ -65,7 +93,7 @@ def word_of(number: Any) -> int:
 
 
 class Builder:
-    def __init__(self, module: "Module") -> None:
+    def __init__(self, module: LlvmModule) -> None:
         self.module, self.table = module, module.table
         self.blocks: list[Block] = []
         self.variables: Variables = {}
@@ -215,6 +243,15 @@ class Builder:
 
     def store(self, address: str, word: str, region: Hashable, stored: str = "i64") -> None:
         self.do(f"store {stored} {word}, ptr {address}, {self.module.alias_tag(region)}")
+
+    def intrinsic(self, type_: str, name: str, *arguments: str) -> str:
+        """Calls a function of floats. LLVM must not work out those of the C library by rules of its own."""
+        attributes = "" if name.startswith("llvm.") else "nobuiltin nounwind willreturn memory(none)"
+        self.module.declare(f"declare {type_} @{name}({', '.join([type_] * len(arguments))}) {attributes}")
+        return self.emit(f"call {type_} @{name}({', '.join(f'{type_} {word}' for word in arguments)})")
+
+    def constants_extent(self) -> tuple[str, str]:
+        return f"ptrtoint (ptr {CONSTANTS} to i64)", self.emit("load i64, ptr @constants.size")
 
 
 def phi(incoming: Iterable[tuple[str, Edge]]) -> str:

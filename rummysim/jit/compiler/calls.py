@@ -5,7 +5,6 @@ import dataclasses
 import enum
 import functools
 import inspect
-import random
 from contextlib import suppress
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
@@ -14,8 +13,10 @@ import numpy as np
 
 from rummysim.jit import decorators
 from rummysim.jit.compiler import classes, functions, heap, intrinsics, members, numbers, operators, scopes
+from rummysim.jit.compiler.classes import does_nothing, refusal_for
+from rummysim.jit.compiler.code import Code, Origin
 from rummysim.jit.compiler.errors import UnsupportedError
-from rummysim.jit.compiler.frames import Code, Frame, Origin
+from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.runtime import functional, iteration, mappings, objects, output, sequences
 from rummysim.jit.compiler.runtime.primitives import REPLACEMENTS, SPREAD_FORMS, Inline, Managed
 from rummysim.jit.compiler.syntax_trees import definition_of
@@ -36,25 +37,6 @@ from rummysim.jit.compiler.types import (
 
 Keywords = dict[str, Value]
 _CACHED = type(functools.cache(len))
-
-
-def does_nothing() -> None:
-    """Stands for `object.__init__`."""
-
-
-CURE = "write that step yourself, or do it once at the top"
-
-
-def refusal_for(thing: Any) -> UnsupportedError:
-    name, owner = classes.title(thing), getattr(thing, "__self__", thing)
-    is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
-    if is_generator or str(getattr(thing, "__module__", "")).startswith(("random", "numpy.random")):
-        return UnsupportedError(f"the compiler does not know {name}; build it from random(), randint() or choice()")
-    if name in ("breakpoint", "input") or name.startswith(("logging.", "a Logger", "a RootLogger")):
-        return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
-    if name.endswith("open"):
-        return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
-    return UnsupportedError(f"the compiler does not know {name}; {CURE}")
 
 
 def code_of(function: Any) -> Code:
@@ -197,7 +179,7 @@ def _call_constant(frame: Frame, thing: Any, arguments: list[Value], keywords: K
     if thing is does_nothing and not arguments:
         return NONE
     if isinstance(thing, FunctionType):
-        thing = frame.module.game.functions.get(thing, thing)
+        thing = frame.module.bindings.get(thing, thing)
     if emit := intrinsics.emitter_of(thing):
         if UNKNOWN.type in [value.type for value in arguments]:
             return UNKNOWN
@@ -262,16 +244,14 @@ def with_spread(
         function, owner = fields_of(callee)["function"], [fields_of(callee)["self"]]
     thing = function.kind.value if isinstance(function.kind, Constant) else None
     if thing is print and arguments:
-        return with_spread(
-            frame, callee, [], functions.call_runtime(frame, output.joined, fixed_tuple(arguments), many), 0
-        )
+        return with_spread(frame, callee, [], frame.call_runtime(output.joined, fixed_tuple(arguments), many), 0)
     if id(thing) in SPREAD_FORMS and not arguments:
         return constant(SPREAD_FORMS[id(thing)]), [*owner, many]
     with suppress(TypeError, ValueError):
         parameters = inspect.signature(thing).parameters.values()  # type: ignore[arg-type]
         count = len(parameters) - len(owner) - len(arguments) - keywords
         if count >= 0 and all(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters):
-            return callee, arguments + items_of(functions.call_runtime(frame, sequences.exactly, many, literal(count)))
+            return callee, arguments + items_of(frame.call_runtime(sequences.exactly, many, literal(count)))
     raise unknown_length(many)
 
 

@@ -4,6 +4,7 @@ import abc
 import dataclasses
 import enum
 import functools
+import random
 import sys
 import sysconfig
 import typing
@@ -13,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.compiled.runtime import cards
 from rummysim.jit import decorators
 from rummysim.jit.compiler import boundary
-from rummysim.jit.compiler.frames import Origin
+from rummysim.jit.compiler.code import Origin
+from rummysim.jit.compiler.errors import UnsupportedError
 from rummysim.jit.compiler.runtime import arithmetic, objects, sequences
+from rummysim.jit.compiler.runtime.primitives import ADDITIONS
 from rummysim.jit.compiler.runtime.text import Text
 from rummysim.jit.compiler.types import Constant, Kind, Literal, Scalar, is_fixed_tuple
 
@@ -112,7 +114,7 @@ def class_member(cls: type, name: str, after: type | None = None) -> Any:
 
 @functools.cache
 def _wrapper_members(cls: type) -> dict[str, Any]:
-    ours = [vars(added) for base, added in cards.ADDITIONS.items() if issubclass(cls, base)]
+    ours = [vars(ADDITIONS[base]) for base in reversed(cls.__mro__) if base in ADDITIONS]
     return decorators.compiled_members(cls) | {name: member for members in ours for name, member in members.items()}
 
 
@@ -165,3 +167,29 @@ def describe(kind: Kind) -> str:
     if issubclass(cls, decorators.Series):
         return "one of the view's lists"
     return words.get(cls) or ("a NumPy number" if issubclass(cls, np.generic) else f"a {cls.__name__}")
+
+
+def does_nothing() -> None:
+    """Stands for `object.__init__`."""
+
+
+CURE = "write that step yourself, or do it once at the top"
+
+
+def refusal_for(thing: Any) -> UnsupportedError:
+    name, owner = title(thing), getattr(thing, "__self__", thing)
+    is_generator = isinstance(owner, random.Random | np.random.RandomState | np.random.Generator)
+    if is_generator or str(getattr(thing, "__module__", "")).startswith(("random", "numpy.random")):
+        return UnsupportedError(f"the compiler does not know {name}; build it from random(), randint() or choice()")
+    if name in ("breakpoint", "input") or name.startswith(("logging.", "a Logger", "a RootLogger")):
+        return UnsupportedError(f"it uses {name}; take that out, or put it under `if DEBUG:` with DEBUG = False")
+    if name.endswith("open"):
+        return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
+    return UnsupportedError(f"the compiler does not know {name}; {CURE}")
+
+
+def attributes_of(thing: Any) -> dict[str, Any]:
+    """Those in its slots too."""
+    members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
+    slots = [name for name, member in members if isinstance(member, MemberDescriptorType) and name != "__dict__"]
+    return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from rummysim.jit.compiler import expressions, operators
+from rummysim.jit.compiler import operators
 from rummysim.jit.compiler.builder import Edge
 from rummysim.jit.compiler.errors import UnreachableError
 from rummysim.jit.compiler.frames import Frame
@@ -43,7 +43,7 @@ def _simple_test(frame: Frame, node: ast.expr) -> Ways:
     builder = frame.builder
 
     def plain() -> Ways:
-        value = expressions.evaluate(frame, node)
+        value = frame.evaluate(node)
         with frame.at(node):
             return branch(frame, value)
 
@@ -97,21 +97,22 @@ def _until_settled(frame: Frame, steps: Sequence[Callable[[], Value]], stop_at: 
 
 
 def short_circuit(frame: Frame, node: ast.BoolOp) -> Value:
-    steps = [lambda part=part: expressions.evaluate(frame, part) for part in node.values]
+    steps = [lambda part=part: frame.evaluate(part) for part in node.values]
     return _until_settled(frame, steps, isinstance(node.op, ast.Or))
 
 
-def compare(frame: Frame, node: ast.Compare) -> Value:
-    operands = [expressions.evaluate(frame, node.left)]
+def compare(frame: Frame, node: ast.Compare, searched: Callable[[Frame, ast.expr], Value]) -> Value:
+    """`searched` evaluates the right side of a lone `in`."""
+    operands = [frame.evaluate(node.left)]
 
     def link() -> Value:
         sign, part = node.ops[len(operands) - 1], node.comparators[len(operands) - 1]
         is_search = isinstance(sign, ast.In | ast.NotIn)
         alone = is_search and len(node.ops) == 1
-        operands.append((expressions.searched if alone else expressions.evaluate)(frame, part))
+        operands.append(searched(frame, part) if alone else frame.evaluate(part))
         left, right = operands[-2:]
-        if type(sign) in expressions.OPERATORS:
-            return operators.binary(frame, expressions.OPERATORS[type(sign)], left, right)
+        if type(sign) in operators.OPERATORS:
+            return operators.binary(frame, operators.OPERATORS[type(sign)], left, right)
         holds = operators.contains(frame, right, left) if is_search else operators.identical(frame, left, right)
         return operators.negation(frame, holds) if isinstance(sign, ast.NotIn | ast.IsNot) else holds
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bots.definition import attributes_of
 from rummysim.jit import decorators, seeding
 from rummysim.jit.compiler import classes
+from rummysim.jit.compiler.classes import attributes_of
 from rummysim.jit.compiler.errors import UnsupportedError
 from rummysim.jit.compiler.runtime import (
     arrays,

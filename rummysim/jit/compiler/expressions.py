@@ -8,10 +8,20 @@ from contextlib import contextmanager
 from types import FunctionType, GeneratorType
 from typing import Any
 
-from rummysim.jit.compiler import calls, conditions, functions, loops, members, operators, statements, syntax_trees
+from rummysim.jit.compiler import (
+    calls,
+    conditions,
+    functions,
+    loops,
+    members,
+    operators,
+    syntax_trees,
+    targets,
+)
 from rummysim.jit.compiler import variables as names
+from rummysim.jit.compiler.code import Code
 from rummysim.jit.compiler.errors import UnsupportedError
-from rummysim.jit.compiler.frames import Code, Frame
+from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.runtime import functional, iteration, mappings, output, sequences, sets, text
 from rummysim.jit.compiler.runtime.primitives import Slice
 from rummysim.jit.compiler.types import (
@@ -26,11 +36,6 @@ from rummysim.jit.compiler.types import (
     struct,
 )
 
-OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod"}
-OPERATORS |= {ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.MatMult: "matmul", ast.LShift: "lshift"}
-OPERATORS |= {ast.RShift: "rshift", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
-OPERATORS |= {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
-OPERATORS |= {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _LONGEST_FIXED_TUPLE = 16
 
 
@@ -55,7 +60,7 @@ def evaluate(frame: Frame, node: ast.expr, *, consumed: bool = False) -> Value:
 
 
 def _tracked(frame: Frame, value: Value) -> Value:
-    return functions.call_runtime(frame, iteration.Iterator, value) if value.kind.cls is GeneratorType else value
+    return frame.call_runtime(iteration.Iterator, value) if value.kind.cls is GeneratorType else value
 
 
 def _constant_set(frame: Frame, node: ast.expr, *, copied: bool) -> Value | None:
@@ -91,11 +96,11 @@ def _as_tuple(node: Any) -> ast.Tuple:
 
 
 def _method(frame: Frame, owner: Value, name: str, *arguments: Value) -> Value:
-    return calls.call(frame, members.attribute(frame, owner, name), list(arguments), {})
+    return frame.call(members.attribute(frame, owner, name), list(arguments), {})
 
 
 def _list(frame: Frame, node: ast.List | ast.Tuple) -> Value:
-    made = functions.call_runtime(frame, sequences.empty_list)
+    made = frame.call_runtime(sequences.empty_list)
     for part in node.elts:
         if isinstance(part, ast.Starred):
             _method(frame, made, "extend", evaluate(frame, part.value, consumed=True))
@@ -106,14 +111,14 @@ def _list(frame: Frame, node: ast.List | ast.Tuple) -> Value:
 
 def _tuple(frame: Frame, node: ast.Tuple) -> Value:
     if frame.is_bots and (_has_star(node) or len(node.elts) > _LONGEST_FIXED_TUPLE):
-        return functions.call_runtime(frame, sequences.tuple_of_list, _list(frame, node))
+        return frame.call_runtime(sequences.tuple_of_list, _list(frame, node))
     return fixed_tuple(_spread(frame, node.elts, False))
 
 
 def _set(frame: Frame, node: ast.Set) -> Value:
     if known := _constant_set(frame, node, copied=True):
-        return functions.call_runtime(frame, sets.make_set, known)
-    made = functions.call_runtime(frame, sets.make_set)
+        return frame.call_runtime(sets.make_set, known)
+    made = frame.call_runtime(sets.make_set)
     for part in node.elts:
         starred = isinstance(part, ast.Starred)
         _method(
@@ -126,12 +131,12 @@ def _set(frame: Frame, node: ast.Set) -> Value:
 
 
 def _dict(frame: Frame, node: ast.Dict) -> Value:
-    made = functions.call_runtime(frame, mappings.make_dict)
+    made = frame.call_runtime(mappings.make_dict)
     for key, value in zip(node.keys, node.values, strict=True):
         if key:
             operators.set_subscript(frame, made, evaluate(frame, key), evaluate(frame, value))
         else:
-            functions.call_runtime(frame, mappings.merge_into, made, evaluate(frame, value))
+            frame.call_runtime(mappings.merge_into, made, evaluate(frame, value))
     return made
 
 
@@ -146,7 +151,7 @@ def comprehension_loops(frame: Frame, clauses: list[ast.comprehension], first: V
             body()
 
     def each(item: Value) -> None:
-        statements.assign(frame, clause.target, item)
+        targets.assign(frame, clause.target, item)
         kept, skipped = conditions.all_of(frame, clause.ifs)
         builder.merge([*builder.follow(kept, rest), *skipped])
 
@@ -169,7 +174,7 @@ def _inside(frame: Frame, node: ast.expr) -> Iterator[None]:
 def _comprehension(frame: Frame, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
     first = iterable(frame, node.generators[0].iter)
     start = {ast.ListComp: sequences.empty_list, ast.SetComp: sets.make_set, ast.DictComp: mappings.make_dict}
-    made = functions.call_runtime(frame, start[type(node)])
+    made = frame.call_runtime(start[type(node)])
 
     def add() -> None:
         if isinstance(node, ast.DictComp):
@@ -237,7 +242,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
             keywords |= fields_of(value)
         else:
             raise UnsupportedError("** spreads a dictionary into a call; name the arguments one by one")
-    return calls.call(frame, callee, arguments, keywords)
+    return frame.call(callee, arguments, keywords)
 
 
 def _named(frame: Frame, node: ast.NamedExpr) -> Value:
@@ -257,7 +262,7 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     value = evaluate(frame, node.operand)
     if isinstance(node.op, ast.Not):
         return operators.negation(frame, value)
-    return operators.unary(frame, OPERATORS[type(node.op)], value)
+    return operators.unary(frame, operators.OPERATORS[type(node.op)], value)
 
 
 def _formatted(frame: Frame, node: ast.JoinedStr, *, shown: bool = False) -> Value:
@@ -267,12 +272,12 @@ def _formatted(frame: Frame, node: ast.JoinedStr, *, shown: bool = False) -> Val
     for part in node.values:
         value = evaluate(frame, part.value if isinstance(part, ast.FormattedValue) else part)
         if not unwritten:
-            texts.append(functions.call_runtime(frame, text.text_in_braces, value))
+            texts.append(frame.call_runtime(text.text_in_braces, value))
         elif isinstance(part, ast.FormattedValue):
             conversion = literal(chr(part.conversion) if part.conversion != -1 else "")
             spec = evaluate(frame, part.format_spec) if part.format_spec else literal("")
-            functions.call_runtime(frame, output.check_format, value, conversion, spec)
-    return calls.inline_value(output.Unwritten, []) if unwritten else functions.call_runtime(frame, text.joined, *texts)
+            frame.call_runtime(output.check_format, value, conversion, spec)
+    return calls.inline_value(output.Unwritten, []) if unwritten else frame.call_runtime(text.joined, *texts)
 
 
 def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
@@ -290,7 +295,9 @@ def _slice(frame: Frame, node: ast.Slice) -> Value:
 
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
-    return operators.binary(frame, OPERATORS[type(node.op)], evaluate(frame, node.left), evaluate(frame, node.right))
+    return operators.binary(
+        frame, operators.OPERATORS[type(node.op)], evaluate(frame, node.left), evaluate(frame, node.right)
+    )
 
 
 def searched(frame: Frame, node: ast.expr) -> Value:
@@ -307,7 +314,7 @@ _RULES: dict[type, Callable[[Frame, Any], Value]] = {
     ast.BinOp: _binary,
     ast.BoolOp: lambda frame, node: conditions.short_circuit(frame, node),
     ast.Call: _call,
-    ast.Compare: lambda frame, node: conditions.compare(frame, node),
+    ast.Compare: lambda frame, node: conditions.compare(frame, node, searched),
     ast.Constant: lambda frame, node: frame.module.constants.value_of(frame.builder, node.value),
     ast.Dict: _dict,
     ast.DictComp: _comprehension,

@@ -1,35 +1,16 @@
 """A Python function as it is being compiled: its variables, its ways out, and branches on the kind of a value."""
 
 import ast
-import enum
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from types import FunctionType
 from typing import Any, NoReturn
 
 from rummysim.jit.compiler.builder import Block, Builder, Edge
+from rummysim.jit.compiler.code import Code, Origin
 from rummysim.jit.compiler.errors import STATUS_BITS, UNFORESEEN, Obstacle, Place, UnreachableError, UnsupportedError
-from rummysim.jit.compiler.scopes import Scope
-from rummysim.jit.compiler.types import NONE, UNKNOWN, Value, scalar
-
-
-class Origin(enum.Enum):
-    BOT = enum.auto()
-    RUNTIME = enum.auto()  # Our versions of Python's and NumPy's types and functions.
-    ENGINE = enum.auto()
-
-
-@dataclass(frozen=True)
-class Code:
-    scope: Scope
-    function: FunctionType  # The outermost one around it, which supplies the globals.
-    origin: Origin
-
-    @property
-    def place(self) -> Place:
-        return Place(Path(self.function.__code__.co_filename).name, self.scope.node.lineno)
+from rummysim.jit.compiler.module import Module
+from rummysim.jit.compiler.types import NONE, UNKNOWN, Value, constant, scalar
 
 
 @dataclass
@@ -41,8 +22,10 @@ class Loop:
 class Frame:
     """A generator's frame is inlined in its consumer's function, and shares that builder."""
 
-    def __init__(self, builder: Builder, code: Code, path: int, consumer: "Frame | None" = None) -> None:
-        self.builder, self.module, self.table = builder, builder.module, builder.table
+    def __init__(
+        self, module: Module, builder: Builder, code: Code, path: int, consumer: "Frame | None" = None
+    ) -> None:
+        self.builder, self.module, self.table = builder, module, builder.table
         self.code, self.path, self.consumer = code, path, consumer
         self.scope = code.scope
         self.node: Any = code.scope.node
@@ -60,6 +43,15 @@ class Frame:
         if self.is_bots:
             return Place(self.code.place.file, self.node.lineno)
         return self.consumer.place if self.consumer else None
+
+    def evaluate(self, node: ast.expr) -> Value:
+        return self.module.walker.evaluate(self, node)
+
+    def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        return self.module.walker.call(self, callee, arguments, keywords)
+
+    def call_runtime(self, function: Any, *arguments: Value) -> Value:
+        return self.call(constant(function), list(arguments), {})
 
     @contextmanager
     def at(self, node: ast.AST) -> Iterator[None]:

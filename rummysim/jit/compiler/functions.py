@@ -2,52 +2,21 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from types import GeneratorType
-from typing import Any
 
-from rummysim.jit.compiler import calls, heap, statements, variables
-from rummysim.jit.compiler.builder import Block, Builder, Edge, phi
+from rummysim.jit.compiler import layout, variables
+from rummysim.jit.compiler.builder import Block, Builder, Edge, Function, phi
+from rummysim.jit.compiler.code import Code, Origin
 from rummysim.jit.compiler.errors import TOO_DEEP, UnreachableError, UnsupportedError
-from rummysim.jit.compiler.frames import Code, Frame, Origin
+from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.module import Module
-from rummysim.jit.compiler.types import Site, Type, Value, constant, items_of, outline, pointers_in, struct, width
+from rummysim.jit.compiler.types import Type, Value, items_of, outline, pointers_in, struct, width
 
 _MOST_NESTED = 48
 # Python's own limit of 1,000 frames is never near, so a call that works compiled works there too.
 _DEEPEST_RECURSION = 200
 _MOST_FUNCTIONS = 20_000
 _LINES_TO_INLINE = {Origin.ENGINE: 4000, Origin.RUNTIME: 250, Origin.BOT: 600}
-
-
-@dataclass(eq=False)
-class Function:
-    symbol: str
-    code: Code
-    types: tuple[Type, ...]
-    path: int
-    result: Type = ()
-    active: bool = True
-    recursive: bool = False
-    awaits: list["Function"] = field(default_factory=list)  # Unfinished callers that it calls.
-    fails: bool = True
-    allocates: bool = False
-    links: list[Site] = field(default_factory=list)
-    makes_sites: bool = False
-    reads: dict[Site, int] = field(default_factory=dict)
-    checked_at: int = -1
-    blocks: list[Block] = field(default_factory=list)
-    inlined_lines: int = 0
-    header: str = ""
-
-    def is_current(self, clock: int) -> bool:
-        if self.checked_at != clock and all(site.version == version for site, version in self.reads.items()):
-            self.checked_at = clock
-        return self.checked_at == clock and all(caller.active for caller in self.awaits)
-
-    def text(self) -> str:
-        blocks = (f"{block.label}:\n  " + "\n  ".join(block.lines) for block in self.blocks)
-        return "\n".join([self.header, *blocks, "}"])
 
 
 def _row(result: Type) -> str:
@@ -96,8 +65,8 @@ def _finish(function: Function, frame: Frame, start: Block) -> None:
         words, last = builder.coerce(value, function.result).words, builder.block
         if releases:
             builder.block = start
-            top, builder.block = heap.read_header(builder, heap.SCRATCH_TOP), last
-            heap.release_scratch(builder, top)
+            top, builder.block = layout.read_header(builder, layout.SCRATCH_TOP), last
+            layout.release_scratch(builder, top)
         exits.append((builder.block, ["0", *words]))
     start.lines.append(f"br label %{builder.blocks[1].label}")
     if exits:
@@ -107,7 +76,7 @@ def _finish(function: Function, frame: Frame, start: Block) -> None:
 
 def _compile(module: Module, function: Function, builder: Builder) -> None:
     code, start = function.code, builder.block
-    frame = Frame(builder, code, function.path)
+    frame = Frame(module, builder, code, function.path)
     arguments = [Value(type_, tuple(builder.name() for _ in range(width(type_)))) for type_ in function.types]
     builder.block = builder.new_block()
     _run(frame, arguments)
@@ -135,7 +104,7 @@ def _compile(module: Module, function: Function, builder: Builder) -> None:
 def _run(frame: Frame, arguments: list[Value]) -> None:
     def body() -> None:
         variables.enter_function(frame, arguments)
-        statements.run_body(frame)
+        frame.module.walker.run_body(frame)
 
     frame.returns += frame.builder.follow([frame.builder.leave()], body)
 
@@ -203,11 +172,11 @@ def _recurse(frame: Frame, function: Function, arguments: list[Value]) -> Value:
     function.recursive = module.allocates = builder.block.allocates = True
     builder.block.links.append(module.anywhere)
     result = builder.read(frame.table.site((function.path, "result"))).fields.get("result", ())
-    depth = heap.read_header(builder, heap.DEPTH)
+    depth = layout.read_header(builder, layout.DEPTH)
     frame.fail_if(builder.emit(f"icmp sgt i64 {depth}, {_DEEPEST_RECURSION}"), TOO_DEEP)
-    heap.write_header(builder, heap.DEPTH, builder.emit(f"add i64 {depth}, 1"))
+    layout.write_header(builder, layout.DEPTH, builder.emit(f"add i64 {depth}, 1"))
     outcome = _emit_call(frame, function, result, arguments)
-    heap.write_header(builder, heap.DEPTH, depth)
+    layout.write_header(builder, layout.DEPTH, depth)
     return _check(frame, *outcome)
 
 
@@ -233,10 +202,6 @@ def invoke(frame: Frame, code: Code, arguments: list[Value]) -> Value:
     return _check(frame, *_emit_call(frame, function, function.result, arguments))
 
 
-def call_runtime(frame: Frame, function: Any, *arguments: Value) -> Value:
-    return calls.call(frame, constant(function), list(arguments), {})
-
-
 def inline_generator(consumer: Frame, generator: Value, body: Callable[[Value], None]) -> None:
     builder, code = consumer.builder, generator.kind.variant
     chain: list[Frame] = [consumer]
@@ -244,7 +209,7 @@ def inline_generator(consumer: Frame, generator: Value, body: Callable[[Value], 
         chain.append(chain[-1].consumer)
     if len(chain) > _MOST_NESTED or (code.origin is Origin.BOT and sum(f.code == code for f in chain) > 1):
         raise UnsupportedError("a generator that calls itself does not compile; return a list")
-    frame = Frame(builder, code, _path(consumer, code, generator.kind.types), consumer)
+    frame = Frame(consumer.module, builder, code, _path(consumer, code, generator.kind.types), consumer)
     frame.on_yield = body
     _run(frame, items_of(generator))
     for edge in frame.returns:

@@ -1,8 +1,4 @@
-"""Objects on the heap: making them, and reading and writing their fields and items.
-
-A seat's memory holds a header, `me`, the globals that change, a heap that lasts for the game, and scratch memory that
-lasts for a move. Nothing is freed one by one, so a move that raises leaks nothing.
-"""
+"""This module makes objects on the heap, and reads and writes their fields and items."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,30 +8,11 @@ import numpy as np
 from rummysim.jit.compiler.builder import Builder
 from rummysim.jit.compiler.errors import OUT_OF_MEMORY, OVERFLOW, UnsupportedError
 from rummysim.jit.compiler.frames import Frame
-from rummysim.jit.compiler.runtime.primitives import Buffer, Managed
+from rummysim.jit.compiler.layout import HEAP_TOP, SCRATCH_TOP, flag_words, offset_of, read_header, write_header
+from rummysim.jit.compiler.runtime.primitives import Buffer
 from rummysim.jit.compiler.types import UNKNOWN, Pointer, Reference, Site, Type, Value, pointers_in, width
 
-# The words of the header. Each heap's top is followed by its end.
-RELOCATED, STATUS, DEPTH, RELOCATIONS, ROOTS, SEED = range(6)
-SCRATCH_START, SCRATCH_TOP, SCRATCH_END, HEAP_TOP, HEAP_END, MEMOS = range(6, 12)
-MOST_MEMOS = 14
-HEADER_WORDS = MEMOS + MOST_MEMOS
-HEAP_BYTES, SCRATCH_BYTES = 32 << 20, 96 << 20
 _MOST_ITEMS = 1 << 30
-
-
-def read_header(builder: Builder, word: int) -> str:
-    return builder.load(builder.address("%memory", 8 * word), ("header", word))
-
-
-def write_header(builder: Builder, word: int, value: str) -> None:
-    builder.store(builder.address("%memory", 8 * word), value, ("header", word))
-
-
-def release_scratch(builder: Builder, top: str) -> None:
-    # The memory will be used again under other alias tags, so no access may move past this point.
-    builder.do('fence syncscope("singlethread") seq_cst')
-    write_header(builder, SCRATCH_TOP, top)
 
 
 def reserve(frame: Frame, size: str, *, lasting: bool = False) -> str:
@@ -58,21 +35,6 @@ def new_site(frame: Frame, cls: type, dtype: Any = None, key: Any = None) -> Sit
 def _claim(frame: Frame, site: Site) -> Site:
     frame.table.flag(site, "made")
     return frame.builder.read(site)
-
-
-def flag_words(site: Site) -> int:
-    """An object of a bot's own class starts with a bit for each field, which says that it is set."""
-    return 0 if issubclass(site.cls, Managed) else len(site.fields) // 64 + 1
-
-
-def offset_of(site: Site, name: str | None = None) -> int:
-    """In words. Without a name, the size of the object."""
-    offset = flag_words(site)
-    for other, type_ in site.fields.items():
-        if other == name:
-            break
-        offset += width(type_)
-    return offset
 
 
 def new_object(frame: Frame, site: Site) -> Value:
@@ -136,7 +98,7 @@ def _prepare_write(frame: Frame, owner: Value, name: str, value: Value) -> tuple
             "it keeps the view, one of its lists or a world in Me or a global; keep a copy, as list(...) makes"
         )
     if "global" in site.flags and "changing" not in site.flags:
-        start, size = frame.module.constants_extent(builder)
+        start, size = builder.constants_extent()
         frame.fail_if(builder.emit(f"icmp ult i64 {builder.emit(f'sub i64 {owner.words[0]}, {start}')}, {size}"))
     builder.block.writes.append(site)
     if held:

@@ -12,13 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bot_api import worlds
-from rummysim.engine.state import Hand
 from rummysim.jit import decorators, instructions
-from rummysim.jit.compiler import calls, classes, heap, members, numbers, operators, rebinding, traits
+from rummysim.jit.compiler import classes, heap, layout, members, numbers, operators, rebinding, traits
 from rummysim.jit.compiler.errors import UNFORESEEN, UnsupportedError, status_of
 from rummysim.jit.compiler.frames import Frame
-from rummysim.jit.compiler.module import CONSTANTS
+from rummysim.jit.compiler.llvm_module import CONSTANTS
 from rummysim.jit.compiler.numpy_loops import LoopPart
 from rummysim.jit.compiler.runtime import output, primitives
 from rummysim.jit.compiler.types import (
@@ -140,7 +138,7 @@ def _c_math(frame: Frame, name: Value, /, *values: Value) -> Value:
     exact = function in _EXACT_INSTRUCTIONS
     symbol = f"llvm.{function}.f{32 if single else 64}" if exact else function + "f" * single
     arguments = [numbers.as_float(builder, value) for value in values]
-    result = frame.module.intrinsic(builder, "float" if single else "double", symbol, *arguments)
+    result = builder.intrinsic("float" if single else "double", symbol, *arguments)
     return numbers.from_float(builder, cls, result)
 
 
@@ -217,12 +215,12 @@ def _rebuilt(frame: Frame, original: Value, function: Value, /) -> Value:
     ):
         raise UnsupportedError(f"a copy of {classes.describe(original.kind)} does not compile; build a new one")
     if not is_object:
-        return struct(cls, {name: calls.call(frame, function, [v], {}) for name, v in fields_of(original).items()})
+        return struct(cls, {name: frame.call(function, [v], {}) for name, v in fields_of(original).items()})
     made = heap.new_object(frame, heap.new_site(frame, cls))
 
     def put(name: str, part: Value) -> None:
         if part.kind != missing.kind:
-            heap.set_field(frame, made, name, calls.call(frame, function, [part], {}))
+            heap.set_field(frame, made, name, frame.call(function, [part], {}))
 
     for name in list(frame.builder.read(original.kind.site).fields):
         frame.dispatch(heap.get_field(frame, original, name, lambda: missing), functools.partial(put, name))
@@ -248,20 +246,20 @@ def _replace(frame: Frame, original: Value, /, **changes: Value) -> Value:
             frame.fail()
         kept = [field.name for field in dataclasses.fields(value.kind.cls) if field.init and field.name not in changes]
         fields = {name: members.attribute(frame, value, name, by_bot=True) for name in kept}
-        return calls.call(frame, constant(value.kind.cls), [], fields | changes)
+        return frame.call(constant(value.kind.cls), [], fields | changes)
 
     return frame.dispatch(original, one)
 
 
 @_emits(primitives.memo)
 def _memo(frame: Frame, number: Value, make: Value, /) -> Value:
-    builder, word = frame.builder, heap.MEMOS + _known(number)
-    cell, stored = frame.table.site(("memo", word)), heap.read_header(builder, word)
+    builder, word = frame.builder, layout.MEMOS + _known(number)
+    cell, stored = frame.table.site(("memo", word)), layout.read_header(builder, word)
 
     def first() -> Value:
-        made = calls.call(frame, make, [], {})
+        made = frame.call(make, [], {})
         frame.table.grow(cell, "table", made.type)
-        heap.write_header(builder, word, made.words[0])
+        layout.write_header(builder, word, made.words[0])
         return made
 
     def again() -> Value:
@@ -274,7 +272,7 @@ def _memo(frame: Frame, number: Value, make: Value, /) -> Value:
 
 @_emits(primitives.game_seed)
 def _game_seed(frame: Frame, /) -> Value:
-    return scalar(int, heap.read_header(frame.builder, heap.SEED))
+    return scalar(int, layout.read_header(frame.builder, layout.SEED))
 
 
 @_emits(primitives.numpy_loop)
@@ -393,13 +391,14 @@ _instruction(instructions.wrapping_multiply, "mul i64 {}, {}")
 _instruction(instructions.unsigned_shift, "lshr i64 {}, {}")
 
 
-@_emits(worlds.room_for_a_copy)
-def _room_for_a_copy(frame: Frame, hand: Value, /) -> Value:
-    size = calls.call(frame, constant(worlds.bytes_needed), [hand], {})
-    return Value((Pointer(Hand),), (heap.reserve(frame, size.words[0]),))
+@_emits(primitives.scratch)
+def _scratch(frame: Frame, size: Value, /) -> Value:
+    return scalar(int, heap.reserve(frame, _word(frame, size)))
 
 
 def _wrap(cls: Any, frame: Frame, raw: Value, /) -> Value:
+    if not issubclass(cls, decorators.Wrapper):
+        return Value((Pointer(cls),), _plain(frame, raw).words)
     return frame.dispatch(raw, lambda one: struct(cls, {cls._slot: _plain(frame, one)}))
 
 

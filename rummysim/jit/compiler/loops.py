@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from types import GeneratorType
 
-from rummysim.jit.compiler import functions, heap, members, operators
+from rummysim.jit.compiler import functions, layout, members, operators
 from rummysim.jit.compiler.builder import Block, Builder, Edge, Slot, phi
 from rummysim.jit.compiler.errors import UnsupportedError, status_of
 from rummysim.jit.compiler.frames import Frame
@@ -33,10 +33,10 @@ def _release_each_round(builder: Builder, blocks: list[Block], carried: dict[Slo
     if any(block.allocates for block in blocks) and not keeps:
         builder.block = blocks[0]
         jump = blocks[0].lines.pop()
-        top = heap.read_header(builder, heap.SCRATCH_TOP)
+        top = layout.read_header(builder, layout.SCRATCH_TOP)
         builder.do(jump)
         builder.block = back.block
-        heap.release_scratch(builder, top)
+        layout.release_scratch(builder, top)
 
 
 def repeat(frame: Frame, node: ast.AST, body: Callable[[], None]) -> None:
@@ -124,7 +124,7 @@ def unpack(frame: Frame, value: Value, count: int, star: int | None) -> Value:
                 frame.fail(status_of(ValueError))
             return items
         if star is None:
-            return functions.call_runtime(frame, sequences.unpack, items, literal(count))
-        return functions.call_runtime(frame, sequences.unpack_around, items, literal(star), literal(count - star - 1))
+            return frame.call_runtime(sequences.unpack, items, literal(count))
+        return frame.call_runtime(sequences.unpack_around, items, literal(star), literal(count - star - 1))
 
     return frame.dispatch(value, one)

@@ -7,9 +7,8 @@ import logging
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-from rummysim.bot_api.view import OfHand
 from rummysim.jit import decorators
-from rummysim.jit.compiler import boundary, calls, classes, heap, rebinding
+from rummysim.jit.compiler import boundary, classes, heap, rebinding
 from rummysim.jit.compiler.classes import MISSING
 from rummysim.jit.compiler.errors import UnsupportedError
 from rummysim.jit.compiler.frames import Frame
@@ -74,7 +73,7 @@ def _record_field(frame: Frame, owner: Value, name: str) -> tuple[str, Any]:
 
 def _bind(frame: Frame, member: Any, owner: Value) -> Value:
     if isinstance(member, property):
-        return calls.call(frame, constant(member.fget), [owner], {})
+        return frame.call(constant(member.fget), [owner], {})
     if isinstance(member, classmethod):
         return bound(constant(member.__func__), constant(owner.kind.cls))
     if isinstance(member, staticmethod):
@@ -119,7 +118,7 @@ def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
     readable |= rebinding.is_namespace(thing) and name in vars(thing)
     if readable and hasattr(thing, name):
         return lift(frame.builder, getattr(thing, name), ours=not by_bot and _is_ours(thing))
-    raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else calls.refusal_for(thing)
+    raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else classes.refusal_for(thing)
 
 
 def _is_ours(thing: Any) -> bool:
@@ -143,7 +142,7 @@ def _is_bots(kind: Kind) -> bool:
 def _check_access(kind: Kind, name: str, by_bot: bool) -> None:
     if not boundary.is_private(name):
         thing = kind.value if isinstance(kind, Constant) else None
-        if by_bot and isinstance(thing, type) and issubclass(thing, OfHand | decorators.Series) and name != "__name__":
+        if by_bot and isinstance(thing, type) and decorators.wraps_a_record(thing) and name != "__name__":
             raise boundary.refusal(f"{thing.__name__}.{name}")
     elif by_bot and not _is_bots(kind):
         raise boundary.refusal(f".{name}")
@@ -165,7 +164,7 @@ def _attribute(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
         parts = fields_of(owner)
         member = classes.class_member(parts["self"].kind.cls, name, after=parts["class"].kind.value)
         if member is MISSING and name == "__init__":
-            return constant(calls.does_nothing)
+            return constant(classes.does_nothing)
         if member is MISSING:
             raise _no_such(parts["self"], name)
         changing = rebinding.load_inherited(frame, parts["self"].kind.cls, name, parts["class"].kind.value)
@@ -202,7 +201,7 @@ def set_attribute(frame: Frame, owner: Value, name: str, value: Value) -> None:
         elif isinstance(kind, Constant) and kind.value is not None:
             rebinding.store_attribute(frame, kind.value, name, value)
         elif isinstance(member, property) and member.fset:
-            calls.call(frame, constant(member.fset), [one, value], {})
+            frame.call(constant(member.fset), [one, value], {})
         elif isinstance(kind, Reference) and not isinstance(member, property) and _may_set(frame, kind.cls, name):
             heap.set_field(frame, one, name, value)
         else:
@@ -223,4 +222,4 @@ def special(frame: Frame, owner: Value, name: str, *arguments: Value) -> Value |
     member = classes.member_of(owner.kind, name)
     if member is MISSING or (member is None and not is_fixed_tuple(owner.kind)):
         return None
-    return calls.call(frame, constant(member), [owner, *arguments], {})
+    return frame.call(constant(member), [owner, *arguments], {})

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.jit.compiler import functions
 from rummysim.jit.compiler.builder import Builder
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import OVERFLOW, UNFORESEEN, UnsupportedError, status_of
-from rummysim.jit.compiler.frames import Frame, Origin
+from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.runtime import arithmetic
 from rummysim.jit.compiler.types import Kind, Literal, Scalar, Value, literal, scalar
 
@@ -89,7 +89,7 @@ def convert(frame: Frame, value: Value, cls: type) -> Value:
         return from_float(builder, cls, builder.emit(f"fptrunc double {number} to float"))
     if category(cls) == "f":
         return from_float(builder, cls, number)
-    size = frame.module.intrinsic(builder, "double", "llvm.fabs.f64", number)
+    size = builder.intrinsic("double", "llvm.fabs.f64", number)
     frame.fail_if(builder.emit(f"fcmp uge double {size}, {float(2**63):.1f}"), OVERFLOW)
     return _fitted(frame, cls, builder.emit(f"fptosi double {number} to i64"))
 
@@ -163,7 +163,7 @@ def _shift(frame: Frame, name: str, a: str, b: str) -> str:
 
 def _whole(frame: Frame, name: str, left: Value, right: Value, cls: type) -> Value:
     if name == "pow":
-        return functions.call_runtime(frame, arithmetic.whole_power, *(_as(frame, v, cls) for v in (left, right)))
+        return frame.call_runtime(arithmetic.whole_power, *(_as(frame, v, cls) for v in (left, right)))
     a, b = (convert(frame, side, cls).words[0] for side in (left, right))
     if name in _BITWISE:
         return scalar(cls, frame.builder.emit(f"{name} i64 {a}, {b}"))
@@ -182,11 +182,11 @@ def _real(frame: Frame, name: str, left: Value, right: Value, cls: type) -> Valu
         raise UnsupportedError("a bitwise operator is used on a float; use whole numbers")
     a, b = (convert(frame, side, cls) for side in (left, right))
     if name == "pow":
-        return functions.call_runtime(frame, arithmetic.real_power, a, b)
+        return frame.call_runtime(arithmetic.real_power, a, b)
     if name in ("floordiv", "mod") or (name == "truediv" and not is_numpy(cls)):
         frame.fail_if(builder.emit(f"xor i1 {nonzero(builder, b)}, true"), _zero_division(cls))
     if name in ("floordiv", "mod"):
-        return functions.call_runtime(frame, getattr(arithmetic, f"real_{name}"), a, b)
+        return frame.call_runtime(getattr(arithmetic, f"real_{name}"), a, b)
     instruction = f"f{name.removeprefix('true')} {_float_type(cls)} {as_float(builder, a)}, {as_float(builder, b)}"
     return from_float(builder, cls, builder.emit(instruction))
 
@@ -237,7 +237,7 @@ def unary(frame: Frame, name: str, value: Value) -> Value:
         number, type_ = as_float(builder, value), _float_type(cls)
         if name == "neg":
             return from_float(builder, cls, builder.emit(f"fneg {type_} {number}"))
-        size = frame.module.intrinsic(builder, type_, f"llvm.fabs.f{32 if cls is np.float32 else 64}", number)
+        size = builder.intrinsic(type_, f"llvm.fabs.f{32 if cls is np.float32 else 64}", number)
         return from_float(builder, cls, size)
     cls, word = int if cls is bool else cls, builder.general(value).words[0]
     if name in ("pos", "invert"):

@@ -1,5 +1,6 @@
 """Operators, truth, identity and subscripts on values of any kind."""
 
+import ast
 import ctypes
 import enum
 import functools
@@ -7,8 +8,8 @@ import operator
 from types import FunctionType, GeneratorType, MethodType, ModuleType, SimpleNamespace, UnionType
 from typing import NoReturn
 
-from rummysim.engine.cards import Card
-from rummysim.jit.compiler import calls, classes, functions, heap, members, numbers
+from rummysim.jit import decorators
+from rummysim.jit.compiler import classes, heap, members, numbers
 from rummysim.jit.compiler.builder import Edge
 from rummysim.jit.compiler.errors import UnsupportedError
 from rummysim.jit.compiler.frames import Frame
@@ -35,6 +36,11 @@ _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "and": "&"}
 _SIGNS |= {"or": "|", "xor": "^", "lshift": "<<", "rshift": ">>", "matmul": "@", "eq": "==", "ne": "!="}
 _SIGNS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod"}
+OPERATORS |= {ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.MatMult: "matmul", ast.LShift: "lshift"}
+OPERATORS |= {ast.RShift: "rshift", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
+OPERATORS |= {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
+OPERATORS |= {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 
 
 def refuse(frame: Frame, what: str, *values: Value) -> NoReturn:
@@ -42,7 +48,7 @@ def refuse(frame: Frame, what: str, *values: Value) -> NoReturn:
     if any(value.type == NONE.type for value in values):
         frame.fail()
     for value in values:
-        if _is_opaque(value.kind) and (reason := calls.refusal_for(value.kind.value)):
+        if _is_opaque(value.kind) and (reason := classes.refusal_for(value.kind.value)):
             raise reason
     names = " and ".join(classes.describe(value.kind) for value in values)
     raise UnsupportedError(f"the compiler {what} {names}; if the types are right, write that step another way")
@@ -124,8 +130,8 @@ def _identical_kinds(frame: Frame, left: Value, right: Value) -> Value:
     if cls is bool:
         return numbers.binary(frame, "eq", left, right)
     if cls is int:
-        return functions.call_runtime(frame, arithmetic.same_whole, left, right)
-    if cls is Card or (isinstance(left.kind, Reference) and cls is not frozenset):
+        return frame.call_runtime(arithmetic.same_whole, left, right)
+    if decorators.is_unique(cls) or (isinstance(left.kind, Reference) and cls is not frozenset):
         return numbers.from_bit(builder, builder.emit(f"icmp eq i64 {left.words[0]}, {right.words[0]}"))
     raise UnsupportedError(f"`is` on {classes.describe(left.kind)} depends on how Python stores it; use ==")
 
@@ -193,7 +199,7 @@ def contains(frame: Frame, container: Value, item: Value) -> Value:
         if isinstance(container.kind, Constant) and isinstance(container.kind.value, type):
             refuse(frame, "cannot search", container)
         found = members.special(frame, members.decay(frame, container), "__contains__", item)
-        return truth(frame, found or functions.call_runtime(frame, iteration.search, container, item))
+        return truth(frame, found or frame.call_runtime(iteration.search, container, item))
 
     return frame.dispatch(container, one)
 

@@ -8,9 +8,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from rummysim.jit.compiler import classes, heap
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.conversions import Object
 from rummysim.jit.compiler.errors import UnsupportedError
-from rummysim.jit.compiler.frames import Frame, Origin
+from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.types import Value
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.jit.compiler import heap
+from rummysim.jit.compiler import layout
 from rummysim.jit.compiler.builder import Builder, word_of
 from rummysim.jit.compiler.classes import MISSING
 from rummysim.jit.compiler.conversions import Group, Items, Method, Object, Within, Word, converted, layout_of
@@ -151,13 +151,13 @@ class Image:
             return Address(self, self._placed[form])
         site = self._snapshot.site_of(form)
         if isinstance(form, Object):
-            start = self._placed[form] = self._reserve(8 * heap.offset_of(site))
+            start = self._placed[form] = self._reserve(8 * layout.offset_of(site))
             bits = sum(1 << place for place, name in enumerate(site.fields) if name in form.fields)
-            self.data[start : start + 8 * heap.flag_words(site)] = (bits * bool(heap.flag_words(site))).to_bytes(
-                8 * heap.flag_words(site), "little"
+            self.data[start : start + 8 * layout.flag_words(site)] = (bits * bool(layout.flag_words(site))).to_bytes(
+                8 * layout.flag_words(site), "little"
             )
             for name, part in form.fields.items():
-                self.write(start + 8 * heap.offset_of(site, name), self._words(part, site.fields[name]))
+                self.write(start + 8 * layout.offset_of(site, name), self._words(part, site.fields[name]))
         elif form.dtype:
             start = self._placed[form] = self._reserve(form.items.nbytes, 64)
             self.data[start : start + form.items.nbytes] = form.items.tobytes()
@@ -242,7 +242,7 @@ class Constants(Snapshot):
         if "changing" not in builder.read(site).flags:
             return builder.emit(f"load i64, ptr @root.{number}")
         builder.block.uses_state = True
-        return builder.load(builder.address(heap.read_header(builder, heap.ROOTS), 8 * number), "roots")
+        return builder.load(builder.address(layout.read_header(builder, layout.ROOTS), 8 * number), "roots")
 
     def changes(self, form: Object | Items) -> bool:
         return "changing" in self.site_of(form).flags
@@ -322,12 +322,12 @@ class SeatImage(Image):
     """A seat's memory at the start of a game: the header, `me`, and the globals that change."""
 
     def __init__(self, constants: Constants, shared: Image, memory: Memory | None) -> None:
-        super().__init__(constants, 8 * heap.HEADER_WORDS)
+        super().__init__(constants, 8 * layout.HEADER_WORDS)
         self._constants, self._shared = constants, shared
         self.me = MemoryImage(memory, self) if memory else None
         if any(constants.changes(form) for form, _ in constants.roots):
             table = self._reserve(8 * len(constants.roots))
-            self.write(8 * heap.ROOTS, [Address(self, table)])
+            self.write(8 * layout.ROOTS, [Address(self, table)])
             for (form, offset), number in constants.roots.items():
                 if constants.changes(form):
                     self.write(table + 8 * number, [Address(self, self.place(form).offset + offset)])
@@ -350,7 +350,7 @@ class MemoryImage(Image):
         me = self._memory.form(self._memory.me)
         if isinstance(me.fields[name], np.ndarray):
             return self.place(self._memory.memory_of(me.fields[name])).offset
-        return self.place(me).offset + 8 * heap.offset_of(self._memory.site_of(me), name)
+        return self.place(me).offset + 8 * layout.offset_of(self._memory.site_of(me), name)
 
     def _address(self, form: Object | Items) -> Address:
         return self._seat._address(form) if form in self._memory.global_forms else self.place(form)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from rummysim.jit.compiler import calls, conditions, expressions, loops, members, operators, variables
+from rummysim.jit.compiler import calls, conditions, expressions, loops, members, operators, targets, variables
 from rummysim.jit.compiler.builder import Edge
 from rummysim.jit.compiler.errors import (
     CATCHABLE,
@@ -20,7 +20,7 @@ from rummysim.jit.compiler.errors import (
 )
 from rummysim.jit.compiler.frames import Frame, Loop
 from rummysim.jit.compiler.runtime import output
-from rummysim.jit.compiler.types import NONE, UNBOUND, UNKNOWN, Value, is_fixed_tuple, items_of, literal
+from rummysim.jit.compiler.types import NONE, UNBOUND, UNKNOWN, Value, is_fixed_tuple, items_of
 
 _CURES: dict[type, str] = {
     ast.With: "`with` does not compile; do that work once, at the top of the bot",
@@ -85,33 +85,16 @@ def run(frame: Frame, body: Sequence[ast.stmt]) -> None:
         _guarded(frame, node, functools.partial(_RULES.get(type(node), _unsupported), frame, node))
 
 
-def assign(frame: Frame, target: ast.expr, value: Value) -> None:
-    if isinstance(target, ast.Name):
-        variables.store(frame, target.id, value)
-    elif isinstance(target, ast.Attribute):
-        members.set_attribute(frame, expressions.evaluate(frame, target.value), target.attr, value)
-    elif isinstance(target, ast.Subscript):
-        owner = expressions.evaluate(frame, target.value)
-        operators.set_subscript(frame, owner, expressions.evaluate(frame, target.slice), value)
-    elif isinstance(target, ast.Starred):
-        assign(frame, target.value, value)
-    elif isinstance(target, ast.Tuple | ast.List):
-        star = next((place for place, part in enumerate(target.elts) if isinstance(part, ast.Starred)), None)
-        items = loops.unpack(frame, value, len(target.elts), star)
-        for place, part in enumerate(target.elts):
-            assign(frame, part, operators.subscript(frame, items, literal(place)))
-
-
 def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value:
         value = expressions.evaluate(frame, node.value)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            assign(frame, target, value)
+            targets.assign(frame, target, value)
 
 
 def _update(frame: Frame, node: ast.AugAssign) -> None:
     def changed(old: Value) -> Value:
-        name = expressions.OPERATORS[type(node.op)]
+        name = operators.OPERATORS[type(node.op)]
         return operators.binary(frame, name, old, expressions.evaluate(frame, node.value), in_place=True)
 
     target = node.target
@@ -174,7 +157,7 @@ def _for(frame: Frame, node: ast.For) -> None:
     items = expressions.iterable(frame, node.iter)
 
     def once(item: Value) -> None:
-        assign(frame, node.target, item)
+        targets.assign(frame, node.target, item)
         _round(frame, loop, [builder.leave()], node.body)
 
     finished = builder.follow([builder.leave()], lambda: loops.iterate(frame, items, once))
@@ -343,7 +326,7 @@ def _define(frame: Frame, node: ast.FunctionDef) -> None:
     decorators = [expressions.evaluate(frame, decorator) for decorator in node.decorator_list]
     value = expressions.closure(frame, node)
     for decorator in reversed(decorators):
-        value = calls.call(frame, decorator, [value], {})
+        value = frame.call(decorator, [value], {})
     variables.store(frame, node.name, value)
 
 

@@ -4,7 +4,6 @@ import enum
 import sys
 from typing import Any
 
-from rummysim.engine.cards import Card
 from rummysim.jit import decorators
 from rummysim.jit.compiler import classes
 from rummysim.jit.compiler.builder import Builder
@@ -51,7 +50,7 @@ def _kind_holds(builder: Builder, kind: Kind, trait: str, seen: set[Kind]) -> bo
             return not isinstance(kind.value, int | float | str) and _STRINGS_HASH_EXACTLY
         return trait == IMMUTABLE or (isinstance(kind.value, enum.IntEnum) and hashed_by is int)
     if issubclass(kind.cls, decorators.Value):
-        return trait != TOTAL_ORDER or kind.cls is Card
+        return trait != TOTAL_ORDER or decorators.is_unique(kind.cls)
     if kind in seen:
         return True
     seen.add(kind)

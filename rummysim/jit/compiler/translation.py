@@ -5,7 +5,7 @@ import gc
 import importlib
 import pkgutil
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bot_api.endings import HOOKS
-from rummysim.bot_api.view import View
-from rummysim.bots.compiled.runtime import entries, policy_tools  # noqa: F401
-from rummysim.bots.definition import Definition
-from rummysim.engine.state import Hand
-from rummysim.jit.compiler import calls, functions, heap, runtime
-from rummysim.jit.compiler.builder import Builder
+from rummysim.jit.compiler import calls, expressions, functions, layout, runtime, statements
+from rummysim.jit.compiler.builder import Builder, Function
+from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import (
     BAILOUTS,
     STATUS_BITS,
@@ -29,9 +25,8 @@ from rummysim.jit.compiler.errors import (
     Place,
     UnsupportedError,
 )
-from rummysim.jit.compiler.frames import Origin
-from rummysim.jit.compiler.functions import Function
-from rummysim.jit.compiler.module import PREFIX, Module
+from rummysim.jit.compiler.llvm_module import PREFIX
+from rummysim.jit.compiler.module import Module, Walker
 from rummysim.jit.compiler.numpy_loops import LoopPart
 from rummysim.jit.compiler.runtime import functional
 from rummysim.jit.compiler.snapshots import Memory, SeatImage
@@ -47,7 +42,7 @@ _RELOCATE = f"""
 define internal void @relocate(ptr %memory) noinline {{
 start:
   %base = ptrtoint ptr %memory to i64
-  %where = getelementptr i64, ptr %memory, i64 {heap.RELOCATIONS}
+  %where = getelementptr i64, ptr %memory, i64 {layout.RELOCATIONS}
   %first = load i64, ptr %where
   br label %next
 next:
@@ -67,6 +62,28 @@ end:
   store i64 1, ptr %memory
   ret void
 }}"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Machine code exports this function of the bot. It is called with the addresses of a record and of its memory."""
+
+    function: Any
+    arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
+    view: Any  # The class of wrapper through which it sees the record.
+    caller: Callable[[Any, Any, Any], int]  # A runtime function of (wanted, function, arguments) that gives a word.
+    wanted: Any = None
+
+
+@dataclass(frozen=True)
+class Interface:
+    """This is all that the compiler knows of the program that will call the bot."""
+
+    entries: Mapping[str, Entry]
+    bindings: Mapping[Any, Any]  # What stands for each late-bound function.
+    # The offsets in the record of the caller's seat, and of the array of random streams by seat.
+    seat_offset: int
+    streams_offset: int
 
 
 @dataclass(frozen=True)
@@ -156,9 +173,9 @@ def _caches_of_state(reached: list[Function]) -> Iterator[Obstacle]:
 class Translation:
     """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
 
-    def __init__(self, definition: Definition, new_me: Callable[[], Any]) -> None:
-        self._module, self._decisions = Module(definition.game), definition.decisions
-        self._answers = {asked.function: asked.answer for asked in definition.game.questions.values()}
+    def __init__(self, interface: Interface, new_me: Callable[[], Any]) -> None:
+        self._interface, self._decisions = interface, interface.entries
+        self._module = Module(Walker(statements.run_body, expressions.evaluate, calls.call), interface.bindings)
         self._functions_in_me: dict[Hashable, Any] = {}
         self._takes_me = any("me" in decision.arguments for decision in self._decisions.values())
         self._obstacles: set[Obstacle] = set()
@@ -223,11 +240,11 @@ class Translation:
         for _ in range(_MOST_PASSES):
             clock, roots, self._obstacles = table.clock, {}, set()
             for name, decision in self._decisions.items():
-                view: Type = (Struct(HOOKS.get(name, View), ("_state",), ((Pointer(Hand),),)),)
+                view: Type = (Struct(decision.view, (decision.view._slot,), ((Pointer(decision.view._holds),),)),)
                 takes = tuple(view if argument == "view" else self._me for argument in decision.arguments)
                 arguments = Struct(tuple, tuple(range(len(takes))), takes)
-                types = (Constant(self._answers.get(name)),), (Constant(decision.function),), (arguments,)
-                entry = calls.code_of(entries.tell if name in HOOKS else entries.decide)
+                types = (Constant(decision.wanted),), (Constant(decision.function),), (arguments,)
+                entry = calls.code_of(decision.caller)
                 try:
                     roots[name] = functions.specialise(module, entry, types, module.path(name), None)
                 except UnsupportedError as error:
@@ -244,23 +261,22 @@ class Translation:
         raise NotCompilableError("the compiler cannot settle the types of its values; keep each variable to one type")
 
     def _entry(self, name: str, function: Function) -> str:
-        """Returns a move's code or a card's mask. If it fails, the seat's random numbers are as they were."""
+        """The entry returns its caller's word. If it fails, the seat's random numbers are as they were."""
         builder = Builder(self._module)
-        offsets = {field: getattr(Hand, field).offset for field in ("seat", "rng")}
-        seat = builder.load(builder.address("%hand", offsets["seat"]), "engine")
-        stream = builder.address(builder.emit(f"add i64 %hand, {offsets['rng']}"), seat, "i64")
+        seat = builder.load(builder.address("%record", self._interface.seat_offset), "engine")
+        stream = builder.address(builder.emit(f"add i64 %record, {self._interface.streams_offset}"), seat, "i64")
         rng = builder.load(stream, "engine")
         if self._uses_heap:
-            ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {heap.read_header(builder, heap.RELOCATED)}, 0"))
+            ready, fresh = builder.fork(builder.emit(f"icmp ne i64 {layout.read_header(builder, layout.RELOCATED)}, 0"))
             builder.block = fresh.block
             builder.do(f"call void @relocate(ptr {builder.address('%memory')})")
-            heap.write_header(builder, heap.SEED, rng)
+            layout.write_header(builder, layout.SEED, rng)
             builder.merge([ready, fresh])
         if self._module.allocates:
-            heap.write_header(builder, heap.SCRATCH_TOP, heap.read_header(builder, heap.SCRATCH_START))
-            for word in (heap.DEPTH, *range(heap.MEMOS, heap.MEMOS + len(self._module.memos))):
-                heap.write_header(builder, word, "0")
-        words = {"view": "%hand", "me": builder.emit(f"add i64 %memory, {8 * heap.HEADER_WORDS}")}
+            layout.write_header(builder, layout.SCRATCH_TOP, layout.read_header(builder, layout.SCRATCH_START))
+            for word in (layout.DEPTH, *range(layout.MEMOS, layout.MEMOS + len(self._module.memos))):
+                layout.write_header(builder, word, "0")
+        words = {"view": "%record", "me": builder.emit(f"add i64 %memory, {8 * layout.HEADER_WORDS}")}
         row = f"[{1 + width(function.result)} x i64]"
         given = "".join(f", i64 {words[argument]}" for argument in self._decisions[name].arguments)
         answer = builder.emit(f"call {row} {function.symbol}(i64 %memory{given})")
@@ -273,23 +289,23 @@ class Translation:
         builder.store(stream, rng, "engine")
         noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
         builder.block = noted.block
-        heap.write_header(builder, heap.STATUS, status)
+        layout.write_header(builder, layout.STATUS, status)
         builder.merge([noted, end])
         builder.do(f"ret i64 {FAILED}")
         body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
-        return f"define i64 {PREFIX}{name}(i64 %hand, i64 %memory) nounwind {{\n{body}\n}}"
+        return f"define i64 {PREFIX}{name}(i64 %record, i64 %memory) nounwind {{\n{body}\n}}"
 
     def _image(self, memory: Memory | None) -> Start:
         image = self._seat_image(memory)
         words = np.frombuffer(bytearray(image.data), np.int64)
         for word, offset in image.foreign:
             words[word] = offset
-        limits = range(heap.SCRATCH_START, heap.HEAP_END + 1)
+        limits = range(layout.SCRATCH_START, layout.HEAP_END + 1)
         relocations = [*image.relocations, *limits, 0] if self._uses_heap else []
         start = 8 * (len(words) + len(relocations))
-        middle = start + self._module.allocates * heap.HEAP_BYTES
-        end = middle + self._module.allocates * heap.SCRATCH_BYTES
-        words[heap.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
+        middle = start + self._module.allocates * layout.HEAP_BYTES
+        end = middle + self._module.allocates * layout.SCRATCH_BYTES
+        words[layout.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
         return Start(
             words.tobytes() + np.array(relocations, np.int64).tobytes(), end, tuple(word for word, _ in image.foreign)
         )

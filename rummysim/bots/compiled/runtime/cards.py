@@ -1,13 +1,10 @@
-"""The parts of the bot API that compiled code does otherwise than Python: text, and the methods of lists."""
+"""Compiled code makes cards from their names, and names from cards, with these."""
 
 from typing import Any
 
 from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
-from rummysim.jit import decorators
 from rummysim.jit.compiler.runtime import output, sets
-from rummysim.jit.compiler.runtime.hashing import hash_of_whole
-from rummysim.jit.compiler.runtime.primitives import bail, bits_of, by_kind, is_known, replaces, static
-from rummysim.jit.compiler.runtime.sequences import Sequence, position, span
+from rummysim.jit.compiler.runtime.primitives import ADDITIONS, bail, by_kind, is_known, replaces, static
 
 _NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS)
 
@@ -71,14 +68,6 @@ def exact_text(value: Any, /) -> Any:
     return output.Unwritten()
 
 
-class _ValueMethods:
-    def __eq__(self, other: Any) -> Any:
-        return bits_of(self) == bits_of(other) if type(other) is type(self) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash_of_whole(bits_of(self))
-
-
 class _CardMethods:
     def __str__(self: Any) -> Any:
         return _NAMES[2 * self.index : 2 * self.index + 2]
@@ -89,22 +78,4 @@ class _CardsMethods:
         return " ".join(str(card) for card in self)
 
 
-class _SeriesMethods:
-    def __getitem__(self: Any, key: Any) -> Any:
-        if isinstance(key, slice):
-            return [self._at(place) for place in span(key, len(self))]
-        return self._at(position(key, len(self)))
-
-    def __eq__(self: Any, other: Any) -> Any:
-        return [*self] == [*other] if isinstance(other, list | decorators.Series) else NotImplemented
-
-    __reversed__, __contains__ = Sequence.__reversed__, Sequence.__contains__
-    index, count = Sequence.index, Sequence.count
-
-
-ADDITIONS: dict[type, type] = {
-    decorators.Value: _ValueMethods,
-    Card: _CardMethods,
-    Cards: _CardsMethods,
-    decorators.Series: _SeriesMethods,
-}
+ADDITIONS.update({Card: _CardMethods, Cards: _CardsMethods})

@@ -1,12 +1,13 @@
-"""Observations and masks of actions, in a compiled bot's own arrays."""
+"""These make observations, masks of actions and imagined worlds in a compiled bot's own memory."""
 
 from typing import Any
 
 import numpy as np
 
-from rummysim.bot_api import policy_tools
+from rummysim.bot_api import policy_tools, worlds
 from rummysim.engine import arrays, seam
-from rummysim.jit.compiler.runtime.primitives import convert, replaces, unchecked
+from rummysim.engine.state import hand_at
+from rummysim.jit.compiler.runtime.primitives import convert, replaces, scratch, unchecked
 from rummysim.jit.instructions import lowest_bit
 
 
@@ -38,3 +39,8 @@ def action_mask(view: Any) -> Any:
     legal = [0] * arrays.MOST_KINDS_OF_ACTION
     seam.fill_legal(view._state, legal)
     return _marked(legal, seam.action_count(view._state))
+
+
+@replaces(worlds.room_for_a_copy)
+def room_for_a_copy(hand: Any) -> Any:
+    return hand_at(scratch(worlds.bytes_needed(hand)))

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.jit.compiler.runtime import array_indexing, array_math, array_reductions, array_tools
 from rummysim.jit.compiler.runtime.arithmetic import NUMBERS
 from rummysim.jit.compiler.runtime.objects import dtype_of, supported_dtype
 from rummysim.jit.compiler.runtime.primitives import (
@@ -349,17 +348,11 @@ class Array(Inline):
         for row in range(len(self)):
             yield self._view(row * self._strides[0], self.shape[1:], self._strides[1:])
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self: Any) -> Iterator[Any]:
         yield from self[::-1]
 
     def __contains__(self, wanted: Any) -> Any:
         return (self == wanted).any()
-
-    def __getitem__(self, key: Any) -> Any:
-        return array_indexing.get(self, key)
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        array_indexing.put(self, key, value)
 
     def transpose(self) -> Any:
         return self.T
@@ -370,7 +363,7 @@ class Array(Inline):
     def astype(self, dtype: Any) -> Any:
         return copied(self, dtype_of(dtype), is_descending(self))
 
-    def fill(self, value: Any, /) -> None:
+    def fill(self: Any, value: Any, /) -> None:
         self[:] = convert(value, self._dtype)
 
     def tolist(self) -> Any:
@@ -397,104 +390,3 @@ class Array(Inline):
             bail()
         require_layout(self._natural and is_packed(self))
         return Array(self._data, shape, packed_strides(shape), True)
-
-    def sum(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.total(self, axis, keepdims=keepdims)
-
-    def prod(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.product(self, axis, keepdims=keepdims)
-
-    def mean(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.mean(self, axis, keepdims=keepdims)
-
-    def var(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.variance(self, axis, keepdims=keepdims)
-
-    def std(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.deviation(self, axis, keepdims=keepdims)
-
-    def max(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.largest(self, axis, keepdims=keepdims)
-
-    def min(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.smallest(self, axis, keepdims=keepdims)
-
-    def any(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.any_holds(self, axis, keepdims=keepdims)
-
-    def all(self, axis: Any = None, *, keepdims: Any = False) -> Any:
-        return array_reductions.all_hold(self, axis, keepdims=keepdims)
-
-    def argmax(self, axis: Any = None) -> Any:
-        return array_reductions.place_of_largest(self, axis)
-
-    def argmin(self, axis: Any = None) -> Any:
-        return array_reductions.place_of_smallest(self, axis)
-
-    def cumsum(self, axis: Any = None) -> Any:
-        return array_reductions.running_total(self, axis)
-
-    def dot(self, other: Any, /) -> Any:
-        return array_math.dot(self, other)
-
-    def round(self, decimals: Any = 0) -> Any:
-        return array_math.rounded(self, decimals)
-
-    def clip(self, min: Any = None, max: Any = None) -> Any:
-        return array_math.clipped(self, min, max)
-
-    def nonzero(self) -> Any:
-        return array_indexing.nonzero(self)
-
-    def argsort(self, *, kind: Any = None) -> Any:
-        return array_tools.sorting_order(self, kind=kind)
-
-    def sort(self) -> None:
-        self[:] = array_tools.sorted_array(self)
-
-    def __matmul__(self, other: Any) -> Any:
-        return array_math.matmul(self, other)
-
-    def __rmatmul__(self, other: Any) -> Any:
-        return array_math.matmul(other, self)
-
-    def __neg__(self) -> Any:
-        return array_math.each(np.negative, operator.neg, self)
-
-    def __abs__(self) -> Any:
-        return array_math.each(np.absolute, abs, self)
-
-    def __invert__(self) -> Any:
-        return array_math.each(np.invert, operator.invert, self)
-
-
-def _add_operator(name: str, ufunc: Any, reflects: bool = True) -> None:
-    def forward(self: Any, other: Any) -> Any:
-        return ufunc(self, other)
-
-    def reflected(self: Any, other: Any) -> Any:
-        return ufunc(other, self)
-
-    def in_place(self: Any, other: Any) -> Any:
-        result = ufunc(self, other)
-        if not static(np.can_cast, result._dtype, self._dtype, "same_kind") or result.shape != self.shape:
-            bail()
-        self[:] = result
-        return self
-
-    setattr(Array, f"__{name}__", forward)
-    if reflects:
-        setattr(Array, f"__r{name}__", reflected)
-        setattr(Array, f"__i{name}__", in_place)
-
-
-for _name, _ufunc in {
-    "add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "floordiv": np.floor_divide,
-    "mod": np.remainder, "pow": np.power, "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
-    "lshift": np.left_shift, "rshift": np.right_shift,
-}.items():  # fmt: skip
-    _add_operator(_name, _ufunc)
-for _name, _ufunc in {
-    "eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal,
-}.items():  # fmt: skip
-    _add_operator(_name, _ufunc, reflects=False)

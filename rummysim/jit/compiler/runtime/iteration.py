@@ -7,7 +7,6 @@ from collections.abc import Iterator as Iterates
 from types import GeneratorType
 from typing import Any
 
-from rummysim.engine.cards import Cards
 from rummysim.jit.compiler.errors import RESUMED
 from rummysim.jit.compiler.runtime.hashing import same
 from rummysim.jit.compiler.runtime.primitives import (
@@ -23,6 +22,7 @@ from rummysim.jit.compiler.runtime.primitives import (
     special,
     spreads,
 )
+from rummysim.jit.decorators import Value
 
 _FRESH, _STARTED, _SPENT = range(3)
 _LONGEST_FIXED = 6
@@ -75,8 +75,8 @@ def _each(items: Any) -> Iterates[Any]:
 def iterator_of(items: Any, /) -> Any:
     if isinstance(items, list | tuple | range | str):
         return Cursor(items)
-    if isinstance(items, Cards):
-        return Cursor([*items])
+    if isinstance(items, Value):
+        return Cursor([*items])  # type: ignore[misc]
     return items if isinstance(items, Iterator | Cursor) else _each(items)
 
 

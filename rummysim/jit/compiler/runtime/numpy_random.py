@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.engine.cards import Card
-from rummysim.engine.moves import Move
 from rummysim.jit import seeding
 from rummysim.jit.compiler.runtime import arrays
 from rummysim.jit.compiler.runtime.arithmetic import NUMBERS, real
@@ -26,6 +24,7 @@ from rummysim.jit.compiler.runtime.primitives import (
 )
 from rummysim.jit.compiler.runtime.text import Text
 from rummysim.jit.compiler.runtime.twister import LOW_HALF, Twister, take_number
+from rummysim.jit.decorators import Value
 
 _GLOBAL = np.random.mtrand._rand
 
@@ -48,7 +47,7 @@ def _require_plain_rounding() -> None:
 
 def _are_objects(*classes: type) -> bool:
     """Called while compiling."""
-    return bool(classes) and all(cls in (Card, Move) for cls in classes)
+    return bool(classes) and all(issubclass(cls, Value) and not hasattr(cls, "__len__") for cls in classes)
 
 
 class _Objects(Inline):

@@ -8,6 +8,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 REPLACEMENTS: dict[int, Any] = {}  # By the id of what they replace.
 SPREAD_FORMS: dict[int, Any] = {}
+ADDITIONS: dict[type, type] = {}  # By class of wrapper, a class whose methods it gains in compiled code.
 _replaced: list[object] = []
 ABSENT: Any = object()  # An argument that was not given.
 EXACT_HASH, TOTAL_ORDER, IMMUTABLE = "exact hash", "total order", "immutable"
@@ -95,6 +96,7 @@ bits_of = _primitive()  # (float or object): its 64 bits, or its address.
 leading_zeros = _primitive()  # (int)
 c_math = _primitive()  # (name, *floats): a function of the C library.
 numpy_loop = _primitive()  # (ufunc, buffers, sizes, steps): NumPy's own inner loop, so every bit is the same.
+scratch = _primitive()  # (bytes): the address of memory that lasts for the move.
 new_buffer = _primitive()  # (count, dtype)
 buffer_like = _primitive()  # (buffer, count): one of the same site.
 new_letters = _primitive()  # (count): the buffer of a string.

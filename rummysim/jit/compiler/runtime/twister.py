@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rummysim.engine import random_streams
 from rummysim.jit.compiler.runtime.primitives import Managed, game_seed, new_buffer, rarely_called, unchecked
 from rummysim.jit.seeding import IN_MOVES, TWISTER_WORDS
+from rummysim.jit.splitmix import derive
 
 SEEDED = -1  # In place of the number of a generator that has yet to take its seed from the game.
 LOW_HALF = 0xFFFF_FFFF
@@ -18,7 +18,7 @@ def take_number() -> int:
 
 
 def key_of(number: int) -> int:
-    return random_streams.derive(game_seed(), number) & 2**63 - 1
+    return derive(game_seed(), number) & 2**63 - 1
 
 
 class Twister(Managed):

@@ -1,0 +1,45 @@
+"""This module says where things lie in a seat's memory.
+
+That holds a header, `me`, the globals that change, a heap that lasts for the game, and scratch memory that lasts for a
+move. Nothing is freed one by one, so a move that raises leaks nothing.
+"""
+
+from rummysim.jit.compiler.builder import Builder
+from rummysim.jit.compiler.runtime.primitives import Managed
+from rummysim.jit.compiler.types import Site, width
+
+# The words of the header. Each heap's top is followed by its end.
+RELOCATED, STATUS, DEPTH, RELOCATIONS, ROOTS, SEED = range(6)
+SCRATCH_START, SCRATCH_TOP, SCRATCH_END, HEAP_TOP, HEAP_END, MEMOS = range(6, 12)
+MOST_MEMOS = 14
+HEADER_WORDS = MEMOS + MOST_MEMOS
+HEAP_BYTES, SCRATCH_BYTES = 32 << 20, 96 << 20
+
+
+def read_header(builder: Builder, word: int) -> str:
+    return builder.load(builder.address("%memory", 8 * word), ("header", word))
+
+
+def write_header(builder: Builder, word: int, value: str) -> None:
+    builder.store(builder.address("%memory", 8 * word), value, ("header", word))
+
+
+def release_scratch(builder: Builder, top: str) -> None:
+    # The memory will be used again under other alias tags, so no access may move past this point.
+    builder.do('fence syncscope("singlethread") seq_cst')
+    write_header(builder, SCRATCH_TOP, top)
+
+
+def flag_words(site: Site) -> int:
+    """An object of a bot's own class starts with a bit for each field, which says that it is set."""
+    return 0 if issubclass(site.cls, Managed) else len(site.fields) // 64 + 1
+
+
+def offset_of(site: Site, name: str | None = None) -> int:
+    """In words. Without a name, the size of the object."""
+    offset = flag_words(site)
+    for other, type_ in site.fields.items():
+        if other == name:
+            break
+        offset += width(type_)
+    return offset
