@@ -1,67 +1,12 @@
 """What bots keep needing. Everything here follows the house rules and the table of the view."""
 
-from rummysim.bot_api.view import View, as_view
+from rummysim.bot_api.view import View
 from rummysim.engine import masks, melds, solver
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
-from rummysim.engine.kernels import kernel
-from rummysim.engine.state import Hand
-from rummysim.jit.decorators import inline, python_form, replaceable
-
-# The native forms of the functions below call these. Each is no more than that function's own body, compiled.
-
-
-@kernel
-def loose_mask(hand: Hand, cards: int) -> int:
-    return loose(as_view(hand), as_cards(cards))._mask
-
-
-@kernel
-def melded_mask(hand: Hand, cards: int) -> int:
-    return melded(as_view(hand), as_cards(cards))._mask
-
-
-@kernel
-def deadwood_points(hand: Hand, cards: int) -> int:
-    return deadwood(as_view(hand), as_cards(cards))
-
-
-@kernel
-def layable_mask(hand: Hand, cards: int) -> int:
-    return layable(as_view(hand), as_cards(cards))._mask
-
-
-@kernel
-def can_go_out_flag(hand: Hand, cards: int) -> int:
-    return int(can_go_out(as_view(hand), as_cards(cards)))
-
-
-@kernel
-def outs_mask(hand: Hand, cards: int) -> int:
-    return outs(as_view(hand), as_cards(cards))._mask
-
-
-@kernel
-def held_points(hand: Hand, cards: int) -> int:
-    return points(as_view(hand), as_cards(cards))
-
-
-@kernel
-def same_rank_mask(cards: int) -> int:
-    return same_rank(as_cards(cards))._mask
-
-
-@kernel
-def neighbours_mask(hand: Hand, cards: int) -> int:
-    return neighbours(as_view(hand), as_cards(cards))._mask
-
-
-@kernel
-def is_meld_flag(hand: Hand, cards: int) -> int:
-    return int(is_meld(as_view(hand), as_cards(cards)))
+from rummysim.jit.decorators import inline
 
 
 @inline
-@python_form(replaceable)
 def points(view: View, cards: Card | Cards) -> int:
     """What the cards count when caught in hand.
 
@@ -72,7 +17,6 @@ def points(view: View, cards: Card | Cards) -> int:
 
 
 @inline
-@python_form(replaceable)
 def loose(view: View, cards: Cards) -> Cards:
     """The cards that the best lay-down of `cards` would leave.
 
@@ -83,7 +27,6 @@ def loose(view: View, cards: Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def melded(view: View, cards: Cards) -> Cards:
     """The cards that the best lay-down of `cards` would lay.
 
@@ -94,7 +37,6 @@ def melded(view: View, cards: Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def deadwood(view: View, cards: Cards) -> int:
     """The points that the best lay-down of `cards` would leave.
 
@@ -105,7 +47,6 @@ def deadwood(view: View, cards: Cards) -> int:
 
 
 @inline
-@python_form(replaceable)
 def layable(view: View, cards: Cards) -> Cards:
     """The cards that are in some meld or lay-off, though perhaps not all at once. Quicker than `melded`.
 
@@ -117,7 +58,6 @@ def layable(view: View, cards: Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def can_go_out(view: View, cards: Cards) -> bool:
     """Whether a player who holds `cards` after drawing can lay them all, or all but a discard.
 
@@ -128,7 +68,6 @@ def can_go_out(view: View, cards: Cards) -> bool:
 
 
 @inline
-@python_form(replaceable)
 def outs(view: View, cards: Cards) -> Cards:
     """The other cards that would make a meld with two of these, wherever they are.
 
@@ -139,7 +78,6 @@ def outs(view: View, cards: Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def same_rank(cards: Card | Cards) -> Cards:
     """All cards of these cards' ranks, themselves included.
 
@@ -150,7 +88,6 @@ def same_rank(cards: Card | Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def neighbours(view: View, cards: Card | Cards) -> Cards:
     """The cards of the same suit that are one rank above or below any of these.
 
@@ -162,7 +99,6 @@ def neighbours(view: View, cards: Card | Cards) -> Cards:
 
 
 @inline
-@python_form(replaceable)
 def is_meld(view: View, cards: Cards) -> bool:
     """Whether the cards are one set or one run.
 

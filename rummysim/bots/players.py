@@ -8,7 +8,6 @@ import numpy as np
 from rummysim.bot_api.endings import HOOKS, GameEnd, show_ending
 from rummysim.bot_api.interpreted.cached_view import CachedViews
 from rummysim.bot_api.interpreted.decisions import end_decision
-from rummysim.bot_api.interpreted.native_forms import install_native_forms
 from rummysim.bots.definition import Definition
 from rummysim.bots.failures import ILLEGAL, StrategyFailedError, illegal, raise_as_failure, users_code
 from rummysim.common.errors import quoted
@@ -91,7 +90,6 @@ class ViewBuffer:
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], view_buffer: ViewBuffer) -> None:
         self._game = game = definition.game
-        install_native_forms(game)
         self._end_decision = end_decision.of(game.name)
         self._views, self._seen = view_buffer.views, view_buffer.hand
         self._hooks = {HOOKS[name]: hook for name, hook in definition.decisions.items() if name in HOOKS}

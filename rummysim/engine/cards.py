@@ -1,6 +1,5 @@
 """`Card` and `Cards`: the names that bots use for the engine's bit masks."""
 
-import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -17,7 +16,6 @@ from rummysim.jit.decorators import (
     inline,
     instead_of,
     python_form,
-    replaceable,
     with_plain_ints,
     wrapped,
 )
@@ -81,7 +79,6 @@ def _without_parsing(plain: Callable[["Cards", Any], None]) -> Callable[..., Non
     """Cards that are `Card`s already need no checks."""
 
     def __init__(self: "Cards", cards: Any = "") -> None:
-        self._listed = None
         if type(cards) is list or type(cards) in (tuple, set, Cards):
             mask = 0
             for card in cards:
@@ -104,7 +101,7 @@ def _part_of_rank(plain: Callable[["Cards", int], "Cards"]) -> Callable[["Cards"
         whole, subsets = parts[index(rank)]
         return subsets[self._mask & whole]
 
-    return replaceable(functools.wraps(plain)(of_rank))
+    return of_rank
 
 
 def _by_rank_and_suit(plain: Callable[[int, int], "Card"]) -> Callable[[int, int], "Card"]:
@@ -194,9 +191,8 @@ class Card(_Masked, Stored):
 class Cards(_Masked):
     """A set of cards that never changes, as in `Cards("As 2s 3s")`. Loops go suit by suit, ace to king."""
 
-    __slots__ = ("_listed", "_mask")
+    __slots__ = ("_mask",)
     _slot = "_mask"
-    _listed: tuple[Card, ...] | None  # The native form of a loop keeps the cards here.
 
     @python_form(_without_parsing)
     def __init__(self, cards: str | Card | Iterable[Card] = "") -> None:
@@ -285,12 +281,11 @@ class Cards(_Masked):
 def _new_cards(mask: int) -> Cards:
     cards = _new(Cards)
     cards._mask = mask
-    cards._listed = None
     return cards
 
 
 as_card = converter(Card, {mask: wrapped(Card, mask) for mask in CARD_NAMES}.__getitem__)
-as_cards = converter(Cards, replaceable(_new_cards))
+as_cards = converter(Cards, _new_cards)
 
 ALL_CARDS = as_cards(masks.DECK)
 

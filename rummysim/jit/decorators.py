@@ -6,7 +6,6 @@ second form for Python only, and `compiled_form` gives the plain one. Nothing he
 
 import ctypes
 import functools
-import inspect
 import operator
 import typing
 from collections.abc import Callable, Iterable, Iterator
@@ -86,27 +85,6 @@ def with_plain_ints(plain: Callable[..., T]) -> Callable[..., T]:
     return converting
 
 
-def replaceable(function: F) -> F:
-    """A function that calls this one until `replace` gives it another, so that those who imported it gain too."""
-    form: Any = function
-    code = inspect.unwrap(function).__code__
-    # Passing on `*arguments` would take as long as a whole builtin does.
-    by_count: dict[int, Any] = {1: lambda a: form(a), 2: lambda a, b: form(a, b), 3: lambda a, b, c: form(a, b, c)}
-    if call := by_count.get(code.co_argcount):
-        # Its parameters get the function's names, for calls by keyword.
-        call.__code__ = call.__code__.replace(co_varnames=code.co_varnames[: code.co_argcount])
-    return typing.cast(F, functools.wraps(function)(call or (lambda *arguments: form(*arguments))))
-
-
-def current_form(function: Any) -> Any:
-    """What a replaceable function calls now."""
-    return function.__closure__[0].cell_contents
-
-
-def replace(function: Any, faster: Callable[..., Any]) -> None:
-    function.__closure__[0].cell_contents = faster
-
-
 def kernel_symbol(kernel: Any) -> str:
     return str(kernel.symbol)
 
@@ -119,7 +97,6 @@ def as_kernel(body: F, symbol: str, address_of: Callable[[str], int]) -> F:
         arguments = [ctypes.c_int64 if t is int else ctypes.POINTER(t) for t in argument_types(body)]
         return ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(address_of(symbol))
 
-    @replaceable
     @functools.wraps(body)
     def call(*arguments: Any) -> int:
         try:

@@ -11,7 +11,7 @@ from rummysim.bot_api.view import OfHand, View
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.memo import Memo
 from rummysim.engine.state import Hand
-from rummysim.jit.decorators import Series, compiled_members, current_form, wrapped
+from rummysim.jit.decorators import Series, compiled_members, wrapped
 
 _PROPERTIES = {name: member for name, member in compiled_members(View).items() if isinstance(member, property)}
 _KINDS = {name: member.fget.__annotations__["return"] for name, member in _PROPERTIES.items()}
@@ -22,7 +22,7 @@ _TOP = _FIELDS + Fields.top.offset // 8  # type: ignore[attr-defined]
 
 def _changes(changed: int) -> list[tuple[str, int, Callable[[int], Any]]]:
     """For each field that has its bit set: its name, its word in the request, and what makes its value."""
-    makers = {Cards: current_form(as_cards), Card: as_card, int: operator.index, bool: operator.truth}
+    makers = {Cards: as_cards, Card: as_card, int: operator.index, bool: operator.truth}
     names = {place: field[0] for place, field in enumerate(Fields._fields_) if changed >> place & 1}
     return [(name, _FIELDS + place, makers[_KINDS[name]]) for place, name in names.items() if name != "top"]
 

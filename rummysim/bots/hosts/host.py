@@ -21,7 +21,6 @@ from typing import Any, NoReturn
 from rummysim import bot  # noqa: F401  # Every strategy imports it.
 from rummysim.bot_api.interpreted.cached_series import words_of
 from rummysim.bot_api.interpreted.host_channel import ANSWER, DATA, HEADER_SIZE, MOVE
-from rummysim.bot_api.interpreted.native_forms import install_native_forms
 from rummysim.bots.compiled.export import export
 from rummysim.bots.compiled.machine_code import greedy_seat
 from rummysim.bots.definition import Definition, definition_in
@@ -172,6 +171,5 @@ class _Host:
 @functools.cache
 def prepare(game: str) -> Callable[[], NoReturn]:
     """Does what all hosts have in common, and gives their main function."""
-    install_native_forms(game_type(game))
     random.seed(0)
     return _Host(game).run

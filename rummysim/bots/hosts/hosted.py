@@ -16,7 +16,6 @@ from rummysim.bot_api.endings import show_ending
 from rummysim.bot_api.interpreted.cached_series import words_of
 from rummysim.bot_api.interpreted.decisions import Request, begin_decision, end_decision
 from rummysim.bot_api.interpreted.host_channel import ANSWER, DATA, HAND_ENDED, MOVE, Channel, ask_host
-from rummysim.bot_api.interpreted.native_forms import install_native_forms
 from rummysim.bot_api.worlds import BEFORE_HISTORY
 from rummysim.bots.compiled.machine_code import partly_greedy_seat
 from rummysim.bots.definition import Description
@@ -236,7 +235,6 @@ class HostedPlayer(Player):
 
     def __init__(self, hosts: Hosts, values: Mapping[str, Setting]) -> None:
         self._hosts, self._values, self._game = hosts, dict(values), hosts.game
-        install_native_forms(self._game)
         self._host: Host | None = None
         self._own = hosts.description.decisions
         self._asked = {phase for phase, name in self._game.asked_in.items() if name in self._own}

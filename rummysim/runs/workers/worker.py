@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from rummysim.bot_api.interpreted.native_forms import install_native_forms
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.compiled.machine_code import Compiled, partly_greedy_seat
 from rummysim.bots.definition import Description
@@ -147,6 +146,4 @@ class Worker:
         bot, why_interpreted = self._load(entrant, compile=True)
         if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
             log.warning("%s", interpreted_notice(planned.label, why_interpreted))
-        if not bot.compiled:
-            install_native_forms(plan.game)  # Now, so that no batch is slowed by it.
         return bot
