@@ -8,7 +8,9 @@ import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
 from rummysim.bots.naming import bundled_names
-from rummysim.engine.rules import GAMES, Rules, single_changes
+from rummysim.engine.rules import Rules
+from rummysim.games import GAMES
+from rummysim.games.presets import rules_for
 from rummysim.learning.curriculum import mix_of_rules
 from rummysim.report.number_format import PERCENT
 from rummysim.stats.intervals import Estimate
@@ -20,8 +22,8 @@ _LONGEST = {"target": 500, "max_turns": 400}  # Longer games only widen a lead, 
 
 def variants(game: str) -> list[Rules]:
     chance = np.random.default_rng(SEED)
-    found = [Rules(game, **change) for change in single_changes(game)]
-    found += [mix_of_rules(Rules(game), 2, chance) for _ in range(_MIXES)]
+    found = [rules_for(game, **change) for change in GAMES[game].rules.single_changes()]
+    found += [mix_of_rules(rules_for(game), 2, chance) for _ in range(_MIXES)]
     return [rules.changed({key: min(getattr(rules, key), most) for key, most in _LONGEST.items()}) for rules in found]
 
 

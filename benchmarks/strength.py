@@ -9,7 +9,7 @@ from typing import Any
 
 import rummysim
 from benchmarks.tools import print_table
-from rummysim.engine.rules import GAMES
+from rummysim.games import GAMES
 from rummysim.report.number_format import PERCENT, POINTS
 from rummysim.runs.options import RulesGiven
 

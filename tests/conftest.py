@@ -16,7 +16,7 @@ from hypothesis import HealthCheck, settings
 import rummysim
 from rummysim.bots.compiled.machine_code import greedy_seat
 from rummysim.commands import main
-from rummysim.engine.game_type import game_type
+from rummysim.games import game_type
 from rummysim.sandbox.launcher import Launch
 from rummysim.sandbox.processes import Process, launcher_of_workers
 

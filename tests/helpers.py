@@ -11,10 +11,11 @@ from rummysim.bot_api.view import as_view
 from rummysim.bots.definition import definition_in
 from rummysim.engine import parsing
 from rummysim.engine.cards import CARD_NAMES, parse_cards
-from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move, is_knock, is_lay, move_text
-from rummysim.engine.rules import GAMES, Rules, ranges_of
+from rummysim.engine.rules import Rules, ranges_of
+from rummysim.games import GAMES, game_type
+from rummysim.games.presets import rules_for
 from rummysim.records.referee import Referee
 
 ROOT = Path(__file__).parents[1]
@@ -54,7 +55,7 @@ _CHOICES = {
 
 def random_rules(chance: random.Random, game="basic") -> Rules:
     choices = _CHOICES | ({"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]} if game == "gin" else {})
-    return Rules(game, **{key: chance.choice(choices[key]) for key in list(ranges_of(game))[1:]})
+    return rules_for(game, **{key: chance.choice(choices[key]) for key in list(ranges_of(game))[1:]})
 
 
 def random_referee(chance, game, seed=0, **changes):
@@ -87,7 +88,7 @@ def dealt(hands, rest="", **rules):
     """A referee who has dealt these hands, with seat 0 to move. `rest` is the upcard and the top of the stock."""
     hands = [hand.split() for hand in hands]
     top = [card for cards in zip(*hands, strict=True) for card in cards] + rest.split()
-    referee = Referee(Rules(hand_size=len(hands[0]), **rules), len(hands))
+    referee = Referee(rules_for(hand_size=len(hands[0]), **rules), len(hands))
     referee.deal(parse_cards(top + [card for card in DECK if card not in top]), len(hands) - 1)
     return referee
 

@@ -16,13 +16,13 @@ import rummysim
 from benchmarks import intervals
 from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bot_api.view import as_view
-from rummysim.bot_api.worlds import disguise, small_hand
 from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
+from rummysim.engine.copies import disguise, small_hand
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
-from rummysim.engine.rules import GAMES
+from rummysim.games import GAMES
 from rummysim.learning.advice import Advice
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs

@@ -6,7 +6,7 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from rummysim.engine.rules import rules_from
+from rummysim.games.presets import rules_from
 from rummysim.runs.plans.plan import Plan
 
 GOLDEN = json.loads((DATA / "golden.json").read_text())

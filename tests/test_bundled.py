@@ -7,8 +7,9 @@ import pytest
 import rummysim
 from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources.source import BUNDLED
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import GAMES, Rules, single_changes
+from rummysim.engine.rules import single_changes
+from rummysim.games import GAMES, game_type
+from rummysim.games.presets import rules_for
 
 LEVELS = ["easy", "medium", "hard"]
 QUICK = {"search": "search:rollouts=3"}
@@ -112,7 +113,7 @@ def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     if (game, weak) == ("gin", "heuristic"):  # It is too close for so few games, and has its own test.
         changes.remove({"max_hands": 1})
     for change in changes:
-        rules = Rules(game, **change)
+        rules = rules_for(game, **change)
         one_hand = min(rules.target, rules.max_hands) == 1
         run = rummysim.simulate([strong, weak], games * (30 if one_hand else 1), rules=rules, seed=77)
         assert run.win_rate(0).above(0.5), change

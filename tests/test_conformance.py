@@ -17,16 +17,16 @@ import rummysim
 from rummysim.bot import ALL_CARDS, action_mask, imagine, observe
 from rummysim.bot_api.endings import ending_of
 from rummysim.bot_api.view import as_view
-from rummysim.bot_api.worlds import disguise, packed_hand
 from rummysim.bots.programs.messages import QuestionWriter
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
-from rummysim.engine.game_type import GameType, game_type
+from rummysim.engine.copies import disguise, packed_hand
+from rummysim.engine.game_type import GameType
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_seen_by, move_text, text_with_card
-from rummysim.engine.rules import GAMES
 from rummysim.engine.state import Hand
 from rummysim.env import aec_env, vector_env
+from rummysim.games import GAMES, game_type
 from rummysim.records.from_messages import Message, hand_to_move
 
 ORACLES = {"basic": oracle, "gin": gin_oracle}

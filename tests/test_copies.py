@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs.plans.game_index import locate_games
 from rummysim.runs.plans.plan import Entrant, Plan, Table
 from rummysim.runs.workers.scheduler import Scheduler
@@ -28,7 +28,7 @@ def repeats(plan):
 @pytest.mark.parametrize("kinds", ["aa", "ab", "aba", "aaa", "abc", "abbb", "abab", "abcb", "aaaa", "abcd"])
 def test_every_board_has_each_different_seating_once(kinds):
     entrants = tuple(Entrant(str(place), kind) for place, kind in enumerate(kinds))
-    before = Plan(1, 3, entrants, (Rules(),), (Table(tuple(range(len(kinds)))),))
+    before = Plan(1, 3, entrants, (rules_for(),), (Table(tuple(range(len(kinds)))),))
     plan, different = dataclasses.replace(before, copies_apart=True), len(set(itertools.permutations(kinds)))
     located = locate_games(plan, 0, plan.games)
     assert located.board.tolist() == [board for _, board, *_ in games_in(plan)]

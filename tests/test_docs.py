@@ -21,8 +21,8 @@ from rummysim import bot, env
 from rummysim.bot_api.view import RulesInPlay, as_view
 from rummysim.commands import main
 from rummysim.common.values import show
-from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules, ranges_of
+from rummysim.games import game_type
 from rummysim.kinds import KINDS
 from rummysim.runs.options import PlayOptions
 

@@ -10,11 +10,11 @@ import pytest
 from helpers import DATA, DECK, random_rules
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 
 
 def oracles_rows(record):
-    rules, players = Rules(**record["rules"]), len(record["players"])
+    rules, players = rules_for(**record["rules"]), len(record["players"])
     for number, listed in enumerate(record["hands"]):
         hand, drawn = oracle.Hand(rules, players, listed["dealer"], listed["deck"]), None
         for text in listed["moves"]:

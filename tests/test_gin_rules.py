@@ -21,12 +21,12 @@ from helpers import (
 import rummysim
 from rummysim.bot import BEST
 from rummysim.bot_api.endings import ending_of
-from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
+from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.moves import move_text
-from rummysim.engine.rules import Rules, rules_from
 from rummysim.engine.state import Hand
+from rummysim.games.presets import rules_for, rules_from
 
 RECORDS = DATA / "gin_records.jsonl"
 KNOCKER, DEFENDER = "3s 4s 5s 9c 9d 9h 2d", "6s 7s 9s Jc Jd Jh 8d"
@@ -140,7 +140,7 @@ def test_a_refusal_names_the_rule(moves, refused, why):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_greedy_plays_as_it_is_defined(cli, seed):
-    rules = random_rules(random.Random(seed), "gin") if seed else Rules("gin", max_hands=6)
+    rules = random_rules(random.Random(seed), "gin") if seed else rules_for("gin", max_hands=6)
     rummysim.simulate(["greedy", "greedy"], 8, rules=rules.changed({"max_turns": 50}), seed=seed, out="run")
     for record in cli("replay run --game 0:8 --json").lines[::2]:
         rules = rules_from(record["rules"])

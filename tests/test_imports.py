@@ -18,7 +18,7 @@ from helpers import DATA, random_rules
 from scipy import stats
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.report.one_run import report_of
 from rummysim.stats.intervals import BinomialRate
 
@@ -39,7 +39,7 @@ def as_seen(record, seats, style):
     """The record as a log has it that sees only the cards of these seats, and all hands at the end."""
     record, players = copy.deepcopy(record), len(record["players"])
     for listed in record["hands"]:
-        hand = oracle.Hand(Rules(**record["rules"]), players, listed["dealer"], listed["deck"])
+        hand = oracle.Hand(rules_for(**record["rules"]), players, listed["dealer"], listed["deck"])
         dealt, upcard, seen = [sorted(h) if s in seats else None for s, h in enumerate(hand.hands)], hand.pile[0], set()
         stocks, moves = [{upcard, *(card for cards in dealt for card in cards or ())}], []
         for text in listed["moves"]:

@@ -16,7 +16,7 @@ import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.records.verify import checked
 from rummysim.runs.options import GAMES, read_rules
 
@@ -36,7 +36,7 @@ def test_files_as_they_are_saved(cli, saved):
     folder = Path("mes règles")
     folder.mkdir()
     (folder / "rules.TOML").write_bytes(saved('Max-Turns = "1,000"\nACE = Around\nrediscard = TRUE\n'))
-    assert read_rules(folder / "rules.TOML") == Rules(max_turns=1000, ace="around", rediscard=True)
+    assert read_rules(folder / "rules.TOML") == rules_for(max_turns=1000, ace="around", rediscard=True)
     (folder / "bot.toml").write_bytes(saved('Strategy = "Heuristic"\n[Parameters]\nALARM = "2"\n'))
     assert cli("strategies --json", [folder / "bot.toml"]).json["strategies"][0]["parameters"]["alarm"]["default"] == 2
     for indent in (None, 2):

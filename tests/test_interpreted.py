@@ -23,10 +23,10 @@ from rummysim.bot_api.view import as_view
 from rummysim.bots.players import ViewBuffer
 from rummysim.engine import memo
 from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
-from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
+from rummysim.games import game_type
 from rummysim.games.basic import hand_loop, state_machine
 from rummysim.jit import decorators, extension
 from rummysim.jit.compiler.translation import Translation

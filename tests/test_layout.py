@@ -8,7 +8,9 @@ import pytest
 from helpers import ROOT
 
 from rummysim.bot_api.view import as_view
-from rummysim.engine.rules import GAMES, Rules, ranges_of, single_changes
+from rummysim.engine.rules import ranges_of, single_changes
+from rummysim.games import GAMES
+from rummysim.games.presets import rules_for
 from rummysim.kinds import IMPORTED, KINDS
 from rummysim.records.referee import Referee
 
@@ -55,6 +57,6 @@ def test_check_and_the_view_know_every_house_rule(game):
     assert {name for change in single_changes(game) for name in change} == ranges_of(game).keys() - {"game"}
     shown = []
     for change in [{}, *(change for change in single_changes(game) if change != {"hand_size": 10})]:
-        rules = as_view(Referee(Rules(game, **change), 2).hand).rules
-        shown.append(tuple(getattr(rules, name) for name in Rules().as_numbers(2)))
+        rules = as_view(Referee(rules_for(game, **change), 2).hand).rules
+        shown.append(tuple(getattr(rules, name) for name in rules_for().as_numbers(2)))
     assert len(set(shown)) == len(shown) >= len(ranges_of(game))

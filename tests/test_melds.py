@@ -11,8 +11,8 @@ from helpers import DATA, DECK, dealt
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, is_meld, layable, melds_in, outs
 from rummysim.bot_api.view import as_view
-from rummysim.engine.rules import Rules
 from rummysim.engine.solver import left_by_search
+from rummysim.games.presets import rules_for
 
 
 def view_under(**rules):
@@ -38,7 +38,7 @@ def test_dense_hands_are_laid_as_well_as_by_brute_force(seed):
     chance = random.Random(seed)
     for _ in range(10):
         switches = {key: chance.random() < 0.3 for key in ("one_meld_per_turn", "layoff_needs_meld", "must_discard")}
-        rules = Rules(ace=chance.choice(["low", "either", "around"]), ace_points=chance.choice([1, 15]), **switches)
+        rules = rules_for(ace=chance.choice(["low", "either", "around"]), ace_points=chance.choice([1, 15]), **switches)
         ranks, table = (oracle.RANKS * 2)[(start := chance.choice([0, 4, 9, 10, 11])) : start + 6], []
         pool = [card for card in DECK if card[0] in ranks]
         for _ in range(chance.randrange(3)):
@@ -51,7 +51,7 @@ def test_dense_hands_are_laid_as_well_as_by_brute_force(seed):
 
 @pytest.mark.parametrize("ace", ["low", "either", "around"])
 def test_melds_and_outs_agree_with_the_oracle(ace):
-    view, rules, chance = view_under(ace=ace), Rules(ace=ace), random.Random(1)
+    view, rules, chance = view_under(ace=ace), rules_for(ace=ace), random.Random(1)
     for size in range(1, 14):
         for ranks in itertools.combinations(oracle.RANKS, size):
             cards = [rank + "h" for rank in ranks]

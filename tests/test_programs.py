@@ -18,10 +18,10 @@ from rummysim.bots.programs.player import Program, ProgramPlayer
 from rummysim.bots.supervisor import Supervisor
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
-from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_of
 from rummysim.engine.rules import LONGEST_HAND
+from rummysim.games import game_type
 from rummysim.records.referee import Referee
 
 PYTHON = f"exec:{shlex.quote(sys.executable)}"

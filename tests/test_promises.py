@@ -10,7 +10,7 @@ import pytest
 from helpers import DATA
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs.options import read_rules
 
 FORMAT_1 = DATA / "format-1"
@@ -103,7 +103,7 @@ def test_files_of_format_1_open(cli):
     assert cli("verify --json", [FORMAT_1 / "record.jsonl"]).lines == [
         {"scores": record["scores"], "winner": record["winner"]}
     ]
-    assert read_rules(FORMAT_1 / "rules.toml") == Rules(target=50, max_restocks=0, stalemate="lowest")
+    assert read_rules(FORMAT_1 / "rules.toml") == rules_for(target=50, max_restocks=0, stalemate="lowest")
     assert rummysim.simulate([FORMAT_1 / "tune" / "tuned.toml", "greedy"], 2).plan.strategies[0].parameters.keys() == {
         "low"
     }

@@ -7,9 +7,9 @@ from helpers import DATA, dealt, fair_move, names, play, play_on_both, random_re
 
 import rummysim
 from rummysim.bot_api.view import as_view
-from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
+from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.moves import BEST, GO_OUT
 from rummysim.engine.state import Hand
 from rummysim.records.verify import checked

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs.plans.plan import Job, Plan
 from rummysim.runs.store import batch_files
 from rummysim.runs.workers.local_executor import call_here
@@ -43,7 +43,7 @@ def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
             counted.loc[label, "wins"] += (score == best) / record["scores"].count(best)
             losses[label] += [(record["game"], best - score)] * (score < best)
         for played in record["hands"]:
-            hand = oracle.Hand(Rules(max_turns=40), len(labels), played["dealer"], played["deck"])
+            hand = oracle.Hand(rules_for(max_turns=40), len(labels), played["dealer"], played["deck"])
             for move in played["moves"]:
                 counted.loc[labels[hand.seat], "discards_taken"] += move == "draw discard"
                 hand.play(oracle.parse(move), (played["restocks"] + [None])[hand.restocks])
@@ -57,7 +57,7 @@ def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
                 for seat in set(range(len(labels))) - {hand.winner}:
                     counted.loc[labels[seat], ["points_conceded", "points_caught"]] += [
                         hand.points,
-                        oracle.points(hand.hands[seat], Rules()),
+                        oracle.points(hand.hands[seat], rules_for()),
                     ]
     assert run.summary[counted.columns].to_numpy() == pytest.approx(counted.to_numpy())
     assert run.measure("first_mover_hand_rate").value == leader_hands / counted["hands_won"].sum()
@@ -196,5 +196,5 @@ def test_stored_moves_have_the_bits_that_the_formats_page_gives(cli, write):
 
 
 def test_calls_in_this_process_share_one_worker_and_so_load_a_bot_once():
-    job = Job(Plan(0, 0, (), (Rules(),), ()), {})
+    job = Job(Plan(0, 0, (), (rules_for(),), ()), {})
     assert call_here(job, lambda worker: worker) is call_here(job, lambda worker: worker)

@@ -8,14 +8,14 @@ from concurrent.futures import Future
 import numpy as np
 import pytest
 
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs.plans.batch import ROW, Failure, Outcome
 from rummysim.runs.plans.plan import Entrant, Job, Plan, Table
 from rummysim.runs.workers import scheduler
 from rummysim.runs.workers.disqualification import with_disqualifications
 from rummysim.runs.workers.scheduler import Scheduler
 
-PLAN = Plan(1, 10**6, tuple(Entrant(label, label) for label in "abc"), (Rules(),), (Table((0, 1, 2)),))
+PLAN = Plan(1, 10**6, tuple(Entrant(label, label) for label in "abc"), (rules_for(),), (Table((0, 1, 2)),))
 JOB = Job(PLAN, {}, uncompiled=frozenset("abc"))
 BOARD = 6
 

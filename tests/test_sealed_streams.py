@@ -9,8 +9,8 @@ import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.engine import game_loop
 from rummysim.engine.random_streams import SEAT, board_key, one_way, program_seed, siphash
-from rummysim.engine.rules import Rules
 from rummysim.env import aec_env, vector_env
+from rummysim.games.presets import rules_for
 from rummysim.jit.splitmix import derive
 from rummysim.records.referee import Referee
 from rummysim.runs.options import read_options
@@ -80,7 +80,7 @@ def test_siphash_gives_the_published_vectors(size, digest):
 
 @pytest.mark.parametrize("sealed", [False, True])
 def test_one_random_number_gives_the_deck_away_unless_the_seat_is_sealed(sealed):
-    referee = Referee(Rules(), 2, seed=2**52 + 12345, board=7)
+    referee = Referee(rules_for(), 2, seed=2**52 + 12345, board=7)
     referee.seal([False, sealed])
     referee.deal()
     decks = map(deck_of, keys_behind(first_number(referee.hand.rng[1].state), 1))

@@ -13,8 +13,8 @@ import rummysim
 from rummysim.bot_api.view import View, as_view
 from rummysim.bot_api.worlds import imagine
 from rummysim.bots.programs.messages import QuestionWriter
-from rummysim.engine.game_type import game_type
 from rummysim.engine.list_moves import legal_moves
+from rummysim.games import game_type
 from rummysim.jit.decorators import Series
 from rummysim.records.from_messages import Message, hand_to_move
 from rummysim.records.referee import Referee

@@ -19,7 +19,7 @@ from rummysim.bots.compiled.machine_code import Compiled
 from rummysim.bots.compiled.stand_ins import StandIn
 from rummysim.bots.definition import bundled_definition
 from rummysim.bots.sources.source import BUNDLED
-from rummysim.engine.game_type import game_type
+from rummysim.games import game_type
 from rummysim.jit.compiler import classes
 from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import rummysim
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs.plans.game_index import locate_games
 from rummysim.runs.plans.plan import Entrant, Plan, Table, with_own_boards
 
@@ -110,7 +110,7 @@ def test_every_game_of_a_grown_plan_has_one_place(seed):
     def tables(first):
         return with_own_boards([Table(tuple(range(seats)))] * chance.randint(1, 4), first)
 
-    plan = Plan(0, chance.randint(1, 3), (entrant,) * seats, (Rules(),), tables(0), independent=independent)
+    plan = Plan(0, chance.randint(1, 3), (entrant,) * seats, (rules_for(),), tables(0), independent=independent)
     for step in range(1, 4):
         earlier = [plan.place(game) for game in range(plan.games)]
         grown = plan.with_tables([entrant], tables(1000 * step))

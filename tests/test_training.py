@@ -11,7 +11,9 @@ import pytest
 
 import rummysim
 from rummysim.bundled._learner import SEAT, STRAYED
-from rummysim.engine.rules import GAMES, Rules, ranges_of
+from rummysim.engine.rules import ranges_of
+from rummysim.games import GAMES
+from rummysim.games.presets import rules_for
 from rummysim.learning import gradients, trainer
 from rummysim.learning.curriculum import LEARNER, Curriculum
 from rummysim.learning.equity import equity_at, standing_of
@@ -61,7 +63,7 @@ def test_a_reward_reaches_earlier_moves_of_its_own_hand_and_seat_but_not_past_a_
     [([100, 99], 3, [1, 0]), ([20, 120, 99], 3, [0, 1, 0]), ([7, 7, 3, 0], 500, [0.5, 0.5, 0, 0])],
 )
 def test_a_game_that_is_over_has_no_chance_left_in_it(scores, hands_played, wanted):
-    hand, layers = Referee(Rules(), len(scores)).hand, new_weights(np.random.default_rng(1))[EQUITY]
+    hand, layers = Referee(rules_for(), len(scores)).hand, new_weights(np.random.default_rng(1))[EQUITY]
     hand.scores[: len(scores)] = scores
     assert equity_at(layers, [standing_of(hand, 0, hands_played)]).chances[0, : len(scores)].tolist() == wanted
 
@@ -69,7 +71,7 @@ def test_a_game_that_is_over_has_no_chance_left_in_it(scores, hands_played, want
 @pytest.mark.parametrize("game", GAMES)
 def test_all_rules_means_every_house_rule_and_every_table_size(game):
     players, chance = tuple(GAMES[game].players), np.random.default_rng(1)
-    games = [Curriculum(Rules(game), players, True, True, (1, 2)).next_game(chance) for _ in range(2000)]
+    games = [Curriculum(rules_for(game), players, True, True, (1, 2)).next_game(chance) for _ in range(2000)]
     assert {name for rules, *_ in games for name in rules.unusual()} | {"game"} == ranges_of(game).keys()
     assert all(rules.cards_dealt(count) for rules, count, _ in games)
     assert Counter(count for _, count, _ in games).most_common(1)[0][0] == players[0]

@@ -8,11 +8,11 @@ from helpers import dealt, play, random_rules
 import rummysim
 from rummysim.bot import ALL_CARDS, Card, Cards, View
 from rummysim.bot_api.view import RulesInPlay, as_view
-from rummysim.bot_api.worlds import disguise
 from rummysim.engine.cards import as_cards
+from rummysim.engine.copies import disguise
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
+from rummysim.games.presets import rules_for
 from rummysim.records.referee import Referee
 
 
@@ -94,7 +94,7 @@ def test_the_history_and_the_rules_answer_their_questions():
 
 def long_hand(players, seed, **rules):
     """The positions of a hand in which little is laid, so that the stock runs out again and again."""
-    chance, referee = random.Random(seed), Referee(Rules(**rules), players, seed)
+    chance, referee = random.Random(seed), Referee(rules_for(**rules), players, seed)
     referee.deal()
     while not referee.hand_over:
         yield referee.hand

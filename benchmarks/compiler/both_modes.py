@@ -12,17 +12,17 @@ from typing import Any
 
 from benchmarks.compiler.digests import digest
 from benchmarks.compiler.generator import random_bot
-from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.bots.compiled.export import export
 from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
 from rummysim.bots.compiled.stand_ins import StandIn
 from rummysim.bots.definition import Definition
 from rummysim.bots.players import ViewBuffer
 from rummysim.engine import seam
+from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.moves import as_move
-from rummysim.engine.rules import Rules
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import DRAWING, Hand
+from rummysim.games.presets import rules_for
 from rummysim.jit import seeding
 from rummysim.jit.compiler.errors import OVERFLOW, STATUS_BITS
 from rummysim.jit.decorators import FAILED
@@ -46,7 +46,7 @@ def positions() -> list[bytes]:
     """Turns of greedy's games, for 2 to 4 players."""
     found = []
     for board in range(12):
-        referee, seating = Referee(Rules(max_hands=1), 2 + board % 3, 1, board), Seating()
+        referee, seating = Referee(rules_for(max_hands=1), 2 + board % 3, 1, board), Seating()
         referee.install_greedy_seat()
         referee.deal()
         hand = referee.hand

@@ -1,13 +1,14 @@
 """What a seat is shown when a hand or a game has ended."""
 
 from rummysim.bot_api.view import BySeat, View
-from rummysim.bot_api.worlds import disguise
 from rummysim.engine import seam
 from rummysim.engine.cards import Cards, as_cards
+from rummysim.engine.copies import disguise
 from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_type import game_of
 from rummysim.engine.state import NOBODY, Hand
 from rummysim.engine.steps import leaders
+from rummysim.games import OwnEnds
 from rummysim.jit.decorators import converter
 from rummysim.jit.instructions import count_bits, lowest_bit
 
@@ -20,7 +21,7 @@ class Hands(BySeat[Cards]):
 _hands = converter(Hands)
 
 
-class HandEnd(View):
+class HandEnd(View, OwnEnds):
     """A seat's view of a hand that is over, with its result."""
 
     __slots__ = ()
@@ -36,24 +37,9 @@ class HandEnd(View):
         return self._state.now.points
 
     @property
-    def rummy(self) -> bool:
-        """Whether it went out in one turn."""
-        return self._state.now.rummy != 0
-
-    @property
     def stalemate(self) -> bool:
         """Whether nobody went out, or in gin rummy whether the hand was void."""
         return self._state.now.stalemate != 0
-
-    @property
-    def gin(self) -> bool:
-        """Whether the knocker had no deadwood."""
-        return self._state.gin.gin != 0
-
-    @property
-    def undercut(self) -> bool:
-        """Whether the defender scored."""
-        return self._state.gin.undercut != 0
 
     @property
     def hands(self) -> Hands:

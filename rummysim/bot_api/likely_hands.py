@@ -3,13 +3,14 @@
 The numbers were fitted to games of the champions against themselves.
 """
 
+from rummysim.bot_api.view import as_view
 from rummysim.engine import random_streams
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card, pips, same_rank
 from rummysim.engine.melds import completing, layable, next_to, points
 from rummysim.engine.moves import DISCARD, kind_of, seat_of
 from rummysim.engine.solver import left_after_laying
-from rummysim.engine.state import Hand, Stream
+from rummysim.engine.state import Hand
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, lowest_bit
 
@@ -27,17 +28,10 @@ def _swap(world: Hand, seat: int, place: int, kept: int, floor: int) -> None:
     while options:
         card = first_card(options)
         options ^= card
-        left = held ^ card if world.gin.knocked == seat + 1 else left_after_laying(world, held ^ card)
+        left = held ^ card if as_view(world).knocker == seat else left_after_laying(world, held ^ card)
         if floor < points(world.rules, left) < least:
             worst, least = card, points(world.rules, left)
     world.now.hands[seat], world.stock[place] = held ^ worst, lowest_bit(worst)
-
-
-@inline
-def _any_of(cards: int, rng: Stream) -> int:
-    for _ in range(random_streams.below(rng, count_bits(cards))):
-        cards &= cards - 1
-    return first_card(cards)
 
 
 @inline
@@ -48,10 +42,10 @@ def _partners(world: Hand, seat: int, card: int) -> int:
         possible |= 1 << world.stock[place]
     near = (same_rank(card) | next_to(world.rules, card)) & possible & ~card
     for _ in range(4 if near else 0):
-        second = _any_of(near, world.restock_rng)
+        second = random_streams.any_card(near, world.restock_rng)
         thirds = completing(world.rules, card | second) & possible
         if thirds:
-            return second | _any_of(thirds, world.restock_rng)
+            return second | random_streams.any_card(thirds, world.restock_rng)
     return 0
 
 
@@ -84,16 +78,16 @@ def _cheapness(world: Hand, seat: int) -> float:
 @kernel
 def improve_hidden_hands(world: Hand) -> int:
     """Each opponent trades with the stock about once for each turn so far. After a restock no card can move there."""
-    now, rng = world.now, world.restock_rng
+    now, rng, view = world.now, world.restock_rng, as_view(world)
     for seat in range(world.rules.players if world.stock_size and not now.restocks else 0):
         if seat == world.seat:
             continue
         floor = 0
-        if world.gin.knocked != seat + 1:
+        if view.knocker != seat:
             _meld_taken_cards(world, seat)
-            floor = world.gin.knock_limit if random_streams.fraction(rng) < _KNOCKS_WHEN_IT_CAN else 0
+            floor = max(view.knock_limit, 0) if random_streams.fraction(rng) < _KNOCKS_WHEN_IT_CAN else 0
         swaps = (now.turn + 1) // world.rules.players * (_SWAPS_A_TURN + _MORE_FOR_EACH_POINT * _cheapness(world, seat))
-        swaps *= 1 if world.rules.gin and world.gin.knocked != seat + 1 else _SLOW_PACE
+        swaps *= 1 if view.knock_limit >= 0 and view.knocker != seat else _SLOW_PACE
         swaps += random_streams.fraction(rng) - _FEWER_FOR_A_TAKEN_CARD * count_bits(now.known[seat])
         # More trades than that would leave only the worst cards in a short stock.
         for _ in range(min(int(swaps), (world.stock_size - 1) // (world.rules.players - 1))):

@@ -1,7 +1,7 @@
 """What bots keep needing. Everything here follows the house rules and the table of the view."""
 
 from rummysim.bot_api.view import View
-from rummysim.engine import masks, melds, solver
+from rummysim.engine import masks, melds, random_streams, seam, solver
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.jit.decorators import inline
 
@@ -116,7 +116,7 @@ def fits(view: View, card: Card, number: int) -> bool:
     (Cards("8c 9c Tc"), True)
     """
     accepted = card._mask & melds.accepted_by(view._state.rules, view.table[number]._mask) != 0
-    return accepted and (not view._state.rules.gin or (view.may_lay_off and view.laid_by[number] != view.seat))
+    return accepted and seam.may_add_to(view._state, view.laid_by[number]) != 0
 
 
 @inline
@@ -156,7 +156,4 @@ def pick(view: View, cards: Cards) -> Card:
     """
     if not cards:
         raise ValueError("there is nothing to pick from no cards")
-    mask = cards._mask
-    for _ in range(view.random_below(len(cards))):
-        mask &= mask - 1
-    return as_card(masks.first_card(mask))
+    return as_card(random_streams.any_card(cards._mask, view._state.rng[view.seat]))

@@ -2,24 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from rummysim.engine import random_streams
+from rummysim.engine import random_streams, seam
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.describe import as_html, as_text, describe
-from rummysim.engine.masks import DECK
 from rummysim.engine.moves import Move, as_move, as_seen_by
 from rummysim.engine.rules import Rules
-from rummysim.engine.solver import may_lay_off, may_meld
-from rummysim.engine.state import OVER, Hand, HouseRules
-from rummysim.engine.steps import allowed_discards, next_seat
-from rummysim.jit.decorators import Series, T, Wrapper, converter, inline, python_form, with_plain_ints
+from rummysim.engine.state import OVER, SHARED_RULES, HouseRules, OfHand, own_rule_names
+from rummysim.engine.steps import allowed_discards, known_to_mover, next_seat, unseen_by_mover
+from rummysim.games import FIRST_GAME, GAMES, OwnViews
+from rummysim.jit.decorators import Series, T, Wrapper, converter, python_form, with_plain_ints
 from rummysim.jit.instructions import count_bits
-
-
-class OfHand(Wrapper):
-    __slots__ = ("_state",)
-    _slot = "_state"
-    _holds = Hand
-    _state: Hand
 
 
 class BySeat(OfHand, Series[T]):
@@ -100,12 +92,32 @@ class RulesInPlay(Wrapper):
         def __getattr__(self, name: str) -> int: ...
 
 
-def _rule_property(name: str, kind: type) -> property:
-    return property(lambda self: kind(getattr(self._state, name)))
+def _rule_property(name: str, usual: int) -> property:
+    """In a game that does not have the rule, it has its usual value."""
+    kind, owners = type(usual), [game.rules for game in GAMES.values() if name in game.rules.usual_numbers()]
+    if len(owners) == len(GAMES):
+        return property(lambda self: kind(getattr(self._state, name)))
+    games = sum(1 << rules.number for rules in owners)
+    if name in SHARED_RULES:
+        return property(lambda self: kind(getattr(self._state, name)) if games >> self._state.game & 1 else usual)
+    (place,) = {own_rule_names(rules).index(name) for rules in owners}
+    return property(lambda self: kind(self._state.own[place]) if games >> self._state.game & 1 else usual)
 
 
-for _name, _default in Rules().as_numbers(2).items():
-    setattr(RulesInPlay, _name, _rule_property(_name, type(_default)))
+def _is_game(number: int) -> property:
+    return property(lambda self: self._state.game == number)
+
+
+for _game in reversed(GAMES.values()):
+    for _name, _usual in _game.rules.usual_numbers().items():
+        setattr(RulesInPlay, _name, _rule_property(_name, _usual))
+    if _game.name != FIRST_GAME:
+        setattr(RulesInPlay, _game.name, _is_game(_game.rules.number))
+
+
+def rules_in_play(shown: RulesInPlay) -> Rules:
+    return list(GAMES.values())[shown._state.game].rules.from_numbers(shown)
+
 
 _rules = converter(RulesInPlay)
 _scores = converter(Scores)
@@ -120,18 +132,7 @@ _discards = converter(Discards)
 _history = converter(History)
 
 
-@inline
-def known_to_mover(hand: Hand) -> int:
-    known = hand.now.known
-    return (known[0] | known[1] | known[2] | known[3]) & ~known[hand.seat]
-
-
-@inline
-def unseen_by_mover(hand: Hand) -> int:
-    return DECK & ~(hand.now.hands[hand.seat] | hand.now.on_table | hand.now.in_pile | known_to_mover(hand))
-
-
-class View(OfHand):
+class View(OwnViews):
     """The game as the player to move sees it. It holds for one call of a strategy's function."""
 
     __slots__ = ()
@@ -206,40 +207,12 @@ class View(OfHand):
     @property
     def may_meld(self) -> bool:
         """Whether `one_meld_per_turn` allows you a new meld now. In gin rummy, whether someone has knocked."""
-        return self._state.gin.knocked != 0 if self._state.rules.gin else may_meld(self._state)
+        return seam.may_meld(self._state) != 0
 
     @property
     def may_lay_off(self) -> bool:
         """Whether `layoff_needs_meld` allows you a lay-off now. In gin rummy, whether you defend, not against gin."""
-        if self._state.rules.gin:
-            return self._state.gin.knocked == 2 - self._state.seat and not self._state.gin.gin
-        return may_lay_off(self._state)
-
-    @property
-    def rummy_possible(self) -> bool:
-        """Whether you have not laid on an earlier turn."""
-        first = self._state.now.first_lay[self._state.seat]
-        return first == 0 or first > self._state.now.turn
-
-    @property
-    def knock_limit(self) -> int:
-        """The most deadwood with which a player may knock in this hand, or -1 in a game without knocks."""
-        return self._state.gin.knock_limit if self._state.rules.gin else -1
-
-    @property
-    def knocker(self) -> int:
-        """The seat that has knocked, or -1."""
-        return self._state.gin.knocked - 1
-
-    @property
-    def may_draw_stock(self) -> bool:
-        """False where the top card is only offered, so that STOCK passes."""
-        return self._state.gin.stock_closed == 0
-
-    @property
-    def must_knock(self) -> bool:
-        """Whether this is the turn that `last_knock` allows at the wall."""
-        return self._state.gin.must_knock != 0
+        return seam.may_lay_off(self._state) != 0
 
     @property
     def known(self) -> Cards:

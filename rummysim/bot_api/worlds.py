@@ -1,178 +1,21 @@
-"""Copies of a hand in which the cards that the mover cannot see are dealt anew."""
-
-from ctypes import Structure, addressof, c_char, c_uint16, memmove, memset, string_at
-from typing import Annotated
+"""A bot imagines worlds that fit its view, and plays on them."""
 
 from rummysim.bot_api.likely_hands import improve_hidden_hands
-from rummysim.bot_api.view import OfHand, View, as_view, unseen_by_mover
-from rummysim.engine import random_streams, seam
+from rummysim.bot_api.view import View, as_view
+from rummysim.engine import seam
 from rummysim.engine.cards import Card
-from rummysim.engine.kernels import kernel
-from rummysim.engine.masks import DECK, first_card
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS, Move, as_seen_by, encode, kind_of
+from rummysim.engine.copies import disguise
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, Move, encode, kind_of
 from rummysim.engine.state import (
     DRAWING,
-    KNOCKING,
-    KNOCKING_BIG,
-    MOST_SEATS,
     OVER,
     Hand,
-    HouseRules,
-    Stack,
-    Stream,
-    history_length,
 )
-from rummysim.jit.decorators import converter, inline, record
-from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
-from rummysim.jit.splitmix import derive
-
-BEFORE_HISTORY: int = Hand.history.offset  # type: ignore[attr-defined]
+from rummysim.games import OwnWorlds
+from rummysim.jit.decorators import converter
 
 
-@record
-class _Heap(Structure):
-    cards: Stack
-
-
-@record
-class _Origins(Structure):
-    restock: Annotated[list[int], c_uint16 * 64]  # By bit position: the latest restock that held the card, or 0.
-
-
-@inline
-def copy_hand(target: Hand, source: Hand) -> None:
-    copy_bytes(address_of(target), address_of(source), BEFORE_HISTORY + 8 * source.now.move_count)
-
-
-def clear_hand(hand: Hand) -> None:
-    memset(addressof(hand), 0, BEFORE_HISTORY)
-
-
-def packed_hand(hand: Hand) -> bytes:
-    return string_at(addressof(hand), BEFORE_HISTORY + 8 * hand.now.move_count)
-
-
-def history_bytes(hand: Hand) -> bytes:
-    return string_at(addressof(hand) + BEFORE_HISTORY, 8 * hand.now.move_count)
-
-
-def unpacked_hand(packed: bytes, room: Hand) -> Hand:
-    memmove(addressof(room), packed, len(packed))
-    return room
-
-
-@inline
-def _shuffled(heap: _Heap, cards: int, rng: Stream) -> None:
-    size = count_bits(cards)
-    for place in range(size):
-        heap.cards[place] = lowest_bit(cards)
-        cards ^= first_card(cards)
-    random_streams.shuffle(rng, heap.cards, 0, size)
-
-
-@inline
-def _ever_in_pile(hand: Hand) -> int:
-    thrown = hand.now.thrown
-    return hand.upcard | thrown[0] | thrown[1] | thrown[2] | thrown[3]
-
-
-@inline
-def _trace_origins(origins: _Origins, hand: Hand, cards: int) -> None:
-    """Follows the pile through the moves that all players saw."""
-    stock = 51 - hand.rules.players * hand.rules.hand_size
-    pile = top = hand.upcard
-    restocks = 0
-    for place in range(hand.now.move_count):
-        move = hand.history[place]
-        if kind_of(move) == DISCARD:
-            top = move & DECK
-            pile |= top
-        elif kind_of(move) == DRAW_DISCARD:
-            pile &= ~move
-        elif kind_of(move) == DRAW_STOCK:
-            if not stock and restocks < hand.now.restocks:
-                restocks += 1
-                stock = count_bits(pile) - 1
-                moved = pile & cards & ~top
-                while moved:
-                    origins.restock[lowest_bit(moved)] = restocks
-                    moved &= moved - 1
-                pile = top
-            stock -= 1
-
-
-@inline
-def _of_first_origin(origins: _Origins, cards: int) -> int:
-    """Those of the cards that came from the same stock as the first."""
-    wanted, alike = origins.restock[lowest_bit(cards)], 0
-    while cards:
-        if origins.restock[lowest_bit(cards)] == wanted:
-            alike |= first_card(cards)
-        cards &= cards - 1
-    return alike
-
-
-@inline
-def _deal_anew(world: Hand, real: Hand, cards: int, among: int, rng: Stream) -> None:
-    """Gives each opponent as many of `cards` as it really holds of `among`."""
-    heap = _Heap()
-    _shuffled(heap, cards, rng)
-    dealt = 0
-    for seat in range(MOST_SEATS):
-        for _ in range(count_bits(real.now.hands[seat] & among)):
-            world.now.hands[seat] |= 1 << heap.cards[dealt]
-            dealt += 1
-
-
-@inline
-def _deal_by_origin(world: Hand, real: Hand, hidden: int, rng: Stream) -> None:
-    """All see which stock a player draws from, and which stock a played card came from.
-
-    So it is known how many cards each holds from the deal and from each restock, but not which.
-    """
-    unseen, origins = unseen_by_mover(real), _Origins()
-    _trace_origins(origins, real, unseen)
-    while unseen:
-        alike = _of_first_origin(origins, unseen)
-        _deal_anew(world, real, hidden & alike, alike, rng)
-        unseen ^= alike
-
-
-@kernel
-def disguise(world: Hand, real: Hand, seed: int) -> int:
-    """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
-    copy_hand(world, real)
-    key = derive(0, seed)
-    rng, heap = Stream(), _Heap()
-    rng.state = derive(key, random_streams.DECK_ORDER)
-    hidden = unseen_by_mover(real)
-    # After a restock the stock holds only old discards, and if it was turned over their order is known.
-    _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, rng)
-    top = 52 - real.stock_size
-    for place in range(52):
-        if place < top:
-            world.stock[place] = 0
-        else:
-            if not (real.now.restocks and real.rules.restock_turns_over):
-                world.stock[place] = heap.cards[place - top]
-            hidden ^= 1 << world.stock[place]
-    # Every draw from a stock that was turned over is a known card.
-    followed = _ever_in_pile(real) if real.rules.restock_turns_over else 0
-    for seat in range(MOST_SEATS):
-        world.rng[seat].state = derive(key, random_streams.SEAT + seat)
-        if seat != real.seat:
-            world.now.hands[seat] &= real.now.known[seat] | followed
-    if real.now.restocks and real.rules.players > 2 and not real.rules.restock_turns_over:
-        _deal_by_origin(world, real, hidden, rng)
-    else:
-        _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, rng)
-    for place in range(real.now.move_count):
-        world.history[place] = as_seen_by(real.history[place], real.seat)
-    world.restock_rng.state = derive(key, random_streams.RESTOCKS)
-    return 0
-
-
-class World(OfHand):
+class World(OwnWorlds):
     """An imagined copy of the hand, for a strategy to play on. It starts at the decision being made."""
 
     __slots__ = ()
@@ -196,11 +39,6 @@ class World(OfHand):
     def can_lay(self) -> bool:
         """Whether the mover would be asked to lay, or to show."""
         return seam.can_lay(self._state) != 0
-
-    @property
-    def can_knock(self) -> bool:
-        """Whether the mover is to say if it knocks."""
-        return self._state.phase == KNOCKING or self._state.phase == KNOCKING_BIG
 
     @property
     def winner(self) -> int:
@@ -232,12 +70,6 @@ class World(OfHand):
             )
         seam.play_forced(self._state)
 
-    def knock(self, wanted: bool) -> None:
-        """Answers that, as `knock` would."""
-        if not self.can_knock or seam.choose(self._state, KNOCK if wanted else PASS):
-            raise ValueError("nobody is to decide on a knock in this world: test can_knock first")
-        seam.play_forced(self._state)
-
     def finish(self) -> None:
         """Lets greedy play the hand out in every seat, from any point."""
         seam.finish(self._state)
@@ -249,18 +81,6 @@ _as_world = converter(World)
 def room_for_a_copy(hand: Hand) -> Hand:
     """Compiled bots take `bytes_needed` of their scratch memory instead."""
     return Hand()
-
-
-def bytes_needed(hand: Hand) -> int:
-    return BEFORE_HISTORY + 8 * history_length(hand.rules.max_turns)
-
-
-def small_hand(rules: HouseRules) -> Hand:
-    """With room for no longer a history than its rules allow. Only `copy_hand` and `packed_hand` may copy it."""
-    memory = bytearray(BEFORE_HISTORY + 8 * history_length(rules.max_turns))
-    hand = Hand.from_address(addressof(start := c_char.from_buffer(memory)))
-    hand.rules, vars(hand)["memory"] = rules, start
-    return hand
 
 
 def imagine(view: View, seed: int, likely: bool = False) -> World:

@@ -23,8 +23,7 @@ from rummysim.bots.parameters import Parameter
 from rummysim.common.errors import quoted, suggestion
 from rummysim.common.text import listed
 from rummysim.common.values import Setting
-from rummysim.engine.game_type import all_games, game_type
-from rummysim.engine.rules import FIRST_GAME, GAMES
+from rummysim.games import FIRST_GAME, GAMES, game_type
 from rummysim.jit.compiler.classes import attributes_of
 
 
@@ -120,7 +119,7 @@ class Definition:
     def _without_decisions(self, owner: Any) -> str:
         hints = self.near_misses + [
             f'for {game.title}, add GAMES = ["{game.name}"]'
-            for game in all_games()
+            for game in GAMES.values()
             if any(hasattr(owner, name) for name in game.decisions)
         ]
         hint = "".join(f" ({text})" for text in hints)

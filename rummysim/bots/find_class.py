@@ -9,8 +9,8 @@ from typing import Any
 
 from rummysim.bot_api.endings import HOOKS
 from rummysim.common.values import canonical
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import FIRST_GAME, GAMES, PRESETS
+from rummysim.games import FIRST_GAME, GAMES, game_type
+from rummysim.games.presets import PRESETS
 from rummysim.jit.compiler.syntax_trees import code_objects
 
 DECLARATION = "GAMES"

@@ -32,8 +32,7 @@ from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.text import listed
 from rummysim.common.tomlfiles import read_toml
 from rummysim.common.values import canonical, split_setting, unique_keys
-from rummysim.engine.game_type import all_games, game_type
-from rummysim.engine.rules import FIRST_GAME, GAMES
+from rummysim.games import FIRST_GAME, GAMES, game_type
 
 log = logging.getLogger("rummysim")
 
@@ -64,7 +63,7 @@ class StrategySpec:
 @functools.cache
 def _bundled_files(game: str) -> dict[str, Path]:
     prefix = game_type(game).bundled_prefix
-    others = tuple(other.bundled_prefix for other in all_games() if other.bundled_prefix)
+    others = tuple(other.bundled_prefix for other in GAMES.values() if other.bundled_prefix)
     paths = (path for path in BUNDLED.glob(f"{prefix}[a-z]*.*") if path.suffix in (".py", ".toml"))
     return {path.stem.removeprefix(prefix): path for path in paths if prefix or not path.name.startswith(others)}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rummysim.bots.naming import StrategySpec, bundled_names
 from rummysim.common.errors import InputError
 from rummysim.common.text import listed
-from rummysim.engine.rules import GAMES, preset_of
+from rummysim.games import GAMES
 
 
 class WrongGameError(InputError):
@@ -30,5 +30,6 @@ def check_game(spec: StrategySpec, declared: Sequence[str], game: str) -> None:
         cure = f'write GAMES = ["{game}"] beside its functions, if it knows that game'
     plays = listed([GAMES[name].title for name in own])
     raise WrongGameError(
-        spec.label, f"plays {plays}, and not {GAMES[game].title}. Use --rules {preset_of(own[0])}, or {cure}"
+        spec.label,
+        f"plays {plays}, and not {GAMES[game].title}. Use --rules {GAMES[own[0]].rules.usual_preset()}, or {cure}",
     )

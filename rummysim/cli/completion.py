@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 
-from rummysim.engine.rules import PRESETS
+from rummysim.games.presets import PRESETS
 
 _STRATEGY = re.compile(r"\b(A|B|C|BOT|ENTRANT)\b(?!:)")
 _CHOICES = re.compile(r"[a-z\d]+(\|[a-z\d]+)+")

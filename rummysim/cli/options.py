@@ -13,6 +13,7 @@ from rummysim.cli.completion import completer_for
 from rummysim.common.errors import InputError
 from rummysim.common.files import check_writable
 from rummysim.common.values import split_setting, unique_keys
+from rummysim.games.presets import PRESETS
 from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.runs.options import Options, read_options, read_rules
 
@@ -49,7 +50,7 @@ Workers = Annotated[str | None, option("--workers", metavar="N", help="Processes
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
 RulesName = Annotated[
     str | None,
-    option("--rules", metavar="PRESET|FILE.toml", help="classic, block, gin, oklahoma, or a file of house rules."),
+    option("--rules", metavar="PRESET|FILE.toml", help=f"{', '.join(PRESETS)}, or a file of house rules."),
 ]
 _FOR_RECORDS = "The rules where a record does not give them."
 RecordRules = Annotated[str | None, option("--rules", metavar="PRESET|FILE.toml", help=_FOR_RECORDS)]

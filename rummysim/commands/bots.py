@@ -27,7 +27,9 @@ from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.shell import command_line
 from rummysim.common.text import printable
 from rummysim.common.values import Range, show, show_settings
-from rummysim.engine.rules import GAMES, PRESETS, Rules, about_rules, ranges_of
+from rummysim.engine.rules import game_range
+from rummysim.games import FIRST_GAME
+from rummysim.games.presets import PRESETS, rules_for
 from rummysim.report.document import Block, Grid, Listing, Paragraph
 from rummysim.runs.options import rule_flags
 
@@ -53,10 +55,8 @@ def new(
     file: Annotated[str, argument("FILE.py", "Where to write it.")], rules: RulesName = None, rule: RuleList = None
 ) -> None:
     """Write a starter strategy that already beats greedy."""
-    from rummysim.engine.game_type import game_type
-
     chosen, path = chosen_options(rules, rule).rules, check_writable(file, (".py",), replace=False)
-    starter = resources.files("rummysim.bots").joinpath(f"{game_type(chosen.game).bundled_prefix}starter.txt")
+    starter = resources.files(f"rummysim.games.{chosen.game}").joinpath("starter.txt")
     with explaining("write", path):
         write_atomically(path, starter.read_bytes())
     steps = [command_line(*words, *rule_flags(chosen)) for words in (("simulate", path, "greedy"), ("check", path))]
@@ -145,16 +145,22 @@ def strategies(
 def rules(chosen: _ShownRules = None, rule: RuleList = None, as_json: AsJson = False) -> None:
     """List the house rules and their presets."""
     shown = chosen_options(chosen, rule).rules
-    values, ranges, about = shown.values(), ranges_of(shown.game), about_rules(shown.game)
-    defaults, presets = Rules(shown.game).values(), {name: preset.unusual() for name, preset in PRESETS.items()}
+    values, ranges = shown.values(), {"game": game_range()} | shown.ranges()
+    about = {"game": "Which game is played"} | {rule.name: rule.metadata["about"] for rule in dataclasses.fields(shown)}
+    defaults, presets = rules_for(shown.game).values(), {name: preset.unusual() for name, preset in PRESETS.items()}
     if as_json:
         table = {
-            key: {"value": values[key], "default": getattr(Rules, key), **_range_dict(allowed), "about": about[key]}
+            key: {
+                "value": values[key],
+                "default": FIRST_GAME if key == "game" else defaults[key],
+                **_range_dict(allowed),
+                "about": about[key],
+            }
             for key, allowed in ranges.items()
         }
         print_json({"rules": table, "presets": presets})
         return
-    dealt = " or ".join(dict.fromkeys(str(shown.cards_dealt(count)) for count in GAMES[shown.game].players[:2]))
+    dealt = " or ".join(dict.fromkeys(str(shown.cards_dealt(count)) for count in shown.players[:2]))
     rows = [[key, dealt if values[key] is None else show(values[key]), str(ranges[key]), about[key]] for key in ranges]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
     texts = [f"{name} ({show_settings(changes) or 'the defaults'})" for name, changes in presets.items()]

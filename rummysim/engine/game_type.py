@@ -4,15 +4,14 @@ With the functions of `seam.py`, this is all that the rest of the package knows 
 """
 
 import functools
-import importlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rummysim.engine.rules import FIRST_GAME, GAMES, Rules
+from rummysim.engine.rules import Rules
 from rummysim.engine.state import FORCED, Hand
 
-_NAMES = list(GAMES)
+GAME_TYPES: dict[int, "GameType"] = {}  # Each enters itself, by its number.
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Clues:
 
 
 class GameType:
-    name: str
+    rules: type[Rules]
     functions: Mapping[Callable[..., Any], Callable[..., Any]]  # By function of the seam, its own.
     faults: Mapping[int, str]
     questions: Mapping[int, Question]  # By phase.
@@ -90,27 +89,23 @@ class GameType:
     stalemates: str  # Starts a sentence that goes on with their share.
     play_help: str
 
-    @property
-    def title(self) -> str:
-        return GAMES[self.name].title
+    def __init__(self) -> None:
+        self.name, self.title, self.players = self.rules.game, self.rules.title, self.rules.players
+        GAME_TYPES[self.rules.number] = self
 
     @functools.cached_property
     def decisions(self) -> tuple[str, ...]:
         """The functions that a bot may define."""
         return tuple(dict.fromkeys(question.function for question in self.questions.values()))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return game_type, (self.name,)
+    def __reduce__(self) -> str:
+        return "GAME"
 
     @functools.cached_property
     def asked_in(self) -> dict[int, str]:
         """By phase, the field of a `Seat` that the loop calls."""
         asked = {phase: question.function for phase, question in self.questions.items()}
         return asked | ({FORCED: "forced"} if self.forced_move else {})
-
-    def idle_rules(self, rules: Rules) -> list[str]:
-        """A warning for each rule that is set, but that another takes the place of."""
-        return []
 
     def own_move(self, words: list[str]) -> int | None:
         """The move that these words name, if it is one that only this game has."""
@@ -155,15 +150,5 @@ class GameType:
         raise NotImplementedError
 
 
-@functools.cache
-def game_type(name: str = FIRST_GAME) -> GameType:
-    game: GameType = importlib.import_module(f"rummysim.games.{name}.game").GAME
-    return game
-
-
 def game_of(hand: Hand) -> GameType:
-    return game_type(_NAMES[hand.rules.game])
-
-
-def all_games() -> list[GameType]:
-    return list(map(game_type, GAMES))
+    return GAME_TYPES[hand.rules.game]

@@ -1,6 +1,6 @@
 """Compiles the engine's kernels once per machine, and loads them on first use.
 
-The first game's kernels are compiled with the shared ones. Each further game has an object file of its own.
+The shared kernels make one object file, and each game's make another.
 """
 
 import ctypes
@@ -8,19 +8,20 @@ import functools
 import importlib
 import inspect
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Generic, cast
 
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import FIRST_GAME, GAMES
+from rummysim.engine.game_type import GAME_TYPES
 from rummysim.jit import object_cache
 from rummysim.jit.decorators import KERNELS, F, argument_types, as_kernel, kernel_symbol
 
 log = logging.getLogger("rummysim")
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("engine", "games", "bot_api")  # These hold all kernels, and all that kernels inline.
-_kernels: dict[str, list[Callable[..., int]]] = {game: [] for game in GAMES}
+_SHARED = "shared"
+_kernels: defaultdict[str, list[Callable[..., int]]] = defaultdict(list)
 _for_each_game: list["KernelForEachGame[Any]"] = []
 
 
@@ -34,21 +35,22 @@ def _compile(purpose: str, game: str, entries: Mapping[str, Callable[..., Any]])
     log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
     from rummysim.jit.numba.compiler import compile_entries
 
-    return compile_entries(entries, game_type(game).functions)
+    return compile_entries(entries, next((one.functions for one in GAME_TYPES.values() if one.name == game), {}))
 
 
 def _compile_engine(game: str) -> bytes:
     for path in (path for name in _FOLDERS for path in sorted((_PACKAGE / name).rglob("[a-z]*.py"))):
         importlib.import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
-    for shared in _for_each_game:
+    for shared in _for_each_game if game != _SHARED else ():
         shared.of(game)
-    purpose = "the rules engine for this machine" if game == FIRST_GAME else f"the rules of {GAMES[game].title}"
+    titles = {one.name: f"the rules of {one.title}" for one in GAME_TYPES.values()}
+    purpose = titles.get(game, "the rules engine for this machine")
     return _compile(purpose, game, {kernel_symbol(kernel): KERNELS[kernel] for kernel in _kernels[game]})
 
 
 @functools.cache
-def load_engine(game: str = FIRST_GAME) -> None:
-    if game != FIRST_GAME:
+def load_engine(game: str = _SHARED) -> None:
+    if game != _SHARED:
         load_engine()
     key = f"engine-{game}-{engine_digest()}"
     object_cache.link(key, object_cache.cached(key, functools.partial(_compile_engine, game)))
@@ -71,8 +73,8 @@ def _kernel_of(game: str, body: F) -> F:
 
 def kernel(body: F) -> F:
     """Marks a function of one game's folder, or a shared one that calls nothing in `seam`."""
-    folder = body.__module__.split(".")[-2]
-    return _kernel_of(folder if folder in GAMES else FIRST_GAME, body)
+    path = body.__module__.split(".")
+    return _kernel_of(path[2] if path[1] == "games" else _SHARED, body)
 
 
 class KernelForEachGame(Generic[F]):

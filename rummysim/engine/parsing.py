@@ -4,7 +4,7 @@ import functools
 
 from rummysim.common.errors import InputError, quoted
 from rummysim.engine.cards import Card, parse_card_or_none, parse_cards, words_of
-from rummysim.engine.game_type import GameType, all_games
+from rummysim.engine.game_type import GAME_TYPES, GameType
 from rummysim.engine.memo import MOST_ENTRIES
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, MELD, PILE, STOCK, encode, layoff
 
@@ -31,7 +31,7 @@ def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> in
         return move
     if ";" in str(text).strip("; "):
         raise InputError(f"{quoted(text)} is not a move. Give one move at a time.")
-    for other in all_games():
+    for other in GAME_TYPES.values():
         if other.own_move(words) is not None:
             raise InputError(f'{quoted(text)} is a move of {other.title}, but the rules have game = "{game.name}".')
     raise InputError(f"{quoted(text)} is not a move. Write {game.move_hint}.")

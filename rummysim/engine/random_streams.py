@@ -5,7 +5,7 @@ SplitMix64 can be inverted, so whatever a user's bot is handed comes from the ga
 
 from rummysim.engine.state import MOST_SEATS, Stream
 from rummysim.jit.decorators import inline
-from rummysim.jit.instructions import unsigned_shift, wrapping_add, wrapping_multiply
+from rummysim.jit.instructions import count_bits, unsigned_shift, wrapping_add, wrapping_multiply
 from rummysim.jit.splitmix import STEP, derive, scramble
 
 # Purposes. Seat s has SEAT + s.
@@ -77,6 +77,13 @@ def below(stream: Stream, bound: int) -> int:
         rest = product & 0xFFFFFFFF
         if rest >= bound or rest >= 0x100000000 % bound:
             return product >> 32
+
+
+@inline
+def any_card(cards: int, stream: Stream) -> int:
+    for _ in range(below(stream, count_bits(cards))):
+        cards &= cards - 1
+    return cards & -cards
 
 
 @inline

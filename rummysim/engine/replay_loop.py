@@ -3,7 +3,6 @@
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8
 from typing import Annotated
 
-from rummysim.bot_api.view import known_to_mover
 from rummysim.engine import random_streams, seam
 from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_loop import Schedule, deal_from_seed, seed_hand, tally_hand
@@ -11,7 +10,7 @@ from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, ends_turn, kind_of
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, history_length, words_at
-from rummysim.engine.steps import needs_restock, restock
+from rummysim.engine.steps import known_to_mover, needs_restock, restock
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, lowest_bit
 

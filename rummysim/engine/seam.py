@@ -76,6 +76,21 @@ def can_lay(hand: Hand) -> int:
 
 
 @_supplied
+def may_meld(hand: Hand) -> int:
+    """Says whether the rules allow the mover a new meld now."""
+
+
+@_supplied
+def may_lay_off(hand: Hand) -> int:
+    """Says whether the rules allow the mover a lay-off now."""
+
+
+@_supplied
+def may_add_to(hand: Hand, owner: int) -> int:
+    """Says whether the melds that this seat has laid are open to the mover."""
+
+
+@_supplied
 def lay(hand: Hand, move: int) -> int:
     """Does what a bot answers there, which may be a whole lay-down. Returns the rule that it breaks."""
 

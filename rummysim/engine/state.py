@@ -1,11 +1,12 @@
 """The state of one hand, in fixed-size records that compiled code and Python both read."""
 
-from ctypes import Structure, c_int64, c_uint8
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from ctypes import Structure, c_int64, c_uint8, sizeof
+from typing import Annotated, Any
 
 from rummysim.engine.masks import ACES
-from rummysim.engine.rules import GAMES, LONGEST_HAND, Rules
-from rummysim.jit.decorators import converter, inline, record
+from rummysim.engine.rules import LONGEST_HAND, Rules
+from rummysim.jit.decorators import R, Wrapper, converter, inline, record
 
 MOST_SEATS = 4
 MOST_MELDS = 17
@@ -29,26 +30,42 @@ def history_length(turns: int) -> int:
     return 2 * turns + 52
 
 
+@record
 class HouseRules(Structure):
-    """It also has a field for each of `Rules.as_numbers`."""
+    """These are the numbers of `Rules.as_numbers` that shared code reads. One that a game does not have is 0."""
 
-    game: int  # Its place in GAMES.
+    game: int  # This is `Rules.number`.
     players: int
     high_aces: int  # The mask of the aces if Q-K-A is a run, else 0.
     round_aces: int  # The same for K-A-2.
-    if TYPE_CHECKING:
+    target: int
+    hand_size: int
+    ace_high: int
+    ace_around: int
+    ace_points: int
+    one_meld_per_turn: int
+    layoff_needs_meld: int
+    must_discard: int
+    rediscard: int
+    restock_turns_over: int
+    max_restocks: int
+    max_turns: int
+    max_hands: int
+    own: Annotated[list[int], c_int64 * 12]  # The game's other numbers, in their order.
 
-        def __getattr__(self, name: str) -> int: ...
+
+SHARED_RULES = frozenset(field[0] for field in HouseRules._fields_)
 
 
-record(HouseRules, more=Rules().as_numbers(2))
+def own_rule_names(rules: type[Rules]) -> list[str]:
+    return [name for name in rules.usual_numbers() if name not in SHARED_RULES]
 
 
 def house_rules(rules: Rules, players: int) -> HouseRules:
     numbers = rules.as_numbers(players)
-    return HouseRules(
-        list(GAMES).index(rules.game), players, ACES * numbers["ace_high"], ACES * numbers["ace_around"], **numbers
-    )
+    shared = {name: number for name, number in numbers.items() if name in SHARED_RULES}
+    own = tuple(number for name, number in numbers.items() if name not in SHARED_RULES)
+    return HouseRules(rules.number, players, ACES * shared["ace_high"], ACES * shared["ace_around"], own=own, **shared)
 
 
 @record
@@ -96,22 +113,8 @@ class Layout(Structure):
     turn: int  # Turns finished.
     move_count: int
     points: int
-    rummy: int
     stalemate: int
-
-
-@record
-class GinState(Structure):
-    """What only gin rummy keeps of a hand. It is all 0 in other games."""
-
-    knock_limit: int
-    passes: int  # Of the first upcard.
-    stock_closed: int  # The top card may be taken or passed: at the first offer, and at the wall.
-    must_knock: int
-    knocked: int  # The knocker's seat plus 1.
-    big_gin: int
-    gin: int
-    undercut: int
+    own: Annotated[list[int], c_int64 * 8]  # Each game lays a record of its own over these.
 
 
 @record
@@ -135,7 +138,6 @@ class Hand(Structure):
     forfeits: int  # A bit for each seat that cannot win this game.
     restock_rng: Stream
     rng: Annotated[list[Stream], Stream * MOST_SEATS]
-    gin: GinState
     greedy: Seat  # Plays out imagined worlds.
     history: Annotated[list[int], c_int64 * history_length(LONGEST_HAND)]
 
@@ -159,3 +161,25 @@ class Bytes(Structure):
 
 
 hand_at, words_at, bytes_at = converter(Hand), converter(Words), converter(Bytes)
+
+
+def own_state_of(state: type[R]) -> Callable[[Hand], R]:
+    """Makes the function that gives a game's own part of a hand."""
+    assert sizeof(state) <= Layout.own.size  # type: ignore[attr-defined]
+    overlay = converter(state)
+    return inline(lambda hand: overlay(hand.now.own))
+
+
+def own_rules_of(rules: type[Rules]) -> Callable[[Hand], Any]:
+    """Makes the function that gives a record of those of a game's rules that `HouseRules` has no field for."""
+    overlay: Any = converter(record(type(rules.__name__, (Structure,), {}), more=own_rule_names(rules)))
+    return inline(lambda hand: overlay(hand.rules.own))
+
+
+class OfHand(Wrapper):
+    """This is the base of all that shows a hand to a bot."""
+
+    __slots__ = ("_state",)
+    _slot = "_state"
+    _holds = Hand
+    _state: Hand

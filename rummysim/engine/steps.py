@@ -3,6 +3,7 @@
 from rummysim.engine import random_streams
 from rummysim.engine.faults import JUST_TAKEN, LEGAL, NOT_HELD
 from rummysim.engine.kernels import kernel
+from rummysim.engine.masks import DECK
 from rummysim.engine.melds import accepted_by, is_set, layable
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, onto
 from rummysim.engine.state import DRAWING, NOBODY, Hand, Layout
@@ -119,6 +120,17 @@ def put_on_pile(hand: Hand, card: int) -> int:
     hand.pile[size] = lowest_bit(card)
     hand.pile_size = size + 1
     return left
+
+
+@inline
+def known_to_mover(hand: Hand) -> int:
+    known = hand.now.known
+    return (known[0] | known[1] | known[2] | known[3]) & ~known[hand.seat]
+
+
+@inline
+def unseen_by_mover(hand: Hand) -> int:
+    return DECK & ~(hand.now.hands[hand.seat] | hand.now.on_table | hand.now.in_pile | known_to_mover(hand))
 
 
 @inline

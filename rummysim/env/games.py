@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bot_api.worlds import bytes_needed
 from rummysim.bots.compiled.machine_code import SeatMemory, greedy_seat, partly_greedy_seat
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.common.errors import InputError
 from rummysim.engine import learner_loop as loop
 from rummysim.engine.arrays import observation_size
+from rummysim.engine.copies import bytes_needed
 from rummysim.engine.learner_loop import Games, Slot, Status, slot_at, step_games
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand, Seat, house_rules

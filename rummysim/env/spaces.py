@@ -10,7 +10,8 @@ from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range
 from rummysim.engine.arrays import HIGHEST
 from rummysim.engine.arrays import VERSION as VERSION
-from rummysim.engine.game_type import GameType, game_type
+from rummysim.engine.game_type import GameType
+from rummysim.games import game_type
 from rummysim.runs.options import SEEDS
 
 

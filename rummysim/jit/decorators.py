@@ -235,13 +235,13 @@ def wrapped(cls: type[T], raw: Any) -> T:
 
 
 def converter(cls: type[T], in_python: Callable[[Any], T] | None = None) -> Callable[[Any], T]:
-    """A function that wraps a raw value as `cls`, or finds the record `cls` at an address. Free once compiled."""
+    """A function that wraps a raw value as `cls`, or finds the record `cls` at an address or in an array."""
 
     def wrap(raw: Any) -> T:
         return wrapped(cls, raw)
 
-    def locate(address: int) -> T:
-        return typing.cast(T, cls.from_address(address))  # type: ignore[attr-defined]
+    def locate(place: Any) -> T:
+        return typing.cast(T, cls.from_address(place) if isinstance(place, int) else cls.from_buffer(place))  # type: ignore[attr-defined]
 
     convert = in_python or (wrap if issubclass(cls, Wrapper) else locate)
     CONVERTERS[convert] = cls

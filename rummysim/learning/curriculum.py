@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.common.values import Range
-from rummysim.engine.rules import PRESETS, Rules, ranges_of
+from rummysim.engine.rules import Rules
 
 LEARNER = 0  # Its place among the entrants.
 _PLAIN_SHARE = 0.6  # With all rules, of the games that are still played under those given.
@@ -29,9 +29,9 @@ def _any_value(allowed: Range, chance: np.random.Generator) -> Any:
 
 def mix_of_rules(base: Rules, players: int, chance: np.random.Generator) -> Rules:
     """Some of its game's house rules, at least one, are set at random."""
-    ranges = {name: allowed for name, allowed in ranges_of(base.game).items() if name != "game"}
-    presets = [rules.unusual() for rules in PRESETS.values() if rules.game == base.game]
-    changes = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
+    ranges = base.ranges()
+    presets = list(base.presets.values())
+    changes: dict[str, Any] = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
     for name in chance.choice(list(ranges), min(chance.geometric(0.35), len(ranges)), replace=False).tolist():
         changes[name] = not getattr(base, name) if ranges[name].kind is bool else _any_value(ranges[name], chance)
     mixed = dataclasses.replace(base, **changes)

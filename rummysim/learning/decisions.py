@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rummysim.bot_api.view import as_view
-from rummysim.bot_api.worlds import copy_hand, small_hand
 from rummysim.engine import seam
+from rummysim.engine.copies import copy_hand, small_hand
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import (

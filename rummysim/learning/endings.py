@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rummysim.bot_api.worlds import small_hand
+from rummysim.engine.copies import small_hand
 from rummysim.engine.game_type import game_of
 from rummysim.engine.state import MOST_SEATS, Hand, Seat
 from rummysim.jit.decorators import pointer_to

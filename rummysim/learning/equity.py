@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rummysim.bot_api.view import as_view
 from rummysim.engine.state import MOST_SEATS, Hand
 from rummysim.learning.networks import Layers, Pass
 
@@ -22,9 +23,15 @@ _ODDS_A_POINT = 0.042  # In log-odds, with one hand to go. The network corrects 
 
 def standing_of(hand: Hand, dealer: int, hands_played: int) -> list[int]:
     """All that the equity depends on."""
-    rules = hand.rules
+    rules = as_view(hand).rules
     needs = [rules.target - score for score in hand.scores]
-    return [*needs, dealer, rules.max_hands - hands_played, *(getattr(rules, name) for name in _RULES)]
+    return [
+        *needs,
+        dealer,
+        rules.max_hands - hands_played,
+        hand.rules.players,
+        *(getattr(rules, name) for name in list(_RULES)[1:]),
+    ]
 
 
 @dataclass(frozen=True)

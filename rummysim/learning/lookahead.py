@@ -4,8 +4,9 @@ from ctypes import POINTER, Structure, c_int64
 from typing import Annotated
 
 from rummysim.bot_api.likely_hands import improve_hidden_hands
-from rummysim.bot_api.worlds import copy_hand, disguise
+from rummysim.bot_api.view import as_view
 from rummysim.engine import seam
+from rummysim.engine.copies import copy_hand, disguise
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import is_draw
@@ -84,7 +85,7 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     _make(trial, line)
     if trial.phase != OVER and is_draw(line.moves[line.count - 1]):
         _finish_turn(ahead, trial, seat)
-    is_decided = trial.phase == OVER or trial.gin.knocked
+    is_decided = trial.phase == OVER or as_view(trial).knocker >= 0
     # Greedy would open more ways out than a good player does, so the mover gets no next turn that needs one,
     # unless that is its last.
     is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
@@ -96,8 +97,9 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     if trial.phase == OVER:
         ending.winner, ending.points, ending.next_dealer = trial.winner, trial.now.points, seam.next_dealer(trial)
         # Greedy knocks, and draws from an empty stock, where a better player might play on.
-        chose = (trial.gin.knocked and not trial.gin.gin) or is_draw(trial.history[trial.now.move_count - 1])
-        chooser = trial.gin.knocked - 1 if trial.gin.knocked else trial.seat
+        knocker, drew = as_view(trial).knocker, is_draw(trial.history[trial.now.move_count - 1])
+        chose = (knocker >= 0 and trial.now.hands[knocker] != 0) or drew
+        chooser = knocker if knocker >= 0 else trial.seat
         ending.how = SURELY if is_decided or not chose else GOES_ON if chooser == seat else BY_CHOICE
 
 

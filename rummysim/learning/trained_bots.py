@@ -3,8 +3,7 @@
 from rummysim.bots.naming import StrategySpec, for_game, name_strategy
 from rummysim.bots.sources.source import Source
 from rummysim.common.errors import InputError
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import GAMES
+from rummysim.games import GAMES, game_type
 from rummysim.learning.weights import Weights, pack_weights, unpack_weights
 
 CHAMPION = "champion"

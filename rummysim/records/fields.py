@@ -11,7 +11,8 @@ from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, w
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
-from rummysim.engine.rules import PRESETS, RANGES, Rules, preset
+from rummysim.engine.rules import Rules
+from rummysim.games.presets import PRESETS, RULE_NAMES, filling_in, preset
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
@@ -57,7 +58,7 @@ def _sets_other_rules(key: str, value: Any, in_force: Mapping[str, Any]) -> bool
     if isinstance(value, str) and (key in ("game", "preset", "variant") or "rule" in key):
         named = PRESETS.get(canonical(value))
         return bool(named and not (named.unusual() | {"game": named.game}).items() <= in_force.items())
-    return key in RANGES and key != "game" and value is not None and canonical(show(value)) != show(in_force.get(key))
+    return key in RULE_NAMES and value is not None and canonical(show(value)) != show(in_force.get(key))
 
 
 def refuse_stray_rules(message: Mapping[str, Any], rules: Rules, players: int) -> None:
@@ -73,7 +74,7 @@ def rules_of(record: Any, usual: Rules) -> Rules:
     if (text := repr((usual, given))) not in _rules_by_text:
         if len(_rules_by_text) > 256:
             _rules_by_text.clear()
-        _rules_by_text[text] = preset(given) if isinstance(given, str) else usual.filling_in(given)
+        _rules_by_text[text] = preset(given) if isinstance(given, str) else filling_in(usual, given)
     return _rules_by_text[text]
 
 

@@ -7,11 +7,12 @@ from rummysim.common.errors import InputError, RecordError, quoted
 from rummysim.common.text import counted
 from rummysim.common.values import Range
 from rummysim.engine.cards import CARD_NAMES, card_names, parse_card, parse_cards
-from rummysim.engine.game_type import Clues, game_of, game_type
+from rummysim.engine.game_type import Clues, game_of
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import OVER, Hand
+from rummysim.games import game_type
 from rummysim.records.fields import parse_moves
 from rummysim.records.hidden_cards import HiddenCards
 from rummysim.records.referee import Referee

@@ -13,6 +13,7 @@ from rummysim.engine.cards import ACE, CARD_NAMES, as_cards
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, is_knock, kind_of
 from rummysim.engine.rules import Rules
+from rummysim.engine.state import house_rules
 
 
 class _Stock:
@@ -38,7 +39,7 @@ class HiddenCards:
     def __init__(
         self, rules: Rules, players: int, dealer: int, deck: Sequence[int], restocks: Sequence[Sequence[int]]
     ) -> None:
-        self._rules, self._players, self._restocks = rules, players, restocks
+        self._rules, self._players, self._restocks = house_rules(rules, players), players, restocks
         self._stocks, self._held = [_Stock(DECK, deck)], [0] * players
         self._open: list[list[tuple[_Stock, int]]] = [[] for _ in range(players)]
         self._origin: dict[int, _Stock] = {}  # For each card that has been restocked.
@@ -58,7 +59,7 @@ class HiddenCards:
 
     def _restock(self) -> None:
         cards, number = self._pile[:-1], len(self._stocks) - 1
-        known = cards if self._rules.restock == "turn_over" or len(cards) == 1 else []
+        known = cards if self._rules.restock_turns_over or len(cards) == 1 else []
         listed = self._restocks[number] if number < len(self._restocks) else []
         merged = [card or other for card, other in zip(listed, known, strict=False)]
         self._stocks.append(_Stock(sum(set(cards)), [*merged, *listed[len(merged) :], *known[len(merged) :]]))

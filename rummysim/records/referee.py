@@ -4,15 +4,15 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from rummysim.bot_api.worlds import copy_hand, packed_hand, small_hand, unpacked_hand
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.players import Player
 from rummysim.engine import game_loop, random_streams, seam, steps
-from rummysim.engine.game_type import game_type
+from rummysim.engine.copies import copy_hand, packed_hand, small_hand, unpacked_hand
 from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, Seat, house_rules
+from rummysim.games import game_type
 
 _house_rules = functools.lru_cache(64)(house_rules)
 

@@ -7,11 +7,12 @@ from rummysim.common.errors import InputError
 from rummysim.common.text import counted
 from rummysim.engine import melds
 from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.game_type import Clues, game_of, game_type
+from rummysim.engine.game_type import Clues, game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import NOBODY, Hand, house_rules
+from rummysim.games import game_type
 
 
 def _names(cards: int) -> str:

@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummysim.bot_api.view import as_view
-from rummysim.bot_api.worlds import history_bytes
 from rummysim.common.errors import InputError, RecordError, quoted
 from rummysim.common.text import counted
 from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
+from rummysim.engine.copies import history_bytes
 from rummysim.engine.known_moves import apply_all
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
 from rummysim.engine.steps import leaders, sole_seat
+from rummysim.games.presets import rules_for
 from rummysim.records.fields import (
     cards_in,
     codes_of,
@@ -68,7 +69,7 @@ class RecordChecker:
         self.labels = list(map(in_one_spelling, part(record, "players", (list,))))
         if whole("format", record.get("format")) not in (None, RECORD_FORMAT):
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
-        self.referee = Referee(rules_of(record, usual or Rules()), len(self.labels))
+        self.referee = Referee(rules_of(record, usual or rules_for()), len(self.labels))
         refuse_stray_rules(record, self.referee.rules, self.referee.players)
         # What it has walked through, as a `Referee` takes it. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
@@ -168,7 +169,7 @@ class RecordChecker:
 
     def _restock(self, listed: list[Any]) -> None:
         referee = self.referee
-        number, shuffled = referee.hand.now.restocks, referee.rules.restock == "shuffle"
+        number, shuffled = referee.hand.now.restocks, not referee.hand.rules.restock_turns_over
         if number > len(listed):
             if shuffled and len(referee.stock) > 1:
                 raise RecordError("this draw restocks, but 'restocks' does not list the new stock")

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from rummysim.bots.sources.source import PICKLE
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show_settings
-from rummysim.engine.rules import GAMES, Rules, preset_of
+from rummysim.engine.rules import Rules
 from rummysim.report import losses, players, surprises
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import duration, moment
@@ -28,7 +28,7 @@ _INDEPENDENT = (
 def rules_in_words(rules: Rules, left_out: Container[str] = ()) -> str:
     changes = {key: value for key, value in rules.unusual().items() if key not in left_out}
     named = changes.pop("game", None) or not changes
-    return ", ".join(filter(None, [preset_of(rules.game) if named else "", show_settings(changes)]))
+    return ", ".join(filter(None, [rules.usual_preset() if named else "", show_settings(changes)]))
 
 
 def _forfeits(run: Run) -> dict[str, int]:
@@ -187,7 +187,7 @@ class Report(Generic[R]):
         rules = {
             key: "varied" if key in self.varied() else value for key, value in run.plan.variants[0].values().items()
         }
-        usual_size = "by players" if len(GAMES[run.plan.game.name].players) > 1 else run.plan.variants[0].cards_dealt(2)
+        usual_size = "by players" if len(run.plan.game.players) > 1 else run.plan.variants[0].cards_dealt(2)
         parameters = {s.label: s.parameters for s in run.plan.strategies if s.parameters and len(run.labels) <= 4}
         rows = [
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],

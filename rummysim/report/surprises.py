@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from rummysim.common.errors import RummysimError
 from rummysim.common.text import listed
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.report.number_format import par_text
 from rummysim.runs.results.run import Run
 
@@ -25,7 +25,7 @@ def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
     if single >= _ONE_HAND and rules.max_hands > 1 and rules.target >= _LOW_TARGET:
         found["one hand"] = single, f"{single:.0%} of games end after one hand, so a single deal often decides"
     if (
-        rules.max_hands == Rules(rules.game).max_hands
+        rules.max_hands == rules_for(rules.game).max_hands
         and (cut := lengths[rules.max_hands :].sum() / games) >= _CUT_SHORT
     ):
         found["cut short"] = cut, f"{cut:.0%} of games run into the limit of {rules.max_hands:,} hands"

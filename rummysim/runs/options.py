@@ -12,7 +12,8 @@ from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.tomlfiles import read_toml
 from rummysim.common.values import Range, show
-from rummysim.engine.rules import Rules, preset, preset_of, rules_from
+from rummysim.engine.rules import Rules
+from rummysim.games.presets import preset, rules_for, rules_from
 from rummysim.sandbox.rights import Rights, RightsOptions, read_rights
 
 PathName = str | os.PathLike[str]
@@ -50,14 +51,14 @@ def fresh_seed() -> int:
 def read_rules(given: RulesGiven) -> Rules:
     """From a preset's name, a TOML file, a dictionary of house rules, or `view.rules`."""
     if given is None or isinstance(given, Rules):
-        return given or Rules()
+        return given or rules_for()
     if isinstance(given, Mapping):
         return rules_from(given)
     if not isinstance(given, str | os.PathLike):
-        from rummysim.bot_api.view import RulesInPlay
+        from rummysim.bot_api.view import RulesInPlay, rules_in_play
 
         if isinstance(given, RulesInPlay):
-            return Rules.from_numbers(given)
+            return rules_in_play(given)
         raise InputError(f"rules cannot be {quoted(given)}. Give a preset's name, a .toml file or a dictionary.")
     if not os.fspath(given).lower().endswith(".toml") and not os.path.isfile(given):
         return preset(given)
@@ -78,7 +79,7 @@ def read_rules(given: RulesGiven) -> Rules:
 
 def rule_flags(rules: Rules) -> list[str]:
     changes = rules.unusual()
-    game = ["--rules", preset_of(rules.game)] if changes.pop("game", None) else []
+    game = ["--rules", rules.usual_preset()] if changes.pop("game", None) else []
     return game + [word for key, value in changes.items() for word in ("--rule", f"{key}={show(value)}")]
 
 

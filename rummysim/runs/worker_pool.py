@@ -19,7 +19,7 @@ from rummysim.common.errors import StrategyError
 from rummysim.common.shell import command_line
 from rummysim.common.text import listed
 from rummysim.common.values import show, show_settings
-from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_for
 from rummysim.runs import defaults
 from rummysim.runs.options import Options, PathName
 from rummysim.runs.plans.batch import BatchFailedError, Failure
@@ -181,7 +181,7 @@ class WorkerPool:
         # Users' files go first: they load in workers while bundled ones load here.
         for spec in sorted(specs, key=lambda spec: spec.source.is_bundled):
             if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
-                plan = Plan(0, 0, (Entrant(spec.label, digest),), (Rules(self.game),), ())
+                plan = Plan(0, 0, (Entrant(spec.label, digest),), (rules_for(self.game),), ())
                 self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile)
         own = {self._asked[s.source.digest, compile] for s in specs if not (s.command or s.source.is_bundled)}
         if len(waiting := [future for future in own if not future.done()]) > _FEW:

@@ -42,7 +42,7 @@ def check_size(plan: Plan) -> Plan:
 def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
     """`words` are the command's arguments, and `settings` the kind's own dataclass."""
     plan, deals_reason = with_deals(pool, plan)
-    for warning in dict.fromkeys(text for rules in plan.variants for text in plan.game.idle_rules(rules)):
+    for warning in dict.fromkeys(text for rules in plan.variants for text in rules.idle_rules()):
         log.warning("%s", warning)
     used = {entrant.source: pool.sources[entrant.source] for entrant in (*plan.strategies, *pool.unloaded.values())}
     return Manifest(

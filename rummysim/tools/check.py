@@ -16,8 +16,9 @@ from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
 from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.common.shell import command_line
 from rummysim.common.text import counted
-from rummysim.engine.game_type import game_type
-from rummysim.engine.rules import GAMES, PRESETS, Rules, single_changes
+from rummysim.engine.rules import Rules
+from rummysim.games import game_type
+from rummysim.games.presets import PRESETS
 from rummysim.runs.deals import with_deals
 from rummysim.runs.options import Options
 from rummysim.runs.plans.batch import Batch, Failure, Outcome
@@ -64,7 +65,7 @@ def _house_rules(game: str) -> list[Mapping[str, object]]:
         for rules in PRESETS.values()
         if rules.game == game and len(rules.unusual().keys() - {"game"}) > 1
     ]
-    return [{}, *single_changes(game), *presets, game_type(game).awkward_rules]
+    return [{}, *game_type(game).rules.single_changes(), *presets, game_type(game).awkward_rules]
 
 
 class _Checker:
@@ -98,7 +99,7 @@ class _Checker:
 
     def legality(self) -> Finding:
         base, deadline = self._pool.options.rules, math.inf
-        sizes = GAMES[base.game].players
+        sizes = base.players
         # The first game everywhere is one hand long, so that a slow bot is soon through.
         for board in range(_MOST_BOARDS):
             for changes in _house_rules(base.game):

@@ -7,11 +7,11 @@ from typing import Any
 
 from rummysim.bot_api.endings import GameEnd, HandEnd, show_ending
 from rummysim.bot_api.view import View, as_view
-from rummysim.bot_api.worlds import history_bytes, packed_hand, unpacked_hand
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.common.errors import InputError, quoted
 from rummysim.engine import seam
 from rummysim.engine.cards import Card
+from rummysim.engine.copies import history_bytes, packed_hand, unpacked_hand
 from rummysim.engine.describe import Lines, as_html, as_text, describe
 from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, PASS, STOCK, TEXTS, Move, encode, kind_of
 from rummysim.engine.parsing import parsed

@@ -5,7 +5,6 @@ from contextlib import closing
 from typing import Any, Unpack
 
 from rummysim.bot_api.view import View, as_view
-from rummysim.bot_api.worlds import copy_hand, disguise
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.naming import for_game, name_strategy
 from rummysim.bots.parameters import settle
@@ -14,10 +13,12 @@ from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range, Setting
 from rummysim.engine import seam
 from rummysim.engine.cards import Card, Cards, parse_cards, words_of
-from rummysim.engine.game_type import Clues, game_of, game_type
+from rummysim.engine.copies import copy_hand, disguise
+from rummysim.engine.game_type import Clues, game_of
 from rummysim.engine.moves import DISCARD, DRAW_STOCK, by_seat, encode, is_draw, meld_names, move_text
-from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS, OVER, Hand
+from rummysim.games import game_type
+from rummysim.games.presets import rules_for
 from rummysim.records.referee import would_play
 from rummysim.records.snapshot import Snapshot
 from rummysim.runs.options import PLAYERS, SEEDS, RulesGiven, read_rules
@@ -216,7 +217,7 @@ def ask(strategy: Any, view: View, **options: Unpack[RightsOptions]) -> list[str
     rights = rights if spec.source.is_bundled else rights.on_this_system()
 
     def take(values: dict[str, Setting]) -> None:
-        plan = Plan(0, 0, (Entrant(spec.label, spec.source.digest, values),), (Rules(game),), ())
+        plan = Plan(0, 0, (Entrant(spec.label, spec.source.digest, values),), (rules_for(game),), ())
         worker.take(Job(plan, {spec.source.digest: spec.source}, interpret=frozenset([spec.label]), rights=rights))
 
     with blaming(spec.label, trial), closing(worker):
@@ -224,5 +225,5 @@ def ask(strategy: Any, view: View, **options: Unpack[RightsOptions]) -> list[str
         described = worker.inspect(0, compile=False)
         check_game(spec, described.games, game)
         take(settle(spec.label.partition(":")[0], described.parameters, spec.parameters))
-        with closing(worker.bot(0).player(hand.seat, hand.rules.players, Rules(game), 0)) as player:
+        with closing(worker.bot(0).player(hand.seat, hand.rules.players, rules_for(game), 0)) as player:
             return list(map(move_text, would_play(player, hand, trial)))

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummysim.bot_api.endings import HOOKS
-from rummysim.bot_api.worlds import copy_hand
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import settle
@@ -18,12 +17,14 @@ from rummysim.common.errors import InputError, RummysimError, StrategyError, quo
 from rummysim.common.text import printable
 from rummysim.common.values import Range, canonical, unique_keys
 from rummysim.engine import seam
+from rummysim.engine.copies import copy_hand
 from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
-from rummysim.engine.rules import Rules, preset
+from rummysim.engine.rules import Rules
 from rummysim.engine.state import Hand
+from rummysim.games.presets import filling_in, preset
 from rummysim.jit.splitmix import derive
 from rummysim.records.fields import refuse_stray_rules
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
@@ -79,7 +80,7 @@ class Server:
         self._planned: list[tuple[int, int]] = []  # The rest of a turn: the cards held before each move, and the move.
         self._broken = "The game message before this one was refused."
         rules, usual = game.get("rules") or {}, self._options.rules
-        self._rules = usual.filling_in(rules) if isinstance(rules, Mapping) else preset(rules)
+        self._rules = filling_in(usual, rules) if isinstance(rules, Mapping) else preset(rules)
         self._load(self._rules)
         self._players, self._seat = (
             PLAYERS.read("players", game.get("players", 2)),

@@ -14,7 +14,8 @@ import numpy as np
 
 import rummysim
 from rummysim import bot
-from rummysim.bot_api.view import as_view, unseen_by_mover
+from rummysim.bot_api.view import as_view
+from rummysim.engine.steps import unseen_by_mover
 from rummysim.jit.compiler.runtime import sequences
 from rummysim.jit.compiler.runtime.primitives import new_buffer
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from rummysim.bot_api.interpreted.cached_series import Lists, cached_series, words_of
 from rummysim.bot_api.interpreted.decisions import Fields, Request, begin_decision
-from rummysim.bot_api.view import OfHand, View
+from rummysim.bot_api.view import View
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.memo import Memo
-from rummysim.engine.state import Hand
+from rummysim.engine.state import Hand, OfHand
 from rummysim.jit.decorators import Series, compiled_members, wrapped
 
 _PROPERTIES = {name: member for name, member in compiled_members(View).items() if isinstance(member, property)}
@@ -62,7 +62,7 @@ class _OnDemand:
 
 # With no descriptor in the way, Python reads the dictionary more quickly. But `top` may have to raise, and `rules`
 # must be a new object for each decision, for the same reason as the view.
-for _name in _PROPERTIES:
+for _name in (*_SERIES, *(field[0] for field in Fields._fields_), "rules"):
     setattr(CachedView, _name, _OnDemand(_name) if _name in ("top", "rules") else None)
 CachedView.__name__ = CachedView.__qualname__ = View.__name__  # For Python's own messages.
 _set_dictionary = vars(CachedView)["__dict__"].__set__

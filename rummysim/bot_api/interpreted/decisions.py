@@ -4,8 +4,8 @@ from ctypes import Structure, c_int64
 from typing import Annotated
 
 from rummysim.bot_api.view import View, as_view
-from rummysim.bot_api.worlds import disguise
 from rummysim.engine import seam
+from rummysim.engine.copies import disguise
 from rummysim.engine.kernels import KernelForEachGame, kernel
 from rummysim.engine.state import hand_at, words_at
 from rummysim.jit.decorators import inline, record
@@ -26,13 +26,6 @@ class Fields(Structure):
     restocked: int
     on_table: int
     layoffs: int
-    may_meld: int
-    may_lay_off: int
-    rummy_possible: int
-    knock_limit: int
-    knocker: int
-    may_draw_stock: int
-    must_knock: int
     known: int
     unseen: int
     seat: int
@@ -70,9 +63,6 @@ def _read(fields: Fields, view: View) -> None:
     fields.top, fields.upcard = view.top._mask if view._state.pile_size else 0, view.upcard._mask
     fields.stock, fields.restocks, fields.restocked = view.stock, view.restocks, view.restocked._mask
     fields.on_table, fields.layoffs = view.on_table._mask, view.layoffs._mask
-    fields.may_meld, fields.may_lay_off, fields.rummy_possible = view.may_meld, view.may_lay_off, view.rummy_possible
-    fields.knock_limit, fields.knocker = view.knock_limit, view.knocker
-    fields.may_draw_stock, fields.must_knock = view.may_draw_stock, view.must_knock
     fields.known, fields.unseen = view.known._mask, view.unseen._mask
     fields.seat, fields.next_seat, fields.players = view.seat, view.next_seat, view.players
     fields.dealer, fields.turn, fields.hand_number = view.dealer, view.turn, view.hand_number

@@ -3,7 +3,7 @@
 from ctypes import Structure
 
 from rummysim.bot_api.interpreted.decisions import Request, begin_decision
-from rummysim.bot_api.worlds import BEFORE_HISTORY
+from rummysim.engine.copies import BEFORE_HISTORY
 from rummysim.engine.kernels import kernel
 from rummysim.engine.state import Hand, hand_at, words_at
 from rummysim.jit.decorators import FAILED, inline, record

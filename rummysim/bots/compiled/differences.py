@@ -1,9 +1,9 @@
 """Holds an answer of machine code against Python's, and says where they part."""
 
-from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.players import Player
 from rummysim.common.errors import RummysimError
+from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.moves import DISCARD, encode, move_text
 from rummysim.engine.state import DISCARDING, Hand
 

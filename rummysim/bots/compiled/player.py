@@ -6,11 +6,11 @@ makes that move, and the rest of the game's. So a failure is only ever one that 
 
 from collections.abc import Callable
 
-from rummysim.bot_api.worlds import packed_hand, unpacked_hand
 from rummysim.bots.compiled.differences import compare
 from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
 from rummysim.bots.players import Player
 from rummysim.engine import seam
+from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.game_type import game_of
 from rummysim.engine.seating import tell_seat
 from rummysim.engine.state import OVER, Hand

@@ -33,8 +33,8 @@ from rummysim.bots.parameters import declaration
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.bots.sources.pickling import open_old_pickles, unpickle_strategy
 from rummysim.bots.sources.source import PICKLE
-from rummysim.engine.game_type import game_type
 from rummysim.engine.state import Hand
+from rummysim.games import game_type
 from rummysim.jit import seeding
 from rummysim.jit.compiler.errors import NotCompilableError
 from rummysim.sandbox import linux

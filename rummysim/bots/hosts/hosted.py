@@ -16,7 +16,6 @@ from rummysim.bot_api.endings import show_ending
 from rummysim.bot_api.interpreted.cached_series import words_of
 from rummysim.bot_api.interpreted.decisions import Request, begin_decision, end_decision
 from rummysim.bot_api.interpreted.host_channel import ANSWER, DATA, HAND_ENDED, MOVE, Channel, ask_host
-from rummysim.bot_api.worlds import BEFORE_HISTORY
 from rummysim.bots.compiled.machine_code import partly_greedy_seat
 from rummysim.bots.definition import Description
 from rummysim.bots.failures import CRASH, EXCEPTION, EXIT, ILLEGAL, StrategyFailedError, how_it_ended
@@ -30,6 +29,7 @@ from rummysim.bots.workspace import Workspace
 from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.common.values import Setting
+from rummysim.engine.copies import BEFORE_HISTORY
 from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import kernel_address
 from rummysim.engine.state import Hand, Seat

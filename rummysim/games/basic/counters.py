@@ -6,6 +6,7 @@ from rummysim.engine.counters import EntrantState, Row, count_in
 from rummysim.engine.melds import points
 from rummysim.engine.seam import Masks
 from rummysim.engine.state import Hand
+from rummysim.games.basic.state_machine import went_rummy
 from rummysim.jit.decorators import converter, inline, record
 from rummysim.jit.instructions import address_of
 
@@ -34,7 +35,7 @@ def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
     caught = not won and not now.stalemate
     first_lay = (now.first_lay[seat] + players - 1) // players
     entrant.habits.turns += (now.turn + players - 1 - place) // players
-    own.rummies += won * now.rummy
+    own.rummies += won and went_rummy(hand)
     own.hands_caught += caught
     own.points_caught += caught * points(hand.rules, now.hands[seat])
     own.hands_laid += first_lay > 0
@@ -44,4 +45,4 @@ def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
 
 @inline
 def note_ending(hand: Hand, out: Masks) -> None:
-    out[0], out[1] = hand.now.rummy, hand.now.stalemate
+    out[0], out[1] = int(went_rummy(hand)), hand.now.stalemate

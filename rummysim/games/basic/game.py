@@ -9,16 +9,25 @@ from rummysim.engine.cards import Card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
 from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
 from rummysim.engine.moves import BEST, DISCARD, GO_OUT, Move, kind_of
-from rummysim.engine.rules import Rules
-from rummysim.engine.solver import goes_out
+from rummysim.engine.solver import goes_out, may_lay_off, may_meld
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand
 from rummysim.engine.steps import could_lay
 from rummysim.games.basic import actions, counters, hand_loop, observations, state_machine
+from rummysim.games.basic.rules import BasicRules, own_rules
 
 
 class _BasicRummy(GameType):
-    name, bundled_prefix, environment = "basic", "", "rummy"
-    functions = seam.bindings(state_machine, hand_loop, counters, actions, observations, choose=state_machine.apply)
+    rules, bundled_prefix, environment = BasicRules, "", "rummy"
+    functions = seam.bindings(
+        state_machine,
+        hand_loop,
+        counters,
+        actions,
+        observations,
+        choose=state_machine.apply,
+        may_meld=may_meld,
+        may_lay_off=may_lay_off,
+    )
     faults, has_showdown = state_machine.FAULTS, False
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
@@ -26,10 +35,10 @@ class _BasicRummy(GameType):
         DISCARDING: Question("discard", Card, "one Card"),
     }
     sample_rules = (
-        Rules(max_hands=4),
-        Rules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
-        Rules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
-        Rules(max_hands=4),
+        BasicRules(max_hands=4),
+        BasicRules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
+        BasicRules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
+        BasicRules(max_hands=4),
     )
     awkward_rules = {
         "hand_size": 4,
@@ -83,13 +92,14 @@ class _BasicRummy(GameType):
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
         points = counted(hand.now.points, "point")
         if not hand.now.stalemate:
-            return f"{labels[hand.winner]} goes {'rummy' if hand.now.rummy else 'out'} and scores {points}."
+            how = "rummy" if state_machine.went_rummy(hand) else "out"
+            return f"{labels[hand.winner]} goes {how} and scores {points}."
         if hand.winner == NOBODY:
             return "Stalemate. Nobody scores."
         return f"Stalemate. {labels[hand.winner]} holds least and scores {points}."
 
     def scored_by_cards(self, hand: Hand) -> bool:
-        return bool(not hand.now.stalemate or hand.rules.stalemate_to_lowest)
+        return bool(not hand.now.stalemate or own_rules(hand).stalemate_to_lowest)
 
     def skip_idle_phase(self, hand: Hand) -> None:
         if hand.phase == LAYING and not could_lay(hand):

@@ -1,10 +1,11 @@
 """What a seat may know, as small whole numbers. docs/environments.md fixes them, so a change needs a new version."""
 
-from rummysim.bot_api.view import unseen_by_mover
 from rummysim.engine import melds, solver
 from rummysim.engine.arrays import capped
 from rummysim.engine.seam import Masks, Small
 from rummysim.engine.state import DRAWING, OVER, Hand
+from rummysim.engine.steps import unseen_by_mover
+from rummysim.games.basic.rules import own_rules
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
@@ -60,7 +61,11 @@ def fill_numbers(hand: Hand, out: Small) -> None:
     out[6], out[7] = int(solver.may_meld(hand)), int(solver.may_lay_off(hand))
     out[8], out[9], out[10], out[11] = rules.ace_high, rules.ace_around, rules.ace_points, rules.one_meld_per_turn
     out[12], out[13], out[14] = rules.layoff_needs_meld, rules.must_discard, rules.rediscard
-    out[15], out[16], out[17] = rules.rummy_multiplier, rules.restock_turns_over, rules.stalemate_to_lowest
+    out[15], out[16], out[17] = (
+        own_rules(hand).rummy_multiplier,
+        rules.restock_turns_over,
+        own_rules(hand).stalemate_to_lowest,
+    )
     out[18], out[19] = rules.hand_size, capped((rules.target + 9) // 10)
     for places in range(rules.players):
         seat, first = _seat_after(hand, places), 20 + 4 * places

@@ -42,6 +42,7 @@ from rummysim.engine.steps import (
     take_from_pile,
     take_from_stock,
 )
+from rummysim.games.basic.rules import own_rules
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
@@ -68,16 +69,27 @@ def next_dealer(hand: Hand) -> int:
 def go_out(hand: Hand) -> int:
     hand.now.turn += 1
     hand.phase = OVER
-    hand.now.rummy = hand.now.first_lay[hand.seat] == hand.now.turn
+    rummy = hand.now.first_lay[hand.seat] == hand.now.turn
     held = hand.now.hands[0] | hand.now.hands[1] | hand.now.hands[2] | hand.now.hands[3]
-    score(hand, hand.seat, points(hand.rules, held) * (hand.rules.rummy_multiplier if hand.now.rummy else 1))
+    score(hand, hand.seat, points(hand.rules, held) * (own_rules(hand).rummy_multiplier if rummy else 1))
     return 0
+
+
+@inline
+def went_rummy(hand: Hand) -> bool:
+    """Says whether the hand is over, and its winner laid all its cards in its last turn."""
+    return hand.winner != NOBODY and not hand.now.stalemate and hand.now.first_lay[hand.winner] == hand.now.turn
+
+
+@inline
+def may_add_to(hand: Hand, owner: int) -> int:
+    return 1
 
 
 @kernel
 def end_in_stalemate(hand: Hand) -> int:
     hand.phase, hand.now.stalemate = OVER, 1
-    if hand.rules.stalemate_to_lowest:
+    if own_rules(hand).stalemate_to_lowest:
         total, fewest, holder = 0, 1 << 20, NOBODY
         for seat in range(hand.rules.players):
             held = points(hand.rules, hand.now.hands[seat])

@@ -6,6 +6,7 @@ from rummysim.engine.counters import EntrantState, Row, count_in
 from rummysim.engine.melds import points
 from rummysim.engine.seam import Masks
 from rummysim.engine.state import NOBODY, Hand
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import converter, inline, record
 from rummysim.jit.instructions import address_of
 
@@ -27,13 +28,13 @@ _habits_at = converter(OwnHabits)
 
 @inline
 def count_hand(hand: Hand, row: Row) -> None:
-    row.own[0] += hand.gin.gin
-    row.own[1] += hand.gin.undercut
+    row.own[0] += gin_of(hand).gin
+    row.own[1] += gin_of(hand).undercut
 
 
 @inline
 def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
-    gin, own = hand.gin, _habits_at(address_of(entrant.habits.own))
+    gin, own = gin_of(hand), _habits_at(address_of(entrant.habits.own))
     turns = hand.now.turn + ((seat == hand.dealer) == (gin.passes == 1)) >> 1
     knocked, deadwood = gin.knocked == seat + 1, points(hand.rules, hand.now.hands[seat])
     defended = gin.knocked != 0 and not knocked
@@ -51,7 +52,7 @@ def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
 
 @inline
 def note_ending(hand: Hand, out: Masks) -> None:
-    gin, knocker = hand.gin, hand.gin.knocked - 1
+    gin, knocker = gin_of(hand), gin_of(hand).knocked - 1
     out[0], out[1], out[2], out[3], out[4] = knocker, gin.gin, gin.undercut, hand.now.stalemate, gin.knock_limit
     out[5] = NOBODY if knocker == NOBODY else points(hand.rules, hand.now.hands[knocker])
     out[6] = NOBODY if knocker == NOBODY else points(hand.rules, hand.now.hands[1 - knocker])

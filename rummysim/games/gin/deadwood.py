@@ -4,6 +4,8 @@ from rummysim.engine.masks import first_card
 from rummysim.engine.melds import layable, points
 from rummysim.engine.solver import left_after_laying
 from rummysim.engine.state import Hand
+from rummysim.games.gin.rules import own_rules
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import inline
 
 
@@ -27,10 +29,10 @@ def knocking_cards(hand: Hand, held: int, allowed: int) -> int:
     while allowed:
         card = first_card(allowed)
         allowed ^= card
-        found |= card if melds_down_to(hand, held ^ card, hand.gin.knock_limit) else 0
+        found |= card if melds_down_to(hand, held ^ card, gin_of(hand).knock_limit) else 0
     return found
 
 
 @inline
 def is_big_gin(hand: Hand, held: int) -> bool:
-    return hand.rules.big_gin_bonus != 0 and melds_down_to(hand, held, 0)
+    return own_rules(hand).big_gin_bonus != 0 and melds_down_to(hand, held, 0)

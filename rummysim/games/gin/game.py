@@ -11,13 +11,14 @@ from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Rati
 from rummysim.engine.masks import DECK
 from rummysim.engine.melds import points
 from rummysim.engine.moves import BEST, KNOCK, PASS, Move, is_knock
-from rummysim.engine.rules import Rules
 from rummysim.engine.solver import left_after_laying
 from rummysim.engine.state import DISCARDING, DRAWING, FORCED, KNOCKING, KNOCKING_BIG, NOBODY, OVER, SHOWING, Hand
 from rummysim.engine.steps import allowed_discards
-from rummysim.games.gin import counters, hand_loop, learning, positions, state_machine
+from rummysim.games.gin import counters, hand_loop, learning, positions, showdown, state_machine
 from rummysim.games.gin.deadwood import is_big_gin, knocking_cards
 from rummysim.games.gin.faults import FAULTS
+from rummysim.games.gin.rules import GinRules, own_rules
+from rummysim.games.gin.state import gin_of
 
 _KNOCK = Question("knock", bool, "True or False")
 
@@ -36,8 +37,8 @@ def _best_discard(hand: Hand) -> int:
 
 
 class _GinRummy(GameType):
-    name, bundled_prefix, environment = "gin", "gin_", "gin_rummy"
-    functions = seam.bindings(state_machine, hand_loop, counters, learning, positions)
+    rules, bundled_prefix, environment = GinRules, "gin_", "gin_rummy"
+    functions = seam.bindings(state_machine, showdown, hand_loop, counters, learning, positions)
     faults, has_showdown = FAULTS, True
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
@@ -48,10 +49,10 @@ class _GinRummy(GameType):
     }
     forced_move = staticmethod(hand_loop.forced_move)
     sample_rules = (
-        Rules("gin", max_hands=4),
-        Rules("gin", max_hands=2, oklahoma=True, ace="around", last_knock=True, rediscard=True),
-        Rules("gin", max_hands=2, hand_size=7, big_gin_bonus=31, knock_limit=3, last_knock=True),
-        Rules("gin", max_hands=4),
+        GinRules(max_hands=4),
+        GinRules(max_hands=2, oklahoma=True, ace="around", last_knock=True, rediscard=True),
+        GinRules(max_hands=2, hand_size=7, big_gin_bonus=31, knock_limit=3, last_knock=True),
+        GinRules(max_hands=4),
     )
     awkward_rules = {"hand_size": 8, "ace": "around", "knock_limit": 0, "big_gin_bonus": 31, "last_knock": True}
 
@@ -107,10 +108,6 @@ class _GinRummy(GameType):
   3s 4s 5s        show a meld                  lay 6s [N]   lay a card off, on meld N
   h, hint         ask a bot                    q, quit      leave the game"""
 
-    def idle_rules(self, rules: Rules) -> list[str]:
-        idle = rules.oklahoma and "knock_limit" in rules.unusual()
-        return ["knock_limit has no effect under oklahoma, where the first upcard sets the limit."] * idle
-
     def own_move(self, words: list[str]) -> int | None:
         match words:
             case ["pass"]:
@@ -129,37 +126,41 @@ class _GinRummy(GameType):
         return PASS if text in ("p", "pass") else None
 
     def task(self, hand: Hand) -> str:
-        if hand.gin.knocked:
-            return "show its melds and pass" if hand.gin.knocked == hand.seat + 1 else "meld, lay off and pass"
+        if gin_of(hand).knocked:
+            return "show its melds and pass" if gin_of(hand).knocked == hand.seat + 1 else "meld, lay off and pass"
         if hand.phase in (DRAWING, FORCED):
-            return "take the discard or pass" if hand.gin.stock_closed else "draw"
-        return {KNOCKING: "knock or play on"}.get(hand.phase, "knock" if hand.gin.must_knock else "discard or knock")
+            return "take the discard or pass" if gin_of(hand).stock_closed else "draw"
+        return {KNOCKING: "knock or play on"}.get(
+            hand.phase, "knock" if gin_of(hand).must_knock else "discard or knock"
+        )
 
     def prompt(self, hand: Hand) -> str:
-        if hand.gin.knocked:
+        if gin_of(hand).knocked:
             return "Show: (b)est, a meld, a lay-off or (p)ass? "
-        if hand.gin.stock_closed:
-            return f"(t)ake it{' and knock' * hand.gin.must_knock}, or (p)ass? "
+        if gin_of(hand).stock_closed:
+            return f"(t)ake it{' and knock' * gin_of(hand).must_knock}, or (p)ass? "
         if hand.phase == DRAWING:
             return "Draw: (s)tock or (t)ake? "
-        return "Knock: " if hand.gin.must_knock else "Discard, or (k)nock: " if _knocks(hand) else "Discard: "
+        return "Knock: " if gin_of(hand).must_knock else "Discard, or (k)nock: " if _knocks(hand) else "Discard: "
 
     def remarks(self, hand: Hand) -> list[tuple[str, str]]:
-        held, limit = hand.now.hands[hand.seat], f"a knock needs {hand.gin.knock_limit} or less"
+        held, limit = hand.now.hands[hand.seat], f"a knock needs {gin_of(hand).knock_limit} or less"
         if hand.phase == OVER:
             return []
-        if hand.gin.knocked:
+        if gin_of(hand).knocked:
             return [("deadwood", f"{_deadwood(hand, held)} after the best showing")]
         if hand.phase in (DISCARDING, KNOCKING_BIG):
             return [("deadwood", f"{_deadwood(hand, held ^ _best_discard(hand))} after the best discard; {limit}")]
         return [("deadwood", f"{_deadwood(hand, held)}; {limit}")]
 
     def about_upcard(self, hand: Hand) -> str:
-        limit = hand.gin.knock_limit
-        return f", so the knock limit is {limit}{'' if limit else ': only gin will do'}" * bool(hand.rules.oklahoma)
+        limit = gin_of(hand).knock_limit
+        return f", so the knock limit is {limit}{'' if limit else ': only gin will do'}" * bool(
+            own_rules(hand).oklahoma
+        )
 
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        gin, won = hand.gin, counted(hand.now.points, "point")
+        gin, won = gin_of(hand), counted(hand.now.points, "point")
         if not gin.knocked:
             return "Nobody has knocked, so the hand is void."
         knocker, defender = labels[gin.knocked - 1], labels[2 - gin.knocked]
@@ -172,7 +173,7 @@ class _GinRummy(GameType):
         return f"{knocked}. {defender} undercuts and scores {won}." if gin.undercut else f"{knocked}, and scores {won}."
 
     def scored_by_cards(self, hand: Hand) -> bool:
-        return bool(hand.gin.knocked)
+        return bool(gin_of(hand).knocked)
 
     def set_up(self, hand: Hand, clues: Clues) -> None:
         positions.set_up(hand, clues)

@@ -21,6 +21,7 @@ from rummysim.engine.steps import discard_fault, put_on_pile, top_card
 from rummysim.games.gin import state_machine
 from rummysim.games.gin.deadwood import melds_down_to
 from rummysim.games.gin.showdown import show_best
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import FAILED, inline
 from rummysim.jit.instructions import call
 
@@ -30,20 +31,22 @@ def _draw(hand: Hand, move: int) -> int:
     """Where the top card is only offered, STOCK passes."""
     if move != encode(DRAW_STOCK, 0) and move != encode(DRAW_DISCARD, 0):
         return DRAW_FIRST
-    state_machine.make_draw(hand, PASS if hand.gin.stock_closed and move == encode(DRAW_STOCK, 0) else move)
+    state_machine.make_draw(hand, PASS if gin_of(hand).stock_closed and move == encode(DRAW_STOCK, 0) else move)
     return LEGAL
 
 
 @inline
 def _discard(hand: Hand, card: int) -> int:
     """If the cards kept allow a knock, the move waits for that decision."""
-    fault = discard_fault(hand, card) or (state_machine.fault_of(hand, KNOCK | card) if hand.gin.must_knock else LEGAL)
+    fault = discard_fault(hand, card) or (
+        state_machine.fault_of(hand, KNOCK | card) if gin_of(hand).must_knock else LEGAL
+    )
     if fault:
         return fault
     kept = put_on_pile(hand, card)
-    if hand.gin.must_knock:
+    if gin_of(hand).must_knock:
         state_machine.knock(hand, card)
-    elif melds_down_to(hand, kept, hand.gin.knock_limit):
+    elif melds_down_to(hand, kept, gin_of(hand).knock_limit):
         hand.phase, hand.now.barred = KNOCKING, 0
     else:
         state_machine.end_turn(hand, card)
@@ -66,7 +69,7 @@ def _knock(hand: Hand, move: int) -> int:
 
 @kernel
 def forced_move(hand: Hand, memory: int) -> int:
-    return PASS if hand.gin.knocked or hand.gin.stock_closed else encode(DRAW_STOCK, 0)
+    return PASS if gin_of(hand).knocked or gin_of(hand).stock_closed else encode(DRAW_STOCK, 0)
 
 
 @inline
@@ -79,7 +82,7 @@ def lay(hand: Hand, move: int) -> int:
     kind = kind_of(move)
     if is_lay(move):
         return state_machine.apply(hand, move)
-    if not hand.gin.knocked or hand.phase == OVER:
+    if not gin_of(hand).knocked or hand.phase == OVER:
         return state_machine.fault_of(hand, encode(MELD, 0))
     return show_best(hand, move & DECK) if kind == LAY_BEST else NOT_NOW
 

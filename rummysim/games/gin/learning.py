@@ -3,7 +3,6 @@
 The actions are a bot's answers to `draw`, `discard` and `knock`.
 """
 
-from rummysim.bot_api.view import unseen_by_mover
 from rummysim.engine import melds, solver
 from rummysim.engine.arrays import capped
 from rummysim.engine.cards import CARD_NAMES
@@ -11,9 +10,11 @@ from rummysim.engine.masks import card_at
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS, encode
 from rummysim.engine.seam import Masks, Small
 from rummysim.engine.state import DISCARDING, DRAWING, KNOCKING, KNOCKING_BIG, OVER, Hand
-from rummysim.engine.steps import allowed_discards, top_card
+from rummysim.engine.steps import allowed_discards, top_card, unseen_by_mover
 from rummysim.games.gin.deadwood import knocking_cards
 from rummysim.games.gin.hand_loop import choose
+from rummysim.games.gin.rules import own_rules
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
@@ -94,7 +95,7 @@ def fill_planes(hand: Hand, out: Masks) -> None:
 
 @inline
 def fill_numbers(hand: Hand, out: Small) -> None:
-    rules, gin = hand.rules, hand.gin
+    rules, gin = hand.rules, gin_of(hand)
     out[0], out[1], out[2] = int(hand.phase == DRAWING), 1 - gin.stock_closed, gin.must_knock
     out[3] = capped(melds.points(rules, solver.left_after_laying(hand, hand.now.hands[hand.seat])))
     out[4], out[5], out[6] = gin.knock_limit, hand.stock_size, capped(rules.max_turns - hand.now.turn)
@@ -107,6 +108,15 @@ def fill_numbers(hand: Hand, out: Small) -> None:
         rules.ace_high,
         rules.ace_around,
     )
-    out[15], out[16], out[17], out[18] = rules.ace_points, rules.rediscard, rules.oklahoma, rules.gin_bonus
-    out[19], out[20], out[21] = rules.undercut_bonus, rules.undercut_on_tie, rules.big_gin_bonus
-    out[22], out[23], out[24] = rules.last_knock, rules.winner_deals, rules.loser_deals
+    out[15], out[16], out[17], out[18] = (
+        rules.ace_points,
+        rules.rediscard,
+        own_rules(hand).oklahoma,
+        own_rules(hand).gin_bonus,
+    )
+    out[19], out[20], out[21] = (
+        own_rules(hand).undercut_bonus,
+        own_rules(hand).undercut_on_tie,
+        own_rules(hand).big_gin_bonus,
+    )
+    out[22], out[23], out[24] = own_rules(hand).last_knock, own_rules(hand).winner_deals, own_rules(hand).loser_deals

@@ -7,7 +7,9 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import first_card
 from rummysim.engine.melds import points
 from rummysim.engine.state import DRAWING, FORCED, Hand
+from rummysim.games.gin.rules import own_rules
 from rummysim.games.gin.showdown import ask_to_show
+from rummysim.games.gin.state import gin_of
 from rummysim.games.gin.state_machine import WALL, after_draw, limit_of, reach_wall
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, lowest_bit
@@ -29,7 +31,7 @@ def _swap(hand: Hand, seat: int, card: int, place: int, most: int) -> int:
 @kernel
 def fit_world(hand: Hand) -> int:
     """The defender knows that the knocker's deadwood is within the limit."""
-    knocker, rng = hand.gin.knocked - 1, hand.restock_rng
+    knocker, rng = gin_of(hand).knocked - 1, hand.restock_rng
     if knocker < 0 or knocker == hand.seat:
         return 0
     top, hidden = 52 - hand.stock_size, hand.now.hands[knocker] & ~hand.now.known[knocker]
@@ -40,20 +42,20 @@ def fit_world(hand: Hand) -> int:
         for place in range(top, 52):
             card = _swap(hand, knocker, card, place, points(hand.rules, hand.now.hands[knocker]) - 1)
     for _ in range(_SWAPS if count else 0):
-        hidden = hand.now.hands[knocker] & ~hand.now.known[knocker]
-        for _ in range(random_streams.below(rng, count)):
-            hidden &= hidden - 1
-        _swap(hand, knocker, first_card(hidden), top + random_streams.below(rng, 52 - top), hand.gin.knock_limit)
+        card = random_streams.any_card(hand.now.hands[knocker] & ~hand.now.known[knocker], rng)
+        _swap(hand, knocker, card, top + random_streams.below(rng, 52 - top), gin_of(hand).knock_limit)
     random_streams.shuffle(rng, hand.stock, top, 52)
     return 0
 
 
 def _showdown(hand: Hand) -> None:
-    gin, melds = hand.gin, range(hand.now.meld_count)
+    gin, melds = gin_of(hand), range(hand.now.meld_count)
     knocker = hand.laid_by[0] if melds else hand.seat
     cards = hand.now.hands[knocker] | sum(hand.melds[meld] for meld in melds if hand.laid_by[meld] == knocker)
     gin.knocked, gin.gin = knocker + 1, knocker != hand.seat and not hand.now.hands[knocker]
-    gin.big_gin = hand.rules.big_gin_bonus > 0 and knocker == hand.seat and cards.bit_count() > hand.rules.hand_size
+    gin.big_gin = (
+        own_rules(hand).big_gin_bonus > 0 and knocker == hand.seat and cards.bit_count() > hand.rules.hand_size
+    )
     fit_world(hand)
     if knocker != hand.seat and points(hand.rules, hand.now.hands[knocker]) > gin.knock_limit:
         raise InputError(
@@ -65,7 +67,7 @@ def _showdown(hand: Hand) -> None:
 
 def _before_the_first_draw(hand: Hand, clues: Clues) -> None:
     """One discard and a full stock may be the offer, the draw after two passes, or a later turn."""
-    gin, dealing = hand.gin, hand.seat == hand.dealer
+    gin, dealing = gin_of(hand), hand.seat == hand.dealer
     if clues.legal == ["draw stock"]:
         gin.passes, hand.phase = 2, FORCED
     elif "pass" in clues.legal or not (clues.legal or hand.now.turn or hand.pile_size > 1):
@@ -76,8 +78,8 @@ def _before_the_first_draw(hand: Hand, clues: Clues) -> None:
 
 def set_up(hand: Hand, clues: Clues) -> None:
     """With melds on the table, whoever laid the first has knocked."""
-    gin, at_the_wall = hand.gin, hand.stock_size <= WALL
-    if hand.rules.oklahoma and clues.knock_limit is None and not (clues.has_upcard or clues.may_guess):
+    gin, at_the_wall = gin_of(hand), hand.stock_size <= WALL
+    if own_rules(hand).oklahoma and clues.knock_limit is None and not (clues.has_upcard or clues.may_guess):
         raise InputError("Under oklahoma the limit depends on the first upcard. Send 'knock_limit' or 'upcard'.")
     gin.knock_limit, hand.phase = limit_of(hand) if clues.knock_limit is None else clues.knock_limit, DRAWING
     if hand.stock_size < WALL:
@@ -91,12 +93,12 @@ def set_up(hand: Hand, clues: Clues) -> None:
         gin.must_knock = at_the_wall and (
             not any(m.startswith("discard") for m in clues.legal) if clues.legal else took
         )
-        if gin.must_knock and not hand.rules.last_knock:
+        if gin.must_knock and not own_rules(hand).last_knock:
             raise InputError("With two cards left in the stock, the hand was void before this draw.")
         after_draw(hand)
     elif not at_the_wall:
         _before_the_first_draw(hand, clues)
-    elif hand.rules.last_knock:
+    elif own_rules(hand).last_knock:
         reach_wall(hand)
     else:
         raise InputError("With two cards left in the stock, the hand is void, so there is no move to make.")

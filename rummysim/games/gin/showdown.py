@@ -13,6 +13,8 @@ from rummysim.engine.state import FORCED, OVER, SHOWING, Hand
 from rummysim.engine.steps import could_lay, log_move, new_meld, put_on_table, score
 from rummysim.games.gin import faults
 from rummysim.games.gin.deadwood import melds_down_to
+from rummysim.games.gin.rules import own_rules
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import count_bits
 
@@ -24,12 +26,27 @@ class _Runs(Structure):
 
 @inline
 def _is_knocker(hand: Hand) -> bool:
-    return hand.seat == hand.gin.knocked - 1
+    return hand.seat == gin_of(hand).knocked - 1
+
+
+@inline
+def may_meld(hand: Hand) -> int:
+    return int(gin_of(hand).knocked != 0)
+
+
+@inline
+def may_lay_off(hand: Hand) -> int:
+    return int(gin_of(hand).knocked == 2 - hand.seat and not gin_of(hand).gin)
+
+
+@inline
+def may_add_to(hand: Hand, owner: int) -> int:
+    return int(may_lay_off(hand) != 0 and owner != hand.seat)
 
 
 @inline
 def _limit(hand: Hand) -> int:
-    return 0 if hand.gin.big_gin else hand.gin.knock_limit
+    return 0 if gin_of(hand).big_gin else gin_of(hand).knock_limit
 
 
 @inline
@@ -37,7 +54,7 @@ def _open_table(hand: Hand) -> None:
     """Notes the lay-offs that the mover may make, as the solver and the view read them there."""
     now = hand.now
     now.run_ends = now.fourths = 0
-    for meld in range(0 if _is_knocker(hand) or hand.gin.gin else now.meld_count):
+    for meld in range(0 if _is_knocker(hand) or gin_of(hand).gin else now.meld_count):
         fits = hand.fits[meld] & ~now.on_table if hand.laid_by[meld] != hand.seat else 0
         now.fourths |= fits if is_set(hand.melds[meld]) else 0
         now.run_ends |= 0 if is_set(hand.melds[meld]) else fits
@@ -53,7 +70,7 @@ def ask_to_show(hand: Hand) -> None:
 def _layoff_fault(hand: Hand, card: int, meld: int) -> int:
     if _is_knocker(hand):
         return faults.KNOCKER_LAYS_OFF
-    if hand.gin.gin:
+    if gin_of(hand).gin:
         return faults.AGAINST_GIN
     if meld >= hand.now.meld_count:
         return NO_SUCH_MELD
@@ -84,13 +101,15 @@ def _settle(hand: Hand) -> None:
     rules, defender, knocker = hand.rules, hand.seat, 1 - hand.seat
     lead = points(rules, hand.now.hands[defender]) - points(rules, hand.now.hands[knocker])
     hand.phase = OVER
-    if hand.gin.gin:
-        score(hand, knocker, lead + (rules.big_gin_bonus if hand.gin.big_gin else rules.gin_bonus))
+    if gin_of(hand).gin:
+        score(
+            hand, knocker, lead + (own_rules(hand).big_gin_bonus if gin_of(hand).big_gin else own_rules(hand).gin_bonus)
+        )
     elif lead > 0:
         score(hand, knocker, lead)
-    elif lead < 0 or rules.undercut_on_tie:
-        hand.gin.undercut = 1
-        score(hand, defender, rules.undercut_bonus - lead)
+    elif lead < 0 or own_rules(hand).undercut_on_tie:
+        gin_of(hand).undercut = 1
+        score(hand, defender, own_rules(hand).undercut_bonus - lead)
     else:
         hand.now.stalemate = 1
 
@@ -99,7 +118,7 @@ def _settle(hand: Hand) -> None:
 def _pass(hand: Hand) -> None:
     log_move(hand, PASS)
     if _is_knocker(hand):
-        hand.gin.gin = not hand.now.hands[hand.seat]
+        gin_of(hand).gin = not hand.now.hands[hand.seat]
         hand.seat = 1 - hand.seat
         ask_to_show(hand)
     else:

@@ -25,7 +25,6 @@ from rummysim.engine.state import (
     KNOCKING_BIG,
     NOBODY,
     OVER,
-    GinState,
     Hand,
     MoveList,
 )
@@ -41,7 +40,9 @@ from rummysim.engine.steps import (
 )
 from rummysim.games.gin import faults
 from rummysim.games.gin.deadwood import is_big_gin, knocking_cards, melds_down_to
+from rummysim.games.gin.rules import own_rules
 from rummysim.games.gin.showdown import ask_to_show, make_showing_move, showing_fault
+from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import inline
 
 WALL = 2  # The cards of the stock that are never drawn.
@@ -49,14 +50,13 @@ WALL = 2  # The cards of the stock that are never drawn.
 
 @inline
 def limit_of(hand: Hand) -> int:
-    return pips(hand.upcard & ~ACES) if hand.rules.oklahoma else hand.rules.knock_limit
+    return pips(hand.upcard & ~ACES) if own_rules(hand).oklahoma else own_rules(hand).knock_limit
 
 
 @kernel
 def deal(hand: Hand, dealer: int) -> int:
     deal_cards(hand, dealer)
-    hand.gin = GinState()
-    hand.gin.knock_limit, hand.gin.stock_closed = limit_of(hand), 1
+    gin_of(hand).knock_limit, gin_of(hand).stock_closed = limit_of(hand), 1
     return 0
 
 
@@ -64,9 +64,9 @@ def deal(hand: Hand, dealer: int) -> int:
 def next_dealer(hand: Hand) -> int:
     if hand.winner == NOBODY:
         return hand.dealer
-    if hand.rules.winner_deals:
+    if own_rules(hand).winner_deals:
         return hand.winner
-    return 1 - (hand.winner if hand.rules.loser_deals else hand.dealer)
+    return 1 - (hand.winner if own_rules(hand).loser_deals else hand.dealer)
 
 
 @inline
@@ -85,13 +85,13 @@ def may_take_at_wall(hand: Hand) -> int:
 
 @inline
 def reach_wall(hand: Hand) -> None:
-    hand.gin.stock_closed = hand.gin.must_knock = 1
+    gin_of(hand).stock_closed = gin_of(hand).must_knock = 1
     hand.phase = DRAWING if may_take_at_wall(hand) else FORCED
 
 
 @inline
 def draw_fault(hand: Hand, move: int) -> int:
-    gin = hand.gin
+    gin = gin_of(hand)
     if is_pass(move):
         return LEGAL if gin.stock_closed else DRAW_FIRST
     if kind_of(move) == DRAW_STOCK:
@@ -106,8 +106,8 @@ def draw_fault(hand: Hand, move: int) -> int:
 @inline
 def after_draw(hand: Hand) -> None:
     held = hand.now.hands[hand.seat]
-    hand.gin.stock_closed = 0
-    if hand.gin.must_knock:
+    gin_of(hand).stock_closed = 0
+    if gin_of(hand).must_knock:
         hand.now.barred = held & ~knocking_cards(hand, held, allowed_discards(hand))
     hand.phase = KNOCKING_BIG if is_big_gin(hand, held) else DISCARDING
 
@@ -122,12 +122,12 @@ def make_draw(hand: Hand, move: int) -> None:
     else:
         log_move(hand, PASS)
         hand.now.passed[hand.seat] |= top_card(hand)
-        if hand.gin.must_knock:
+        if gin_of(hand).must_knock:
             _void(hand)
         else:
-            hand.gin.passes += 1
-            hand.seat, hand.gin.stock_closed = 1 - hand.seat, hand.gin.passes < 2
-            hand.phase = DRAWING if hand.gin.stock_closed else FORCED
+            gin_of(hand).passes += 1
+            hand.seat, gin_of(hand).stock_closed = 1 - hand.seat, gin_of(hand).passes < 2
+            hand.phase = DRAWING if gin_of(hand).stock_closed else FORCED
         return
     after_draw(hand)
 
@@ -138,7 +138,7 @@ def end_turn(hand: Hand, card: int) -> None:
     log_move(hand, encode(DISCARD, card))
     hand.now.turn += 1
     hand.seat, hand.phase, hand.now.barred = 1 - hand.seat, DRAWING, 0
-    if hand.now.turn == hand.rules.max_turns or (hand.stock_size <= WALL and not hand.rules.last_knock):
+    if hand.now.turn == hand.rules.max_turns or (hand.stock_size <= WALL and not own_rules(hand).last_knock):
         _void(hand)
     elif hand.stock_size <= WALL:
         reach_wall(hand)
@@ -148,7 +148,7 @@ def end_turn(hand: Hand, card: int) -> None:
 def knock(hand: Hand, card: int) -> None:
     log_move(hand, KNOCK | card)
     hand.now.turn += 1
-    hand.gin.knocked, hand.gin.big_gin, hand.gin.must_knock, hand.now.barred = hand.seat + 1, not card, 0, 0
+    gin_of(hand).knocked, gin_of(hand).big_gin, gin_of(hand).must_knock, hand.now.barred = hand.seat + 1, not card, 0, 0
     ask_to_show(hand)
 
 
@@ -160,10 +160,10 @@ def _knock_fault(hand: Hand, card: int) -> int:
             LEGAL
             if is_big_gin(hand, held)
             else faults.NOT_ALL_MELDED
-            if hand.rules.big_gin_bonus
+            if own_rules(hand).big_gin_bonus
             else faults.NO_BIG_GIN
         )
-    if not card & card - 1 and card & held and not melds_down_to(hand, held ^ card, hand.gin.knock_limit):
+    if not card & card - 1 and card & held and not melds_down_to(hand, held ^ card, gin_of(hand).knock_limit):
         return faults.OVER_THE_LIMIT
     # At the wall all cards are barred if only big gin is possible.
     return discard_fault(hand, card) or (faults.MUST_KNOCK if card & hand.now.barred else LEGAL)
@@ -174,7 +174,7 @@ def fault_of(hand: Hand, move: int) -> int:
     kind, cards = kind_of(move), move & DECK
     if hand.phase == OVER:
         return HAND_OVER
-    if hand.gin.knocked:
+    if gin_of(hand).knocked:
         return showing_fault(hand, move)
     if hand.phase == DRAWING or hand.phase == FORCED:
         return draw_fault(hand, move)
@@ -187,7 +187,7 @@ def fault_of(hand: Hand, move: int) -> int:
     if hand.phase == KNOCKING:  # A bot has chosen its card.
         return LEGAL if cards == top_card(hand) else NOT_NOW
     if kind == DISCARD:
-        return faults.MUST_KNOCK if hand.gin.must_knock else discard_fault(hand, cards)
+        return faults.MUST_KNOCK if gin_of(hand).must_knock else discard_fault(hand, cards)
     return _knock_fault(hand, cards)
 
 
@@ -196,7 +196,7 @@ def apply(hand: Hand, move: int) -> int:
     fault, card = fault_of(hand, move), move & DECK
     if fault:
         return fault
-    if hand.gin.knocked:
+    if gin_of(hand).knocked:
         make_showing_move(hand, move)
     elif hand.phase == DRAWING or hand.phase == FORCED:
         make_draw(hand, move)
@@ -213,7 +213,7 @@ def apply(hand: Hand, move: int) -> int:
 @kernel
 def list_legal(hand: Hand, found: MoveList) -> int:
     found.count = 0
-    if hand.gin.knocked:
+    if gin_of(hand).knocked:
         offer_lays(found, hand)
     elif hand.phase == DRAWING or hand.phase == FORCED:
         offer(found, hand, encode(DRAW_STOCK, 0))

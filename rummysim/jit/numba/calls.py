@@ -78,7 +78,9 @@ def _register_converter(convert: Callable[..., Any]) -> None:
     if issubclass(cls, decorators.Wrapper):
         _define(convert, lambda builder, raw: raw, type_of_class(cls))
     else:
-        _define(convert, lambda builder, address: builder.inttoptr(address, POINTER), type_of_class(cls))
+        _define(
+            convert, lambda builder, at: builder.inttoptr(at, POINTER) if at.type == WORD else at, type_of_class(cls)
+        )
 
 
 def _register_kernel(kernel: Callable[..., Any]) -> None:

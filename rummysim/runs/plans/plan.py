@@ -22,8 +22,9 @@ from typing import Literal
 from rummysim.bots.sources.source import Source
 from rummysim.common.values import Setting
 from rummysim.engine.game_loop import seatings
-from rummysim.engine.game_type import GameType, game_type
+from rummysim.engine.game_type import GameType
 from rummysim.engine.rules import Rules
+from rummysim.games import game_type
 from rummysim.jit.object_cache import digest
 from rummysim.sandbox.rights import Rights
 

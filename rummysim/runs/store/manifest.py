@@ -19,6 +19,7 @@ from rummysim.common.errors import InputError
 from rummysim.common.files import read_text, write_atomically
 from rummysim.common.version import VERSION
 from rummysim.engine.rules import Rules
+from rummysim.games.presets import rules_from
 from rummysim.jit.object_cache import cached, digest
 from rummysim.runs.plans.plan import Entrant, OnError, Plan
 
@@ -128,8 +129,6 @@ def _check(manifest: Manifest, fingerprint: object) -> None:
     for table in plan.tables:
         if not set(table.entrants) <= set(range(len(plan.strategies))) or table.variant >= len(plan.variants):
             raise ValueError("a table names a strategy or rules that are not there")
-    for rules in plan.variants:
-        Rules().changed(rules.values())
     names = [
         n for key, entry in manifest.sources.items() for n in (key, *map(stored_name, (*entry.files, *entry.copied)))
     ]
@@ -165,8 +164,9 @@ def read_manifest(folder: Path) -> Manifest:
         content = json.loads(text)
         if content["format"] != RUN_FORMAT:
             raise InputError(f"{folder} has format {content['format']!r}. Upgrade rummysim to read it.")
+        plan = content["plan"] | {"variants": [rules_from(dict(rules)) for rules in content["plan"]["variants"]]}
         manifest = pydantic.TypeAdapter(Manifest).validate_python(
-            content | {"is_own": content.get("signature") == _signature(content)}
+            content | {"plan": plan, "is_own": content.get("signature") == _signature(content)}
         )
         _check(manifest, content["fingerprint"])
         if "checksum" in content and content["checksum"] != _checksum(content):

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from rummysim.engine.counters import SHARED_HABITS
 from rummysim.engine.game_loop import seatings
-from rummysim.engine.game_type import GameType, all_games
+from rummysim.engine.game_type import GameType
+from rummysim.games import GAMES
 from rummysim.runs.plans.game_index import Games, locate_games
 from rummysim.runs.plans.plan import Plan
 
@@ -31,7 +32,7 @@ METRICS = [
     *("player_games", "player_wins", "whole_game_hands"),
     *(
         name
-        for game in all_games()
+        for game in GAMES.values()
         for name in (game.histogram.metric, *game.game_counts, *(f"own_{habit}" for habit in game.habits))
     ),
 ]

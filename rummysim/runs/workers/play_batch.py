@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.bot_api.worlds import clear_hand, history_bytes
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.compiled.machine_code import greedy_seat
 from rummysim.bots.failures import CRASH, HANG, LOAD, StrategyFailedError, describe_position
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.common.text import printable
 from rummysim.engine import game_loop
+from rummysim.engine.copies import clear_hand, history_bytes
 from rummysim.engine.counters import Row
 from rummysim.engine.seating import ASKING, REFUSED
 from rummysim.engine.state import MOST_SEATS, OVER, Seat

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from rummysim.bot_api.worlds import copy_hand
 from rummysim.bots.compiled.differences import MiscompiledError, compare
 from rummysim.bots.compiled.machine_code import greedy_seat
 from rummysim.bots.compiled.player import CompiledPlayer
@@ -13,9 +12,9 @@ from rummysim.bots.failures import StrategyFailedError
 from rummysim.bots.hosts.hosted import Hosts
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.engine import seam
+from rummysim.engine.copies import copy_hand
 from rummysim.engine.faults import LEGAL
 from rummysim.engine.game_type import GameType
-from rummysim.engine.rules import GAMES
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import Hand
 from rummysim.jit.decorators import FAILED
@@ -85,7 +84,7 @@ class ComparingPlayer(Player):
 
 
 def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
-    sizes = [size for size in (2, 3, 2, 4, 2) if size in GAMES[game.name].players]
+    sizes = [size for size in (2, 3, 2, 4, 2) if size in game.players]
     players = sizes[number % len(sizes)]
     referee = Referee(game.sample_rules[number % len(game.sample_rules)], players, _SAMPLE_SEED, number)
     seating = Seating()

@@ -14,9 +14,9 @@ import numpy as np
 
 from rummysim.common import limits
 from rummysim.common.errors import InputError, RecordError
-from rummysim.engine.game_type import game_type
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
+from rummysim.games import game_type
 from rummysim.records.scripts import SCRIPT, Scripts
 from rummysim.records.verify import RecordChecker
 from rummysim.runs.progress import showing_progress

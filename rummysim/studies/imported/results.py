@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from rummysim.common import lazy_pandas as pd
-from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
+from rummysim.games.presets import rules_for
 from rummysim.records.scripts import Scripts
 from rummysim.runs.plans.plan import Entrant
 from rummysim.runs.results.game_scripts import new_scripts, stored_games
@@ -53,7 +53,7 @@ class ImportedRun(Run):
         variants = [Variant(**known) for known in settings["variants"]]
         self.settings = dataclasses.replace(ImportSettings(**settings), variants=variants)
         self.labels, self.seed = self.settings.players, None
-        rules = tuple(Rules().changed(variant.rules) for variant in self.settings.variants)
+        rules = tuple(rules_for().changed(variant.rules) for variant in self.settings.variants)
         self.plan = dataclasses.replace(
             self.plan, strategies=tuple(Entrant(n, "") for n in self.labels), variants=rules
         )

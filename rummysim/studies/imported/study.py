@@ -10,8 +10,8 @@ from typing import Any
 from rummysim.common.errors import InputError
 from rummysim.common.shell import command_line
 from rummysim.common.text import listed
-from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
+from rummysim.games.presets import rules_for
 from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.records.sources import RecordsGiven
@@ -54,7 +54,7 @@ def import_records(
     words += ["..."] * (len(given) > 20 and words != ["RECORDS"]) + ["--keep-going"] * keep_going
     words += rule_flags(usual)
     # A table without seats has one game a round. The seed only keeps the batches of two imports apart.
-    plan = Plan(secrets.randbelow(2**62), 0, (), (Rules(),), (Table(()),), GROUPS, independent=True)
+    plan = Plan(secrets.randbelow(2**62), 0, (), (rules_for(),), (Table(()),), GROUPS, independent=True)
     if path:
         check_vacant(path)
     was_there, folder = (

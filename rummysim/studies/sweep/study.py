@@ -11,7 +11,7 @@ from rummysim.bots.parameters import Parameter
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
-from rummysim.engine.rules import RANGES, range_of, ranges_of
+from rummysim.games.presets import RULE_NAMES
 from rummysim.runs import defaults
 from rummysim.runs.options import GAMES, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.plan import Entrant, Plan, Table
@@ -105,10 +105,10 @@ def plan_sweep(
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
     seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
-    rules = {key: allowed for key, allowed in ranges_of(pool.game).items() if key != "game"}
+    rules = pool.options.rules.ranges()
     keys = _parameter_keys([entrant.label for entrant in seated], declared, rules)
-    for key in listed.keys() & RANGES.keys() - keys.keys() - rules.keys():
-        range_of(key, pool.game)
+    for key in listed.keys() & {"game", *RULE_NAMES} - keys.keys() - rules.keys():
+        pool.options.rules.range_of(key)
         raise InputError("A sweep is of one game, as each has bots of its own. Make a run for each, with --rules.")
     ranges = rules | {"players": PLAYERS} | {key: declared[place][name].range for key, (place, name) in keys.items()}
     axes = dict(_axis(key, values, ranges) for key, values in listed.items())

@@ -6,6 +6,7 @@ import numpy as np
 
 from rummysim.bot_api import policy_tools, worlds
 from rummysim.engine import arrays, seam
+from rummysim.engine.copies import bytes_needed
 from rummysim.engine.state import hand_at
 from rummysim.jit.compiler.runtime.primitives import convert, replaces, scratch, unchecked
 from rummysim.jit.instructions import lowest_bit
@@ -43,4 +44,4 @@ def action_mask(view: Any) -> Any:
 
 @replaces(worlds.room_for_a_copy)
 def room_for_a_copy(hand: Any) -> Any:
-    return hand_at(scratch(worlds.bytes_needed(hand)))
+    return hand_at(scratch(bytes_needed(hand)))

@@ -1,0 +1,34 @@
+"""These are the house rules of Basic Rummy."""
+
+from dataclasses import dataclass
+
+from rummysim.engine.rules import ACE, ACE_POINTS, MAX_HANDS, MAX_TURNS, REDISCARD, TARGET, Rules, rule
+from rummysim.engine.state import own_rules_of
+
+
+@dataclass(frozen=True)
+class BasicRules(Rules):
+    game, number, title, players = "basic", 0, "Basic Rummy", (2, 3, 4)
+    presets = {"classic": {}, "block": {"max_restocks": 0, "stalemate": "lowest"}}
+
+    target: int = TARGET
+    hand_size: int | None = rule(None, "Cards dealt: 10 for two players, else 7; at most 12 for four", 3, 13)
+    ace: str = ACE
+    ace_points: int = ACE_POINTS
+    one_meld_per_turn: bool = rule(False, "At most one new meld a turn; lay-offs stay unlimited")
+    layoff_needs_meld: bool = rule(False, "Lay off only after a meld of your own in this hand")
+    must_discard: bool = rule(False, "A meld or lay-off may not empty the hand")
+    rediscard: bool = REDISCARD
+    rummy_multiplier: int = rule(2, "Multiplies the score for going out in one turn", 1, 10)
+    restock: str = rule(
+        "shuffle", "How the discard pile becomes a new stock", "shuffle", "turn_over", restock_turns_over=("turn_over",)
+    )
+    max_restocks: int = rule(1000, "Restocks allowed in a hand", 0, 1000)
+    stalemate: str = rule(
+        "void", "lowest: the lowest hand scores the others' excess", "void", "lowest", stalemate_to_lowest=("lowest",)
+    )
+    max_turns: int = MAX_TURNS
+    max_hands: int = MAX_HANDS
+
+
+own_rules = own_rules_of(BasicRules)
