@@ -12,7 +12,6 @@ from rummysim.bot import (
     neighbours,
     outs,
     param,
-    pick,
     points,
     same_rank,
 )
@@ -37,7 +36,6 @@ class Me:
     hope: float = param(5.11, 0, 6, "How far it falls for each live card that would make gin")
     closing: float = param(12.7, 0, 30, "How far it rises when a usual knock would win the game")
     last_call: int = param(2, 2, 12, "Knocks in any case with this few cards in the stock")
-    mistakes: float = param(0.0, 0, 1, "The share of its discards that are random", tuned=False)
     sloppiness: float = param(0.0, 0, 1, ABOUT, tuned=False)
 
 
@@ -103,8 +101,6 @@ def draw(view: View, me: Me) -> Move:
 
 
 def discard(view: View, me: Me) -> Card:
-    if me.mistakes and view.random() < me.mistakes:
-        return pick(view, view.allowed)
     choices = candidates(view, me, view.hand, view.allowed)
     surest = min(choices, key=lambda card: deadwood(view, view.hand - card))
     kept = view.hand - surest

@@ -14,7 +14,6 @@ from rummysim.bot import (
     layable,
     outs,
     param,
-    pick,
     points,
 )
 
@@ -34,7 +33,6 @@ class Me:
     outs: float = param(3.09, 0, 10, "Worth, in points, of each live card that would meld with a discard")
     points: float = param(0.76, -1, 2, "How much it wants to be rid of each point")
     urgency: float = param(1.81, -1, 3, "What is added to that once it would lay")
-    mistakes: float = param(0.0, 0, 1, "The share of its discards that are random", tuned=False)
     sloppiness: float = param(0.0, 0, 1, ABOUT, tuned=False)
 
 
@@ -105,8 +103,6 @@ def lay(view: View, me: Me) -> Move:
 
 
 def discard(view: View, me: Me) -> Card:
-    if me.mistakes and view.random() < me.mistakes:
-        return pick(view, view.allowed)
     spare = spare_cards(view, view.hand)
     haste = me.points + me.urgency * in_a_hurry(view, me) + 4 * counts_points(view)
 

@@ -105,6 +105,13 @@ def _edited_since(tuning: object, named: StrategySpec, game: str) -> tuple[str, 
     return tuple(name for name in then if name not in files or checksum_of(files[name]) != then[name])
 
 
+def _with_mistakes(named: StrategySpec, values: dict[str, Any], game: str) -> tuple[StrategySpec, dict[str, Any]]:
+    """Every `heuristic` that version 1 tuned names this parameter, mostly as 0."""
+    if values["mistakes"] == 0:
+        return named, {name: value for name, value in values.items() if name != "mistakes"}
+    return _from_file(BUNDLED / f"_{game_type(game).bundled_prefix}heuristic.py", 0), values
+
+
 def _from_toml(path: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if depth >= limits.NESTING:
         raise InputError(f"{path}: strategy files name each other past the nesting limit of {limits.NESTING}.")
@@ -123,6 +130,8 @@ def _from_toml(path: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if not os.path.isdir(folder):
         raise InputError(f"{path} names the folder {quoted(table['folder'])}, which is not there.")
     named, allowed = _from_text(strategy.strip(), folder, depth + 1, bounds), _games_in(table, path)
+    if named.bundled == "heuristic" and "mistakes" in parameters:
+        named, parameters = _with_mistakes(named, parameters, allowed[0])
     named = dataclasses.replace(named, games=tuple(game for game in named.games if game in allowed))
     named = dataclasses.replace(named, edited=named.edited or _edited_since(table.get("tuning"), named, allowed[0]))
     if not strategy.strip().lower().startswith("exec:"):

@@ -4,17 +4,17 @@ import dataclasses
 import logging
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 from rummysim.bots.naming import as_list, name_strategy, tell_apart
-from rummysim.bots.parameters import Parameter, declaration, find_parameter, has_range
+from rummysim.bots.parameters import declaration, find_parameter, has_range
 from rummysim.bots.sources.source import PICKLE, checksum_of
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.text import counted, listed
-from rummysim.common.values import Range, Setting, show
+from rummysim.common.values import Range, show
 from rummysim.runs import defaults
 from rummysim.runs.options import GAMES, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.runs.plans.plan import Plan, Table
@@ -63,17 +63,6 @@ def tune(
         return STUDY.start(pool, manifest)
 
 
-def _weakener(declared: Mapping[str, Parameter], values: Mapping[str, Setting]) -> list[str]:
-    """The one parameter that a target rate is reached by, if there is one. Of the two, `mistakes` is the older."""
-    if (
-        "sloppiness" in declared
-        and not declared["sloppiness"].tuned
-        and (values["sloppiness"] or "mistakes" not in declared)
-    ):
-        return ["sloppiness"]
-    return ["mistakes"] * ("mistakes" in declared)
-
-
 def plan_tuning(
     pool: WorkerPool,
     strategy: Any,
@@ -104,8 +93,8 @@ def plan_tuning(
     names = [word for text in as_list(params or []) for word in text.split(",") if word.strip()]
     chosen = list(dict.fromkeys(find_parameter(own.label, declared, name) for name in names))
     if not chosen:
-        weakener = [] if target is None else _weakener(declared, tuned.parameters)
-        chosen = weakener or [name for name, parameter in declared.items() if parameter.tuned]
+        weakens = target is not None and "sloppiness" in declared and not declared["sloppiness"].tuned
+        chosen = ["sloppiness"] if weakens else [name for name, parameter in declared.items() if parameter.tuned]
     if not chosen:
         raise InputError(f"{own.label} has no parameters to tune. {_IN_A_FILE if own.command else _IN_ME}")
     if bare := [name for name in chosen if not has_range(declared[name])]:
@@ -145,7 +134,9 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
     entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
     game = run.plan.game
     name = {
-        "strategy": Path(entry.main).stem.removeprefix(game.bundled_prefix) if entry.bundled else _from(path, script)
+        "strategy": Path(entry.main).stem.lstrip("_").removeprefix(game.bundled_prefix)
+        if entry.bundled
+        else _from(path, script)
     }
     if entrant.command:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
