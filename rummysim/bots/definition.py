@@ -89,18 +89,17 @@ class Definition:
         self._instance = None if is_namespace or inspect.isclass(holder) else holder
         self.about = _about(holder)
         owner = holder if is_namespace else cls
-        found = {name: getattr(owner, name, None) for name in self.game.decisions}
+        found = {name: getattr(owner, name, None) for name in (*self.game.decisions, *HOOKS)}
         self.decisions = {n: _decision(n, f, is_namespace) for n, f in found.items() if f is not None}
         self.near_misses = near_misses(owner, self.game.decisions)
-        if not declared and (given := getattr(holder, DECLARATION, None)) and isinstance(given, str | list | tuple):
-            self.near_misses.append(f"GAMES is {quoted(given)}, which names no game. {suggestion(given, GAMES)}")
+        if not declared and (given := getattr(holder, DECLARATION, None)) is not None:
+            raise DefinitionError(f"GAMES is {quoted(given)}, which names no game. {suggestion(given, GAMES)}")
         asked = {name for known in self.games for name in game_type(known).decisions}
         if not any(getattr(owner, name, None) is not None for name in asked):
             raise DefinitionError(self._without_decisions(owner))
         for name in sorted(set(decisions_of(())) - asked - names_used(owner)):
             if callable(getattr(owner, name, None)):
                 self.near_misses.append(f"{name} is never called, as {self.game.title} has no such decision.")
-        self._add_hooks(owner, is_namespace)
         if not inspect.isclass(self.memory_class):
             raise DefinitionError("Me must be a class")
         if self.memory_class is not owner:
@@ -124,20 +123,6 @@ class Definition:
         ]
         hint = "".join(f" ({text})" for text in hints)
         return f"it defines none of the functions {listed(self.game.decisions)}, nor a class with such methods{hint}"
-
-    def _add_hooks(self, owner: Any, in_namespace: bool) -> None:
-        """Bots of version 1.0.0 may have helpers with these names, which stay theirs."""
-        for name in HOOKS:
-            if not callable(function := getattr(owner, name, None)):
-                continue
-            try:
-                if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
-                    raise DefinitionError(f"{name} has `async` or `yield`")
-                if name in names_used(owner):
-                    raise DefinitionError(f"{name} is used by the bot's own code")
-                self.decisions[name] = _decision(name, function, in_namespace)
-            except DefinitionError as error:
-                self.near_misses.append(f"{error}, so rummysim does not call it.")
 
     def note_strays(self, other: Any, where: str, used: set[str]) -> None:
         """`used` are the names that the strategy's own code mentions."""
@@ -178,6 +163,8 @@ def _set_attributes(thing: Any, values: Mapping[str, Any]) -> None:
 
 def _decision(name: str, function: Any, in_namespace: bool) -> Decision:
     function = getattr(function, "py_func", function)
+    if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+        raise DefinitionError(f"{name} has `async` or `yield`, so a call would not run it")
     try:
         listed = list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):

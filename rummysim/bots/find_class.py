@@ -26,7 +26,7 @@ def games_named(given: object) -> tuple[str, ...]:
 
 
 def declared_games(*holders: Any) -> tuple[str, ...]:
-    """Bots from before there were several games declare none, and may use that name for something else."""
+    """Gives the games that the first of these names, if any does."""
     declared = (games_named(getattr(holder, DECLARATION, None)) for holder in holders)
     return next(filter(None, declared), ())
 
