@@ -96,13 +96,8 @@ def _hand_number(message: Message) -> int:
 def _clues(message: Message) -> Clues:
     game = game_type(message.rules.game)
     legal = [TEXTS[parse_move(game, text)] for text in message.listed("legal", [])]
-    kinds = {text.split()[0] for text in legal}
-    if "phase" in message:
-        phase = Range(str, choices=("draw", "play", "show")).read("phase", message.text("phase"))
-    elif "meld" in kinds and not kinds & {"discard", "knock"} and game.has_showdown:
-        phase = "show"
-    else:
-        phase = "play" if "drawn" in message or (kinds and not kinds & {"draw", "pass"}) else "draw"
+    unnamed = "play" if "drawn" in message else "draw"
+    phase = Range(str, choices=("draw", "play", "show")).read("phase", message.text("phase") or unnamed)
     limit = message.number("knock_limit", 10) if "knock_limit" in message else None
     return Clues(phase == "play", phase == "show", legal, limit, "upcard" in message, may_guess=False)
 
