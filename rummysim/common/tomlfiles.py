@@ -1,4 +1,4 @@
-"""Reads rules and strategy files, forgiving the slips that have only one meaning."""
+"""This module reads the TOML of rules and strategy files."""
 
 import re
 import tomllib
@@ -11,8 +11,7 @@ from rummysim.common.files import read_text
 from rummysim.common.values import unique_keys
 
 _QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|\'[^\'\n]*\'|#[^\n]*')
-_BARE_SETTING = re.compile(r"([\w -]+)=([^\"'\[{#=]+)(#.*)?")
-_TYPOGRAPHY = str.maketrans("“”„‘’\u00a0", '"""\'\' ')
+_SYNTAX = 'Write one `key = value` a line, with words in straight quotes and switches in lower case: "low", true.'
 
 
 def _too_deep(text: str) -> bool:
@@ -25,24 +24,14 @@ def _too_deep(text: str) -> bool:
     return False
 
 
-def _with_quotes(line: str) -> str:
-    """`Ace = Around` and `rediscard = TRUE` are not TOML, but they are clear."""
-    found = _BARE_SETTING.fullmatch(line.strip())
-    return f"'{found[1].strip()}' = '{found[2].strip()}'" if found else line
-
-
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's table, with its top-level keys in one spelling."""
     text = read_text(path, limits.TOML_MB)
     if _too_deep(text):
         raise InputError(f"{path} is nested deeper than the limit of {limits.NESTING} levels.")
     try:
-        try:
-            table = tomllib.loads(text)
-        except ValueError:
-            table = tomllib.loads("\n".join(map(_with_quotes, text.translate(_TYPOGRAPHY).split("\n"))))
-        return unique_keys(table)
+        return unique_keys(tomllib.loads(text))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Write one `key = value` a line.") from None
+        raise InputError(f"{path} is not valid TOML: {error}. {_SYNTAX}") from None
