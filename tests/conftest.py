@@ -86,7 +86,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def on_one_worker(monkeypatch):
     """The tests share the cores out among themselves. Those that need several workers ask for them."""
-    monkeypatch.setattr("rummysim.runs.worker_pool.usable_cores", lambda: 1)
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -13,7 +13,6 @@ from rummysim.cli import interrupts
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
 from rummysim.commands import advise, bots, play, replay, results, serve
 from rummysim.commands.help_pages import Command, Group
-from rummysim.commands.wildcards import expanded
 from rummysim.common.errors import RummysimError
 from rummysim.common.files import cure_for_no_room
 from rummysim.common.values import canonical
@@ -65,8 +64,8 @@ def _cannot_go_on(error: OSError) -> int:
     return 1
 
 
-def run(arguments: list[str]) -> int:
-    """Returns the exit status."""
+def run(arguments: list[str] | None) -> int:
+    """Returns the exit status. With None, Typer reads `sys.argv`, and on Windows it expands wildcards."""
     try:
         try:
             app(arguments, prog_name="rummysim")
@@ -97,7 +96,7 @@ def main() -> NoReturn:
     silence_dask()
     try:
         interrupts.take_interrupts()
-        status = run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
+        status = run(None)
         interrupts.ignore_interrupts()
     except KeyboardInterrupt:
         interrupts.ignore_interrupts()

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, as_completed
 from typing import Any
 
+import loky
+
 from rummysim.bot_api.endings import HOOKS
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.definition import Description
@@ -26,7 +28,6 @@ from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.plans.plan import Entrant, Job, OnError, Plan
 from rummysim.runs.progress import showing_progress
 from rummysim.runs.store.folder import RunFolder, check_vacant, temporary_path
-from rummysim.runs.workers.cores import usable_cores
 from rummysim.runs.workers.local_executor import Executor, LocalExecutor
 from rummysim.runs.workers.retry import Call
 from rummysim.runs.workers.scheduler import Scheduler
@@ -80,7 +81,7 @@ class WorkerPool:
         self.rights = options.rights
         self.temporary_run = temporary_path()  # It is named before any strategy starts, so that it can be hidden.
         self.hide(options.out, "runs", self.temporary_run)
-        self.workers = options.workers or (1 if options.interpret else usable_cores())
+        self.workers = options.workers or (1 if options.interpret else loky.cpu_count())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
         self.sources: dict[str, Source] = {}
         self.infos: dict[str, Description] = {}
