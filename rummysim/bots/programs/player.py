@@ -63,7 +63,6 @@ class Program:
         self.process: ProgramProcess | None = None
         self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
         self.warm = False  # It has answered since it last started.
-        self._banner_lines: int | None = None  # How many it printed at its last start.
         self._lingers = False  # It has once stayed on after its input ended.
 
     def _gone(self) -> StrategyFailedError:
@@ -114,19 +113,18 @@ class Program:
         return moves
 
     def _past_the_banner(self) -> bytes:
-        """Its first move, or else its last line before it fell silent."""
-        assert self.process
-        known, count = self._banner_lines, 0
-        while not self._moves_in(line := self._read()) and count < _MOST_BANNER_LINES:
-            if not count:  # Once it has read this too, it is not still busy with the question.
-                self._write(_line({"type": "ping"}))
-            if self.process.falls_silent(
-                self._supervisor.move_timeout if known is None or count < known else _BRIEF_SECONDS
-            ):
+        """Gives its first line that is a move. The lines before it go to the log."""
+        line = self._read()
+        for _ in range(_MOST_BANNER_LINES):
+            if self._moves_in(line):
                 break
             self._supervisor.show(line)
-            count += 1
-        self._banner_lines, self.warm = count, True
+            try:
+                line = self._read()
+            except StrategyFailedError as failed:
+                last = f"{failed.reason}; its last line, {quoted(_text(line))}, is not a move"
+                raise StrategyFailedError(failed.kind, last) from None
+        self.warm = True
         return line
 
     def ask(self, lines: bytes | memoryview) -> tuple[int, ...]:

@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import re
-import select
 import shutil
 import sys
 import time
@@ -92,19 +91,6 @@ class ProgramProcess:
         if len(text) > longest + text.endswith(b"\r"):
             raise StrategyFailedError(ILLEGAL, f"sent a reply longer than the limit of {limits.REPLY_KB} KB")
         return text + ending
-
-    def falls_silent(self, seconds: float) -> bool:
-        """Whether it reads all its input and then says nothing for this long. On Windows that cannot be told."""
-        if sys.platform == "win32" or self._unread:
-            return False
-        import fcntl
-        import termios
-
-        quiet, self._waiting[0] = 0.0, self._process.pid
-        while quiet < seconds and not select.select([self._output], [], [], 0.02)[0]:
-            quiet = 0.0 if any(fcntl.ioctl(self._process.input, termios.FIONREAD, bytes(4))) else quiet + 0.02
-        self._waiting[0] = 0
-        return quiet >= seconds
 
     def ending(self) -> str:
         return how_it_ended(self._process) if self.end(time.monotonic() + 0.2) else "closed its input or output"
