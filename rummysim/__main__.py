@@ -1,5 +1,6 @@
 """Starts the command. It takes Ctrl-C in hand before anything slow is imported."""
 
+import gc
 import os
 import signal
 from typing import NoReturn
@@ -8,6 +9,7 @@ from typing import NoReturn
 def main() -> NoReturn:
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: os._exit(130))  # There is nothing to tidy yet.
+    gc.set_threshold(50_000)  # Imports make many objects and little garbage.
     from rummysim.commands import main as command
 
     command.main()

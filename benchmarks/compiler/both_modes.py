@@ -84,7 +84,7 @@ def compare_loaded(load: Callable[[], tuple[Callable[..., Any], type | None]]) -
     # No bot may make a move of any number, so this does not cross as data.
     stand_in.decisions["draw"].function.__globals__["as_move"] = as_move
     new_me = stand_in.me_maker(first_me)
-    code = Compiled(stand_in, new_me, function.__name__)
+    code = Compiled(bot.game, function.__name__, repr((exported, first_me)), lambda: (stand_in, new_me))
     start = code.first_start
     found, hand, views, calls_left = Comparison(), Hand(), ViewBuffer().views, 0
     found.remembers = code.facts.remembers

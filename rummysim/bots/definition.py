@@ -24,7 +24,7 @@ from rummysim.common.errors import quoted, suggestion
 from rummysim.common.text import listed
 from rummysim.common.values import Setting
 from rummysim.games import FIRST_GAME, GAMES, game_type
-from rummysim.jit.compiler.classes import attributes_of
+from rummysim.jit.compiler.inspecting import attributes_of
 
 
 class DefinitionError(Exception):

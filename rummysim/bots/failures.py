@@ -16,7 +16,7 @@ from rummysim.engine.game_type import game_of
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import meld_names, move_text
 from rummysim.engine.state import OVER, Hand
-from rummysim.jit.compiler.classes import is_library_file
+from rummysim.jit.compiler.inspecting import is_library_file
 from rummysim.sandbox.process_tree import crash_name
 from rummysim.sandbox.processes import Process
 

@@ -34,7 +34,18 @@ def read_strategies(names: list[str]) -> list[Any]:
     """Reads their files before the heavy libraries load, so that a wrong name is reported at once."""
     from rummysim.bots.naming import name_strategy
 
-    return list(map(name_strategy, names))
+    specs = list(map(name_strategy, names))
+    if any(spec.source.needs_watching for spec in specs):
+        _start_launcher()
+    return specs
+
+
+@functools.cache
+def _start_launcher() -> object:
+    """It imports what workers need while this process imports the rest. The cache keeps it alive."""
+    from rummysim.sandbox.processes import CAN_FORK, launcher_of_workers
+
+    return CAN_FORK and launcher_of_workers()
 
 
 GAME_NUMBERS = "Games count from 0; A:B is A to B-1."

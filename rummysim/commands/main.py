@@ -1,6 +1,7 @@
 """The `rummysim` command. Its modules import heavy libraries only once the input has been found sound."""
 
 import errno
+import gc
 import importlib
 import io
 import os
@@ -106,4 +107,5 @@ def main() -> NoReturn:
             stream.flush()
         except OSError:  # Python would try once more as it ends, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # As Python ends, it would go through all objects.
     sys.exit(status)

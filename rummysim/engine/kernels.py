@@ -49,9 +49,9 @@ def _compile_engine(game: str) -> bytes:
 
 
 @functools.cache
-def load_engine(game: str = _SHARED) -> None:
+def load_engine(game: str) -> None:
     if game != _SHARED:
-        load_engine()
+        load_engine(_SHARED)
     key = f"engine-{game}-{engine_digest()}"
     object_cache.link(key, object_cache.cached(key, functools.partial(_compile_engine, game)))
 

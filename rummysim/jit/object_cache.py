@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-import importlib.metadata
+import importlib.util
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -70,7 +70,10 @@ def toolchain_digest() -> str:
     import llvmlite.binding as llvm
 
     own = sorted(path for pattern in ("*.py", "numba/*.py") for path in Path(__file__).parent.glob(pattern))
-    facts = [sys.version, importlib.metadata.version("numba"), llvm.get_process_triple()]
+    # Asking for a package's version by its metadata takes as long as all else here.
+    numba: Any = importlib.util.find_spec("numba")
+    numba_version = Path(numba.origin).with_name("_version.py").read_text("utf-8")
+    facts = [sys.version, numba_version, llvm.get_process_triple()]
     facts += [llvm.get_host_cpu_name(), _cpu_features(), digest(map(_source, own))]
     return digest(fact.encode() for fact in facts)
 

@@ -13,19 +13,19 @@ _MOST_CURVES = 6
 
 
 def _contrast(run: Run, first: int, second: int) -> str:
-    best, other = run.by_entrant.iloc[first], run.by_entrant.iloc[second]
+    best, other = run.row_of(first), run.row_of(second)
     if best["forfeits"] or other["forfeits"]:  # Then habits are not the whole reason.
         return ""
     more_hands, more_points = (best[name] > 1.03 * other[name] for name in ("hand_win_rate", "points_per_win"))
     if not (best["ci_low"] > other["ci_high"] and (more_hands or more_points)):
         hands, points = ([_cell(run, e, name) for e in (first, second)] for name in ("hand_win_rate", "points_per_win"))
         return (
-            f"{best.name} wins {hands[0]} of its hands for {points[0]} points each, "
-            f"and {other.name} {hands[1]} for {points[1]}. "
+            f"{run.labels[first]} wins {hands[0]} of its hands for {points[0]} points each, "
+            f"and {run.labels[second]} {hands[1]} for {points[1]}. "
         ) * bool(best["hands_won"] and other["hands_won"])
     size = "more hands" if more_hands else "bigger hands"
     how = "more hands, and bigger ones" if more_hands and more_points else size
-    return f"{best.name} gets ahead of {other.name} by winning {how}. "
+    return f"{run.labels[first]} gets ahead of {run.labels[second]} by winning {how}. "
 
 
 def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, caption: str) -> Picture:
@@ -42,9 +42,9 @@ def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, cap
 
 def _cell(run: Run, entrant: int, name: str) -> str:
     ratio = run.averages[name]
-    if run.habits.loc[entrant, [ratio.top, ratio.bottom]].isna().any():
+    if math.isnan(run.habits[ratio.top][entrant] + run.habits[ratio.bottom][entrant]):
         return "unknown"
-    value = run.by_entrant[name].iloc[entrant]
+    value = run.columns[name][entrant]
     return NOTHING if math.isnan(value) else format(value, ".0%" if ratio.is_share else ".1f")
 
 
@@ -52,8 +52,7 @@ def section(
     run: Run, entrants: Sequence[int], leaders: Sequence[int], brief: int = 2, noun: str = "strategy"
 ) -> Section:
     """`leaders` are the winner and the runner-up, if there are two to compare."""
-    rows = run.by_entrant.iloc[list(entrants)]
-    game = run.plan.game
+    game, labels = run.plan.game, [run.labels[entrant] for entrant in entrants]
     grids = [
         Grid(
             [noun, *(ratio.title for ratio in table.values())],
@@ -62,15 +61,15 @@ def section(
         for table in game.averages
     ]
     key = game.habits_key
-    if run.by_entrant["forfeits"].any():
+    if run.columns["forfeits"].any():
         only_own = run.manifest.versions.get("rummysim", "").startswith("1.")
         key += (
             " A player's hands after its own forfeit are left out."
             if only_own
             else " Hands after a forfeit are left out."
         )
-    hands, points = rows["hand_win_rate"].tolist(), rows["points_per_win"].tolist()
-    scatter = {"labels": list(rows.index), "hands": hands, "points": points}
+    hands, points = (run.columns[name][list(entrants)].tolist() for name in ("hand_win_rate", "points_per_win"))
+    scatter = {"labels": labels, "hands": hands, "points": points}
     blocks: list[Block] = [
         *grids,
         Paragraph((_contrast(run, *leaders) if leaders else "") + key),
@@ -78,7 +77,7 @@ def section(
             "hands-and-points",
             "Hands won against the points of a won hand. Places on one grey curve score alike."
             + " Numbers are places in the table above." * (len(entrants) > 8),
-            f"Share of hands won against points a win, for {listed(list(rows.index))}.",
+            f"Share of hands won against points a win, for {listed(labels)}.",
             "hands_and_points",
             lambda: scatter,
         ),

@@ -1,5 +1,6 @@
 """Puts the report of one run together. Each kind of run supplies its own verdict and sections."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -32,8 +33,10 @@ def rules_in_words(rules: Rules, left_out: Container[str] = ()) -> str:
 
 
 def _forfeits(run: Run) -> dict[str, int]:
-    counts = run.habits["forfeits"].groupby(run.labels, sort=False).sum()
-    return {label: int(count) for label, count in counts.items() if count}
+    counts = Counter[str]()
+    for label, count in zip(run.labels, run.habits["forfeits"], strict=True):
+        counts[label] += int(count)
+    return +counts
 
 
 def _failures(run: Run) -> list[Section]:

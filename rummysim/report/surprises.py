@@ -62,11 +62,11 @@ def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
 
 
 def of_the_winner(run: Run, first: int, second: int) -> list[str]:
-    best, other = run.by_entrant.iloc[first], run.by_entrant.iloc[second]
+    best, other = run.row_of(first), run.row_of(second)
     clear = best["ci_low"] > other["ci_high"] and not best["forfeits"] + other["forfeits"]
     if not (clear and 1.03 * best["hand_win_rate"] < other["hand_win_rate"]):
         return []
     return [
-        f"{best.name} wins more games than {other.name} though it wins fewer hands: "
+        f"{run.labels[first]} wins more games than {run.labels[second]} though it wins fewer hands: "
         f"{best['hand_win_rate']:.0%} against {other['hand_win_rate']:.0%}."
     ]

@@ -22,7 +22,7 @@ def are_identical(run: Run, entrants: Sequence[int]) -> bool:
 def rates_grid(run: Run, entrants: Sequence[int]) -> Grid:
     rows = []
     for entrant in entrants:
-        rate, games = run.win_rate(entrant), run.by_entrant["games"].iloc[entrant]
+        rate, games = run.win_rate(entrant), run.columns["games"][entrant]
         par = par_text(run.players_with(entrant), run.seats_of(entrant))
         rows.append([run.labels[entrant], PERCENT.value(rate), PERCENT.interval(rate), par, f"{games:,}"])
     return Grid(["strategy", "win rate", "95% interval", "par", "games"], rows)

@@ -1,6 +1,7 @@
 """The workers of one command, and the strategies that have been loaded in them."""
 
 import dataclasses
+import importlib
 import logging
 import os
 from collections.abc import Iterable, Sequence
@@ -179,12 +180,16 @@ class WorkerPool:
     def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[Description | Failure]:
         """Loads each source, in a worker unless it is bundled. The answers are kept."""
         specs = list(map(self.admit, specs))
+        has_own = any(spec.source.needs_watching for spec in specs)
         # Users' files go first: they load in workers while bundled ones load here.
         for spec in sorted(specs, key=lambda spec: spec.source.is_bundled):
             if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
+                in_workers = has_own and spec.source.is_bundled  # Its machine code is then of no use here.
                 plan = Plan(0, 0, (Entrant(spec.label, digest),), (rules_for(self.game),), ())
-                self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile)
+                self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile and not in_workers)
         own = {self._asked[s.source.digest, compile] for s in specs if not (s.command or s.source.is_bundled)}
+        if own:  # Every result needs it, and until the workers answer there is time to spare.
+            importlib.import_module("scipy.special")
         if len(waiting := [future for future in own if not future.done()]) > _FEW:
             with showing_progress(self.options.progress, 0, len(waiting), "strategies loaded") as show:
                 for done, _ in enumerate(as_completed(waiting), 1):

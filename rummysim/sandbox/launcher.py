@@ -18,6 +18,7 @@ import tempfile
 import time
 import traceback
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,7 +79,8 @@ def _kilobytes(pid: str) -> int:
 
 
 class _Children:
-    def __init__(self) -> None:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
         self._memory: dict[int, int] = {}  # By process group: its limit, or 0.
         self._too_large: set[int] = set()
 
@@ -90,6 +92,9 @@ class _Children:
             _become(launch, function, streams)
         self._memory[pid] = launch.confinement.memory if launch.confinement else 0
         return pid
+
+    def folder(self, _: None) -> str:
+        return self._folder
 
     def has_ended(self, pid: int) -> bool:
         """It is not reaped, so its number cannot go to another process."""
@@ -147,15 +152,23 @@ def _serve(owner: socket.socket, children: _Children) -> None:
 
 
 def main() -> NoReturn:
-    """Its standard input is a socket. The first thing that it sends is the folder for strategies' files."""
+    """Its standard input is a socket."""
     for request in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(request, signal.SIG_IGN)  # It ends after its owner, and not with it.
-    owner, children = socket.socket(fileno=0), _Children()
     with tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True) as folder:
+        owner, children = socket.socket(fileno=0), _Children(folder)
         try:
             with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
-                owner.sendall(pickle.dumps(folder))
                 _serve(owner, children)
         finally:
             children.end_all()
     os._exit(0)
+
+
+def prepare(preload: str) -> Callable[[], NoReturn]:
+    if preload:
+        gc.disable()  # Imports make many objects and little garbage.
+        pkgutil.resolve_name(preload)("")
+        gc.freeze()
+        gc.enable()
+    return main

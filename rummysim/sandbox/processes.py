@@ -25,19 +25,19 @@ from rummysim.sandbox.process_tree import kill_tree, start_tree
 
 # Only on Linux is it safe to fork a process that has loaded libraries.
 CAN_FORK = sys.platform == "linux"
+WORKERS_MAIN = "rummysim.runs.workers.main:prepare"
 _KEPT_BYTES, _KILLED = 2000, -9
 # The first argument is the folder that holds this very rummysim.
 _CALL = (
     "import pkgutil, sys; sys.path.insert(0, sys.argv[1]); import rummysim; del sys.path[0]; "
-    "sys.path += sys.argv[4:]; pkgutil.resolve_name(sys.argv[2])({})"
+    "sys.path += sys.argv[4:]; pkgutil.resolve_name(sys.argv[2])(sys.argv[3])()"
 )
 
 
-def _python(function: str, argument: str = "") -> tuple[str, ...]:
+def _python(function: str, argument: str) -> tuple[str, ...]:
     """Its search path has the libraries, but nothing of the user's."""
     libraries = [entry for entry in sys.path if entry and runtimes.is_runtime(Path(entry))]
-    code = _CALL.format("sys.argv[3])(" if argument else "")
-    return sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), function, argument, *libraries
+    return sys.executable, "-P", "-c", _CALL, str(Path(__file__).parents[2]), function, argument, *libraries
 
 
 def bare_environment() -> dict[str, str]:
@@ -45,8 +45,8 @@ def bare_environment() -> dict[str, str]:
     return runtimes.environment(Path(tempfile.gettempdir())) | {"RUMMYSIM_CACHE": os.path.abspath(cache_folder())}
 
 
-def _start_launcher(stdin: socket.socket) -> Callable[[], object]:
-    command = _python("rummysim.sandbox.launcher:main")
+def _start_launcher(stdin: socket.socket, preload: str) -> Callable[[], object]:
+    command = _python("rummysim.sandbox.launcher:prepare", preload)
     return start_tree(command, stdin=stdin, stdout=subprocess.DEVNULL, env=bare_environment()).wait
 
 
@@ -83,8 +83,8 @@ class LauncherLostError(RummysimError):
 class Launcher:
     """The owner's end of it. Windows needs none, since its job objects end with their owner."""
 
-    def __init__(self, *, forked: bool = False) -> None:
-        """Only a process that has no thread and no secret yet may have it `forked`."""
+    def __init__(self, *, forked: bool = False, preload: str = "") -> None:
+        """Only a process that has no thread and no secret yet may have it `forked`. It calls `preload` at once."""
         self._lock = threading.RLock()
         self._children: dict[int, Any] = {}
         if sys.platform == "win32":
@@ -93,11 +93,15 @@ class Launcher:
             return
         self._socket, theirs = socket.socketpair()
         with theirs:
-            wait = _fork_launcher(theirs) if forked else _start_launcher(theirs)
+            wait = _fork_launcher(theirs) if forked else _start_launcher(theirs, preload)
         # This returns once all that it started has ended. It is also called when nothing refers to it any more.
         self.close = weakref.finalize(self, _hang_up, self._socket, wait, os.getpid())
         self._answers = self._socket.makefile("rb")
-        self.folder = Path(self._answer()).resolve()
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        """Strategies' files are copied here."""
+        return Path(self.ask("folder", None)).resolve()
 
     def _answer(self) -> Any:
         try:
@@ -138,22 +142,22 @@ _for_workers: weakref.WeakValueDictionary[tuple[Any, ...], Launcher] = weakref.W
 _starting = threading.Lock()
 
 
-def _running(launchers: Any, key: object, forked: bool = False) -> Launcher:
+def _running(launchers: Any, key: object, **options: Any) -> Launcher:
     with _starting:
         found: Launcher | None = launchers.get(key)
         if not (found and found.close.alive):
-            found = launchers[key] = Launcher(forked=forked)
+            found = launchers[key] = Launcher(**options)
         return found
 
 
 def launcher(*, forked: bool = False) -> Launcher:
     """That of this process's strategies."""
-    return _running(_for_strategies, os.getpid(), forked)
+    return _running(_for_strategies, os.getpid(), forked=forked)
 
 
 def launcher_of_workers() -> Launcher:
     """It lasts for as long as something refers to it."""
-    return _running(_for_workers, (os.getpid(), *bare_environment().items()))
+    return _running(_for_workers, (os.getpid(), *bare_environment().items()), preload=WORKERS_MAIN)
 
 
 def close_launcher() -> None:

@@ -7,8 +7,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from rummysim.stats.graphs import Edges, reachable
 from rummysim.stats.intervals import Estimate, Floats, t_quantile
@@ -89,7 +89,7 @@ class _Leads:
     def least(self, tail: float) -> Floats:
         """Lower bounds. A lead that rests on a few upsets may be far larger than it looks, as with a Poisson count."""
         reach, upsets = t_quantile(self._degrees, tail) * self._errors, np.maximum(self._errors**-2, 0.1)
-        skewed = -np.log(special.gammaincinv(upsets, tail) / upsets)
+        skewed = -np.log(scipy.special.gammaincinv(upsets, tail) / upsets)
         weight = np.clip(-np.tanh(self._leads / 2), 0, 1)
         bounds: Floats = self._leads - reach - weight * np.maximum(skewed - reach, 0)
         return bounds

@@ -10,6 +10,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal
 
+import loky
+
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.definition import Description
 from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
@@ -24,7 +26,6 @@ from rummysim.runs.options import Options
 from rummysim.runs.plans.batch import Batch, Failure, Outcome
 from rummysim.runs.plans.plan import Job, Plan, Table
 from rummysim.runs.worker_pool import WorkerPool
-from rummysim.runs.workers.cores import usable_cores
 from rummysim.runs.workers.worker import SLOWDOWN
 
 _OPPONENTS = ["greedy", "random"]
@@ -181,7 +182,7 @@ def check_all(options: Options, field: Field) -> Iterator[CheckResult]:
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
     for label, why in field.passed_over.items():
         yield CheckResult(label, [Finding("loads", "FAILED", why)])
-    count, idle = min(options.workers or usable_cores(), len(field.specs)), queue.SimpleQueue[WorkerPool]()
+    count, idle = min(options.workers or loky.cpu_count(), len(field.specs)), queue.SimpleQueue[WorkerPool]()
     if any(spec.command or not spec.source.is_bundled for spec in field.specs):
         foreign = next((s.label for s in field.specs if s.source.foreign), "")
         options = dataclasses.replace(options, rights=options.rights.on_this_system(foreign))

@@ -32,9 +32,9 @@ from rummysim.bots.definition import Definition
 from rummysim.common.values import Setting
 from rummysim.jit import seeding
 from rummysim.jit.compiler import classes, conversions, syntax_trees
-from rummysim.jit.compiler.classes import attributes_of
 from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
+from rummysim.jit.compiler.inspecting import attributes_of, is_library_file
 from rummysim.jit.compiler.runtime import output
 
 Node = tuple[Any, ...]
@@ -89,7 +89,7 @@ def _is_library(namespace: dict[str, Any]) -> bool:
     name, file = str(namespace.get("__name__")), namespace.get("__file__")
     if name.partition(".")[0] == "rummysim":
         return not name.startswith("rummysim.bundled")
-    return classes.is_library_file(Path(file)) if file else name in sys.builtin_module_names
+    return is_library_file(Path(file)) if file else name in sys.builtin_module_names
 
 
 def _has_usual_bases(cls: type) -> bool:

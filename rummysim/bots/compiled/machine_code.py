@@ -14,20 +14,18 @@ from typing import Any
 import numpy as np
 
 from rummysim import bundled
-from rummysim.bots.compiled.interface import interface_of
 from rummysim.bots.definition import Definition, bundled_definition
 from rummysim.bots.failures import StrategyFailedError
 from rummysim.engine.game_type import GameType, game_of
 from rummysim.engine.kernels import engine_digest, kernel_address, load_engine
 from rummysim.engine.state import Hand, Seat
+from rummysim.games import game_type
 from rummysim.jit import compiler, object_cache
-from rummysim.jit.assembler import assemble
 from rummysim.jit.compiler.errors import NotCompilableError
-from rummysim.jit.compiler.layout import STATUS
-from rummysim.jit.compiler.llvm_module import PREFIX
-from rummysim.jit.compiler.translation import Facts, Start, Translation
+from rummysim.jit.compiler.products import STATUS, Facts, Start
 
 log = logging.getLogger("rummysim")
+NewMe = Callable[[], Any]
 _SECONDS_WORTH_A_NOTICE = 4
 _translating = threading.Lock()  # A translation changes settings of the whole interpreter.
 
@@ -59,45 +57,54 @@ class _Built:
     code: bytes
     facts: Facts
     start: Start
-    offsets: dict[str, int]
+    decisions: tuple[str, ...]
 
 
 class Compiled:
-    """Raises NotCompilableError for a strategy that has to run interpreted.
+    """This is a strategy's machine code, loaded. It raises NotCompilableError for one that has to run interpreted."""
 
-    A bundled bot is translated only once on a machine, if `known_as` tells its files and parameters.
-    """
+    def __init__(self, game: GameType, name: str, known_as: str, load: Callable[[], tuple[Any, NewMe]]) -> None:
+        """`load` gives a `Definition` or a stand-in for one, and what makes `me`.
 
-    def __init__(self, definition: Definition, new_me: Callable[[], Any], name: str, known_as: str = "") -> None:
-        self._definition, self.new_me, self._name, self._known_as = definition, new_me, name, known_as
-        load_engine(definition.game.name)
-        if known_as:
-            key = "translation-" + object_cache.digest(
-                map(str.encode, (compiler_digest(), definition.game.name, known_as))
-            )
-            built: _Built = pickle.loads(object_cache.cached(key, lambda: pickle.dumps(self._build())))
-        else:
-            built = self._build()
-        self.key, self.facts, self._offsets = built.key, built.facts, built.offsets
+        It is called only if nothing is cached for `known_as`, which must tell all that it would give.
+        """
+        self._game, self._name, self._load = game, name, functools.cache(load)
+        self._known_as = object_cache.digest(map(str.encode, (compiler_digest(), game.name, known_as)))
+        load_engine(game.name)
+        built: _Built = self._cached("translation", self._build)
+        self.key, self.facts = built.key, built.facts
         object_cache.link(self.key, built.code, lambda: self.facts.fill_constants(self._address("constants")))
         self.first_start = built.start.at(self._address("constants"))
-        self.addresses = {decision: self._address(decision) for decision in definition.decisions}
+        self.addresses = {decision: self._address(decision) for decision in built.decisions}
+
+    def _cached(self, what: str, make: Callable[[], Any]) -> Any:
+        return pickle.loads(object_cache.cached(f"{what}-{self._known_as}", lambda: pickle.dumps(make())))
+
+    def new_me(self) -> Any:
+        return self._load()[1]()
 
     @functools.cached_property
-    def translation(self) -> Translation:
+    def translation(self) -> Any:
+        from rummysim.bots.compiled.interface import interface_of
+        from rummysim.jit.compiler.translation import Translation
+
         with _translating:
-            return Translation(interface_of(self._definition), self.new_me)
+            return Translation(interface_of(self._load()[0]), self.new_me)
 
     @property
     def offsets(self) -> dict[str, int]:
-        return self._offsets or self.translation.offsets(self.new_me)
+        """They say where a seat's memory has the numbers and arrays of `me`."""
+        return dict(self._cached("offsets", lambda: self.translation.offsets(self.new_me)))
 
     @property
     def is_translated(self) -> bool:
-        """Whether `start` is quick."""
+        """If it is, `start` is quick."""
         return "translation" in vars(self)
 
     def _build(self) -> _Built:
+        from rummysim.jit.assembler import assemble
+        from rummysim.jit.compiler.llvm_module import PREFIX
+
         notice = threading.Timer(_SECONDS_WORTH_A_NOTICE, log.info, ["Compiling %s, which is large.", self._name])
         notice.start()
         try:
@@ -116,19 +123,19 @@ class Compiled:
             notice.cancel()
         if not (start := translation.start(self.new_me)):
             raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
-        return _Built(key, code, translation.facts, start, translation.offsets(self.new_me) if self._known_as else {})
+        return _Built(key, code, translation.facts, start, tuple(self._load()[0].decisions))
 
     def _address(self, name: str) -> int:
         return object_cache.symbol_address(self.key + name)
 
     def start(self, new_me: Callable[[], Any]) -> Start | None:
         """The memory for another `me`. None if that holds other types than the code was made for."""
-        start = self.translation.start(new_me)
+        start: Start | None = self.translation.start(new_me)
         return start and start.at(self._address("constants"))
 
     def seat(self, memory: int = 0) -> Seat:
         """What the strategy leaves out plays as greedy."""
-        seat = Seat.from_buffer_copy(greedy_seat(self._definition.game))
+        seat = Seat.from_buffer_copy(greedy_seat(self._game))
         for name, address in (self.addresses | {"memory": memory}).items():
             setattr(seat, name, address)
         return seat
@@ -137,8 +144,13 @@ class Compiled:
 @functools.cache
 def compiled_bundled(name: str, game: str) -> Compiled:
     """One of the bundled files, with its default parameters."""
-    definition, files = bundled_definition(name, game), object_cache.source_digest(Path(bundled.__path__[0]))
-    return Compiled(definition, functools.partial(definition.new_memory, {}), name.strip("_"), name + files)
+
+    def load() -> tuple[Definition, NewMe]:
+        definition = bundled_definition(name, game)
+        return definition, functools.partial(definition.new_memory, {})
+
+    files = object_cache.source_digest(Path(bundled.__path__[0]))
+    return Compiled(game_type(game), name.strip("_"), name + files, load)
 
 
 @functools.cache

@@ -14,7 +14,7 @@ from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.game_type import game_of
 from rummysim.engine.seating import tell_seat
 from rummysim.engine.state import OVER, Hand
-from rummysim.jit.compiler.translation import Start
+from rummysim.jit.compiler.products import Start
 from rummysim.jit.decorators import FAILED
 from rummysim.jit.instructions import call
 

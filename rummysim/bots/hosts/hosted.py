@@ -35,6 +35,7 @@ from rummysim.engine.kernels import kernel_address
 from rummysim.engine.state import Hand, Seat
 from rummysim.engine.steps import game_over
 from rummysim.jit.compiler.errors import NotCompilableError
+from rummysim.jit.object_cache import digest
 from rummysim.sandbox.processes import CAN_FORK
 
 _LONGEST_REPLY = 2 * limits.OWN_FILES_MB * 2**20
@@ -193,21 +194,30 @@ class Hosts:
         finally:
             self.give_back(host, from_a_game=False)
 
-    def prepare(self, values: Mapping[str, Setting], compiling: bool) -> Any:
-        """Raises if no `me` can be made. With `compiling` it gives the strategy as plain data."""
+    def try_values(self, values: Mapping[str, Setting]) -> None:
+        """Raises if no `me` can be made."""
         with self.supervisor.loading(), self._one() as host:
-            return host.begin("prepare", dict(values), compiling)
+            host.begin("prepare", dict(values), False)
+
+    def _exported(self, values: Mapping[str, Setting]) -> tuple[Any, bytes, bytes]:
+        with self.supervisor.loading(), self._one() as host:
+            exported = host.begin("prepare", dict(values), True)
+        with suppress(ValueError):
+            if isinstance(exported, tuple) and len(exported) == 2:
+                return exported, marshal.dumps(exported, 2), host.scratch
+        raise NotCompilableError("its host does not describe it")
+
+    def export(self, values: Mapping[str, Setting]) -> tuple[str, Any]:
+        """Gives the strategy as plain data, and first a digest of that."""
+        exported, content, _ = self._exported(values)
+        return digest([content]), exported
 
     def loads_agree(self, values: Mapping[str, Setting]) -> bool:
-        """Whether two hosts describe the strategy alike, but for the names of their scratch folders."""
-
-        def described() -> bytes:
-            with self.supervisor.loading(), self._one() as host:
-                return marshal.dumps(host.begin("prepare", dict(values), True), 2).replace(host.scratch, b"")
-
-        first = described()
+        """Says whether two hosts describe the strategy alike, but for the names of their scratch folders."""
+        _, first, its_scratch = self._exported(values)
         self.close()
-        return described() == first
+        _, second, scratch = self._exported(values)
+        return first.replace(its_scratch, b"") == second.replace(scratch, b"")
 
     def close(self) -> None:
         """Frees their memory. They start again when they are needed."""

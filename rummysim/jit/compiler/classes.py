@@ -6,7 +6,6 @@ import enum
 import functools
 import random
 import sys
-import sysconfig
 import typing
 from pathlib import Path
 from types import FunctionType, GeneratorType, MemberDescriptorType, ModuleType, SimpleNamespace
@@ -18,6 +17,7 @@ from rummysim.jit import decorators
 from rummysim.jit.compiler import boundary
 from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import UnsupportedError
+from rummysim.jit.compiler.inspecting import STANDARD_LIBRARY, is_library_file
 from rummysim.jit.compiler.runtime import arithmetic, objects, sequences
 from rummysim.jit.compiler.runtime.primitives import ADDITIONS
 from rummysim.jit.compiler.runtime.text import Text
@@ -28,14 +28,6 @@ _NEUTRAL_BASES = (object, abc.ABC, typing.Generic, typing.Protocol, SimpleNamesp
 _HOOKS = ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__del__")
 
 _IMMUTABLE_TYPE = 1 << 8  # Only a class written in C has this flag.
-_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-
-
-def is_library_file(file: Path) -> bool:
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-    if installed:
-        return "rummysim" not in file.parts
-    return file.name.startswith("<frozen") or _STANDARD_LIBRARY in file.parents
 
 
 def origin_of(function: FunctionType) -> Origin | None:
@@ -62,7 +54,7 @@ def is_library_class(cls: type) -> bool:
         return not cls.__module__.startswith("rummysim.bundled")
     standard = cls.__module__.partition(".")[0] in sys.stdlib_module_names and cls.__module__ != "__main__"
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts) or (
-        standard and (not file.name or _STANDARD_LIBRARY in file.parents)
+        standard and (not file.name or STANDARD_LIBRARY in file.parents)
     )
 
 
@@ -186,10 +178,3 @@ def refusal_for(thing: Any) -> UnsupportedError:
     if name.endswith("open"):
         return UnsupportedError("it opens a file during a move; read the file once, at the top of the bot")
     return UnsupportedError(f"the compiler does not know {name}; {CURE}")
-
-
-def attributes_of(thing: Any) -> dict[str, Any]:
-    """Those in its slots too."""
-    members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
-    slots = [name for name, member in members if isinstance(member, MemberDescriptorType) and name != "__dict__"]
-    return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})

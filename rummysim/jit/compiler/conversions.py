@@ -13,8 +13,8 @@ import numpy as np
 
 from rummysim.jit import decorators, seeding
 from rummysim.jit.compiler import classes
-from rummysim.jit.compiler.classes import attributes_of
 from rummysim.jit.compiler.errors import UnsupportedError
+from rummysim.jit.compiler.inspecting import attributes_of
 from rummysim.jit.compiler.runtime import (
     arrays,
     functional,

@@ -5,11 +5,12 @@ move. Nothing is freed one by one, so a move that raises leaks nothing.
 """
 
 from rummysim.jit.compiler.builder import Builder
+from rummysim.jit.compiler.products import STATUS
 from rummysim.jit.compiler.runtime.primitives import Managed
 from rummysim.jit.compiler.types import Site, width
 
 # The words of the header. Each heap's top is followed by its end.
-RELOCATED, STATUS, DEPTH, RELOCATIONS, ROOTS, SEED = range(6)
+RELOCATED, DEPTH, RELOCATIONS, ROOTS, SEED = 0, *range(STATUS + 1, 6)
 SCRATCH_START, SCRATCH_TOP, SCRATCH_END, HEAP_TOP, HEAP_END, MEMOS = range(6, 12)
 MOST_MEMOS = 14
 HEADER_WORDS = MEMOS + MOST_MEMOS

@@ -1,6 +1,5 @@
 """Compiles a whole bot: passes over its functions until no type grows, then the entry points that the engine calls."""
 
-import ctypes
 import gc
 import importlib
 import pkgutil
@@ -17,9 +16,6 @@ from rummysim.jit.compiler import calls, expressions, functions, layout, runtime
 from rummysim.jit.compiler.builder import Builder, Function
 from rummysim.jit.compiler.code import Origin
 from rummysim.jit.compiler.errors import (
-    BAILOUTS,
-    STATUS_BITS,
-    UNFORESEEN,
     NotCompilableError,
     Obstacle,
     Place,
@@ -27,7 +23,7 @@ from rummysim.jit.compiler.errors import (
 )
 from rummysim.jit.compiler.llvm_module import PREFIX
 from rummysim.jit.compiler.module import Module, Walker
-from rummysim.jit.compiler.numpy_loops import LoopPart
+from rummysim.jit.compiler.products import STATUS, Facts, Start
 from rummysim.jit.compiler.runtime import functional
 from rummysim.jit.compiler.snapshots import Memory, SeatImage
 from rummysim.jit.compiler.types import Constant, Literal, Pointer, Struct, Type, width
@@ -84,44 +80,6 @@ class Interface:
     # The offsets in the record of the caller's seat, and of the array of random streams by seat.
     seat_offset: int
     streams_offset: int
-
-
-@dataclass(frozen=True)
-class Start:
-    """A seat's memory at the start of a game, and the bytes that it needs in all."""
-
-    image: bytes = b""
-    size: int = 0
-    pointers: tuple[int, ...] = ()  # The words that hold an offset among the constants, until `at` is called.
-
-    def at(self, constants_address: int) -> "Start":
-        words = np.frombuffer(bytearray(self.image), np.int64)
-        words[list(self.pointers)] += constants_address
-        return Start(words.tobytes(), self.size)
-
-
-@dataclass(frozen=True)
-class Facts:
-    """All but its IR that is needed to run a translated bot. It is the same in every process."""
-
-    constants: bytes
-    relocations: list[int]
-    externals: list[LoopPart]
-    places: list[Place | None]
-    remembers: bool
-    uses_heap: bool
-
-    def fill_constants(self, address: int) -> None:
-        words = np.frombuffer(bytearray(self.constants), np.int64)
-        words[self.relocations] += address
-        words[: len(self.externals)] = [part.address() for part in self.externals]
-        ctypes.memmove(address, words.ctypes.data, words.nbytes)
-
-    def explain(self, status: int) -> str:
-        """Why compiled code gave a move back to Python."""
-        place = self.places[status >> STATUS_BITS]
-        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
-        return f"{place}: {reason}" if place else reason
 
 
 @contextmanager
@@ -289,7 +247,7 @@ class Translation:
         builder.store(stream, rng, "engine")
         noted, end = builder.fork(builder.emit("icmp ne i64 %memory, 0"))
         builder.block = noted.block
-        layout.write_header(builder, layout.STATUS, status)
+        layout.write_header(builder, STATUS, status)
         builder.merge([noted, end])
         builder.do(f"ret i64 {FAILED}")
         body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)

@@ -284,7 +284,10 @@ class Job:
         return strategy.label not in self.interpret and strategy.source not in self.uncompiled
 
     @functools.cached_property
+    def may_be_slow(self) -> bool:
+        """All workers start on such a job at once. Others wait until a first batch has shown their speed."""
+        return bool(self.sample_seconds) or any(s.command or not self.compiles(s) for s in self.plan.strategies)
+
+    @functools.cached_property
     def needs_watching(self) -> bool:
-        return bool(self.sample_seconds) or any(
-            s.command or not self.compiles(s) or self.sources[s.source].needs_watching for s in self.plan.strategies
-        )
+        return self.may_be_slow or any(self.sources[s.source].needs_watching for s in self.plan.strategies)

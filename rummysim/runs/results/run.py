@@ -128,7 +128,8 @@ class Run(Tables):
         return {**_LENGTHS, **self.plan.game.measures, **_FIRST_MOVER}
 
     @functools.cached_property
-    def by_entrant(self) -> Any:
+    def columns(self) -> dict[str, Any]:
+        """These are the columns of `by_entrant` as arrays, which need no pandas."""
         own = self.habits
         counts = (
             "forfeits",
@@ -139,12 +140,15 @@ class Run(Tables):
             *self.plan.game.listed_habits,
             "discards_taken",
         )
-        columns = {
-            **self._win_columns(),
-            **{name: own[name].to_numpy() for name in counts},
-            **{name: average(own[of.top].to_numpy(), own[of.bottom].to_numpy()) for name, of in self.averages.items()},
+        return {
+            **{name: np.array(column) for name, column in self._win_columns().items()},
+            **{name: own[name] for name in counts},
+            **{name: average(own[of.top], own[of.bottom]) for name, of in self.averages.items()},
         }
-        return pd.DataFrame(columns, pd.Index(self.labels, name="strategy"))
+
+    @functools.cached_property
+    def by_entrant(self) -> Any:
+        return pd.DataFrame(self.columns, pd.Index(self.labels, name="strategy"))
 
     @property
     def summary(self) -> Any:
@@ -204,8 +208,11 @@ class Run(Tables):
         unit = size // each * WHOLE_WIN
         return boards * size, Rate.of_boards(boards * each, size // each, wins / unit, squares / unit**2)
 
+    def row_of(self, entrant: int) -> dict[str, Any]:
+        return {name: column[entrant].item() for name, column in self.columns.items()}
+
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
-        row = {name: known(column[entrant].item()) for name, column in self._columns.items()}
+        row = {name: known(value) for name, value in self.row_of(entrant).items()}
         row["compiled"] = self.is_compiled(entrant)
         if not row["compiled"]:
             moves, seconds, _ = self.contents.move_times.get(entrant, (0, 0.0, 0.0))
@@ -224,10 +231,6 @@ class Run(Tables):
     @functools.cached_property
     def _knows_modes(self) -> bool:
         return any(batch.move_times is not None for batch in self.contents.batches)
-
-    @functools.cached_property
-    def _columns(self) -> dict[str, Any]:
-        return {name: self.by_entrant[name].to_numpy() for name in self.by_entrant}
 
     def _match_dict(self, variant: int, entrants: Sequence[int]) -> dict[str, Any]:
         totals = {

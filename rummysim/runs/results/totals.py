@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rummysim.common import lazy_pandas as pd
 from rummysim.engine.counters import SHARED_HABITS
 from rummysim.runs.plans.plan import Plan
 from rummysim.runs.tallies.count import WHOLE_WIN
@@ -100,8 +99,8 @@ class Totals:
         return difference.between(self.win_rate(entrant), self.win_rate(other))
 
     @functools.cached_property
-    def habits(self) -> Any:
+    def habits(self) -> dict[str, Any]:
         """The sums of how each entrant played."""
         count = len(self.labels)
         sums = {name: self.tallies.array(f"own_{name}", who=count) for name in (*SHARED_HABITS, *self.plan.game.habits)}
-        return pd.DataFrame(sums | {"forfeits": self.tallies.array("forfeits", who=count)})
+        return sums | {"forfeits": self.tallies.array("forfeits", who=count)}

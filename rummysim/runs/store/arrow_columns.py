@@ -1,8 +1,11 @@
-"""Arrow's columns as NumPy arrays. Its own `to_numpy` imports pandas, which takes longer than a small export."""
+"""This module converts between NumPy and Arrow. Arrow's own ways import pandas, which takes longer than a short run."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 
@@ -24,3 +27,24 @@ def column(table: Any, name: str, missing: int = 0) -> NDArray[np.int64]:
     if name not in table.column_names:
         return np.full(len(table), missing)
     return whole_numbers(table[name].combine_chunks(), missing)
+
+
+def _validity(absent: NDArray[np.bool_] | None) -> Any:
+    return pa.py_buffer(np.packbits(~absent, bitorder="little")) if absent is not None and absent.any() else None
+
+
+def number_array(numbers: NDArray[Any], absent: NDArray[np.bool_] | None = None) -> Any:
+    buffers = [_validity(absent), pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def bytes_array(values: Sequence[bytes | None], kind: Any) -> Any:
+    """`kind` is Arrow's binary or its string."""
+    ends = np.array([0, *itertools.accumulate(len(value or b"") for value in values)], np.int32)
+    absent, content = np.array([value is None for value in values], bool), b"".join(filter(None, values))
+    return pa.Array.from_buffers(kind, len(values), [_validity(absent), pa.py_buffer(ends), pa.py_buffer(content)])
+
+
+def word_array(indices: NDArray[Any], words: Sequence[str], absent: NDArray[np.bool_] | None = None) -> Any:
+    dictionary = bytes_array([word.encode() for word in words], pa.string())
+    return pa.DictionaryArray.from_arrays(number_array(indices, absent), dictionary)

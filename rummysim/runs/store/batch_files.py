@@ -17,6 +17,7 @@ from rummysim.common.files import write_atomically
 from rummysim.runs.plans.batch import Failure, Outcome
 from rummysim.runs.plans.game_index import locate_games
 from rummysim.runs.plans.plan import Plan
+from rummysim.runs.store.arrow_columns import bytes_array, number_array, word_array
 from rummysim.runs.store.manifest import RUN_FORMAT
 from rummysim.runs.tallies.count import METRICS
 
@@ -61,10 +62,10 @@ def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _sparse(values: dict[int, Any], outcome: Outcome, kind: Any) -> Any:
+def _sparse(values: dict[int, bytes], outcome: Outcome, kind: Any) -> Any:
     if not values:
         return pa.nulls(len(outcome.rows), kind)
-    return pa.array([values.get(game) for game in range(outcome.start, outcome.stop)], kind)
+    return bytes_array([values.get(game) for game in range(outcome.start, outcome.stop)], kind)
 
 
 def games_table(plan: Plan, outcome: Outcome) -> Any:
@@ -72,8 +73,7 @@ def games_table(plan: Plan, outcome: Outcome) -> Any:
     labels, label_of = np.unique([strategy.label for strategy in plan.strategies], return_inverse=True)
 
     def named(entrants: Any, absent: Any) -> Any:
-        indices = pa.array(label_of.astype(np.int16)[entrants], mask=absent if absent.any() else None)
-        return pa.DictionaryArray.from_arrays(indices, labels.tolist())
+        return word_array(label_of.astype(np.int16)[entrants], labels.tolist(), absent)
 
     seat = _SOLE_SEAT[rows["winners"]]
     columns = {"game": games.number, "table": games.table, "board": games.board}
@@ -81,19 +81,21 @@ def games_table(plan: Plan, outcome: Outcome) -> Any:
     for s in range(plan.seats):
         columns[f"player_{s}"] = named(games.entrants[:, s], games.players <= s)
     for s in range(plan.seats):
-        columns[f"score_{s}"] = pa.array(rows["scores"][:, s].astype(np.int32), mask=games.players <= s)
+        columns[f"score_{s}"] = number_array(rows["scores"][:, s].astype(np.int32), games.players <= s)
     columns["winner"] = named(games.entrants[np.arange(len(rows)), seat], seat < 0)
-    columns["winner_seat"] = pa.array(seat, mask=seat < 0)
+    columns["winner_seat"] = number_array(seat, seat < 0)
     columns |= {name: rows[name].astype(np.int32) for name in ("hands", "turns", "stalemates")}
     columns |= {"winning_seats": rows["winners"].astype(np.int8), "forfeited_seats": rows["forfeits"].astype(np.int8)}
-    columns["failure"] = _sparse(outcome.reasons, outcome, pa.string())
+    columns["failure"] = _sparse({game: why.encode() for game, why in outcome.reasons.items()}, outcome, pa.string())
     columns["moves"] = _sparse(outcome.moves, outcome, pa.binary())
-    return pa.table(columns)
+    return pa.Table.from_pydict(
+        {name: number_array(c) if isinstance(c, np.ndarray) else c for name, c in columns.items()}
+    )
 
 
 def _tallies_table(tallies: Any) -> Any:
-    metric = pa.DictionaryArray.from_arrays(tallies[:, 0].astype(np.int8), METRICS)
-    return pa.table([metric, *np.ascontiguousarray(tallies[:, 1:].T)], TALLY_COLUMNS)
+    metric = word_array(tallies[:, 0].astype(np.int8), METRICS)
+    return pa.Table.from_arrays([metric, *map(number_array, tallies[:, 1:].T)], TALLY_COLUMNS)
 
 
 def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:

@@ -1,11 +1,10 @@
-"""The tallies of many batches, added up by pandas in bounded memory."""
+"""The tallies of many batches are added up here, in bounded memory."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.common import lazy_pandas as pd
 from rummysim.runs.store.arrow_columns import column, whole_numbers
 from rummysim.runs.tallies.count import METRICS, WORST_KEPT, Ints
 
@@ -40,11 +39,14 @@ class Tallies:
 
     def _fold(self) -> None:
         if self._waiting:
-            frame = pd.DataFrame(np.concatenate([self._total, *self._waiting]), columns=[*_KEYS, "value"])
-            frame = frame.groupby(_KEYS, as_index=False).sum()
-            losses = frame[frame["metric"] == _WORST].sort_values("value", ascending=False, kind="stable")
-            lighter = losses.index[losses.groupby("who").cumcount() >= WORST_KEPT]
-            self._total, self._waiting, self._waiting_rows = frame.drop(lighter).to_numpy(), [], 0
+            rows = np.concatenate([self._total, *self._waiting])
+            rows = rows[np.lexsort(rows[:, 3::-1].T)]
+            firsts = np.flatnonzero(np.diff(rows[:, :4], axis=0, prepend=-2).any(axis=1))
+            rows = np.column_stack([rows[firsts, :4], np.add.reduceat(rows[:, 4], firsts)])
+            losses = np.flatnonzero(rows[:, 0] == _WORST)
+            losses = losses[np.lexsort([-rows[losses, 4], rows[losses, 2]])]
+            ranks = np.arange(len(losses)) - np.searchsorted(rows[losses, 2], rows[losses, 2])
+            self._total, self._waiting, self._waiting_rows = np.delete(rows, losses[ranks >= WORST_KEPT], 0), [], 0
 
     def rows(self, metric: str) -> Ints:
         """The (scope, who, key, value) rows of a metric. An unknown one has none."""
@@ -54,9 +56,7 @@ class Tallies:
         return self._total[first:last, 1:]
 
     def total(self, metric: str) -> int:
-        """Not for `worst_loss`. It needs no pandas, which takes long to import."""
-        code = METRICS.index(metric)
-        return sum(int(rows[rows[:, 0] == code, 4].sum()) for rows in (self._total, *self._waiting))
+        return int(self.rows(metric)[:, 3].sum())
 
     def array(self, metric: str, **axes: int) -> NDArray[Any]:
         """A metric by some of scope, who and key, each with its length, summed over the others. NaN if unknown."""

@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from rummysim.bots.compiled.differences import MiscompiledError
-from rummysim.bots.compiled.machine_code import Compiled, compiler_digest
+from rummysim.bots.compiled.machine_code import Compiled, NewMe, compiler_digest
 from rummysim.bots.compiled.player import CompiledPlayer
-from rummysim.bots.compiled.stand_ins import StandIn
 from rummysim.bots.definition import Description, bundled_definition
 from rummysim.bots.hosts.hosted import HostedPlayer, Hosts
 from rummysim.bots.players import InterpretedPlayer, Player, ViewBuffer
@@ -17,12 +16,11 @@ from rummysim.common.values import Setting
 from rummysim.engine.game_type import GameType
 from rummysim.jit import object_cache
 from rummysim.jit.compiler.errors import NotCompilableError
-from rummysim.jit.compiler.translation import Start
+from rummysim.jit.compiler.products import Start
 from rummysim.runs.workers.shared_state import COMPILING, VERIFYING, SharedState
 from rummysim.runs.workers.verify_compiled import ComparingPlayer, verify_on_sample
 
 Values = Mapping[str, Setting]
-NewMe = Callable[[], Any]
 _FIRST_AUDIT_SECONDS = 0.05
 
 
@@ -50,25 +48,25 @@ class BundledStrategy:
     def try_values(self, values: Values) -> None:
         """Raises StrategyFailedError if no `me` can be made with these parameters."""
 
-    def for_the_compiler(self, values: Values) -> tuple[Any, NewMe]:
-        return self._definition, functools.partial(self._definition.new_memory, values)
-
-    def _known_as(self, values: Values) -> str:
-        return self.source.digest + repr([values.get(n, p.default) for n, p in self.description.parameters.items()])
+    def for_the_compiler(self, values: Values) -> tuple[str, Callable[[], tuple[Any, NewMe]]]:
+        """Gives the `known_as` and the `load` of a `Compiled`."""
+        known_as = self.source.digest + repr(values)
+        return known_as, lambda: (self._definition, functools.partial(self._definition.new_memory, values))
 
     def _verify(self, code: Compiled, start: Start, values: Values) -> None:
         pass
 
     def compiled(self, values: Values) -> tuple[Compiled, Start]:
         """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
+        values = {name: values.get(name, declared.default) for name, declared in self.description.parameters.items()}
         if self._latest and self._started and self._started[0] == values:
             return self._latest, self._started[1]
-        definition, new_me = self.for_the_compiler(values)
+        known_as, load = self.for_the_compiler(values)
         with self._shared.doing(COMPILING, self._shared.running_entrant):
-            if self._latest and self._latest.is_translated and (start := self._latest.start(new_me)):
+            if self._latest and self._latest.is_translated and (start := self._latest.start(load()[1])):
                 self._started = values, start
                 return self._latest, start
-            self._latest, code = None, Compiled(definition, new_me, self._name, self._known_as(values))
+            self._latest, code = None, Compiled(self.game, self._name, known_as, load)
         self._verify(code, start := code.first_start, values)
         self._latest, self._started = code, (values, start)
         return code, start
@@ -84,7 +82,7 @@ class UsersStrategy(BundledStrategy):
         self, source: Source, name: str, game: GameType, shared: SharedState, supervisor: Supervisor, debugging: bool
     ) -> None:
         self.hosts, self.audit_credit = Hosts(source, name, game, supervisor, debugging), _FIRST_AUDIT_SECONDS
-        self._stand_in: StandIn | None = None
+        self._stand_in: Any = None
         super().__init__(source, name, game, shared)
 
     def _load(self) -> None:
@@ -94,24 +92,29 @@ class UsersStrategy(BundledStrategy):
         return HostedPlayer(self.hosts, values)
 
     def try_values(self, values: Values) -> None:
-        self.hosts.prepare(values, compiling=False)
+        self.hosts.try_values(values)
 
-    def for_the_compiler(self, values: Values) -> tuple[Any, NewMe]:
-        exported = self.hosts.prepare(values, compiling=True)
-        if not (isinstance(exported, tuple) and len(exported) == 2):
-            raise NotCompilableError("its host does not describe it")
-        with self._shared.doing(COMPILING, self._shared.running_entrant):
+    def for_the_compiler(self, values: Values) -> tuple[str, Callable[[], tuple[Any, NewMe]]]:
+        """Its files do not tell what its code is, since they have been run. So it is known by what its host exports."""
+        self._known_as, exported = self.hosts.export(values)
+
+        def load() -> tuple[Any, NewMe]:
+            from rummysim.bots.compiled.stand_ins import StandIn
+
             self._stand_in = self._stand_in or StandIn(self.game, exported[0])
             return self._stand_in, self._stand_in.me_maker(exported[1])
 
-    def _known_as(self, values: Values) -> str:
-        """Its files do not tell what its code is, since they have been run."""
-        return ""
+        return self._known_as, load
 
     def check_that_loads_agree(self, values: Values) -> None:
         """The moves of machine code are not stored, so every load must give the same code."""
-        if not self.hosts.loads_agree(values):
-            raise NotCompilableError("its globals or its Me differ each time that it is loaded, as by the clock")
+
+        def check() -> bytes:
+            if not self.hosts.loads_agree(values):
+                raise NotCompilableError("its globals or its Me differ each time that it is loaded, as by the clock")
+            return b""
+
+        object_cache.cached(f"loads-agree-{self._known_as}", check)
 
     def comparing(self, code: Compiled, start: Start, values: Values) -> ComparingPlayer:
         return ComparingPlayer(self.compiled_player(code, start, values), self.interpreted_player(values))

@@ -46,7 +46,7 @@ def call_here(job: Job, function: Callable[..., T], *arguments: Any) -> T:
 
 
 class LocalExecutor:
-    """A short job of bundled strategies plays in this process. All others play in worker processes."""
+    """A short job of compiled strategies has one worker, which is this process if they are all bundled."""
 
     def __init__(self, workers: int, echo: bool = False) -> None:
         self.output = CapturedOutput(echo)
@@ -61,15 +61,16 @@ class LocalExecutor:
         return not (job.needs_watching or self._pooled)
 
     def slots(self, job: Job) -> int:
-        return 1 if self._stays_here(job) else len(self._processes)
+        return len(self._processes) if self._pooled or job.may_be_slow else 1
 
     def prepare(self, job: Job, disqualified: frozenset[str], seconds: float) -> None:
         self._pooled |= len(self._processes) > 1 and seconds > _WORTH_A_POOL_SECONDS
         if self._stays_here(job):
             call_here(job, get_ready, disqualified)
         else:
+            ready = self._processes[-self.slots(job) :]
             # A failure here will recur in the first batch, which knows what to do about it.
-            wait([self._threads.submit(process.call, job, get_ready, disqualified) for process in self._processes])
+            wait([self._threads.submit(process.call, job, get_ready, disqualified) for process in ready])
 
     def run(self, job: Job, task: Callable[..., T], *arguments: Any) -> "Future[T]":
         """`task(call, job, *arguments)`, with the `call` of whatever is to do the work."""

@@ -18,15 +18,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from rummysim.bots.compiled import stand_ins  # noqa: F401
+from rummysim.bots.compiled.machine_code import compiler_digest
 from rummysim.bots.hosts import host  # noqa: F401  # Its launcher then need not import it.
 from rummysim.common.errors import RummysimError
 from rummysim.runs.plans.batch import BatchFailedError
-from rummysim.runs.workers.shared_state import SharedState, forget_shared, open_shared
+from rummysim.runs.workers.shared_state import (
+    EXCHANGED,
+    LOGGED,
+    PROMPTED,
+    RAISED,
+    RETURNED,
+    SharedState,
+    forget_shared,
+    open_shared,
+)
 from rummysim.runs.workers.supervision import WatchedSupervisor
 from rummysim.runs.workers.worker import Worker
 from rummysim.sandbox import processes
-
-RETURNED, RAISED, LOGGED, PROMPTED, EXCHANGED = range(5)
 
 
 class _Connection(logging.Handler):
@@ -98,4 +107,5 @@ def main(shared_name: str) -> None:
 
 def prepare(shared_name: str) -> Callable[[], None]:
     """A launcher calls this, and so imports all that workers need just once."""
+    compiler_digest()
     return functools.partial(main, shared_name)

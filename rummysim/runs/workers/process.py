@@ -20,14 +20,17 @@ from rummysim.common.files import cure_for_no_room
 from rummysim.engine.game_loop import START_GAME
 from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.plans.plan import Job
-from rummysim.runs.workers import main
 from rummysim.runs.workers.captured_output import CapturedOutput
 from rummysim.runs.workers.move_clock import MoveClock, is_stopped
 from rummysim.runs.workers.shared_state import (
     COMPILING,
+    EXCHANGED,
     IDLE,
     LOADING,
+    LOGGED,
     PLAYING,
+    RAISED,
+    RETURNED,
     THE_MOVER,
     VERIFYING,
     SharedState,
@@ -38,7 +41,7 @@ from rummysim.runs.workers.shared_state import (
 from rummysim.runs.workers.supervision import patience, too_late
 from rummysim.sandbox.launcher import Launch
 from rummysim.sandbox.process_tree import crash_name, kill_tree, may_be_a_kill
-from rummysim.sandbox.processes import CAN_FORK, LauncherLostError, Process, bare_environment
+from rummysim.sandbox.processes import CAN_FORK, WORKERS_MAIN, LauncherLostError, Process, bare_environment
 from rummysim.sandbox.runtimes import environment
 
 T = TypeVar("T")
@@ -75,7 +78,7 @@ class _Subprocess:
     def __init__(self, output: CapturedOutput) -> None:
         self._shared_name, variables = new_shared(), bare_environment() if CAN_FORK else environment()
         self.shared = open_shared(self._shared_name)
-        launch = Launch(os.getcwd(), variables, (), None, f"{main.__name__}:prepare", self._shared_name, False)
+        launch = Launch(os.getcwd(), variables, (), None, WORKERS_MAIN, self._shared_name, False)
         self.child = Process(launch, output.add)
         self.token, self._output = "", output
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -105,13 +108,13 @@ class _Subprocess:
                 if sampled > job.sample_seconds > 0:
                     raise SampleEndedError(_games_so_far(self.shared)) from None
                 continue
-            if kind == main.RETURNED:
+            if kind == RETURNED:
                 return content
-            if kind == main.RAISED:
+            if kind == RAISED:
                 raise content
-            if kind == main.LOGGED:
+            if kind == LOGGED:
                 self._output.log_once(*content)
-            elif kind == main.EXCHANGED:
+            elif kind == EXCHANGED:
                 self._output.add_protocol(content)
             else:
                 self.send(sys.stdin.readline())

@@ -105,7 +105,7 @@ class Scheduler:
                     if outcome.stop < batch.stop:
                         heapq.heappush(free, (outcome.stop, batch.stop))
                     finished.append(outcome)
-                    if slots == 1 and free and not job.needs_watching:
+                    if slots == 1 and free and not job.may_be_slow:
                         self._prepare(job, sum(stop - start for start, stop in free) + more)
                 ready = []
                 finished.sort(key=lambda done: (done.fatal is not None and not in_order, done.start))

@@ -17,6 +17,8 @@ from rummysim.jit.decorators import record
 # and COMPILING the making of that code.
 IDLE, LOADING, PLAYING, VERIFYING, COMPILING = range(5)
 THE_MOVER = -1
+# These are the kinds of message that a worker sends its parent.
+RETURNED, RAISED, LOGGED, PROMPTED, EXCHANGED = range(5)
 
 
 @record

@@ -18,7 +18,7 @@ from rummysim.engine.random_streams import program_seed
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import Seat
 from rummysim.jit.compiler.errors import NotCompilableError
-from rummysim.jit.compiler.translation import Start
+from rummysim.jit.compiler.products import Start
 from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.plans.plan import Entrant, Job
 from rummysim.runs.workers.loaded_strategy import BundledStrategy, UsersStrategy

@@ -98,7 +98,7 @@ class ImportedRun(Run):
         }
 
     def win_rate(self, entrant: int) -> Estimate:
-        return Estimate(*(float(self._columns[name][entrant]) for name in ("win_rate", "ci_low", "ci_high")))
+        return Estimate(*(float(self.columns[name][entrant]) for name in ("win_rate", "ci_low", "ci_high")))
 
     @property
     def unfinished(self) -> int:

@@ -104,7 +104,7 @@ class Search:
         entrants = range(len(run.labels))[-len(candidates) :]
         wins, games = (np.array(part) for part in zip(*map(run.wins_and_games, entrants), strict=True))
         rates = wins.sum(axis=1) / games.sum(axis=1)
-        won, conceded = (run.habits[name].to_numpy()[entrants] for name in ("points_won", "points_conceded"))
+        won, conceded = (run.habits[name][entrants] for name in ("points_won", "points_conceded"))
         losses = (
             -rates - _POINTS_WEIGHT * ratio(won, won + conceded) if self._target is None else abs(rates - self._target)
         )

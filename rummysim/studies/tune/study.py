@@ -132,12 +132,8 @@ def _from(file: Path, target: Path) -> str:
 def _toml(run: Tuning, path: Path, script: Path) -> bytes:
     entrant, rate = run.plan.strategies[AFTER], run.before if run.kept_old else run.after
     entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
-    game = run.plan.game
-    name = {
-        "strategy": Path(entry.main).stem.lstrip("_").removeprefix(game.bundled_prefix)
-        if entry.bundled
-        else _from(path, script)
-    }
+    bundled = Path(entry.main).stem.lstrip("_").removeprefix(run.plan.game.bundled_prefix)
+    name = {"strategy": bundled if entry.bundled else _from(path, script)}
     if entrant.command:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
         for key, declared in (run.settings.declared or {}).items():

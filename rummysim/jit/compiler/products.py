@@ -1,0 +1,49 @@
+"""This is what a translation leaves beside its IR. Cached code is run with these alone, and without the compiler."""
+
+import ctypes
+from dataclasses import dataclass
+
+import numpy as np
+
+from rummysim.jit.compiler.errors import BAILOUTS, STATUS_BITS, UNFORESEEN, Place
+from rummysim.jit.compiler.numpy_loops import LoopPart
+
+STATUS = 1  # This word of a seat's memory says why the code last gave a move back.
+
+
+@dataclass(frozen=True)
+class Start:
+    """A seat's memory at the start of a game, and the bytes that it needs in all."""
+
+    image: bytes = b""
+    size: int = 0
+    pointers: tuple[int, ...] = ()  # The words that hold an offset among the constants, until `at` is called.
+
+    def at(self, constants_address: int) -> "Start":
+        words = np.frombuffer(bytearray(self.image), np.int64)
+        words[list(self.pointers)] += constants_address
+        return Start(words.tobytes(), self.size)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All but its IR that is needed to run a translated bot. It is the same in every process."""
+
+    constants: bytes
+    relocations: list[int]
+    externals: list[LoopPart]
+    places: list[Place | None]
+    remembers: bool
+    uses_heap: bool
+
+    def fill_constants(self, address: int) -> None:
+        words = np.frombuffer(bytearray(self.constants), np.int64)
+        words[self.relocations] += address
+        words[: len(self.externals)] = [part.address() for part in self.externals]
+        ctypes.memmove(address, words.ctypes.data, words.nbytes)
+
+    def explain(self, status: int) -> str:
+        """Why compiled code gave a move back to Python."""
+        place = self.places[status >> STATUS_BITS]
+        reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
+        return f"{place}: {reason}" if place else reason
