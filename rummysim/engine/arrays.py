@@ -5,9 +5,10 @@ from typing import Annotated
 
 from rummysim.engine import seam
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.state import Hand, Stream, bytes_at
+from rummysim.engine.masks import SUIT
+from rummysim.engine.state import Hand, bytes_at
 from rummysim.jit.decorators import inline, record
-from rummysim.jit.instructions import address_of, copy_bytes
+from rummysim.jit.instructions import address_of, copy_bytes, spread_bits
 
 _kernel = KernelsApart("observations")
 VERSION = 1  # Of the actions and observations of all games.
@@ -36,22 +37,11 @@ def observation_size(hand: Hand) -> int:
 
 
 @inline
-def _write_seven(address: int, bits: int) -> None:
-    """One multiplication puts each of seven bits in a byte of its own. The eighth byte is 0."""
-    word = Stream()
-    word.state = (bits & 0x7F) * 0x0000_0408_1020_4081 & 0x0001_0101_0101_0101
-    copy_bytes(address, address_of(word), 8)
-
-
-@inline
 def _write_plane(address: int, cards: int) -> None:
-    """It may also write the two bytes that follow."""
-    if not cards:
-        copy_bytes(address, address_of(_Zeros()), 52)
-        return
-    for suit in range(4):
-        _write_seven(address + 13 * suit, cards >> 16 * suit)
-        _write_seven(address + 13 * suit + 7, cards >> 16 * suit + 7)
+    pairs = cards & SUIT * 0x1_0000_0001 | cards >> 3 & (SUIT << 13) * 0x1_0000_0001
+    packed = pairs & 0x3FF_FFFF | pairs >> 32 << 26
+    spread_bits(address, packed)
+    spread_bits(address + 20, packed >> 20)
 
 
 @inline

@@ -95,12 +95,14 @@ def _is_legal(hand: Hand, status: Status, action: int) -> bool:
 
 @inline
 def _act(slot: Slot, status: Status, action: int) -> int:
-    status.points_won = status.points_conceded = 0
+    if status.decisions:  # What was scored before a game's first decision is paid with that one.
+        status.points_won = status.points_conceded = 0
     status.decisions += 1
     if _is_legal(slot.hand, status, action) and not seam.play_action(slot.hand, action):
         return PLAYING
     slot.hand.forfeits = 1 << status.seat
-    status.winners, status.points_conceded = leaders(slot.hand, 1 << status.seat), slot.hand.rules.target
+    status.winners = leaders(slot.hand, 1 << status.seat)
+    status.points_conceded += slot.hand.rules.target
     return ENDED
 
 

@@ -43,16 +43,18 @@ class Settings:
     def __init__(self, players: int, reward: str, on_error: str, version: int) -> None:
         if version != VERSION:
             raise InputError(f"There is no version {quoted(version)} of the environments. This release has {VERSION}.")
-        self._players, self._by_points = players, Range(str, choices=("win", "points")).read("reward", reward) != "win"
+        self._others, self.by_points = (
+            players - 1,
+            Range(str, choices=("win", "points")).read("reward", reward) != "win",
+        )
         self.forfeiting = Range(str, choices=("stop", "forfeit")).read("on_error", on_error) == "forfeit"
+        winners, seats = np.ogrid[: 1 << players, :players]
+        share = (winners >> seats & 1) / np.maximum(np.bitwise_count(winners), 1)
+        self._for_wins = (share * players - (winners != 0)) / self._others
 
     def rewards(self, seat: Any, winners: Any, points_won: Any, points_conceded: Any) -> Any:
         """They add up to 0 over the seats. `winners` has a bit for each, and is 0 while the game goes on."""
-        others = self._players - 1
-        if self._by_points:
-            return points_won - points_conceded / others
-        share = (winners >> seat & 1) / np.maximum(np.bitwise_count(winners), 1)
-        return (share * self._players - (winners != 0)) / others
+        return points_won - points_conceded / self._others if self.by_points else self._for_wins[winners, seat]
 
 
 def refusal(game: GameType, action: object, where: str = "") -> InputError:

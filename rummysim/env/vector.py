@@ -20,7 +20,7 @@ from rummysim.sandbox.rights import RightsOptions
 from rummysim.tools.bots_here import worker_with
 
 Observations = dict[str, Any]
-_FOR_REWARDS = ("seat", "winners", "points_won", "points_conceded")
+_READ = ("stage", "decisions", "seat", "winners", "points_won", "points_conceded")
 
 
 class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
@@ -36,8 +36,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
         self._games = LearnersGames(count, rules, opponents, settings.forfeiting)
-        self._now = {name: self._games.statuses[name] for name in ("stage", "decisions", *_FOR_REWARDS)}
-        self._unpaid = np.zeros(count)
+        self._now = {name: self._games.statuses[name] for name in _READ}
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("A vector environment cannot be copied or pickled. Call vector_env in each process.")
@@ -50,13 +49,6 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
 
     def _infos(self) -> dict[str, Any]:
         return {"seat": self._now["seat"].copy(), "_seat": np.ones(self.num_envs, bool)}
-
-    def _rewards(self) -> Any:
-        """In most steps, few games have ended a hand."""
-        now, rewards = self._now, np.zeros(self.num_envs)
-        (paid,) = (now["winners"] | now["points_won"] | now["points_conceded"]).nonzero()
-        rewards[paid] = self._settings.rewards(*(now[name][paid] for name in _FOR_REWARDS))
-        return rewards
 
     def _boards(self, seed: Any) -> list[tuple[int, int] | None]:
         if seed is not None and not np.ndim(seed):
@@ -78,7 +70,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
             raise InputError("reset_mask needs a switch for each environment, and a full reset before it.")
         boards, self._started = self._boards(seed), False
         self._games.start(boards, chosen)
-        self._started, self._unpaid = True, self._rewards() * (self._now["decisions"] == 0)
+        self._started = True
         return self._observations(), self._infos()
 
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, dict[str, Any]]:
@@ -93,10 +85,11 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
         except (RummysimError, KeyboardInterrupt) as error:
             self._started = isinstance(error, InputError)  # Only a refused action leaves every game as it was.
             raise
-        # Points that were scored before a game's first decision are paid with its first step.
-        earned, fresh = self._rewards(), self._now["decisions"] == 0
-        rewards, self._unpaid = np.where(fresh, 0.0, earned + self._unpaid), earned * fresh
-        ended = self._now["stage"] == ENDED
+        now = self._now
+        rewards = self._settings.rewards(now["seat"], now["winners"], now["points_won"], now["points_conceded"])
+        if self._settings.by_points:
+            rewards[now["decisions"] == 0] = 0
+        ended = now["stage"] == ENDED
         return self._observations(), rewards, ended, np.zeros(self.num_envs, bool), self._infos()
 
 

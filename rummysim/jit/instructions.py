@@ -43,6 +43,12 @@ def copy_bytes(target: int, source: int, size: int) -> int:
     return size
 
 
+def spread_bits(address: int, word: int) -> int:
+    """Writes the word's lowest 32 bits, each as a byte."""
+    ctypes.memmove(address, bytes(word >> place & 1 for place in range(32)), 32)
+    return address
+
+
 def prefetch(address: int) -> int:
     """A hint that this memory will soon be written. Any address will do."""
     return address

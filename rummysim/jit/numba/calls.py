@@ -10,7 +10,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, overload
 
 from rummysim.jit import decorators, instructions
-from rummysim.jit.numba.structs import POINTER, WORD, Reference, numba_type_of, register_record
+from rummysim.jit.numba.structs import BYTE, POINTER, WORD, Reference, numba_type_of, register_record
 from rummysim.jit.numba.wrappers import INLINE, wrapper_type
 
 _NEVER_ZERO = ir.IntType(1)(1)
@@ -43,6 +43,14 @@ def _copy(builder: Any, target: Any, source: Any, size: Any) -> Any:
     return size
 
 
+def _spread(builder: Any, address: Any, word: Any) -> Any:
+    """LLVM makes a few vector instructions of this."""
+    bits = builder.bitcast(builder.trunc(word, ir.IntType(32)), ir.VectorType(ir.IntType(1), 32))
+    wide = builder.zext(bits, ir.VectorType(BYTE, 32))
+    builder.store(wide, builder.inttoptr(address, wide.type.as_pointer()), align=1)
+    return address
+
+
 def _prefetch(builder: Any, address: Any) -> Any:
     flag = ir.IntType(32)
     shape = ir.FunctionType(ir.VoidType(), [POINTER, flag, flag, flag])
@@ -68,6 +76,7 @@ _define(instructions.wrapping_multiply, lambda builder, left, right: builder.mul
 _define(instructions.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
 _define(instructions.address_of, lambda builder, block: builder.ptrtoint(block, WORD))
 _define(instructions.copy_bytes, _copy)
+_define(instructions.spread_bits, _spread)
 _define(instructions.prefetch, _prefetch)
 _define(instructions.call, _call)
 _define(instructions.call_c, _call_c)
