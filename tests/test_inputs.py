@@ -18,7 +18,7 @@ from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text
 from rummysim.games.presets import rules_for
 from rummysim.records.verify import checked
-from rummysim.runs.options import GAMES, read_rules
+from rummysim.runs.options import GAME_COUNT, read_rules
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]
 SAVED = {
@@ -46,7 +46,7 @@ def test_files_as_they_are_saved(cli, saved):
 
 @pytest.mark.parametrize("text", ["1e6", "1M", "1m", "1000k", "1_000_000", "1,000,000", "1 000 000", "1000000.0"])
 def test_counts_of_games(text):
-    assert GAMES.read("games", text) == 1_000_000
+    assert GAME_COUNT.read("games", text) == 1_000_000
 
 
 def test_options_in_any_spelling(cli):
@@ -129,7 +129,7 @@ JSON = st.recursive(
 
 
 @pytest.mark.parametrize(
-    "parse", [parse_cards, parse_move, name_strategy, read_rules, lambda text: GAMES.read("games", text)]
+    "parse", [parse_cards, parse_move, name_strategy, read_rules, lambda text: GAME_COUNT.read("games", text)]
 )
 @given(text=TEXTS)
 def test_parsers_raise_only_the_projects_errors(parse, text):

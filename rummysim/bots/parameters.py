@@ -126,7 +126,7 @@ def find_parameter(owner: str, declared: Mapping[str, Parameter], name: str) -> 
     raise InputError(f"{owner} has no parameter {quoted(name)}. {hint}")
 
 
-def settle(owner: str, declared: Mapping[str, Parameter], given: Mapping[str, object]) -> dict[str, Setting]:
+def checked_values(owner: str, declared: Mapping[str, Parameter], given: Mapping[str, object]) -> dict[str, Setting]:
     """A checked value for every declared parameter."""
     values = {name: parameter.default for name, parameter in declared.items()}
     for written, value in given.items():

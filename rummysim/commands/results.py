@@ -31,7 +31,7 @@ from rummysim.common.text import counted, printable
 from rummysim.common.values import Range
 from rummysim.report.document import REPORT_SUFFIXES
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, REPLAYS
+from rummysim.runs.options import GAME_COUNT, REPLAYS
 
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
 _EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
@@ -107,7 +107,7 @@ def review(
     if critic is not None and judge is not None:
         raise InputError("--judge is for costs, and --with for differences. Give only one.")
     count, shown = (
-        GAMES.read("games", games),
+        GAME_COUNT.read("games", games),
         None if examples is None else Range(int, 0, 100).read("examples", examples),
     )
     from rummysim.bots.naming import name_strategy

@@ -74,7 +74,7 @@ class MoveRow(Structure):
 
 
 @record
-class Replay(Structure):
+class ReplayState(Structure):
     scripts: Annotated[list[Script], POINTER(Script)]
     count: int
     moves: Annotated[list[int], POINTER(c_int64)]
@@ -94,13 +94,13 @@ class Replay(Structure):
 
 
 @inline
-def _take_cards(replay: Replay, hand: Hand, count: int) -> None:
+def _take_cards(replay: ReplayState, hand: Hand, count: int) -> None:
     copy_bytes(address_of(hand.stock) + 52 - count, address_of(replay.cards) + replay.next_card, count)
     replay.next_card += count
 
 
 @inline
-def _deal(replay: Replay, script: Script) -> None:
+def _deal(replay: ReplayState, script: Script) -> None:
     play, hand = replay.play, replay.play.hand
     if not replay.number:
         hand.rules, hand.dealer = play.lineups[script.lineup].rules, script.dealer
@@ -130,7 +130,7 @@ def _note_position(row: MoveRow, hand: Hand) -> None:
 
 
 @inline
-def _play_hand(replay: Replay, script: Script) -> bool:
+def _play_hand(replay: ReplayState, script: Script) -> bool:
     hand, drawn, unused = replay.play.hand, NO_CARD, MoveRow()
     while hand.phase != OVER and replay.next_move < script.move_stop:
         move, row = replay.moves[replay.next_move], replay.move_rows[replay.move_count] if replay.move_room else unused
@@ -160,7 +160,7 @@ def _note_result(row: HandRow, hand: Hand) -> None:
 
 
 @inline
-def _ends_as_stored(replay: Replay, script: Script) -> bool:
+def _ends_as_stored(replay: ReplayState, script: Script) -> bool:
     same = replay.next_move == script.move_stop
     for seat in range(MOST_SEATS):
         same = same and replay.play.hand.scores[seat] == script.scores[seat]
@@ -168,7 +168,7 @@ def _ends_as_stored(replay: Replay, script: Script) -> bool:
 
 
 @_kernel
-def replay_scripts(replay: Replay) -> int:
+def replay_scripts(replay: ReplayState) -> int:
     """Goes on, hand by hand, until the rows are full. It stops at a game that does not go as its script says."""
     hand = replay.play.hand
     while replay.script < replay.count:

@@ -24,7 +24,7 @@ _POINTS, _FEWEST_GAMES_A_POINT = 40, 100  # Of the history.
 
 
 @dataclass(frozen=True)
-class Schedule:
+class TrainingSchedule:
     """The learning rate and the temperature both fall in a straight line."""
 
     games: int
@@ -52,7 +52,7 @@ def _shard(call: Call, job: Job, *arguments: Any) -> Lesson:
 
 
 def train_steps(
-    executor: LocalExecutor, job: Job, curriculum: Curriculum, schedule: Schedule, progress: Progress
+    executor: LocalExecutor, job: Job, curriculum: Curriculum, schedule: TrainingSchedule, progress: Progress
 ) -> Iterator[None]:
     """Yields after each step. The next is played while one is applied, so that no worker waits."""
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rummysim.engine import replay_loop
 from rummysim.engine.game_loop import Lineup
 from rummysim.engine.game_type import GameType
-from rummysim.engine.replay_loop import HandRow, MoveRow, Replay, Script
+from rummysim.engine.replay_loop import HandRow, MoveRow, ReplayState, Script
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import house_rules
 from rummysim.jit.decorators import pointer_to
@@ -33,9 +33,9 @@ class Scripts:
     cards: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
     seed: int = 0
 
-    def replay(self) -> Replay:
+    def replay(self) -> ReplayState:
         """Ready for `rows`. It holds the addresses of this object's arrays."""
-        replay, lineups = Replay(count=len(self.games)), (Lineup * len(self.lineups))()
+        replay, lineups = ReplayState(count=len(self.games)), (Lineup * len(self.lineups))()
         for lineup, (rules, players) in zip(lineups, self.lineups, strict=True):
             lineup.rules = house_rules(rules, players)
         pointers: Any = pointer_to(self.games, Script), pointer_to(self.moves, ctypes.c_int64), lineups
@@ -44,7 +44,7 @@ class Scripts:
         return replay
 
 
-def rows(game: GameType, replay: Replay, *, moves: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+def rows(game: GameType, replay: ReplayState, *, moves: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
     """Some hands' rows and those of their moves, at least once. Each pair is overwritten by the next."""
     hand_rows, move_rows = np.empty(_HANDS_AT_ONCE, np.dtype(HandRow)), np.empty(_MOVES_AT_ONCE, np.dtype(MoveRow))
     replay.hand_rows, replay.move_rows = pointer_to(hand_rows, HandRow), pointer_to(move_rows, MoveRow)

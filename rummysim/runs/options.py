@@ -19,7 +19,7 @@ from rummysim.sandbox.rights import Rights, RightsOptions, read_rights
 PathName = str | os.PathLike[str]
 RulesGiven = Rules | Mapping[str, object] | PathName | None
 
-GAMES = Range(int, 1, limits.GAMES)
+GAME_COUNT = Range(int, 1, limits.GAMES)
 PLAYERS = Range(int, 2, 4)
 REPLAYS = Range(int, 0, limits.REPORT_GAMES)
 SEEDS = Range(int, 0, 2**63 - 1)

@@ -15,7 +15,7 @@ from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.definition import Description
 from rummysim.bots.failures import LOAD
 from rummysim.bots.naming import StrategySpec, for_game
-from rummysim.bots.parameters import Parameter, settle
+from rummysim.bots.parameters import Parameter, checked_values
 from rummysim.bots.sources.source import PICKLE, Source
 from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.common.errors import StrategyError
@@ -215,7 +215,7 @@ class WorkerPool:
         for spec, early in zip(bundled, self.inspect(bundled, compile=False), strict=True):
             if isinstance(early, Description):  # A typo should not wait for a compile.
                 check_game(spec, early.games, self.game)
-                settle(spec.label.partition(":")[0], early.parameters, spec.parameters)
+                checked_values(spec.label.partition(":")[0], early.parameters, spec.parameters)
         answers = zip(specs, self.inspect(specs, compile=compile), strict=True)
         return [self._entrant(spec, answer, notices) for spec, answer in answers]
 
@@ -249,7 +249,7 @@ class WorkerPool:
             log.warning("%s: %s", spec.label, _edited(spec))
         self.infos[digest], self.declared[spec.label] = answer, answer.parameters
         self.about[spec.label] = _described(spec, answer)
-        values = settle(spec.label.partition(":")[0], answer.parameters, spec.parameters)
+        values = checked_values(spec.label.partition(":")[0], answer.parameters, spec.parameters)
         return Entrant(
             spec.label, digest, values, spec.command, spec.folder, bool(spec.command) or not spec.source.is_bundled
         )

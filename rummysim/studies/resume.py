@@ -6,11 +6,11 @@ from typing import Any, Unpack
 
 from rummysim.bots.failures import NO_ANSWER
 from rummysim.bots.naming import StrategySpec, for_game, name_entrants, tell_apart
-from rummysim.bots.parameters import settle
+from rummysim.bots.parameters import checked_values
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.text import listed
 from rummysim.runs.deals import on_boards
-from rummysim.runs.options import GAMES, PathName, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PathName, PlayOptions, read_options
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.plans.plan import Entrant
 from rummysim.runs.replay import Replayer
@@ -31,7 +31,7 @@ def _extended(folder: RunFolder, manifest: Manifest, games: int | str | None) ->
     """`games` means what it did when the run began: all games, those of each table or point, or a budget."""
     if games is None:
         return manifest
-    study, wanted = study_of(manifest), GAMES.read("games", games)
+    study, wanted = study_of(manifest), GAME_COUNT.read("games", games)
     if wanted <= (planned := study.size(manifest)) - study.size_step(manifest):
         raise InputError(f"{folder.path} already plans {planned:,} games. --games is the new total, so give more.")
     return manifest if wanted <= planned else study.extended(manifest, wanted)
@@ -77,7 +77,7 @@ def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bo
     if not is_there or (known.files, entrant.command, entered) != (source.files, spec.command, name):
         return False
     (loaded,) = pool.inspect([spec], compile=False)
-    return isinstance(loaded, Failure) or settle(name, loaded.parameters, spec.parameters) == entrant.parameters
+    return isinstance(loaded, Failure) or checked_values(name, loaded.parameters, spec.parameters) == entrant.parameters
 
 
 def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:

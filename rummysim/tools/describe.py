@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rummysim.bots.naming import bundled_names, for_game, name_entrants
-from rummysim.bots.parameters import Parameter, settle
+from rummysim.bots.parameters import Parameter, checked_values
 from rummysim.common.errors import StrategyError
 from rummysim.common.values import Setting
 from rummysim.runs.options import Options
@@ -31,7 +31,7 @@ def describe(options: Options, names: Sequence[str] | None) -> list[Entry]:
     for spec, info in zip(specs, infos, strict=True):
         if isinstance(info, Failure):
             raise StrategyError(info.in_full())
-        values = settle(spec.label, info.parameters, spec.parameters)
+        values = checked_values(spec.label, info.parameters, spec.parameters)
         games = [game for game in info.games if game in spec.games]
         entries.append(
             Entry(spec.label, spec.about or info.about, info.parameters, values, bool(spec.parameters), games)

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from rummysim.bot_api.view import View, as_view
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.naming import for_game, name_strategy
-from rummysim.bots.parameters import settle
+from rummysim.bots.parameters import checked_values
 from rummysim.bots.wrong_game import check_game
 from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range, Setting
@@ -224,6 +224,6 @@ def ask(strategy: Any, view: View, **options: Unpack[RightsOptions]) -> list[str
         take({})
         described = worker.inspect(0, compile=False)
         check_game(spec, described.games, game)
-        take(settle(spec.label.partition(":")[0], described.parameters, spec.parameters))
+        take(checked_values(spec.label.partition(":")[0], described.parameters, spec.parameters))
         with closing(worker.bot(0).player(hand.seat, hand.rules.players, rules_for(game), 0)) as player:
             return list(map(move_text, would_play(player, hand, trial)))

@@ -10,7 +10,7 @@ from typing import Any
 from rummysim.bot_api.endings import HOOKS
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.naming import StrategySpec
-from rummysim.bots.parameters import settle
+from rummysim.bots.parameters import checked_values
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.bots.wrong_game import WrongGameError
 from rummysim.common.errors import InputError, RummysimError, StrategyError, quoted
@@ -67,7 +67,7 @@ class Server:
     def _take_parameters(self, given: object) -> None:
         if not isinstance(given, Mapping):
             raise InputError(f"'parameters' cannot be {quoted(given)}. It takes an object.")
-        values = settle(self._label, self._description.parameters, given)
+        values = checked_values(self._label, self._description.parameters, given)
         chosen = {name: value for name, value in values.items() if canonical(name) in map(canonical, given)}
         job, entrant = self._worker.job, dataclasses.replace(self._usual, parameters=self._usual.parameters | chosen)
         if entrant != job.plan.strategies[0]:

@@ -49,7 +49,7 @@ _SEAT, _PHASE, _STREAMS, _GREEDY = (
 class _Host:
     def __init__(self, game: str) -> None:
         self._game, self._greedy = game, words_of(greedy_seat(game_type(game)))
-        question = messages.Question()
+        question = messages.HandMessage()
         self._view_buffer = ViewBuffer(question.hand)
         self._bytes, self._words = memoryview(question).cast("B"), words_of(question)
 

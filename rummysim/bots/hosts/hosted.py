@@ -166,7 +166,7 @@ class Hosts:
         self._new = lambda: Host(source, game, supervisor, debugging)
         self._idle = [self._new()]
         self.description = _description(self._idle[0].loaded)
-        self.question = messages.Question()
+        self.question = messages.HandMessage()
         self.request = Request(seen=ctypes.addressof(self.question.hand))
 
     def take(self) -> Host:

@@ -12,7 +12,7 @@ from rummysim.engine.state import Hand
 HEADER = struct.Struct("qqq")
 
 
-class Question(Structure):
+class HandMessage(Structure):
     _fields_ = (("header", Header), ("hand", Hand))
 
 

@@ -97,7 +97,7 @@ def showing_fault(hand: Hand, move: int) -> int:
 
 
 @inline
-def _settle(hand: Hand) -> None:
+def _score_the_knock(hand: Hand) -> None:
     rules, defender, knocker = hand.rules, hand.seat, 1 - hand.seat
     lead = points(rules, hand.now.hands[defender]) - points(rules, hand.now.hands[knocker])
     hand.phase = OVER
@@ -122,7 +122,7 @@ def _pass(hand: Hand) -> None:
         hand.seat = 1 - hand.seat
         ask_to_show(hand)
     else:
-        _settle(hand)
+        _score_the_knock(hand)
 
 
 @inline

@@ -83,7 +83,7 @@ def test(frame: Frame, node: ast.expr) -> Ways:
     return _simple_test(frame, node)
 
 
-def _until_settled(frame: Frame, steps: Sequence[Callable[[], Value]], stop_at: bool) -> Value:
+def _until_decided(frame: Frame, steps: Sequence[Callable[[], Value]], stop_at: bool) -> Value:
     builder, results = frame.builder, []
     try:
         for step in steps[:-1]:
@@ -98,7 +98,7 @@ def _until_settled(frame: Frame, steps: Sequence[Callable[[], Value]], stop_at: 
 
 def short_circuit(frame: Frame, node: ast.BoolOp) -> Value:
     steps = [lambda part=part: frame.evaluate(part) for part in node.values]
-    return _until_settled(frame, steps, isinstance(node.op, ast.Or))
+    return _until_decided(frame, steps, isinstance(node.op, ast.Or))
 
 
 def compare(frame: Frame, node: ast.Compare, searched: Callable[[Frame, ast.expr], Value]) -> Value:
@@ -116,4 +116,4 @@ def compare(frame: Frame, node: ast.Compare, searched: Callable[[Frame, ast.expr
         holds = operators.contains(frame, right, left) if is_search else operators.identical(frame, left, right)
         return operators.negation(frame, holds) if isinstance(sign, ast.NotIn | ast.IsNot) else holds
 
-    return _until_settled(frame, [link] * len(node.ops), False)
+    return _until_decided(frame, [link] * len(node.ops), False)

@@ -36,7 +36,7 @@ def _return(builder: Builder, result: Type, exits: list[tuple[Block, Sequence[st
     builder.do(f"ret {_row(result)} {row}")
 
 
-def _settle_memory(function: Function, builder: Builder, blocks: list[Block]) -> bool:
+def _note_scratch_use(function: Function, builder: Builder, blocks: list[Block]) -> bool:
     """Notes what of its scratch memory callers may still reach. Returns whether it can all be taken back."""
     links = dict.fromkeys(site.find() for block in blocks for site in block.links)
     if links:
@@ -58,7 +58,7 @@ def _finish(function: Function, frame: Frame, start: Block) -> None:
         cell = table.site((function.path, "result"))
         table.grow(cell, "result", function.result)
         function.result = builder.read(cell).fields.get("result", ())
-    releases = _settle_memory(function, builder, [block for block in builder.blocks if not block.discarded])
+    releases = _note_scratch_use(function, builder, [block for block in builder.blocks if not block.discarded])
     exits: list[tuple[Block, Sequence[str]]] = [(b, [word]) for b, word in builder.failures if not b.discarded]
     function.fails = bool(exits) or function.recursive
     if value:

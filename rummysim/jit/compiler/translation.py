@@ -162,7 +162,7 @@ class Translation:
             remembers,
             self._uses_heap,
         )
-        self._settled = self._state()
+        self._final_state = self._state()
 
     def _seat_image(self, memory: Memory | None) -> SeatImage:
         return SeatImage(self._module.constants, self._constants, memory)
@@ -274,7 +274,7 @@ class Translation:
             return self._image(None)
         with _deep_stack(), self._blamed_on_me():
             memories = [self._memory(new_me) for _ in range(2)]
-            if self._state() != self._settled or memories[0].kind != self._me[0]:
+            if self._state() != self._final_state or memories[0].kind != self._me[0]:
                 return None
             first, second = map(self._image, memories)
             if first != second:

@@ -12,7 +12,7 @@ from rummysim.runs.plans.plan import Plan
 
 
 @dataclass(frozen=True)
-class Games:
+class GamePlaces:
     number: NDArray[np.int64]
     board: NDArray[np.int64]  # The number that decides its decks.
     deal: NDArray[np.uint8]  # Which of its table's boards of the round that is.
@@ -48,7 +48,7 @@ def _columns_of(plan: Plan) -> Any:
     return columns
 
 
-def locate_games(plan: Plan, start: int, count: int) -> Games:
+def locate_games(plan: Plan, start: int, count: int) -> GamePlaces:
     """All rounds are alike but for their boards, so one round's worth is worked out and then repeated."""
     (columns, offsets), stage = _columns_of(plan), plan.stage(start)
     rounds, within = np.divmod(start - stage.start + np.arange(min(count, stage.round_games)), stage.round_games)
@@ -63,7 +63,7 @@ def locate_games(plan: Plan, start: int, count: int) -> Games:
         return np.tile(values.astype(kind), (repeats, 1)[: values.ndim])[:count]
 
     deals = np.frombuffer(plan.deals, np.uint8)[within]
-    return Games(
+    return GamePlaces(
         np.arange(start, start + count),
         boards * plan.deals_a_board + repeated(deals, np.int64) * plan.deal_step,
         repeated(deals, np.uint8),

@@ -14,7 +14,7 @@ from rummysim.engine.counters import SHARED_HABITS
 from rummysim.engine.game_loop import seatings
 from rummysim.engine.game_type import GameType
 from rummysim.games import GAMES
-from rummysim.runs.plans.game_index import Games, locate_games
+from rummysim.runs.plans.game_index import GamePlaces, locate_games
 from rummysim.runs.plans.plan import Plan
 
 Ints = NDArray[np.int64]
@@ -73,7 +73,7 @@ def sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> 
     return parts
 
 
-def _worst_losses(plan: Plan, games: Games, rows: NDArray[Any]) -> Ints:
+def _worst_losses(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> Ints:
     scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
     best = functools.reduce(np.maximum, scores)
     spared = rows["winners"] | rows["forfeits"]  # After a forfeit the score is the stand-in's.
@@ -104,7 +104,7 @@ def _wins_by_slot() -> NDArray[np.uint64]:
     return shares.view(np.uint64).ravel()
 
 
-def _wins_and_squares(plan: Plan, games: Games, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
+def _wins_and_squares(plan: Plan, games: GamePlaces, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
     """For each table of each round, by place in the line-up: the wins, and the sum of squares of its boards' wins."""
 
     def unpacked(packed: NDArray[np.uint64]) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from rummysim.common.errors import InputError
 from rummysim.common.values import Range, show
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PlayOptions, read_options
 from rummysim.runs.plans.plan import Plan, Table
 from rummysim.runs.progress import showing_progress
 from rummysim.runs.runner import Runner
@@ -62,7 +62,7 @@ def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_gam
     """A third strategy is the opponent of the other two. Copies are not set apart: the test needs whole boards."""
     specs = name_lineup(strategies)
     tables = (Table((0, 1)),) if len(specs) == 2 else (Table((0, 2)), Table((1, 2)))
-    rounds = rounds_for(GAMES.read("max-games", max_games), 2 * len(tables))
+    rounds = rounds_for(GAME_COUNT.read("max-games", max_games), 2 * len(tables))
     plan = Plan(pool.options.seed, rounds, tuple(pool.load(specs)), (pool.options.rules,), tables)
     words = [specs[0].text, specs[1].text, *(["--against", specs[2].text] if len(specs) == 3 else [])]
     words += [f"--{name}={show(value)}" for name, value in vars(test).items()]

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PlayOptions, read_options
 from rummysim.runs.plans.plan import Plan, Table
 from rummysim.runs.results.run import Run
 from rummysim.runs.store.manifest import Manifest
@@ -27,7 +27,7 @@ def simulate(strategies: Any, games: int | str = defaults.GAMES, **options: Unpa
 
 
 def plan_simulation(pool: WorkerPool, strategies: Any, games: int | str) -> Manifest:
-    specs, count, rules = name_lineup(strategies), GAMES.read("games", games), pool.options.rules
+    specs, count, rules = name_lineup(strategies), GAME_COUNT.read("games", games), pool.options.rules
     rules.cards_dealt(len(specs))
     table, entrants = Table(tuple(range(len(specs)))), tuple(pool.load(specs))
     plan = Plan(pool.options.seed, rounds_for(count, table.games), entrants, (rules,), (table,), copies_apart=True)

@@ -13,7 +13,7 @@ from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
 from rummysim.games.presets import RULE_NAMES
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, PLAYERS, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.plan import Entrant, Plan, Table
 from rummysim.runs.store.manifest import Manifest
 from rummysim.runs.worker_pool import WorkerPool
@@ -93,7 +93,7 @@ def _axis(key: str, values: list[Any], ranges: Mapping[str, Range]) -> tuple[str
 def plan_sweep(
     pool: WorkerPool, strategies: Any, vary: Mapping[str, Any] | Sequence[tuple[str, Any]], games: int | str
 ) -> Manifest:
-    given, count = name_lineup(strategies), GAMES.read("games", games)
+    given, count = name_lineup(strategies), GAME_COUNT.read("games", games)
     listed = {key: _listed(key, values) for key, values in unique_keys(vary).items()}
     if not 1 <= len(listed) <= 2:
         raise InputError("A sweep varies one setting or two, as in --vary target=50,100,200.")

@@ -23,7 +23,7 @@ from rummysim.bots.sources.own_files import is_file
 from rummysim.common import limits
 from rummysim.common.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, PLAYERS, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.plans.plan import Entrant, Plan, Table, with_own_boards
 from rummysim.runs.store.manifest import Manifest
@@ -156,8 +156,8 @@ def plan_tournament(
     seats, options = PLAYERS.read("players", players), pool.options
     if games is not None and total_games is not None:
         raise InputError("--games is for each table and --total-games for all of them. Give only one.")
-    each = None if games is None else GAMES.read("games", games)
-    budget = GAMES.read("total-games", defaults.TOTAL_GAMES if total_games is None else total_games)
+    each = None if games is None else GAME_COUNT.read("games", games)
+    budget = GAME_COUNT.read("total-games", defaults.TOTAL_GAMES if total_games is None else total_games)
     specs, words, pool.on_error = field.specs, [*field.words, "--players", seats], options.on_error or "forfeit"
     if gauntlet is not None:
         specs, gauntlet, text = _with_gauntlet(specs, gauntlet)

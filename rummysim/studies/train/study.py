@@ -19,10 +19,10 @@ from rummysim.engine.cards import words_of
 from rummysim.learning.curriculum import LEARNER, Curriculum
 from rummysim.learning.progress import Progress
 from rummysim.learning.trained_bots import CHAMPION, champion_with, weights_in, weights_of
-from rummysim.learning.trainer import Schedule, train_steps
+from rummysim.learning.trainer import TrainingSchedule, train_steps
 from rummysim.learning.weights import new_weights
 from rummysim.runs import defaults
-from rummysim.runs.options import GAMES, PLAYERS, PathName, PlayOptions, read_options
+from rummysim.runs.options import GAME_COUNT, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.plans.plan import Entrant, Job, Plan, Table
 from rummysim.runs.progress import showing_progress
@@ -85,7 +85,7 @@ def plan_training(
         raise InputError(
             "Training runs on this machine, and stops when a strategy fails. Leave out cluster and on_error."
         )
-    budget, counts = GAMES.read("games", games), _player_counts(pool, players)
+    budget, counts = GAME_COUNT.read("games", games), _player_counts(pool, players)
     if budget < _LEAST_GAMES:
         raise InputError(f"--games {budget:,} is too few to learn from. Give at least {_LEAST_GAMES}, and rather 50k.")
     file = check_writable(out, (".toml",), replace=False) if out else None
@@ -160,7 +160,7 @@ def _seconds_a_game(pool: WorkerPool, manifest: Manifest) -> float:
     baseline, shards = plan.strategies[BASELINE], TrainSettings(**manifest.settings).shards
     weights = weights_in(pool.sources[baseline.source], baseline.label, plan.game.name)
     progress, marks = Progress(weights, weights), []
-    for _ in train_steps(pool.local, job, curriculum, Schedule(limits.GAMES, shards, False), progress):
+    for _ in train_steps(pool.local, job, curriculum, TrainingSchedule(limits.GAMES, shards, False), progress):
         marks.append((time.monotonic(), progress.games))
         if len(marks) > 4 and marks[-1][0] - marks[2][0] > _SAMPLE_SECONDS:  # The first steps wait for compiles.
             break
@@ -171,7 +171,10 @@ def _learn(runner: Runner) -> Progress:
     pool, folder, plan = runner.pool, runner.folder, runner.folder.manifest.plan
     settings, (job, curriculum, opponents) = TrainSettings(**folder.manifest.settings), _lessons(pool, folder.manifest)
     games = settings.budget - _check_rounds(folder.manifest) * plan.round_games
-    progress, schedule = _progress_so_far(runner, settings), Schedule(games, settings.shards, settings.from_scratch)
+    progress, schedule = (
+        _progress_so_far(runner, settings),
+        TrainingSchedule(games, settings.shards, settings.from_scratch),
+    )
     runner.scheduler.start_clock()
     due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
     with showing_progress(pool.options.progress, progress.games, games) as show:
