@@ -8,12 +8,13 @@ import oracle
 
 from rummysim.bot import PILE, deadwood, loose
 from rummysim.bot_api.view import as_view
+from rummysim.bots.compiled.machine_code import Compiled
 from rummysim.bots.definition import definition_in
 from rummysim.engine import parsing
 from rummysim.engine.cards import CARD_NAMES, parse_cards
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move, is_knock, is_lay, move_text
-from rummysim.engine.rules import Rules, ranges_of
+from rummysim.engine.rules import Rules
 from rummysim.games import GAMES, game_type
 from rummysim.games.presets import rules_for
 from rummysim.records.referee import Referee
@@ -55,7 +56,7 @@ _CHOICES = {
 
 def random_rules(chance: random.Random, game="basic") -> Rules:
     choices = _CHOICES | ({"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]} if game == "gin" else {})
-    return rules_for(game, **{key: chance.choice(choices[key]) for key in list(ranges_of(game))[1:]})
+    return rules_for(game, **{key: chance.choice(choices[key]) for key in GAMES[game].rules.ranges()})
 
 
 def random_referee(chance, game, seed=0, **changes):
@@ -114,3 +115,8 @@ def load_here(path, game="basic"):
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     exec(compile(Path(path).read_text("utf-8"), spec.origin, "exec"), vars(module))
     return definition_in(module, game, str(Path(spec.origin).parent))
+
+
+def compiled_here(path):
+    definition = load_here(path)
+    return Compiled(definition.game, "bot", uuid.uuid4().hex, lambda: (definition, object))

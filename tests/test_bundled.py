@@ -7,7 +7,6 @@ import pytest
 import rummysim
 from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources.source import BUNDLED
-from rummysim.engine.rules import single_changes
 from rummysim.games import GAMES, game_type
 from rummysim.games.presets import rules_for
 
@@ -81,7 +80,6 @@ def test_the_easiest_level_keeps_its_finished_melds(game):
         return {rummysim.ask(name, view)[-1][-2:] for view in views}
 
     assert len(thrown("easy")) > 2 and thrown("easy") <= {"Kd", "Js", "5c", "4d", "Tc"}
-    assert thrown("heuristic:mistakes=1") & {"7h", "8h", "9h", "2c", "2d", "2s"}
 
 
 def test_gins_heuristic_beats_greedy():
@@ -106,7 +104,7 @@ def test_gins_heuristic_beats_greedy():
 )
 def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     """With one turn in a hand, play cannot matter. Where the lowest hand scores, hands are also made short."""
-    changes = [change for change in single_changes(game) if change != {"max_turns": 1}]
+    changes = [change for change in GAMES[game].rules.single_changes() if change != {"max_turns": 1}]
     if game == "basic":
         changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}]
         changes += [{"one_meld_per_turn": True, "must_discard": True}]
@@ -127,7 +125,6 @@ def test_the_gin_champion_beats_heuristic_in_a_single_hand():
 @pytest.mark.parametrize(
     ("name", "knob"),
     [
-        ("heuristic", "mistakes"),
         ("heuristic", "sloppiness"),
         pytest.param("champion", "sloppiness", marks=pytest.mark.thorough),
     ],

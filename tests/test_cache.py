@@ -73,5 +73,5 @@ def test_a_bundled_bot_is_translated_once_for_each_set_of_parameters(monkeypatch
 
     before = wins()
     wins()  # The first run had the translation at hand for the second entrant.
-    monkeypatch.delattr("rummysim.bots.compiled.machine_code.Translation")
+    monkeypatch.delattr("rummysim.jit.compiler.translation.Translation")
     assert wins() == before and before[0] > before[1] and "runs interpreted" not in caplog.text

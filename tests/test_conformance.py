@@ -10,6 +10,7 @@ from collections import Counter
 import gin_oracle
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 from helpers import DECK, ROOT, deal_closely, fair_move, names, parse_move, play_on_both, random_referee, random_rules
 
@@ -144,12 +145,14 @@ def test_a_runs_counters_rows_and_records_tell_one_story(game, seed, cli):
     records = cli("replay run --game 0:40 --json").lines
     assert rummysim.verify(records)["scores"].tolist() == run.games[["score_0", "score_1"]].values.tolist()
     again, hands, moves = rummysim.import_records(records), run.hands, run.moves
-    assert again.habits.set_axis(again.labels).sort_index().equals(run.habits.set_axis(run.labels).sort_index())
+    assert (
+        pd.DataFrame(again.habits, again.labels).sort_index().equals(pd.DataFrame(run.habits, run.labels).sort_index())
+    )
     assert moves["move"].tolist() == [move for record in records for hand in record["hands"] for move in hand["moves"]]
     assert hands[list(game_type(game).ending)].equals(again.hands[list(game_type(game).ending)])
     turns = moves[moves["drawn"].notna() & moves["move"].str.startswith("draw")]
     for entrant, label in enumerate(run.labels):
-        own = run.habits.loc[entrant]
+        own = pd.DataFrame(run.habits).loc[entrant]
         assert own["turns"] == (turns["player"] == label).sum()
         assert own["discards_taken"] == ((turns["player"] == label) & (turns["move"] == "draw discard")).sum()
         assert own["points_won"] == hands["points"][hands["winner"] == label].sum()

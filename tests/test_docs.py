@@ -17,15 +17,14 @@ import typer
 from helpers import DATA, ROOT, dealt, play
 
 import rummysim
-from rummysim import bot, env
+from rummysim import bot, env, studies
 from rummysim.bot_api.view import RulesInPlay, as_view
 from rummysim.commands import main
 from rummysim.common.values import show
-from rummysim.engine.rules import Rules, ranges_of
 from rummysim.games import game_type
-from rummysim.kinds import KINDS
 from rummysim.runs.options import PlayOptions
 
+KINDS = [kind for kind in studies.KINDS if kind != "imported"]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 FUNCTIONS = list(filter(inspect.isfunction, (getattr(m, name) for m in (rummysim, bot, env) for name in m.__all__)))
 BLOCK = re.compile(r"^```(sh|python|toml|json)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -82,7 +81,7 @@ def row_of(page, name):
 
 
 def members(cls):
-    return {name for name in vars(cls) if not name.startswith("_")}
+    return {name for name in dir(cls) if not name.startswith("_")}
 
 
 def arguments(*functions):
@@ -116,7 +115,7 @@ def test_each_member_of_the_bot_api_is_in_its_section(cls, section):
     ("page", "names"),
     [
         ("games.md", members(rummysim.Game) | arguments(rummysim.position)),
-        ("bot-api.md", members(bot.HandEnd)),
+        ("bot-api.md", members(bot.HandEnd) - members(bot.View)),
         ("environments.md", {*env.__all__, *arguments(env.aec_env, env.vector_env)}),
     ],
 )
@@ -155,10 +154,10 @@ def test_the_example_runs():
 
 @pytest.mark.parametrize(("game", "page"), [("basic", "rules.md"), ("gin", "gin.md")])
 def test_each_house_rule_has_a_row_with_its_default_and_its_limit(game, page):
-    for name, allowed in ranges_of(game).items():
-        shared = allowed == ranges_of("basic").get(name)
+    for name, allowed in game_type(game).rules.ranges().items():
+        shared = allowed == game_type().rules.ranges().get(name)
         _, _, default, others = row_of("rules.md" if shared else page, name).replace(",", "").split("|")[:4]
-        assert name == "hand_size" or default.strip(" `") == show(getattr(Rules, name))
+        assert name == "hand_size" or default.strip(" `") == show(getattr(game_type(game).rules, name))
         wanted = allowed.choices or ["true" if allowed.kind is bool else str(allowed.high)]
         assert set(wanted) <= set(re.findall(r"\w+", default + others)), name
 

@@ -35,7 +35,7 @@ def test_a_handful_of_games_does_not_say_how_many_would_settle_it(cli):
 
 
 def test_a_sweep_of_players_holds_each_rate_against_its_par(cli):
-    equals = "heuristic heuristic:mistakes=1e-9"
+    equals = "heuristic heuristic:sloppiness=1e-3"
     done = cli("sweep", equals, "--vary players=2,3,4 --games 480 --seed 1 --deals independent --out run")
     assert done.out.startswith("No point clearly changes") and "first mover wins from" not in done.out
     points = rummysim.load("run").points

@@ -11,8 +11,8 @@ from helpers import random_rules
 import rummysim
 from rummysim import Card, Cards, Game, InputError, ask, bot, position
 from rummysim.bundled import greedy
-from rummysim.engine.rules import single_changes
 from rummysim.engine.state import DISCARDING
+from rummysim.games import GAMES
 
 
 def step(game, chance):
@@ -120,7 +120,7 @@ def test_a_seat_that_forfeited_cannot_win():
 
 @pytest.mark.parametrize("game", ["basic", "gin"])
 def test_a_game_can_take_the_rules_of_a_view(game):
-    for change in single_changes(game):
+    for change in GAMES[game].rules.single_changes():
         first = Game(rules={"game": game} | change, seed=1)
         assert Game(rules=first.view.rules, seed=1).record() == first.record()
 

@@ -80,13 +80,12 @@ def test_a_bot_with_only_a_knock_is_found_in_a_folder_and_another_games_bot_is_d
     assert cli("simulate class/both.py greedy --games 2 --json").json["complete"]
 
 
-def test_a_released_bot_keeps_its_own_knock_show_and_games(write):
+def test_a_bot_of_basic_rummy_may_have_helpers_called_knock_and_show(write):
     bot = """
-        GAMES = 5
         def show(cards, width, colour): return cards
         def knock(): return 1
         class Bot:
-            def discard(self, view): return show(view.allowed, knock(), GAMES).highest
+            def discard(self, view): return show(view.allowed, knock(), 5).highest
     """
     assert rummysim.simulate([write("old.py", bot), "greedy"], 20).summary["win_rate"].tolist() == [0.5, 0.5]
 

@@ -26,6 +26,7 @@ from rummysim.engine.cards import card_names
 from rummysim.engine.copies import packed_hand, unpacked_hand
 from rummysim.engine.moves import move_text
 from rummysim.engine.state import Hand
+from rummysim.games.gin.state import gin_of
 from rummysim.games.presets import rules_for, rules_from
 
 RECORDS = DATA / "gin_records.jsonl"
@@ -46,11 +47,11 @@ def test_the_play_of_the_property_tests_reaches_every_ending():
         referee, eagerness = random_referee(chance, "gin", seed), chance.choice([0.02, 0.3, 0.9])
         deal_closely(referee, chance)
         while not referee.hand_over:
-            seen["knock at the wall"] += referee.hand.gin.must_knock and not referee.hand.gin.stock_closed
+            seen["knock at the wall"] += gin_of(referee.hand).must_knock and not gin_of(referee.hand).stock_closed
             referee.play(fair_move(chance, referee.hand, eagerness))
         end = ending_of(referee.hand)
         seen.update(name for name in ("gin", "undercut", "stalemate") if end[name])
-        seen["big gin"] += referee.hand.gin.big_gin
+        seen["big gin"] += gin_of(referee.hand).big_gin
         seen["tie"] += end["knocker"] is not None and end["knocker_deadwood"] == end["defender_deadwood"]
     assert len(seen) == 6 and min(seen.values()) >= 3, seen
 

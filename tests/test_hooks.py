@@ -66,18 +66,12 @@ def test_each_hand_and_game_is_told_once_with_its_result(cli, write):
         assert list(map(json.loads, path.read_text().splitlines())) == list(map(list, zip(*columns, strict=True)))
 
 
-def test_a_bots_own_helper_of_that_name_stays_its_own(cli, write):
-    write(
-        "old.py",
-        """
-        def hand_ended(view):
-            assert not hasattr(view, "winner")
-        def discard(view):
-            hand_ended(view)
-            return view.allowed.highest
-        """,
-    )
-    assert "rummysim does not call it" in cli("simulate old.py greedy --games 2 --interpret").err
+def test_a_hook_that_could_not_be_called_is_refused(cli, write):
+    for hook, cause in (
+        ("def hand_ended(a, b, c): pass", "must take (view)"),
+        ("def game_ended(view): yield", "yield"),
+    ):
+        assert cause in cli("simulate greedy --games 2", write("bot.py", f"{hook}\ndef draw(view): pass"), status=1).err
 
 
 @pytest.mark.parametrize(

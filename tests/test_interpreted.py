@@ -1,12 +1,10 @@
 """The forms that Python runs for speed agree with the plain ones that machine code is made from."""
 
 import copy
-import gc
 import inspect
 import operator
 import pickle
 import random
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +15,6 @@ import rummysim
 from rummysim import bot
 from rummysim.bot import ALL_CARDS, BEST, STOCK, Card, Cards, Move, View, card_of, fits, imagine, layoff
 from rummysim.bot_api import worlds
-from rummysim.bot_api.interpreted import native_forms
 from rummysim.bot_api.interpreted.decisions import end_decision
 from rummysim.bot_api.view import as_view
 from rummysim.bots.players import ViewBuffer
@@ -26,49 +23,21 @@ from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
-from rummysim.games import game_type
 from rummysim.games.basic import hand_loop, state_machine
-from rummysim.jit import decorators, extension
+from rummysim.jit import decorators
 from rummysim.jit.compiler.translation import Translation
 from rummysim.jit.decorators import Series, compiled_form, compiled_members
 from rummysim.records.referee import Referee
 
 TOOLS = ["points", "loose", "melded", "deadwood", "layable", "can_go_out", "outs", "neighbours", "is_meld"]
 OPERATORS = [f"__{name}__" for name in ("eq", "ne", "lt", "gt", "or", "and", "xor", "sub", "contains")]
-FIELDS = [name for name, member in vars(View).items() if isinstance(member, property) and name != "rules"]
+FIELDS = [name for name, member in compiled_members(View).items() if isinstance(member, property) and name != "rules"]
 # `[Card("Td"), Cards("As 2s"), STOCK]`, as the first release pickled it.
 OLD_PICKLE = (
     b"\x80\x02](crummysim.engine.cards\nCard\n)\x81N}X\x05\x00\x00\x00_maskJ\x00\x00\x00\x02s\x86b"
     b"crummysim.engine.cards\nCards\n)\x81N}X\x05\x00\x00\x00_mask\x8a\x07\x00\x00\x00\x00\x00\x00\x03s\x86b"
     b"crummysim.engine.moves\nMove\n)\x81N}X\x05\x00\x00\x00_codeK\x00s\x86be."
 )
-# Each with its Python form. No test has run yet, so none is installed.
-NATIVES = [(n, n.python if n.owner else decorators.current_form(n.python)) for n in native_forms.list_natives()]
-# Those with NumPy are slow to compile, and use no more of the bot API.
-ORDINARY = sorted(p for p in (Path(__file__).parent / "bots" / "ordinary").glob("*.py") if "numpy" not in p.read_text())
-only_native = pytest.mark.parametrize("forms", ["native"], indirect=True)
-
-
-def form_in_use(native):
-    return getattr(native.owner, native.python.__name__) if native.owner else decorators.current_form(native.python)
-
-
-def use_python_forms(monkeypatch):
-    for native, python in NATIVES:
-        assert not inspect.isbuiltin(python) and not isinstance(python, type(str.lower))
-        if native.owner:
-            monkeypatch.setattr(native.owner, python.__name__, python)
-        else:
-            monkeypatch.setattr(native.python.__closure__[0], "cell_contents", python)
-
-
-@pytest.fixture(params=["python", "native"], autouse=True)
-def forms(request, monkeypatch):
-    assert native_forms.install_native_forms(game_type()) == extension.is_supported()
-    if request.param == "python":
-        use_python_forms(monkeypatch)
-    elif not extension.is_supported():
-        pytest.skip("this build of Python has no native forms")
 
 
 def outcome(function, *arguments):
@@ -120,7 +89,7 @@ def view(request, position):
 def test_every_second_form_is_one_that_this_file_compares():
     names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in decorators.PLAIN_FORMS.values()}
     classes = {"Card", "Cards", "Move", "Value", "View"}
-    assert names - {"object"} == {*TOOLS, "same_rank", "card_of", "layoff", *classes}
+    assert names - {"object"} == {"card_of", "layoff", *classes}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -288,46 +257,6 @@ class OwnCards(Cards):
     pass
 
 
-def some_arguments(native, chance, views):
-    """Mostly those of a usual call. The others must reach the Python form."""
-    card, other, cards = *chance.sample(list(ALL_CARDS), 2), some_cards(chance)
-    usual = {
-        "card": [card, other, Card("5s"), decorators.wrapped(Card, Card("5s")._mask)],
-        "cards": [cards, some_cards(chance), Cards(cards)],
-        "int": [chance.randint(-1, 15), chance.choice([64, 65, 2**62])],
-        "listed": [[*cards, card, card], tuple(cards), [*cards, "As"], [OwnCard("2d"), card], [7, card], set(cards)],
-        "view": views,
-    }
-    usual |= {"order": usual["card"], "either": usual["card"] + usual["cards"], "blank": usual["cards"]}
-    own = {Card: [OwnCard("5s")], Cards: [OwnCards(cards), object.__new__(Cards), as_cards(-5), as_cards(1 << 64)]}
-    odd = [None, "As", 1.0, True, 2**64, np.int64(3), card, cards, STOCK, object.__new__(View), own[Card][0]]
-    odd += own[Cards][:2]
-    arguments = [chance.choice(usual[kind] if chance.random() < 0.8 else odd) for kind in native.takes]
-    if native.owner and not isinstance(arguments[0], native.owner):
-        arguments[0] = chance.choice(own[native.owner][: 2 if native.gives == "iterator" else None])
-    return chance.choices([arguments, [*arguments, card], arguments[: max(1, len(arguments) - 1)]], [18, 1, 1])[0]
-
-
-def plain_outcome(function, arguments):
-    """With masks for sets of cards, whose comparison is on trial too."""
-    parts = outcome(function, *arguments)
-    masks = [part._mask if isinstance(part, Cards) else part for part in parts]
-    return [type(mask) if isinstance(mask, Cards | View) else mask for mask in masks]
-
-
-@only_native
-@pytest.mark.parametrize("seed", range(3))
-def test_native_forms_agree_with_python_forms(seed, position):
-    views = [ViewBuffer().views.begin(position.hand), as_view(position.hand)]
-    for native, python in (pair for pair in NATIVES if pair[0].python is not pair[0].body):
-        assert form_in_use(native) is not python
-        for trial in range(150):
-            ours, theirs = (some_arguments(native, random.Random(1000 * seed + trial), views) for _ in range(2))
-            assert plain_outcome(form_in_use(native), ours) == plain_outcome(python, theirs), (python, trial)
-            if native.gives == "filled":
-                assert plain_outcome(iter, ours[:1]) == plain_outcome(iter, theirs[:1])
-
-
 def test_calls_by_keyword_and_subclasses_work(view):
     cards = Cards(cards=[Card("As"), Card("Kd")])
     assert bot.deadwood(cards=cards, view=view) == 11 and cards.of_rank(rank=1) == cards.__and__(other=Card("As"))
@@ -347,52 +276,6 @@ def test_kernels_take_any_integer_and_only_their_own_records(position):
         assert "ArgumentError" in outcome(kernel, position.hand.now, 0)[0].__name__
 
 
-@only_native
-def test_results_that_are_kept_stay_as_they_were():
-    chance, kept = random.Random(1), []
-    for _ in range(3000):
-        left, right = some_cards(chance), some_cards(chance)
-        result = left - right
-        assert list(result) == [card for card in left if not card._mask & right._mask]
-        if chance.random() < 0.3:
-            kept.append((result, result._mask, iter(left & right), list(left & right)))
-    assert all(cards._mask == mask and list(later) == listed for cards, mask, later, listed in kept)
-
-
-@only_native
-def test_native_forms_leave_reference_counts_and_memory_as_they_were(position):
-    views = [ViewBuffer().views.begin(position.hand), as_view(position.hand)]
-    natives = [native for native, _ in NATIVES if native.python is not native.body]
-    calls = [(form_in_use(n), some_arguments(n, random.Random(seed), views)) for n in natives for seed in range(25)]
-    calls += [(worlds.disguise, [Hand(), position.hand, seed]) for seed in (2**40, -1, 1.0)]
-    watched = [None, True, False, NotImplemented, Cards, *ALL_CARDS, *CARD_NAMES, *CARD_NAMES.values(), views[0]._state]
-    watched += [python for _, python in NATIVES] + [argument for _, arguments in calls for argument in arguments]
-
-    def counts_after(rounds):
-        for function, arguments in calls * rounds:
-            outcome(function, *arguments)
-        gc.collect()
-        return np.array([sys.getallocatedblocks(), *map(sys.getrefcount, watched)])
-
-    counts_after(2)
-    before = counts_after(1)
-    # A fault in just one of the calls would show 200 times. The interpreter's own caches move a little.
-    assert abs(counts_after(200) - before).max() < 100
-
-
-@only_native
-@pytest.mark.parametrize("path", ORDINARY, ids=lambda path: path.stem)
-@pytest.mark.sampled(8)
-def test_a_bot_compiles_to_the_same_code_with_native_forms_in_place(path, monkeypatch):
-    def text():
-        definition = load_here(path)
-        return Translation(definition, lambda: definition.new_memory({})).text
-
-    with_native_forms = text()
-    use_python_forms(monkeypatch)
-    assert text() == with_native_forms
-
-
 def test_a_bound_method_of_cards_in_a_global_compiles(write):
     text = """
         wanted = Cards("As 2s").__contains__
@@ -401,18 +284,3 @@ def test_a_bound_method_of_cards_in_a_global_compiles(write):
     """
     definition = load_here(Path(write("bound.py", text)))
     assert Translation(definition, lambda: definition.new_memory({})).text
-
-
-@only_native
-@pytest.mark.parametrize("fault", ["unsupported", "missing symbol", "wrong answer"])
-def test_nothing_is_installed_where_native_forms_do_not_work(fault, monkeypatch):
-    def make_builtins(natives, kinds, objects):
-        if fault == "missing symbol":
-            raise AttributeError("undefined symbol")
-        return [(lambda view, cards: cards) if native.python is bot.outs else native.python for native in natives]
-
-    use_python_forms(monkeypatch)
-    monkeypatch.setattr(extension, "is_supported", lambda: fault != "unsupported")
-    monkeypatch.setattr(extension, "make_builtins", make_builtins)
-    assert not native_forms._install.__wrapped__()
-    assert all(form_in_use(native) is python for native, python in NATIVES)

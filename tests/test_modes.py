@@ -1,12 +1,10 @@
 """Users' bots play the same games compiled as interpreted, in whole runs."""
 
-from pathlib import Path
-
 import pytest
-from helpers import ROOT, load_here
+from helpers import ROOT, compiled_here
 
 import rummysim
-from rummysim.bots.compiled.machine_code import Compiled, SeatMemory
+from rummysim.bots.compiled.machine_code import SeatMemory
 from rummysim.engine.state import Hand
 from rummysim.jit.compiler.errors import status_of
 from rummysim.jit.decorators import FAILED
@@ -148,8 +146,7 @@ def test_a_large_table_is_data_and_not_code(write):
             Q = {{(r, n): r * n / 10 for r in range(14) for n in range({size})}}
             def discard(view): return max(view.allowed, key=lambda c: Q.get((c.rank, view.turn), 0.0))
         """
-        definition = load_here(Path(write("table.py", bot)))
-        return Compiled(definition, object, "table").translation.text.count("\n")
+        return compiled_here(write("table.py", bot)).translation.text.count("\n")
 
     assert lines_of_code(2) == lines_of_code(500)
 
@@ -166,8 +163,7 @@ def test_a_move_that_raises_leaks_no_memory(write):
             odds = np.ones((52, 52, 140))
             return view.allowed.highest if odds[view.turn + 52, 0, 0] > 0 else None
     """
-    definition = load_here(Path(write("leaks.py", bot)))
-    code, hand = Compiled(definition, object, "leaks"), Hand()
+    code, hand = compiled_here(write("leaks.py", bot)), Hand()
     start = code.start(object)
     memory = SeatMemory(start.size, start.image)
     for _ in range(2 * start.size // (8 * 52 * 52 * 140)):

@@ -109,6 +109,17 @@ def test_files_of_format_1_open(cli):
     }
 
 
+@pytest.mark.parametrize(("game", "turns"), [("basic", 68793), ("gin", 20267)])
+def test_a_file_that_was_tuned_by_mistakes_plays_the_games_that_it_played(game, turns):
+    run = rummysim.simulate([FORMAT_1 / f"mistakes-{game}.toml", "greedy"], 200, rules={"game": game}, seed=1)
+    assert run.games["turns"].sum() == turns
+
+
+def test_a_report_shows_the_games_of_a_bundled_bot_that_has_changed_since():
+    assert not all(source.is_bundled for source in rummysim.load(FORMAT_1 / "gin").folder.sources().values())
+    assert "Open a game to watch it" in rummysim.write_report(FORMAT_1 / "gin", "gin.md", replays=1).read_text("utf-8")
+
+
 def test_a_newer_format_asks_for_an_upgrade(cli):
     shutil.copytree(FORMAT_1 / "simulate", "run")
     manifest = Path("run/manifest.json")

@@ -17,7 +17,7 @@ NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" *
 @pytest.fixture(scope="module")
 def runs():
     bots = list(zip(NASTY, ["heuristic", "greedy", "miser", "hoarder", "random", "blocker"], strict=True))
-    crowd = [(f"student {number} with a long name", f"heuristic:mistakes={number / 60}") for number in range(30)]
+    crowd = [(f"student {number} with a long name", f"heuristic:sloppiness={number / 60}") for number in range(30)]
     return {
         "simulate": rummysim.simulate(bots[:4], 480, seed=1),
         "tournament": rummysim.tournament(bots, 200, seed=1),

@@ -9,6 +9,7 @@ import random
 import subprocess
 import sys
 import textwrap
+import uuid
 
 import pytest
 from helpers import ROOT, load_here
@@ -191,7 +192,7 @@ def test_other_parameters_need_no_other_code(load):
     new_me, other_me = stand_in.me_maker(memory), stand_in.me_maker(other_memory)
     assert code == same_code and other_me().own == [2.0]
     assert new_me().table is other_me().table and new_me().own is not new_me().own
-    compiled = Compiled(stand_in, new_me, "bot")
+    compiled = Compiled(stand_in.game, "bot", uuid.uuid4().hex, lambda: (stand_in, new_me))
     assert None is not compiled.start(other_me) != compiled.start(new_me)
 
 
@@ -215,7 +216,8 @@ def test_two_processes_export_the_same(tmp_path):
     top += "START, WORDS = time.time(), {*'abcdefghijklmnop', None, Word.X, ('a', 1)}\n"
     top += "def draw(view): return WORDS, Planet, space, holes, keyed, Pair, Crate, table, __file__"
     script = (
-        "import pathlib; from rummysim.bots import definition, importing; from rummysim.jit.compiler import export;"
+        "import pathlib; from rummysim.bots import definition; from rummysim.bots.hosts import importing;"
+        "from rummysim.bots.compiled import export;"
         "print(export.export(definition.Definition(importing.run_file(pathlib.Path('bot.py').absolute(), '?')), {}))"
     )
     printed = set()

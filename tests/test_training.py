@@ -11,7 +11,6 @@ import pytest
 
 import rummysim
 from rummysim.bundled._learner import SEAT, STRAYED
-from rummysim.engine.rules import ranges_of
 from rummysim.games import GAMES
 from rummysim.games.presets import rules_for
 from rummysim.learning import gradients, trainer
@@ -72,7 +71,7 @@ def test_a_game_that_is_over_has_no_chance_left_in_it(scores, hands_played, want
 def test_all_rules_means_every_house_rule_and_every_table_size(game):
     players, chance = tuple(GAMES[game].players), np.random.default_rng(1)
     games = [Curriculum(rules_for(game), players, True, True, (1, 2)).next_game(chance) for _ in range(2000)]
-    assert {name for rules, *_ in games for name in rules.unusual()} | {"game"} == ranges_of(game).keys()
+    assert {name for rules, *_ in games for name in rules.unusual()} - {"game"} == GAMES[game].rules.ranges().keys()
     assert all(rules.cards_dealt(count) for rules, count, _ in games)
     assert Counter(count for _, count, _ in games).most_common(1)[0][0] == players[0]
     assert {count for _, count, _ in games} == set(players)

@@ -39,17 +39,17 @@ def test_switches_are_tuned_and_an_idle_parameter_brings_no_gain(cli, write):
     assert cli("tune", bot, "--param nothing --games 5000 --seed 1").out.startswith("No gain")
 
 
-def test_a_target_rate_is_met_by_mistakes_alone():
+def test_a_target_rate_is_met_by_sloppiness_alone():
     run = rummysim.tune("heuristic", games=100_000, seed=1, target_rate=0.35)
     assert run.after.value == pytest.approx(0.35, abs=0.02)
-    assert [name for name, value in run.parameters.items() if value != run.start[name]] == ["mistakes"]
+    assert [name for name, value in run.parameters.items() if value != run.start[name]] == ["sloppiness"]
 
 
 def test_copies_are_calibrated_together(cli):
     tuned = cli(
         "tune medium --copies 3 --target-rate 0.6 --rule target=20 --games 48k --seed 1 --out three.toml --json"
     ).json
-    assert tuned["parameters"]["mistakes"] == 0 < tuned["parameters"]["sloppiness"]
+    assert tuned["parameters"]["sloppiness"] > 0
     assert (tuned["copies"], tuned["strategies"][1]["par"]) == (3, 0.75)
     assert tuned["after"]["win_rate"] == pytest.approx(0.6, abs=0.04)
     again = rummysim.simulate(["greedy", *["three.toml"] * 3], 9600, rules={"target": 20}, seed=2)
@@ -76,8 +76,8 @@ def test_a_finished_search_can_be_extended(cli):
 
 
 def test_values_that_prove_worse_are_not_written(cli, monkeypatch):
-    monkeypatch.setattr("rummysim.studies.tune.parameter_search.Search._evolve", lambda *arguments: {"mistakes": 0.5})
-    assert "keeps the old ones" in cli("tune heuristic --param mistakes --games 4000 --out t.toml --folder run").out
+    monkeypatch.setattr("rummysim.studies.tune.parameter_search.Search._evolve", lambda *arguments: {"sloppiness": 0.9})
+    assert "keeps the old ones" in cli("tune heuristic --param sloppiness --games 4000 --out t.toml --folder run").out
     run, written = rummysim.load("run"), tomllib.loads(Path("t.toml").read_text())
     assert written["parameters"] == run.parameters == run.start and run.to_dict()["kept_old"]
     assert written["tuning"]["win_rate"] == round(run.before.value, 4)
@@ -86,7 +86,7 @@ def test_values_that_prove_worse_are_not_written(cli, monkeypatch):
 def test_one_number_is_calibrated_closely_at_a_table_of_four(cli):
     text = cli("tune heuristic --players 4 --target-rate 0.2 --games 20k --seed 1 --folder run").out
     assert "not shown" not in text and " yes " in text
-    found = f"heuristic:mistakes={rummysim.load('run').parameters['mistakes']}"
+    found = f"heuristic:sloppiness={rummysim.load('run').parameters['sloppiness']}"
     rate = rummysim.simulate([found, *["greedy"] * 3], 48_000, seed=2).summary["win_rate"].iloc[0]
     assert rate == pytest.approx(0.2, abs=0.012)
 

@@ -117,7 +117,7 @@ class Replayer:
     @functools.cached_property
     def _all_bundled(self) -> bool:
         programs = any(entrant.command for entrant in self._plan.strategies)
-        return not programs and all(source.is_bundled for source in self._run.folder.sources().values())
+        return not programs and all(source.was_bundled for source in self._run.folder.sources().values())
 
     def needs_users_code(self, game: int) -> bool:
         """Whether `moves` might run any but the bundled bots."""

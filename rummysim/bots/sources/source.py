@@ -21,6 +21,11 @@ from rummysim.sandbox.runtimes import is_runtime
 BUNDLED = Path(bundled.__path__[0])
 PICKLE = "strategy.pickle"
 ALONE = Bounds()
+# These are the checksums of bundled files that were released and have changed since. Stored runs hold copies of them.
+_RELEASED = frozenset({
+    "0494042047ba", "1eda799e52f1", "1fbf0c50e1e8", "3a46eda35800", "5f4708dff883", "93940379f309", "e51af2e57cb6",
+    "e7730b85175f", "ea6b2c004c96",
+})  # fmt: skip
 
 
 def digest_of(main: str, files: Mapping[str, bytes], twin: int = 0) -> str:
@@ -58,6 +63,15 @@ class Source:
         """By its content, whatever it or a manifest says."""
         is_listed = self.main.endswith(".py") and self.main in self.files.keys() & set(os.listdir(BUNDLED))
         return is_listed and all(holds(BUNDLED / name, content) for name, content in self.files.items())
+
+    @functools.cached_property
+    def was_bundled(self) -> bool:
+        """Some release has shipped each of its files, so it holds no user's code."""
+        names = set(os.listdir(BUNDLED))
+        return self.main in self.files and all(
+            name in names and (checksum_of(content) in _RELEASED or holds(BUNDLED / name, content))
+            for name, content in self.files.items()
+        )
 
     @functools.cached_property
     def imports(self) -> frozenset[str]:

@@ -171,10 +171,8 @@ def _learn(runner: Runner) -> Progress:
     pool, folder, plan = runner.pool, runner.folder, runner.folder.manifest.plan
     settings, (job, curriculum, opponents) = TrainSettings(**folder.manifest.settings), _lessons(pool, folder.manifest)
     games = settings.budget - _check_rounds(folder.manifest) * plan.round_games
-    progress, schedule = (
-        _progress_so_far(runner, settings),
-        TrainingSchedule(games, settings.shards, settings.from_scratch),
-    )
+    progress = _progress_so_far(runner, settings)
+    schedule = TrainingSchedule(games, settings.shards, settings.from_scratch)
     runner.scheduler.start_clock()
     due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
     with showing_progress(pool.options.progress, progress.games, games) as show:
