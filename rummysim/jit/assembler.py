@@ -1,4 +1,4 @@
-"""Turns LLVM IR into object code. It needs only llvmlite."""
+"""The assembler turns LLVM IR into object code. It needs only llvmlite."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Where compiled code is kept between runs."""
+"""The cache folder keeps compiled code between runs. This module chooses the folder and prunes it."""
 
 import functools
 import getpass
@@ -42,7 +42,7 @@ def _usable(folder: Path) -> bool:
 
 @functools.cache
 def cache_folder() -> Path:
-    """The first folder that can be written: $RUMMYSIM_CACHE, the user's cache, or a temporary one."""
+    """Returns the first folder that can be written: $RUMMYSIM_CACHE, the user's cache, or a temporary folder."""
     with suppress(OSError):
         return next(filter(_usable, _candidates()), None) or Path(tempfile.mkdtemp(prefix="rummysim-cache-"))
     return Path(os.devnull, "rummysim")  # Nothing can be written anywhere, so nothing is cached.
@@ -58,7 +58,7 @@ def _size(path: Path) -> int:
 
 
 def prune(folder: Path) -> None:
-    """Deletes what has long been unused, and the least recently used of the rest if the cache is too large."""
+    """Deletes entries long unused, and the least recently used if the cache is too large, at most once an hour."""
     marker, now, entries = folder / "pruned", time.time(), []
     with suppress(OSError):
         if 0 <= now - marker.stat().st_mtime < 3600:
@@ -72,7 +72,7 @@ def prune(folder: Path) -> None:
     total = 0
     for age, size, path in sorted(entries):
         total += size
-        # A run may be playing from a copy of sources, so only age removes one.
+        # A run may be playing from a copy of a bot's sources, so such a copy is deleted only for its age.
         if age > MOST_DAYS_UNUSED * _DAY or (
             path.is_file() and (total > MOST_BYTES or path.suffix == ".lock") and age > 3600
         ):

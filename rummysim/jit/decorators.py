@@ -1,7 +1,7 @@
-"""Decorators and base classes that tell the compilers how plain Python maps to machine code.
+"""These decorators and base classes tell the compilers how plain Python maps to machine code.
 
 Marked code stays ordinary Python, and runs as such for interpreted bots. Where that is too slow, a function has a
-second form for Python only, and `compiled_form` gives the plain one. Nothing here imports Numba.
+second form for Python only, and `compiled_form` returns the plain form. Nothing here imports Numba.
 """
 
 import ctypes
@@ -24,20 +24,20 @@ WRAPPERS: list[type["Wrapper"]] = []
 CONVERTERS: dict[Callable[..., Any], type] = {}
 KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}
 LATE_BOUND: list[Callable[..., Any]] = []
-# By what Python runs instead: a plain function, or a property.
+# This maps each faster form that Python runs to the plain function or property from which machine code is made.
 PLAIN_FORMS: dict[Any, Any] = {}
 
 _NO_END = (1 << 63) - 1
 
 
 def inline(function: F) -> F:
-    """Compiled code may call this function, and gets a copy of its body."""
+    """Marks a function that compiled code may call. Each caller gets a copy of the body."""
     INLINED.append(function)
     return function
 
 
 def instead_of(plain: Any) -> Callable[[T], T]:
-    """Marks what Python runs in place of a plain function or property. The two must agree."""
+    """Returns a decorator that marks what Python runs in place of the function or property `plain`. They must agree."""
 
     def mark(faster: T) -> T:
         PLAIN_FORMS[faster] = compiled_form(plain)
@@ -47,7 +47,7 @@ def instead_of(plain: Any) -> Callable[[T], T]:
 
 
 def python_form(derive: Callable[[Any], Callable[..., Any]]) -> Callable[[F], F]:
-    """Python runs `derive(body)` under this function's name. Machine code is still made from the body."""
+    """Returns a decorator that has Python run `derive(body)`, while machine code is still made from the body."""
 
     def mark(plain: F) -> F:
         return typing.cast(F, instead_of(plain)(functools.wraps(plain)(derive(plain))))
@@ -56,7 +56,7 @@ def python_form(derive: Callable[[Any], Callable[..., Any]]) -> Callable[[F], F]
 
 
 def compiled_form(function: Any) -> Any:
-    """The body that machine code is made from: the function's own, unless it has a faster one for Python."""
+    """Returns the form of a function or property from which machine code is made: itself, or its plain form."""
     if isinstance(function, property) and function.fget in PLAIN_FORMS:
         return property(PLAIN_FORMS[function.fget])
     try:
@@ -66,12 +66,12 @@ def compiled_form(function: Any) -> Any:
 
 
 def compiled_members(cls: type) -> dict[str, Any]:
-    """A wrapper's methods and properties by name, as machine code is made from them."""
+    """Returns a wrapper's methods and properties by name, in the forms from which machine code is made."""
     return {name: compiled_form(member) for base in reversed(cls.__mro__) for name, member in vars(base).items()}
 
 
 def with_plain_ints(plain: Callable[..., T]) -> Callable[..., T]:
-    """For `python_form`: the last argument may be any integer, such as NumPy's, and the body gets an int."""
+    """Returns a form of `plain`, for `python_form`, that turns the last argument (say a NumPy integer) into an int."""
     last = plain.__code__.co_argcount - 1
     name = plain.__code__.co_varnames[last]
 
@@ -90,7 +90,7 @@ def kernel_symbol(kernel: Any) -> str:
 
 
 def as_kernel(body: F, symbol: str, address_of: Callable[[str], int]) -> F:
-    """It is compiled once and called by name, from Python too. It takes ints and records, and gives an int."""
+    """Returns a kernel: `body` compiled once and called by symbol, from Python too. It maps ints and records to int."""
 
     @functools.cache
     def compiled() -> Callable[..., int]:
@@ -112,14 +112,14 @@ def as_kernel(body: F, symbol: str, address_of: Callable[[str], int]) -> F:
 
 
 def late_bound(function: F) -> F:
-    """Compiled code calls this by name. Each compile says which function stands for it, and inlines that."""
+    """Marks a function that compiled code calls by name. Each compile binds another function to the name, inlined."""
     vars(function)["symbol"] = f"late_{function.__name__}"
     LATE_BOUND.append(function)
     return function
 
 
 def argument_types(function: Callable[..., Any]) -> list[Any]:
-    """Each is `int`, a record, or the ctypes type in an `Annotated`."""
+    """Returns the type of each of a function's arguments: `int`, a record, or the ctypes type in an `Annotated`."""
     hints = typing.get_type_hints(function, include_extras=True)
     return [getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items() if name != "return"]
 
@@ -140,12 +140,12 @@ def record(cls: type[R], more: Iterable[str] = ()) -> type[R]:
 
 
 def pointer_to(array: Any, item: Any) -> Any:
-    """For a record's field that points into a NumPy array."""
+    """Returns a ctypes pointer to a NumPy array's items, to be stored in a record's field."""
     return array.ctypes.data_as(ctypes.POINTER(item))
 
 
 class Wrapper:
-    """A class with one slot. Compiled code holds only that slot's value, and inlines the methods."""
+    """A `Wrapper` is a class with one slot. Compiled code holds only that slot's value, and inlines the methods."""
 
     __slots__ = ()
     _slot: ClassVar[str]
@@ -158,11 +158,11 @@ class Wrapper:
 
 
 class Value(Wrapper):
-    """A wrapper of an int, equal to another of its class with the same int."""
+    """A `Value` wraps an int, and equals another object of its class that wraps the same int."""
 
     __slots__ = ()
     _holds = int
-    _unique: ClassVar[bool] = False  # Python has one object for each value, and `<` orders them all.
+    _unique: ClassVar[bool] = False  # Whether Python has one object for each value, and `<` orders them all.
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -174,7 +174,7 @@ class Value(Wrapper):
 
 
 class Series(Wrapper, Generic[T]):
-    """A read-only sequence: subclasses give `__len__` and `_at`."""
+    """A `Series` is a read-only sequence. Subclasses define `__len__` and `_at`."""
 
     __slots__ = ()
 
@@ -228,14 +228,14 @@ def wraps_a_record(cls: type) -> bool:
 
 
 def wrapped(cls: type[T], raw: Any) -> T:
-    """A new wrapper, made without its constructor."""
+    """Returns a new wrapper of `raw`, made without calling the constructor of `cls`."""
     made = object.__new__(cls)
     setattr(made, cls._slot, raw)  # type: ignore[attr-defined]
     return made
 
 
 def converter(cls: type[T], in_python: Callable[[Any], T] | None = None) -> Callable[[Any], T]:
-    """A function that wraps a raw value as `cls`, or finds the record `cls` at an address or in an array."""
+    """Returns a function that wraps a raw value as `cls`, or finds the record `cls` at an address or in an array."""
 
     def wrap(raw: Any) -> T:
         return wrapped(cls, raw)

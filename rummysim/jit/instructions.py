@@ -1,4 +1,4 @@
-"""Single machine instructions, with the Python that does the same on 64-bit signed integers."""
+"""These functions compile to machine instructions. Their Python bodies do the same on 64-bit signed integers."""
 
 import ctypes
 
@@ -12,12 +12,12 @@ def count_bits(word: int) -> int:
 
 
 def lowest_bit(word: int) -> int:
-    """The position of the lowest set bit of a word that is not 0."""
+    """Returns the position of the lowest set bit of a word that is not 0."""
     return (word & -word).bit_length() - 1
 
 
 def highest_bit(word: int) -> int:
-    """The position of the highest set bit of a positive word."""
+    """Returns the position of the highest set bit of a positive word."""
     return word.bit_length() - 1
 
 
@@ -34,7 +34,7 @@ def unsigned_shift(word: int, places: int) -> int:
 
 
 def address_of(block: object) -> int:
-    """The address of a record or of an array in one."""
+    """Returns the address of a record, or of an array within a record."""
     return ctypes.addressof(block)  # type: ignore[arg-type]
 
 
@@ -44,21 +44,21 @@ def copy_bytes(target: int, source: int, size: int) -> int:
 
 
 def spread_bits(address: int, word: int) -> int:
-    """Writes the word's lowest 32 bits, each as a byte."""
+    """Writes the word's lowest 32 bits to `address`, each bit as a byte."""
     ctypes.memmove(address, bytes(word >> place & 1 for place in range(32)), 32)
     return address
 
 
 def prefetch(address: int) -> int:
-    """A hint that this memory will soon be written. Any address will do."""
+    """Tells the CPU that the memory at `address` will soon be written. The address need not be valid."""
     return address
 
 
 def call(function: int, block: ctypes.Structure, address: int) -> int:
-    """Calls the compiled function at an address with two pointers."""
+    """Calls the compiled function at the address `function` with two pointers: to `block`, and `address`."""
     return int(_DECISION(function)(ctypes.addressof(block), address))
 
 
 def call_c(function: int, first: int, second: int, third: int) -> int:
-    """Calls a function of the C library, which may take fewer words."""
+    """Calls the C library's function at the address `function` with three words. The function may take fewer."""
     return int(ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(function)(first, second, third))

@@ -1,4 +1,4 @@
-"""Caches machine code and loads it. Loading needs only llvmlite, so a warm start never imports Numba."""
+"""This module caches machine code and loads it. Loading needs only llvmlite, so a warm start never imports Numba."""
 
 import functools
 import hashlib
@@ -56,7 +56,7 @@ def digest(parts: Iterable[bytes]) -> str:
 
 
 def _source(path: Path) -> bytes:
-    """A clone with Windows line ends gives the same bytes."""
+    """Returns a file's bytes with Unix line ends, so that a clone with Windows line ends has the same digest."""
     return path.read_bytes().replace(b"\r\n", b"\n")
 
 
@@ -66,11 +66,11 @@ def source_digest(*folders: Path) -> str:
 
 @functools.cache
 def toolchain_digest() -> str:
-    """Changes with everything that shapes machine code, apart from the source being compiled."""
+    """Returns a digest of everything that shapes machine code, apart from the source being compiled."""
     import llvmlite.binding as llvm
 
     own = sorted(path for pattern in ("*.py", "numba/*.py") for path in Path(__file__).parent.glob(pattern))
-    # Asking for a package's version by its metadata takes as long as all else here.
+    # Numba's version is read from its file, since asking the package metadata takes as long as all else here.
     numba: Any = importlib.util.find_spec("numba")
     numba_version = Path(numba.origin).with_name("_version.py").read_text("utf-8")
     facts = [sys.version, numba_version, llvm.get_process_triple()]
@@ -88,12 +88,12 @@ def _read(path: Path) -> bytes | None:
 
 
 def store(key: str, content: bytes) -> None:
-    with suppress(OSError):  # A full disk costs only the next start.
+    with suppress(OSError):  # On a full disk, the next start only has to build the content again.
         write_atomically(cache_folder() / f"{key}.bin", hashlib.sha256(content).digest() + content)
 
 
 def cached(key: str, build: Callable[[], bytes]) -> bytes:
-    """What `build` gives, made by one process at a time and only if no sound copy is stored."""
+    """Returns the bytes cached under `key`. If they are missing or corrupt, one process at a time calls `build`."""
     path = cache_folder() / f"{key}.bin"
     if (content := _read(path)) is not None:
         return content
@@ -108,7 +108,7 @@ def cached(key: str, build: Callable[[], bytes]) -> bytes:
 
 
 def link(key: str, code: bytes, prepare: Callable[[], None] = lambda: None) -> None:
-    """Loads object code into this process, once, and has it prepared before any thread can call it."""
+    """Loads object code into this process once for each key, and calls `prepare` before any thread can run it."""
     import llvmlite.binding as llvm
 
     with _lock:

@@ -1,4 +1,4 @@
-"""Ties a bot's `random` and `numpy.random` to the game, so that no two games draw alike and one seed repeats them all.
+"""A bot's `random` and `numpy.random` are seeded by the game, so no two games draw alike and one seed repeats them all.
 
 A generator that would take the system's entropy gets a number instead, and is seeded from that and the game's seed.
 Machine code does the same, in `compiler/runtime/twister.py`.
@@ -14,9 +14,9 @@ import numpy as np
 
 from rummysim.jit.splitmix import derive
 
-# The first number of those that are made while the file loads, while `me` is made, and in moves.
+# Generators are numbered from these starts: while the bot's file loads, while `me` is made, and during moves.
 _IN_LOADING, _IN_ME, IN_MOVES = 2, 1 << 32, 2 << 32
-_FOR_NUMPY = 3 << 32  # It also asks for entropy that it never uses, which must not move the other numbers.
+_FOR_NUMPY = 3 << 32  # NumPy is counted apart, since it also asks for entropy that it never uses.
 _LOADING_SEED = 0x5EED_0F_F11E
 TWISTER_WORDS = 624
 
@@ -31,7 +31,7 @@ class _Game:
     seed: int
     next_number: int
     next_for_numpy: int = _FOR_NUMPY
-    made: list[tuple[Any, int]] = field(default_factory=list)  # With `me`.
+    made: list[tuple[Any, int]] = field(default_factory=list)  # The generators made with `me`, and their numbers.
 
 
 _game = _Game(_LOADING_SEED, _IN_LOADING)
@@ -64,7 +64,7 @@ def _entropy(bits: int) -> int:
 
 
 def _note(generator: Any, number: int | None) -> None:
-    """A generator has been seeded, by its number or by the bot."""
+    """Records that a generator has been seeded: from its `number`, or by the bot if `number` is None."""
     if _game.next_number < _IN_ME and generator not in _GLOBAL:
         _numbered.pop(id(generator), None)
         if number is not None:
@@ -93,7 +93,7 @@ class _LikeNumpys(type):
 
 
 class RandomState(np.random.RandomState, metaclass=_LikeNumpys):
-    """NumPy's own class cannot be changed."""
+    """This subclass is seeded by the game when given no seed. It exists because NumPy's own class cannot be patched."""
 
     def __init__(self, seed: Any = None) -> None:
         super().__init__(0 if seed is None else seed)
@@ -119,12 +119,12 @@ def default_rng(seed: Any = None) -> Any:
     return _unseeded(numpys_default_rng(0)) if seed is None else numpys_default_rng(seed)
 
 
-# What `install` puts in `numpy.random`, and what was there.
+# This maps what `install` puts in `numpy.random` to the original that it replaces.
 STAND_INS: dict[Any, Any] = {RandomState: numpys_state, seed: numpys_seed, default_rng: numpys_default_rng}
 
 
 def install() -> None:
-    """Call it once, before the bot's file is run."""
+    """Patches `random` and `numpy.random` to take their seeds from the game. Call it once, before the bot loads."""
     random.Random.seed = _seed_random  # type: ignore[method-assign]
     random.seed = _GLOBAL[0].seed
     for stand_in in STAND_INS:
@@ -136,19 +136,19 @@ def install() -> None:
 
 
 def start_game(seed: int) -> None:
-    """Call it before `me` is made."""
+    """Seeds the global generators, and those made while the bot loaded, for a new game. Call it before `me` is made."""
     vars(_game).update(vars(_Game(seed, _IN_ME)))
     for generator, number in _numbered.values():
         _sow(generator, number)
 
 
 def start_moves() -> None:
-    """Call it once `me` is made. Machine code cannot know how many numbers that took."""
+    """Restarts the numbering of generators once `me` is made, since machine code cannot know how many `me` took."""
     _game.next_number = IN_MOVES
 
 
 def kind_of(thing: Any) -> str | None:
-    """None for all but the generators that can be described."""
+    """Returns PYTHON, LEGACY or MODERN for a generator that `describe` can take, and None for anything else."""
     if type(thing) is random.Random:
         return PYTHON
     if type(thing) in (numpys_state, RandomState) and type(thing._bit_generator) is np.random.MT19937:
@@ -177,7 +177,7 @@ def _is_fresh(generator: Any, number: int) -> bool:
 
 
 def is_untouched() -> bool:
-    """Whether making `me` has left each generator that depends on the game as it was seeded."""
+    """Returns whether making `me` has left each generator that depends on the game as it was seeded."""
     used = [pair for pair in (*_numbered.values(), *_game.made) if kind_of(pair[0]) and not _is_fresh(*pair)]
     # To copy a generator, Python makes an unseeded one and gives it the other's state.
     return all(id(one) not in _numbered and _number_of(one) is not None for one, _ in used)
@@ -188,14 +188,14 @@ def _number_of(generator: Any) -> int | None:
         return _numbered[id(generator)][1]
     if not _IN_ME <= _game.next_number < IN_MOVES:
         return None
-    # By its state, since `me` may hold a copy.
+    # The generator is recognised by its state, since `me` may hold a copy.
     numbers = [*(number for _, number in _numbered.values()), *range(_IN_ME, _game.next_number)]
     numbers += range(_FOR_NUMPY, _game.next_for_numpy) if kind_of(generator) == MODERN else ()
     return next((number for number in numbers if _is_fresh(generator, number)), None)
 
 
 def describe(generator: Any) -> tuple[str, str, Any]:
-    """Its kind, and "global" or "numbered" with its number, or "fixed" with its state. Call it before `start_moves`."""
+    """Returns (kind, "global" or "numbered", number) or (kind, "fixed", state). Call it before `start_moves`."""
     if not (kind := kind_of(generator)):
         raise ValueError(f"a {type(generator).__name__} of this kind cannot be described")
     if (number := _number_of(generator)) is None:
@@ -229,7 +229,7 @@ def _with_state(kind: str, state: Any) -> Any:
 
 
 def rebuild(plain: Any) -> Any:
-    """A generator that `describe` gives this for. Raises ValueError if there is none."""
+    """Returns a generator for which `describe` returns `plain`. Raises ValueError if there is no such generator."""
     with contextlib.suppress(KeyError, TypeError, ValueError):
         kind, how, detail = plain
         if how == "fixed":

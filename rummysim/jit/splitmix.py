@@ -17,5 +17,5 @@ def scramble(word: int) -> int:
 
 @inline
 def derive(key: int, number: int) -> int:
-    """A key for one numbered part of what `key` stands for."""
+    """Returns the key of part `number` of whatever `key` stands for."""
     return scramble(wrapping_add(key, wrapping_multiply(wrapping_add(number, 1), STEP)))

@@ -1,1 +1,1 @@
-"""Compiles a bot's Python to LLVM IR that means the same, or says what stands in the way. See docs/compiler.md."""
+"""The compiler turns a bot's Python into LLVM IR that means the same, or lists the obstacles. See docs/compiler.md."""

@@ -1,7 +1,7 @@
-"""What a bot may read. Machine code runs on the real game, and the runtime checks no index of its own.
+"""These checks limit what a bot may read, since machine code runs on the real game and the runtime trusts its indices.
 
-Private names are read only by the side that they belong to, so a bot cannot reach our insides through what it holds.
-`stand_ins` sees to it that it holds nothing of ours that `rummysim.bot` does not offer.
+A bot may read only its own private names, and rummysim only rummysim's, so no object leads a bot to the internals.
+`bots.compiled.stand_ins` ensures that a bot holds nothing of rummysim's that `rummysim.bot` does not offer.
 """
 
 from typing import Any
@@ -21,6 +21,6 @@ def is_private(name: str) -> bool:
 
 
 def is_ours(module: Any) -> bool:
-    """By its name. The bundled bots are bots like any other."""
+    """Returns whether a module's name belongs to rummysim. The bundled bots do not count: they are ordinary bots."""
     parts = str(module).split(".")
     return parts[0] == "rummysim" and parts[1:2] != ["bundled"]

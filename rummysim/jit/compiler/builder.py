@@ -1,4 +1,4 @@
-"""Writes the LLVM IR of one function: blocks, and the values of variables where control flow joins."""
+"""A `Builder` writes the LLVM IR of one function: its blocks, and the values of variables where control flow joins."""
 
 import struct as binary
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -34,10 +34,10 @@ class Block:
     discarded: bool = False
     callees: list["Function"] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
-    allocates: bool = False  # Scratch memory that is still in use afterwards.
-    uses_state: bool = False  # It reads a global that changes.
+    allocates: bool = False  # Whether the block takes scratch memory that is still in use afterwards.
+    uses_state: bool = False  # Whether the block reads a global that changes.
     writes: list[Site] = field(default_factory=list)
-    links: list[Site] = field(default_factory=list)  # The sites in which it stores an address.
+    links: list[Site] = field(default_factory=list)  # The sites in which the block stores an address.
 
 
 @dataclass(eq=False)
@@ -49,7 +49,7 @@ class Function:
     result: Type = ()
     active: bool = True
     recursive: bool = False
-    awaits: list["Function"] = field(default_factory=list)  # Unfinished callers that it calls.
+    awaits: list["Function"] = field(default_factory=list)  # The unfinished callers that this function calls.
     fails: bool = True
     allocates: bool = False
     links: list[Site] = field(default_factory=list)
@@ -72,7 +72,7 @@ class Function:
 
 @dataclass
 class Edge:
-    """An unfinished block on its way to a join."""
+    """An `Edge` is a block that still lacks its jump, with the variables and the value that it carries to a join."""
 
     block: Block
     variables: Variables
@@ -80,7 +80,7 @@ class Edge:
 
 
 def word_of(number: Any) -> int:
-    """The 64 bits that hold a number."""
+    """Returns the 64 bits that hold a number. Raises UnsupportedError for an integer that does not fit."""
     if type(number) is int and -(2**63) <= number < 2**63:
         return number
     if isinstance(number, float):
@@ -137,11 +137,11 @@ class Builder:
         return Edge(yes, self.variables), Edge(no, dict(self.variables))
 
     def member(self, value: Value, kind: Kind) -> Value:
-        """A union's value, where it is known to be of this kind."""
+        """Returns a union's value as one kind, for code in which the value is known to be of that kind."""
         return value if value.kind else Value((kind,), value.words[1 : 1 + kind.width])
 
     def general(self, value: Value) -> Value:
-        """A literal as a value in words."""
+        """Returns a literal as a run-time value held in words, and any other value unchanged."""
         kind = value.kind
         if not isinstance(kind, Literal):
             return value
@@ -158,7 +158,7 @@ class Builder:
         return tuple(word for item, type_ in pairs for word in self.coerce(item, type_).words)
 
     def coerce(self, value: Value, type_: Type) -> Value:
-        """The value, laid out as a wider type. No branch is needed."""
+        """Returns the value laid out as the wider type `type_`, without emitting a branch."""
         if value.type == type_:
             return value
         if UNKNOWN.type in (type_, value.type):
@@ -202,7 +202,7 @@ class Builder:
         )
 
     def merge(self, edges: Iterable[Edge]) -> Value:
-        """Goes on where the edges join, and gives the value that they carry."""
+        """Joins the edges, continues in the joined block, and returns the value that the edges carry."""
         edges = [edge for edge in edges if not edge.block.discarded]
         if not edges:
             raise UnreachableError
@@ -221,7 +221,7 @@ class Builder:
         return value
 
     def follow(self, edges: Iterable[Edge], code: Callable[[], Value | None]) -> list[Edge]:
-        """Compiles code where the edges join. Gives its way out, if it has one."""
+        """Compiles `code` where the edges join. Returns the edge that leaves the code, unless control never does."""
         try:
             self.merge(edges)
             return [self.leave(code() or NONE)]
@@ -238,14 +238,14 @@ class Builder:
         return self.emit(f"getelementptr inbounds {unit}, ptr {pointer}, i64 {offset}") if offset else pointer
 
     def load(self, address: str, region: Hashable, stored: str = "i64") -> str:
-        """Accesses to different regions never overlap, which lets LLVM keep values in registers."""
+        """Emits a load from an alias region. Regions never overlap, which lets LLVM keep values in registers."""
         return self.emit(f"load {stored}, ptr {address}, {self.module.alias_tag(region)}")
 
     def store(self, address: str, word: str, region: Hashable, stored: str = "i64") -> None:
         self.do(f"store {stored} {word}, ptr {address}, {self.module.alias_tag(region)}")
 
     def intrinsic(self, type_: str, name: str, *arguments: str) -> str:
-        """Calls a function of floats. LLVM must not work out those of the C library by rules of its own."""
+        """Emits a call of a function of floats. LLVM must not fold the C library's functions by its own rules."""
         attributes = "" if name.startswith("llvm.") else "nobuiltin nounwind willreturn memory(none)"
         self.module.declare(f"declare {type_} @{name}({', '.join([type_] * len(arguments))}) {attributes}")
         return self.emit(f"call {type_} @{name}({', '.join(f'{type_} {word}' for word in arguments)})")

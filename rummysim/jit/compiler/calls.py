@@ -1,4 +1,4 @@
-"""Calls: finds what a callable stands for, and binds its arguments."""
+"""This module compiles calls: it finds what a callable stands for, and binds the arguments."""
 
 import ast
 import dataclasses
@@ -49,7 +49,7 @@ def code_of(function: Any) -> Code:
 
 
 def _bind(name: str, given: ast.arguments, defaults: Any, arguments: list[Value], keywords: Keywords) -> list[Value]:
-    """The values of the parameters, in their order. `defaults` gives one by name, or None."""
+    """Returns the parameters' values in order. `defaults` returns a parameter's default by name, or None."""
     mismatch = UnsupportedError(f"the compiler does not know {name} with these arguments; check them, or use fewer")
     positional = [a.arg for a in (*given.posonlyargs, *given.args)]
     by_name = {a.arg for a in (*given.args, *given.kwonlyargs)}
@@ -97,7 +97,7 @@ def _call_function(frame: Frame, function: Any, arguments: list[Value], keywords
 
 
 def _enter_engine(frame: Frame, code: Code, arguments: tuple[Value, ...]) -> Value:
-    """The engine's arithmetic is on plain ints."""
+    """Calls an engine function with its integer arguments as plain ints, which the engine's arithmetic expects."""
     values = [members.decay(frame, value) for value in arguments]
     for place, value in enumerate(values):
         if numbers.is_number(value.kind) and numbers.category(value.kind.cls) in "iu":
@@ -236,7 +236,7 @@ def unknown_length(many: Value) -> UnsupportedError:
 def with_spread(
     frame: Frame, callee: Value, arguments: list[Value], many: Value, keywords: int
 ) -> tuple[Value, list[Value]]:
-    """The callee and the arguments for `callee(*arguments, *many)`."""
+    """Returns the callee and the arguments for `callee(*arguments, *many)`."""
     if is_fixed_tuple(many.kind):
         return callee, arguments + items_of(many)
     function, owner = callee, []
@@ -256,13 +256,13 @@ def with_spread(
 
 
 def only_shows(callee: Value) -> bool:
-    """Whether it is `print` or a call of `logging`, so that its text need not be made."""
+    """Returns whether the callee is `print` or a function of `logging`, so that its text need not be built."""
     function = fields_of(callee)["function"] if _is_method(callee) else callee
     return isinstance(function.kind, Constant) and REPLACEMENTS.get(id(function.kind.value)) in output.SHOWING
 
 
 def consumes_at_once(callee: Value) -> bool:
-    """Whether it is one of ours, which loops over each argument at most once."""
+    """Returns whether the callee is a runtime function that loops over each argument at most once."""
     keepers = iteration.repeated_item, functional.make_partial, functional.reduce, objects.cast, mappings.from_keys
     if isinstance(callee.kind, Constant):
         return id(callee.kind.value) in REPLACEMENTS and REPLACEMENTS[id(callee.kind.value)] not in keepers

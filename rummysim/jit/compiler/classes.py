@@ -1,4 +1,4 @@
-"""What the compiler knows of a class: whose it is, what Python would call it, and where its members are."""
+"""These functions tell the compiler whose a class is, what Python would call it, and where its members are."""
 
 import abc
 import dataclasses
@@ -31,7 +31,7 @@ _IMMUTABLE_TYPE = 1 << 8  # Only a class written in C has this flag.
 
 
 def origin_of(function: FunctionType) -> Origin | None:
-    """None for a function of a library."""
+    """Returns whether a function is the bot's, the runtime's or the engine's, or None for a library's function."""
     module, file = str(function.__globals__.get("__name__")), function.__code__.co_filename
     if boundary.is_ours(module) and getattr(sys.modules.get(module), "__dict__", None) is not function.__globals__:
         return None  # A bot can give itself any name.
@@ -41,7 +41,7 @@ def origin_of(function: FunctionType) -> Origin | None:
 
 
 def is_generated(member: Any) -> bool:
-    """Whether `dataclass` wrote this method."""
+    """Returns whether `dataclass` wrote this method."""
     return isinstance(member, FunctionType) and member.__code__.co_qualname.startswith("__create_fn__")
 
 
@@ -59,7 +59,7 @@ def is_library_class(cls: type) -> bool:
 
 
 class LibraryModule(ModuleType):
-    """Stands in for a library, with only the names that a bot mentions."""
+    """A `LibraryModule` stands in for a library, with only the names that a bot mentions."""
 
 
 def is_library_module(module: ModuleType) -> bool:
@@ -72,7 +72,7 @@ def is_library_module(module: ModuleType) -> bool:
 
 
 def is_plain(cls: type) -> bool:
-    """A bot's own class, whose objects are nothing but their attributes."""
+    """Returns whether `cls` is a bot's own class whose objects are nothing but their attributes."""
     own = [base for base in cls.__mro__ if base not in _NEUTRAL_BASES]
     hooks = [vars(base)[name] for base in own for name in _HOOKS if name in vars(base)]
     usual = type(cls) in (type, abc.ABCMeta, type(typing.Protocol)) and cls is not object
@@ -87,7 +87,7 @@ def is_named_tuple(cls: type) -> bool:
 
 
 def python_class(kind: Kind) -> type:
-    """What `type` would say."""
+    """Returns the class that Python's `type` would give for a value of this kind."""
     cls: type = getattr(kind.cls, "_stands_for", kind.cls)
     return cls
 
@@ -118,7 +118,7 @@ def is_bots_code(member: Any) -> bool:
 
 
 def member_of(kind: Kind, name: str) -> Any:
-    """What the class of a value has under a name, or MISSING."""
+    """Returns the member `name` of the class of a value of this kind, or MISSING."""
     cls = kind.cls
     if isinstance(kind, Scalar | Literal):
         return class_member(Text if cls is str else arithmetic.methods_of(cls), name)
@@ -139,7 +139,7 @@ def compared_fields(cls: Any) -> list[str]:
 
 
 def title(thing: Any) -> str:
-    """A function, a class or a module, as a bot would write its name."""
+    """Returns the name of a function, a class or a module, as a bot would write it."""
     name = getattr(thing, "__qualname__", getattr(thing, "__name__", None))
     if not isinstance(name, str):
         return f"a {type(thing).__name__} object"
@@ -151,7 +151,6 @@ def title(thing: Any) -> str:
 
 
 def describe(kind: Kind) -> str:
-    """A kind in plain words."""
     if isinstance(kind, Constant):
         return "None" if kind.value is None else title(kind.value)
     cls = python_class(kind)

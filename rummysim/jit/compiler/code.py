@@ -1,4 +1,4 @@
-"""This module describes a function as it is read, before it is compiled for any types."""
+"""A `Code` is a function's source and origin, before the function is compiled for any types."""
 
 import enum
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Origin(enum.Enum):
 @dataclass(frozen=True)
 class Code:
     scope: Scope
-    function: FunctionType  # The outermost one around it, which supplies the globals.
+    function: FunctionType  # The outermost function around the scope, which supplies the globals.
     origin: Origin
 
     @property

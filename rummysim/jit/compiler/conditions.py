@@ -1,4 +1,4 @@
-"""Tests and comparisons. A test of a variable's kind narrows its type on each side."""
+"""This module compiles tests and comparisons. A test of a variable's kind narrows its type in each branch."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from rummysim.jit.compiler.errors import UnreachableError
 from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.types import NONE, Value
 
-Ways = tuple[list[Edge], list[Edge]]  # Where it holds, and where it does not.
+Ways = tuple[list[Edge], list[Edge]]  # The edges on which a test holds, and those on which it does not.
 
 
 def after(frame: Frame, edges: list[Edge], step: Callable[[], Ways]) -> Ways:
@@ -28,7 +28,7 @@ def branch(frame: Frame, value: Value) -> Ways:
 
 
 def _subject(node: ast.expr) -> str | None:
-    """The variable whose kind a test is about."""
+    """Returns the name of the variable whose kind a test is about, or None."""
     match node:
         case ast.Name(name) | ast.Call(ast.Name("isinstance"), [ast.Name(name), _]):
             return name
@@ -61,7 +61,7 @@ def _simple_test(frame: Frame, node: ast.expr) -> Ways:
 
 
 def chain(frame: Frame, steps: Sequence[Callable[[], Ways]], *, any_holds: bool = False) -> Ways:
-    """Tries each test until one settles the matter."""
+    """Compiles tests in turn, joined by `and`, or by `or` with `any_holds`."""
     open_edges, settled = [frame.builder.leave()], []
     for step in steps:
         yes, no = after(frame, open_edges, step)
@@ -102,7 +102,7 @@ def short_circuit(frame: Frame, node: ast.BoolOp) -> Value:
 
 
 def compare(frame: Frame, node: ast.Compare, searched: Callable[[Frame, ast.expr], Value]) -> Value:
-    """`searched` evaluates the right side of a lone `in`."""
+    """Compiles a comparison, which may be chained. `searched` evaluates the right side of a lone `in`."""
     operands = [frame.evaluate(node.left)]
 
     def link() -> Value:

@@ -1,4 +1,4 @@
-"""Python objects that exist before a game, as the runtime's classes would hold them."""
+"""This module converts Python objects that exist before a game to the forms in which the runtime holds them."""
 
 import collections
 import ctypes
@@ -38,7 +38,7 @@ GENERATORS: dict[str | None, type] = {
 
 @dataclass
 class Group:
-    """Held in place."""
+    """A `Group` is the form of an immutable value that is held in place, and not on the heap."""
 
     cls: type
     fields: dict[Any, Any]
@@ -52,7 +52,7 @@ class Object:
 
 @dataclass(eq=False)
 class Items:
-    """A buffer: Python objects, or the memory of an array."""
+    """`Items` is the form of a buffer, which holds either Python objects or the memory of an array."""
 
     items: Any
     dtype: Any = None
@@ -60,16 +60,16 @@ class Items:
 
 @dataclass
 class Within:
-    """An address within the memory of an array."""
+    """A `Within` is the form of an address within the memory of an array."""
 
     owner: Any
     offset: int
-    original: Any = None  # Where `owner` is the copy of an array that is read-only: the owner of that.
+    original: Any = None  # If `owner` is the copy of a read-only array, this owns that array's memory.
 
 
 @dataclass
 class Method:
-    """The runtime's function for a bound method. A bot can only call it on the object that it comes with."""
+    """A `Method` holds the runtime's function for a bound method, which a bot can call only on the bound object."""
 
     function: Any
 
@@ -88,7 +88,7 @@ def _hash_of_text(text: str) -> int:
 
 
 def _quick_hash(key: Any) -> int:
-    """What `quick_hash_of` gives."""
+    """Returns the hash that the runtime's `quick_hash_of` gives for a key."""
     if isinstance(key, enum.Enum) and not isinstance(key, int | float | str):
         key = key.name
     if isinstance(key, str):
@@ -97,7 +97,7 @@ def _quick_hash(key: Any) -> int:
 
 
 def compiled_hash(key: Any) -> int:
-    """What `hash_of` gives."""
+    """Returns the hash that the runtime's `hash_of` gives for a key."""
     if type(key) in _NUMBERS or (type(key) is tuple and _NUMBERS.issuperset(map(type, key))):
         return hash(key)
     if isinstance(key, str):
@@ -120,7 +120,7 @@ def _words(numbers: Any) -> Items:
 
 
 def _set_fields(given: Any) -> dict[str, Any]:
-    """The order of a loop over a set depends on its table, so that is copied as it is."""
+    """Returns the fields of a runtime set. CPython's table is copied as it is, since it decides the order of a loop."""
     hashes = [compiled_hash(key) for key in given]
     real = given if hashes == list(map(hash, given)) else set(map(_Hashed, given, hashes))
     fill, used, mask, table = (ctypes.c_ssize_t * 4).from_address(id(real) + object.__basicsize__)
@@ -153,7 +153,7 @@ def _list_fields(given: Any) -> dict[str, Any]:
 
 
 def _array(given: Any) -> Group:
-    """Arrays that share memory still do."""
+    """Returns the form of a NumPy array. Arrays that share memory in Python share it in compiled code too."""
     owner = given
     while type(owner.base) is np.ndarray:
         owner = owner.base
@@ -169,7 +169,7 @@ def _array(given: Any) -> Group:
 
 
 def layout_of(item: Any) -> Any:
-    """Equal for items of a table that have one type, so that only one of them need be looked at."""
+    """Returns a key that is equal only for items of one type, so that a table needs one item typed for each key."""
     if type(item) is tuple and len(item) <= _LONGEST_FIXED and _NUMBERS.issuperset(map(type, item)):
         return tuple(map(type, item))
     return type(item) if type(item) in _NUMBERS or type(item) is str else id(item)
@@ -234,7 +234,7 @@ _CONVERSIONS: dict[type, Any] = {
 
 
 def converted(given: Any) -> Group | Object | None:
-    """None for what can only be a constant."""
+    """Returns the form in which the runtime holds an object, or None if the object can only be a constant."""
     cls = type(given)
     if cls is dict and "__builtins__" in given:
         raise UnsupportedError("it uses a module's variables as a dictionary; name them")
@@ -246,7 +246,7 @@ def converted(given: Any) -> Group | Object | None:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
         return Group(cls, {given._slot: Word(getattr(given, given._slot))})
-    if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):  # A method in its native form.
+    if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):
         function = decorators.compiled_form(getattr(type(given.__self__), given.__name__))
         return Group(MethodType, {"function": function, "self": given.__self__})
     if classes.is_named_tuple(cls):
@@ -258,6 +258,6 @@ def converted(given: Any) -> Group | Object | None:
 
 @dataclass
 class Word:
-    """The bits of a card. They are no literal, so that all cards have one type."""
+    """A `Word` holds the bits of a `decorators.Value`, such as a card. It is no literal, so all cards have one type."""
 
     bits: int

@@ -1,8 +1,8 @@
-"""Why code does not compile, and why compiled code gives a move back to Python."""
+"""These errors and statuses say why code does not compile, and why compiled code gives a move back to Python."""
 
 from dataclasses import dataclass
 
-# The status of a compiled call is 0, or one of these with the number of the bot's line above it.
+# The status of a compiled call is 0, or the number of one of these, with the number of a `Place` in the higher bits.
 CATCHABLE = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AssertionError)
 UNFORESEEN, OVERFLOW, OUT_OF_MEMORY, TOO_DEEP, TIES, RESUMED = range(len(CATCHABLE) + 1, len(CATCHABLE) + 7)
 STATUS_BITS = 8
@@ -32,14 +32,14 @@ class Place:
 @dataclass(frozen=True, order=True)
 class Obstacle:
     place: Place
-    reason: str  # With its cure.
+    reason: str  # What does not compile, and what to change.
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
 
 
 class UnsupportedError(Exception):
-    """One construct cannot be compiled. The nearest frame of the bot's own code adds the place."""
+    """This error says that one construct cannot be compiled. The nearest frame of the bot's own code adds the place."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -48,11 +48,11 @@ class UnsupportedError(Exception):
 
 
 class UnreachableError(Exception):
-    """Control never gets past the code that was just compiled."""
+    """This error says that control never gets past the code that was just compiled."""
 
 
 class NotCompilableError(Exception):
-    """Valid Python that has to run interpreted. The arguments are the obstacles, as text."""
+    """This error says that a bot is valid Python but has to run interpreted. Its arguments are the obstacles' text."""
 
     def __str__(self) -> str:
         return "\n".join(self.args)

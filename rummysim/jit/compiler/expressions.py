@@ -1,4 +1,4 @@
-"""Expressions."""
+"""This module compiles expressions."""
 
 import ast
 import dis
@@ -40,7 +40,7 @@ _LONGEST_FIXED_TUPLE = 16
 
 
 def evaluate(frame: Frame, node: ast.expr, *, consumed: bool = False) -> Value:
-    """With `consumed`, the caller loops over the value at most once, so a generator need not track its state."""
+    """Compiles an expression. `consumed` means that it is looped over at most once, so a generator needs no state."""
     builder, surveying = frame.builder, frame.module.surveying and frame.is_bots
     before = dict(builder.variables) if surveying else {}
     try:
@@ -64,9 +64,10 @@ def _tracked(frame: Frame, value: Value) -> Value:
 
 
 def _constant_set(frame: Frame, node: ast.expr, *, copied: bool) -> Value | None:
-    """The frozenset that Python made of a display of constants, if it loops over that very one or else `copied` it.
+    """Returns the frozenset that Python made of a set display of constants, or None.
 
-    That decides the order of a loop and differs between versions of Python, so it is read from the bytecode.
+    With `copied`, Python must copy the frozenset into a new set. Without, Python must loop over the frozenset itself.
+    The frozenset decides the order of a loop and differs between versions of Python, so it is read from the bytecode.
     """
     if not isinstance(node, ast.Set) or any(isinstance(part, ast.Name | ast.Starred) for part in ast.walk(node)):
         return None
@@ -79,7 +80,7 @@ def _constant_set(frame: Frame, node: ast.expr, *, copied: bool) -> Value | None
 
 
 def iterable(frame: Frame, node: ast.expr) -> Value:
-    """What a loop is about to go through."""
+    """Compiles an expression that a loop is about to go through. A short list display becomes a tuple."""
     if isinstance(node, ast.List) and 0 < len(node.elts) <= _LONGEST_FIXED_TUPLE and not _has_star(node):
         return evaluate(frame, ast.copy_location(_as_tuple(node), node))
     return _constant_set(frame, node, copied=False) or evaluate(frame, node, consumed=True)
@@ -90,7 +91,7 @@ def _has_star(node: ast.List | ast.Tuple) -> bool:
 
 
 def _as_tuple(node: Any) -> ast.Tuple:
-    if not hasattr(node, "as_tuple"):  # Sites go by node, so it must be the same one each time.
+    if not hasattr(node, "as_tuple"):  # Sites are keyed by node, so each pass must get the same tuple node.
         node.as_tuple = ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
     return node.as_tuple  # type: ignore[no-any-return]
 
@@ -266,7 +267,7 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
 
 
 def _formatted(frame: Frame, node: ast.JoinedStr, *, shown: bool = False) -> Value:
-    """With `shown`, nothing reads the text."""
+    """Compiles an f-string. `shown` means that the text is only printed or logged, so it is not built."""
     unwritten = shown or any(getattr(p, "format_spec", None) or getattr(p, "conversion", -1) != -1 for p in node.values)
     texts = []
     for part in node.values:
@@ -301,7 +302,7 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
 
 
 def searched(frame: Frame, node: ast.expr) -> Value:
-    """The right side of `in`. A short display need not be built."""
+    """Compiles the right side of `in`. A list display or a set of constants becomes a tuple, and is not built."""
     if isinstance(node, ast.List) or (
         isinstance(node, ast.Set) and all(isinstance(e, ast.Constant) for e in node.elts)
     ):

@@ -1,4 +1,4 @@
-"""A Python function as it is being compiled: its variables, its ways out, and branches on the kind of a value."""
+"""A `Frame` is a Python function as it is being compiled: its variables, its exits, and its branches on kinds."""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ class Loop:
 
 
 class Frame:
-    """A generator's frame is inlined in its consumer's function, and shares that builder."""
+    """A `Frame` compiles one function's body. A generator's frame is inlined, and shares its consumer's builder."""
 
     def __init__(
         self, module: Module, builder: Builder, code: Code, path: int, consumer: "Frame | None" = None
@@ -65,12 +65,12 @@ class Frame:
             self.node = outer
 
     def note(self, error: UnsupportedError, block: Block) -> None:
-        if error.reason:  # One without a reason only follows from an earlier obstacle.
+        if error.reason:  # An error without a reason only follows from an earlier obstacle.
             block.obstacles.append(Obstacle(error.place or self.code.place, error.reason))
             self.module.noted.add(block.obstacles[-1])
 
     def fail(self, status: int | str = UNFORESEEN) -> NoReturn:
-        """Raises. If no `except` takes the status, Python makes the move instead, and so has the last word."""
+        """Emits a raise of `status`. If no `except` in the bot catches it, Python makes the move instead."""
         builder = self.builder
         line = self.module.place_number(self.place) << STATUS_BITS
         if isinstance(status, int):
@@ -97,7 +97,7 @@ class Frame:
             builder.block, builder.variables = passing, variables
 
     def split(self, value: Value) -> list[Edge]:
-        """An edge for each kind of a value, which carries it as that kind."""
+        """Branches on a value's kind, and returns an edge for each kind, which carries the value as that kind."""
         builder = self.builder
         if value.kind:
             return [builder.leave(value)]
@@ -107,7 +107,7 @@ class Frame:
         return edges
 
     def dispatch(self, value: Value, code: Callable[[Value], Value | None]) -> Value:
-        """Compiles `code` for each kind of a value. A kind that it cannot take is left to Python, if it ever comes."""
+        """Compiles `code` for each kind of a value. A kind that `code` refuses gives the move to Python at run time."""
         if value.kind:
             return UNKNOWN if value.type == UNKNOWN.type else code(value) or NONE
         builder, results, refusals = self.builder, [], []

@@ -1,4 +1,4 @@
-"""Compiles a function once for each set of argument types, and emits calls of it."""
+"""This module compiles a function once for each set of argument types, and emits calls of it."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ def _row(result: Type) -> str:
 
 
 def _return(builder: Builder, result: Type, exits: list[tuple[Block, Sequence[str]]]) -> None:
-    """Each exit has its status, and its words if it has not failed. With one `ret`, inlining removes status checks."""
+    """Joins the exits, each a status and any result words, in one `ret`, so that inlining removes status checks."""
     builder.block = builder.new_block()
     for block, _ in exits:
         block.lines.append(f"br label %{builder.block.label}")
@@ -37,7 +37,7 @@ def _return(builder: Builder, result: Type, exits: list[tuple[Block, Sequence[st
 
 
 def _note_scratch_use(function: Function, builder: Builder, blocks: list[Block]) -> bool:
-    """Notes what of its scratch memory callers may still reach. Returns whether it can all be taken back."""
+    """Notes what of a function's scratch memory callers may still reach. Returns whether all of it can be released."""
     links = dict.fromkeys(site.find() for block in blocks for site in block.links)
     if links:
         outside = [builder.read(site) for site in builder.table.reachable(function.types)]
@@ -84,7 +84,7 @@ def _compile(module: Module, function: Function, builder: Builder) -> None:
     callees = [callee for block in function.blocks for callee in block.callees]
     awaited = [one for callee in callees for one in (callee, *callee.awaits) if one.active and one is not function]
     function.awaits = list(dict.fromkeys(awaited))
-    # A bot's function is shared by its callers. One of ours makes each caller objects of their own type.
+    # A bot's function is shared by its callers. A runtime or engine function gives each caller sites of its own.
     function.makes_sites = builder.makes_sites and code.origin is not Origin.BOT
     lines = sum(len(block.lines) for block in function.blocks) + sum(callee.inlined_lines for callee in callees)
     # Code on plain numbers and cards shrinks most when LLVM sees it whole.
@@ -181,7 +181,7 @@ def _recurse(frame: Frame, function: Function, arguments: list[Value]) -> Value:
 
 
 def invoke(frame: Frame, code: Code, arguments: list[Value]) -> Value:
-    """`arguments` are those of the parameters, and then what the function has captured."""
+    """Compiles a call of `code`. `arguments` holds the parameters' values, and then the captured variables."""
     builder, module = frame.builder, frame.module
     if code.origin is not Origin.RUNTIME:
         count = len(code.scope.parameters)

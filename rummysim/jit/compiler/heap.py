@@ -16,7 +16,7 @@ _MOST_ITEMS = 1 << 30
 
 
 def reserve(frame: Frame, size: str, *, lasting: bool = False) -> str:
-    """The address of `size` bytes, which must be whole words."""
+    """Allocates `size` bytes, which must be whole words, and returns their address."""
     builder, top = frame.builder, HEAP_TOP if lasting else SCRATCH_TOP
     frame.module.allocates = True
     builder.block.allocates |= not lasting
@@ -79,8 +79,8 @@ def get_field(frame: Frame, owner: Value, name: str, otherwise: Callable[[], Val
 
 def _prepare_write(frame: Frame, owner: Value, name: str, value: Value) -> tuple[Site, Value]:
     builder, site = frame.builder, owner.kind.site.find()
-    # Where a global shares its site with other objects, the write is most likely to one of those. So a bot that is
-    # not otherwise seen to keep state in globals goes on sharing it, and leaves a write to it to Python.
+    # Where a global shares its site with other objects, the write is most likely to one of the others. So unless the
+    # bot is seen to keep state in globals, seats go on sharing that global, and a write to it is left to Python.
     surely = "free to change" in site.flags or not site.flags & {"made", "in me"} or hasattr(site.cls, "_has_state")
     if "global" in site.flags and surely:
         frame.table.flag(site, "changing")
@@ -158,7 +158,7 @@ def get_item(frame: Frame, buffer: Value, index: str) -> Value:
 
 
 def set_item(frame: Frame, buffer: Value, index: str, value: Value) -> None:
-    """A buffer of one dtype takes only values of exactly that."""
+    """Stores a value in a buffer. A buffer with a dtype takes only values of exactly that dtype."""
     builder, dtype = frame.builder, buffer.kind.site.dtype
     assert buffer.kind.cls is Buffer
     if dtype and value.type != UNKNOWN.type and [kind.cls for kind in value.type] != [dtype]:

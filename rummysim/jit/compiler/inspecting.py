@@ -1,4 +1,4 @@
-"""These look at Python's own objects. Bots are loaded with them too, so they import none of the compiler."""
+"""These helpers inspect Python objects. Loading a bot needs them too, so they import nothing of the compiler."""
 
 import sysconfig
 from pathlib import Path
@@ -16,7 +16,7 @@ def is_library_file(file: Path) -> bool:
 
 
 def attributes_of(thing: Any) -> dict[str, Any]:
-    """Those in its slots too."""
+    """Returns an object's attributes by name, including those in its slots."""
     members = (member for cls in type(thing).__mro__ for member in vars(cls).items())
     slots = [name for name, member in members if isinstance(member, MemberDescriptorType) and name != "__dict__"]
     return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})

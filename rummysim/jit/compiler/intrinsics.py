@@ -1,4 +1,4 @@
-"""Functions whose calls the compiler writes itself: the runtime's primitives, the engine's, and a few builtins."""
+"""Intrinsics are functions whose IR the compiler writes itself: runtime and engine primitives, and a few builtins."""
 
 import ctypes
 import dataclasses
@@ -62,7 +62,7 @@ def _word(frame: Frame, value: Value) -> str:
 
 
 def _python_value(value: Value) -> Any:
-    """What it is, if that is known now."""
+    """Returns the Python object for a value that is known while compiling, or else `_UNKNOWN`."""
     if value.known:
         return value.kind.value
     if is_fixed_tuple(value.kind):
@@ -344,7 +344,7 @@ def _callable(frame: Frame, value: Value, /) -> Value:
 
 
 def _own_attribute(frame: Frame, owner: Value, name: Value, otherwise: Value, found: Value | None) -> Value:
-    """Only of a bot's own objects is it known what they lack."""
+    """Compiles `hasattr`, or `getattr` with a default. Only a bot's own objects can be known to lack an attribute."""
     wanted = _known(name, "the name of an attribute")
     missing, thing = constant(classes.MISSING), owner.kind.value if isinstance(owner.kind, Constant) else None
     is_plain = isinstance(owner.kind, Reference) and classes.is_plain(owner.kind.cls)

@@ -1,7 +1,7 @@
 """This module says where things lie in a seat's memory.
 
-That holds a header, `me`, the globals that change, a heap that lasts for the game, and scratch memory that lasts for a
-move. Nothing is freed one by one, so a move that raises leaks nothing.
+The memory holds a header, `me`, the globals that change, a heap that lasts for the game, and scratch memory that lasts
+for a move. Nothing is freed one by one, so a move that raises leaks nothing.
 """
 
 from rummysim.jit.compiler.builder import Builder
@@ -32,12 +32,12 @@ def release_scratch(builder: Builder, top: str) -> None:
 
 
 def flag_words(site: Site) -> int:
-    """An object of a bot's own class starts with a bit for each field, which says that it is set."""
+    """Returns the number of flag words at an object's start. A bot's own object has an "is set" bit for each field."""
     return 0 if issubclass(site.cls, Managed) else len(site.fields) // 64 + 1
 
 
 def offset_of(site: Site, name: str | None = None) -> int:
-    """In words. Without a name, the size of the object."""
+    """Returns the offset of a field in words, or without a name the size of the object."""
     offset = flag_words(site)
     for other, type_ in site.fields.items():
         if other == name:

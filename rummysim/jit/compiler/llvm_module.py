@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from rummysim.jit.compiler.scopes import Variable
 from rummysim.jit.compiler.types import TypeTable
 
-PREFIX = "@exported."  # The code's digest takes its place, so that each bot has symbols of its own.
+PREFIX = "@exported."  # The code's digest replaces this prefix, so that each bot has symbols of its own.
 CONSTANTS = f"{PREFIX}constants"
 
 

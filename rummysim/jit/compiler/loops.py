@@ -1,4 +1,4 @@
-"""Loops. A body is compiled again until the types of the variables that it carries round stop growing."""
+"""This module compiles loops. A body is compiled again until the types of its loop-carried variables stop growing."""
 
 import ast
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _MOST_UNROLLED = 8
 
 
 def _release_each_round(builder: Builder, blocks: list[Block], carried: dict[Slot, Type], back: Edge) -> None:
-    """Takes scratch memory back if nothing that a round made can be reached in the next."""
+    """Releases scratch memory after each round of a loop, if nothing that a round made can be reached in the next."""
     blocks = [block for block in blocks if not block.discarded]
     keeps = any(block.links for block in blocks) or any(any(pointers_in(type_)) for type_ in carried.values())
     if any(block.allocates for block in blocks) and not keeps:
@@ -40,7 +40,7 @@ def _release_each_round(builder: Builder, blocks: list[Block], carried: dict[Slo
 
 
 def repeat(frame: Frame, node: ast.AST, body: Callable[[], None]) -> None:
-    """An endless loop. The body leaves it by edges of its own, and falls through to go round."""
+    """Compiles an endless loop. `body` leaves the loop by edges of its own, and falls through to repeat."""
     builder = frame.builder
     outside = builder.leave()
     carried = frame.module.carried.setdefault((frame.path, node), {})
@@ -82,7 +82,7 @@ def repeat(frame: Frame, node: ast.AST, body: Callable[[], None]) -> None:
 
 
 def iterate(frame: Frame, iterable: Value, body: Body) -> None:
-    """Compiles `body` for the items of anything. Generators are inlined around it."""
+    """Compiles a loop that runs `body` for each item of any iterable. A generator is inlined around the body."""
     if iterable.type == UNKNOWN.type:
         builder = frame.builder
         some, none = builder.fork("undef")
@@ -111,12 +111,12 @@ def _iterate_kind(frame: Frame, iterable: Value, body: Body) -> None:
 
 
 def _is_mixed(types: tuple[Type, ...]) -> bool:
-    """Unlike items keep their own types if the loop is unrolled."""
+    """Returns whether a tuple is short and its items differ in type. An unrolled loop keeps each item's type."""
     return len(types) <= _MOST_UNROLLED and len({tuple(kind.family for kind in type_) for type_ in types}) != 1
 
 
 def unpack(frame: Frame, value: Value, count: int, star: int | None) -> Value:
-    """A tuple of `count` values for the targets of an assignment. The one at `star` is a list of the rest."""
+    """Returns a tuple of `count` values for an assignment's targets. The value at `star` is a list of the rest."""
 
     def one(items: Value) -> Value:
         if star is None and is_fixed_tuple(items.kind):

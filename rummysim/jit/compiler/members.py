@@ -1,4 +1,4 @@
-"""Attributes and methods."""
+"""This module compiles reads and writes of attributes, and finds methods."""
 
 import ctypes
 import enum
@@ -37,7 +37,7 @@ _CLASS_METHODS = {
 
 
 class Super:
-    """What `super()` gives: an object, and the class after which to search."""
+    """A `Super` is the result of `super()`: an object, and the class after which to search."""
 
 
 def bound(function: Value, owner: Value) -> Value:
@@ -45,7 +45,7 @@ def bound(function: Value, owner: Value) -> Value:
 
 
 def decay(frame: Frame, value: Value) -> Value:
-    """A member of an enum of numbers or strings as its value, and an enum as its members."""
+    """Returns the value of a member of an enum of numbers or strings, an enum's members, or else `value` itself."""
     thing = value.kind.value if isinstance(value.kind, Constant) else None
     if isinstance(thing, enum.Enum) and not isinstance(thing, enum.Flag) and isinstance(thing, int | float | str):
         overridden = any(classes.member_of(value.kind, name) is not MISSING for name in ("__eq__", "__lt__"))
@@ -56,7 +56,7 @@ def decay(frame: Frame, value: Value) -> Value:
 
 
 def read_record(frame: Frame, address: str, ctype: Any) -> Value:
-    """What the engine keeps at an address."""
+    """Returns the engine's data at an address: a pointer for a record or an array, or else a loaded int."""
     builder = frame.builder
     if issubclass(ctype, ctypes.Structure | ctypes.Array):
         kind = Pointer(ctype._type_, True) if issubclass(ctype, ctypes.Array) else Pointer(ctype)
@@ -122,14 +122,14 @@ def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
 
 
 def _is_ours(thing: Any) -> bool:
-    """Whether it is one of our modules or classes, which are never made of a bot's parts."""
+    """Returns whether `thing` is a module or class of rummysim's, which never holds a bot's objects."""
     if isinstance(thing, ModuleType):
         return boundary.is_ours(thing.__name__) and classes.is_library_module(thing)
     return isinstance(thing, type) and boundary.is_ours(thing.__module__) and classes.is_library_class(thing)
 
 
 def _is_bots(kind: Kind) -> bool:
-    """Whether a bot has chosen what its attributes are."""
+    """Returns whether the bot chose which attributes a value of this kind has."""
     thing = kind.value if isinstance(kind, Constant) else kind.cls
     if isinstance(thing, ModuleType | FunctionType):
         return rebinding.is_namespace(thing)
@@ -218,7 +218,7 @@ def _may_set(frame: Frame, cls: type, name: str) -> bool:
 
 
 def special(frame: Frame, owner: Value, name: str, *arguments: Value) -> Value | None:
-    """Calls a method such as `__len__` on a value of one kind. None if its class has no such method."""
+    """Calls a method such as `__len__` on a value of one kind. Returns None if the value's class lacks the method."""
     member = classes.member_of(owner.kind, name)
     if member is MISSING or (member is None and not is_fixed_tuple(owner.kind)):
         return None

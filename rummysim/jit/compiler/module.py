@@ -1,4 +1,4 @@
-"""This module holds all that is known of one bot while it is compiled."""
+"""A `Module` holds all that is known of one bot while the bot is compiled."""
 
 from collections.abc import Callable, Hashable, Mapping
 from types import FunctionType
@@ -15,7 +15,7 @@ from rummysim.jit.compiler.types import Type, Value
 
 
 class Walker(NamedTuple):
-    """Python's constructs nest in each other, so the modules that compile the inner ones call back through these."""
+    """A `Walker` lets the modules that compile nested constructs call each other without circular imports."""
 
     run_body: Callable[..., None]
     evaluate: Callable[..., Value]
@@ -24,7 +24,7 @@ class Walker(NamedTuple):
 
 class Module(LlvmModule):
     def __init__(self, walker: Walker, bindings: Mapping[Any, Any]) -> None:
-        """`bindings` says what stands for each late-bound function."""
+        """Starts an empty module. `bindings` maps each late-bound function to the function called in its place."""
         super().__init__()
         self.walker, self.bindings = walker, bindings
         self.constants = Constants(self.table)
@@ -36,13 +36,13 @@ class Module(LlvmModule):
         self.cells: dict[tuple[int, str], Object] = {}  # See `rebinding`.
         self.allocates = False
         self.surveying = False  # The bot does not compile, and this pass only lists the obstacles.
-        self.noted: set[Obstacle] = set()  # Those in code that was later thrown away too.
+        self.noted: set[Obstacle] = set()  # The obstacles met, even in code that was later discarded.
         self.places: dict[Place | None, int] = {None: 0}
         self.memos: dict[int, int] = {}
         self._paths: dict[Hashable, int] = {}
 
     def path(self, *steps: Hashable) -> int:
-        """A number for a chain of calls."""
+        """Returns the number that identifies a chain of calls."""
         return self._paths.setdefault(steps, len(self._paths))
 
     def place_number(self, place: Place | None) -> int:

@@ -1,4 +1,4 @@
-"""Arithmetic on single numbers, as Python and NumPy define it. What 64 bits cannot give exactly is left to Python."""
+"""This module compiles scalar arithmetic as Python and NumPy define it. What 64 bits cannot give is left to Python."""
 
 import functools
 import operator
@@ -24,7 +24,7 @@ def is_number(kind: Kind | None) -> bool:
 
 @functools.cache
 def category(cls: type) -> str:
-    """NumPy's letter for it: b, i, u or f."""
+    """Returns NumPy's letter for a class of numbers: b, i, u or f."""
     return np.dtype(cls).kind
 
 
@@ -102,7 +102,7 @@ def common_class(first: type, second: type) -> type:
 
 
 def _inexact(builder: Builder, value: Value) -> str:
-    """Whether a whole number is too large for a float to hold."""
+    """Emits a test of whether a whole number is too large for a float to hold exactly."""
     moved = builder.emit(f"add i64 {builder.general(value).words[0]}, {_EXACT_IN_A_FLOAT}")
     return builder.emit(f"icmp ugt i64 {moved}, {2 * _EXACT_IN_A_FLOAT}")
 
@@ -133,7 +133,7 @@ def _checked(frame: Frame, name: str, a: str, b: str) -> str:
 
 
 def _zero_division(cls: type) -> int:
-    """NumPy only warns, so no `except` may take it."""
+    """Returns the status of a division by zero. NumPy only warns of one, so no `except` may catch NumPy's."""
     return UNFORESEEN if is_numpy(cls) else status_of(ZeroDivisionError)
 
 
@@ -225,7 +225,7 @@ def binary(frame: Frame, name: str, left: Value, right: Value) -> Value:
 
 
 def unary(frame: Frame, name: str, value: Value) -> Value:
-    """`name` is neg, pos, abs or invert."""
+    """Compiles the operator `name` on one number: neg, pos, abs or invert."""
     builder, cls = frame.builder, value.kind.cls
     if value.known and not (cls is bool and name == "invert") and (folded := _folded(frame, name, value.kind.value)):
         return folded

@@ -1,11 +1,11 @@
-"""NumPy's own inner loops, which machine code calls so that every bit of a result is NumPy's."""
+"""This module finds NumPy's own inner loops, which machine code calls so that every bit of a result is NumPy's."""
 
 import ctypes
 from typing import Any, NamedTuple
 
 
 class _Ufunc(ctypes.Structure):
-    """The start of PyUFuncObject, from NumPy's C API."""
+    """A `_Ufunc` is the start of PyUFuncObject, from NumPy's C API."""
 
     _fields_ = (
         ("header", ctypes.c_byte * object.__basicsize__),
@@ -16,7 +16,7 @@ class _Ufunc(ctypes.Structure):
 
 
 class LoopPart(NamedTuple):
-    """A loop's function or its data. Its address differs from one process to the next."""
+    """A `LoopPart` names an inner loop's function or data, whose address differs from one process to the next."""
 
     ufunc: Any
     table: str  # "functions" or "data".

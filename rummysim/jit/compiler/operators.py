@@ -1,4 +1,4 @@
-"""Operators, truth, identity and subscripts on values of any kind."""
+"""This module compiles operators, truth tests, identity and subscripts on values of any kind."""
 
 import ast
 import ctypes
@@ -44,7 +44,7 @@ OPERATORS |= {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 
 
 def refuse(frame: Frame, what: str, *values: Value) -> NoReturn:
-    """None is often only what a variable holds at first, so it is no obstacle: Python will raise if it comes."""
+    """Refuses an operation on these values. None is often just a variable's first value, so it is left to Python."""
     if any(value.type == NONE.type for value in values):
         frame.fail()
     for value in values:
@@ -55,7 +55,7 @@ def refuse(frame: Frame, what: str, *values: Value) -> NoReturn:
 
 
 def _is_opaque(kind: Kind) -> bool:
-    """An object of a library, which may change, or compare in its own way."""
+    """Returns whether a kind is a library's object, which may change, or compare in its own way."""
     if not isinstance(kind, Constant):
         return False
     simple = FunctionType | type | enum.Enum | ModuleType | None
@@ -63,7 +63,7 @@ def _is_opaque(kind: Kind) -> bool:
 
 
 def _truth_of_kind(frame: Frame, value: Value) -> bool | str:
-    """Known now, or a bit."""
+    """Returns the truth of a value of one kind: a bool if that is known while compiling, or else an IR bit."""
     kind = value.kind
     if isinstance(kind, Literal):
         return bool(kind.value)
@@ -87,7 +87,7 @@ def truth(frame: Frame, value: Value) -> Value:
 
 
 def branch(frame: Frame, value: Value) -> tuple[list[Edge], list[Edge]]:
-    """The edges on which a value is true, and those on which it is false. They carry it."""
+    """Returns the edges on which a value is true, and those on which it is false. Each edge carries the value."""
     builder = frame.builder
     if value.type == UNKNOWN.type and not frame.is_bots:
         raise UnsupportedError("")
@@ -157,7 +157,7 @@ def _without_method(frame: Frame, name: str, left: Value, right: Value) -> Value
         return _identical_kinds(frame, left, right)
     unordered = all(classes.python_class(v.kind) is dict or classes.is_plain(v.kind.cls) for v in (left, right))
     if name in ("lt", "le", "gt", "ge") and unordered and not frame.is_bots:
-        frame.fail()  # As a later item of tuples that are sorted, it is compared only after a tie.
+        frame.fail()  # Such a value may be a later item of sorted tuples, which is compared only after a tie.
     refuse(frame, f"knows no {_SIGNS[name]} between", left, right)
 
 
@@ -239,7 +239,7 @@ def subscript(frame: Frame, owner: Value, key: Value) -> Value:
 
 
 def set_subscript(frame: Frame, owner: Value, key: Value, value: Value | None) -> None:
-    """Without a value, the item is deleted."""
+    """Compiles `owner[key] = value`, or `del owner[key]` if `value` is None."""
 
     def assign(owner: Value, key: Value) -> Value | None:
         if owner.kind.cls is Buffer and value:

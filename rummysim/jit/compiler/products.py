@@ -1,4 +1,4 @@
-"""This is what a translation leaves beside its IR. Cached code is run with these alone, and without the compiler."""
+"""`Start` and `Facts` are what a translation yields beside its IR. With them, cached code runs without the compiler."""
 
 import ctypes
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ STATUS = 1  # This word of a seat's memory says why the code last gave a move ba
 
 @dataclass(frozen=True)
 class Start:
-    """A seat's memory at the start of a game, and the bytes that it needs in all."""
+    """A `Start` is a seat's memory at the start of a game, with the number of bytes that the seat needs in all."""
 
     image: bytes = b""
     size: int = 0
@@ -27,7 +27,7 @@ class Start:
 
 @dataclass(frozen=True)
 class Facts:
-    """All but its IR that is needed to run a translated bot. It is the same in every process."""
+    """`Facts` hold all that is needed to run a translated bot, except its IR. They are the same in every process."""
 
     constants: bytes
     relocations: list[int]
@@ -43,7 +43,7 @@ class Facts:
         ctypes.memmove(address, words.ctypes.data, words.nbytes)
 
     def explain(self, status: int) -> str:
-        """Why compiled code gave a move back to Python."""
+        """Returns the place and the reason for which compiled code gave a move back to Python with this status."""
         place = self.places[status >> STATUS_BITS]
         reason = BAILOUTS.get(status & (1 << STATUS_BITS) - 1, BAILOUTS[UNFORESEEN])
         return f"{place}: {reason}" if place else reason

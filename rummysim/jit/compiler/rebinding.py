@@ -1,6 +1,6 @@
-"""Names that a bot binds anew during a game: its globals, and the attributes of its modules, classes and functions.
+"""A bot may rebind names during a game: its globals, and the attributes of its modules, classes and functions.
 
-Each is a constant until an assignment to it is compiled. From then on it is a cell among the globals that change.
+Each name is a constant until an assignment to it is compiled. From then on it is a cell among the globals that change.
 """
 
 from collections.abc import Mapping
@@ -16,16 +16,16 @@ from rummysim.jit.compiler.types import Value
 
 
 class Cell:
-    """Holds a variable that is shared with a closure, or that outlives the move."""
+    """A `Cell` holds a variable that is shared with a closure, or that outlives the move."""
 
 
 def _key(owner: Any, name: str) -> tuple[int, str]:
-    """A module's attributes are the globals of its functions."""
+    """Returns the key of a name's cell. A module's attributes and its functions' globals share their keys."""
     return id(vars(owner) if isinstance(owner, ModuleType) else owner), name
 
 
 def load(frame: Frame, owner: Any, name: str, unset: Value | None = None) -> Value | None:
-    """None if nothing assigns to it. `owner` may be a function's globals."""
+    """Returns the value of a rebound name, or None if nothing assigns to it. `owner` may be a function's globals."""
     frame.builder.read(frame.table.site("cells"))
     if not (cell := frame.module.cells.get(_key(owner, name))):
         return None
@@ -49,7 +49,7 @@ def store(frame: Frame, owner: Any, name: str, value: Value) -> None:
 
 
 def is_namespace(thing: Any) -> bool:
-    """Whether it is a module or a function of the bot's own."""
+    """Returns whether `thing` is a module or a function of the bot's own."""
     if isinstance(thing, FunctionType):
         return classes.origin_of(thing) is Origin.BOT
     return isinstance(thing, ModuleType) and not classes.is_library_module(thing)

@@ -1,4 +1,4 @@
-"""Which variable each name means. Python's own `symtable` decides; this adds how closures hold what they capture."""
+"""Scopes say which variable each name means. Python's `symtable` decides; this module adds how closures capture."""
 
 import ast
 import functools
@@ -12,7 +12,7 @@ from rummysim.jit.compiler.errors import UnsupportedError
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.GeneratorExp, *COMPREHENSIONS)
 _MARK = "_rummysim_scope_"
-# Each has done with the functions and generators among its arguments by the time that it returns.
+# Each of these builtins has finished with the functions and generators among its arguments when it returns.
 EAGER_BUILTINS = frozenset({"all", "any", "list", "max", "min", "next", "set", "sorted", "sum", "tuple"})
 
 
@@ -20,8 +20,8 @@ EAGER_BUILTINS = frozenset({"all", "any", "list", "max", "min", "next", "set", "
 class Variable:
     name: str
     scope: "Scope"
-    bindings: list[tuple[int, int] | None] = field(default_factory=list)  # Where each ends; None if it may repeat.
-    boxed: bool = False  # It may change after a closure has captured it, so it lives in a cell on the heap.
+    bindings: list[tuple[int, int] | None] = field(default_factory=list)  # Each one's end, or None if it may repeat.
+    boxed: bool = False  # Whether it may change after a closure has captured it, and so lives in a heap cell.
 
 
 @dataclass(eq=False)
@@ -33,7 +33,7 @@ class Scope:
     children: dict[ast.AST, "Scope"] = field(default_factory=dict)
     captured: list[Variable] = field(default_factory=list)
     is_generator: bool = False
-    short_lived: bool = False  # It is an argument of an eager builtin.
+    short_lived: bool = False  # Whether the scope is an argument of an eager builtin.
 
     def resolve(self, name: str) -> Variable | None:
         if name in self.variables or name in self.globals or not self.parent:
@@ -49,7 +49,7 @@ class Scope:
 
 
 class _Marker(ast.NodeTransformer):
-    """Gives each scope a name to be known by. Comprehensions become generators, which no version of Python inlines."""
+    """A `_Marker` gives each scope a unique name. Comprehensions become generators, which no Python version inlines."""
 
     def __init__(self, numbers: dict[ast.AST, int]) -> None:
         self._numbers = numbers
@@ -93,7 +93,7 @@ def _end(node: Any) -> tuple[int, int]:
 class _Survey:
     def __init__(self, root: ast.AST) -> None:
         self._tables = _symbol_tables(root)
-        self.captures: list[tuple[Variable, Scope]] = []  # With the outermost closure that takes it.
+        self.captures: list[tuple[Variable, Scope]] = []  # Each variable, with the outermost closure that takes it.
 
     def enter(self, node: Any, parent: Scope | None) -> Scope:
         symbols = self._tables[node].get_symbols()
@@ -132,7 +132,7 @@ class _Survey:
             variable.boxed |= bool(closure)
 
     def _walk(self, node: Any, scope: Scope, end: tuple[int, int] | None) -> None:
-        """`end` is that of the statement, or None within a loop."""
+        """Records the names and scopes under a node. `end` is where its statement ends, or None within a loop."""
         if isinstance(node, ast.For | ast.While):
             end = None
         elif end and isinstance(node, ast.stmt):
@@ -183,7 +183,7 @@ def _lets_nothing_escape(scope: Scope) -> bool:
 
 @functools.lru_cache(maxsize=2048)
 def scope_of(definition: ast.AST, builtins_are_shadowed: bool) -> Scope:
-    """The scope of an outermost function. Names that it does not own are constants to the compiler."""
+    """Returns the scope of an outermost function. The compiler takes names from outside that scope as constants."""
     survey = _Survey(definition)
     scope = survey.enter(definition, None)
     for variable, closure in survey.captures:

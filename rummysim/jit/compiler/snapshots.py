@@ -1,4 +1,4 @@
-"""Gives types to a bot's globals and to `me`, and lays them out as the bytes that compiled code starts from."""
+"""Snapshots give types to a bot's globals and to `me`, and images lay them out as the bytes that code starts from."""
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -46,11 +46,11 @@ def _variant(cls: type, kinds: dict[Any, Kind]) -> Any:
 
 
 class Snapshot:
-    """Objects that are one in Python are one here, so aliases stay aliases."""
+    """A `Snapshot` gives kinds and sites to existing objects. Each is converted once, so aliases stay aliases."""
 
     def __init__(self, table: TypeTable, flag: str) -> None:
         self.table, self._flag = table, flag
-        self._forms: dict[int, tuple[Any, Any]] = {}  # By id, with the object, to keep the id its own.
+        self._forms: dict[int, tuple[Any, Any]] = {}  # By id. The object is held so that its id is not reused.
         self._memories: dict[int, tuple[Any, Items]] = {}
         self._sites: dict[Object | Items, Site] = {}
 
@@ -67,7 +67,7 @@ class Snapshot:
         return self._memories[id(array)][1]
 
     def kind_of(self, thing: Any, key: Hashable) -> Kind:
-        """Objects under one key share a site."""
+        """Returns the kind of an object. Objects under one key share a site."""
         form = self.form(thing)
         if type(form) in _PLAIN:
             return Literal(form)
@@ -121,7 +121,7 @@ class Snapshot:
 
 
 class Image:
-    """Bytes, with a list of the words that hold offsets and must become addresses."""
+    """An `Image` is the bytes of a snapshot, with a list of the words that hold offsets and must become addresses."""
 
     def __init__(self, snapshot: Snapshot, reserved: int) -> None:
         self._snapshot = snapshot
@@ -169,7 +169,7 @@ class Image:
         return Address(self, start)
 
     def _converter(self, type_: Type) -> Callable[[Any], Iterable[Any]]:
-        """Tuples of numbers, the usual keys of a large table, take a short cut."""
+        """Returns a function from an item to its words. Tuples of numbers, a large table's usual keys, go faster."""
         kind = type_[0] if len(type_) == 1 else None
         flat = isinstance(kind, Struct) and all(len(part) == 1 and isinstance(part[0], Scalar) for part in kind.types)
         if flat and kind and kind.cls is tuple:
@@ -209,7 +209,7 @@ class Image:
 
 
 class Constants(Snapshot):
-    """The globals that compiled code uses. Those that it changes are in each seat's memory, and the rest are shared."""
+    """`Constants` are the globals that compiled code uses. Each seat has its own copy of those that change."""
 
     def __init__(self, table: TypeTable) -> None:
         super().__init__(table, "global")
@@ -222,7 +222,7 @@ class Constants(Snapshot):
         return Reference(site)
 
     def value_of(self, builder: Builder, thing: Any, *, ours: bool = False) -> Value:
-        """With `ours`, the runtime or the engine has named it, so it may be something that no bot may hold."""
+        """Returns an existing object as a value. `ours` says that the runtime or the engine named it, not a bot."""
         form = self.form(thing)
         if isinstance(form, Group):
             parts = [self.value_of(builder, part, ours=ours) for part in form.fields.values()]
@@ -248,7 +248,7 @@ class Constants(Snapshot):
         return "changing" in self.site_of(form).flags
 
     def spread_changes(self) -> None:
-        """What a changing global holds lasts for the game. A global that holds one cannot be shared either."""
+        """Flags what a changing global holds as lasting, and each global that holds a changing one as changing too."""
         table = self.table
         if not (changing := table.flagged("changing")):
             return
@@ -260,14 +260,14 @@ class Constants(Snapshot):
                 table.flag(site, "changing")
 
     def external(self, part: LoopPart) -> int:
-        """The offset of a word among the constants that will hold its address."""
+        """Returns the offset of the word among the constants that will hold the address of `part`."""
         self.externals[part] = None
         if len(self.externals) > MOST_EXTERNALS:
             raise UnsupportedError("it uses too many different NumPy functions; use fewer")
         return 8 * list(self.externals).index(part)
 
     def image(self) -> tuple[Image, list[int]]:
-        """With the offset of each root."""
+        """Returns the image of the globals that all seats share, and the offset of each root."""
         image = Image(self, 8 * MOST_EXTERNALS)
         return image, [0 if self.changes(form) else image.place(form).offset + offset for form, offset in self.roots]
 
@@ -288,7 +288,7 @@ def _objects_in(snapshot: Snapshot, thing: Any, seen: set[int]) -> Iterator[Any]
 
 
 class Memory(Snapshot):
-    """`me` at the start of a game. What it has in common with a second `me` is a global, and stays one."""
+    """A `Memory` is the snapshot of `me` at the start of a game. What `me` shares with a second `me` stays a global."""
 
     def __init__(self, constants: Constants, functions: dict[Hashable, Any], me: Any, second: Any) -> None:
         super().__init__(constants.table, "in me")
@@ -319,7 +319,7 @@ class Memory(Snapshot):
 
 
 class SeatImage(Image):
-    """A seat's memory at the start of a game: the header, `me`, and the globals that change."""
+    """A `SeatImage` is a seat's memory at the start of a game: the header, `me`, and the globals that change."""
 
     def __init__(self, constants: Constants, shared: Image, memory: Memory | None) -> None:
         super().__init__(constants, 8 * layout.HEADER_WORDS)
@@ -337,7 +337,7 @@ class SeatImage(Image):
 
 
 class MemoryImage(Image):
-    """The part of a seat's image that is `me`."""
+    """A `MemoryImage` is the part of a seat's image that holds `me`."""
 
     def __init__(self, memory: Memory, seat: SeatImage) -> None:
         super().__init__(memory, 0)
@@ -346,7 +346,7 @@ class MemoryImage(Image):
         self.place(memory.form(memory.me))
 
     def offset_of(self, name: str) -> int:
-        """Where a number of `me` is, or the items of an array."""
+        """Returns the offset in bytes of the number `me.<name>`, or of its items if it is an array."""
         me = self._memory.form(self._memory.me)
         if isinstance(me.fields[name], np.ndarray):
             return self.place(self._memory.memory_of(me.fields[name])).offset

@@ -1,4 +1,4 @@
-"""Statements."""
+"""This module compiles statements."""
 
 import ast
 import functools
@@ -47,7 +47,7 @@ def run_body(frame: Frame) -> None:
 
 
 def _guarded(frame: Frame, node: ast.AST, code: Callable[[], object]) -> None:
-    """An obstacle in a bot's code is noted there. It may yet go away, as types grow."""
+    """Calls `code` to compile a node. An obstacle in a bot's code is only noted, since it may go away as types grow."""
     builder = frame.builder
     before = dict(builder.variables) if frame.module.surveying else {}
     try:
@@ -131,7 +131,7 @@ def _if(frame: Frame, node: ast.If) -> None:
 
 
 def _round(frame: Frame, loop: Loop, entry: list[Edge], body: Sequence[ast.stmt]) -> None:
-    """One round of a loop. A generator with several yields has it compiled for each."""
+    """Compiles one round of a loop. A loop over a generator has its round compiled once for each `yield`."""
     frame.loops.append(inner := Loop(loop.breaks))
     try:
         ends = _branch(frame, entry, body)
@@ -174,7 +174,7 @@ def _return(frame: Frame, node: ast.Return) -> None:
 
 
 def _is_harmless(nodes: Sequence[ast.expr | None]) -> bool:
-    """An exception's message is never built. If building it could do anything, Python has to."""
+    """Returns whether building an exception's message can have no effect, since compiled code never builds one."""
     return all(node is None or isinstance(node, ast.Constant) for node in nodes)
 
 
@@ -197,7 +197,7 @@ def _assert(frame: Frame, node: ast.Assert) -> None:
 
 
 def _caught_statuses(frame: Frame, handler: ast.ExceptHandler) -> int:
-    """A bit for each status that the handler takes."""
+    """Returns a mask with a bit for each status that the handler catches."""
     wanted: Any = BaseException
     if handler.type:
         named = expressions.evaluate(frame, handler.type)
@@ -213,7 +213,7 @@ def _status_bit(frame: Frame, status: str) -> str:
 
 
 def _try(frame: Frame, node: ast.Try) -> None:
-    """The `finally` part is compiled once for each way out."""
+    """Compiles a `try` statement. The `finally` block is compiled once for each way out."""
     if not node.finalbody:
         _try_except(frame, node)
         return
@@ -229,7 +229,7 @@ def _try(frame: Frame, node: ast.Try) -> None:
         frame.handler, frame.returns, frame.loops = outer
     with suppress(UnreachableError):
         status = builder.merge(raised).words[0]
-        # A `return` there would end an exception, but must not end a move that is being given back.
+        # A `return` in `finally` swallows an exception, but must not stop a move from being given back.
         known = builder.emit(f"and i64 {_status_bit(frame, status)}, {sum(1 << status_of(e) for e in CATCHABLE)}")
         frame.fail_if(builder.emit(f"icmp eq i64 {known}, 0"), status)
         run(frame, node.finalbody)
@@ -244,7 +244,7 @@ def _try(frame: Frame, node: ast.Try) -> None:
 
 
 def _only_shows(handler: ast.ExceptHandler) -> bool:
-    """Whether the exception seems only to be printed. Any other use of it is left to Python."""
+    """Returns whether a handler seems only to print its exception. Any other use of the exception is left to Python."""
     for node in ast.walk(handler):
         called = getattr(node.func, "id", getattr(node.func, "attr", "")) if isinstance(node, ast.Call) else ""
         shows = isinstance(node, ast.FormattedValue) or called in ("print", "str", "repr", *output.LOG_METHODS)
@@ -334,7 +334,7 @@ def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:
     refusal = UnsupportedError("it imports within a function; move the import to the top of the file")
     for alias in node.names:
         path = alias.name if isinstance(node, ast.Import) else "." * node.level + (node.module or "")
-        # Its stand-in. The real module would lead to all that this process holds.
+        # The import gives the module's stand-in. The real module would lead to all that this process holds.
         if not isinstance(module := frame.code.function.__globals__.get(f"import {path}"), ModuleType):
             raise refusal
         if isinstance(node, ast.ImportFrom) and hasattr(module, alias.name) and not alias.name.startswith("_"):

@@ -1,4 +1,4 @@
-"""Finds the syntax tree of a function, and makes sure that it is the text that Python runs."""
+"""This module finds the syntax tree of a function, and checks that the tree matches the bytecode that Python runs."""
 
 import ast
 import functools
@@ -12,7 +12,7 @@ from rummysim.jit.compiler.errors import UnsupportedError
 
 Definition = ast.FunctionDef | ast.Lambda
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}
-EXPORTED = object()  # Among the constants of a stand-in's code, which end with its file's text and its column.
+EXPORTED = object()  # This marks a stand-in's code, whose constants end with its file's text and its column.
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -32,7 +32,7 @@ def _essence(code: CodeType) -> object:
 
 
 def _mangle(tree: ast.Module) -> None:
-    """Within a class, Python reads `__name` as `_Class__name`."""
+    """Mangles private names as Python does: within a class, `__name` becomes `_Class__name`."""
     waiting: list[tuple[ast.AST, str]] = [(tree, "")]
     while waiting:
         node, owner = waiting.pop()
@@ -107,7 +107,7 @@ def text_of(function: FunctionType) -> str:
 
 def definition_of(function: FunctionType, *, trusted: bool) -> Definition:
     code = function.__code__
-    if EXPORTED in code.co_consts:  # A stand-in has no instructions to compare. Its exporter did that.
+    if EXPORTED in code.co_consts:  # A stand-in has no instructions to compare, but `export` has compared them.
         text, column = code.co_consts[-2:]
         nodes = [node for node in _parsed(text).definitions_at(code.co_firstlineno) if node.col_offset == column]
     else:

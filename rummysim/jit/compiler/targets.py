@@ -1,4 +1,4 @@
-"""This module assigns a value to a name, an attribute, an item, or several of those."""
+"""This module compiles an assignment to a name, an attribute, an item, or several such targets."""
 
 import ast
 

@@ -1,4 +1,4 @@
-"""Questions about all the values of a type, which decide whether the runtime can match Python."""
+"""A trait is a property of all the values of a type, and decides whether the runtime can match Python."""
 
 import enum
 import sys
@@ -17,7 +17,7 @@ _STRINGS_HASH_EXACTLY = (sys.hash_info.algorithm, sys.hash_info.cutoff) == ("sip
 
 
 def _parts(builder: Builder, kind: Any, trait: str) -> list[Type] | None:
-    """The types on which it depends, or None if the kind itself lacks the trait."""
+    """Returns the types that must have a trait for `kind` to have it, or None if `kind` itself lacks the trait."""
     if isinstance(kind, Struct):
         if is_fixed_tuple(kind):
             ours = all(

@@ -1,4 +1,4 @@
-"""Compiles a whole bot: passes over its functions until no type grows, then the entry points that the engine calls."""
+"""A translation compiles a whole bot: it passes over the functions until no type grows, then writes the entries."""
 
 import gc
 import importlib
@@ -62,18 +62,18 @@ end:
 
 @dataclass(frozen=True)
 class Entry:
-    """Machine code exports this function of the bot. It is called with the addresses of a record and of its memory."""
+    """An `Entry` is a bot's function as machine code exports it, called with the addresses of a record and memory."""
 
     function: Any
     arguments: tuple[str, ...]  # "view" and perhaps "me", in the order that the function takes them.
-    view: Any  # The class of wrapper through which it sees the record.
+    view: Any  # The class of wrapper through which the function sees the record.
     caller: Callable[[Any, Any, Any], int]  # A runtime function of (wanted, function, arguments) that gives a word.
     wanted: Any = None
 
 
 @dataclass(frozen=True)
 class Interface:
-    """This is all that the compiler knows of the program that will call the bot."""
+    """An `Interface` is all that the compiler knows of the program that will call the bot."""
 
     entries: Mapping[str, Entry]
     bindings: Mapping[Any, Any]  # What stands for each late-bound function.
@@ -84,7 +84,7 @@ class Interface:
 
 @contextmanager
 def _deep_stack() -> Iterator[None]:
-    """Each call in a bot is some twenty calls deep in here."""
+    """Raises the recursion limit for a while, since each call in a bot takes some twenty frames in the compiler."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, 6000))
     try:
@@ -95,7 +95,7 @@ def _deep_stack() -> Iterator[None]:
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """A translation keeps most of what it makes, so Python would go through it all again and again."""
+    """Pauses the garbage collector, which would scan again and again the many objects that a translation keeps."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -120,7 +120,7 @@ def _reached(roots: list[Function]) -> list[Function]:
 
 
 def _caches_of_state(reached: list[Function]) -> Iterator[Obstacle]:
-    """A compiled cache lasts only for a move, which would show if its function could give another answer later."""
+    """Yields an obstacle for each cached function whose answer can change, as a compiled cache lasts only a move."""
     for cache in reached:
         inner = _reached([cache]) if cache.code.function is functional.call_with_memo else []
         if any(block.uses_state for function in inner for block in function.blocks):
@@ -129,7 +129,7 @@ def _caches_of_state(reached: list[Function]) -> Iterator[Obstacle]:
 
 
 class Translation:
-    """A bot as LLVM IR. Raises NotCompilableError. `new_me` makes `me` as it is at the start of a game."""
+    """A `Translation` is a bot as LLVM IR. Making one may raise NotCompilableError. `new_me` makes a game's `me`."""
 
     def __init__(self, interface: Interface, new_me: Callable[[], Any]) -> None:
         self._interface, self._decisions = interface, interface.entries
@@ -185,7 +185,7 @@ class Translation:
         return memory
 
     def _survey(self) -> set[Obstacle]:
-        """Goes on past each obstacle. The second round sees settled types, so it notes only what is really there."""
+        """Returns all obstacles, by compiling past each. Only the second round counts, since it sees settled types."""
         self._module.surveying = True
         for _ in range(2):
             self._module.functions.clear()
@@ -219,7 +219,7 @@ class Translation:
         raise NotCompilableError("the compiler cannot settle the types of its values; keep each variable to one type")
 
     def _entry(self, name: str, function: Function) -> str:
-        """The entry returns its caller's word. If it fails, the seat's random numbers are as they were."""
+        """Returns the IR of an entry, which gives `Entry.caller`'s word, or FAILED with the seat's stream restored."""
         builder = Builder(self._module)
         seat = builder.load(builder.address("%record", self._interface.seat_offset), "engine")
         stream = builder.address(builder.emit(f"add i64 %record, {self._interface.streams_offset}"), seat, "i64")
@@ -269,7 +269,7 @@ class Translation:
         )
 
     def start(self, new_me: Callable[[], Any]) -> Start | None:
-        """The memory for another `me`, such as one with other parameters. None if the code does not fit it."""
+        """Returns the starting memory for a `me`, perhaps with other parameters, or None if the code does not fit."""
         if not self._takes_me:
             return self._image(None)
         with _deep_stack(), self._blamed_on_me():
@@ -282,7 +282,7 @@ class Translation:
             return first
 
     def offsets(self, new_me: Callable[[], Any]) -> dict[str, int]:
-        """Where a seat's memory has the numbers and arrays of `me`, for a trainer to read and write them."""
+        """Returns the offsets in a seat's memory of the numbers and arrays of `me`, for a trainer to read and write."""
         if not self._takes_me:
             return {}
         memory = self._memory(new_me)

@@ -1,4 +1,4 @@
-"""The types that inference works with.
+"""These are the types that inference works with.
 
 A type is a union of kinds, at most one of each family. A value is a row of 64-bit words: a union has a tag, then
 room for its widest kind. Objects that can change live on the heap, and are typed by the site that makes them.
@@ -33,14 +33,14 @@ Type = tuple[Kind, ...]
 
 
 class Scalar(Kind):
-    """A bool, an int, a float, or one of NumPy's numbers. Floats are held as their bits."""
+    """A `Scalar` is the kind of a bool, an int, a float, or one of NumPy's numbers. Floats are held as their bits."""
 
     def __init__(self, cls: type) -> None:
         self.cls = self.family = self._key = cls
 
 
 class Literal(Kind):
-    """A number or a string that is known while compiling."""
+    """A `Literal` is the kind of one number or string that is known while compiling."""
 
     width = 0
 
@@ -51,7 +51,7 @@ class Literal(Kind):
 
 
 class Constant(Kind):
-    """One particular object: None, a function, a class, a module or a member of an enum."""
+    """A `Constant` is the kind of one particular object: None, a function, a class, a module or a member of an enum."""
 
     width = 0
 
@@ -61,7 +61,7 @@ class Constant(Kind):
 
 
 class Struct(Kind):
-    """An immutable record that is held in place: a tuple, a card, a closure. `variant` keeps unlike ones apart."""
+    """A `Struct` is the kind of an immutable tuple, card or closure, held in place. `variant` separates kinds."""
 
     def __init__(self, cls: type, names: tuple[Any, ...], types: tuple[Type, ...], variant: Any = None) -> None:
         self.cls, self.names, self.types, self.variant = cls, names, types, variant
@@ -81,7 +81,7 @@ class Struct(Kind):
 
 
 class Pointer(Kind):
-    """The address of one of the engine's records, or of the first item of an array in one."""
+    """A `Pointer` is the kind of the address of an engine record, or of the first item of an array in a record."""
 
     def __init__(self, ctype: Any, indexed: bool = False) -> None:
         self.cls, self.indexed = ctype, indexed
@@ -89,7 +89,7 @@ class Pointer(Kind):
 
 
 class Site:
-    """The objects made at one place. Sites whose objects meet in a variable are merged, so they share a layout."""
+    """A `Site` stands for the objects made at one place. Sites that meet in a variable merge, and share a layout."""
 
     def __init__(self, number: int, cls: Any, dtype: Any = None) -> None:
         self.number, self.cls, self.dtype = number, cls, dtype
@@ -126,7 +126,7 @@ class Value:
 
     @property
     def kind(self) -> Any:
-        """Its only kind, or None for a union."""
+        """Returns the value's only kind, or None for a union."""
         return self.type[0] if len(self.type) == 1 else None
 
     @property
@@ -187,7 +187,7 @@ def pointers_in(type_: Type) -> Iterator[Reference | Pointer]:
 
 
 def outline(type_: Type) -> Hashable:
-    """The type without the identity of its sites. Types with one outline have one layout."""
+    """Returns a type without the identity of its sites. Types with one outline have one layout."""
     return tuple(
         (kind.family, *map(outline, kind.types))
         if isinstance(kind, Struct)
@@ -201,11 +201,11 @@ def outline(type_: Type) -> Hashable:
 NONE = constant(None)
 NOT_IMPLEMENTED = constant(NotImplemented)
 UNBOUND = constant(object())
-UNKNOWN = constant(object())  # What an obstacle would have given, so that the search for others can go on.
+UNKNOWN = constant(object())  # This stands for the result of an obstacle, so that the search for others can go on.
 
 
 class TypeTable:
-    """The sites and tags of one bot. Types only ever grow, so inference comes to an end."""
+    """A `TypeTable` holds the sites and tags of one bot. Types only ever grow, so inference comes to an end."""
 
     def __init__(self) -> None:
         self.clock = 0  # Counts the changes to sites.
@@ -221,7 +221,7 @@ class TypeTable:
         return self._sites[key].find()
 
     def site_number(self, key: Hashable) -> int:
-        """A short name for a key, which merging does not change."""
+        """Returns a number for a key, which merging sites does not change."""
         return self._keys.setdefault(key, len(self._keys))
 
     def tag(self, kind: Kind) -> int:
@@ -243,7 +243,7 @@ class TypeTable:
         return kind
 
     def widen(self, type_: Type) -> Type:
-        """Without its literals. Arrays, ranges and closures keep theirs, which is what makes them fast."""
+        """Returns a type without its literals. Arrays, ranges and closures keep theirs, which makes them fast."""
         return tuple(
             kind.with_types(map(self.widen, kind.types))
             if isinstance(kind, Struct) and is_fixed_tuple(kind)
@@ -288,7 +288,7 @@ class TypeTable:
             self.grow(kept, name, type_)
 
     def grow(self, site: Site, name: str, type_: Type) -> None:
-        """Makes room in a field for values of a type."""
+        """Widens the type of a site's field so that the field can hold values of `type_`."""
         type_ = self.widen(type_)
         while True:
             # Joining may merge this very site, so it is looked up again.

@@ -1,4 +1,4 @@
-"""Reading, writing and capturing variables."""
+"""This module compiles the reading, writing and capturing of variables."""
 
 import builtins
 from contextlib import suppress
@@ -32,13 +32,13 @@ def enter_function(frame: Frame, arguments: list[Value]) -> None:
 
 
 def held(frame: Frame, variable: Variable) -> Value:
-    """What a closure captures: the value, or the cell that holds it."""
+    """Returns what a closure captures of a variable: the value, or the cell that holds the value."""
     if value := frame.builder.variables.get((frame.path, variable)):
         return value
     site = frame.builder.read(frame.table.site(variable))
     if variable not in frame.module.maybe_unbound:
         frame.module.maybe_unbound.add(variable)
-        frame.table.touch(site)  # This function may have dropped it at a join, so it is out of date.
+        frame.table.touch(site)  # A join may have dropped the variable, so this function must be compiled again.
     return UNBOUND
 
 

@@ -1,4 +1,4 @@
-"""Teaches Numba the marked functions: machine instructions, converters, kernels and inlined helpers."""
+"""Numba learns here to compile the marked functions: machine instructions, converters, kernels and inlined helpers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -44,7 +44,7 @@ def _copy(builder: Any, target: Any, source: Any, size: Any) -> Any:
 
 
 def _spread(builder: Any, address: Any, word: Any) -> Any:
-    """LLVM makes a few vector instructions of this."""
+    """Emits `spread_bits` in a form that LLVM turns into a few vector instructions."""
     bits = builder.bitcast(builder.trunc(word, ir.IntType(32)), ir.VectorType(ir.IntType(1), 32))
     wide = builder.zext(bits, ir.VectorType(BYTE, 32))
     builder.store(wide, builder.inttoptr(address, wide.type.as_pointer()), align=1)
@@ -107,7 +107,7 @@ def _register_inlined(function: Callable[..., Any]) -> None:
 
 
 def register_marked() -> None:
-    """Registers all that has been marked since the last call."""
+    """Registers with Numba each class and function that has been marked since the last call."""
     groups: list[tuple[Any, Callable[[Any], Any]]] = [
         (decorators.RECORDS, register_record),
         (decorators.WRAPPERS, wrapper_type),

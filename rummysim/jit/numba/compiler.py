@@ -1,4 +1,4 @@
-"""Compiles functions with Numba into one object file whose entry points are plain C functions."""
+"""This module compiles functions with Numba into one object file whose entry points are plain C functions."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -18,14 +18,14 @@ from rummysim.jit.numba.calls import register_marked, type_of_class
 from rummysim.jit.numba.structs import WORD
 from rummysim.jit.object_cache import target_machine
 
-Bindings = Mapping[Callable[..., Any], Callable[..., Any]]  # By late-bound function, what stands for it.
+Bindings = Mapping[Callable[..., Any], Callable[..., Any]]  # The function bound to each late-bound function.
 
 # Numba keeps addresses of this process in globals named like this. Most are never used, and are optimised away.
 _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
 
 
 class _IrOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Numba would optimise and assemble every small helper by itself. Once, after linking, is far quicker."""
+    """This library stops Numba optimising and assembling each helper. Doing so once, after linking, is far quicker."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -53,7 +53,7 @@ def _stopping_at_ir() -> Iterator[None]:
 
 
 def _c_entry(symbol: str, compiled: Any) -> str:
-    """IR for a C function that calls `compiled` and returns its int, or FAILED if it raised."""
+    """Returns the IR of a C function that calls `compiled` and returns its int, or FAILED if `compiled` raised."""
     context, signature = cpu_target.target_context, compiled.signature
     module = context.create_module(symbol)
     shape = context.call_conv.get_function_type(signature.return_type, signature.args)
@@ -103,7 +103,7 @@ def _optimise(module: Any, machine: Any) -> None:
 
 
 def compile_entries(entries: Mapping[str, Callable[..., Any]], bindings: Bindings) -> bytes:
-    """Object code that exports each function under its symbol. Annotations give the types of the arguments."""
+    """Returns object code that exports each function under its symbol. Annotations give the argument types."""
     with global_compiler_lock, _stopping_at_ir():
         register_marked()
         module = llvm.parse_assembly(str(cpu_target.target_context.create_module("rummysim")))

@@ -1,4 +1,4 @@
-"""Teaches Numba to read and write ctypes structures and arrays in place, through a bare pointer."""
+"""Numba learns here to read and write ctypes structures and arrays in place, through a bare pointer."""
 
 import ctypes
 import operator
@@ -22,7 +22,7 @@ POINTER = BYTE.as_pointer()
 
 
 class Reference(types.Type):  # type: ignore[misc]
-    """The address of a structure, or of the first of many items."""
+    """A `Reference` is the Numba type of the address of a structure, or of an array's first item."""
 
     def __init__(self, ctype: Any) -> None:
         self.ctype = ctype

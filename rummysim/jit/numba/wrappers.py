@@ -1,4 +1,4 @@
-"""Teaches Numba the classes with one slot. The value is the slot, and kernels can read that and the properties."""
+"""Numba learns here to hold a `Wrapper` as the value of its one slot. Kernels can read the slot and the properties."""
 
 import functools
 from typing import Any
