@@ -1,4 +1,4 @@
-"""Holds an answer of machine code against Python's, and says where they part."""
+"""This module compares an answer of machine code with Python's answer, and reports where they differ."""
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
 from rummysim.bots.players import Player
@@ -9,10 +9,10 @@ from rummysim.engine.state import DISCARDING, Hand
 
 
 class MiscompiledError(RummysimError):
-    """Compiled code has not done what Python does. It is never the strategy's fault."""
+    """This error says that compiled code has not done what Python does, which is never the strategy's fault."""
 
     def __init__(self, reason: str, source: str = "") -> None:
-        """`source` is the digest of the strategy's files, where that is known."""
+        """Keeps the reason, and as `source` the digest of the strategy's files if that is known."""
         super().__init__(reason, source)
         self.reason, self.source = reason, source
 
@@ -21,7 +21,7 @@ class MiscompiledError(RummysimError):
 
 
 def compare(player: Player, hand: Hand, answer: int, *, illegal: bool = False) -> None:
-    """Has Python make the move. If compiled code's answer was `illegal`, Python's failure is the strategy's own."""
+    """Has Python make the move, and raises unless it gives `answer`. If `illegal`, a failure is the strategy's own."""
     position, phase = packed_hand(hand), hand.phase
 
     def text(code: int) -> str:

@@ -1,6 +1,6 @@
-"""Describes a loaded bot as plain data, from which `stand_ins` builds what the compiler reads.
+"""An export describes a loaded bot as plain data, from which `stand_ins` builds what the compiler reads.
 
-The data is a list of nodes, each a tag and the arguments of the method of that name in `stand_ins`. Within a node,
+The data is a list of nodes, each a tag and the arguments of the method `_make_<tag>` in `stand_ins`. Within a node,
 `[n]` stands for node n. Numbers, strings, None and short tuples of those stand for themselves.
 """
 
@@ -44,7 +44,7 @@ TABLES = {cls.__name__: cls for cls in (dict, collections.Counter, collections.d
 ENUMS = (enum.Enum, enum.ReprEnum, enum.IntEnum, enum.StrEnum, enum.Flag, enum.IntFlag)
 BASES = (object, abc.ABC, Namespace, *ENUMS)
 MIXINS = (int, float, str)
-# What a class gets from how it is made, or what would make the compiler take it for one of its own.
+# A class gets these names from how it is made, or they would make the compiler take it for one of the runtime's.
 RESERVED = frozenset({
     "__abstractmethods__", "__bases__", "__class__", "__dataclass_fields__", "__dict__", "__doc__", "__module__",
     "__name__", "__qualname__", "__slotnames__", "__weakref__", "_abc_impl", "_stands_for",
@@ -63,7 +63,7 @@ _LONGEST_INLINE = 8  # The compiler lays a longer tuple out once, so its identit
 
 
 def library_name(thing: Any) -> str | None:
-    """The name under which it is found. A wrapper that has only copied a name has none."""
+    """Returns the dotted name under which a library's object is found, or None, as for a wrapper that copies a name."""
     if id(thing) in _NAMES:
         return _NAMES[id(thing)]
     owner = getattr(thing, "__objclass__", thing)
@@ -119,21 +119,21 @@ def is_exception(cls: type) -> bool:
 
 
 def _place_in_set(key: Any) -> tuple[int, str]:
-    """An order that depends neither on addresses nor on the salt of hashes."""
+    """Returns a sort key for a set's member that depends neither on addresses nor on the salt of hashes."""
     parts = [part for part in attributes_of(key).values() if type(part) in ATOMS]
     return conversions.compiled_hash(key), repr((getattr(key, "__qualname__", type(key).__name__), parts))
 
 
 @dataclasses.dataclass
 class _Part:
-    """What gets a node though it is no object of the bot's."""
+    """A `_Part` holds a node that stands for no object of the bot's, such as a file's text or a refusal."""
 
     node: Node
 
 
 @dataclasses.dataclass
 class _Globals:
-    """A module, which is one with the globals of its functions."""
+    """A `_Globals` stands both for a module and for the globals of its functions, which are one dictionary."""
 
     names: dict[str, Any]
     entries: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -141,7 +141,7 @@ class _Globals:
 
 class _Graph:
     def __init__(self, earlier: "_Graph | None" = None) -> None:
-        self._things: list[Any] = list(earlier._things) if earlier else []  # Held, so that each id stays its own.
+        self._things: list[Any] = list(earlier._things) if earlier else []  # Held, so that no id is reused.
         self._numbers: dict[int, int] = dict(earlier._numbers) if earlier else {}
         self._mentioned: set[str] = set(earlier._mentioned) if earlier else set()
         self._texts: dict[str, _Part] = dict(earlier._texts) if earlier else {}
@@ -155,7 +155,7 @@ class _Graph:
             return thing
         if cls is tuple and len(thing) <= _LONGEST_INLINE and all(type(x) in ATOMS and x == x for x in thing):
             return thing
-        if cls is dict and "__builtins__" in thing:  # It would lose its tie to the variables.
+        if cls is dict and "__builtins__" in thing:  # A copy of globals() would not follow the variables.
             return self.ref(_Part(("refused", "it uses globals(); name each variable")))
         return self._number(vars(thing), _Globals(vars(thing))) if cls is ModuleType else self._number(thing, thing)
 
@@ -172,7 +172,7 @@ class _Graph:
         return {name: self.ref(thing) for name, thing in things.items() if type(name) is str}
 
     def nodes(self) -> list[Node]:
-        """Of all that has been referred to. A function that is found late may mention more of any module."""
+        """Returns the nodes of all that is referred to. A function found late may mention more names of any module."""
         nodes: list[Node] = []
         while self._first + len(nodes) < len(self._things):
             while self._first + len(nodes) < len(self._things):
@@ -236,7 +236,7 @@ class _Graph:
         return None
 
     def _array(self, array: Any) -> Node:
-        conversions.converted(array)  # It raises for those that do not compile.
+        conversions.converted(array)  # This raises for an array that does not compile.
         owner = array
         while type(owner.base) is np.ndarray:
             owner = owner.base
@@ -320,7 +320,7 @@ class _Graph:
         if not members.get("__annotations__"):  # Python adds it when it is first read.
             members.pop("__annotations__", None)
         if not set(_TYPING).isdisjoint(cls.__bases__):
-            members.setdefault("__class_getitem__", None)  # That it is there is all that counts.
+            members.setdefault("__class_getitem__", None)  # The compiler checks only that this name exists.
         if members.get("_is_protocol") is False and not _is_own(getattr(cls.__subclasshook__, "__func__", None)):
             members["__subclasshook__"] = vars(object)["__subclasshook__"]
         if isinstance(cls, enum.EnumType):
@@ -346,7 +346,7 @@ class _Graph:
         return field.name, bool(field.init), bool(field.compare), bool(field.repr), *given
 
     def _member(self, name: str, member: Any) -> Node:
-        """With a value that is enough to make it, and to tell it from the others."""
+        """Returns the node of an enum's member, with a value that suffices to make it and tell it from the others."""
         makers = {int: int.__int__, float: float.__float__, str: str.__str__}
         maker: Any = makers.get(type(member)._member_type_)
         place = member._value_ if isinstance(member, enum.Flag) else list(type(member).__members__).index(member._name_)
@@ -366,9 +366,9 @@ class _Graph:
         return ("record", self.ref(cls), self._refs(tuple.__iter__(thing))) if classes.is_named_tuple(cls) else None
 
     def _opaque(self, thing: Any) -> Node:
-        """Its name, in case the compiler knows it, and else what a refusal has to say of it."""
+        """Returns the node of any other object: its name, which the compiler may know, and words for a refusal."""
         cls = type(thing)
-        thing = thing if classes.is_library_class(cls) else None  # Asking it anything might run the bot's code.
+        thing = thing if classes.is_library_class(cls) else None  # Reading an attribute might run the bot's code.
         title = getattr(thing, "__qualname__", getattr(thing, "__name__", None))
         module = getattr(thing, "__module__", None) or type(getattr(thing, "__self__", None)).__module__
         traits = [name for name in ("__call__", "__get__") if any(name in vars(base) for base in cls.__mro__)]
@@ -398,7 +398,7 @@ def _memory_of(me: Any, code: _Graph) -> dict[str, Any]:
 
 
 def _exactly(data: Any) -> bytes:
-    """Unlike `==`, this tells 0 from 0.0 and False. Later versions of the format would tell identities too."""
+    """Returns bytes that, unlike `==`, tell 0 from 0.0 and False. Later marshal versions would tell identities too."""
     return marshal.dumps(data, 2)
 
 
@@ -409,7 +409,7 @@ def _refusal(definition: Definition, words: str) -> NotCompilableError:
 
 
 def export(definition: Definition, values: Mapping[str, Setting]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The bot's code with all that it reaches, and `me` at the start of a game. Raises NotCompilableError."""
+    """Returns the bot's code with all that it reaches, and `me` at the start of a game. Raises NotCompilableError."""
     seeding.start_game(0)
     before = _exactly(_code_of(definition)[0])
     me = definition.new_memory(values)

@@ -10,7 +10,7 @@ from rummysim.jit.compiler.translation import Entry, Interface
 
 
 def interface_of(definition: Any) -> Interface:
-    """It takes a `Definition` or a stand-in for one."""
+    """Returns the compiler's `Interface` for a `Definition`, or for a `StandIn`."""
     answers = {asked.function: asked.answer for asked in definition.game.questions.values()}
     found = {
         name: Entry(decision.function, decision.arguments, HOOKS[name], entries.tell)

@@ -1,4 +1,4 @@
-"""A strategy's machine code. It is cached under a digest of all that it is made from, so it cannot be stale."""
+"""A strategy's machine code is cached under a digest of all that it is made from, so it cannot be stale."""
 
 import ctypes
 import functools
@@ -31,7 +31,7 @@ _translating = threading.Lock()  # A translation changes settings of the whole i
 
 
 class SeatMemory:
-    """Pages cost nothing until they are touched, so a bot may be given far more than it will use."""
+    """A `SeatMemory` is a compiled seat's memory. Untouched pages are free, so it may be far larger than needed."""
 
     def __init__(self, size: int, image: bytes = b"") -> None:
         self.block = mmap.mmap(-1, max(size, 8), access=mmap.ACCESS_COPY)
@@ -40,13 +40,13 @@ class SeatMemory:
 
     @property
     def status(self) -> int:
-        """Why the code last gave a move back."""
+        """Returns the status that says why the machine code last gave a move back to Python."""
         return ctypes.c_int64.from_address(self.address + 8 * STATUS).value
 
 
 @functools.cache
 def compiler_digest() -> str:
-    """Of all that shapes a bot's machine code, apart from the bot."""
+    """Returns a digest of all that shapes a bot's machine code, apart from the bot."""
     folders = Path(__file__).parent, Path(compiler.__file__).parent
     return engine_digest() + np.__version__ + object_cache.source_digest(*folders)
 
@@ -61,12 +61,12 @@ class _Built:
 
 
 class Compiled:
-    """This is a strategy's machine code, loaded. It raises NotCompilableError for one that has to run interpreted."""
+    """A `Compiled` is a strategy's loaded machine code. Making one raises NotCompilableError if it cannot compile."""
 
     def __init__(self, game: GameType, name: str, known_as: str, load: Callable[[], tuple[Any, NewMe]]) -> None:
-        """`load` gives a `Definition` or a stand-in for one, and what makes `me`.
+        """Loads the machine code from the cache, or compiles it. `load` returns a definition and the maker of `me`.
 
-        It is called only if nothing is cached for `known_as`, which must tell all that it would give.
+        `load` is called only if nothing is cached for `known_as`, which must identify all that `load` would return.
         """
         self._game, self._name, self._load = game, name, functools.cache(load)
         self._known_as = object_cache.digest(map(str.encode, (compiler_digest(), game.name, known_as)))
@@ -93,12 +93,12 @@ class Compiled:
 
     @property
     def offsets(self) -> dict[str, int]:
-        """They say where a seat's memory has the numbers and arrays of `me`."""
+        """Returns the offsets in a seat's memory of the numbers and arrays of `me`."""
         return dict(self._cached("offsets", lambda: self.translation.offsets(self.new_me)))
 
     @property
     def is_translated(self) -> bool:
-        """If it is, `start` is quick."""
+        """Returns whether this process already holds the strategy's translation, in which case `start` is quick."""
         return "translation" in vars(self)
 
     def _build(self) -> _Built:
@@ -129,12 +129,12 @@ class Compiled:
         return object_cache.symbol_address(self.key + name)
 
     def start(self, new_me: Callable[[], Any]) -> Start | None:
-        """The memory for another `me`. None if that holds other types than the code was made for."""
+        """Returns the starting memory for another `me`, or None if it holds other types than the code was made for."""
         start: Start | None = self.translation.start(new_me)
         return start and start.at(self._address("constants"))
 
     def seat(self, memory: int = 0) -> Seat:
-        """What the strategy leaves out plays as greedy."""
+        """Returns a `Seat` that calls this machine code. Greedy makes the decisions that the strategy leaves out."""
         seat = Seat.from_buffer_copy(greedy_seat(self._game))
         for name, address in (self.addresses | {"memory": memory}).items():
             setattr(seat, name, address)
@@ -143,7 +143,7 @@ class Compiled:
 
 @functools.cache
 def compiled_bundled(name: str, game: str) -> Compiled:
-    """One of the bundled files, with its default parameters."""
+    """Returns the machine code of a bundled strategy, with its default parameters."""
 
     def load() -> tuple[Definition, NewMe]:
         definition = bundled_definition(name, game)
@@ -155,14 +155,14 @@ def compiled_bundled(name: str, game: str) -> Compiled:
 
 @functools.cache
 def greedy_seat(game: GameType) -> Seat:
-    """Greedy needs no memory, so it can sit anywhere."""
+    """Returns a `Seat` that plays as greedy. Greedy needs no memory, so one `Seat` serves any number of players."""
     compiled = compiled_bundled(f"{game.bundled_prefix}greedy", game.name)
     assert not compiled.facts.uses_heap
     return Seat(**compiled.addresses, forced=kernel_address(game.forced_move) if game.forced_move else 0)
 
 
 def partly_greedy_seat(game: GameType, left_out: Iterable[str]) -> Seat:
-    """Python is asked for the other decisions."""
+    """Returns a `Seat` in which greedy makes the decisions `left_out`, and Python is asked for the others."""
     return Seat(**{name: getattr(greedy_seat(game), name) for name in left_out})
 
 

@@ -1,7 +1,7 @@
-"""A compiled strategy that Python calls one decision at a time, and takes over from where it has to.
+"""A `CompiledPlayer` calls a strategy's machine code one decision at a time, and has Python take over if need be.
 
 Machine code gives a move back when the bot raises, and when it cannot be sure of Python's result. Either way Python
-makes that move, and the rest of the game's. So a failure is only ever one that the bot's own Python has.
+makes that move, and the rest of the game's moves. So a bot fails only if its own Python fails.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class CompiledPlayer(Player):
     def __init__(
         self, compiled: Compiled, start: Start, interpreted: Callable[[], Player], tick: Callable[[], None]
     ) -> None:
-        """`tick` tells whoever times the moves that one has been made."""
+        """Sets up one seat for one game. `tick` is called after each move that Python replays, for the move's timer."""
         self._compiled, self._interpreted, self._tick = compiled, interpreted, tick
         self._memory = SeatMemory(start.size, start.image)
         self._seat = compiled.seat(self._memory.address)
@@ -48,7 +48,7 @@ class CompiledPlayer(Player):
             self._past.append((position, answer))
 
     def hears(self, hand: Hand) -> bool:
-        """Tells machine code that the hand has ended. False if it gave that back."""
+        """Tells the machine code that the hand has ended. Returns False if the code gave that call back to Python."""
         return not tell_seat(hand, self._seat)
 
     def hand_ended(self, hand: Hand) -> None:
@@ -60,7 +60,7 @@ class CompiledPlayer(Player):
             self._past.append((position, 0))
 
     def _python(self) -> Player:
-        """A player that has been through the game so far."""
+        """Returns the interpreted player, which is first made and led through the game so far if there is none."""
         if not self._stand_in:
             self._stand_in, self._given_back, hand = self._interpreted(), True, Hand()
             for position, answer in self._past:
@@ -72,7 +72,7 @@ class CompiledPlayer(Player):
         return self._stand_in
 
     def close(self) -> None:
-        """It can still go on: Python then catches up once more."""
+        """Closes the interpreted player, if any. Play can still go on: a new one then replays the game so far."""
         stand_in, self._stand_in = self._stand_in, None
         if stand_in:
             stand_in.close()

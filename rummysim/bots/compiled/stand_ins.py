@@ -1,7 +1,7 @@
-"""Builds, from what `export` wrote, objects that the compiler reads as it would the bot's own.
+"""Stand-ins are objects, built from what `export` wrote, that the compiler reads as it would the bot's own.
 
-The data is hostile. So nothing made of it can be called to any effect: functions have no body, and what would bind a
-library's function to arguments, or hash a key, is only a record for `conversions`.
+The data is untrusted, so no stand-in can be called to any effect: functions have no body, and what would bind a
+library's function to arguments, or hash a key, is only a description for `conversions` to read.
 """
 
 import abc
@@ -52,7 +52,7 @@ _MOVE_BITS = moves.encode(7, DECK) | moves.onto(31) | moves.by_seat(3)
 
 @functools.cache
 def _allowed() -> dict[str | None, Any]:
-    """All that the data can name."""
+    """Returns, by name, all the objects of libraries and of the bot API that exported data may refer to."""
     api = [getattr(bot, name) for name in bot.__all__]
     modules = builtins, copy, dataclasses, logging, operator, random
     scanned = [v for module in modules for v in vars(module).values() if callable(v)]
@@ -101,14 +101,14 @@ def _inert(*arguments: Any, **keywords: Any) -> NoReturn:
 
 @functools.lru_cache(maxsize=64)
 def _empty_body(cells: int) -> CodeType:
-    """It raises its constant `...`. Only the count comes from the data."""
+    """Returns code with `cells` free variables that only raises its constant `...`. The data chooses only the count."""
     names = "".join(f"cell{number}, " for number in range(cells))
     module = compile(f"def outer({names}):\n def inner():\n  raise ...\n  [{names}]", "", "exec", dont_inherit=True)
     return list(syntax_trees.code_objects(module))[-1]
 
 
 def _set_display(members: Any, line: int, column: int, copied: bool) -> CodeType:
-    """Instructions in which `expressions` finds a set of constants, as it would in the bot's own."""
+    """Returns bytecode in which `expressions` finds a set of constants, as it would in the bot's own bytecode."""
     at: Any = {"lineno": line, "end_lineno": line, "col_offset": column, "end_col_offset": column}
     node: ast.expr = ast.Constant(..., **at)
     if copied:
@@ -117,7 +117,7 @@ def _set_display(members: Any, line: int, column: int, copied: bool) -> CodeType
 
 
 class _ModuleName(str):
-    """It finds nothing in `sys.modules`, where a look at an attribute can start an import."""
+    """A `_ModuleName` matches no key of `sys.modules`, where reading a module's attribute can start an import."""
 
     __hash__ = object.__hash__
 
@@ -125,12 +125,12 @@ class _ModuleName(str):
 class _OpaqueType(type):
     @property
     def _stands_for(cls) -> NoReturn:
-        """Stops `type` and `isinstance`, which would get the wrong answer."""
+        """Raises UnsupportedError to stop `type` and `isinstance`, which would get the wrong answer."""
         raise UnsupportedError(f"the compiler does not know a {cls.__name__} object; {classes.CURE}")
 
 
 class _Opaque(metaclass=_OpaqueType):
-    """An object that a move may carry about, but not look into."""
+    """An `_Opaque` is an object that a move may pass around, but not look into."""
 
     def _refuse(self, *arguments: Any) -> NoReturn:
         raise classes.refusal_for(self)
@@ -145,7 +145,7 @@ def _opaque_class(name: str, module: str, *traits: str) -> Any:
 
 
 class _Form:
-    """Has the attributes that `conversions` reads of a `cls`."""
+    """A `_Form` stands in for an object of `cls`, with only the attributes that `conversions` reads."""
 
     def __init__(self, cls: type, **attributes: Any) -> None:
         self.cls = cls
@@ -153,7 +153,7 @@ class _Form:
 
 
 class _Table(_Form):
-    """A dictionary whose keys are never hashed, since that would call their methods."""
+    """A `_Table` stands in for a dictionary. Its keys are never hashed, since that would call their methods."""
 
     pairs: list[tuple[Any, Any]]
 
@@ -168,7 +168,7 @@ class _Table(_Form):
 
 
 class _Set(frozenset[Any]):
-    """A set as its table. `compiled_hash` goes by the base class."""
+    """A `_Set` stands in for a set, as its hash table. It derives from frozenset so that `compiled_hash` knows it."""
 
     frozen: bool
     keys: list[Any]
@@ -194,7 +194,7 @@ class _Set(frozenset[Any]):
 
 
 class _Refused(_Opaque):
-    """A move may not even mention it."""
+    """A `_Refused` stands in for an object that a move may not even mention."""
 
     def __init__(self, reason: str) -> None:
         self.reason = reason
@@ -202,7 +202,7 @@ class _Refused(_Opaque):
     def converted(self) -> NoReturn:
         raise UnsupportedError(self.reason)
 
-    py_func = property(converted)  # The compiler looks for this on all that it is to call.
+    py_func = property(converted)  # The compiler reads this attribute of everything that a bot calls.
 
 
 conversions._CONVERSIONS |= {_Set: _Set.converted, _Refused: _Refused.converted}
@@ -210,7 +210,7 @@ conversions._CONVERSIONS |= dict.fromkeys((_Form, _Table), lambda form: conversi
 
 
 def _harmless(hook: Any) -> Any:
-    """For a place from which Python itself may call it, with arguments that the data could choose."""
+    """Returns `hook`, or `_inert` if it could do anything, since Python may call it with arguments from the data."""
     inner = hook
     while type(inner) in (staticmethod, classmethod):
         inner = inner.__func__
@@ -228,7 +228,7 @@ def _set_attributes(thing: Any, attributes: dict[str, Any]) -> None:
 
 
 class _Builder:
-    """Has a method for each tag. One that yields its object fills it once all the objects exist, so cycles close."""
+    """A `_Builder` has a method for each tag. A method that yields its object fills it in last, so cycles can close."""
 
     def __init__(self, nodes: Any, earlier: "_Builder | None" = None) -> None:
         self._made: list[Any] = list(earlier._made) if earlier else []
@@ -438,7 +438,7 @@ class _Builder:
             type.__setattr__(made, key, value)
 
     def _fields(self, fields: Any) -> Any:
-        """The methods that `dataclass` wrote come as functions, so it writes none here."""
+        """Returns a dataclass's fields. `dataclass` writes no methods here, since they were exported as functions."""
         listed = [(f[0], Any, dataclasses.field(init=bool(f[1]), compare=bool(f[2]), repr=bool(f[3]))) for f in fields]
         holder: Any = dataclasses.make_dataclass("Fields", listed, init=False, repr=False, eq=False)
         for field, (*_, default, factory) in zip(dataclasses.fields(holder), fields, strict=True):
@@ -515,7 +515,7 @@ class Decision(NamedTuple):
 
 
 class StandIn:
-    """Takes the place of a `Definition` for the compiler. Raises NotCompilableError for malformed data."""
+    """A `StandIn` replaces a `Definition` for the compiler. Making one raises NotCompilableError for malformed data."""
 
     def __init__(self, game: GameType, code: Any) -> None:
         self.game = game
@@ -528,7 +528,7 @@ class StandIn:
                 self.decisions[name] = Decision(self._code.get(function), arguments)
 
     def me_maker(self, memory: Any) -> Callable[[], Any]:
-        """Each call of the result builds a fresh `me`, which shares the globals."""
+        """Returns a function that builds a fresh `me` at each call. Every `me` shares the same globals."""
 
         def new_me() -> Any:
             with _checked():

@@ -1,1 +1,1 @@
-"""These are the parts of the bot API that are written again for the compiler to read."""
+"""This package holds the parts of the bot API that are written again for the compiler to read."""

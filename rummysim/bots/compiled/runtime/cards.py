@@ -1,4 +1,4 @@
-"""Compiled code makes cards from their names, and names from cards, with these."""
+"""These functions let compiled code make cards from their names, and names from cards."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS)
 def make_card(name: Any) -> Any:
     if is_known(name):
         return static(Card, name)
-    # Python reads the other spellings.
+    # Any other spelling of a card is left to Python.
     if not isinstance(name, str) or len(name) != 2 or name[0] not in RANKS or name[1] not in SUITS:
         bail()
     return card_of(RANKS.find(name[0]) + 1, SUITS.find(name[1]))

@@ -1,4 +1,4 @@
-"""What the engine calls."""
+"""The engine calls a compiled bot through these functions, which turn the bot's answer into one word."""
 
 from typing import Any
 

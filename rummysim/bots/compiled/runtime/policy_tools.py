@@ -1,4 +1,4 @@
-"""These make observations, masks of actions and imagined worlds in a compiled bot's own memory."""
+"""These functions make observations, masks of actions and imagined worlds in a compiled bot's own memory."""
 
 from typing import Any
 
