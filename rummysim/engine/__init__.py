@@ -1,1 +1,1 @@
-"""The rules of the game and the loop that plays it. Compiled; no I/O."""
+"""The engine holds the cards, the rules and the loops that all games share. It is compiled, and does no I/O."""

@@ -1,4 +1,4 @@
-"""Writes observations and masks of actions into arrays of bytes."""
+"""This module writes a learner's observation and action mask into arrays of bytes."""
 
 from ctypes import Structure, c_int64, c_uint8
 from typing import Annotated
@@ -11,7 +11,7 @@ from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, spread_bits
 
 _kernel = KernelsApart("observations")
-VERSION = 1  # Of the actions and observations of all games.
+VERSION = 1  # The version of all games' actions and observations.
 HIGHEST = 127
 MOST_PLANES, MOST_KINDS_OF_ACTION = 19, 7
 

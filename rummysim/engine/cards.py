@@ -1,4 +1,4 @@
-"""`Card` and `Cards`: the names that bots use for the engine's bit masks."""
+"""`Card` and `Cards` are the classes through which bots use the engine's bit masks."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -43,7 +43,7 @@ def parse_card(text: object) -> int:
 
 
 def parse_card_or_none(text: object) -> int:
-    """0 for a card that was not seen."""
+    """Returns the mask of the named card, or 0 for a card that was not seen: None, "?" or "??"."""
     return 0 if text in (None, "?", "??") else parse_card(text)
 
 
@@ -52,7 +52,7 @@ def words_of(text: str) -> list[str]:
 
 
 def parse_cards(names: str | Iterable[object]) -> list[int]:
-    """The masks of cards that are all different, in the order given."""
+    """Returns the masks of the named cards, in the order given. Raises InputError if a card is named twice."""
     if type(names) is list:
         with suppress(KeyError, TypeError):  # The usual case, five times as fast.
             if len(set(cards := list(map(_BY_NAME.__getitem__, names)))) == len(cards):
@@ -76,7 +76,7 @@ def _memo_by_mask(plain: Callable[["Cards"], Any]) -> Callable[["Cards"], Any]:
 
 
 def _without_parsing(plain: Callable[["Cards", Any], None]) -> Callable[..., None]:
-    """Cards that are `Card`s already need no checks."""
+    """Returns a faster `Cards.__init__`, which skips parsing and checks if every item is a `Card` already."""
 
     def __init__(self: "Cards", cards: Any = "") -> None:
         if type(cards) is list or type(cards) in (tuple, set, Cards):
@@ -94,7 +94,7 @@ def _without_parsing(plain: Callable[["Cards", Any], None]) -> Callable[..., Non
 
 
 def _part_of_rank(plain: Callable[["Cards", int], "Cards"]) -> Callable[["Cards", int], "Cards"]:
-    """A rank has just 16 subsets, so each is made once."""
+    """Returns a faster `Cards.of_rank`, which caches its results, as a rank has just 16 subsets."""
     parts = Memo(lambda rank: (plain(ALL_CARDS, rank)._mask, Memo(as_cards)))
 
     def of_rank(self: "Cards", rank: int) -> "Cards":
@@ -110,7 +110,7 @@ def _by_rank_and_suit(plain: Callable[[int, int], "Card"]) -> Callable[[int, int
 
 
 class _Masked(Value):
-    """Python compares and hashes cards all the time, so it reads the slot by its own name."""
+    """`_Masked` speeds up `==` and `hash`, which Python calls all the time on cards, by reading `_mask` directly."""
 
     __slots__ = ()
     _mask: int
@@ -128,7 +128,7 @@ class _Masked(Value):
 
 @stored_properties
 class Card(_Masked, Stored):
-    """One card, as in `Card("Td")`. Cards compare by rank with the ace lowest, then by suit."""
+    """A `Card` is one card, as in `Card("Td")`. Cards compare by rank with the ace lowest, then by suit."""
 
     __slots__ = ("_mask", "_rank", "_suit", "_points", "_index")  # noqa: RUF023
     _slot, _unique = "_mask", True
@@ -145,23 +145,23 @@ class Card(_Masked, Stored):
 
     @property
     def rank(self) -> int:
-        """1 for an ace, up to 13 for a king."""
+        """Returns the card's rank, from 1 for an ace to 13 for a king."""
         return (lowest_bit(self._mask) & 15) + 1
 
     @property
     def suit(self) -> int:
-        """CLUBS, DIAMONDS, HEARTS or SPADES: 0 to 3."""
+        """Returns the card's suit, from 0 to 3: CLUBS, DIAMONDS, HEARTS or SPADES."""
         return lowest_bit(self._mask) >> 4
 
     @property
     def points(self) -> int:
-        """Its pips, with the ace at 1. `points(view, card)` follows the house rule `ace_points`."""
+        """Returns the card's points: 1 for an ace, 10 for a court card. `points(view, card)` follows `ace_points`."""
         rank = self.rank
         return rank if rank < 10 else 10
 
     @property
     def index(self) -> int:
-        """0 to 51, for tables of your own: `13 * suit + rank - 1`."""
+        """Returns a number from 0 to 51 for use in tables of your own: `13 * suit + rank - 1`."""
         return 13 * self.suit + self.rank - 1
 
     def __lt__(self, other: "Card") -> bool:
@@ -189,7 +189,7 @@ class Card(_Masked, Stored):
 
 
 class Cards(_Masked):
-    """A set of cards that never changes, as in `Cards("As 2s 3s")`. Loops go suit by suit, ace to king."""
+    """A `Cards` is an immutable set of cards, as in `Cards("As 2s 3s")`. A loop goes suit by suit, ace to king."""
 
     __slots__ = ("_mask",)
     _slot = "_mask"
@@ -204,7 +204,7 @@ class Cards(_Masked):
     @property
     @python_form(_memo_by_mask)
     def highest(self) -> Card:
-        """The card of the highest rank, and of those the last suit. Raises ValueError if there is none."""
+        """Returns the highest card, by rank and then by suit. Raises ValueError if the set is empty."""
         if not self._mask:
             raise ValueError("there is no highest of no cards")
         return as_card(masks.highest_card(self._mask))
@@ -212,7 +212,7 @@ class Cards(_Masked):
     @property
     @python_form(_memo_by_mask)
     def lowest(self) -> Card:
-        """The card of the lowest rank, and of those the first suit. Raises ValueError if there is none."""
+        """Returns the lowest card, by rank and then by suit. Raises ValueError if the set is empty."""
         if not self._mask:
             raise ValueError("there is no lowest of no cards")
         return as_card(masks.lowest_card(self._mask))
@@ -220,17 +220,17 @@ class Cards(_Masked):
     @property
     @python_form(_memo_by_mask)
     def points(self) -> int:
-        """Their pips, with the ace at 1."""
+        """Returns the sum of the cards' points, with the ace at 1. `points(view, cards)` follows `ace_points`."""
         return masks.pips(self._mask)
 
     @python_form(_part_of_rank)
     def of_rank(self, rank: int) -> "Cards":
-        """Those of a rank from 1 to 13."""
+        """Returns the cards of this set that have the given rank, from 1 to 13."""
         return as_cards(self._mask & masks.ACES << rank - 1 if 1 <= rank <= 13 else 0)
 
     @python_form(with_plain_ints)
     def of_suit(self, suit: int) -> "Cards":
-        """Those of a suit from 0 to 3."""
+        """Returns the cards of this set that have the given suit, from 0 to 3."""
         return as_cards(self._mask & masks.SUIT << 16 * suit if 0 <= suit <= 3 else 0)
 
     def __or__(self, other: "Card | Cards") -> "Cards":
@@ -293,7 +293,7 @@ ALL_CARDS = as_cards(masks.DECK)
 @inline
 @python_form(_by_rank_and_suit)
 def card_of(rank: int, suit: int) -> Card:
-    """The card of a rank from 1 to 13 and a suit from 0 to 3.
+    """Returns the card with a rank from 1 to 13 and a suit from 0 to 3. Raises ValueError for other numbers.
 
     >>> card_of(QUEEN, HEARTS)
     Qh

@@ -1,4 +1,4 @@
-"""How two ways to play a turn differ, in the terms that all games share."""
+"""This module names the differences between two ways to play a turn, in the terms that all games share."""
 
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, is_lay, kind_of

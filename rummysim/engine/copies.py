@@ -72,7 +72,7 @@ def _ever_in_pile(hand: Hand) -> int:
 
 @inline
 def _trace_origins(origins: _Origins, hand: Hand, cards: int) -> None:
-    """Follows the pile through the moves that all players saw."""
+    """Notes the latest restock that held each of `cards`, by following the pile through the moves that all saw."""
     stock = 51 - hand.rules.players * hand.rules.hand_size
     pile = top = hand.upcard
     restocks = 0
@@ -97,7 +97,7 @@ def _trace_origins(origins: _Origins, hand: Hand, cards: int) -> None:
 
 @inline
 def _of_first_origin(origins: _Origins, cards: int) -> int:
-    """Those of the cards that came from the same stock as the first."""
+    """Returns the part of `cards` that came from the same stock as the first of them."""
     wanted, alike = origins.restock[lowest_bit(cards)], 0
     while cards:
         if origins.restock[lowest_bit(cards)] == wanted:
@@ -108,7 +108,7 @@ def _of_first_origin(origins: _Origins, cards: int) -> int:
 
 @inline
 def _deal_anew(world: Hand, real: Hand, cards: int, among: int, rng: Stream) -> None:
-    """Gives each opponent as many of `cards` as it really holds of `among`."""
+    """Deals `cards` at random in `world`, giving each opponent as many as it holds of `among` in `real`."""
     heap = _Heap()
     _shuffled(heap, cards, rng)
     dealt = 0
@@ -120,9 +120,10 @@ def _deal_anew(world: Hand, real: Hand, cards: int, among: int, rng: Stream) -> 
 
 @inline
 def _deal_by_origin(world: Hand, real: Hand, hidden: int, rng: Stream) -> None:
-    """All see which stock a player draws from, and which stock a played card came from.
+    """Deals the hidden cards anew, separately for the first stock and for each restock.
 
-    So it is known how many cards each holds from the deal and from each restock, but not which.
+    All players see which stock a card is drawn from, and which stock a played card came from. So they know how many
+    cards each seat holds from the deal and from each restock, but not which cards.
     """
     unseen, origins = unseen_by_mover(real), _Origins()
     _trace_origins(origins, real, unseen)
@@ -171,7 +172,7 @@ def bytes_needed(hand: Hand) -> int:
 
 
 def small_hand(rules: HouseRules) -> Hand:
-    """With room for no longer a history than its rules allow. Only `copy_hand` and `packed_hand` may copy it."""
+    """Returns a hand with only the history space that `rules` need. Only `copy_hand` and `packed_hand` may copy it."""
     memory = bytearray(BEFORE_HISTORY + 8 * history_length(rules.max_turns))
     hand = Hand.from_address(addressof(start := c_char.from_buffer(memory)))
     hand.rules, vars(hand)["memory"] = rules, start

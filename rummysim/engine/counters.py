@@ -1,4 +1,4 @@
-"""What the loops count, for an entrant and for a game. Each game has room for counts of its own."""
+"""These records hold what the loops count for an entrant and for a game. Each game has room for its own counts."""
 
 from ctypes import POINTER, Structure, c_int64, c_uint32
 from typing import Annotated
@@ -18,7 +18,7 @@ class Habits(Structure):
     hands: int
     hands_won: int
     points_won: int
-    points_conceded: int  # What others scored in the hands that it played.
+    points_conceded: int  # What others scored in the entrant's hands.
     turns: int
     discards_taken: int
     own: Annotated[list[int], c_int64 * 10]
@@ -29,10 +29,10 @@ SHARED_HABITS = [field[0] for field in Habits._fields_[:-1]]
 
 @record
 class EntrantState(Structure):
-    seat: Seat  # Here `memory` is what every game starts from.
+    seat: Seat  # Its `memory` is the copy that every game starts from.
     memory_size: int
     sealed: int
-    disqualified_from: int  # From this game on, it forfeits before its first move.
+    disqualified_from: int  # From this game on, the entrant forfeits before its first move.
     habits: Habits
     hand_points: Buckets
     own_histogram: Buckets

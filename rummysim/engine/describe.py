@@ -1,4 +1,4 @@
-"""A position as text, and as HTML for a notebook."""
+"""This module describes a position as text, and as HTML for a notebook."""
 
 import html
 import re
@@ -10,7 +10,7 @@ from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import meld_names
 from rummysim.engine.state import NOBODY, OVER, Hand
 
-Lines = list[tuple[str, str]]  # Each has a heading, and text in which only cards look like cards.
+Lines = list[tuple[str, str]]  # Headings and texts. `as_html` draws any word of a text that reads as a card.
 _CARD = re.compile(r"\b([A2-9TJQK])([cdhs])\b")
 _CARD_STYLE = "background:#fff;border:1px solid #999;border-radius:3px;padding:1px 3px"
 
@@ -31,7 +31,7 @@ def _held(hand: Hand, seat: int, shown: bool) -> str:
 
 
 def describe(hand: Hand, names: Sequence[str] = (), *, all_hands: bool = False) -> tuple[str, Lines]:
-    """A headline, and the lines under it."""
+    """Returns a headline for the position, and the lines to show under the headline."""
     seats = range(hand.rules.players)
     names = [printable(" ".join(name.split())) for name in names] or [f"seat {seat}" for seat in seats]
     melds = (f"{number}: {' '.join(meld_names(hand.melds[number]))}" for number in range(hand.now.meld_count))

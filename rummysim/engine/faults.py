@@ -1,4 +1,4 @@
-"""Why a move is refused, for the reasons that all games share."""
+"""A fault is the reason why a move is refused. These are the faults that all games share."""
 
 (
     LEGAL,

@@ -1,4 +1,4 @@
-"""The resumable loop of many games: boards, seatings, tallies and one row for each game."""
+"""The game loop plays many games, through boards and seatings, and writes tallies and rows. It can be resumed."""
 
 import itertools
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint64
@@ -14,7 +14,7 @@ from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes
 from rummysim.jit.splitmix import derive
 
-# Why `advance` returned, after the reasons of `play_hand`.
+# Why `advance` returned. The numbers below 3 are the reasons of `play_hand`.
 FINISHED, PAUSED, GAME_STARTED, HAND_ENDED, GAME_ENDED = range(3, 8)
 # What `advance` does next.
 START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
@@ -23,7 +23,7 @@ _DECKS_KEPT = 128
 
 
 def seatings(players: int) -> list[tuple[int, ...]]:
-    """For each game of a board, the place in the line-up of the player in each seat."""
+    """Returns every seating of a board. A seating lists, by seat, the player's place in the line-up."""
     return list(itertools.permutations(range(players)))
 
 
@@ -33,9 +33,9 @@ class Lineup(Structure):
     entrants: PerSeat
     first_board: int
     board_step: int
-    deals: Annotated[list[int], c_uint8 * 24]  # By seating: which of the round's boards it plays.
-    deal_step: int  # From one of those to the next.
-    watched: int  # The loop returns to Python at each start and end of a game.
+    deals: Annotated[list[int], c_uint8 * 24]  # By seating: which of the round's boards is played.
+    deal_step: int  # From one board of a round to the next.
+    watched: int  # If set, the loop returns to Python when a game starts, and when a hand or a game ends.
     hand_turns: Buckets
 
 
@@ -46,7 +46,7 @@ class Deck(Structure):
 
 @record
 class Shoe(Structure):
-    """The decks of a board. Its games share them, so each is shuffled once."""
+    """A `Shoe` holds the decks of one board. The board's games share the decks, so each deck is shuffled once."""
 
     key: int
     known: int
@@ -55,7 +55,7 @@ class Shoe(Structure):
 
 @record
 class Schedule(Structure):
-    """Where play stands. Each line-up in turn plays every seating; then comes the next round."""
+    """A `Schedule` is the state of the game loop. In each round, each line-up in turn plays every seating."""
 
     game: int
     stop: int
@@ -75,10 +75,10 @@ class Schedule(Structure):
     rows: Annotated[list[Row], POINTER(Row)]
     row_count: int
     logging: int
-    log: Annotated[list[int], POINTER(c_int64)]  # All moves, for as long as their game has room.
+    log: Annotated[list[int], POINTER(c_int64)]  # The moves of each game, as far as its room allows.
     log_size: int
     log_stop: int
-    log_ends: Annotated[list[int], POINTER(c_int64)]  # By row. Until the game starts, it holds that room.
+    log_ends: Annotated[list[int], POINTER(c_int64)]  # By row: the game's end in `log`; at first, its room.
     seated: PerSeat  # The entrant in each seat.
     sealed: int  # A bit for each seat.
     memories: PerSeat
@@ -118,7 +118,7 @@ def shuffle_deck(deck: Deck, key: int, number: int) -> int:
 
 @kernel
 def seed_hand(hand: Hand, key: int, sealed: int) -> int:
-    """`sealed` has a bit for each seat whose stream must not give the key away."""
+    """Seeds a hand's random streams. `sealed` has a bit for each seat whose stream must not give `key` away."""
     hand_key = derive(key, hand.number)
     hand.restock_rng.state = derive(hand_key, random_streams.RESTOCKS)
     for seat in range(MOST_SEATS):
@@ -238,7 +238,7 @@ def _end_game(play: Schedule) -> None:
 
 @KernelForEachGame
 def advance(play: Schedule) -> int:
-    """Plays on until `play.stop`, or until Python is needed. Returns why it stopped."""
+    """Plays games until game `play.stop`, or until Python is needed. Returns the reason for stopping."""
     hand = play.hand
     while True:
         event = 0

@@ -1,4 +1,4 @@
-"""What a game supplies to Python: its decisions, its move text, its counters and its words.
+"""A `GameType` is what a game supplies to Python: its decisions, its move text, its counters and its words.
 
 With the functions of `seam.py`, this is all that the rest of the package knows of a game.
 """
@@ -11,13 +11,11 @@ from typing import Any
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import FORCED, Hand
 
-GAME_TYPES: dict[int, "GameType"] = {}  # Each enters itself, by its number.
+GAME_TYPES: dict[int, "GameType"] = {}  # By `Rules.number`. Each `GameType` adds itself.
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """A figure that is one counter over another."""
-
     top: str
     bottom: str
     title: str
@@ -34,7 +32,7 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Question:
-    """What a bot is asked in one phase."""
+    """A `Question` is what a bot is asked in one phase: the function to call, and the answer that is expected."""
 
     function: str
     answer: type  # Move, Card or bool.
@@ -43,31 +41,31 @@ class Question:
 
 @dataclass(frozen=True)
 class Clues:
-    """What is known of the point that a position without a past has reached."""
+    """`Clues` say how far play has got in a position that comes without its earlier moves."""
 
     has_drawn: bool
     showing: bool = False
     legal: Sequence[str] = ()
     knock_limit: int | None = None
     has_upcard: bool = False
-    may_guess: bool = True  # Else what is not certain is refused.
+    may_guess: bool = True  # If false, a position that the clues leave uncertain is refused.
 
 
 class GameType:
     rules: type[Rules]
-    functions: Mapping[Callable[..., Any], Callable[..., Any]]  # By function of the seam, its own.
+    functions: Mapping[Callable[..., Any], Callable[..., Any]]  # By function of the seam: the game's own.
     faults: Mapping[int, str]
     questions: Mapping[int, Question]  # By phase.
-    forced_move: Callable[..., int] | None = None  # A kernel like a bot's function, if it has the phase FORCED.
-    has_showdown: bool  # Then hands of any size, and any number of turns, go with melds on the table.
-    bundled_prefix: str  # Of its bots' files.
+    forced_move: Callable[..., int] | None = None  # In a game with the phase FORCED: a kernel that answers there.
+    has_showdown: bool  # If so, melds on the table go with hands of any size, and with any number of turns.
+    bundled_prefix: str  # Starts the file names of the game's bundled bots.
     sample_rules: Sequence[Rules]  # Short games, in which machine code is tested against Python.
-    awkward_rules: Mapping[str, object]  # Those that are hardest to obey together.
+    awkward_rules: Mapping[str, object]  # The house rules that are hardest to obey together.
 
-    # Its counters, beyond those that every game has.
-    habits: Sequence[str]  # The fields of its record in `Habits.own`.
-    listed_habits: Sequence[str]  # All that a run's summary lists.
-    averages: Sequence[Mapping[str, Ratio]]  # Of habits, for one table each.
+    # The game's counters, beyond those that every game has.
+    habits: Sequence[str]  # The fields of the game's record in `Habits.own`.
+    listed_habits: Sequence[str]  # The habits that a run's summary lists.
+    averages: Sequence[Mapping[str, Ratio]]  # Ratios of habits. Each mapping makes one table of a report.
     habits_key: str
     histogram: Histogram
     game_counts: Sequence[str]  # The names of `Row.own`.
@@ -82,11 +80,11 @@ class GameType:
     environment: str
     not_learned: Sequence[str] = ()  # The fields of a learner's `Seat` that are greedy's.
 
-    # Its words.
+    # The game's words for reports and people.
     move_hint: str
     in_titles = ""  # Ends the title of a report.
     dealing: str  # How the deal passes.
-    stalemates: str  # Starts a sentence that goes on with their share.
+    stalemates: str  # Starts a sentence that goes on with the share of stalemates.
     play_help: str
 
     def __init__(self) -> None:
@@ -95,7 +93,7 @@ class GameType:
 
     @functools.cached_property
     def decisions(self) -> tuple[str, ...]:
-        """The functions that a bot may define."""
+        """Returns the names of the decision functions that a bot may define."""
         return tuple(dict.fromkeys(question.function for question in self.questions.values()))
 
     def __reduce__(self) -> str:
@@ -103,50 +101,50 @@ class GameType:
 
     @functools.cached_property
     def asked_in(self) -> dict[int, str]:
-        """By phase, the field of a `Seat` that the loop calls."""
+        """Returns, by phase, the name of the field of a `Seat` that the loop calls."""
         asked = {phase: question.function for phase, question in self.questions.items()}
         return asked | ({FORCED: "forced"} if self.forced_move else {})
 
     def own_move(self, words: list[str]) -> int | None:
-        """The move that these words name, if it is one that only this game has."""
+        """Returns the move that `words` name if only this game has such a move, and otherwise None."""
         return None
 
     def typed_move(self, text: str, hand: Hand) -> int | None:
-        """What a person means by one of this game's own words."""
+        """Returns the move that a person means by one of this game's own commands, or None for any other text."""
         raise NotImplementedError
 
     def task(self, hand: Hand) -> str:
-        """What the mover is to do."""
+        """Returns what the mover has to do, as a phrase such as "lay or discard"."""
         raise NotImplementedError
 
     def prompt(self, hand: Hand) -> str:
         raise NotImplementedError
 
     def remarks(self, hand: Hand) -> list[tuple[str, str]]:
-        """Further lines for the description of a position: each a heading and a text."""
+        """Returns this game's further lines for the description of a position, each as a heading and a text."""
         return []
 
     def about_upcard(self, hand: Hand) -> str:
-        """What the first upcard decides, as the end of a sentence that names it."""
+        """Returns what the first upcard decides, as the end of a sentence that names the upcard."""
         return ""
 
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        """How a hand has ended, in a sentence or two."""
+        """Returns a sentence or two on how a finished hand ended."""
         raise NotImplementedError
 
     def scored_by_cards(self, hand: Hand) -> bool:
-        """Whether the result of a finished hand depends on the cards that are left."""
+        """Returns whether the result of a finished hand depends on the cards that are left."""
         raise NotImplementedError
 
     def skip_idle_phase(self, hand: Hand) -> None:
-        """Moves on to the phase in which a bot would be asked. It makes no move."""
+        """Advances the hand to the phase in which a bot would be asked, without making a move."""
 
     def set_up(self, hand: Hand, clues: Clues) -> None:
-        """Gives a position without a past its phase. Raises InputError if this game cannot reach it."""
+        """Sets the phase of a position that has no earlier moves. Raises InputError if the position cannot arise."""
         raise NotImplementedError
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
-        """For two ways to go on after the draw: the decisions that both faced, and the first difference."""
+        """Compares two ways to go on after a draw. Returns the decisions that both faced, and the first difference."""
         raise NotImplementedError
 
 

@@ -1,4 +1,4 @@
-"""Compiles the engine's kernels once per machine, and loads them on first use.
+"""This module compiles the engine's kernels once per machine, and loads them on first use.
 
 The shared kernels make one object file, and each game's make another.
 """
@@ -57,7 +57,7 @@ def load_engine(game: str) -> None:
 
 
 def kernel_address(kernel: Callable[..., int]) -> int:
-    """Its game must be loaded."""
+    """Returns the address of a kernel's machine code. `load_engine` must have loaded the kernel's game."""
     return object_cache.symbol_address(kernel_symbol(kernel))
 
 
@@ -72,13 +72,13 @@ def _kernel_of(game: str, body: F) -> F:
 
 
 def kernel(body: F) -> F:
-    """Marks a function of one game's folder, or a shared one that calls nothing in `seam`."""
+    """Marks a function as a kernel. The function must be in one game's folder, or else call nothing in `seam`."""
     path = body.__module__.split(".")
     return _kernel_of(path[2] if path[1] == "games" else _SHARED, body)
 
 
 class KernelForEachGame(Generic[F]):
-    """Marks a shared function that calls the seam. `of` gives its kernel for one game."""
+    """This decorator marks a shared function that calls the seam. `of(game)` returns the kernel for one game."""
 
     def __init__(self, body: F) -> None:
         self.of: Callable[[str], F] = functools.cache(lambda game: _kernel_of(game, body))
@@ -96,10 +96,10 @@ class KernelApart(Generic[F]):
 
 
 class KernelsApart:
-    """Marks the kernels of one module that are compiled apart from the engine, so that only their users wait.
+    """This decorator marks a module's kernels to be compiled apart from the engine, so that only their users wait.
 
-    They are called from Python only, as `kernel.of(game)(...)`, and hold the interpreter's lock: most return too soon
-    for letting go to pay.
+    Such kernels are called from Python only, as `kernel.of(game)(...)`. They keep the interpreter's lock, since most
+    return too soon for releasing the lock to pay.
     """
 
     def __init__(self, purpose: str) -> None:

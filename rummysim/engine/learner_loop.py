@@ -1,4 +1,4 @@
-"""Steps many games at once, each from one decision of a learner to its next. Compiled bots play the other seats."""
+"""The learner loop steps many games, each from one decision of a learner to the next. Bots play the other seats."""
 
 from ctypes import POINTER, Structure, c_int64
 from typing import Annotated
@@ -17,19 +17,19 @@ from rummysim.jit.splitmix import derive
 
 # Where a game stands. From DECIDING on it waits for the learner, and from NEEDS_MOVE on for Python.
 STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(7)
-LEARNER = 0  # Its place among the players. The opponents follow.
+LEARNER = 0  # The learner's place among the players. The opponents follow.
 
 _kernel = KernelsApart("the learning environment")
 
 
 @record
 class Status(Structure):
-    """The part of a game that Python reads at every step, as a row of an array."""
+    """A `Status` is the part of a game that Python reads at every step, as a row of an array."""
 
     stage: int
     seat: int  # The learner's.
-    decisions: int  # Those that it has made in this game.
-    points_won: int  # Since its last decision.
+    decisions: int  # How many the learner has made in this game.
+    points_won: int  # Since the learner's last decision.
     points_conceded: int
     winners: int  # Once the game has ended: a bit for each seat.
     legal: Annotated[list[int], c_int64 * MOST_KINDS_OF_ACTION]
@@ -45,7 +45,7 @@ class Slot(Structure):
     players: PerSeat  # Who sits in each seat.
     memories: PerSeat  # By player.
     seating: Seating
-    hand: Hand  # Only as long as its rules need.
+    hand: Hand  # Its history has only the room that the rules need.
 
 
 slot_at = converter(Slot)
@@ -58,7 +58,7 @@ class Games(Structure):
     slots: int
     slot_size: int
     forfeiting: int  # An illegal action loses its game, and is not refused.
-    opponents: Annotated[list[Seat], Seat * MOST_SEATS]  # By player. Here `memory` is what every game starts from.
+    opponents: Annotated[list[Seat], Seat * MOST_SEATS]  # By player. Every game starts from a copy of `memory`.
     memory_sizes: PerSeat
     sealed: PerSeat
     statuses: Annotated[list[Status], POINTER(Status)]
@@ -95,7 +95,7 @@ def _is_legal(hand: Hand, status: Status, action: int) -> bool:
 
 @inline
 def _act(slot: Slot, status: Status, action: int) -> int:
-    if status.decisions:  # What was scored before a game's first decision is paid with that one.
+    if status.decisions:  # What was scored before a game's first decision counts towards that decision's reward.
         status.points_won = status.points_conceded = 0
     status.decisions += 1
     if _is_legal(slot.hand, status, action) and not seam.play_action(slot.hand, action):
@@ -165,14 +165,17 @@ def _advance(games: Games, number: int) -> int:
 
 @_kernel
 def step_games(games: Games, first: int, stop: int) -> int:
-    """Returns how many wait for Python. If an action is refused, none moves, and it returns -1 - its place."""
+    """Steps the games from `first` up to `stop`, and returns how many of them wait for Python.
+
+    If an action is refused, no game moves, and the result is -1 minus the number of that action's game.
+    """
     for number in range(first, first if games.forfeiting else stop):
         status = games.statuses[number]
         if status.stage == DECIDING and not _is_legal(slot_at(games.slots).hand, status, games.actions[number]):
             return -1 - number
     waiting = 0
     for number in range(first, stop):
-        # Thousands of games do not fit the cache, so the next is fetched while this one is played.
+        # Thousands of games do not fit the cache, so the next game is fetched while this game is played.
         for offset in range(0, _BUSY_BYTES, 64):
             prefetch(games.slots + (number + 1) * games.slot_size + offset)
         waiting += _advance(games, number)

@@ -1,4 +1,4 @@
-"""Lists the legal moves, by asking the state machine about each candidate."""
+"""This module lists the legal moves, by asking the state machine about each candidate."""
 
 from rummysim.engine import seam
 from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
@@ -63,7 +63,7 @@ def offer_lays(found: MoveList, hand: Hand) -> None:
 
 @inline
 def offer_each_card(found: MoveList, hand: Hand, move: int) -> None:
-    """`move` lacks its card."""
+    """Offers `move`, which has no card yet, with each card that the mover holds."""
     held = hand.now.hands[hand.seat]
     while held:
         offer(found, hand, move | first_card(held))

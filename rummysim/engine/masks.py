@@ -1,4 +1,4 @@
-"""A set of cards as one integer: bit `16 * suit + rank`, with clubs and the ace at 0.
+"""A mask is a set of cards as one integer, with bit `16 * suit + rank` for each card. Clubs and the ace are 0.
 
 Runs are then shifts within a suit's 16 bits, and sets are ANDs across the suits.
 """
@@ -19,7 +19,7 @@ _ONES, _TWOS, _FOURS, _EIGHTS = (
 
 @inline
 def pips(cards: int) -> int:
-    """Points with the ace at 1."""
+    """Returns the points of the cards, with the ace at 1."""
     low = count_bits(cards & _ONES) + 2 * count_bits(cards & _TWOS)
     return low + 4 * count_bits(cards & _FOURS) + 8 * count_bits(cards & _EIGHTS)
 
@@ -32,7 +32,7 @@ def ranks_of(cards: int) -> int:
 
 @inline
 def same_rank(cards: int) -> int:
-    """All cards that share a rank with one of these."""
+    """Returns all cards that share a rank with one of `cards`."""
     return ranks_of(cards) * ACES
 
 
@@ -44,7 +44,7 @@ def ranks_held_twice(cards: int) -> int:
 
 @inline
 def in_sets(cards: int) -> int:
-    """The cards of every rank held three times or more."""
+    """Returns the part of `cards` whose ranks occur there three times or more."""
     both, either = cards & cards >> 32, cards | cards >> 32
     return cards & ((both & either >> 16 | either & both >> 16) & SUIT) * ACES
 
@@ -56,7 +56,7 @@ def first_card(cards: int) -> int:
 
 @inline
 def highest_card(cards: int) -> int:
-    """By rank, then suit."""
+    """Returns the highest of the cards, by rank and then by suit."""
     return 1 << highest_bit(cards & ACES << highest_bit(ranks_of(cards)))
 
 
@@ -67,5 +67,5 @@ def lowest_card(cards: int) -> int:
 
 @inline
 def card_at(index: int) -> int:
-    """The card with this `Card.index`."""
+    """Returns the mask of the card with this `Card.index`."""
     return 1 << index + 3 * (index // 13)

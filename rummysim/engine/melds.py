@@ -1,4 +1,4 @@
-"""What makes a meld, and what a meld accepts, under the house rule for aces."""
+"""This module says which cards make a meld and which cards a meld accepts, under the house rule for aces."""
 
 from rummysim.engine.masks import ACES, DECK, SUIT, TWOS, in_sets, pips, ranks_held_twice, ranks_of, same_rank
 from rummysim.engine.state import HouseRules
@@ -13,7 +13,7 @@ def points(rules: HouseRules, cards: int) -> int:
 
 @inline
 def _unwrapped(rules: HouseRules, cards: int) -> int:
-    """Repeats aces and twos above the kings, where the rules let a run reach them."""
+    """Returns the cards with their aces and twos repeated above the kings, where the rules let a run reach there."""
     return cards | (cards & (rules.high_aces | rules.round_aces << 1)) << 13
 
 
@@ -24,7 +24,7 @@ def _wrapped(cards: int) -> int:
 
 @inline
 def run_starts(rules: HouseRules, cards: int) -> int:
-    """The first card of every three-card run."""
+    """Returns the first card of every three-card run among `cards`."""
     row = _unwrapped(rules, cards)
     return row & row >> 1 & row >> 2
 
@@ -36,21 +36,21 @@ def runs_from(starts: int) -> int:
 
 @inline
 def next_to(rules: HouseRules, run: int) -> int:
-    """The neighbours of cards in a run. An ace ends its run, unless runs go around."""
+    """Returns the neighbours in suit of the cards in `run`. An ace ends its run, unless runs go around."""
     inner = run & ~ACES | run & rules.round_aces
     return (inner << 1 | inner >> 1) & DECK | run >> 12 & rules.high_aces | (run & rules.round_aces) << 12
 
 
 @inline
 def in_runs(rules: HouseRules, cards: int, run_ends: int) -> int:
-    """The cards that form runs or chain on at `run_ends`. A chain of three is a run itself."""
+    """Returns the cards that form runs, or chain on at `run_ends`. A chain of three needs no check: it is a run."""
     touching = cards & run_ends
     return runs_from(run_starts(rules, cards)) | touching | cards & next_to(rules, touching)
 
 
 @inline
 def layable(rules: HouseRules, cards: int, run_ends: int, fourths: int) -> int:
-    """Every card that some lay-down might use."""
+    """Returns every one of `cards` that some lay-down might use."""
     return in_runs(rules, cards, run_ends) | in_sets(cards) | cards & fourths
 
 
@@ -70,8 +70,8 @@ def _completing_with_high_aces(rules: HouseRules, cards: int) -> int:
 
 @inline
 def completing(rules: HouseRules, cards: int) -> int:
-    """The other cards that make a meld with two of these."""
-    # Bots ask this for every card in hand, so low aces get a short way of their own.
+    """Returns the cards outside `cards` that make a meld with two of `cards`."""
+    # Bots ask this for every card in hand, so low aces get a fast path.
     runs = _completing_with_high_aces(rules, cards) if rules.high_aces else _run_gaps(cards) & DECK
     return (runs | ranks_held_twice(cards) * ACES) & ~cards
 

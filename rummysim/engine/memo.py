@@ -1,4 +1,4 @@
-"""A table of a function's results. Looking one up is about twice as quick as with `functools.lru_cache`."""
+"""A `Memo` caches a function's results. A look-up is about twice as quick as with `functools.lru_cache`."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -10,7 +10,7 @@ SPREAD = 0x1E37_79B9_7F4A_7C15
 
 
 class Memo(dict[int, T]):
-    """`memo[key]` is `function(key)`. A full table is emptied, and fills again with what is in use."""
+    """A `Memo` is a dictionary in which `memo[key]` is `function(key)`. When full it is emptied, and fills again."""
 
     __slots__ = ("_function",)
 

@@ -1,8 +1,8 @@
-"""A move as one integer, its name for bots, and its text.
+"""A move is one integer. This module encodes moves, wraps them as `Move` for bots, and writes them as text.
 
-The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind,
-29-30 the seat, 45-47 and 61-62 the meld that a lay-off goes on. There are no more kinds, so those of one game share
-OTHER, and are numbered in the meld's place. Bit 31 is kept for further seats.
+The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind, 29-30 the seat,
+45-47 and 61-62 the number of the meld. All eight kinds are in use, so the moves that only one game has share the
+kind OTHER, and are numbered in the meld's bits. Bit 31 is kept for further seats.
 """
 
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from rummysim.engine.slot_properties import Stored, stored_properties
 from rummysim.engine.state import MOST_MELDS, NOBODY
 from rummysim.jit.decorators import converter, inline, python_form, with_plain_ints, wrapped
 
-# LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the moves that it made.
+# LAY_BEST and LAY_OUT ask the engine for a whole lay-down; the history shows the single moves that the engine made.
 DRAW_STOCK, DRAW_DISCARD, MELD, LAYOFF, DISCARD, LAY_BEST, LAY_OUT, OTHER = range(8)
 _NO_SUCH_MELD = 31
 
@@ -80,7 +80,7 @@ def goes_on_pile(move: int) -> bool:
 
 @inline
 def ends_turn(move: int) -> bool:
-    """Whether another seat is to move next, unless the hand is over."""
+    """Returns whether another seat moves after this move, unless the hand is over."""
     return kind_of(move) == DISCARD or is_pass(move)
 
 
@@ -95,7 +95,7 @@ def as_all_see(moves: Iterable[int]) -> list[int]:
 
 @stored_properties
 class Move(Stored):
-    """What `draw` and `lay` return, and what `view.history` holds."""
+    """A `Move` is one move of a player. `draw`, `lay` and `show` return a `Move`, and `view.history` lists them."""
 
     __slots__ = (
         "_code", "_discarded", "_drew_stock", "_knocked", "_laid_off", "_meld", "_melded", "_passed", "_seat",
@@ -106,59 +106,59 @@ class Move(Stored):
 
     @property
     def seat(self) -> int:
-        """The seat that made the move."""
+        """Returns the seat that made this move of `view.history`."""
         return seat_of(self._code)
 
     @property
     def cards(self) -> Cards:
-        """The cards moved. Empty for another player's draw from the stock."""
+        """Returns the cards that were moved. The set is empty for another player's draw from the stock."""
         return as_cards(self._code & DECK)
 
     @property
     def card(self) -> Card:
-        """The card drawn, laid off or discarded."""
+        """Returns the card drawn, laid off or discarded. Raises ValueError unless the move shows exactly one card."""
         if len(self.cards) != 1:
             raise ValueError("this move does not show exactly one card: use move.cards")
         return as_card(self._code & DECK)
 
     @property
     def meld(self) -> int:
-        """The number of the meld that was laid or added to."""
+        """Returns the index in `view.table` of the meld that this move laid or added to."""
         return meld_of(self._code)
 
     @property
     def drew_stock(self) -> bool:
-        """Whether it is a draw from the stock."""
+        """Returns whether the move is a draw from the stock."""
         return kind_of(self._code) == DRAW_STOCK
 
     @property
     def took_discard(self) -> bool:
-        """Whether it is a draw from the discard pile."""
+        """Returns whether the move is a draw from the discard pile."""
         return kind_of(self._code) == DRAW_DISCARD
 
     @property
     def melded(self) -> bool:
-        """Whether it is a new meld."""
+        """Returns whether the move lays a new meld."""
         return kind_of(self._code) == MELD
 
     @property
     def laid_off(self) -> bool:
-        """Whether it is a lay-off."""
+        """Returns whether the move is a lay-off, which adds a card to a meld on the table."""
         return kind_of(self._code) == LAYOFF
 
     @property
     def discarded(self) -> bool:
-        """Whether it is a discard."""
+        """Returns whether the move is a discard. A knock does not count as a discard."""
         return kind_of(self._code) == DISCARD
 
     @property
     def knocked(self) -> bool:
-        """Whether it is a knock. Its card went on the discard pile."""
+        """Returns whether the move is a knock in gin rummy. The move's card, if any, went on the discard pile."""
         return is_knock(self._code)
 
     @property
     def passed(self) -> bool:
-        """Whether it is a pass."""
+        """Returns whether the move is a pass in gin rummy."""
         return is_pass(self._code)
 
     def __repr__(self) -> str:
@@ -176,7 +176,7 @@ GO_OUT = as_move(encode(LAY_OUT, 0))
 
 @inline
 def best_of(cards: Cards) -> Move:
-    """Lay the best lay-down that uses only these cards, and nothing more this turn.
+    """Returns the move that makes the best lay-down from `cards` only, and then lays nothing more this turn.
 
     >>> best_of(view.hand - same_rank(Card("As")))
     best_of(2d 5h 9s)
@@ -186,7 +186,7 @@ def best_of(cards: Cards) -> Move:
 
 @inline
 def meld(cards: Cards) -> Move:
-    """Lay these cards as one meld.
+    """Returns the move that lays `cards` as one new meld.
 
     >>> meld(Cards("5c 5d 5h"))
     meld 5c 5d 5h
@@ -197,7 +197,7 @@ def meld(cards: Cards) -> Move:
 @inline
 @python_form(with_plain_ints)
 def layoff(card: Card, number: int) -> Move:
-    """Add a card to the meld `view.table[number]`.
+    """Returns the move that adds `card` to the meld `view.table[number]`.
 
     >>> layoff(Card("Jc"), 0)
     layoff Jc 0
@@ -210,7 +210,7 @@ def starts_a_choice(moves: list[int], index: int, made_in_hand: int) -> bool:
 
 
 def choice_at(moves: list[int], index: int) -> list[int]:
-    """A draw, or else the rest of the turn."""
+    """Returns the moves of the choice that starts at `index`: a draw alone, or else the rest of the turn."""
     stop = index + 1
     while not (is_draw(moves[index]) or ends_turn(moves[stop - 1]) or stop == len(moves) or is_draw(moves[stop])):
         stop += 1
@@ -218,7 +218,7 @@ def choice_at(moves: list[int], index: int) -> list[int]:
 
 
 def meld_names(cards: int) -> list[str]:
-    """A meld's cards in their order on the table, where a run may pass the king."""
+    """Returns the names of a meld's cards in their order on the table, where a run may go past the king."""
     names, ranks = card_names(cards), ranks_of(cards)
     if ranks & 1 and ranks >> 12 and ranks != SUIT:
         low_end = (~ranks & ranks + 1).bit_length() - 1
@@ -242,5 +242,5 @@ TEXTS = Memo(move_text)
 
 
 def text_with_card(move: int) -> str:
-    """As `move_text`, but a draw from the stock names its card, if it has one."""
+    """Returns the move's text as `move_text` does, but names the card of a draw from the stock if the card is known."""
     return " ".join([move_text(move), *card_names(move & DECK)]) if kind_of(move) == DRAW_STOCK else move_text(move)

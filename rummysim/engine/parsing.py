@@ -1,4 +1,4 @@
-"""Reads moves from their text."""
+"""This module parses the text of a move."""
 
 import functools
 
@@ -10,7 +10,7 @@ from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, MELD, PILE,
 
 
 def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> int:
-    """With `drawn_cards`, a draw may name its card."""
+    """Returns the move that `text` names, or raises InputError. With `drawn_cards`, a draw may name its card."""
     words = words_of(text.lower().replace("-", " ").replace("_", " ")) if isinstance(text, str) else []
     if words[:2] == ["lay", "off"]:
         words[:2] = ["layoff"]
@@ -38,7 +38,7 @@ def parse_move(game: GameType, text: object, *, drawn_cards: bool = False) -> in
 
 
 class _Parsed(dict[str, int]):
-    """Moves by their text. Logs say the same few things over and over."""
+    """`_Parsed` caches moves by their text, because logs repeat the same few texts."""
 
     def __init__(self, game: GameType, drawn_cards: bool) -> None:
         self._game, self._drawn_cards = game, drawn_cards

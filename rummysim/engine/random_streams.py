@@ -1,4 +1,4 @@
-"""Random streams that depend only on (seed, board, hand, purpose): SplitMix64 over a hashed counter.
+"""Each random stream is SplitMix64 over a hashed counter, and depends only on (seed, board, hand, purpose).
 
 SplitMix64 can be inverted, so whatever a user's bot is handed comes from the game's key through `one_way`.
 """
@@ -37,7 +37,7 @@ def _sip_rounds(a: int, b: int, c: int, d: int, count: int) -> tuple[int, int, i
 
 @inline
 def siphash(key_low: int, key_high: int, first: int, rest: int, size: int) -> int:
-    """SipHash-2-4 of a message of 8 to 15 bytes, given as two little-endian words."""
+    """Returns the SipHash-2-4 of a message of 8 to 15 bytes, given as the little-endian words `first` and `rest`."""
     a, b = key_low ^ 0x736F6D6570736575, key_high ^ 0x646F72616E646F6D
     c, d = key_low ^ 0x6C7967656E657261, key_high ^ 0x7465646279746573
     last = rest | size << 56
@@ -49,7 +49,7 @@ def siphash(key_low: int, key_high: int, first: int, rest: int, size: int) -> in
 
 @inline
 def one_way(key: int, number: int, purpose: int) -> int:
-    """A word for one purpose of a numbered part of a game, from which its key cannot be worked out."""
+    """Returns a random word for one purpose of a numbered part of a game. The word does not give `key` away."""
     return siphash(key, 0, number, purpose, 9)
 
 
@@ -71,7 +71,7 @@ def fraction(stream: Stream) -> float:
 
 @inline
 def below(stream: Stream, bound: int) -> int:
-    """Exactly uniform in [0, bound), for a bound up to 2**31: Lemire's multiply, with rejection."""
+    """Returns an exactly uniform number in [0, bound), for a bound up to 2**31, by Lemire's multiply with rejection."""
     while True:
         product = unsigned_shift(_next(stream), 32) * bound
         rest = product & 0xFFFFFFFF

@@ -1,4 +1,4 @@
-"""Plays known moves again, through the state machine, and writes a row for each hand and each move."""
+"""The replay loop plays known moves through the state machine, and writes a row for each hand and each move."""
 
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8
 from typing import Annotated
@@ -24,11 +24,11 @@ Small = Annotated[int, c_int32]
 
 @record
 class Script(Structure):
-    """All that is known of one game."""
+    """A `Script` holds all that is known of one game."""
 
-    lineup: int  # The place of its rules.
+    lineup: int  # The index of the line-up that has the game's rules.
     board: int
-    first_card: int  # Where its decks and new stocks start, or SEEDED.
+    first_card: int  # Where the game's decks and new stocks start in `ReplayState.cards`, or SEEDED.
     dealer: int
     first_move: int
     move_stop: int
@@ -58,7 +58,7 @@ class HandRow(Structure):
 
 @record
 class MoveRow(Structure):
-    """The position before a move."""
+    """A `MoveRow` holds one move and the position before the move."""
 
     move: int
     held: int
@@ -79,14 +79,14 @@ class ReplayState(Structure):
     count: int
     moves: Annotated[list[int], POINTER(c_int64)]
     cards: Annotated[list[int], POINTER(c_uint8)]
-    tallying: int  # It counts habits and fills `play.rows`, as a run does.
+    tallying: int  # If set, the loop counts habits and fills `play.rows`, as a run does.
     hand_rows: Annotated[list[HandRow], POINTER(HandRow)]
     hand_room: int
     hand_count: int
     move_rows: Annotated[list[MoveRow], POINTER(MoveRow)]
     move_room: int  # 0 for no rows of moves.
     move_count: int
-    script: int  # Where it stands.
+    script: int  # This field and the next three say how far the loop has got.
     number: int
     next_move: int
     next_card: int
@@ -169,7 +169,7 @@ def _ends_as_stored(replay: ReplayState, script: Script) -> bool:
 
 @_kernel
 def replay_scripts(replay: ReplayState) -> int:
-    """Goes on, hand by hand, until the rows are full. It stops at a game that does not go as its script says."""
+    """Replays hands until the rows are FULL, all scripts are FINISHED, or a game DIFFERS from its script."""
     hand = replay.play.hand
     while replay.script < replay.count:
         script = replay.scripts[replay.script]
@@ -198,7 +198,7 @@ def replay_scripts(replay: ReplayState) -> int:
 
 @_kernel
 def write_names(masks: int, count: int, names: int, text: int, ends: int) -> int:
-    """Writes each set of cards as text. `names` has four bytes for each bit position: its name and two spaces."""
+    """Writes each set of cards as text. `names` has four bytes for each bit position: a card's name and two spaces."""
     size = 0
     for place in range(count):
         cards = words_at(masks).words[place]

@@ -15,9 +15,9 @@ _BY_GAME: dict[str, type["Rules"]] = {}
 
 
 def rule(default: Any, about: str, *allowed: Any, **questions: tuple[str, ...]) -> Any:
-    """Declares a house rule. `allowed` is the two ends of its range, or a list of words.
+    """Declares a house rule. `allowed` is the two ends of the rule's range, or a list of words.
 
-    Compiled code has no words, so it sees such a rule as `questions`. Each is true for the words that it lists.
+    Compiled code has no words, so it sees a rule with words as `questions`: flags, each true for the words listed.
     """
     if isinstance(default, bool):
         values = Range(bool)
@@ -39,13 +39,13 @@ MAX_HANDS = rule(500, "Hands after which the highest score wins", 1, 100_000)
 
 @dataclass(frozen=True)
 class Rules:
-    """Each field of a subclass is one house rule. Options, the engine's record, `view.rules` and `check` follow."""
+    """A `Rules` subclass has a field for each house rule. Options, `HouseRules`, `view.rules` and `check` follow."""
 
     game: ClassVar[str]
     number: ClassVar[int]  # Compiled code knows the game by this. The game with 0 is the default.
     title: ClassVar[str]
     players: ClassVar[tuple[int, ...]]
-    presets: ClassVar[Mapping[str, Mapping[str, object]]]  # The first names the defaults.
+    presets: ClassVar[Mapping[str, Mapping[str, object]]]  # The first preset is the game's defaults.
 
     if TYPE_CHECKING:  # Every game has these.
         target: int = TARGET
@@ -62,7 +62,6 @@ class Rules:
     @classmethod
     @functools.cache
     def ranges(cls) -> dict[str, Range]:
-        """Gives the values that each of the game's rules may take."""
         return {field.name: field.metadata["range"] for field in dataclasses.fields(cls)}
 
     @classmethod
@@ -82,14 +81,14 @@ class Rules:
 
     @classmethod
     def single_changes(cls) -> Iterator[dict[str, Any]]:
-        """Moves each rule off its default: to each other word or setting, or to an end of its range."""
+        """Yields changes of one rule from its default: to each other word or setting, or to an end of its range."""
         for name, allowed in cls.ranges().items():
             default = getattr(cls, name)
             others = [v for v in allowed.choices or map(allowed.kind, (allowed.low, allowed.high)) if v != default]
             yield from ({name: value} for value in (others[:1] if type(default) is int else others))
 
     def cards_dealt(self, players: int) -> int:
-        """Raises InputError if these rules cannot be dealt to so many."""
+        """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
         if players not in self.players:
             sizes = listed(list(map(str, self.players))).replace(" and ", " or ")
             raise InputError(f"{self.title[0].upper()}{self.title[1:]} is for {sizes} players, not {players}.")
@@ -98,11 +97,11 @@ class Rules:
         return self.hand_size or (10 if players == 2 else 7)
 
     def idle_rules(self) -> list[str]:
-        """Gives a warning for each rule that is set, but that another takes the place of."""
+        """Returns a warning for each rule that is set, but that another rule overrides."""
         return []
 
     def changed(self, changes: Mapping[str, object]) -> "Rules":
-        """Gives these rules with some set anew, from values as people write them. One may be the `game`."""
+        """Returns these rules with `changes` applied. Values are as people write them, and one key may be `game`."""
         given = self.unusual() | unique_keys(changes)
         cls = _BY_GAME[game_range().read("game", given.pop("game", self.game))]
         values = {k: None if k == "hand_size" and v is None else cls.range_of(k).read(k, v) for k, v in given.items()}
@@ -112,7 +111,7 @@ class Rules:
         return {"game": self.game, **vars(self)}
 
     def unusual(self) -> dict[str, Any]:
-        """Gives the rules that differ from the defaults."""
+        """Returns the rules that differ from the defaults."""
         own = {key: value for key, value in vars(self).items() if value != getattr(type(self), key)}
         return {"game": self.game, **own} if self.number else own
 
@@ -120,7 +119,7 @@ class Rules:
         return self.values() | {"hand_size": self.cards_dealt(players)}
 
     def as_numbers(self, players: int) -> dict[str, int]:
-        """Gives the rules as the engine and `view.rules` have them, with questions in the place of words."""
+        """Returns the rules as the engine and `view.rules` have them, with questions in the place of words."""
         values, numbers = self.for_players(players), dict[str, int]()
         for field in dataclasses.fields(self):
             value, questions = values[field.name], field.metadata["questions"]
@@ -133,7 +132,7 @@ class Rules:
 
     @classmethod
     def from_numbers(cls, numbers: object) -> "Rules":
-        """Reads anything with the attributes that `as_numbers` names."""
+        """Returns the rules that `numbers` holds, in attributes with the names that `as_numbers` uses."""
         values: dict[str, Any] = {}
         for field in dataclasses.fields(cls):
             if questions := field.metadata["questions"]:

@@ -1,7 +1,7 @@
-"""The functions that each game supplies to compiled code.
+"""The seam declares the functions that each game supplies to compiled code.
 
-Shared code calls them here. In Python each looks up the game of its hand. Machine code is made for one game at a
-time, with that game's own functions in their place, so no loop asks which game it plays.
+Shared code calls the functions here. In Python each one looks up the game of its hand. Machine code is made for one
+game at a time, with that game's own functions in their place, so no loop asks which game it plays.
 """
 
 import functools
@@ -29,7 +29,7 @@ def _supplied(declaration: F) -> F:
 
 
 def bindings(*modules: ModuleType, **others: Callable[..., Any]) -> dict[Callable[..., Any], Callable[..., Any]]:
-    """By function of the seam, the one of its name that these modules define."""
+    """Maps each function of the seam to the function of the same name in `others`, or else defined in `modules`."""
     defined = (
         item
         for module in modules
@@ -47,57 +47,57 @@ def deal(hand: Hand, dealer: int) -> int:
 
 @_supplied
 def next_dealer(hand: Hand) -> int:
-    """Who deals after a hand that is over."""
+    """Returns the seat that deals after this finished hand."""
 
 
 @_supplied
 def fault_of(hand: Hand, move: int) -> int:
-    """The rule that a move would break, or LEGAL."""
+    """Returns the rule that the move would break, or LEGAL."""
 
 
 @_supplied
 def apply(hand: Hand, move: int) -> int:
-    """Makes a move of a record, or returns the rule that it breaks and changes nothing."""
+    """Makes a move of a record and returns LEGAL, or returns the rule that the move breaks and changes nothing."""
 
 
 @_supplied
 def list_legal(hand: Hand, found: MoveList) -> int:
-    """Returns how many there are. Programs see their order, and their play may depend on it."""
+    """Puts the legal moves in `found`, and returns their count. A program's play may depend on their order."""
 
 
 @_supplied
 def choose(hand: Hand, move: int) -> int:
-    """As `apply`, for a draw or a discard as a bot means it."""
+    """Makes a draw, a discard or a knock as a bot means the move, and returns what `apply` would."""
 
 
 @_supplied
 def can_lay(hand: Hand) -> int:
-    """Whether a bot would be asked what to lay."""
+    """Returns whether the mover's bot would be asked what to lay."""
 
 
 @_supplied
 def may_meld(hand: Hand) -> int:
-    """Says whether the rules allow the mover a new meld now."""
+    """Returns whether the rules allow the mover a new meld now."""
 
 
 @_supplied
 def may_lay_off(hand: Hand) -> int:
-    """Says whether the rules allow the mover a lay-off now."""
+    """Returns whether the rules allow the mover a lay-off now."""
 
 
 @_supplied
 def may_add_to(hand: Hand, owner: int) -> int:
-    """Says whether the melds that this seat has laid are open to the mover."""
+    """Returns whether the mover may lay off on the melds of the seat `owner`."""
 
 
 @_supplied
 def lay(hand: Hand, move: int) -> int:
-    """Does what a bot answers there, which may be a whole lay-down. Returns the rule that it breaks."""
+    """Plays a bot's answer to `lay` or `show`, which may be a whole lay-down. Returns the rule broken, or LEGAL."""
 
 
 @_supplied
 def play_answer(hand: Hand, answer: int) -> int:
-    """Plays a bot's answer in any phase: a card's mask from `discard`, or else a move."""
+    """Plays a bot's answer in any phase: a card's mask from `discard`, or a move. Returns the rule broken, or LEGAL."""
 
 
 @_supplied
@@ -112,7 +112,7 @@ def fit_world(hand: Hand) -> int:
 
 @_supplied
 def play_hand(hand: Hand, seating: Seating) -> int:
-    """Plays on until the hand ends, a seat must be asked from Python, or a strategy fails."""
+    """Plays on until the hand ends, a seat must be asked from Python, or a strategy fails. Returns which happened."""
 
 
 @_supplied
@@ -122,54 +122,54 @@ def finish(hand: Hand) -> int:
 
 @_supplied
 def count_hand(hand: Hand, row: Row) -> None:
-    """Adds a hand that is over to its game's own counts."""
+    """Adds a finished hand to `row.own`, the counts that only this game has."""
 
 
 @_supplied
 def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
-    """Adds it to the entrant's turns, own habits and own histogram."""
+    """Adds one seat's part in a finished hand to the entrant's turns, own habits and own histogram."""
 
 
 @_supplied
 def note_ending(hand: Hand, out: Masks) -> None:
-    """How a hand that is over has ended, in the order of `GameType.ending`."""
+    """Writes to `out` how a finished hand ended, in the order of `GameType.ending`."""
 
 
 @_supplied
 def plane_count(hand: Hand) -> int:
-    """Of an observation."""
+    """Returns how many planes an observation has. A plane has a 1 or a 0 for each of the 52 cards."""
 
 
 @_supplied
 def number_count(hand: Hand) -> int:
-    """Of an observation."""
+    """Returns how many numbers follow the planes of an observation."""
 
 
 @_supplied
 def action_count(hand: Hand) -> int:
-    """There are 52 for each kind of action that takes a card. The draw from the stock is the first of the rest."""
+    """Returns the number of actions: 52 for each kind that takes a card, then the rest, the stock draw first."""
 
 
 @_supplied
 def fill_planes(hand: Hand, out: Masks) -> None:
-    """What `hand.seat` may know, as masks. `out` must hold zeros."""
+    """Writes the planes of `hand.seat`'s observation to `out`, as masks. `out` must hold zeros."""
 
 
 @_supplied
 def fill_numbers(hand: Hand, out: Small) -> None:
-    """The rest of what it may know. `out` must hold zeros."""
+    """Writes the numbers of `hand.seat`'s observation to `out`, which must hold zeros."""
 
 
 @_supplied
 def fill_legal(hand: Hand, out: Masks) -> None:
-    """For each 52 actions, the mask of those that are legal."""
+    """Writes the legal actions to `out`, as one mask for each 52 actions."""
 
 
 @_supplied
 def answer_for(hand: Hand, action: int) -> int:
-    """The move that a legal action stands for."""
+    """Returns the move that a legal action stands for."""
 
 
 @_supplied
 def play_action(hand: Hand, action: int) -> int:
-    """Makes that move."""
+    """Makes the move that a legal action stands for. Returns the rule broken, or LEGAL."""

@@ -1,4 +1,4 @@
-"""The compiled strategies at a table, and what a game's loop has to say of them."""
+"""A `Seating` holds the compiled strategies at a table, and what the loop of a hand reports about them."""
 
 from ctypes import Structure
 from typing import Annotated
@@ -17,12 +17,12 @@ ENDED, ASKING, REFUSED = range(3)
 class Seating(Structure):
     seats: Annotated[list[Seat], Seat * MOST_SEATS]
     fault: int
-    told: int  # The seats that have heard of the hand's end.
+    told: int  # How many seats have been told of the hand's end.
 
 
 @kernel
 def tell_seat(hand: Hand, seat: Seat) -> int:
-    """Calls what a compiled strategy has for the end of a hand and of a game. Returns whether one of them failed."""
+    """Calls a compiled strategy's `hand_ended`, and at a game's end its `game_ended`. Returns whether one failed."""
     if seat.hand_ended and call(seat.hand_ended, hand, seat.memory) == FAILED:
         return 1
     if seat.game_ended and game_over(hand):

@@ -1,4 +1,4 @@
-"""Values whose properties Python works out once and keeps in slots, the quickest attributes to read."""
+"""This module lets Python work out a value's properties once and keep them in slots, which are quickest to read."""
 
 from typing import Any, ClassVar, TypeVar
 
@@ -8,15 +8,15 @@ S = TypeVar("S", bound=type["Stored"])
 
 
 class Stored(Value):
-    """Its own slot can be set once, by a constructor or by a pickle, and that fills the others."""
+    """A `Stored` value's main slot is set once, by a constructor or a pickle, and setting it fills the other slots."""
 
     __slots__ = ()
-    _stored: ClassVar[dict[str, tuple[Any, Any]]]  # By name: the property, and the slot that has its place.
+    _stored: ClassVar[dict[str, tuple[Any, Any]]]  # By name: the property, and the slot that replaces it.
 
     def __setattr__(self, name: str, value: object) -> None:
         if name != self._slot:
             if name in self._stored:
-                self._stored[name][0].__set__(self, value)  # It has no setter, and says so.
+                self._stored[name][0].__set__(self, value)  # Raises the property's error for a missing setter.
             object.__setattr__(self, name, value)
         elif not hasattr(self, name):
             object.__setattr__(self, name, value)
@@ -34,7 +34,7 @@ class Stored(Value):
 
 
 def stored_properties(cls: S) -> S:
-    """Each further slot `_name` takes the place of the property `name`. They are filled in the order of `__slots__`."""
+    """Replaces each property `name` of a class with the slot `_name`. The slots are filled in `__slots__` order."""
     members, cls._stored = compiled_members(cls), {}
     slots: tuple[str, ...] = cls.__slots__
     for slot in slots[1:]:

@@ -1,4 +1,4 @@
-"""The best lay-down: the one that leaves the fewest points, and of those the most cards on runs."""
+"""The solver finds the best lay-down: the one that leaves the fewest points, and then has the most cards in runs."""
 
 from ctypes import Structure
 
@@ -43,7 +43,7 @@ def may_meld(hand: Hand) -> bool:
 
 @inline
 def _restricted(hand: Hand, cards: int) -> bool:
-    """Whether a house rule could forbid laying all runs and all sets at once."""
+    """Returns whether a house rule could forbid laying all runs and all sets at once."""
     rules = hand.rules
     if not rules.one_meld_per_turn | rules.layoff_needs_meld | rules.high_aces:
         return False
@@ -54,7 +54,7 @@ def _restricted(hand: Hand, cards: int) -> bool:
 
 @inline
 def _share_out(best: LayDown, hand: Hand, cards: int) -> None:
-    """Tries every way to give the cards that fit both a run and a set to one or the other."""
+    """Tries every way to divide the cards that fit both a run and a set between runs and sets, and updates `best`."""
     rules, ends = hand.rules, hand.now.run_ends
     contested = in_sets(cards) & in_runs(rules, cards, ends)
     for_runs = contested
@@ -71,9 +71,9 @@ def _share_out(best: LayDown, hand: Hand, cards: int) -> None:
 
 @kernel
 def try_melds(best: LayDown, hand: Hand, cards: int, starts: int, sets: int, after: int) -> int:
-    """Lays off all it can on the three-card melds chosen so far, then adds each further one in turn.
+    """Lays off all that fits on the three-card melds chosen so far, then tries each further meld in turn.
 
-    A longer meld is three cards and lay-offs, so this is exact under every house rule. Melds are
+    A longer meld is three cards and lay-offs, so the search is exact under every house rule. Melds are
     tried in rising order of their masks, above `after`.
     """
     rules = hand.rules
@@ -108,7 +108,7 @@ def try_melds(best: LayDown, hand: Hand, cards: int, starts: int, sets: int, aft
 
 @kernel
 def solve_freely(best: LayDown, hand: Hand, cards: int) -> int:
-    """The best lay-down of `cards`, which may use them all. Returns the cards left."""
+    """Fills `best` with the best lay-down of `cards`, ignoring `must_discard`. Returns the cards left."""
     best.cost, best.left = _WORST, cards
     if _restricted(hand, cards):
         try_melds(best, hand, cards, 0, 0, 0)
@@ -119,7 +119,7 @@ def solve_freely(best: LayDown, hand: Hand, cards: int) -> int:
 
 @kernel
 def solve(best: LayDown, hand: Hand, cards: int, kept: int) -> int:
-    """The best legal lay-down of `cards` for the mover, who also holds `kept`. Returns the cards left."""
+    """Fills `best` with the best legal lay-down of `cards`, if the mover also holds `kept`. Returns the cards left."""
     if solve_freely(best, hand, cards) or kept or not cards or not hand.rules.must_discard:
         return best.left
     trial = LayDown()
@@ -167,7 +167,7 @@ def goes_out_by_search(hand: Hand, cards: int) -> int:
 
 @inline
 def left_after_laying(hand: Hand, cards: int) -> int:
-    """What the best lay-down leaves. Most hands need no search, as no card is wanted twice."""
+    """Returns the cards that the best lay-down leaves. Most hands need no search, as no card fits a run and a set."""
     rules = hand.rules
     runs, sets = in_runs(rules, cards, hand.now.run_ends), in_sets(cards)
     left = cards & ~(runs | sets | hand.now.fourths)
@@ -192,7 +192,7 @@ def goes_out(hand: Hand, cards: int) -> bool:
 
 @inline
 def grown(rules: HouseRules, run: int, cards: int) -> int:
-    """The run with all of `cards` that chain on to it, but for aces, which another run may need."""
+    """Returns `run` extended by all of `cards` that chain on, except aces, which another run may need."""
     while True:
         more = next_to(rules, run) & cards & ~run & ~ACES
         if not more:

@@ -1,4 +1,4 @@
-"""The state of one hand, in fixed-size records that compiled code and Python both read."""
+"""The state of one hand is held in fixed-size records, which compiled code and Python both read."""
 
 from collections.abc import Callable
 from ctypes import Structure, c_int64, c_uint8, sizeof
@@ -26,13 +26,13 @@ Stack = Annotated[list[int], c_uint8 * 56]  # Bit positions of up to 52 cards, p
 
 @inline
 def history_length(turns: int) -> int:
-    """A turn has one draw and one discard, and each card is laid at most once."""
+    """Returns the most moves in a hand of so many turns: a draw and a discard a turn, and one lay for each card."""
     return 2 * turns + 52
 
 
 @record
 class HouseRules(Structure):
-    """These are the numbers of `Rules.as_numbers` that shared code reads. One that a game does not have is 0."""
+    """`HouseRules` holds the numbers of `Rules.as_numbers` that shared code reads. A rule that a game lacks is 0."""
 
     game: int  # This is `Rules.number`.
     players: int
@@ -70,14 +70,14 @@ def house_rules(rules: Rules, players: int) -> HouseRules:
 
 @record
 class Stream(Structure):
-    """A source of random numbers."""
+    """A `Stream` is the state of one source of random numbers."""
 
     state: int
 
 
 @record
 class Seat(Structure):
-    """The addresses of a compiled strategy's functions and memory. Python decides where one is 0."""
+    """A `Seat` has the addresses of a compiled strategy's memory and functions. Python is asked where one is 0."""
 
     draw: int
     lay: int
@@ -86,20 +86,20 @@ class Seat(Structure):
     show: int
     forced: int
     memory: int
-    hand_ended: int  # These two are 0 if it has none, too.
+    hand_ended: int  # This and `game_ended` are also 0 if the strategy does not define them.
     game_ended: int
 
 
 @record
 class Layout(Structure):
-    """The part of a hand's state that is zeroed at each deal."""
+    """A `Layout` is the part of a hand's state that is zeroed at each deal."""
 
     hands: PerSeat
     known: PerSeat  # Taken from the discard pile and still held.
     passed: PerSeat  # Left on the discard pile for a card from the stock.
     thrown: PerSeat
     discards_taken: PerSeat
-    first_lay: PerSeat  # The turn, counted from 1, or 0 before it.
+    first_lay: PerSeat  # The turn of the seat's first lay, counted from 1, or 0 if it has not laid.
     opened: int  # A bit for each seat that has laid a meld of its own.
     melds_this_turn: int
     barred: int  # What may not be discarded, unless the hand holds nothing else.
@@ -114,7 +114,7 @@ class Layout(Structure):
     move_count: int
     points: int
     stalemate: int
-    own: Annotated[list[int], c_int64 * 8]  # Each game lays a record of its own over these.
+    own: Annotated[list[int], c_int64 * 8]  # Each game lays a record of its own over these words.
 
 
 @record
@@ -150,7 +150,7 @@ class MoveList(Structure):
 
 @record
 class Words(Structure):
-    """Any number of them, as in an array that Python holds."""
+    """`Words` lays any number of 64-bit integers over memory, such as an array that Python holds."""
 
     words: Annotated[list[int], c_int64 * 1]
 
@@ -164,20 +164,20 @@ hand_at, words_at, bytes_at = converter(Hand), converter(Words), converter(Bytes
 
 
 def own_state_of(state: type[R]) -> Callable[[Hand], R]:
-    """Makes the function that gives a game's own part of a hand."""
+    """Makes the function that returns a game's own part of a hand, as the record `state`."""
     assert sizeof(state) <= Layout.own.size  # type: ignore[attr-defined]
     overlay = converter(state)
     return inline(lambda hand: overlay(hand.now.own))
 
 
 def own_rules_of(rules: type[Rules]) -> Callable[[Hand], Any]:
-    """Makes the function that gives a record of those of a game's rules that `HouseRules` has no field for."""
+    """Makes the function that returns a record of the game's rules for which `HouseRules` has no field."""
     overlay: Any = converter(record(type(rules.__name__, (Structure,), {}), more=own_rule_names(rules)))
     return inline(lambda hand: overlay(hand.rules.own))
 
 
 class OfHand(Wrapper):
-    """This is the base of all that shows a hand to a bot."""
+    """`OfHand` is the base of every class that shows a hand to a bot."""
 
     __slots__ = ("_state",)
     _slot = "_state"

@@ -1,4 +1,4 @@
-"""The steps that each game's state machine is made of. They move cards and keep score, and check nothing."""
+"""Each game's state machine is made of these steps. The steps move cards and keep score, and check nothing."""
 
 from rummysim.engine import random_streams
 from rummysim.engine.faults import JUST_TAKEN, LEGAL, NOT_HELD
@@ -77,7 +77,7 @@ def needs_restock(hand: Hand, move: int) -> bool:
 
 @kernel
 def restock(hand: Hand) -> int:
-    """Makes the discard pile, less its top card, the stock. Returns whether the rules allow it."""
+    """Makes the discard pile, less its top card, the stock, if the rules allow a restock. Returns whether they do."""
     size = hand.pile_size - 1
     if hand.now.restocks >= hand.rules.max_restocks or not size:
         return 0
@@ -109,7 +109,7 @@ def discard_fault(hand: Hand, card: int) -> int:
 
 @inline
 def put_on_pile(hand: Hand, card: int) -> int:
-    """Returns the cards left. The caller logs the move."""
+    """Moves a card from the mover's hand to the discard pile, and returns the cards left. The caller logs the move."""
     now, seat = hand.now, hand.seat
     left = now.hands[seat] ^ card
     now.hands[seat] = left
@@ -140,7 +140,7 @@ def could_lay(hand: Hand) -> bool:
 
 @inline
 def new_meld(hand: Hand) -> int:
-    """Makes room on the table, and returns the meld's number."""
+    """Adds an empty meld of the mover's to the table, and returns the meld's number."""
     meld = hand.now.meld_count
     hand.now.meld_count += 1
     hand.melds[meld], hand.laid_by[meld] = 0, hand.seat
@@ -170,14 +170,14 @@ def score(hand: Hand, winner: int, won: int) -> None:
 
 @inline
 def game_over(hand: Hand) -> bool:
-    """Whether the hand that has just ended was the game's last."""
+    """Returns whether the hand that has just ended was the game's last."""
     reached = hand.winner != NOBODY and hand.scores[hand.winner] >= hand.rules.target
     return reached or hand.number + 1 >= hand.rules.max_hands
 
 
 @inline
 def leaders(hand: Hand, forfeited: int) -> int:
-    """A bit for each seat with the highest score, among the seats without a bit in `forfeited`."""
+    """Returns a bit for each seat with the highest score, among the seats without a bit in `forfeited`."""
     seats, highest = 0, -1
     for seat in range(hand.rules.players):
         if not forfeited >> seat & 1 and hand.scores[seat] >= highest:
@@ -187,5 +187,4 @@ def leaders(hand: Hand, forfeited: int) -> int:
 
 
 def sole_seat(seats: int) -> int | None:
-    """The seat of a set of seats with just one."""
     return lowest_bit(seats) if count_bits(seats) == 1 else None
