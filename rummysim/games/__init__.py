@@ -1,4 +1,4 @@
-"""Each folder here is one game, and this is the only place that lists them."""
+"""Each folder of this package is one game, and this module is the only place that lists the games."""
 
 from rummysim.engine.game_type import GameType
 from rummysim.games.basic import game as basic
@@ -7,7 +7,7 @@ from rummysim.games.gin import game as gin
 from rummysim.games.gin.view import GinEnd, GinView, GinWorld
 
 GAMES: dict[str, GameType] = {game.name: game for game in (basic.GAME, gin.GAME)}
-FIRST_GAME = basic.GAME.name  # It is played where no game is named.
+FIRST_GAME = basic.GAME.name  # This game is played where no game is named.
 
 
 # A bot may play several games, so it can read every game's own names in all of them.

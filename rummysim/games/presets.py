@@ -30,7 +30,7 @@ def rules_from(table: Mapping[str, object] | Iterable[tuple[str, object]]) -> Ru
 
 
 def filling_in(usual: Rules, given: Mapping[str, object]) -> Rules:
-    """Reads the rules of a record or a message. `usual` serves for the rest, unless they name other rules."""
+    """Reads the rules of a record or a message. `usual` fills in the rest, unless a preset or another game is named."""
     keys = unique_keys(given)
     same_game = game_range().read("game", keys.get("game", usual.game)) == usual.game
     return usual.changed(keys) if same_game and "preset" not in keys else rules_from(keys)

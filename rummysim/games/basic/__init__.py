@@ -1,1 +1,1 @@
-"""Basic Rummy."""
+"""This package holds the game of Basic Rummy."""

@@ -1,6 +1,6 @@
-"""Moves as the numbers that a learning algorithm chooses from. docs/environments.md fixes them.
+"""Actions are Basic Rummy's moves as the numbers that a learning algorithm chooses. docs/environments.md fixes them.
 
-An action is `52 * kind + card.index`, and the two draws follow. A longer meld is one of three cards and lay-offs.
+An action is `52 * kind + card.index`, and the two draws follow. A longer meld is a meld of three plus lay-offs.
 """
 
 from rummysim.engine.cards import CARD_NAMES
@@ -29,7 +29,7 @@ def action_count(hand: Hand) -> int:
 
 @inline
 def _meld_for(hand: Hand, kind: int, card: int) -> int:
-    """The number of the meld that such a lay-off goes on, or one that no meld has."""
+    """Returns the number of the meld that a lay-off of this kind goes on, or MOST_MELDS if there is no such meld."""
     lower = card << 12 if card & ACES else card >> 1
     for number in range(hand.now.meld_count):
         meld = hand.melds[number]
@@ -75,7 +75,7 @@ def _legal_lays(hand: Hand, kind: int, cards: int) -> int:
 
 @inline
 def fill_legal(hand: Hand, out: Masks) -> None:
-    """Once the mover has chosen to lay no more, it must discard."""
+    """Writes the masks of the legal actions to `out`. A mover who has chosen to lay no more can only discard."""
     for kind in range(DRAW + 1):
         out[kind] = 0
     if hand.phase == DRAWING:

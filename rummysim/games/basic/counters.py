@@ -1,4 +1,4 @@
-"""What is counted of a hand of Basic Rummy."""
+"""This module counts the habits and notes the ending of a hand of Basic Rummy."""
 
 from ctypes import Structure
 

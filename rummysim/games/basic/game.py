@@ -1,4 +1,4 @@
-"""Basic Rummy as the rest of the package sees it."""
+"""`GAME` is Basic Rummy as the rest of the package sees it."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The resumable loop of a hand: it asks compiled seats by address, and returns at a seat that has none."""
+"""This resumable loop plays a hand of Basic Rummy. It calls compiled seats by address, and returns at other seats."""
 
 from rummysim.engine.faults import DOES_NOT_FIT, DRAW_FIRST, LEGAL, NOT_NOW
 from rummysim.engine.kernels import kernel
@@ -24,7 +24,7 @@ def _lay_off(hand: Hand, card: int, on_set: bool) -> int:
 
 @inline
 def _carry_out(hand: Hand, plan: LayDown) -> int:
-    """Makes a lay-down's moves, each checked: new runs, new sets, then lay-offs on the oldest meld."""
+    """Checks and makes a lay-down's moves: new runs, new sets, then lay-offs, each on the oldest meld that it fits."""
     runs, sets, starts, fault = plan.runs, plan.sets, plan.starts, LEGAL
     while runs | sets and not fault:
         cards = 0

@@ -1,4 +1,4 @@
-"""What a seat may know, as small whole numbers. docs/environments.md fixes them, so a change needs a new version."""
+"""An observation is what a seat may know. docs/environments.md fixes its numbers, so a change needs a new version."""
 
 from rummysim.engine import melds, solver
 from rummysim.engine.arrays import capped
@@ -10,7 +10,7 @@ from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
 _OPPONENTS = (1, 2, 3)
-# Each has a 1 or a 0 for every card.
+# Each plane has a 1 or a 0 for every card.
 PLANES = (
     *("hand", "loose", "outs", "top", "pile", "on_table", "layoffs", "unseen", "restocked", "shown"),
     *(f"{name}_{place}" for place in _OPPONENTS for name in ("known", "thrown", "passed")),

@@ -1,4 +1,4 @@
-"""The rules of Basic Rummy as a state machine. Every move is checked first, and a refused move changes nothing."""
+"""This state machine is the rules of Basic Rummy. Every move is checked first, and a refused move changes nothing."""
 
 from rummysim.engine.faults import (
     DOES_NOT_FIT,
@@ -77,7 +77,7 @@ def go_out(hand: Hand) -> int:
 
 @inline
 def went_rummy(hand: Hand) -> bool:
-    """Says whether the hand is over, and its winner laid all its cards in its last turn."""
+    """Returns whether the hand is over, and the winner laid all its cards in its last turn."""
     return hand.winner != NOBODY and not hand.now.stalemate and hand.now.first_lay[hand.winner] == hand.now.turn
 
 

@@ -1,4 +1,4 @@
-"""These are Basic Rummy's own names in what a bot is shown."""
+"""These classes add Basic Rummy's own properties to `View` and `HandEnd`."""
 
 from rummysim.engine.state import OfHand
 from rummysim.games.basic.rules import BasicRules
@@ -12,7 +12,7 @@ class BasicView(OfHand, compiled=False):
 
     @property
     def rummy_possible(self) -> bool:
-        """Whether you have not laid on an earlier turn."""
+        """Returns whether you can still go rummy, because you have laid nothing on an earlier turn of this hand."""
         first = self._state.now.first_lay[self._state.seat]
         return first == 0 or first > self._state.now.turn
 
@@ -22,5 +22,5 @@ class BasicEnd(OfHand, compiled=False):
 
     @property
     def rummy(self) -> bool:
-        """Whether it went out in one turn."""
+        """Returns whether the hand's winner went rummy, by going out in one turn without having laid before."""
         return self._state.rules.game == _BASIC and went_rummy(self._state)

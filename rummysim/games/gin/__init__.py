@@ -1,1 +1,1 @@
-"""Gin rummy."""
+"""This package holds the game of gin rummy."""

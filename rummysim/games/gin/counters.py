@@ -1,4 +1,4 @@
-"""What is counted of a hand of gin rummy."""
+"""This module counts the habits and notes the ending of a hand of gin rummy."""
 
 from ctypes import Structure
 

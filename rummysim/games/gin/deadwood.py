@@ -1,4 +1,4 @@
-"""Which knocks a hand allows."""
+"""This module works out which knocks a player's deadwood allows."""
 
 from rummysim.engine.masks import first_card
 from rummysim.engine.melds import layable, points
@@ -16,7 +16,7 @@ def _never_melded(hand: Hand, cards: int) -> int:
 
 @inline
 def melds_down_to(hand: Hand, cards: int, limit: int) -> bool:
-    """Whether melds can leave at most `limit` points. The table must offer no lay-offs."""
+    """Returns whether melding `cards` can leave at most `limit` points. The table must offer no lay-offs."""
     if points(hand.rules, _never_melded(hand, cards)) > limit:
         return False
     return points(hand.rules, left_after_laying(hand, cards)) <= limit
@@ -24,7 +24,7 @@ def melds_down_to(hand: Hand, cards: int, limit: int) -> bool:
 
 @inline
 def knocking_cards(hand: Hand, held: int, allowed: int) -> int:
-    """Those of `allowed` that the holder of these cards may knock with."""
+    """Returns the cards of `allowed` that a player who holds `held` may discard to knock."""
     found = 0
     while allowed:
         card = first_card(allowed)

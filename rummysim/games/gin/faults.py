@@ -1,4 +1,4 @@
-"""Why a move of gin rummy is refused."""
+"""These faults are the reasons for refusing a move that only gin rummy has."""
 
 from rummysim.engine.faults import FIRST_OWN_FAULT, SHARED_FAULTS
 

@@ -1,4 +1,4 @@
-"""Gin rummy as the rest of the package sees it."""
+"""`GAME` is gin rummy as the rest of the package sees it."""
 
 import re
 from collections.abc import Sequence

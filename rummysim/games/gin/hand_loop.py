@@ -1,4 +1,4 @@
-"""The resumable loop of a hand of gin rummy, and what a bot's answers mean there."""
+"""This resumable loop plays a hand of gin rummy, and turns a bot's answers into moves."""
 
 from rummysim.engine.faults import DRAW_FIRST, LEGAL, NOT_NOW
 from rummysim.engine.kernels import kernel
@@ -28,7 +28,7 @@ from rummysim.jit.instructions import call
 
 @inline
 def _draw(hand: Hand, move: int) -> int:
-    """Where the top card is only offered, STOCK passes."""
+    """Plays a bot's answer to `draw`. Where the top card is only offered, STOCK means a pass."""
     if move != encode(DRAW_STOCK, 0) and move != encode(DRAW_DISCARD, 0):
         return DRAW_FIRST
     state_machine.make_draw(hand, PASS if gin_of(hand).stock_closed and move == encode(DRAW_STOCK, 0) else move)
@@ -37,7 +37,7 @@ def _draw(hand: Hand, move: int) -> int:
 
 @inline
 def _discard(hand: Hand, card: int) -> int:
-    """If the cards kept allow a knock, the move waits for that decision."""
+    """Plays a bot's answer to `discard`. If the cards kept allow a knock, the move waits for the answer to `knock`."""
     fault = discard_fault(hand, card) or (
         state_machine.fault_of(hand, KNOCK | card) if gin_of(hand).must_knock else LEGAL
     )
@@ -55,7 +55,7 @@ def _discard(hand: Hand, card: int) -> int:
 
 @inline
 def _knock(hand: Hand, move: int) -> int:
-    """PASS plays on."""
+    """Plays a bot's answer to `knock`, which is KNOCK, or PASS to play on."""
     if move != KNOCK and move != PASS:
         return NOT_NOW
     if hand.phase == KNOCKING:

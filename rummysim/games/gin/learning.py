@@ -1,4 +1,4 @@
-"""The actions and observations of gin rummy. docs/environments.md fixes them, so a change needs a new version.
+"""docs/environments.md fixes these actions and observations of gin rummy, so a change needs a new version.
 
 The actions are a bot's answers to `draw`, `discard` and `knock`.
 """

@@ -1,4 +1,4 @@
-"""Positions whose hidden cards or whose past have to be made up."""
+"""This module sets up positions of gin rummy whose hidden cards or earlier moves have to be made up."""
 
 from rummysim.common.errors import InputError
 from rummysim.engine import random_streams
@@ -19,7 +19,7 @@ _SWAPS = 300
 
 @inline
 def _swap(hand: Hand, seat: int, card: int, place: int, most: int) -> int:
-    """Trades a card for one of the stock, if the seat then has at most so many points. Returns the one that it has."""
+    """Trades `card` for the stock's card at `place` if that leaves at most `most` points. Returns the card now held."""
     other = 1 << hand.stock[place]
     held = hand.now.hands[seat] ^ card | other
     if points(hand.rules, held) > most:
@@ -30,7 +30,7 @@ def _swap(hand: Hand, seat: int, card: int, place: int, most: int) -> int:
 
 @kernel
 def fit_world(hand: Hand) -> int:
-    """The defender knows that the knocker's deadwood is within the limit."""
+    """Redeals the knocker's hidden cards to be within the knock limit, as the defender knows that they are."""
     knocker, rng = gin_of(hand).knocked - 1, hand.restock_rng
     if knocker < 0 or knocker == hand.seat:
         return 0
@@ -66,7 +66,7 @@ def _showdown(hand: Hand) -> None:
 
 
 def _before_the_first_draw(hand: Hand, clues: Clues) -> None:
-    """One discard and a full stock may be the offer, the draw after two passes, or a later turn."""
+    """Tells apart the upcard's offer, the draw after two passes and a later turn. All can show just one discard."""
     gin, dealing = gin_of(hand), hand.seat == hand.dealer
     if clues.legal == ["draw stock"]:
         gin.passes, hand.phase = 2, FORCED
@@ -77,7 +77,7 @@ def _before_the_first_draw(hand: Hand, clues: Clues) -> None:
 
 
 def set_up(hand: Hand, clues: Clues) -> None:
-    """With melds on the table, whoever laid the first has knocked."""
+    """Sets the phase of a position without earlier moves. If the table has melds, whoever laid the first knocked."""
     gin, at_the_wall = gin_of(hand), hand.stock_size <= WALL
     if own_rules(hand).oklahoma and clues.knock_limit is None and not (clues.has_upcard or clues.may_guess):
         raise InputError("Under oklahoma the limit depends on the first upcard. Send 'knock_limit' or 'upcard'.")

@@ -1,4 +1,4 @@
-"""What follows a knock: the knocker's melds, the defender's melds and lay-offs, and the score."""
+"""The showdown follows a knock: the knocker melds, the defender melds and lays off, and the hand is scored."""
 
 from ctypes import Structure, c_int64
 from typing import Annotated
@@ -51,7 +51,7 @@ def _limit(hand: Hand) -> int:
 
 @inline
 def _open_table(hand: Hand) -> None:
-    """Notes the lay-offs that the mover may make, as the solver and the view read them there."""
+    """Records the lay-offs open to the mover in `run_ends` and `fourths`, where the solver and the view read them."""
     now = hand.now
     now.run_ends = now.fourths = 0
     for meld in range(0 if _is_knocker(hand) or gin_of(hand).gin else now.meld_count):
@@ -127,7 +127,7 @@ def _pass(hand: Hand) -> None:
 
 @inline
 def make_showing_move(hand: Hand, move: int) -> None:
-    """It must be legal."""
+    """Makes a meld, a lay-off or a pass in the showdown. The move must be legal."""
     if is_pass(move):
         _pass(hand)
         return
@@ -137,7 +137,7 @@ def make_showing_move(hand: Hand, move: int) -> None:
 
 @inline
 def _meld_runs(hand: Hand, plan: LayDown) -> int:
-    """Lays each new run whole, as nobody may add to their own. Returns the plan's other cards for runs."""
+    """Lays each new run whole, as nobody may add to their own melds. Returns the plan's cards to lay off on runs."""
     runs, starts, new, count = plan.runs, plan.starts, _Runs().cards, 0
     while starts:
         three = runs_from(first_card(starts))
@@ -148,7 +148,7 @@ def _meld_runs(hand: Hand, plan: LayDown) -> int:
         count += cards != 0
     for number in range(count):
         cards = new[number]
-        while accepted_by(hand.rules, cards) & runs:  # Aces, and what follows them.
+        while accepted_by(hand.rules, cards) & runs:  # `grown` left out aces, and the cards beyond them.
             cards |= first_card(accepted_by(hand.rules, cards) & runs)
         runs &= ~cards
         put_on_table(hand, MELD, cards, new_meld(hand))
@@ -157,7 +157,7 @@ def _meld_runs(hand: Hand, plan: LayDown) -> int:
 
 @inline
 def _lay_off(hand: Hand, cards: int, on_sets: bool) -> None:
-    """Each goes on the oldest of the knocker's melds that it fits."""
+    """Lays off each of the cards on the oldest of the knocker's melds that the card fits."""
     meld = 0
     while cards and meld < hand.now.meld_count:
         card = first_card(cards & hand.fits[meld])
@@ -170,7 +170,7 @@ def _lay_off(hand: Hand, cards: int, on_sets: bool) -> None:
 
 @kernel
 def show_best(hand: Hand, cards: int) -> int:
-    """Lays what leaves the least of these cards, and passes. Returns the rule that this would break."""
+    """Makes the best lay-down of `cards`, and passes. Returns LEGAL, or else the rule broken, and changes nothing."""
     plan, held = LayDown(), hand.now.hands[hand.seat]
     left = solve_freely(plan, hand, held & cards) | held & ~cards
     if _is_knocker(hand) and points(hand.rules, left) > _limit(hand):

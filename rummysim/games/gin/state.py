@@ -1,4 +1,4 @@
-"""This is gin rummy's own part of a hand."""
+"""`GinState` is gin rummy's own part of a hand."""
 
 from ctypes import Structure
 
@@ -9,7 +9,7 @@ from rummysim.jit.decorators import record
 @record
 class GinState(Structure):
     knock_limit: int
-    passes: int  # Of the first upcard.
+    passes: int  # How often the first upcard was passed.
     stock_closed: int  # The top card may be taken or passed: at the first offer, and at the wall.
     must_knock: int
     knocked: int  # The knocker's seat plus 1.

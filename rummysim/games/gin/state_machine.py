@@ -1,4 +1,4 @@
-"""The rules of gin rummy as a state machine. Every move is checked first, and a refused move changes nothing."""
+"""This state machine is the rules of gin rummy. Every move is checked first, and a refused move changes nothing."""
 
 from rummysim.engine.faults import DRAW_FIRST, DRAWN_ALREADY, HAND_OVER, LEGAL, NOT_NOW
 from rummysim.engine.kernels import kernel
@@ -114,7 +114,7 @@ def after_draw(hand: Hand) -> None:
 
 @inline
 def make_draw(hand: Hand, move: int) -> None:
-    """Or a pass in its place. It must be legal."""
+    """Makes a draw, or a pass in place of a draw. The move must be legal."""
     if kind_of(move) == DRAW_STOCK:
         take_from_stock(hand)
     elif kind_of(move) == DRAW_DISCARD:
@@ -134,7 +134,7 @@ def make_draw(hand: Hand, move: int) -> None:
 
 @inline
 def end_turn(hand: Hand, card: int) -> None:
-    """The card is on the pile already, as it is for `knock`."""
+    """Logs the discard of `card` and ends the turn. The card must be on the pile already, as for `knock`."""
     log_move(hand, encode(DISCARD, card))
     hand.now.turn += 1
     hand.seat, hand.phase, hand.now.barred = 1 - hand.seat, DRAWING, 0
