@@ -1,4 +1,4 @@
-"""What a seat is shown when a hand or a game has ended."""
+"""`HandEnd` and `GameEnd` are what a seat is shown when a hand or a game has ended."""
 
 from rummysim.bot_api.view import BySeat, View
 from rummysim.engine import seam
@@ -22,39 +22,39 @@ _hands = converter(Hands)
 
 
 class HandEnd(View, OwnEnds):
-    """A seat's view of a hand that is over, with its result."""
+    """A `HandEnd` is your seat's view of a finished hand, with the result. A bot's `hand_ended` is given one."""
 
     __slots__ = ()
 
     @property
     def winner(self) -> int:
-        """The seat that scored, or -1."""
+        """Returns the seat that scored in this hand, or -1 if nobody scored."""
         return self._state.winner
 
     @property
     def points(self) -> int:
-        """What it scored."""
+        """Returns the points that were scored in this hand."""
         return self._state.now.points
 
     @property
     def stalemate(self) -> bool:
-        """Whether nobody went out, or in gin rummy whether the hand was void."""
+        """Returns whether the hand ended with nobody going out or, in gin rummy, whether the hand was void."""
         return self._state.now.stalemate != 0
 
     @property
     def hands(self) -> Hands:
-        """By seat: the cards that it was left with."""
+        """Returns, by seat, the cards that each player was left with."""
         return _hands(self._state)
 
 
 class GameEnd(HandEnd):
-    """The same for a game's last hand, but with the game's winner."""
+    """A `GameEnd` is the `HandEnd` of a game's last hand, but its `winner` is the game's. `game_ended` is given one."""
 
     __slots__ = ()
 
     @property
     def winner(self) -> int:
-        """The seat that won the game, or -1 for a shared win."""
+        """Returns the seat that won the game, or -1 for a shared win."""
         seats = leaders(self._state, self._state.forfeits)
         return lowest_bit(seats) if count_bits(seats) == 1 else NOBODY
 
@@ -63,7 +63,7 @@ HOOKS: dict[str, type[HandEnd]] = {"hand_ended": HandEnd, "game_ended": GameEnd}
 
 
 def ending_of(hand: Hand) -> dict[str, object]:
-    """How a hand has ended, in its game's own terms."""
+    """Returns the facts of how a finished hand ended, by the names in `GameType.ending`."""
     facts = [0] * MOST_ENDING_FACTS
     seam.note_ending(hand, facts)
     return {
@@ -73,7 +73,7 @@ def ending_of(hand: Hand) -> dict[str, object]:
 
 
 def show_ending(seen: Hand, real: Hand) -> Hand:
-    """Fills `seen` for the seat to move. All hands are shown, but the stock and others' draws stay hidden."""
+    """Fills `seen` with the mover's copy of a finished hand. It shows all hands, but not the stock or others' draws."""
     disguise(seen, real, 0)
     seen.now.hands[:] = real.now.hands[:]
     seen.rng[real.seat] = real.rng[real.seat]

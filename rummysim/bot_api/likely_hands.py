@@ -1,4 +1,4 @@
-"""Turns hidden hands that were dealt uniformly into hands like those of players who have been choosing their cards.
+"""This module makes hidden hands that were dealt uniformly more like those of players who choose their cards.
 
 The numbers were fitted to games of the champions against themselves.
 """
@@ -21,7 +21,7 @@ _TAKEN_TO_MELD, _KNOCKS_WHEN_IT_CAN = 0.5, 0.5
 
 @inline
 def _swap(world: Hand, seat: int, place: int, kept: int, floor: int) -> None:
-    """The seat trades its worst card but `kept` for the one at this place of the stock, if it stays above `floor`."""
+    """Trades the seat's worst card but `kept` for the stock's card at `place`, if its points stay above `floor`."""
     worst, least = 1 << world.stock[place], 1 << 20
     held = world.now.hands[seat] | worst
     options = held & ~kept
@@ -36,7 +36,7 @@ def _swap(world: Hand, seat: int, place: int, kept: int, floor: int) -> None:
 
 @inline
 def _partners(world: Hand, seat: int, card: int) -> int:
-    """Two cards that make a meld with this one, and that the seat could hold. It gives 0 if it finds none."""
+    """Returns two cards that make a meld with `card` and that the seat could hold, or 0 if none are found."""
     possible = world.now.hands[seat]
     for place in range(52 - world.stock_size, 52):
         possible |= 1 << world.stock[place]
@@ -66,7 +66,7 @@ def _meld_taken_cards(world: Hand, seat: int) -> None:
 
 @inline
 def _cheapness(world: Hand, seat: int) -> float:
-    """How far the seat's latest discards fall short of ten points. Who throws cheap cards has no dear ones left."""
+    """Returns how far the seat's latest discards fall short of ten points. Low discards imply no high cards left."""
     short = 0.0
     for place in range(world.now.move_count):
         move = world.history[place]
@@ -77,7 +77,7 @@ def _cheapness(world: Hand, seat: int) -> float:
 
 @kernel
 def improve_hidden_hands(world: Hand) -> int:
-    """Each opponent trades with the stock about once for each turn so far. After a restock no card can move there."""
+    """Lets each opponent trade with the stock about once for each past turn. After a restock no card can move there."""
     now, rng, view = world.now, world.restock_rng, as_view(world)
     for seat in range(world.rules.players if world.stock_size and not now.restocks else 0):
         if seat == world.seat:
@@ -89,7 +89,7 @@ def improve_hidden_hands(world: Hand) -> int:
         swaps = (now.turn + 1) // world.rules.players * (_SWAPS_A_TURN + _MORE_FOR_EACH_POINT * _cheapness(world, seat))
         swaps *= 1 if view.knock_limit >= 0 and view.knocker != seat else _SLOW_PACE
         swaps += random_streams.fraction(rng) - _FEWER_FOR_A_TAKEN_CARD * count_bits(now.known[seat])
-        # More trades than that would leave only the worst cards in a short stock.
+        # The limit is there because more trades would leave only the worst cards in a short stock.
         for _ in range(min(int(swaps), (world.stock_size - 1) // (world.rules.players - 1))):
             _swap(world, seat, 51 - random_streams.below(rng, world.stock_size), now.known[seat], floor)
     return 0

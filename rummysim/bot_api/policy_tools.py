@@ -1,4 +1,4 @@
-"""What brings a learned policy back as a bot: the environments' observation and mask, and the move of an action."""
+"""These functions let a learned policy play as a bot, with the environments' observations, masks and actions."""
 
 import ctypes
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def _filled(fill: Any, view: View, size_of: Callable[[Hand], int]) -> Any:
 
 
 def observe(view: View) -> Any:
-    """The observation that the environments give here: a new NumPy array of `int8`.
+    """Returns the observation that the environments give in this position, as a new NumPy array of `int8`.
 
     >>> observe(view).shape, int(observe(view)[:52].sum()) == len(view.hand)
     ((1024,), True)
@@ -34,7 +34,7 @@ def observe(view: View) -> Any:
 
 
 def action_mask(view: View) -> Any:
-    """A 1 for each action that is legal here, and else a 0: a new NumPy array of `int8`.
+    """Returns a new NumPy array of `int8`, with a 1 for each action that is legal now and a 0 for each other action.
 
     >>> action_mask(view).nonzero()[0].tolist()
     [312, 313]
@@ -49,7 +49,7 @@ def is_legal_action(hand: Hand, action: int) -> bool:
 
 
 def move_of(view: View, action: int) -> Move | Card | bool:
-    """What the bot's function must return for an action. In `lay`, a discard is NOTHING.
+    """Returns what a bot's function must return to play a legal action. In `lay`, a discard becomes NOTHING.
 
     >>> move_of(view, 312)
     draw stock

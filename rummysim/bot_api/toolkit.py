@@ -1,4 +1,4 @@
-"""What bots keep needing. Everything here follows the house rules and the table of the view."""
+"""The toolkit answers the usual questions about cards, under the view's house rules and with its melds on the table."""
 
 from rummysim.bot_api.view import View
 from rummysim.engine import masks, melds, random_streams, seam, solver
@@ -8,7 +8,7 @@ from rummysim.jit.decorators import inline
 
 @inline
 def points(view: View, cards: Card | Cards) -> int:
-    """What the cards count when caught in hand.
+    """Returns the points that the cards count when caught in hand, under the house rule `ace_points`.
 
     >>> points(view, Cards("7h Kd"))
     17
@@ -18,7 +18,7 @@ def points(view: View, cards: Card | Cards) -> int:
 
 @inline
 def loose(view: View, cards: Cards) -> Cards:
-    """The cards that the best lay-down of `cards` would leave.
+    """Returns the cards that the best lay-down of `cards` would leave in hand.
 
     >>> loose(view, Cards("As 2s 3s 7h Kd"))
     Cards("Kd 7h")
@@ -28,7 +28,7 @@ def loose(view: View, cards: Cards) -> Cards:
 
 @inline
 def melded(view: View, cards: Cards) -> Cards:
-    """The cards that the best lay-down of `cards` would lay.
+    """Returns the cards that the best lay-down of `cards` would lay, in melds or as lay-offs.
 
     >>> melded(view, Cards("As 2s 3s 7h Kd"))
     Cards("As 2s 3s")
@@ -38,7 +38,7 @@ def melded(view: View, cards: Cards) -> Cards:
 
 @inline
 def deadwood(view: View, cards: Cards) -> int:
-    """The points that the best lay-down of `cards` would leave.
+    """Returns the points that the best lay-down of `cards` would leave in hand.
 
     >>> deadwood(view, Cards("As 2s 3s 7h Kd"))
     17
@@ -48,7 +48,7 @@ def deadwood(view: View, cards: Cards) -> int:
 
 @inline
 def layable(view: View, cards: Cards) -> Cards:
-    """The cards that are in some meld or lay-off, though perhaps not all at once. Quicker than `melded`.
+    """Returns the part of `cards` that fits some meld or lay-off, perhaps not all at once. It is quicker than `melded`.
 
     >>> layable(view, Cards("3c 3d As 2s 3s 9h"))
     Cards("3c 3d As 2s 3s")
@@ -59,7 +59,7 @@ def layable(view: View, cards: Cards) -> Cards:
 
 @inline
 def can_go_out(view: View, cards: Cards) -> bool:
-    """Whether a player who holds `cards` after drawing can lay them all, or all but a discard.
+    """Returns whether a player who holds `cards` after drawing can lay them all, or all but a discard.
 
     >>> can_go_out(view, Cards("As 2s 3s Kd"))
     True
@@ -69,7 +69,7 @@ def can_go_out(view: View, cards: Cards) -> bool:
 
 @inline
 def outs(view: View, cards: Cards) -> Cards:
-    """The other cards that would make a meld with two of these, wherever they are.
+    """Returns the other cards that would make a meld with two of `cards`, whether or not they can still be drawn.
 
     >>> outs(view, Cards("5h 6h"))
     Cards("4h 7h")
@@ -79,7 +79,7 @@ def outs(view: View, cards: Cards) -> Cards:
 
 @inline
 def same_rank(cards: Card | Cards) -> Cards:
-    """All cards of these cards' ranks, themselves included.
+    """Returns every card that has the rank of one of `cards`, including `cards` themselves.
 
     >>> same_rank(Card("5h"))
     Cards("5c 5d 5h 5s")
@@ -89,7 +89,7 @@ def same_rank(cards: Card | Cards) -> Cards:
 
 @inline
 def neighbours(view: View, cards: Card | Cards) -> Cards:
-    """The cards of the same suit that are one rank above or below any of these.
+    """Returns every card that is one rank above or below one of `cards`, in the same suit.
 
     >>> neighbours(view, Card("5h"))
     Cards("4h 6h")
@@ -100,7 +100,7 @@ def neighbours(view: View, cards: Card | Cards) -> Cards:
 
 @inline
 def is_meld(view: View, cards: Cards) -> bool:
-    """Whether the cards are one set or one run.
+    """Returns whether the cards are exactly one set or one run.
 
     >>> is_meld(view, Cards("5c 5d 5h"))
     True
@@ -110,7 +110,7 @@ def is_meld(view: View, cards: Cards) -> bool:
 
 @inline
 def fits(view: View, card: Card, number: int) -> bool:
-    """Whether the meld `view.table[number]` stays a set or a run with this card, and in gin rummy is open to you.
+    """Returns whether `card` extends the meld `view.table[number]`. In gin rummy, the meld must also be open to you.
 
     >>> view.table[0], fits(view, Card("Jc"), 0)
     (Cards("8c 9c Tc"), True)
@@ -121,7 +121,7 @@ def fits(view: View, card: Card, number: int) -> bool:
 
 @inline
 def melds_in(view: View, cards: Cards) -> list[Cards]:
-    """Every meld among the cards, the shorter parts of long ones too: runs first, then sets.
+    """Returns every meld among the cards, including the shorter parts of long melds: runs first, then sets.
 
     >>> melds_in(view, Cards("3c 3d As 2s 3s"))
     [Cards("As 2s 3s"), Cards("3c 3d 3s")]
@@ -149,7 +149,7 @@ def melds_in(view: View, cards: Cards) -> list[Cards]:
 
 @inline
 def pick(view: View, cards: Cards) -> Card:
-    """One of the cards, uniformly, from the seat's own random stream.
+    """Returns one of the cards, chosen uniformly with your seat's random stream. Raises ValueError for no cards.
 
     >>> pick(view, view.allowed) in view.hand
     True

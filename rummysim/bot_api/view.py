@@ -1,4 +1,4 @@
-"""What a seat may know, read-only. Compiled, it reads the real state; interpreted, a disguised copy."""
+"""A `View` shows what a seat may know. Compiled, it reads the real state; interpreted, it reads a disguised copy."""
 
 from typing import TYPE_CHECKING
 
@@ -81,7 +81,7 @@ class History(OfHand, Series[Move]):
 
 
 class RulesInPlay(Wrapper):
-    """The house rules by name. Those that take a word are here as questions."""
+    """`RulesInPlay` has each house rule as an attribute. A rule that takes a word appears as flags, like `ace_high`."""
 
     __slots__ = ("_state",)
     _slot = "_state"
@@ -93,7 +93,7 @@ class RulesInPlay(Wrapper):
 
 
 def _rule_property(name: str, usual: int) -> property:
-    """In a game that does not have the rule, it has its usual value."""
+    """Returns the property that reads one house rule. In a game without that rule, the property returns `usual`."""
     kind, owners = type(usual), [game.rules for game in GAMES.values() if name in game.rules.usual_numbers()]
     if len(owners) == len(GAMES):
         return property(lambda self: kind(getattr(self._state, name)))
@@ -133,165 +133,165 @@ _history = converter(History)
 
 
 class View(OwnViews):
-    """The game as the player to move sees it. It holds for one call of a strategy's function."""
+    """A `View` is the game as the player to move sees it. A view is read-only, and valid for one call of a bot."""
 
     __slots__ = ()
 
     @property
     def hand(self) -> Cards:
-        """Your cards."""
+        """Returns the cards that you hold."""
         return as_cards(self._state.now.hands[self._state.seat])
 
     @property
     def allowed(self) -> Cards:
-        """The cards that you may discard."""
+        """Returns the cards that you may discard. Without `rediscard`, a card just taken from the pile is barred."""
         return as_cards(allowed_discards(self._state))
 
     @property
     def top(self) -> Card:
-        """The top discard. Raises IndexError once you have taken the pile's only card."""
+        """Returns the top card of the discard pile. Raises IndexError once you have taken the pile's only card."""
         if not self._state.pile_size:
             raise IndexError("the discard pile is empty: its only card has just been taken")
         return as_card(1 << self._state.pile[self._state.pile_size - 1])
 
     @property
     def pile(self) -> Cards:
-        """The discard pile as a set."""
+        """Returns the cards of the discard pile as a set. `discards` has them in order."""
         return as_cards(self._state.now.in_pile)
 
     @property
     def discards(self) -> Discards:
-        """The discard pile as a list that ends with the top."""
+        """Returns the discard pile as a list that ends with the top card."""
         return _discards(self._state)
 
     @property
     def upcard(self) -> Card:
-        """The card that began the pile."""
+        """Returns the card that was turned up at the deal to start the discard pile."""
         return as_card(self._state.upcard)
 
     @property
     def stock(self) -> int:
-        """How many cards the stock has."""
+        """Returns how many cards are left in the stock."""
         return self._state.stock_size
 
     @property
     def restocks(self) -> int:
-        """How often the stock was refilled in this hand."""
+        """Returns how often the stock was refilled from the discard pile in this hand."""
         return self._state.now.restocks
 
     @property
     def restocked(self) -> Cards:
-        """The cards of the latest restock."""
+        """Returns the cards that went into the stock at the latest restock. The set is empty before any restock."""
         return as_cards(self._state.now.restocked)
 
     @property
     def table(self) -> Melds:
-        """The melds, in the order in which they were laid."""
+        """Returns the melds on the table as a list of `Cards`, in the order in which they were laid."""
         return _melds(self._state)
 
     @property
     def laid_by(self) -> LaidBy:
-        """The seat that laid each meld."""
+        """Returns, for each meld of `table`, the seat that laid the meld."""
         return _laid_by(self._state)
 
     @property
     def on_table(self) -> Cards:
-        """The cards of all melds."""
+        """Returns the cards of all melds on the table, as one set."""
         return as_cards(self._state.now.on_table)
 
     @property
     def layoffs(self) -> Cards:
-        """The cards, wherever they are, that fit a meld on the table."""
+        """Returns the cards that fit a meld on the table, wherever those cards are."""
         return as_cards(self._state.now.run_ends | self._state.now.fourths)
 
     @property
     def may_meld(self) -> bool:
-        """Whether `one_meld_per_turn` allows you a new meld now. In gin rummy, whether someone has knocked."""
+        """Returns whether `one_meld_per_turn` allows you a new meld now. In gin rummy, it is true after a knock."""
         return seam.may_meld(self._state) != 0
 
     @property
     def may_lay_off(self) -> bool:
-        """Whether `layoff_needs_meld` allows you a lay-off now. In gin rummy, whether you defend, not against gin."""
+        """Returns whether `layoff_needs_meld` allows you a lay-off now, or in gin rummy, you defend a non-gin knock."""
         return seam.may_lay_off(self._state) != 0
 
     @property
     def known(self) -> Cards:
-        """The cards that opponents took from the pile and still hold."""
+        """Returns the cards that opponents took from the discard pile and still hold."""
         return as_cards(known_to_mover(self._state))
 
     @property
     def unseen(self) -> Cards:
-        """The cards that are in the stock or hidden in other hands."""
+        """Returns the cards that are in the stock or hidden in other hands."""
         return as_cards(unseen_by_mover(self._state))
 
     @property
     def known_by(self) -> KnownBy:
-        """By seat: the cards that it took from the pile and still holds."""
+        """Returns, by seat, the cards that each player took from the discard pile and still holds."""
         return _known_by(self._state)
 
     @property
     def passed_by(self) -> PassedBy:
-        """By seat: the cards that it left on the pile to draw from the stock."""
+        """Returns, by seat, the cards that each player left on the discard pile instead of taking, in this hand."""
         return _passed_by(self._state)
 
     @property
     def thrown_by(self) -> ThrownBy:
-        """By seat: the cards that it discarded in this hand."""
+        """Returns, by seat, the cards that each player discarded in this hand."""
         return _thrown_by(self._state)
 
     @property
     def has_laid(self) -> HasLaid:
-        """By seat: whether it has laid in this hand."""
+        """Returns, by seat, whether each player has melded or laid off in this hand."""
         return _has_laid(self._state)
 
     @property
     def hand_sizes(self) -> HandSizes:
-        """By seat: how many cards it holds."""
+        """Returns, by seat, how many cards each player holds."""
         return _hand_sizes(self._state)
 
     @property
     def scores(self) -> Scores:
-        """By seat: its points in this game."""
+        """Returns, by seat, each player's points in this game."""
         return _scores(self._state)
 
     @property
     def history(self) -> History:
-        """This hand's moves."""
+        """Returns this hand's moves as a list of `Move`, oldest first. Others' draws from the stock show no card."""
         return _history(self._state)
 
     @property
     def seat(self) -> int:
-        """Your seat, from 0."""
+        """Returns the number of your seat. Seats count from 0."""
         return self._state.seat
 
     @property
     def next_seat(self) -> int:
-        """The seat that moves after you."""
+        """Returns the seat that moves after you."""
         return next_seat(self._state, self._state.seat)
 
     @property
     def players(self) -> int:
-        """How many play."""
+        """Returns the number of players."""
         return self._state.rules.players
 
     @property
     def dealer(self) -> int:
-        """The seat that dealt this hand."""
+        """Returns the seat that dealt this hand."""
         return self._state.dealer
 
     @property
     def turn(self) -> int:
-        """The finished turns of all players in this hand."""
+        """Returns how many turns all players together have finished in this hand."""
         return self._state.now.turn
 
     @property
     def hand_number(self) -> int:
-        """The finished hands of this game."""
+        """Returns how many hands of this game came before this hand."""
         return self._state.number
 
     @property
     def rules(self) -> RulesInPlay:
-        """The house rules."""
+        """Returns the house rules, each as an attribute, as in `view.rules.target`."""
         return _rules(self._state.rules)
 
     def __repr__(self) -> str:
@@ -301,12 +301,12 @@ class View(OwnViews):
         return as_html(*describe(self._state, all_hands=self._state.phase == OVER))
 
     def random(self) -> float:
-        """A number from 0 up to 1, from your seat's own seeded stream."""
+        """Returns a random number that is at least 0 and below 1, from your seat's own seeded stream."""
         return random_streams.fraction(self._state.rng[self._state.seat])
 
     @python_form(with_plain_ints)
     def random_below(self, bound: int) -> int:
-        """A whole number from 0 to `bound - 1`, from the same stream."""
+        """Returns a random whole number from 0 to `bound - 1`, from your seat's own seeded stream."""
         if not 1 <= bound <= 1 << 31:
             raise ValueError("the bound of random_below must be from 1 to 2**31")
         return random_streams.below(self._state.rng[self._state.seat], bound)

@@ -16,54 +16,54 @@ from rummysim.jit.decorators import converter
 
 
 class World(OwnWorlds):
-    """An imagined copy of the hand, for a strategy to play on. It starts at the decision being made."""
+    """A `World` is an imagined copy of the hand, for a bot to play on. It starts at the decision being made."""
 
     __slots__ = ()
 
     @property
     def mover_view(self) -> View:
-        """The view of whoever is to move. It follows the turn."""
+        """Returns the view of whoever is to move. The same view changes seat as the turn passes."""
         return as_view(self._state)
 
     @property
     def over(self) -> bool:
-        """Whether the hand has ended."""
+        """Returns whether the hand has ended in this world."""
         return self._state.phase == OVER
 
     @property
     def must_draw(self) -> bool:
-        """Whether the next move is a draw."""
+        """Returns whether the next move is a draw."""
         return self._state.phase == DRAWING
 
     @property
     def can_lay(self) -> bool:
-        """Whether the mover would be asked to lay, or to show."""
+        """Returns whether the mover would now be asked `lay`, or in gin rummy `show`."""
         return seam.can_lay(self._state) != 0
 
     @property
     def winner(self) -> int:
-        """Once it is over: the seat that scored, or -1."""
+        """Returns the seat that scored, once the hand is over, or -1 if nobody has scored."""
         return self._state.winner
 
     @property
     def points(self) -> int:
-        """Once it is over: what the winner scored."""
+        """Returns the points that the winner scored, once the hand is over."""
         return self._state.now.points
 
     def draw(self, source: Move) -> None:
-        """Draws STOCK or PILE for the mover."""
+        """Draws from STOCK or PILE for the mover. Raises ValueError if the draw is not legal."""
         if kind_of(source._code) > DRAW_DISCARD or seam.choose(self._state, source._code):
             raise ValueError("that draw is not legal in this world")
         seam.play_forced(self._state)
 
     def lay(self, choice: Move) -> None:
-        """Makes a move that `lay` or `show` could return."""
+        """Makes a move that a bot's `lay` or `show` could return. Raises ValueError if the move is not legal."""
         if seam.lay(self._state, choice._code):
             raise ValueError("that lay is not legal in this world")
         seam.play_forced(self._state)
 
     def discard(self, card: Card) -> None:
-        """Discards, which ends the mover's turn."""
+        """Discards a card, which ends the mover's turn unless `can_knock` follows. Raises ValueError if illegal."""
         if seam.choose(self._state, encode(DISCARD, card._mask)):
             raise ValueError(
                 "that discard is not legal in this world: it needs a draw first, and a card of view.allowed"
@@ -71,7 +71,7 @@ class World(OwnWorlds):
         seam.play_forced(self._state)
 
     def finish(self) -> None:
-        """Lets greedy play the hand out in every seat, from any point."""
+        """Lets the bot `greedy` play the hand out in every seat, from any point."""
         seam.finish(self._state)
 
 
@@ -79,12 +79,12 @@ _as_world = converter(World)
 
 
 def room_for_a_copy(hand: Hand) -> Hand:
-    """Compiled bots take `bytes_needed` of their scratch memory instead."""
+    """Returns a new `Hand` to copy `hand` into. Compiled bots take `bytes_needed` of their scratch memory instead."""
     return Hand()
 
 
 def imagine(view: View, seed: int, likely: bool = False) -> World:
-    """A world of its own that fits the view. The same seed gives the same world.
+    """Returns a new `World` with the unseen cards dealt anew to fit the view. The same seed gives the same world.
 
     With `likely`, the opponents hold cards such as good players would have kept by now.
 

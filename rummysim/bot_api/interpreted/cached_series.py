@@ -1,4 +1,4 @@
-"""The lists of an interpreted strategy's view. Each is read whole, once for a decision."""
+"""This module caches the lists of an interpreted bot's view. Each list is read whole, at most once for a decision."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,12 +11,12 @@ from rummysim.jit.decorators import wrapped
 
 
 def words_of(block: Any) -> memoryview:
-    """A record or an array as 64-bit integers. They are read far quicker than through ctypes."""
+    """Returns a record or an array as 64-bit integers, which are far quicker to read than ctypes fields."""
     return memoryview(block).cast("B").cast("q")
 
 
 class Lists(dict[type, list[Any]]):
-    """By class of series, the items of a disguised hand, whose history is already as the mover sees it."""
+    """`Lists` caches the items of each class of series. The hand is disguised, so its history needs no hiding."""
 
     def __init__(self, hand: Hand) -> None:
         now, rules = hand.now, hand.rules
@@ -42,7 +42,7 @@ class Lists(dict[type, list[Any]]):
         self._last_moves: list[Move] = []
 
     def _history(self) -> list[Move]:
-        """Mostly it is the last decision's with a few moves more."""
+        """Returns the hand's moves. The last decision's list is reused if, as is usual, the history only extends it."""
         codes = self._codes[: self._now.move_count]
         as_bytes = codes.tobytes()
         known = self._last_moves if as_bytes.startswith(self._last_bytes) else []
@@ -62,7 +62,7 @@ class Lists(dict[type, list[Any]]):
 
 
 def cached_series(plain: Any) -> Callable[[Hand, Lists], Any]:
-    """Makes the function that gives a series of this class, with its items from `Lists`."""
+    """Makes the function that returns a series of the class `plain`, with its items taken from `Lists`."""
 
     class Cached(plain, compiled=False):  # type: ignore[misc, call-arg]
         __slots__ = ("_lists",)
@@ -79,13 +79,13 @@ def cached_series(plain: Any) -> Callable[[Hand, Lists], Any]:
                 return self._lists[plain][index]
             except (IndexError, TypeError):
                 pass
-            return super().__getitem__(index)  # Raises, in its own words.
+            return super().__getitem__(index)  # Raises the series' own error.
 
         def __reduce__(self) -> tuple[Any, ...]:
             return wrapped, (plain, self._state)
 
     class CachedHistory(Cached, compiled=False):  # type: ignore[call-arg]
-        """It is long, and many strategies read only the moves since their last look."""
+        """`CachedHistory` reads only the slice asked for, since the history is long and many bots want just its end."""
 
         __slots__ = ()
 

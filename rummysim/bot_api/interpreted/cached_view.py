@@ -1,4 +1,4 @@
-"""The view that an interpreted strategy gets. Its hand stands still during a decision, so fields are read before."""
+"""An interpreted bot gets a `CachedView`. The hand cannot change during a decision, so fields are read in advance."""
 
 import ctypes
 import operator
@@ -21,7 +21,7 @@ _TOP = _FIELDS + Fields.top.offset // 8  # type: ignore[attr-defined]
 
 
 def _changes(changed: int) -> list[tuple[str, int, Callable[[int], Any]]]:
-    """For each field that has its bit set: its name, its word in the request, and what makes its value."""
+    """Returns, for each field with a bit in `changed`, its name, its word in the request, and its value's converter."""
     makers = {Cards: as_cards, Card: as_card, int: operator.index, bool: operator.truth}
     names = {place: field[0] for place, field in enumerate(Fields._fields_) if changed >> place & 1}
     return [(name, _FIELDS + place, makers[_KINDS[name]]) for place, name in names.items() if name != "top"]
@@ -31,11 +31,11 @@ _CHANGES = Memo(_changes)
 
 
 class CachedView(View, compiled=False):
-    """Its fields are in a dictionary that it shares with the earlier views of its hand."""
+    """A `CachedView` keeps its fields in a dictionary, which it shares with the earlier views of its hand."""
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in _PROPERTIES:
-            _PROPERTIES[name].__set__(self, value)  # It has no setter, and says so.
+            _PROPERTIES[name].__set__(self, value)  # Raises the property's error for a missing setter.
         raise AttributeError(f"'View' object has no attribute {name!r}")
 
     def __delattr__(self, name: str) -> None:
@@ -48,7 +48,7 @@ class CachedView(View, compiled=False):
 
 
 class _OnDemand:
-    """Python comes here only while the view's dictionary lacks the name."""
+    """`_OnDemand` is a descriptor that computes a field, and runs only while the view's dictionary lacks that field."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -61,7 +61,7 @@ class _OnDemand:
 
 
 # With no descriptor in the way, Python reads the dictionary more quickly. But `top` may have to raise, and `rules`
-# must be a new object for each decision, for the same reason as the view.
+# must be a new object for each decision, like the view, in case a bot uses it as the key of a cache.
 for _name in (*_SERIES, *(field[0] for field in Fields._fields_), "rules"):
     setattr(CachedView, _name, _OnDemand(_name) if _name in ("top", "rules") else None)
 CachedView.__name__ = CachedView.__qualname__ = View.__name__  # For Python's own messages.
@@ -70,18 +70,18 @@ _set_state = vars(OfHand)["_state"].__set__
 
 
 class CachedViews:
-    """Makes the views of one disguised copy, and holds what has been read of it."""
+    """`CachedViews` makes the views of one disguised copy, and holds what has been read from the copy."""
 
     def __init__(self, seen: Hand) -> None:
         self._seen, self._lists = seen, Lists(seen)
         self._request = Request(seen=ctypes.addressof(seen))
         self._words, self._real = words_of(self._request), seen
         self._words[_REAL] = ctypes.addressof(seen)
-        # These hold no values themselves, so the same objects serve every decision.
+        # The series hold no values themselves, so the same objects serve every decision.
         self._fields = {name: make(seen, self._lists) for name, make in _SERIES.items()}
 
     def begin(self, real: Hand) -> View:
-        """Disguises a hand for its mover, and brings the fields up to date."""
+        """Disguises a hand for its mover, brings the fields up to date, and returns a new view."""
         words, fields = self._words, self._fields
         if real is not self._real:  # `addressof` is an event for audit hooks, which makes it slow.
             self._real, words[_REAL] = real, ctypes.addressof(real)
@@ -103,6 +103,6 @@ class CachedViews:
         return view
 
     def end(self, answer: int, end_decision: Callable[[Request], int]) -> int:
-        """Plays the answer on the hand that `begin` was given. Returns the rule that it breaks, or 0."""
+        """Plays the answer on the hand that `begin` was given. Returns the rule that the answer breaks, or 0."""
         self._words[_ANSWER] = answer
         return end_decision(self._request)

@@ -1,4 +1,4 @@
-"""The engine's part in a decision that Python makes: one call before it, and one after."""
+"""These kernels are the engine's part in a decision that Python makes: one runs before the decision, and one after."""
 
 from ctypes import Structure, c_int64
 from typing import Annotated
@@ -14,7 +14,7 @@ from rummysim.jit.instructions import address_of
 
 @record
 class Fields(Structure):
-    """The view's fields that fit in a word, by their names there."""
+    """`Fields` holds each field of the view that fits in a word, under the view's name for the field."""
 
     hand: int
     allowed: int
@@ -46,13 +46,13 @@ class _Words(Structure):
 
 @record
 class Request(Structure):
-    """All that Python and these kernels tell each other, as arguments are slow to convert."""
+    """A `Request` carries all that Python and these kernels tell each other, since arguments are slow to convert."""
 
     # The addresses of the hand in play and of its disguised copy.
     real: int
     seen: int
     answer: int
-    taken: int  # Python sets it when it has taken in the changes to `fields`.
+    taken: int  # Set by Python once it has read the changes to `fields`.
     fields: Fields
     earlier: _Words  # The fields of the decision before.
 
@@ -72,7 +72,7 @@ def _read(fields: Fields, view: View) -> None:
 def begin_decision(request: Request) -> int:
     """Makes the disguised copy, with the mover's own random stream. Returns a bit for each field that has changed."""
     real, seen = hand_at(request.real), hand_at(request.seen)
-    if request.real != request.seen:  # A host is sent the copy.
+    if request.real != request.seen:  # In a host they are the same, since the hand arrives disguised.
         disguise(seen, real, 0)
     seen.rng[real.seat].state = real.rng[real.seat].state
     _read(request.fields, as_view(seen))
@@ -86,7 +86,7 @@ def begin_decision(request: Request) -> int:
 
 @KernelForEachGame
 def end_decision(request: Request) -> int:
-    """Takes the stream back, and plays the answer."""
+    """Copies the mover's random stream back to the real hand, and plays the answer. Returns the fault, or LEGAL."""
     real, seen = hand_at(request.real), hand_at(request.seen)
     real.rng[real.seat].state = seen.rng[real.seat].state
     return seam.play_answer(real, request.answer)

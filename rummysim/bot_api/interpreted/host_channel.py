@@ -1,4 +1,4 @@
-"""A seat that asks another process for its moves. The game's loop then need not return to Python for each of them."""
+"""A `Channel` lets a compiled seat ask a host process for its moves, so the game loop need not return to Python."""
 
 from ctypes import Structure
 
@@ -12,7 +12,7 @@ from rummysim.jit.instructions import address_of, call_c
 # A message starts with three words: its kind, and two numbers.
 HEADER_SIZE = 24
 DATA = 0  # The first number is the size of the pickle that follows.
-MOVE, HAND_ENDED = 1, 2  # The same for a disguised hand.
+MOVE, HAND_ENDED = 1, 2  # The first number is the size of the disguised hand that follows.
 ANSWER = 3  # The numbers are the answer, and the state of the seat's random stream.
 _MONOTONIC = 1
 
@@ -34,17 +34,17 @@ class _Time(Structure):
 class Channel(Structure):
     request: Request  # Its disguised hand lies just after the header of the question.
     reply: Header
-    received: int  # How many bytes of that came.
+    received: int  # How many bytes of the reply came.
     # The addresses of the C library's functions.
     read: int
     write: int
     clock_gettime: int
-    # The process, its pipes, and the address of the word that names it while it is awaited.
+    # The host's process id, its pipes, and the address of a word that holds the id while a reply is awaited.
     pid: int
     input: int
     output: int
     waiting: int
-    # Its moves, and their times in nanoseconds.
+    # The count of the host's moves, and their times in nanoseconds.
     moves: int
     total: int
     longest: int
@@ -59,7 +59,7 @@ def _now(channel: Channel) -> int:
 
 @kernel
 def ask_host(hand: Hand, channel: Channel) -> int:
-    """Gives FAILED for any reply but an answer. Python then looks at that."""
+    """Sends the host a disguised hand and returns its answer. Any other reply gives FAILED, and is left for Python."""
     request, began = channel.request, _now(channel)
     request.real = address_of(hand)
     begin_decision(request)
