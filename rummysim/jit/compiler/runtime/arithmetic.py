@@ -1,4 +1,4 @@
-"""Numbers: the operators that take more than an instruction, the builtins, and `math`."""
+"""This module implements the operators that take more than one instruction, the numeric builtins, and `math`."""
 
 import math
 import operator
@@ -21,7 +21,7 @@ from rummysim.jit.compiler.runtime.primitives import (
     static,
 )
 
-_POWERS_OF_TEN = [10.0**power for power in range(23)]  # All that a float holds exactly.
+_POWERS_OF_TEN = [10.0**power for power in range(23)]  # All the powers that a float holds exactly.
 REALS = (float, np.floating)
 NUMBERS = (int, float, np.number, np.bool_)
 
@@ -60,7 +60,7 @@ def methods_of(cls: type) -> type:
 
 
 def same_whole(first: int, second: int) -> bool:
-    """`is`. Python has one object for each small number, and of others as many as it happens to make."""
+    """Returns `first is second`. Bails on equal large ints, as Python may have one object for them or several."""
     if first == second and not -5 <= first <= 256:
         bail()
     return first == second
@@ -136,7 +136,7 @@ def real(value: Any) -> Any:
 
 
 def _rounded(number: float, digits: int) -> Any:
-    """Python rounds the exact value, not the product with a power of ten, and `fma` gives what that product lost."""
+    """Rounds a float as Python does: by its exact value. `fma` recovers what the product with a power of ten lost."""
     if not 0 <= digits < len(_POWERS_OF_TEN):
         bail()
     scale = _POWERS_OF_TEN[digits]
@@ -211,7 +211,7 @@ def is_close(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
 
 
 def _checked(name: str, number: Any) -> Any:
-    """Where the C library gives no finite number from one, Python raises."""
+    """Calls a function of the C library. Where a finite number has no finite result, raises as Python does or bails."""
     number = real(number)
     result = c_math(name, number)
     if not is_finite(result) and result != number:
@@ -324,7 +324,7 @@ def product_of(items: Any, /, *, start: Any = 1) -> Any:
 
 @replaces(math.fsum)
 def exact_sum(items: Any, /) -> Any:
-    """Keeps the sum as floats that do not overlap, and rounds once at the end."""
+    """Returns the exact sum, rounded once at the end. The running sum is kept as floats that do not overlap."""
     parts: list[float] = []
     for item in items:
         carried, kept = real(item), 0
@@ -344,7 +344,7 @@ def exact_sum(items: Any, /) -> Any:
         before, part = total, parts.pop()
         total = before + part
         lost = part - (total - before)
-    # Half-way between two floats, what is still below decides.
+    # If the total is half-way between two floats, the smaller parts decide the rounding.
     if parts and (lost < 0) == (parts[-1] < 0) and (total + 2 * lost) - total == 2 * lost:
         return total + 2 * lost
     return total
@@ -359,7 +359,7 @@ def float_mean(data: Any) -> Any:
 
 
 def _exact_mean(items: Any) -> Any:
-    """Python works in fractions, and rounds once."""
+    """Returns the mean of floats as `statistics.mean` does, which works in fractions and rounds once."""
     count = len(items)
     guess = exact_sum(items) / count
     step = exact_sum(items + [-guess] * count) / count
@@ -394,7 +394,7 @@ def mean(data: Any) -> Any:
 
 
 def _deviation(data: Any, spent: int) -> Any:
-    """Python rounds only the root. `fma` gives what each product loses, and a near tie is left to Python."""
+    """Returns the standard deviation with only the root rounded, as in Python. Bails on a near tie."""
     items = [real(item) if _is_plain_float(item) else float(int(item)) for item in data]
     if (count := float(len(items) - spent)) < 1:
         bail()
@@ -402,7 +402,7 @@ def _deviation(data: Any, spent: int) -> Any:
     if min(items) == max(items):
         return 0.0
     for item in items:
-        gap = item - middle
+        gap = item - middle  # `fma` gives what rounding takes from each product.
         squares += [gap * gap, c_math("fma", gap, gap, -gap * gap), 2 * gap * exact_sum([item, -middle, -gap])]
     drift = exact_sum(items + [-middle] * len(items)) ** 2 / len(items)
     total = exact_sum([*squares, -drift])

@@ -1,4 +1,4 @@
-"""Reading and writing arrays by numbers, slices, lists of places and masks."""
+"""This module reads and writes arrays by numbers, slices, lists of places and masks."""
 
 import operator
 from typing import Any
@@ -38,7 +38,7 @@ def nonzero(a: Any) -> Any:
 
 @by_kind
 def _expanded(array: Any, axis: int, part: Any) -> Any:
-    """A part of a key as slices, None, ints and arrays of places. A mask gives an array for each of its axes."""
+    """Returns a part of a key as slices, None, ints or arrays of places. A mask gives an array for each of its axes."""
     part = value_of_member(part)
     if part is None or isinstance(part, slice):
         return (part,)
@@ -76,7 +76,7 @@ def _picks(parts: Any) -> Any:
 
 @unchecked
 def _selected(array: Any, parts: Any, picking: bool) -> Any:
-    """The offset, shape and strides that slices leave. Then the offsets that arrays pick, and at which axis."""
+    """Returns the offset, shape and strides that slices leave, then the offsets that arrays pick, and at which axis."""
     offset, axis, picked, at = 0, 0, None, None
     shape: Any = ()
     strides: Any = ()
@@ -146,7 +146,7 @@ def put(array: Any, key: Any, value: Any) -> None:
     places = array._view(offset, shape, strides) if picked is None else _offsets(offset, shape, strides, picked, at)
     if isinstance(value, NUMBERS):
         source = convert(value, array._dtype)
-    else:  # A copy, since it may overlap.
+    else:  # The value is copied, since it may overlap the array.
         source = array_math.stretched(arrays.as_array(value, array._dtype).copy(), places.shape)
     for index in arrays.indices(places.shape):
         place = arrays.offset_of(places._strides, index)

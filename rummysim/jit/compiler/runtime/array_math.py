@@ -1,4 +1,4 @@
-"""NumPy's arithmetic: broadcasting, functions of each item, and products of matrices."""
+"""This module implements NumPy's arithmetic: broadcasting, functions of each item, and products of matrices."""
 
 import operator
 from typing import Any
@@ -62,7 +62,7 @@ def item_at(value: Any, index: Any) -> Any:
 
 
 def _result_class(function: Any, *classes: Any) -> Any:
-    """Called while compiling. A Python number gives way to the type of an array, as it does in NumPy."""
+    """Returns the result's item type, at compile time. A Python number gives way to an array's type, as in NumPy."""
     return function(*(np.ones(1, cls) if issubclass(cls, np.generic) else cls(1) for cls in classes)).dtype.type
 
 
@@ -158,7 +158,7 @@ _of_one(np.rint, _exactly("rint"))
 
 
 def _as_vector(value: Any, dtype: Any, shape: Any) -> Any:
-    """In memory of its own, with the step from item to item."""
+    """Returns a copy of an operand in memory of its own, and the step from item to item, which is 0 for a number."""
     if not isinstance(value, arrays.Array):
         return arrays.filled((1,), value, dtype), 0
     for axis in Unrolled(value.ndim):
@@ -195,7 +195,7 @@ def power(base: Any, exponent: Any, /) -> Any:
     if dtype is not np.float64 and dtype is not np.float32:
         return each_pair(np.power, operator.pow, a, b)
     if not isinstance(b, np.ndarray):
-        # NumPy's short cuts, which round otherwise than the C library.
+        # NumPy has short cuts for these exponents, which round differently from the C library.
         if b == 2:
             return _map(dtype, lambda x: convert(x, dtype) * convert(x, dtype), (a,))
         if b == 0.5 and class_of(a) is dtype:
@@ -258,7 +258,7 @@ def _factor(given: Any, dtype: Any) -> Any:
 @replaces(np.matmul)
 @by_kind
 def matmul(first: Any, second: Any, /) -> Any:
-    """NumPy's own loop picks the same routine of BLAS for the same strides, and so gives the same bits."""
+    """Multiplies with NumPy's own loop, which picks the same BLAS routine for the same strides, so every bit agrees."""
     a, b = arrays.as_array(first), arrays.as_array(second)
     dtype = result_class(np.matmul, (a, b))
     a, b = _factor(a, dtype), _factor(b, dtype)
@@ -281,7 +281,7 @@ def matmul(first: Any, second: Any, /) -> Any:
 
 
 def _is_simple(array: Any) -> Any:
-    """`dot` and `matmul` take the same path only for whole arrays with no axis of one item."""
+    """Returns whether `dot` and `matmul` treat the array alike: a packed vector, or packed matrix with no axis of 1."""
     return (arrays.is_packed(array) or arrays.is_packed(array.T)) and (array.ndim == 1 or min(array.shape) > 1)
 
 

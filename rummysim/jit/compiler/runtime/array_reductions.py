@@ -1,4 +1,4 @@
-"""Sums, means, extremes and the like, over a whole array or along an axis."""
+"""This module implements sums, means, extremes and the like, over a whole array or along an axis."""
 
 import operator
 from typing import Any
@@ -20,12 +20,12 @@ from rummysim.jit.compiler.runtime.primitives import (
 )
 
 _PAIRWISE_FROM = 8  # NumPy adds fewer floats than this one by one.
-_BUFFER_ITEMS = 8192  # It converts this many at a time.
+_BUFFER_ITEMS = 8192  # NumPy converts this many items at a time.
 
 
 @unchecked
 def _reduce(array: Any, axis: Any, keepdims: Any, dtype: Any, fold: Any) -> Any:
-    """`fold` takes a vector, and whether NumPy's innermost loop would run along it."""
+    """Reduces an array with `fold`, which takes a vector and whether NumPy's innermost loop would run along it."""
     if not is_known(keepdims):
         refuse("keepdims must be known before the game; write True or False")
     if axis is None:

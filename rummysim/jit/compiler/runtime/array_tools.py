@@ -1,4 +1,4 @@
-"""NumPy's functions that join, sort, search and shift arrays."""
+"""This module implements NumPy's functions that join, sort, search and shift arrays."""
 
 import operator
 import platform
@@ -23,7 +23,7 @@ from rummysim.jit.compiler.runtime.primitives import (
 )
 from rummysim.jit.compiler.runtime.sorting import sorted_places
 
-# Elsewhere, NumPy's compiler fuses multiplications and additions, as in a short convolution.
+# On other CPUs, the compiler that built NumPy fuses multiplications and additions, as in a short convolution.
 ROUNDS_EACH_STEP = platform.machine().lower() in ("x86_64", "amd64")
 _LONGEST_SHORT_KERNEL = 11
 
@@ -43,7 +43,7 @@ def _vector(given: Any, *, any_if_empty: bool = False) -> Any:
 
 
 def _widest(*classes: Any) -> Any:
-    """Called while compiling."""
+    """Returns the item type to which NumPy promotes these classes, at compile time."""
     return np.result_type(*classes).type
 
 

@@ -1,4 +1,4 @@
-"""NumPy's arrays: their layout, making them, and views. Strides count items, not bytes."""
+"""This module implements NumPy's arrays: their layout, their constructors and their views. Strides count items."""
 
 import operator
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def product(sizes: Any) -> Any:
 
 @unchecked
 def indices(shape: Any) -> Iterator[Any]:
-    """In C's order."""
+    """Yields every index of an array of this shape, in C order."""
     if not len(shape):
         yield ()
         return
@@ -84,7 +84,7 @@ def empty(shape: Any, dtype: Any, natural: Any = True) -> Any:
 
 
 def is_descending(array: Any) -> Any:
-    """Whether NumPy would go through it, and lay results out, in C's order."""
+    """Returns whether NumPy would go through the array, and lay results out, in C order."""
     if array.ndim == 1:
         return True
     holds, last = array._natural, 2**62
@@ -102,7 +102,7 @@ def is_packed(array: Any) -> Any:
 
 
 def require_layout(holds: Any) -> None:
-    """NumPy's sums of floats, and whether it copies or shares, depend on a layout that is not followed here."""
+    """Refuses or bails unless `holds`. NumPy's float sums, and whether it copies, depend on untracked layouts."""
     if is_known(holds) and not holds:
         refuse("the result depends on how NumPy lays out a transposed or picked array; apply .copy() to it first")
     if not holds:
@@ -125,7 +125,7 @@ def filled(shape: Any, value: Any, dtype: Any, natural: Any = True) -> Any:
 
 
 def _class_of_array(*classes: type) -> Any:
-    """Called while compiling."""
+    """Returns the item type for an array of these classes, or None if there is no supported one, at compile time."""
     if not all(issubclass(cls, NUMBERS) for cls in classes):
         return None
     return supported_dtype(
@@ -162,7 +162,7 @@ def from_list(flat: Any, shape: Any, dtype: Any = None, *, any_if_empty: bool = 
     if found is None:
         refuse("an array is made of things that are not numbers; keep cards and strings in a list")
     if dtype is None and (len(classes) > 1 or not any_if_empty):
-        # NumPy goes by the items that are really there.
+        # NumPy chooses the type from the items that the list really holds, not from those that it could hold.
         decided = not flat and found is np.float64
         for item in flat:
             decided = decided or static(_class_of_array, type(item)) is found
@@ -296,7 +296,7 @@ def identity(size: Any, /, *, dtype: Any = None) -> Any:
 
 
 class Array(Inline):
-    """`_natural` says that NumPy's own array would have these strides."""
+    """An `Array` stands for `np.ndarray`. `_natural` is true if NumPy's own array would have the same strides."""
 
     _stands_for = np.ndarray
     _distinct = ("_data", "shape")

@@ -1,4 +1,4 @@
-"""`copy.copy` and `copy.deepcopy`."""
+"""This module implements `copy.copy` and `copy.deepcopy`."""
 
 import collections
 import copy
@@ -28,7 +28,7 @@ def shallow(value: Any, /) -> Any:
 
 
 def _note(address: int, seen: Any) -> None:
-    """Python copies an object once, however often it is held. That is rare, and left to Python."""
+    """Records an object as copied, and bails on a repeat. Python copies a shared object once, but sharing is rare."""
     if address in seen:
         bail()
     seen.add(address)

@@ -1,4 +1,4 @@
-"""`functools` and `operator`."""
+"""This module implements parts of `functools` and `operator`."""
 
 import functools
 import operator
@@ -20,7 +20,7 @@ _PLACEHOLDER = getattr(functools, "Placeholder", object())  # From Python 3.14.
 
 
 class NamedArguments:
-    """What `**keywords` holds. It can only be passed on."""
+    """`NamedArguments` is the type of a `**keywords` parameter, which can only be passed on."""
 
 
 class Partial(Inline):
@@ -93,7 +93,7 @@ def _remembered(table: Any, function: Any, arguments: Any) -> Any:
 
 
 def call_with_memo(number: int, function: Any, /, *arguments: Any) -> Any:
-    """A cache at the top of a file outlives the game. This one lasts a move, which is the same for plain values."""
+    """Calls a module's cached function. The cache lasts only a move, which changes no result for immutable values."""
     if not has_trait(arguments, IMMUTABLE):
         refuse("a cached function takes the view or something that can change; take the cache off")
     result = _remembered(memo(number, dict), function, arguments)

@@ -1,4 +1,4 @@
-"""Hashes. They are CPython's own for numbers, strings, cards and tuples, since that decides the order of a set."""
+"""This module computes CPython's own hashes of numbers, strings, cards and tuples, since they decide a set's order."""
 
 import enum
 import math
@@ -26,7 +26,7 @@ from rummysim.jit.compiler.runtime.primitives import (
 from rummysim.jit.instructions import unsigned_shift, wrapping_add, wrapping_multiply
 
 _MODULUS = 2**61 - 1
-# Those of xxHash, as signed words.
+# The primes of xxHash, as signed words.
 _PRIME_1, _PRIME_2, _PRIME_5 = 11400714785074694791 - 2**64, 14029467366897019727 - 2**64, 2870177450012600261
 
 
@@ -48,7 +48,7 @@ def _sip_round(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
 
 @unchecked
 def hash_of_letters(letters: Any, count: int) -> int:
-    """SipHash-1-3 with a key of 0, as under PYTHONHASHSEED=0. Python runs this too, for the sets among the globals."""
+    """Returns a string's SipHash-1-3 with key 0, as under PYTHONHASHSEED=0. Python runs this too, for global sets."""
     if not count:
         return 0
     every = 0
@@ -127,7 +127,7 @@ def hash_of(key: Any) -> Any:
 
 @by_kind
 def quick_hash_of(key: Any) -> Any:
-    """A dictionary's order does not depend on its hashes."""
+    """Returns a cheaper hash than CPython's for a dictionary's key, as a dictionary's order ignores its hashes."""
     key = value_of_member(key)
     if isinstance(key, enum.Enum):
         return quick_hash_of(key.name)
@@ -148,7 +148,7 @@ def visible_hash(key: Any, /) -> Any:
 
 @by_kind
 def same(stored: Any, wanted: Any) -> bool:
-    """Containers ask `is` before `==`. Only for NaN does that matter, and then it takes Python to tell."""
+    """Compares items as containers do, with `is` before `==`. That matters only for NaN, where this function bails."""
     if stored == wanted:
         return True
     if isinstance(stored, float | np.floating) and stored != stored:

@@ -1,4 +1,4 @@
-"""The builtins that loop, and `itertools`."""
+"""This module implements the builtins that loop, and `itertools`."""
 
 import itertools
 import operator
@@ -31,7 +31,7 @@ _COMPENSATES, _COMPENSATES_INTS = sys.version_info >= (3, 12), sys.version_info 
 
 
 class Iterator(Managed):
-    """A generator that a bot holds on to. Its code is inlined where it is used, so it cannot be resumed."""
+    """An `Iterator` is a generator that a bot keeps. Its code is inlined where it is used, so it cannot be resumed."""
 
     _stands_for = GeneratorType
 
@@ -52,7 +52,7 @@ def search(items: Any, wanted: Any) -> bool:
 
 
 class Cursor(Managed):
-    """An iterator over a sequence. It keeps its place, so it can be resumed."""
+    """A `Cursor` is an iterator over a sequence. It keeps its place, so it can be resumed."""
 
     _stands_for = GeneratorType
 
@@ -205,7 +205,7 @@ def _each_indexable(iterables: Any) -> Any:
 
 
 def _row_at(columns: Any, place: int) -> Any:
-    """None past the end of the shortest."""
+    """Returns a tuple of each column's item at `place`, or None past the end of the shortest column."""
     row: Any = ()
     for column in Unrolled(len(columns)):
         if place >= len(columns[column]):
@@ -215,7 +215,7 @@ def _row_at(columns: Any, place: int) -> Any:
 
 
 def _zipped_around(before: Any, leader: Any, after: Any, strict: Any) -> Iterates[Any]:
-    """The loop is the leader's. As in Python, it is not asked for an item once a column before it has ended."""
+    """Zips columns in a loop over `leader`. As in Python, `leader` is not advanced once an earlier column has ended."""
     if strict and len(before):
         refuse("a strict zip takes a generator only as its first iterable; make a list of it")
     place, start = 0, _row_at(before, 0)
@@ -286,7 +286,7 @@ def _chosen(pool: Any, places: Any, count: Any) -> Any:
 
 
 def _combinations(pool: Any, count: Any, gap: int) -> Iterates[Any]:
-    """`gap` is the least step from one place to the next."""
+    """Yields the combinations of `count` items. `gap` is the least step from one chosen place to the next."""
     places = [each * gap for each in range(count)]
     while not places or places[-1] < len(pool):
         yield _chosen(pool, places, count)
@@ -320,7 +320,7 @@ def _permutations(pool: Any, count: Any) -> Iterates[Any]:
     places = [*range(len(pool))]
     while count <= len(pool):
         yield _chosen(pool, places, count)
-        # With the unused places falling, the next order of them all is the next choice.
+        # Once the unused places are in falling order, the next permutation of all places starts with the next choice.
         places[count:] = places[count:][::-1]
         moved = len(places) - 2
         while moved >= 0 and places[moved] > places[moved + 1]:
@@ -455,7 +455,7 @@ def repeated_item(item: Any, /, times: Any) -> Iterates[Any]:
 
 @replaces(itertools.groupby)
 def grouped(iterable: Any, key: Any = None) -> Iterates[Any]:
-    """A group is collected first. As in Python, it is empty once the next has begun."""
+    """Yields each key with its group, which is collected first. As in Python, a group is empty once the next begins."""
     if isinstance(iterable, GeneratorType):
         refuse("groupby takes no generator; make a list of it")
     items, start = [*iterable], 0

@@ -1,4 +1,4 @@
-"""Dictionaries, `defaultdict` and `Counter`."""
+"""This module implements `dict`, `defaultdict`, `OrderedDict` and `Counter`."""
 
 import collections
 import operator
@@ -33,7 +33,7 @@ def first_slot(number: int, capacity: int) -> int:
 
 
 class Dict(Managed):
-    """Entries stand in the order of their making. A slot holds an entry's number plus 1, or 0."""
+    """A `Dict` keeps its entries in insertion order. A slot of its hash table holds an entry's number plus 1, or 0."""
 
     _stands_for: type = dict
     __hash__ = None  # type: ignore[assignment]
@@ -240,7 +240,7 @@ class Keys(_View):
         return made
 
     def __and__(self, other: Any) -> Any:
-        """Python goes through the smaller of two views, or of a view and a set."""
+        """Returns the intersection. As in Python, the loop is over the smaller of two views, or of a view and a set."""
         if type(other) is set and len(self) <= len(other):
             return other.intersection(self)
         if isinstance(other, Keys) and len(other) > len(self):

@@ -1,4 +1,4 @@
-"""`numpy.random`: what RandomState and Generator make of their random bits."""
+"""This module implements `numpy.random`: the draws that RandomState and Generator make from their random bits."""
 
 import math
 import operator
@@ -31,7 +31,7 @@ _GLOBAL = np.random.mtrand._rand
 
 @by_kind
 def _drawn(size: Any, dtype: Any, draw: Any) -> Any:
-    """One number, or an array of them."""
+    """Returns one result of `draw` if `size` is None, and otherwise an array of results."""
     if size is None:
         return draw()
     made = np.empty(size, dtype)
@@ -46,12 +46,12 @@ def _require_plain_rounding() -> None:
 
 
 def _are_objects(*classes: type) -> bool:
-    """Called while compiling."""
+    """Returns whether NumPy would keep values of these classes as objects, as it does cards, at compile time."""
     return bool(classes) and all(issubclass(cls, Value) and not hasattr(cls, "__len__") for cls in classes)
 
 
 class _Objects(Inline):
-    """An array of cards, moves or strings, which can only be read."""
+    """`_Objects` stands for an array of cards, moves or strings, and can only be read."""
 
     _stands_for = np.ndarray
     _items: Any
@@ -89,8 +89,6 @@ def _population(given: Any) -> Any:
 
 
 class _Word(Text):
-    """An item of an array of strings."""
-
     _stands_for = np.str_
 
 
@@ -100,13 +98,13 @@ def _are_words(given: Any) -> Any:
 
 
 def _words(given: Any) -> Any:
-    if any(word.endswith("\0") for word in given):  # NumPy would cut that off.
+    if any(word.endswith("\0") for word in given):  # NumPy would cut off a final NUL.
         bail()
     return [_Word(word._letters, len(word)) for word in given]
 
 
 def _chances(given: Any, size: int) -> Any:
-    """NumPy raises if their sum is a little further from 1 than this."""
+    """Returns the probabilities as floats. Bails if their sum is nearly so far from 1 that NumPy would raise."""
     chances = [real(chance) for chance in given]
     is_single = isinstance(given, np.ndarray) and given._dtype is np.float32  # type: ignore[attr-defined]
     if len(chances) != size or not abs(sum(chances) - 1) < (3.4e-4 if is_single else 1.48e-8) or min(chances) < 0:
@@ -123,7 +121,7 @@ def _bounds(chances: Any) -> Any:
 
 
 class _Draws:
-    """What the two kinds of generator do alike."""
+    """`_Draws` has the methods that RandomState and Generator share."""
 
     def _masked(self: Any, most: int) -> Any:
         if most > LOW_HALF:
@@ -181,7 +179,7 @@ class _Draws:
         return sum(bound <= drawn for bound in bounds)
 
     def _distinct_by_chance(self, chances: Any, count: int) -> Any:
-        """Each round draws all that are missing, and keeps the new ones."""
+        """Draws `count` different places by `chances`. Each round draws all that are missing, and keeps the new."""
         if sum(chance > 0 for chance in chances) < count:
             bail()
         places: list[int] = []
@@ -236,7 +234,7 @@ class RandomState(_Draws, Twister):
             self._start_from(_seed_of(seed, LOW_HALF))
 
     def _normal(self) -> Any:
-        """Marsaglia's polar method."""
+        """Draws a standard normal number by Marsaglia's polar method."""
         self._has_spare = not self._has_spare
         if not self._has_spare:
             return self._spare
@@ -251,7 +249,7 @@ class RandomState(_Draws, Twister):
         return -math.log(1.0 - self._fraction())
 
     def _gamma(self, shape: float) -> Any:
-        """Marsaglia and Tsang's method, for a shape above 1."""
+        """Draws from a gamma distribution with a shape above 1, by Marsaglia and Tsang's method."""
         middle = shape - 1.0 / 3.0
         spread = 1.0 / math.sqrt(9 * middle)
         while True:
@@ -274,7 +272,7 @@ class RandomState(_Draws, Twister):
                 return number
 
     def _beta(self, a: float, b: float) -> Any:
-        """Johnk's method, or a ratio of gammas."""
+        """Draws from a beta distribution by Johnk's method, or as a ratio of gammas."""
         while a <= 1.0 and b <= 1.0:
             part, rest = self._fraction() ** (1.0 / a), self._fraction() ** (1.0 / b)
             if not part + rest:
@@ -316,7 +314,7 @@ class Generator(_Draws, Pcg):
     _stands_for = np.random.Generator
 
     def _distinct(self, size: int, count: int) -> Any:
-        """Floyd's method, and a shuffle."""
+        """Returns `count` different places below `size`, drawn by Floyd's method and then shuffled."""
         if size > 10_000:
             bail()
         places: list[int] = []

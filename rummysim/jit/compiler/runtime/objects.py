@@ -1,4 +1,4 @@
-"""What Python supplies for a bot's own classes: the methods of dataclasses, and enums by value."""
+"""This module implements what Python supplies for a bot's own classes: dataclass methods, and enum look-up by value."""
 
 import sys
 import typing
@@ -9,7 +9,7 @@ import numpy as np
 from rummysim.jit.compiler.runtime.hashing import hash_of_tuple
 from rummysim.jit.compiler.runtime.primitives import compared_fields, convert, refuse, replaces, static
 
-# Before that it compares tuples of the fields, so that a field is equal to itself, and the answer is always a bool.
+# Before 3.13, a dataclass compares tuples of its fields, so a field equals itself, and the answer is always a bool.
 _COMPARES_EACH_FIELD = sys.version_info >= (3, 13)
 
 
@@ -51,7 +51,7 @@ def member_by_value(cls: Any, value: Any) -> Any:
 
 
 def supported_dtype(given: Any) -> Any:
-    """Called while compiling."""
+    """Returns NumPy's scalar type for a dtype, or None if arrays of that dtype do not compile, at compile time."""
     dtype = np.dtype(given)
     return np.dtype(dtype.name).type if dtype.kind in "biu" or dtype.name in ("float32", "float64") else None
 

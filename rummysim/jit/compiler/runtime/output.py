@@ -1,6 +1,6 @@
-"""`print`, logging, and text that is only made for them. Compiled code writes nothing.
+"""This module implements `print`, logging, and text that is made only for them. Compiled code writes nothing.
 
-It still does all that could change a move: it runs a bot's own `__str__`, and gives up where Python would raise.
+The code still does all that could change a move: it runs a bot's own `__str__`, and bails where Python would raise.
 """
 
 import collections
@@ -45,7 +45,7 @@ def _refuse_use(self: Any, *others: Any) -> NoReturn:
 
 
 class Unwritten(Inline):
-    """A string whose letters were never worked out. It can be kept, joined to others and printed."""
+    """An `Unwritten` is a string whose letters were never worked out. It can be kept, joined to others and printed."""
 
     _stands_for = str
     _letters = _size = property(_refuse_use)
@@ -76,7 +76,7 @@ class Unwritten(Inline):
 
 
 class Caught(Inline):
-    """What `except ... as` names."""
+    """A `Caught` is the exception that `except ... as` binds to a name."""
 
     __eq__ = __hash__ = _refuse_use
 
@@ -85,20 +85,20 @@ class Caught(Inline):
 
 
 def _shown_fields(cls: Any) -> tuple[str, ...]:
-    """Called while compiling."""
+    """Returns the names of the fields that a dataclass's generated `repr` shows, at compile time."""
     has_repr = dataclasses.is_dataclass(cls) and cls.__repr__ is not object.__repr__
     owner: Any = next(base for base in cls.__mro__ if "__repr__" in vars(base))
     return tuple(field.name for field in dataclasses.fields(owner) if field.repr) if has_repr else ()
 
 
 def _is_quiet(thing: Any) -> bool:
-    """Called while compiling, for a constant."""
+    """Returns whether making a constant's text can be skipped safely, at compile time."""
     return thing is None or callable(thing) or isinstance(thing, enum.Enum | np.dtype)
 
 
 @by_kind
 def check_text(value: Any, method: str, sure: bool) -> None:
-    """For `__str__` or `__repr__`. Unless it is `sure` that Python makes the text, no code of the bot's may run."""
+    """Runs the bot's own code that `method` would reach, or refuses it unless `sure` that Python makes the text."""
     if isinstance(value, Wrapper | np.ndarray | np.generic | range | GeneratorType | Caught):
         return
     if has_own(value, method) or has_own(value, "__repr__"):
@@ -127,7 +127,7 @@ def check_text(value: Any, method: str, sure: bool) -> None:
 
 
 def _takes(cls: Any, spec: str) -> bool:
-    """Called while compiling. One value of a class answers for all, but for `c`, which takes only some numbers."""
+    """Returns whether all values of a class accept a format, at compile time. `c` accepts only some numbers."""
     try:
         format(cls(1), spec)
     except (TypeError, ValueError):
@@ -153,7 +153,7 @@ def check_format(value: Any, conversion: str, spec: Any) -> None:
 
 
 def _percent_codes(template: str) -> Any:
-    """Called while compiling: their letters. None if it has others."""
+    """Returns the letters of a template's % codes, or None if a code is not supported, at compile time."""
     letters = tuple(code[-1] for code in _PERCENT_CODE.findall(template) if code != "%%")
     return None if "%" in letters or "%" in _PERCENT_CODE.sub("", template) else letters
 
@@ -178,7 +178,7 @@ def with_percent(template: Any, values: Any) -> Unwritten:
 
 
 def _braces(template: str, count: int, *names: str) -> Any:
-    """Called while compiling: the argument, conversion and format of each. None unless they are all simple."""
+    """Returns each field's argument, conversion and format, or None unless all fields are simple, at compile time."""
     found = [part[1:] for part in string.Formatter().parse(template) if part[1] is not None]
     automatic = [name for name, _, _ in found if not name]
     places = {name: count + place for place, name in enumerate(names)}
@@ -204,7 +204,7 @@ def with_braces(template: Any, values: Any, named: Any) -> Unwritten:
 
 
 def is_console(file: Any) -> bool:
-    """Called while compiling."""
+    """Returns whether `file` means standard output or standard error, at compile time."""
     return any(file is one for one in (None, sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__))
 
 
@@ -224,7 +224,7 @@ def show(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush
 
 
 class _Count(Inline):
-    """How many letters were written."""
+    """A `_Count` stands for the number of letters that `write` returns, which cannot be used."""
 
     __bool__ = __eq__ = __hash__ = _refuse_use
 
@@ -247,7 +247,7 @@ def show_all(values: Any, /, *, sep: Any = None, end: Any = None, file: Any = No
 
 @replaces(*(getattr(logging, name) for name in LOG_METHODS))
 def log(msg: Any, *values: Any, exc_info: Any = None, stack_info: Any = None, stacklevel: Any = 1) -> None:
-    """Whether the text is made depends on the level. If that fails, `logging` does not raise."""
+    """Checks a log call's values. Python makes their text only at some levels, and does not raise if that fails."""
     check_text(msg, "__str__", False)
     for place in Unrolled(len(values)):
         check_text(values[place], "__str__", False)

@@ -1,4 +1,4 @@
-"""PCG64, the source of bits for NumPy's Generator, and the draws that depend on it. 128 bits are held as two words."""
+"""PCG64 is the source of bits for NumPy's Generator. This module has it and its draws, with 128 bits as two words."""
 
 import functools
 import math
@@ -24,7 +24,7 @@ def _high_product(first: int, second: int) -> int:
 
 @unchecked
 def _scrambled(word: int, factor: int, step: int) -> tuple[int, int]:
-    """With the factor for the next word."""
+    """Returns a word hashed as by NumPy's SeedSequence, and the factor for the next word."""
     after = factor * step & LOW_HALF
     word = (word ^ factor) * after & LOW_HALF
     return word ^ word >> 16, after
@@ -32,7 +32,7 @@ def _scrambled(word: int, factor: int, step: int) -> tuple[int, int]:
 
 @unchecked
 def _seed_words(key: int) -> Any:
-    """The four words that NumPy's SeedSequence makes of a number."""
+    """Returns the four words that NumPy's SeedSequence makes of a number."""
     pool, factor = [key & LOW_HALF, key >> 32, 0, 0], 0x43B0D7E5
     for place in range(4):
         pool[place], factor = _scrambled(pool[place], factor, 0x931E8875)
@@ -51,7 +51,7 @@ def _seed_words(key: int) -> Any:
 
 @functools.cache
 def _layer_widths() -> list[float]:
-    """Called while compiling. NumPy shows each step of its ziggurat when its next bits are a layer's number and a 1."""
+    """Returns the ziggurat's widths, at compile time. NumPy reveals each one when fed a layer's number and a 1."""
     source, widths = np.random.SFC64(0), []
     generator, state = np.random.Generator(source), source.state
     for layer in range(256):
@@ -62,7 +62,7 @@ def _layer_widths() -> list[float]:
 
 
 def _is_less(first: float, second: float) -> bool:
-    """NumPy has these bounds in tables, whose last bits may be other than ours."""
+    """Returns `first < second`, but bails on a near tie, as NumPy's tables of bounds may differ in the last bits."""
     if abs(first - second) < 1e-11:
         bail()
     return first < second
@@ -117,7 +117,7 @@ class Pcg(Managed):
 
     @unchecked
     def _up_to(self, most: int) -> int:
-        """Lemire's method."""
+        """Draws a whole number from 0 to `most` by Lemire's method."""
         if most > LOW_HALF:
             bail()
         while most:
@@ -127,7 +127,7 @@ class Pcg(Managed):
         return 0
 
     def _normal(self) -> Any:
-        """Marsaglia and Tsang's ziggurat."""
+        """Draws a standard normal number by Marsaglia and Tsang's ziggurat."""
         widths = static(_layer_widths)
         while True:
             word = self._word()

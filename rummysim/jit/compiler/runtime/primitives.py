@@ -1,4 +1,4 @@
-"""What the runtime is built from. `intrinsics` writes the machine code for each."""
+"""The runtime is built from these primitives. The compiler's `intrinsics` writes the machine code for each."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ def replaces(*originals: object) -> Callable[[F], F]:
 
 
 def spreads(original: object) -> Callable[[F], F]:
-    """The function takes as one iterable what `original(*items)` is given."""
+    """Registers a function to stand for the call `original(*items)`. The function takes `items` as one iterable."""
 
     def register(function: F) -> F:
         SPREAD_FORMS[id(original)] = function
@@ -41,28 +41,28 @@ def _mark(name: str) -> Callable[[F], F]:
     return mark
 
 
-unchecked = _mark("unchecked")  # Its whole numbers wrap round: they are hashes, or too small to overflow.
+unchecked = _mark("unchecked")  # The function's ints wrap round: they are hashes, or too small to overflow.
 rarely_called = _mark("rarely_called")
-by_kind = _mark("by_kind")  # It is compiled for each kind of an argument that is a union.
+by_kind = _mark("by_kind")  # The function is compiled for each kind of an argument that is a union.
 
 
 class Managed:
-    """The base of a class on the heap whose fields are always set before they are read."""
+    """`Managed` is the base of a class on the heap whose fields are always set before they are read."""
 
 
 @dataclass_transform(eq_default=False)
 class Inline:
-    """The base of an immutable class that is held in place. It is made from its fields, in their order."""
+    """`Inline` is the base of an immutable class that is held in place. The constructor takes the fields in order."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
-    _distinct: ClassVar[tuple[str, ...]] = ()  # Values that differ in the kinds of these are of different kinds.
+    _distinct: ClassVar[tuple[str, ...]] = ()  # Values whose kinds differ in these fields are of different kinds.
 
     def __init_subclass__(cls) -> None:
         cls._fields += tuple(name for name in inspect.get_annotations(cls) if name not in vars(cls))
 
 
 class Buffer:
-    """The address of items of one type. Nothing checks an index."""
+    """A `Buffer` is the address of items of one type. Nothing checks an index."""
 
 
 class Slice(Inline):
@@ -73,7 +73,7 @@ class Slice(Inline):
 
 
 class Unrolled(Inline):
-    """Like `range`, but the loop is written out, and each index is a literal."""
+    """`Unrolled(count)` is like `range(count)`, but the loop is written out, and each index is a literal."""
 
     count: int
 
@@ -87,8 +87,8 @@ def _primitive() -> Any:
 
 bail: Callable[..., NoReturn] = _primitive()  # (status): Python makes this move.
 refuse: Callable[..., NoReturn] = _primitive()  # (reason, a value to name at {}): the bot does not compile.
-static = _primitive()  # (function, *arguments): calls it while compiling.
-is_known = _primitive()  # (value): whether `static` can take it.
+static = _primitive()  # (function, *arguments): calls the function at compile time.
+is_known = _primitive()  # (value): whether the value is known at compile time, so that `static` can take it.
 is_fixed = _primitive()  # (value): whether it is a tuple of known length.
 has_trait = _primitive()  # (value or buffer, trait)
 convert = _primitive()  # (number, class)
@@ -98,17 +98,17 @@ c_math = _primitive()  # (name, *floats): a function of the C library.
 numpy_loop = _primitive()  # (ufunc, buffers, sizes, steps): NumPy's own inner loop, so every bit is the same.
 scratch = _primitive()  # (bytes): the address of memory that lasts for the move.
 new_buffer = _primitive()  # (count, dtype)
-buffer_like = _primitive()  # (buffer, count): one of the same site.
+buffer_like = _primitive()  # (buffer, count): a new buffer of the same allocation site, and so the same item type.
 new_letters = _primitive()  # (count): the buffer of a string.
 advanced = _primitive()  # (buffer, count): its address, moved on.
 item_classes = _primitive()  # (buffer): the classes that its items can have.
 item_values = _primitive()  # (buffer): the constants that its items can be.
 special = _primitive()  # (value, name, *arguments): calls a method, or gives NotImplemented.
-compared_fields = _primitive()  # (dataclass): a tuple of them.
+compared_fields = _primitive()  # (dataclass): a tuple of the fields that comparisons use.
 with_fields = _primitive()  # (named tuple, keywords)
 keyword_items = _primitive()  # (keywords): a tuple of (name, value).
 value_of_member = _primitive()  # (value): the number or string for which a member of an enum stands, or the value.
 memo = _primitive()  # (number, make): an object that lasts for the move.
 game_seed = _primitive()  # (): the state of the seat's stream at its first call in this game.
 has_own = _primitive()  # (value, name): whether the bot has written that method for its class.
-rebuilt = _primitive()  # (tuple or a bot's object, function): a new one, with the function's result for each part.
+rebuilt = _primitive()  # (tuple or a bot's object, function): a copy, with the function's result for each part.

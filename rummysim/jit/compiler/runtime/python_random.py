@@ -1,4 +1,4 @@
-"""Python's `random`. Its functions are the methods of one global generator."""
+"""This module implements Python's `random`, whose functions are the methods of one global generator."""
 
 import bisect
 import itertools
@@ -130,7 +130,7 @@ class Random(Twister):
         return mu + math.cos(angle) * radius * sigma
 
     def normalvariate(self, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
-        """Kinderman and Monahan's ratio of uniform numbers."""
+        """Draws a normal number by Kinderman and Monahan's ratio of uniform numbers."""
         while True:
             above, below = self._fraction(), 1.0 - self._fraction()
             ratio = _NORMAL_BOUND * (above - 0.5) / below
@@ -145,7 +145,7 @@ class Random(Twister):
         return (self._large_gamma(alpha) if alpha > 1.0 else self._small_gamma(alpha)) * beta
 
     def _large_gamma(self, shape: Any) -> Any:
-        """Cheng's method."""
+        """Draws from a gamma distribution with a shape above 1, by Cheng's method."""
         root = math.sqrt(2.0 * shape - 1.0)
         while True:
             if 1e-7 < (first := self._fraction()) < 0.9999999:
@@ -157,7 +157,7 @@ class Random(Twister):
                     return number
 
     def _small_gamma(self, shape: Any) -> Any:
-        """Ahrens and Dieter's method."""
+        """Draws from a gamma distribution with a shape below 1, by Ahrens and Dieter's method."""
         span = (math.e + shape) / math.e
         while True:
             point = span * self._fraction()

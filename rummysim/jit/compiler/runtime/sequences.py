@@ -1,4 +1,4 @@
-"""Lists, tuples, ranges and deques."""
+"""This module implements lists, tuples, ranges and deques."""
 
 import collections
 import operator
@@ -46,7 +46,7 @@ def _bound(given: Any, size: int, low: int, default: int) -> int:
 
 
 def span(key: Any, size: int) -> Any:
-    """The range of the places that a slice takes."""
+    """Returns the range of places that a slice takes from a sequence of this size."""
     step = 1 if key.step is None else operator.index(key.step)
     if step > 0:
         return Range(_bound(key.start, size, 0, 0), _bound(key.stop, size, 0, size), step)
@@ -82,7 +82,7 @@ def _ordered(holds: Any, first: Any, second: Any) -> Any:
 
 
 class Sequence:
-    """What follows from `len` and items by number."""
+    """`Sequence` has the methods that follow from `len` and from indexing by number."""
 
     def _is_like(self, other: Any) -> bool:
         return isinstance(other, type(self))
@@ -149,7 +149,7 @@ class _AnyTuple(Sequence):
 
 
 class FixedTuple(_AnyTuple):
-    """The methods of a tuple whose length is known, and of a named one."""
+    """`FixedTuple` has the methods of a tuple whose length is known at compile time, including a named tuple."""
 
     def __len__(self) -> int:
         return len(self)
@@ -170,7 +170,7 @@ class FixedTuple(_AnyTuple):
 
 
 class Tuple(_AnyTuple, Inline):
-    """One whose length is not known beforehand."""
+    """A `Tuple` is a tuple whose length is not known at compile time."""
 
     _stands_for = tuple
     _items: Any
@@ -189,7 +189,7 @@ class Tuple(_AnyTuple, Inline):
 
 
 def tuple_of_list(items: Any) -> Tuple:
-    """Takes over the items of a list that is not used again."""
+    """Returns a tuple that takes over a list's buffer. The list must not be used again."""
     return Tuple(items._items, items._size)
 
 
@@ -271,7 +271,7 @@ class List(_Growing):
 
     @by_kind
     def extend(self, items: Any, /) -> None:
-        if isinstance(items, list):  # It may be this very list.
+        if isinstance(items, list):  # `items` may be this very list.
             for place in range(len(items)):
                 self._push(items._items[place])  # type: ignore[attr-defined]
         else:
@@ -485,7 +485,7 @@ def unpack(given: Any, count: int) -> Any:
 
 
 def exactly(given: Any, count: int) -> Any:
-    """The arguments that `*given` supplies to a function that takes just so many."""
+    """Returns the arguments that `*given` supplies to a function that takes exactly `count`, or bails."""
     items = [*given]
     if len(items) != count:
         bail()

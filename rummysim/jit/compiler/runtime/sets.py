@@ -1,4 +1,4 @@
-"""Sets. The table, the probing and the moments of resizing are CPython's, so that loops go in the same order."""
+"""This module implements sets. The table, the probing and the resizing are CPython's, so loops go in the same order."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Sorting, heaps and bisection. Ties keep the order that CPython gives them."""
+"""This module implements sorting, heaps and bisection. Ties keep the order that CPython gives them."""
 
 import bisect
 import heapq
@@ -49,7 +49,7 @@ def _merge_runs(keys: Any, order: Any) -> None:
 
 
 def _check_consistent(keys: Any, order: Any) -> None:
-    """All stable sorts agree only if `<` is an order, which a set's or a bot's own need not be."""
+    """Bails unless `<` orders the keys, as stable sorts agree only then. A set's or a bot's own `<` may not."""
     levels = [0]
     for place in range(1, len(order)):
         levels.append(levels[-1] + _before(keys[order[place - 1]], keys[order[place]]))
@@ -120,7 +120,7 @@ def _rise(heap: Any, top: int, place: int) -> None:
 
 
 def _sink(heap: Any, top: int) -> None:
-    """To a leaf and then up again, as CPython does it."""
+    """Sifts the item at `top` down to a leaf and then up again, as CPython does."""
     place = top
     while (child := 2 * place + 1) < len(heap):
         if child + 1 < len(heap) and not heap[child] < heap[child + 1]:

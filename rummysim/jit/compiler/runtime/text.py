@@ -1,4 +1,4 @@
-"""Strings. Questions about the kind or case of a letter are answered for ASCII only."""
+"""This module implements strings. Methods that depend on a letter's kind or case bail on all but ASCII."""
 
 import operator
 import re
@@ -301,7 +301,7 @@ def joined(*texts: Any) -> Any:
 
 
 def _pieces(template: str, placeholder: str, reserved: str) -> Any:
-    """Called while compiling: the texts around the placeholders, and those. None if it has other codes."""
+    """Splits a template into its texts and its placeholders, at compile time. Returns None if it has other codes."""
     parts = re.split(placeholder, template)
     return None if set(reserved) & set("".join(parts[::2])) else (tuple(parts[::2]), tuple(parts[1::2]))
 

@@ -1,4 +1,4 @@
-"""The Mersenne Twister behind `random` and NumPy's RandomState, and the seeds that `bots.seeding` gives in Python."""
+"""The Mersenne Twister is behind `random` and NumPy's RandomState. Its seeds match those of `jit.seeding` in Python."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from rummysim.jit.compiler.runtime.primitives import Managed, game_seed, new_buf
 from rummysim.jit.seeding import IN_MOVES, TWISTER_WORDS
 from rummysim.jit.splitmix import derive
 
-SEEDED = -1  # In place of the number of a generator that has yet to take its seed from the game.
+SEEDED = -1  # A generator's `_number` once it is seeded. Until then, the number picks its seed from the game.
 LOW_HALF = 0xFFFF_FFFF
 _SHIFT = 397
 _next_number = [IN_MOVES]
@@ -77,7 +77,7 @@ class Twister(Managed):
 
     @unchecked
     def _half(self) -> Any:
-        """32 random bits."""
+        """Returns 32 random bits."""
         if self._place >= TWISTER_WORDS:
             self._refill()
         word = self._words[self._place]
