@@ -1,4 +1,4 @@
-"""Plays Basic Rummy or gin between bots at compiled speed, and says which is better, by how much, and why.
+"""rummysim plays Basic Rummy or gin between bots at compiled speed, and says which is better, by how much, and why.
 
 This module, `rummysim.bot` and `rummysim.env` are the public interface. Names load on first use, so importing is quick.
 """

@@ -1,4 +1,4 @@
-"""Starts the command. It takes Ctrl-C in hand before anything slow is imported."""
+"""This module starts the `rummysim` command, and handles Ctrl-C before anything slow is imported."""
 
 import gc
 import os

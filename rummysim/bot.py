@@ -1,4 +1,4 @@
-"""The strategy API: all that a bot imports. See docs/bot-api.md."""
+"""`rummysim.bot` is the bot API: everything that a bot imports. See docs/bot-api.md."""
 
 from rummysim.bot_api.endings import GameEnd, HandEnd
 from rummysim.bot_api.policy_tools import action_mask, move_of, observe

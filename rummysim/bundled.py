@@ -1,4 +1,4 @@
-"""Lets a checkout import strategies/ as `rummysim.bundled`. In a wheel, that folder itself takes this name."""
+"""This module lets a checkout import strategies/ as `rummysim.bundled`. In a wheel, that folder takes the name."""
 
 from pathlib import Path
 
