@@ -1,1 +1,1 @@
-"""Naming, loading, compiling and driving strategies."""
+"""This package names, loads, compiles and drives strategies."""

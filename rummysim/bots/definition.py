@@ -1,4 +1,4 @@
-"""A strategy in Python, loaded: its functions, its memory and its parameters."""
+"""A `Definition` holds the functions, the memory class and the parameters of a Python strategy that has been loaded."""
 
 import copy
 import importlib
@@ -28,17 +28,17 @@ from rummysim.jit.compiler.inspecting import attributes_of
 
 
 class DefinitionError(Exception):
-    """The code ran, but it is not a strategy."""
+    """The user's code ran, but it does not define a strategy."""
 
 
 @dataclass(frozen=True)
 class Description:
-    """What loading a strategy has shown."""
+    """A `Description` holds, as plain data, what loading a strategy has shown about it."""
 
     about: str = ""
     parameters: dict[str, Parameter] = field(default_factory=dict)
     near_misses: tuple[str, ...] = ()
-    decisions: tuple[str, ...] = ()  # With its hooks.
+    decisions: tuple[str, ...] = ()  # The names of its decisions and its hooks.
     games: tuple[str, ...] = tuple(GAMES)
     why_interpreted: str = ""
 
@@ -61,14 +61,14 @@ def annotations_of(cls: type) -> dict[str, Any]:
 
 
 def first_sentence(docstring: str | None) -> str:
-    """The first line, and as many more of the first paragraph as it takes to end a sentence."""
+    """Returns the first line, and as many more lines of the first paragraph as it takes to end a sentence."""
     lines = list(itertools.takewhile(bool, map(str.strip, (docstring or "").strip().split("\n"))))
     last = next((place for place, line in enumerate(lines) if line.endswith((".", "!", "?"))), 0)
     return " ".join(lines[: last + 1])
 
 
 def _about(holder: Any) -> str:
-    """Python gives a namespace and a dataclass docstrings of its own."""
+    """Returns the first sentence of the holder's docstring, or "" if Python generated it, as for a dataclass."""
     text, cls = holder.__doc__, holder if inspect.isclass(holder) else type(holder)
     automatic = not isinstance(text, str) or text == SimpleNamespace.__doc__ or text.startswith(f"{cls.__name__}(")
     return "" if automatic else first_sentence(text)
@@ -76,9 +76,9 @@ def _about(holder: Any) -> str:
 
 class Definition:
     def __init__(self, holder: Any, game: str = FIRST_GAME, module: Any = None) -> None:
-        """`holder` is a module or the like, or a class or an instance whose methods take (self, view).
+        """Reads the strategy from `holder`: a module, a namespace, or a class or instance with (self, view) methods.
 
-        The decisions are those of `game` if it plays that, and else those of its own first game.
+        The decisions are read for `game` if the strategy plays that game, and otherwise for its own first game.
         """
         declared = declared_games(holder, getattr(holder, "Me", None), module)
         self.games = declared or (FIRST_GAME,)
@@ -105,7 +105,7 @@ class Definition:
         if self.memory_class is not owner:
             self.note_strays(self.memory_class, "a method of Me", names_used(owner))
         members = {name: v for name, v in self._class_members().items() if not hasattr(v, "__get__")}
-        fields = getattr(self.memory_class, "__dataclass_fields__", {})  # With slots, only these keep the defaults.
+        fields = getattr(self.memory_class, "__dataclass_fields__", {})  # With slots, the defaults are only here.
         members |= {name: field.default for name, field in fields.items() if isinstance(field.default, Parameter)}
         hints = annotations_of(self.memory_class)
         self.parameters = {n: v.annotated(hints.get(n)) for n, v in members.items() if isinstance(v, Parameter)}
@@ -125,7 +125,7 @@ class Definition:
         return f"it defines none of the functions {listed(self.game.decisions)}, nor a class with such methods{hint}"
 
     def note_strays(self, other: Any, where: str, used: set[str]) -> None:
-        """`used` are the names that the strategy's own code mentions."""
+        """Adds a near miss for each decision or hook misplaced in `other`, unless the code uses its name (`used`)."""
         for name in sorted({*HOOKS, *self.game.decisions} - self.decisions.keys() - names_used(other) - used):
             if inspect.isfunction(getattr(other, name, None)):
                 self.near_misses.append(
@@ -141,15 +141,15 @@ class Definition:
         return {name: v for base in bases for name, v in vars(base).items() if not name.startswith(("__", "_abc"))}
 
     def new_memory(self, values: Mapping[str, Setting]) -> Any:
-        """`me` as it is at the start of a game."""
+        """Returns a new `me`, as it is at the start of a game."""
         settings = {name: values.get(name, parameter.default) for name, parameter in self.parameters.items()}
         me = self.memory_class.__new__(self.memory_class)
         start = self._start | attributes_of(self._instance)
-        markers = {id(value): value for value in start.values() if type(value) is object}  # Only identity counts.
+        markers = {id(value): value for value in start.values() if type(value) is object}  # Sentinels are not copied.
         _set_attributes(me, copy.deepcopy(start, markers) | settings)
         if self._instance is None:
             me.__init__()
-            _set_attributes(me, settings)  # A dataclass has just put the declarations back.
+            _set_attributes(me, settings)  # A dataclass's `__init__` has just reset them to `Parameter` objects.
         return me
 
 
@@ -190,12 +190,12 @@ def _holder_in(module: ModuleType, root: str) -> Any:
 
 
 def bundled_definition(main: str, game: str = FIRST_GAME) -> Definition:
-    """Bundled strategies are the only ones that run outside a host. They keep no state in their globals."""
+    """Imports a bundled strategy. Only bundled strategies run outside a host, and they keep no state in globals."""
     return Definition(importlib.import_module(f"rummysim.bundled.{main.removesuffix('.py')}"), game)
 
 
 def definition_in(module: ModuleType, game: str, root: str) -> Definition:
-    """`root` is the folder that holds all of the strategy's files."""
+    """Returns the strategy that a module defines. `root` is the folder that holds all of the strategy's files."""
     definition = Definition(holder := _holder_in(module, root), game, module)
     if holder is not module:
         definition.note_strays(module, "outside the class", names_used(holder))

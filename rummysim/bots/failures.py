@@ -1,4 +1,4 @@
-"""How a strategy failed, told in its author's terms."""
+"""This module describes a strategy's failure in terms that its author can act on."""
 
 import os
 import signal
@@ -69,7 +69,7 @@ def _cure_for(error: BaseException) -> str:
 
 
 def how_it_ended(process: Process, status: int | None = None) -> str:
-    """`status` is that of a fork of it."""
+    """Returns a phrase that says how the process ended, or how its fork did if that fork's `status` is given."""
     if process.too_large:
         return f"was ended for using too much memory ({TOO_LARGE}) or too many processes"
     status = process.status or 0 if status is None else status
@@ -96,7 +96,7 @@ def _failure_from(error: BaseException) -> StrategyFailedError:
 
 
 def raise_as_failure(error: BaseException) -> NoReturn:
-    """Whatever a strategy's code raises is its fault, apart from a real Ctrl-C."""
+    """Raises an error from a strategy's code as a StrategyFailedError. A real Ctrl-C is raised unchanged."""
     if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         raise error
     raise _failure_from(error) from None

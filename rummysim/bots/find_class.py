@@ -1,4 +1,4 @@
-"""Finds the class that is the strategy in a file that has no function `draw`, `lay` or `discard`."""
+"""This module finds a strategy's games, its misspelt decisions, and its class if the file has no decision functions."""
 
 import ast
 import difflib
@@ -17,7 +17,7 @@ DECLARATION = "GAMES"
 
 
 def games_named(given: object) -> tuple[str, ...]:
-    """The games in a name or a list of names. A preset stands for its game."""
+    """Returns the games that a name or a list of names refers to. A preset stands for its game."""
     names = [given] if isinstance(given, str) else given if isinstance(given, list | tuple | set | frozenset) else []
     words = {canonical(name) for name in names if isinstance(name, str)}
     words |= {game for game, limits in GAMES.items() if canonical(limits.title) in words}
@@ -26,18 +26,18 @@ def games_named(given: object) -> tuple[str, ...]:
 
 
 def declared_games(*holders: Any) -> tuple[str, ...]:
-    """Gives the games that the first of these names, if any does."""
+    """Returns the games of the first holder whose `GAMES` names any, or () if no holder's does."""
     declared = (games_named(getattr(holder, DECLARATION, None)) for holder in holders)
     return next(filter(None, declared), ())
 
 
 def decisions_of(games: Iterable[str]) -> tuple[str, ...]:
-    """The names that make a strategy. Those of a further game count only in a bot that declares it."""
+    """Returns the names of the decisions of these games and of the first game, whose decisions always count."""
     return tuple(dict.fromkeys(name for game in (FIRST_GAME, *games) for name in game_type(game).decisions))
 
 
 def _decides(cls: type, module: ModuleType) -> bool:
-    """Not a subclass of `set`, which has a `discard`, nor a deck with a `draw(self)`."""
+    """Returns whether the class has a decision method. `set.discard` and a deck's `draw(self)` do not count."""
     methods = (getattr(cls, name, None) for name in decisions_of(declared_games(cls, module)))
     functions = (getattr(method, "py_func", method) for method in methods)
     return any(
@@ -48,7 +48,7 @@ def _decides(cls: type, module: ModuleType) -> bool:
 
 
 def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> list[type]:
-    """Those that it defines, or else those that it imports from the modules beside it; but no base of another."""
+    """Returns the strategy classes that the module defines, or else imports from beside it, leaving out their bases."""
     classes = list({id(v): v for v in vars(module).values() if inspect.isclass(v) and _decides(v, module)}.values())
     found = [cls for cls in classes if cls.__module__ == module.__name__]
     found = found or [cls for cls in classes if is_beside(cls.__module__)]
@@ -56,13 +56,13 @@ def strategy_classes(module: ModuleType, is_beside: Callable[[str], bool]) -> li
 
 
 def _functions_of(owner: Any) -> dict[str, Any]:
-    """Those of a module, or of a class and its bases."""
+    """Returns the functions of a module, or of a class and its bases, by name."""
     members = (item for holder in reversed(getattr(owner, "__mro__", [owner])) for item in vars(holder).items())
     return {name: value for name, value in members if inspect.isfunction(value)}
 
 
 def names_used(owner: Any) -> set[str]:
-    """What the functions of a module or a class mention, apart from their own names, as in a call of `super()`."""
+    """Returns the names that a module's or class's functions use, except a function's own, as in a `super()` call."""
     holders = [owner, *(value for value in vars(owner).values() if inspect.isclass(value))]
     functions = (item for holder in holders for item in _functions_of(holder).items())
     codes = ((own, code) for own, function in functions for code in code_objects(function.__code__))
@@ -70,7 +70,7 @@ def names_used(owner: Any) -> set[str]:
 
 
 def near_misses(owner: Any, decisions: Sequence[str]) -> list[str]:
-    """Remarks on the functions of a module or a class that nothing calls, and whose name is nearly a decision's."""
+    """Returns a remark for each uncalled function of a module or class whose name is close to a decision's."""
     functions, used = (
         {name: value for name, value in vars(owner).items() if inspect.isfunction(value)},
         names_used(owner),
@@ -106,7 +106,7 @@ def decisions_in_text(statements: Sequence[ast.stmt]) -> tuple[str, ...]:
 
 
 def looks_like_a_strategy(cls: ast.ClassDef, decisions: Sequence[str]) -> bool:
-    """From its text alone, which must tell it from a helper's class with a `discard(self, card)`."""
+    """Returns whether a class's source looks like a strategy, rather than a helper with a `discard(self, card)`."""
     methods = {node.name: node for node in cls.body if isinstance(node, ast.FunctionDef)}
     if "__init__" in methods and _needs_arguments(methods["__init__"]):
         return False

@@ -1,4 +1,4 @@
-"""Reads a strategy's name, file or object into a `StrategySpec`: its source, its parameters as given, its label."""
+"""This module reads a strategy's name, file or object into a `StrategySpec`: its source, given parameters and label."""
 
 import dataclasses
 import functools
@@ -43,7 +43,7 @@ _LABELLED = re.compile(r"([^:=]*)=(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class StrategySpec:
-    """A strategy as it was named. Nothing of it has been run."""
+    """A `StrategySpec` is a strategy as the user named it. None of its code has been run."""
 
     label: str
     source: Source
@@ -54,9 +54,9 @@ class StrategySpec:
     text: str = ""  # How to name it on the command line.
     about: str = ""  # What a TOML file says of it.
     declared: dict[str, Parameter] = field(default_factory=dict)  # A program's parameters.
-    games: tuple[str, ...] = tuple(GAMES)  # Those that its strategy files allow.
-    bundled: str = ""  # Each game has a bot of its own for such a name.
-    given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of that name.
+    games: tuple[str, ...] = tuple(GAMES)  # The games that its TOML files allow.
+    bundled: str = ""  # The bundled name, if any. Each game has its own bot of that name.
+    given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of the bundled name.
     edited: tuple[str, ...] = ()  # Its files that have changed since its parameters were tuned.
 
 
@@ -69,7 +69,7 @@ def _bundled_files(game: str) -> dict[str, Path]:
 
 
 def bundled_names(game: str | None = None) -> list[str]:
-    """Those of one game, or of any."""
+    """Returns the names of the bundled strategies of one game, or of all games."""
     return sorted({name for known in ([game] if game else GAMES) for name in _bundled_files(known)})
 
 
@@ -88,7 +88,7 @@ def _with(named: StrategySpec, parameters: Mapping[str, Any]) -> StrategySpec:
 
 
 def _games_in(table: Mapping[str, Any], path: Path) -> tuple[str, ...]:
-    if "games" not in table:  # Where `tune` wrote no game, it was the first.
+    if "games" not in table:  # A file from `tune` that names no game is for the first game.
         return (FIRST_GAME,) if "tuning" in table else tuple(GAMES)
     names = table["games"] if isinstance(table["games"], list) and table["games"] else [table["games"]]
     for name in names:
@@ -106,7 +106,7 @@ def _edited_since(tuning: object, named: StrategySpec, game: str) -> tuple[str, 
 
 
 def _with_mistakes(named: StrategySpec, values: dict[str, Any], game: str) -> tuple[StrategySpec, dict[str, Any]]:
-    """Every `heuristic` that version 1 tuned names this parameter, mostly as 0."""
+    """Drops `mistakes` if it is 0, or else picks the `heuristic` that has it. Version 1's `tune` always wrote it."""
     if values["mistakes"] == 0:
         return named, {name: value for name, value in values.items() if name != "mistakes"}
     return _from_file(BUNDLED / f"_{game_type(game).bundled_prefix}heuristic.py", 0), values
@@ -158,7 +158,7 @@ def _from_file(path: Path, depth: int, bounds: Bounds = ALONE) -> StrategySpec:
 
 
 def _runnable(program: str, folder: Path) -> str:
-    """The program's name, with the suffix that Windows lets one leave out if it is a file of the strategy."""
+    """Returns the program's name, or raises if it cannot be run. On Windows, a strategy's own file gains its suffix."""
     if found := find_program(program, folder):
         whole = program + Path(found).suffix
         return whole if found == os.path.abspath(folder / whole) else program
@@ -191,7 +191,7 @@ def _from_bundled(name: str, game: str) -> StrategySpec:
 
 
 def for_game(spec: StrategySpec, game: str) -> StrategySpec:
-    """A bundled name gets that game's bot, if it has one."""
+    """Returns the spec with its bundled name resolved to the game's own bot, if the game has one of that name."""
     if spec.bundled not in bundled_names(game):
         return spec
     own = _with(_from_bundled(spec.bundled, game), spec.given)
@@ -233,7 +233,7 @@ def _labelled(label: str, named: StrategySpec) -> StrategySpec:
 
 
 def name_strategy(given: Any, bounds: Bounds = ALONE) -> StrategySpec:
-    """Takes text, a path, a module, a class, an instance, or a pair of a label and one of these."""
+    """Returns the spec for text, a path, a module, a class, an instance, or a pair of a label and one of these."""
     if isinstance(given, StrategySpec):
         return given
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
@@ -260,7 +260,7 @@ def name_strategy(given: Any, bounds: Bounds = ALONE) -> StrategySpec:
 
 
 def as_list(given: Any) -> list[Any]:
-    """Strategies from one, a list, or a dictionary by label."""
+    """Returns a list of strategies from a single strategy, an iterable, or a dictionary by label."""
     if isinstance(given, Mapping):
         return list(given.items())
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
@@ -268,11 +268,11 @@ def as_list(given: Any) -> list[Any]:
 
 @dataclass(frozen=True)
 class Field:
-    """The strategies that some names and folders stand for."""
+    """A `Field` holds the strategies that some names and folders stand for."""
 
     specs: list[StrategySpec]
     unreadable: dict[str, str]  # Why each of the other files in a folder could not be read.
-    passed_over: dict[str, str]  # The same for submissions that are no strategy files.
+    passed_over: dict[str, str]  # Why each submission that is not a strategy file was left out.
     words: list[str]  # How to name them all on the command line.
 
 
@@ -281,7 +281,7 @@ def _is_folder(item: Any) -> bool:
 
 
 def name_entrants(given: Any) -> Field:
-    """They are rivals, so none gets another's files."""
+    """Returns the field for the given strategies and folders. Entrants are rivals, so none gets another's files."""
     entrants, unreadable, passed_over, words = [], {}, dict[str, str](), []
     items = as_list(given)
     named = {place: name_strategy(item) for place, item in enumerate(items) if not _is_folder(item)}
@@ -310,7 +310,7 @@ def name_entrants(given: Any) -> Field:
 
 
 def find_label(labels: Sequence[str], name: str) -> str | None:
-    """That label, or else the only one that a file name, a folder or a beginning points to."""
+    """Returns the label `name`, or else the only label that it matches as a file, a folder or a prefix, or None."""
     stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
     tests = (
         lambda label: label == name,
@@ -322,7 +322,7 @@ def find_label(labels: Sequence[str], name: str) -> str | None:
 
 
 def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:
-    """Gives files of one name their folders, and numbers what is still alike."""
+    """Makes the labels unique: files of the same name gain their folders, and labels that still clash are numbered."""
     labels = [strategy.label for strategy in strategies]
     for _ in range(limits.NESTING):
         pairs = {

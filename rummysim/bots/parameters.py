@@ -1,4 +1,4 @@
-"""A strategy's declared parameters."""
+"""This module declares a strategy's parameters and checks their values."""
 
 import dataclasses
 import math
@@ -22,7 +22,7 @@ class Parameter:
     log: bool = False  # A search goes by factors, not by steps.
 
     def annotated(self, annotation: object) -> "Parameter":
-        """`weight: float = param(1, 0, 5)` is a real number, though it is written with whole ones."""
+        """Returns the parameter as a real number if it is annotated so, as in `weight: float = param(1, 0, 5)`."""
         if annotation not in (float, "float") or self.range.kind is not int or self.range.choices:
             return self
         real = dataclasses.replace(self.range, kind=float)
@@ -78,7 +78,7 @@ def param(
 
 
 def declare(name: str, given: object) -> Parameter:
-    """A program's parameter, from its strategy file: a table of `param`'s arguments, or a bare value."""
+    """Returns the parameter for a table of `param`'s arguments or a bare value, as in a program's TOML file."""
     if isinstance(given, bool | str | int | float):
         if not isinstance(given, str) and not abs(given) <= _UNBOUNDED:
             raise InputError(f"{name} is past the limit of {_UNBOUNDED:,}. Put it in quotes to send it as text.")
@@ -103,7 +103,7 @@ def declare(name: str, given: object) -> Parameter:
 
 
 def declaration(parameter: Parameter) -> object:
-    """What `declare` reads."""
+    """Returns the parameter as the table or the bare value that `declare` reads."""
     allowed, value = parameter.range, parameter.default
     if not has_range(parameter):
         return value
@@ -113,12 +113,12 @@ def declaration(parameter: Parameter) -> object:
 
 
 def has_range(parameter: Parameter) -> bool:
-    """A program's bare value has none, so it cannot be searched."""
+    """Returns whether the parameter has a range to search. A program's bare number or text has none."""
     return parameter.range.high != _UNBOUNDED
 
 
 def find_parameter(owner: str, declared: Mapping[str, Parameter], name: str) -> str:
-    """The declared spelling of a parameter's name."""
+    """Returns the declared spelling of a parameter's name."""
     spellings = {canonical(known): known for known in declared}
     if found := name if name in declared else spellings.get(canonical(name)):
         return found
@@ -127,7 +127,7 @@ def find_parameter(owner: str, declared: Mapping[str, Parameter], name: str) -> 
 
 
 def checked_values(owner: str, declared: Mapping[str, Parameter], given: Mapping[str, object]) -> dict[str, Setting]:
-    """A checked value for every declared parameter."""
+    """Returns a value for every declared parameter: the given one, checked, or else the default."""
     values = {name: parameter.default for name, parameter in declared.items()}
     for written, value in given.items():
         name = find_parameter(owner, declared, written)

@@ -1,4 +1,4 @@
-"""`Player`, through which Python makes a seat's moves, and the player of an interpreted strategy."""
+"""A `Player` makes a seat's moves from Python. This module has the base class and the interpreted player."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,38 +23,38 @@ from rummysim.jit.instructions import call
 
 
 class Player:
-    """One seat in one game."""
+    """A `Player` makes the moves of one seat in one game."""
 
-    has_started = False  # A process was started within its last move, which then says nothing of its speed.
-    last_answer = 0  # Of a Python strategy: a card's mask from `discard`, else a move's code.
+    has_started = False  # The last move included starting a process, so its time is not counted.
+    last_answer = 0  # A Python strategy's last answer: a card's mask from `discard`, or else a move's code.
 
     def move(self, hand: Hand) -> None:
         """Makes the decision that the hand waits for, or raises StrategyFailedError and leaves the hand as it was."""
         raise NotImplementedError
 
     def seat(self) -> Seat | None:
-        """Machine code that asks it from now on, if there is any."""
+        """Returns a compiled `Seat` that asks this player for its moves from now on, or None if there is none."""
         return None
 
     def take_refused(self, hand: Hand) -> None:
-        """Takes the place of `move` where the engine has refused what that seat gave."""
+        """Takes the place of `move` when the engine has refused an answer from the compiled `Seat`."""
         raise NotImplementedError
 
     def seat_times(self) -> tuple[int, float, float]:
-        """That seat's moves, their seconds, and those of the longest."""
+        """Returns the number of moves made by the compiled `Seat`, their total seconds, and the longest's seconds."""
         return 0, 0.0, 0.0
 
     def take_back(self, move_count: int) -> None:
-        """The hand's moves from this one on are not those that it was shown or that it chose."""
+        """Forgets the hand's moves from `move_count` on, as those that the player saw or chose were not played."""
 
     def hand_ended(self, hand: Hand) -> None:
-        """`hand.seat` is its own. It may raise StrategyFailedError."""
+        """Tells the player, whose seat is `hand.seat`, that the hand is over. It may raise StrategyFailedError."""
 
     def game_ended(self, hand: Hand, winner: int | None) -> None:
         pass
 
     def close(self) -> None:
-        """Ends all that it has for this game."""
+        """Releases all that the player holds for this game."""
 
 
 def tell_hand_ended(player: Player, hand: Hand, seat: int) -> None:
@@ -80,7 +80,7 @@ def play_as_greedy(hand: Hand, game: GameType) -> int:
 
 
 class ViewBuffer:
-    """Room for the disguised copy of a hand that an interpreted strategy sees."""
+    """A `ViewBuffer` holds the disguised copy of a hand that an interpreted strategy sees, with its views."""
 
     def __init__(self, hand: Hand | None = None) -> None:
         self.hand = hand or Hand()
@@ -101,7 +101,7 @@ class InterpretedPlayer(Player):
             self.me: Any = definition.new_memory(values)
 
     def answer(self, hand: Hand, phase: int) -> int:
-        """To a decision that it has."""
+        """Calls the strategy's decision for `phase`, which must exist, and returns a card's mask or a move's code."""
         view = self._views.begin(hand)
         try:
             answer = self._decisions[phase](view, self.me)

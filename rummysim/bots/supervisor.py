@@ -1,4 +1,4 @@
-"""Whoever runs users' strategies, as their processes need it."""
+"""A `Supervisor` gives the processes of users' strategies their rights, time limits and output."""
 
 import ctypes
 import logging
@@ -11,7 +11,7 @@ from rummysim.sandbox.rights import Rights
 
 
 class Supervisor:
-    """This one sets no time limits and keeps no log."""
+    """This base supervisor enforces no time limits and keeps no protocol log."""
 
     def __init__(self) -> None:
         self.rights, self.move_timeout, self.logging = Rights(), 10.0, False
@@ -22,25 +22,25 @@ class Supervisor:
         self.rights, self.move_timeout, self.logging = job.rights, job.move_timeout, job.log_protocol
 
     def loading(self) -> AbstractContextManager[None]:
-        """Lasts while a strategy starts."""
+        """Returns a context that marks the time in which a strategy starts."""
         return nullcontext()
 
     def untimed(self) -> AbstractContextManager[None]:
-        """Lasts for work that is not the strategy's."""
+        """Returns a context for work that is not charged to the strategy."""
         return nullcontext()
 
     def hang(self) -> StrategyFailedError | None:
-        """The failure, if a process has just been ended for taking too long."""
+        """Returns the failure if a process has just been ended for taking too long, or else None."""
         return None
 
     def share_core(self, pid: int) -> None:
-        """Keeps this process on one core with a host, or with 0 lets it go."""
+        """Pins this process and the host `pid` to one core. A `pid` of 0 unpins this process."""
 
     def show(self, printed: bytes) -> None:
         sys.stderr.write(printed.decode(errors="replace"))
 
     def prompt(self) -> str:
-        """A line for the debugger."""
+        """Reads a line that the user types for the debugger."""
         return sys.stdin.readline()
 
     def log(self, label: str, direction: str, lines: bytes) -> None:

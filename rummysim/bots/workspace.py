@@ -1,6 +1,6 @@
-"""Where a user's strategy runs: a scratch folder that looks like its own, with links to a copy that it cannot change.
+"""A user's strategy runs in a scratch folder that looks like its own, with links to a read-only copy of its files.
 
-Both repeat the whole path of the originals, so `../data` leads where it did.
+The scratch folder and the copy both repeat the whole path of the originals, so `../data` leads where it did.
 """
 
 import functools
@@ -44,7 +44,7 @@ def _copy_of(source: Source) -> Path:
 
 
 class Workspace:
-    """It serves one process, and is deleted with it."""
+    """A `Workspace` is the scratch folder of one process, and is deleted when that process ends."""
 
     def __init__(self, source: Source, rights: Rights, working: str = "") -> None:
         self._source, self._rights = source, rights
@@ -69,7 +69,7 @@ class Workspace:
         return _within(self.root, original)
 
     def _link(self, level: Path, is_near: bool) -> None:
-        """Neighbours are linked too. To open one is then refused, where a missing file might be passed over."""
+        """Links own files and their neighbours. Opening a neighbour is refused; its absence might go unnoticed."""
         with suppress(FileNotFoundError):
             for own in _within(self._copy, level).iterdir():
                 if not (place := self.place_of(level) / own.name).exists():
@@ -87,15 +87,15 @@ class Workspace:
             os.utime(place, (0, 0))
 
     def is_untouched(self) -> bool:
-        """A confined process cannot put a folder's time back."""
+        """Returns whether the folders' times are unchanged. A confined process cannot put a folder's time back."""
         return not any(folder.stat().st_mtime for folder in self._folders)
 
     def in_users_terms(self, text: str) -> str:
-        """With the paths of the originals."""
+        """Returns the text with the paths of the originals in place of those of the scratch folder and the copy."""
         return text.replace(f"{self.root}{os.sep}", os.sep).replace(f"{self._copy}{os.sep}", os.sep)
 
     def start(self, show: Callable[[bytes], None], command: Sequence[str] = (), **what: Any) -> Process:
-        """The only way in which a user's code is ever run."""
+        """Starts a process in the workspace, confined unless it is trusted. No user's code is run in any other way."""
         rights = self._rights
         if rights.trusted:
             return Process(Launch(str(self.folder), runtimes.environment(), tuple(command), **what), show)

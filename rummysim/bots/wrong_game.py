@@ -1,4 +1,4 @@
-"""Refuses a strategy that does not play the game at hand."""
+"""This module refuses a strategy that does not play the chosen game."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ class WrongGameError(InputError):
 
 
 def check_game(spec: StrategySpec, declared: Sequence[str], game: str) -> None:
-    """`declared` are the games that its code plays."""
+    """Raises WrongGameError unless the strategy plays `game`. `declared` lists the games that its code plays."""
     own = [name for name in declared if name in spec.games] or list(spec.games or declared)
     if game in declared and game in spec.games:
         return

@@ -1,6 +1,6 @@
-"""The main program of a host: the confined process in which a user's Python runs.
+"""This module is the main program of a host, the confined process in which a user's Python runs.
 
-It loads the strategy once, and is forked for each game, so that every game starts from the state just after loading.
+A host loads the strategy once, and forks for each game, so that every game starts from the state just after loading.
 Nothing here is relied on for safety, since the strategy can change all of it.
 """
 
@@ -40,7 +40,7 @@ from rummysim.jit.compiler.errors import NotCompilableError
 from rummysim.sandbox import linux
 
 _MOST_FILES = 256
-# Places in a question, in words.
+# The offsets of these fields in a `HandMessage`, in 8-byte words.
 _SEAT, _PHASE, _STREAMS, _GREEDY = (
     (HEADER_SIZE + getattr(Hand, n).offset) // 8 for n in ("seat", "phase", "rng", "greedy")
 )
@@ -59,7 +59,7 @@ class _Host:
             rest = rest[self._output.write(rest) :]
 
     def _next_call(self) -> Any:
-        """Answers questions until another request comes."""
+        """Handles requests for moves and hand endings until a method call arrives, and returns that call."""
         read, write, pack, raw, words = self._input.readinto, self._output.write, HEADER.pack, self._bytes, self._words
         hand, greedy, greedys_words = self._view_buffer.hand, self._greedy, slice(_GREEDY, _GREEDY + len(self._greedy))
         while count := read(raw):
@@ -89,7 +89,7 @@ class _Host:
             self._send(messages.packed("refused", *refusal.args))
 
     def readline(self) -> str:
-        """A line that the person at the terminal types for the debugger."""
+        """Returns a line that the user types at the terminal. The debugger reads its input here."""
         self._send(messages.packed("prompt"))
         size = HEADER.unpack(messages.read_exactly(self._input, HEADER.size))[1]
         return str(messages.unpacked(messages.read_exactly(self._input, size))[0])
@@ -117,14 +117,14 @@ class _Host:
         return found.about, parameters, found.near_misses, list(found.decisions), found.games
 
     def reload(self) -> None:
-        """Where there is no fork. Libraries keep their state."""
+        """Loads the strategy again, on systems that cannot fork. Libraries keep their state."""
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__file__", "")).startswith(self._root):
                 del sys.modules[name]
         self._definition = self._load()
 
     def prepare(self, values: dict[str, Any], compiling: bool) -> Any:
-        """Makes a `me`, and for the compiler describes it and the code."""
+        """Checks that a `me` can be made. If `compiling`, returns the `me` and the code as data for the compiler."""
         with users_code(NotCompilableError):
             return export(self._definition, values) if compiling else self._definition.new_memory(values) and None
 
@@ -135,7 +135,7 @@ class _Host:
 
     @functools.cached_property
     def _offsets(self) -> dict[int, int]:
-        """Forks share the place in a file that was left open."""
+        """Returns the offset of each file left open for reading. Forks share offsets, so these must be restored."""
         import fcntl
 
         offsets = {}
@@ -146,7 +146,7 @@ class _Host:
         return offsets
 
     def _fork(self) -> bool:
-        """True in the fork. The host itself returns once that has ended, and has said how."""
+        """Forks, and returns True in the fork. The host waits, reports the fork's exit status, and returns False."""
         for number, offset in self._offsets.items():
             os.lseek(number, offset, os.SEEK_SET)
         gc.freeze()  # A collection in the fork would copy every page.
@@ -170,6 +170,6 @@ class _Host:
 
 @functools.cache
 def prepare(game: str) -> Callable[[], NoReturn]:
-    """Does what all hosts have in common, and gives their main function."""
+    """Does the setup that all hosts of a game share, and returns their main function."""
     random.seed(0)
     return _Host(game).run

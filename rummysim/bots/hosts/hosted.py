@@ -1,4 +1,4 @@
-"""A user's Python strategy, as a worker drives it. It runs in hosts, and nothing that they send is trusted."""
+"""This module drives a user's Python strategy from a worker, through hosts. Nothing that a host sends is trusted."""
 
 import ctypes
 import functools
@@ -42,7 +42,7 @@ _LONGEST_REPLY = 2 * limits.OWN_FILES_MB * 2**20
 
 
 class Host:
-    """One process that has loaded the strategy. It serves one game at a time."""
+    """A `Host` is one process that has loaded a user's strategy. It serves one game at a time."""
 
     def __init__(self, source: Source, game: GameType, supervisor: Supervisor, debugging: bool) -> None:
         with supervisor.untimed():
@@ -62,7 +62,7 @@ class Host:
         self._can_fork = CAN_FORK and not self._note_what_forks_would_share()
 
     def _note_what_forks_would_share(self) -> str:
-        """Looked at from outside, once."""
+        """Sets and returns `why_not_reused`, by looking in /proc for any state that the host's forks would share."""
         own, scratch = Path("/proc", str(self.process.pid)), str(self._workspace.root)
         with suppress(OSError):
             self.why_not_reused = "its process cannot be looked at"
@@ -87,7 +87,7 @@ class Host:
         return self._supervisor.hang() or StrategyFailedError(CRASH, how_it_ended(self.process, status))
 
     def exchange(self, request: bytes | memoryview) -> tuple[int, int, int]:
-        """Sends a request, and gives the header of the reply."""
+        """Sends a request, and returns the header of the reply."""
         process, waiting = self.process, self._supervisor.waiting
         waiting[0] = process.pid
         try:
@@ -99,7 +99,7 @@ class Host:
             waiting[0] = 0
 
     def reply(self, header: tuple[int, int, int], expected: str = "") -> Any:
-        """What follows the header: an answer or a result. Anything else is raised."""
+        """Returns the result of the `expected` kind, or else an answer's header. Raises for any other reply."""
         while header[0] == DATA and header[1] <= _LONGEST_REPLY:
             self._supervisor.waiting[0] = self.process.pid
             try:
@@ -129,7 +129,7 @@ class Host:
         return self.reply(self.exchange(messages.packed(name, forking, *arguments)), "done")
 
     def begin(self, name: str, *arguments: Any) -> Any:
-        """Makes a call on the strategy as it was just after loading."""
+        """Calls the host's method `name`, with the strategy in the state that it had just after loading."""
         if self._in_use:
             self._call("reload", False)
         if self._can_fork:
@@ -138,7 +138,7 @@ class Host:
         return self._call(name, self._can_fork, *arguments)
 
     def finish(self) -> bool:
-        """Ends what `begin` began. False if something of that would be left, so that this host must go."""
+        """Ends the work that `begin` started. Returns False if any state remains, so that the host cannot be reused."""
         if self.process.status is not None or not self._is_forked:
             return self.process.status is None and not CAN_FORK
         self._in_use = self._is_forked = False
@@ -159,7 +159,7 @@ class Host:
 
 
 class Hosts:
-    """Those of one strategy: one for each game in which it sits at the moment, and those that are idle."""
+    """`Hosts` is the pool of one strategy's hosts: one for each game that it is playing, and the idle ones."""
 
     def __init__(self, source: Source, label: str, game: GameType, supervisor: Supervisor, debugging: bool) -> None:
         self._label, self.game, self.supervisor = label, game, supervisor
@@ -195,7 +195,7 @@ class Hosts:
             self.give_back(host, from_a_game=False)
 
     def try_values(self, values: Mapping[str, Setting]) -> None:
-        """Raises if no `me` can be made."""
+        """Raises StrategyFailedError if no `me` can be made with these parameter values."""
         with self.supervisor.loading(), self._one() as host:
             host.begin("prepare", dict(values), False)
 
@@ -208,19 +208,19 @@ class Hosts:
         raise NotCompilableError("its host does not describe it")
 
     def export(self, values: Mapping[str, Setting]) -> tuple[str, Any]:
-        """Gives the strategy as plain data, and first a digest of that."""
+        """Returns a digest of the strategy as plain data, and that data."""
         exported, content, _ = self._exported(values)
         return digest([content]), exported
 
     def loads_agree(self, values: Mapping[str, Setting]) -> bool:
-        """Says whether two hosts describe the strategy alike, but for the names of their scratch folders."""
+        """Returns whether two hosts export the strategy alike, apart from the names of their scratch folders."""
         _, first, its_scratch = self._exported(values)
         self.close()
         _, second, scratch = self._exported(values)
         return first.replace(its_scratch, b"") == second.replace(scratch, b"")
 
     def close(self) -> None:
-        """Frees their memory. They start again when they are needed."""
+        """Ends the idle hosts to free their memory. New hosts start when they are needed."""
         while self._idle:
             self._idle.pop().end()
 
@@ -241,7 +241,7 @@ def _c_functions() -> list[Any]:
 
 
 class HostedPlayer(Player):
-    """It is shown only disguised copies of a hand. Its game starts at its first call."""
+    """A `HostedPlayer` asks a host for its moves, and sends it only disguised hands. It takes the host on first use."""
 
     def __init__(self, hosts: Hosts, values: Mapping[str, Setting]) -> None:
         self._hosts, self._values, self._game = hosts, dict(values), hosts.game

@@ -1,4 +1,4 @@
-"""Runs a strategy's file in its host, as a module beside its helpers."""
+"""This module runs a strategy's file in its host, as a module that can import the helpers beside it."""
 
 import importlib
 import linecache
@@ -14,12 +14,12 @@ _PACKAGE = "_strategy"
 
 
 def remember_text(filename: str, lines: list[str]) -> None:
-    """Tracebacks and the compiler then read this text."""
+    """Puts a file's lines in `linecache`, from which tracebacks and the compiler read them."""
     linecache.cache[filename] = (sum(map(len, lines)), None, lines, filename)
 
 
 class _Loader(machinery.SourceFileLoader):
-    """It reads text as people save it, and never stored bytecode, which need not match the text."""
+    """This loader reads UTF-8, UTF-16 or UTF-32 source, and never cached bytecode, which may not match the source."""
 
     def get_code(self, name: str) -> CodeType:
         text = decode(Path(self.path).read_bytes(), "replace")
@@ -28,7 +28,7 @@ class _Loader(machinery.SourceFileLoader):
 
 
 def run_file(path: Path, root: str) -> ModuleType:
-    """All under `root` is the strategy's. Python's own modules come first: a bot may be called random.py."""
+    """Runs a strategy's file, with helpers under `root`. Standard modules come first, as a bot may be random.py."""
 
     def finder(folder: str) -> Any:
         if not folder.startswith(root):

@@ -1,4 +1,4 @@
-"""What a worker and a host send each other. Each request gets one reply, and a reply holds only plain data."""
+"""This module packs the messages between a worker and a host. Each request gets one reply, of plain data only."""
 
 import io
 import pickle
@@ -31,7 +31,7 @@ def unpacked(pickled: bytes) -> Any:
 
 
 def read_exactly(pipe: io.FileIO, size: int) -> bytes:
-    """Raises EOFError if the other end has gone."""
+    """Reads `size` bytes from the pipe. Raises EOFError if the other end closes first."""
     parts = []
     while size > 0:
         parts.append(part := pipe.read(min(size, 1 << 16)))

@@ -1,4 +1,4 @@
-"""In a host: notes the files that a strategy was refused as it loaded, in case it catches the error and plays on."""
+"""This module notes the files that a strategy was refused while loading, in case it catches the error and plays on."""
 
 import builtins
 import io
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_OF_THE_SYSTEM = re.compile(r"/(proc|sys|dev|etc|run)/")  # Libraries look there, and do without.
+_OF_THE_SYSTEM = re.compile(r"/(proc|sys|dev|etc|run)/")  # Libraries probe these folders, and cope with a refusal.
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-"""Writes the message that asks a program for a move, byte for byte as `json.dumps` would.
+"""This module writes the message that asks a program for a move, byte for byte as `json.dumps` would.
 
-It is machine code, as building the line in Python takes longer than a program takes to answer it.
+The writer is compiled, as building the line in Python takes longer than a program takes to answer it.
 """
 
 from ctypes import Structure, c_uint8
@@ -31,11 +31,11 @@ _kernel = KernelsApart("the messages to programs")
 
 # Compiled code has no strings, so it copies phrases from a table. A card's phrase is at its bit position.
 _phrases = [CARD_NAMES.get(1 << position, "") for position in range(64)]
-_PHRASE_BYTES = 32  # The last holds the length.
+_PHRASE_BYTES = 32  # The last byte holds the phrase's length.
 
 
 def _phrase(*texts: str) -> int:
-    """The number of the first; the others follow it."""
+    """Adds the texts to the table of phrases, in order, and returns the index of the first."""
     _phrases.extend(texts)
     return len(_phrases) - len(texts)
 
@@ -96,7 +96,7 @@ def _put_comma(line: _Line, items_before: int) -> None:
 
 @inline
 def _put_number(line: _Line, number: int) -> None:
-    """No number in a message is negative."""
+    """Appends a number in decimal. No number in a message is negative."""
     digits, bound = 1, 10
     while number >= bound:
         digits, bound = digits + 1, bound * 10
@@ -108,14 +108,14 @@ def _put_number(line: _Line, number: int) -> None:
 
 @inline
 def _past_the_king(meld: int) -> int:
-    """The low cards of a run that come after its king."""
+    """Returns the low cards of a run that come after its king, or 0 if there are none."""
     ranks = ranks_of(meld)
     return meld & (ranks & ~(ranks + 1)) * ACES if ranks & 1 and ranks >> 12 and ranks != SUIT else 0
 
 
 @inline
 def _put_cards(line: _Line, cards: int, last: int, separator: int) -> None:
-    """In the order of their bits, but with `last` after the others."""
+    """Appends the cards' names in the order of their bits, but with the cards in `last` after the others."""
     cards &= ~last
     while cards:
         _put(line, lowest_bit(cards))
@@ -230,7 +230,7 @@ def _put_phase(line: _Line, hand: Hand) -> None:
 
 @inline
 def _put_hand_so_far(line: _Line, hand: Hand) -> None:
-    """The moves are one string, which costs a program next to nothing to parse."""
+    """Appends the upcard and all of the hand's moves. The moves are one string, which a program parses very quickly."""
     _put(line, _UPCARD)
     _put(line, lowest_bit(hand.upcard))
     _put(line, _MOVES)
@@ -277,5 +277,5 @@ class QuestionWriter:
         self._text = memoryview(self._line.text).cast("B")  # type: ignore[arg-type]
 
     def question(self, hand: Hand, told: int) -> memoryview:
-        """The line for the seat to move, who has heard `told` moves of this hand. The next call overwrites it."""
+        """Returns the line for the seat to move, which has heard `told` moves. The next call overwrites the line."""
         return self._text[: self._write(self._line, hand, told)]

@@ -1,4 +1,4 @@
-"""Strategies in any language: programs that speak JSON lines. See docs/protocol.md."""
+"""This module plays the moves of programs: strategies in any language that speak JSON lines. See docs/protocol.md."""
 
 import json
 import re
@@ -51,7 +51,7 @@ def _text(line: bytes) -> str:
 
 
 class Program:
-    """It is started when it is first told something, and again after it has been stopped."""
+    """A `Program` exchanges lines with a program's process, which it starts on first use and again after a `stop`."""
 
     def __init__(
         self, label: str, source: Source, command: Sequence[str], folder: str, supervisor: Supervisor, game: GameType
@@ -63,7 +63,7 @@ class Program:
         self.process: ProgramProcess | None = None
         self.spoiled = False  # Its answers may be out of step with the questions, so it has to start afresh.
         self.warm = False  # It has answered since it last started.
-        self._lingers = False  # It has once stayed on after its input ended.
+        self._lingers = False  # It once kept running after its input closed, so it gets less grace.
 
     def _gone(self) -> StrategyFailedError:
         assert self.process
@@ -91,7 +91,7 @@ class Program:
         return line
 
     def tell(self, lines: bytes) -> None:
-        """Nothing is at stake, so a program that has gone loses nothing."""
+        """Sends lines that need no answer. No move is at stake, so a program that has ended is not penalised."""
         with suppress(StrategyFailedError):
             if self.process:
                 self._write(lines)
@@ -102,7 +102,7 @@ class Program:
             self.stop(deadline=0)
 
     def _moves_in(self, line: bytes) -> tuple[int, ...]:
-        """One move, or several with semicolons or as a JSON list. None at all if it is anything else."""
+        """Returns the moves in a line: one, or several with semicolons or as a JSON list. Any other line gives ()."""
         try:
             parts = _BETWEEN_MOVES.split(_text(line).strip("[]; "))
             moves = tuple(parse_move(self.game, part.strip("\"' ")) for part in parts)
@@ -113,7 +113,7 @@ class Program:
         return moves
 
     def _past_the_banner(self) -> bytes:
-        """Gives its first line that is a move. The lines before it go to the log."""
+        """Returns the program's first line that is a move. The lines before that one go to the log."""
         line = self._read()
         for _ in range(_MOST_BANNER_LINES):
             if self._moves_in(line):
@@ -128,7 +128,7 @@ class Program:
         return line
 
     def ask(self, lines: bytes | memoryview) -> tuple[int, ...]:
-        """The moves that it answers, legal or not."""
+        """Sends the lines, and returns the moves that the program answers, legal or not."""
         self.spoiled = True
         if self.warm:
             if not self._write(lines):
@@ -145,7 +145,7 @@ class Program:
         return moves
 
     def stop(self, deadline: float | None = None) -> None:
-        """Closes its input. It has until `deadline` on the monotonic clock to end, or else the usual grace."""
+        """Closes the program's input, and kills it at `deadline` on the monotonic clock, or after a grace period."""
         process, self.warm, self.spoiled = self.process, False, False
         if process:
             grace = _BRIEF_SECONDS if self._lingers else GRACE_SECONDS
@@ -156,11 +156,11 @@ class Program:
 
 class ProgramPlayer(Player):
     def __init__(self, program: Program, game: dict[str, Any]) -> None:
-        """`game` is the content of the message that begins it."""
+        """Queues the message that begins a game, whose content is `game`."""
         self.program, self._seat, self._told = program, game["seat"], 0
-        self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next that does.
+        self._unsent = _line({"type": "game"} | game)  # Messages that need no answer go with the next question.
         self._answered, self._last_move, self._apply = False, -1, program.game.functions[seam.apply]
-        self._planned: tuple[int, ...] = ()  # The rest of a turn that it has answered at once.
+        self._planned: tuple[int, ...] = ()  # The moves still to be played from an answer that held several.
 
     def _ask(self, hand: Hand) -> tuple[int, ...]:
         program, question = self.program, self.program.writer.question(hand, self._told)
@@ -172,7 +172,7 @@ class ProgramPlayer(Player):
         except StrategyFailedError as failed:
             if not was_idle or failed.kind not in (EXIT, LOAD):
                 raise
-            # It may have ended after its last game, which must not cost it this one.
+            # The program may have exited after its last game. That must not forfeit this game.
             self.has_started = True
             moves = program.ask(lines)
         self._answered = True

@@ -1,4 +1,4 @@
-"""A program's process and its pipes. Reads and writes block: the worker's parent ends a hang."""
+"""A `ProgramProcess` is a program's process and its pipes. Reads and writes block: the worker's parent ends a hang."""
 
 import dataclasses
 import os
@@ -18,7 +18,7 @@ from rummysim.common.text import printable
 from rummysim.sandbox.rights import Rights
 from rummysim.sandbox.runtimes import installations_named, readable_paths
 
-GRACE_SECONDS = 5.0  # From the end of its input until it is killed.
+GRACE_SECONDS = 5.0  # From closing a program's input until killing the program.
 _USUAL_REPLY_BYTES, _SCRIPT_BYTES = 256, 4096
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 _CURES = {
@@ -28,7 +28,7 @@ _CURES = {
 
 
 def find_program(name: str, folder: Path) -> str | None:
-    """The file that a command's first word starts, when it is run in `folder`."""
+    """Returns the file that a command's first word starts when the command is run in `folder`, or None."""
     beside, bare = os.path.abspath(folder / name), not os.path.dirname(name)
     if sys.platform != "win32":
         return shutil.which(name if bare else beside)
@@ -40,7 +40,7 @@ def find_program(name: str, folder: Path) -> str | None:
 
 
 def _on_the_copy(command: Sequence[str], folder: Path, source: Source, workspace: Workspace) -> list[str]:
-    """The command with the strategy's files in place of the originals, and its program by a whole path."""
+    """Returns the command with the workspace's files in place of the originals, and with its program's full path."""
     own = [Path(os.path.abspath(source.home / name)) for name in source.files]
     originals = sorted({str(level) for path in own for level in (path, path.parent) if level.name}, key=len)
     words = []
@@ -52,7 +52,7 @@ def _on_the_copy(command: Sequence[str], folder: Path, source: Source, workspace
 
 
 def _with_runtimes(rights: Rights, command: Sequence[str], folder: Path, source: Source) -> Rights:
-    """A script may start the Python of an environment."""
+    """Adds to the rights the installations that the command or a script names, such as a virtual environment."""
     scripts = [content[:_SCRIPT_BYTES] for content in source.files.values() if content.startswith(b"#!")]
     words = {*command, *map(os.fsdecode, re.findall(rb"[\w./-]*/[\w./-]+", b" ".join(scripts)))}
     usual = readable_paths()
@@ -73,13 +73,13 @@ class ProgramProcess:
         self._output, self._unread = self._process.output, b""
 
     def write(self, text: bytes | memoryview) -> bool:
-        """False if it has gone."""
+        """Writes to the program's input. Returns False if the pipe is closed."""
         self._waiting[0] = self._process.pid
         written, self._waiting[0] = self._process.write(text), 0
         return written
 
     def read_line(self) -> bytes:
-        """Empty if it has gone."""
+        """Returns the program's next line, or b"" if its output has ended."""
         self._waiting[0] = self._process.pid
         received = latest = self._unread or self._output.read(_USUAL_REPLY_BYTES)
         longest = limits.REPLY_KB * 1024
@@ -96,7 +96,7 @@ class ProgramProcess:
         return how_it_ended(self._process) if self.end(time.monotonic() + 0.2) else "closed its input or output"
 
     def cure(self) -> str:
-        """What it last said of a limit that it met, with the cure, to add to a sentence."""
+        """Returns a recent error line in which the program met a limit, with the cure, to end a sentence with."""
         lines = self._workspace.in_users_terms(self._process.last_printed.decode(errors="replace")).splitlines()
         for signs, cure in _CURES.items():
             if line := next((line for line in lines if re.search(signs, line, re.IGNORECASE)), None):
@@ -107,7 +107,7 @@ class ProgramProcess:
         self._process.input.close()
 
     def end(self, deadline: float = 0) -> bool:
-        """Kills what is left of it by `deadline` on the monotonic clock. Returns whether it ended of itself."""
+        """Kills the program at `deadline` on the monotonic clock. Returns whether it had ended by itself."""
         ended = self._process.end(deadline)
         self._workspace.delete()
         return ended

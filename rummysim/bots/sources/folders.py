@@ -1,4 +1,4 @@
-"""Finds the strategies in a folder of submissions, and accounts for what else is in it."""
+"""This module finds the strategies in a folder of submissions, and explains why other entries are left out."""
 
 import ast
 import difflib
@@ -17,7 +17,7 @@ from rummysim.common.errors import InputError
 from rummysim.common.files import read_bytes
 from rummysim.common.tomlfiles import read_toml
 
-_MARKS = {"manifest.json", "pyvenv.cfg", "conda-meta"}  # Of a run folder and of an environment.
+_MARKS = {"manifest.json", "pyvenv.cfg", "conda-meta"}  # These mark a run folder or a virtual environment.
 _LIBRARIES, _BUILD_FOLDERS = {"node_modules", "site-packages"}, {"build", "dist", "target", "tests", "test"}
 _OF_TOOLS = re.compile(r"_.*|test_.*|.*_test\.py|setup\.py|conftest\.py|noxfile\.py")
 _CURES = {
@@ -32,9 +32,9 @@ _CURES = {
 
 @dataclass(frozen=True)
 class Submissions:
-    strategies: dict[Path, Bounds]  # Broken ones too, but not their helpers and tests.
+    strategies: dict[Path, Bounds]  # Includes broken strategies, but not helpers and tests.
     passed_over: dict[str, str]  # By name, what looks like a submission but cannot be entered, and why.
-    without_code: list[str]  # The other folders in it that have no strategy.
+    without_code: list[str]  # The remaining subfolders that have no strategy.
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -51,7 +51,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _strategy_line(path: Path) -> str | None:
-    """That of a TOML file: None if it is some other file, and empty if it cannot be read."""
+    """Returns a TOML file's `strategy` value, "" if the file is broken, or None if it is not a strategy file."""
     try:
         if "strategy" in (table := read_toml(path)):
             return str(table["strategy"]).strip()
@@ -84,7 +84,7 @@ def _imported_names(path: Path) -> set[str]:
 
 
 def _named_by(path: Path, line: str) -> list[Path]:
-    """The files that the strategy line of a TOML file names."""
+    """Returns the files that the strategy line of a TOML file names."""
     with suppress(ValueError):
         words = shlex.split(line[5:]) if line.lower().startswith("exec:") else [line.partition(":")[0]]
         return [Path(os.path.normpath(path.parent / word)) for word in words if is_file(path.parent / word)]
@@ -100,16 +100,16 @@ def _with_helpers(path: Path) -> set[Path]:
 
 
 def _parts_of_programs(lines: dict[Path, str]) -> set[Path]:
-    """No program can make a rival a part of itself."""
+    """Returns the files that the programs use, leaving out Python bots, so that no program can claim a rival."""
     parts = {part for path, line in lines.items() for named in _named_by(path, line) for part in _with_helpers(named)}
     return {part for part in parts if part.suffix != ".py" or not _defines_a_decision(part)}
 
 
 def _bounds(folder: Path, strategies: list[Path], lines: dict[Path, str]) -> dict[Path, Bounds]:
-    """An entrant owns the largest folder that holds no other. Where there is none, it owns only what it names."""
+    """Returns each strategy's bounds: the largest folder that holds no rival, or else only the files that it names."""
     top, places = real(folder), {path: real(path.parent) / path.name for path in strategies}
     named = {path: {real(file) for file in _named_by(path, lines.get(path, ""))} for path in strategies}
-    # A file that only sets parameters, and a script that is no bot, are nobody's rivals.
+    # A file that only sets parameters, and a script that is not a bot, are nobody's rivals.
     bots = [p for p in strategies if lines.get(p, "").lower().startswith("exec:") or _defines_a_decision(p)]
     homes = {}
     for path, place in places.items():
@@ -126,7 +126,7 @@ def _bounds(folder: Path, strategies: list[Path], lines: dict[Path, str]) -> dic
 
 
 def _helpers(folder: Path, modules: list[Path]) -> set[Path]:
-    """Modules that are no strategy, and that another file of the same submission uses."""
+    """Returns the modules that are not strategies and that another file of the same submission uses."""
     used, imported = set[Path](), dict[str, set[str]]()
     team = {path: "" if path.parent == folder else path.relative_to(folder).parts[0] for path in modules}
     for path in modules:

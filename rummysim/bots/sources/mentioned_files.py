@@ -1,4 +1,4 @@
-"""The files that a strategy's text names. Nothing is run to find them."""
+"""This module finds the files that a strategy's source names, without running any of it."""
 
 import ast
 import os
@@ -15,15 +15,15 @@ SCRIPT_SUFFIXES = frozenset({
     ".rb", ".pl", ".lua", ".php", ".r", ".jl", ".go", ".dll", ".exe", ".wasm", ".hs", ".ml", ".rkt", ".clj", ".dart",
 })  # fmt: skip
 CODE_SUFFIXES = SCRIPT_SUFFIXES | {".class", ".pm", ".so", ".node"}
-# A module's name in a pickle, from protocol 4 on and before it. NumPy, joblib and PyTorch embed pickles as they are.
+# Matches a module's name in a pickle of protocol 4 or later, or earlier. NumPy, joblib and PyTorch embed plain pickles.
 _PICKLED_NAME = re.compile(rb"\x8c.([\w.]{1,200}+)\x94|c([\w.]{1,200}+)\n[\w.]{1,200}+\n", re.DOTALL)
 _DOTTED_NAME = re.compile(r"(\.{0,9})(\w+(?:\.\w+)*)")
 _GAP = re.compile(r"\{[^{}]*\}|%\d*[ds]|[*?]+|^(?=\.\w+$)")  # What a program fills in to make a file's name.
-_SHELL = re.compile(rb"#!.*sh\b")  # There any word may be a path.
+_SHELL = re.compile(rb"#!.*sh\b")  # In a shell script, any word may be a path.
 
 
 def syntax_tree(content: bytes) -> ast.Module | None:
-    """None for a file that is not Python: loading it will say why."""
+    """Returns the syntax tree of Python source, or None if it does not parse. Loading the file reports the reason."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.parse(decode(content, "replace"))
@@ -37,7 +37,7 @@ def _opens_to_write(call: ast.Call) -> bool:
 
 
 def _strings(tree: ast.Module) -> Iterator[str]:
-    """Those that may be paths to read. A key, or a word to compare with, may be a folder's name by chance."""
+    """Yields the strings that may be paths to read, but not keys or compared words, which name folders by chance."""
     waiting: list[ast.AST] = [tree]
     while waiting:
         node = waiting.pop()
@@ -55,7 +55,7 @@ def _strings(tree: ast.Module) -> Iterator[str]:
 
 
 def paths_in(texts: Iterable[str]) -> Iterator[str]:
-    """As relative paths, with a star for each part that is filled in."""
+    """Yields the texts that may be paths, made relative, with a star for each part that code fills in."""
     for text in texts:
         if 0 < len(text) < 200 and text.isprintable() and not text.endswith((".log", ".py")):
             pattern = _GAP.sub("*", text.lstrip("/") if text.count("/") == 1 else text.removeprefix("*/"))
@@ -91,7 +91,7 @@ def _by_python(package: Path, content: bytes) -> Iterator[str]:
 
 
 def by_other_code(content: bytes, folder: Path) -> Iterator[str]:
-    """In any language: a path as it is written, and the code in the folder that is named without its ending."""
+    """Yields the paths written in code of any language, and the code in `folder` that is named without a suffix."""
     words = {os.fsdecode(word) for word in re.findall(rb"[\w./-]{1,200}", content)}
     yield from paths_in(words if _SHELL.match(content) else (word for word in words if not word.isalnum()))
     yield from paths_in(map(os.fsdecode, re.findall(rb"[\"'`]([^\"'`\n]{1,200})[\"'`]", content)))
@@ -106,7 +106,7 @@ def by_other_code(content: bytes, folder: Path) -> Iterator[str]:
 
 
 def mentioned(name: str, content: bytes, folder: Path, is_code: bool) -> Iterator[str]:
-    """The files and folders that a file in `folder` may need, as relative paths and patterns."""
+    """Yields the files and folders that a file in `folder` may need, as relative paths and patterns."""
     place = Path(name)
     if place.suffix.lower() == ".py":
         yield from _by_python(place.parent, content)

@@ -1,4 +1,4 @@
-"""Decides which files are a strategy's own, and reads them. It can never read any other."""
+"""This module decides which files are a strategy's own, and reads them. The strategy is refused all others."""
 
 import glob
 import os
@@ -26,7 +26,7 @@ def real(path: Path) -> Path:
 
 
 def _claim(main: Path, path: Path) -> int:
-    """How much of a neighbour's name is that of a strategy: alice.json and alice_weights.npy are those of alice.py."""
+    """Returns the length of `main`'s stem if `path` is named after it, as alice_weights.npy is after alice.py, or 0."""
     if not path.is_relative_to(main.parent) or path == main.parent:
         return 0
     name = path.relative_to(main.parent).parts[0].lower()
@@ -36,11 +36,11 @@ def _claim(main: Path, path: Path) -> int:
 
 @dataclass(frozen=True)
 class Bounds:
-    """What is known of a strategy's neighbours. All paths are real."""
+    """`Bounds` limit which of its neighbours a strategy may own. All paths have their links resolved."""
 
-    submission: Path | None = None  # The folder that it was handed in with, which it cannot leave.
-    whole: bool = False  # All in that folder is its own.
-    rivals: frozenset[Path] = frozenset()  # Their main files, and the folders that they have to themselves.
+    submission: Path | None = None  # The folder that was submitted. The strategy's files must lie within it.
+    whole: bool = False  # The strategy owns everything in `submission`.
+    rivals: frozenset[Path] = frozenset()  # The rivals' main files, and the folders that they have to themselves.
 
     def check(self, path: Path) -> None:
         if self.submission and not real(path).is_relative_to(self.submission):
@@ -53,7 +53,7 @@ class Bounds:
 
 
 class OwnFiles:
-    """Those of the strategy whose main file is `main`, by their paths from its folder. Programs also have `working`."""
+    """`OwnFiles` collects a strategy's files, by their paths from `main`'s folder. It also searches `working`."""
 
     def __init__(self, main: Path, bounds: Bounds, working: Path | None = None) -> None:
         self.folder, self._main, self._bounds = main.parent, real(main), bounds
@@ -64,7 +64,7 @@ class OwnFiles:
         self._room = limits.OWN_FILES_MB * 2**20
 
     def _is_own(self, path: Path) -> bool:
-        """It goes by where a link leads."""
+        """Returns whether the strategy may own the path. A link is judged by its target."""
         target = real(path)
         root = next((root for root in self._roots if target.is_relative_to(root)), None)
         levels = [level for level in (target, *target.parents) if root in level.parents]
@@ -82,7 +82,7 @@ class OwnFiles:
             yield from (Path(os.path.normpath(place / name)) for name in sorted(glob.glob(text, root_dir=place)))
 
     def add(self, path: Path, *, is_code: bool = False) -> Iterable[Path]:
-        """Takes a file without question. Returns what that names in turn."""
+        """Adds a file without checking who owns it, and returns the paths that the file names."""
         content = read_bytes(path, limits.STRATEGY_FILE_MB if path.suffix == ".py" else limits.OWN_FILES_MB)
         name = Path(os.path.relpath(path, self.folder)).as_posix()
         self.files[name], self._room = content, self._room - len(content)
@@ -97,7 +97,7 @@ class OwnFiles:
         return [path for text in sorted(texts) for place in self._places for path in self._matches(place, text)]
 
     def follow(self, paths: Iterable[Path]) -> None:
-        """Takes those that are its own, all in those that are folders, and what they name."""
+        """Adds the paths that the strategy may own, and in turn the folders' contents and all that the files name."""
         waiting = list(paths)
         while waiting:
             if (path := waiting.pop()) in self._seen or not os.path.exists(path) or not self._is_own(path):
@@ -112,7 +112,7 @@ class OwnFiles:
         self.follow(path for text in texts for place in self._places for path in self._matches(place, text))
 
     def take_surroundings(self) -> None:
-        """What is its own even if it is never named."""
+        """Adds the files of a submission that the strategy owns even if it never names them."""
         if self._bounds.submission and self._bounds.whole:
             self.follow(_entries(self._bounds.submission))
         elif self._bounds.submission:

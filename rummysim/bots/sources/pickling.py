@@ -1,6 +1,6 @@
-"""A strategy without a file, pickled by value with the text of its functions.
+"""This module pickles a strategy that has no file by value, with the source of its functions.
 
-What is stored is a pickle of three things: the search path, the lines of each code file, and the strategy's own pickle.
+The result is a pickle of three things: the search path, the lines of each code file, and the strategy's own pickle.
 """
 
 import ast
@@ -25,7 +25,7 @@ from rummysim.common.errors import InputError
 from rummysim.jit.compiler.syntax_trees import code_objects
 from rummysim.sandbox.runtimes import is_runtime
 
-# What cloudpickle calls every code file, from version 3.1.3 on.
+# From version 3.1.3 on, cloudpickle gives every code object this file name.
 _NAMELESS = "<dynamic-code>"
 _OLD_MODULES = (
     "values", "errors", "engine.view", "engine.toolkit", "engine.worlds", "engine.endings", "engine.policy_tools",
@@ -67,9 +67,9 @@ def _by_value(shipped: Any, relative: Callable[[Any], bytes | None]) -> tuple[di
 
 
 def pickle_strategy(strategy: Any, folders: Collection[Path]) -> tuple[bytes, set[Path]]:
-    """Takes a class, an instance or a module. Also gives the paths in those folders that it holds.
+    """Pickles a class, an instance or a module. Returns the pickle, and the paths within `folders` that it holds.
 
-    They are stored from the working folder, so that in a host they lead to the run's copy.
+    Those paths are stored relative to the working folder, so that in a host they lead to the run's copy.
     """
     import cloudpickle
 
@@ -108,7 +108,7 @@ def _is_the_users(name: str, module: Any) -> bool:
 
 
 def strings_in(content: bytes) -> Iterator[str]:
-    """Those in the code and the data of a strategy that has just been pickled here."""
+    """Yields the strings in a pickled strategy's code and data. `content` is unpickled, so it must be our own."""
     yield from (value for _, value, _ in pickletools.genops(pickle.loads(content)[2]) if isinstance(value, str))
 
 
@@ -121,7 +121,7 @@ def _code_in(filename: str, lines: list[str]) -> list[CodeType]:
 
 
 def _outline(code: CodeType) -> tuple[Any, ...]:
-    """Not the bytecode, which differs a little when a notebook compiles a cell one statement at a time."""
+    """Returns a key to match code by, without the bytecode, which differs when a notebook compiles by statement."""
     constants = [_outline(value) if isinstance(value, CodeType) else value for value in code.co_consts]
     return code.co_qualname, code.co_firstlineno, code.co_names, code.co_varnames, constants
 
@@ -132,7 +132,7 @@ def _renamed(code: CodeType, filename: str) -> CodeType:
 
 
 class _Unpickler(pickle.Unpickler):
-    """Some stored pickles do not name their code's files. Each function is then looked for in the stored texts."""
+    """This unpickler restores the file names that some pickles lack, by finding each function in the stored source."""
 
     def __init__(self, pickled: bytes, texts: dict[str, list[str]]) -> None:
         super().__init__(io.BytesIO(pickled))
@@ -158,7 +158,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def open_old_pickles() -> None:
-    """Stored pickles name our classes and functions by the modules that held them then. This finds them by name."""
+    """Registers rummysim's former module names, so that stored pickles still find our classes and functions."""
     for name in _OLD_MODULES:
         module = sys.modules.setdefault(f"rummysim.{name}", ModuleType(f"rummysim.{name}"))
         vars(module)["__getattr__"] = _by_name

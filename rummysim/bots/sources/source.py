@@ -1,4 +1,4 @@
-"""A copy of the files that make a strategy. It goes to the workers and into the run folder, and only it is played."""
+"""A `Source` is a copy of a strategy's files, for the workers and the run folder. Only the copy is played."""
 
 import ast
 import functools
@@ -35,7 +35,7 @@ def digest_of(main: str, files: Mapping[str, bytes], twin: int = 0) -> str:
 
 
 def checksum_of(content: bytes) -> str:
-    """It is the same for a copy with Windows line ends."""
+    """Returns a short checksum of a file's content, which Windows line ends do not change."""
     return digest([content.replace(b"\r\n", b"\n")])[:12]
 
 
@@ -52,7 +52,7 @@ class Source:
     files: dict[str, bytes]  # By their path from that folder.
     foreign: bool = False  # It is a submission, or came in someone else's run.
     stored_as: str = ""  # Its digest in a run folder.
-    twin: int = 0  # Tells it from others with the same files, where its place matters.
+    twin: int = 0  # Tells apart sources that have the same files, when their folders matter.
 
     @functools.cached_property
     def digest(self) -> str:
@@ -60,13 +60,13 @@ class Source:
 
     @functools.cached_property
     def is_bundled(self) -> bool:
-        """By its content, whatever it or a manifest says."""
+        """Returns whether the files are those of a bundled strategy, judging by content and never by a manifest."""
         is_listed = self.main.endswith(".py") and self.main in self.files.keys() & set(os.listdir(BUNDLED))
         return is_listed and all(holds(BUNDLED / name, content) for name, content in self.files.items())
 
     @functools.cached_property
     def was_bundled(self) -> bool:
-        """Some release has shipped each of its files, so it holds no user's code."""
+        """Returns whether each file has shipped in some release, so that the source holds no user's code."""
         names = set(os.listdir(BUNDLED))
         return self.main in self.files and all(
             name in names and (checksum_of(content) in _RELEASED or holds(BUNDLED / name, content))
@@ -75,7 +75,7 @@ class Source:
 
     @functools.cached_property
     def imports(self) -> frozenset[str]:
-        """The modules and the names that its Python imports."""
+        """Returns the modules and the names that the Python files import."""
         trees = (syntax_tree(content) for name, content in self.files.items() if name.endswith(".py"))
         nodes = [node for tree in trees if tree for node in ast.walk(tree)]
         modules = {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
@@ -83,7 +83,7 @@ class Source:
 
     @property
     def needs_watching(self) -> bool:
-        """It must run in a worker. So must `search`: nothing bounds the time of its moves."""
+        """Returns whether the strategy must run in a worker, as users' strategies and the unbounded `search` must."""
         return not self.is_bundled or self.main == "search.py"
 
     @functools.cached_property
@@ -91,12 +91,12 @@ class Source:
         return Path(os.path.abspath(self.origin))
 
     def changed(self) -> list[str]:
-        """The files whose originals are altered or gone."""
+        """Returns the files whose originals have been altered or removed."""
         return [name for name, content in self.files.items() if name != PICKLE and not holds(self.home / name, content)]
 
 
 def python_source(path: Path, bounds: Bounds = ALONE) -> Source:
-    """The file with its helpers and its data. Nothing is run."""
+    """Returns the source of a Python file, with its helpers and its data. Nothing is run."""
     bounds.check(path)
     own = OwnFiles(main := real(path.parent) / path.name, bounds)
     own.follow(own.add(main))
@@ -105,7 +105,7 @@ def python_source(path: Path, bounds: Bounds = ALONE) -> Source:
 
 
 def program_source(command: tuple[str, ...], folder: Path, bounds: Bounds = ALONE, *, typed: bool = False) -> Source:
-    """Its script, or else its executable, comes first. Only a command that was `typed` gives files from anywhere."""
+    """Returns a program's source, its script or executable first. Only a `typed` command adds files from anywhere."""
     named = [Path(os.path.abspath(folder / word)) for word in command if is_file(folder / word)]
     named = [path for path in named if not (is_runtime(path, str(named[0])) or real(path) in bounds.rivals)]
     scripts = [path for path in named if path.suffix.lower() in SCRIPT_SUFFIXES]
@@ -117,14 +117,14 @@ def program_source(command: tuple[str, ...], folder: Path, bounds: Bounds = ALON
     for path in [*([main] if main else ()), *named * typed]:
         own.follow(own.add(path, is_code=path == main))
     own.follow(named)
-    parts = [part for word in command[1:] for part in (word, *re.split("[:;=]", word))]  # As of a class path.
+    parts = [part for word in command[1:] for part in (word, *re.split("[:;=]", word))]  # As in a class path.
     own.follow_names([*paths_in(parts), *by_other_code(os.fsencode(" ".join(command[1:])), working)])
     own.take_surroundings()
     return Source(str(own.folder), "", own.files, bool(bounds.submission))
 
 
 def object_source(strategy: Any) -> Source:
-    """A class, an instance or a module without a file, with the data that it names here or beside its script."""
+    """Returns the source of an object without a file: its pickle, and data that it names here or beside its script."""
     script = getattr(inspect.getmodule(strategy), "__file__", None)
     folders = Path.cwd(), Path(os.path.abspath(script or "_")).parent
     (pickled, held), own = pickle_strategy(strategy, folders), OwnFiles(folders[0] / PICKLE, ALONE, folders[1])
