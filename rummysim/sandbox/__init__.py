@@ -1,1 +1,1 @@
-"""Runs other people's code in processes that can do no harm. It knows no rummy."""
+"""This package runs other people's code in confined processes. It knows nothing of rummy."""

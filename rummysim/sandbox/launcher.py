@@ -1,8 +1,8 @@
-"""A launcher: a process that forks, confines and ends others for its owner. A command has one for its workers, and
-each worker one for its strategies.
+"""A launcher is a process that forks, confines and ends other processes for its owner. A command has one for its
+workers, and each worker has one for its strategies.
 
-It is never told a seed or a card, so a fork of it holds no secret. It is in a session of its own, and when its owner
-is gone, however that came about, it ends all that it has started and deletes their files.
+A launcher is never told a seed or a card, so its forks hold no secret. It runs in a session of its own. When its owner
+ends, for whatever reason, the launcher ends all the processes that it has started and deletes their files.
 """
 
 import gc
@@ -34,7 +34,7 @@ _WATCH_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Launch:
-    """A command, or else a Python function: `prepare(argument)` runs in the launcher, and gives that function."""
+    """A `Launch` says what to run: `command`, or else the function that `prepare(argument)` returns in the launcher."""
 
     folder: str
     environment: dict[str, str]
@@ -72,7 +72,7 @@ def _become(launch: Launch, function: Any, streams: list[int]) -> NoReturn:
 
 
 def _kilobytes(pid: str) -> int:
-    """A process's share of the memory that is no file's."""
+    """Returns a process's proportional share of anonymous memory, in kilobytes."""
     with suppress(OSError, IndexError):
         return int(Path("/proc", pid, "smaps_rollup").read_text().partition("Pss_Anon:")[2].split()[0])
     return 0
@@ -97,11 +97,11 @@ class _Children:
         return self._folder
 
     def has_ended(self, pid: int) -> bool:
-        """It is not reaped, so its number cannot go to another process."""
+        """Returns whether a child has ended. The child is not reaped, so its pid cannot go to another process."""
         return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
     def end(self, pid: int) -> tuple[int, bool]:
-        """Returns its exit status, and whether it had been ended for its size."""
+        """Kills a child and its process group. Returns its exit status, and whether it had been killed for its size."""
         os.kill(pid, signal.SIGKILL)  # It may not have made its group yet.
         kill_tree(pid)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
@@ -112,7 +112,7 @@ class _Children:
         return status, pid in self._too_large
 
     def hold_to_limits(self) -> None:
-        """The kernel limits each process. This does so for a strategy that has several."""
+        """Kills each strategy with too many processes or too much memory in all. The kernel limits only single ones."""
         groups = defaultdict(list)
         for pid in glob.glob("[0-9]*", root_dir="/proc") if any(self._memory.values()) else ():
             with suppress(OSError):
@@ -152,9 +152,9 @@ def _serve(owner: socket.socket, children: _Children) -> None:
 
 
 def main() -> NoReturn:
-    """Its standard input is a socket."""
+    """Serves the owner's requests on standard input, which is a socket, and cleans up when the socket closes."""
     for request in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(request, signal.SIG_IGN)  # It ends after its owner, and not with it.
+        signal.signal(request, signal.SIG_IGN)  # A launcher must outlive its owner to clean up.
     with tempfile.TemporaryDirectory(prefix="rummysim-bots-", ignore_cleanup_errors=True) as folder:
         owner, children = socket.socket(fileno=0), _Children(folder)
         try:

@@ -1,4 +1,4 @@
-"""Takes a process's rights away for good, with Landlock, seccomp and resource limits. It needs no privilege."""
+"""This module confines a process for good, with Landlock, seccomp and resource limits. It needs no privilege."""
 
 import ctypes
 import functools
@@ -19,7 +19,7 @@ _GET_FILTER, _SET_FILTER, _NO_NEW_PRIVILEGES = 21, 22, 38
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 
 _EXECUTE, _WRITE, _READ, _LIST, _MAKE_DEVICES, _TRUNCATE = 1, 2, 4, 8, 0x840, 1 << 14
-_RIGHTS_BY_VERSION = (0, 13, 14, 15, 15, 16)  # How many each version of Landlock knows.
+_RIGHTS_BY_VERSION = (0, 13, 14, 15, 15, 16)  # How many file rights each version of Landlock knows.
 _SCOPES_VERSION, _SIGNALS_AND_SOCKETS = 6, 3
 
 
@@ -39,14 +39,14 @@ def _call(name: str, *arguments: Any) -> int:
 
 
 def prctl(option: int, value: int, detail: Any = 0) -> None:
-    """Does nothing on other systems."""
+    """Calls Linux's `prctl`, and does nothing on other systems."""
     if sys.platform == "linux":
         _call("prctl", option, value, detail, 0, 0)
 
 
 @functools.cache
 def landlock_version() -> int:
-    """0 where a process cannot be confined."""
+    """Returns the kernel's version of Landlock, or 0 where a process cannot be confined."""
     if sys.platform == "linux" and platform.machine() in MACHINES:
         with suppress(OSError):
             prctl(_GET_FILTER, 0)
@@ -55,7 +55,7 @@ def landlock_version() -> int:
 
 
 def _grants(path: str, hidden: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    """Landlock cannot take a folder out of one that it grants, so that is granted piece by piece."""
+    """Yields grants that open `path` but not `hidden`. Landlock cannot exclude, so entries are granted one by one."""
     if not any(Path(secret).is_relative_to(path) for secret in hidden):
         yield path, _EXECUTE | _READ | _LIST
     elif path not in hidden:
@@ -83,7 +83,7 @@ def _limit_files(readable: Iterable[str], writable: str, version: int, hidden: t
 
 
 def confine(confinement: Confinement) -> None:
-    """Binds this process, which must have one thread, and all that it starts. Raises OSError if any step fails."""
+    """Confines this process, which must have one thread, and all that it starts. Raises OSError if any step fails."""
     import resource
 
     version, readable, writable, memory, hidden = confinement
@@ -94,6 +94,6 @@ def confine(confinement: Confinement) -> None:
         resource.setrlimit(limit, (size if hard < 0 else min(size, hard),) * 2)
     prctl(_NO_NEW_PRIVILEGES, 1)
     _limit_files(readable, writable, version, hidden)
-    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))  # Root is then no more.
+    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))  # Drops root's powers.
     steps = ctypes.create_string_buffer(filter_program(platform.machine(), version >= _SCOPES_VERSION))
     prctl(_SET_FILTER, 2, struct.pack("HP", len(steps) // 8, ctypes.addressof(steps)))

@@ -1,6 +1,6 @@
-"""Starts a process so that it can later be ended together with all that it has started.
+"""This module starts a process so that it can later be ended together with all of its descendants.
 
-That takes a process group, or on Windows a job object, which also ends them if this process dies.
+It uses a process group, or on Windows a job object, which also ends the whole tree if this process dies.
 """
 
 import os
@@ -22,21 +22,21 @@ if sys.platform == "win32":
     _jobs: dict[int, wintypes.HANDLE] = {}
 
     class _JobLimits(ctypes.Structure):
-        """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, as on 64-bit Windows. Only its flags are set."""
+        """This is JOBOBJECT_EXTENDED_LIMIT_INFORMATION, as on 64-bit Windows. Only its flags are set."""
 
         _fields_ = (("times", ctypes.c_int64 * 2), ("flags", wintypes.DWORD), ("rest", ctypes.c_byte * 124))
 
     def _command_line(command: Sequence[str]) -> str:
         if not command[0].lower().endswith((".cmd", ".bat")):
             return subprocess.list2cmdline(command)
-        # cmd.exe reads these, and would take the & in a folder's name for the end of a command.
+        # cmd.exe runs batch files, and would take the & in a folder's name for the end of a command.
         words = (
             word if re.fullmatch(r"[\w.:/\\-]+", word) else '"' + word.replace('"', '""') + '"' for word in command
         )
         return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{" ".join(words)}"'
 
     def start_tree(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
-        # Suspended until it is in the job, so that no child of it escapes. Its own group keeps Ctrl-C from it.
+        # The child is suspended until it is in the job, so that no descendant escapes. A new group spares it Ctrl-C.
         flags = _SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
         child = subprocess.Popen(_command_line(command), creationflags=flags, **options)
         handle, limits = wintypes.HANDLE(int(vars(child)["_handle"])), _JobLimits(flags=_KILL_ON_CLOSE)
@@ -47,17 +47,17 @@ if sys.platform == "win32":
         return child
 
     def kill_tree(pid: int) -> None:
-        """A tree that another process started ends when that process does."""
+        """Kills a tree that this process started. A tree that another process started ends with that process."""
         if job := _jobs.pop(pid, None):
             _kernel.TerminateJobObject(job, 1)
             _kernel.CloseHandle(job)
 
     def may_be_a_kill(status: int | None) -> bool:
-        """Whoever kills a process chooses its status, so that is any but those of a crash."""
+        """Returns whether the status may come from a kill. The killer chooses the status, so any but a crash's may."""
         return status is not None and not crash_name(status)
 
     def crash_name(status: int) -> str:
-        """The system's faults, such as an access violation, but for a closed console."""
+        """Returns the code of a system fault, such as an access violation, or "". A closed console is not a crash."""
         return f"0x{status:X}" if status >> 28 == 0xC and status != 0xC000013A else ""
 
 else:

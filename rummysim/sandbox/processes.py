@@ -1,4 +1,4 @@
-"""Launchers and the processes that they start, as their owner sees them."""
+"""This module is the owner's side of launchers and of the processes that they start."""
 
 import dataclasses
 import functools
@@ -35,13 +35,13 @@ _CALL = (
 
 
 def _python(function: str, argument: str) -> tuple[str, ...]:
-    """Its search path has the libraries, but nothing of the user's."""
+    """Returns a command that runs `function(argument)()` in a new Python, with only libraries on its search path."""
     libraries = [entry for entry in sys.path if entry and runtimes.is_runtime(Path(entry))]
     return sys.executable, "-P", "-c", _CALL, str(Path(__file__).parents[2]), function, argument, *libraries
 
 
 def bare_environment() -> dict[str, str]:
-    """That of a launcher. A fork inherits its memory, and with it every variable that it has ever had."""
+    """Returns a launcher's environment, without the user's variables, which its forks could read from its memory."""
     return runtimes.environment(Path(tempfile.gettempdir())) | {"RUMMYSIM_CACHE": os.path.abspath(cache_folder())}
 
 
@@ -81,10 +81,10 @@ class LauncherLostError(RummysimError):
 
 
 class Launcher:
-    """The owner's end of it. Windows needs none, since its job objects end with their owner."""
+    """A `Launcher` is the owner's handle on a launcher. Windows needs no launcher: job objects end with the owner."""
 
     def __init__(self, *, forked: bool = False, preload: str = "") -> None:
-        """Only a process that has no thread and no secret yet may have it `forked`. It calls `preload` at once."""
+        """Starts the launcher, which calls `preload`. Only a process with no thread or secret yet may use `forked`."""
         self._lock = threading.RLock()
         self._children: dict[int, Any] = {}
         if sys.platform == "win32":
@@ -94,19 +94,19 @@ class Launcher:
         self._socket, theirs = socket.socketpair()
         with theirs:
             wait = _fork_launcher(theirs) if forked else _start_launcher(theirs, preload)
-        # This returns once all that it started has ended. It is also called when nothing refers to it any more.
+        # `close` returns once all the launcher's children have ended. It also runs when this object is collected.
         self.close = weakref.finalize(self, _hang_up, self._socket, wait, os.getpid())
         self._answers = self._socket.makefile("rb")
 
     @functools.cached_property
     def folder(self) -> Path:
-        """Strategies' files are copied here."""
+        """Returns the temporary folder to which strategies' files are copied."""
         return Path(self.ask("folder", None)).resolve()
 
     def _answer(self) -> Any:
         try:
             answer = pickle.load(self._answers)
-        except BaseException as error:  # Its answers would be out of step from now on.
+        except BaseException as error:  # The launcher's answers would be out of step from now on.
             self.close()
             if isinstance(error, Exception):
                 raise LauncherLostError from None
@@ -136,7 +136,7 @@ class Launcher:
         return self._children.pop(given).wait(), False
 
 
-# By process, since a user's script may fork.
+# The launchers are keyed by pid, since a user's script may fork.
 _for_strategies: dict[int, Launcher] = {}
 _for_workers: weakref.WeakValueDictionary[tuple[Any, ...], Launcher] = weakref.WeakValueDictionary()
 _starting = threading.Lock()
@@ -151,12 +151,12 @@ def _running(launchers: Any, key: object, **options: Any) -> Launcher:
 
 
 def launcher(*, forked: bool = False) -> Launcher:
-    """That of this process's strategies."""
+    """Returns the launcher of this process's strategies, starting it if necessary."""
     return _running(_for_strategies, os.getpid(), forked=forked)
 
 
 def launcher_of_workers() -> Launcher:
-    """It lasts for as long as something refers to it."""
+    """Returns the launcher of this process's workers, which runs for as long as something refers to it."""
     return _running(_for_workers, (os.getpid(), *bare_environment().items()), preload=WORKERS_MAIN)
 
 
@@ -166,10 +166,10 @@ def close_launcher() -> None:
 
 
 class Process:
-    """Each has pipes of its own, so that none can read what another prints. Reads and writes block."""
+    """A `Process` is a launcher's child, with its own pipes so that no other reads its output. All I/O blocks."""
 
     def __init__(self, launch: Launch, show: Callable[[bytes], None]) -> None:
-        """`show` is given what it prints to standard error."""
+        """Starts the process. `show` is called with whatever the process prints to standard error."""
         if launch.prepare and not CAN_FORK:
             launch = dataclasses.replace(launch, command=_python(launch.prepare, launch.argument), prepare="")
         starter = launcher() if launch.is_a_strategy else launcher_of_workers()
@@ -178,7 +178,7 @@ class Process:
         self._launcher: Launcher | None = starter
         self._lock, self.last_printed = threading.Lock(), b""
         self.pipes = {os.fstat(end).st_ino for end in (ours, answers, printed)}
-        self.status: int | None = None  # Once it has been ended.
+        self.status: int | None = None  # Set by `end`.
         self.too_large = False
         try:
             self.pid: int = starter.ask("start", launch, its_input, its_output, its_errors)
@@ -196,7 +196,7 @@ class Process:
                     show(text)
 
     def write(self, text: bytes | memoryview) -> bool:
-        """False if it has gone."""
+        """Writes all of the text to the process's input. Returns False if the pipe is closed."""
         try:
             while (sent := self.input.write(text)) < len(text):
                 text = text[sent:]
@@ -210,9 +210,9 @@ class Process:
         return True
 
     def end(self, deadline: float = 0, output_seconds: float = 1) -> bool:
-        """Closes its input, and kills what is left by `deadline` on the monotonic clock. True if it ended of itself.
+        """Closes the process's input, and kills its tree at `deadline` on the monotonic clock.
 
-        Raises LauncherLostError if that has gone, and has taken it along.
+        Returns whether it had ended by itself. Raises LauncherLostError if the launcher has died, which kills it too.
         """
         self.input.close()
         while not (ended := self.has_ended()) and time.monotonic() < deadline:

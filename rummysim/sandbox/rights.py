@@ -1,4 +1,4 @@
-"""What strategies may do in one command. Only the person who gives the command decides that."""
+"""`Rights` say what strategies may do in one command. Only the person who gives the command can grant them."""
 
 import dataclasses
 import logging
@@ -25,17 +25,17 @@ class RightsOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Rights:
-    trusted: bool = False  # They are not confined.
+    trusted: bool = False  # Strategies are not confined.
     allowed: tuple[str, ...] = ()  # Real paths that they may read besides their own files.
-    memory: int | None = None  # In bytes, if it is not the usual.
-    hidden: tuple[str, ...] = ()  # Run folders. They hold seeds, so they stay closed within what is allowed.
+    memory: int | None = None  # In bytes, or None for USUAL_MEMORY.
+    hidden: tuple[str, ...] = ()  # Run folders. They hold seeds, so they stay closed even within `allowed`.
 
     def flags(self) -> list[str]:
         words = ["--trust"] * self.trusted + [word for path in self.allowed for word in ("--allow", path)]
         return words + (["--memory-limit", f"{self.memory >> 20}MB"] if self.memory else [])
 
     def on_this_system(self, foreign: str = "") -> "Rights":
-        """Those with which a user's strategy runs here. `foreign` names it if it is someone else's."""
+        """Returns the rights that apply here. Without Landlock, strategies are trusted, or refused if `foreign`."""
         if self.trusted or linux.landlock_version():
             return self
         if foreign:

@@ -1,4 +1,4 @@
-"""The parts of this machine that a confined process needs in order to run: folders to read, and variables."""
+"""This module lists what a confined process needs in order to run: folders to read, and environment variables."""
 
 import functools
 import os
@@ -34,13 +34,13 @@ def _is_installation(prefix: Path) -> bool:
 
 
 def _parts_of(prefix: Path) -> Iterator[Path]:
-    """A link out of it is no part, since a submission may bring an environment of its own."""
+    """Yields an installation's folders, except links out of it, since a submission may bring its own environment."""
     prefix = Path(os.path.realpath(prefix))
     yield from (prefix / name for name in _PARTS if Path(os.path.realpath(prefix / name)).is_relative_to(prefix))
 
 
 def _installations_of(program: Path) -> Iterator[Path]:
-    """Those of the program, of the file that it is a link to, and of the Python that its environment was made from."""
+    """Yields the installed parts of a program, of its link's target, and of its virtual environment's base Python."""
     prefixes = [program.parent.parent, Path(os.path.realpath(program)).parent.parent]
     with suppress(OSError, ValueError):
         settings = (line.partition("=") for line in (prefixes[0] / "pyvenv.cfg").read_text().splitlines())
@@ -50,7 +50,7 @@ def _installations_of(program: Path) -> Iterator[Path]:
 
 
 def installations_named(words: Iterable[str], folder: Path) -> list[Path]:
-    """The parts of the environments that these words of a command or a script are, or are programs of."""
+    """Returns the parts of each installation that a word names, either by its folder or by a program in its `bin`."""
     paths = [Path(os.path.abspath(folder / word)) for word in words if os.path.exists(folder / word)]
     programs = [path / "bin" / "_" if path.is_dir() else path for path in paths]
     return [part for program in programs if program.parent.name == "bin" for part in _installations_of(program)]
@@ -58,7 +58,7 @@ def installations_named(words: Iterable[str], folder: Path) -> list[Path]:
 
 @functools.cache
 def python_paths() -> list[Path]:
-    """This Python, its packages and rummysim."""
+    """Returns the folders of this Python, its packages and rummysim."""
     packages = [Path(entry) for entry in sys.path if {"site-packages", "dist-packages"} & set(Path(entry).parts)]
     own = [Path(__file__).parents[1], Path(bundled.__path__[0]), Path(site.getusersitepackages())]
     return [*_parts_of(Path(sys.prefix)), *_parts_of(Path(sys.base_prefix)), *packages, *own]
@@ -69,7 +69,7 @@ def is_runtime(path: Path, program: str = "") -> bool:
 
 
 def readable_paths(program: str = "") -> list[Path]:
-    """The system, this Python, what is on the user's PATH, and the installation of one more program."""
+    """Returns the paths that any strategy may read: the system, this Python, the PATH, and `program`'s installation."""
     return _readable_paths(program, os.environ.get("PATH", ""), os.environ.get("JAVA_HOME", ""))
 
 
@@ -78,7 +78,7 @@ def _readable_paths(program: str, search_path: str, java: str) -> list[Path]:
     found = [*map(Path, _SYSTEM), *(path for name in _SETTINGS for path in Path("/etc").glob(name)), *python_paths()]
     found += [path for prefix in ("/", "/usr", "/usr/local") for path in _parts_of(Path(prefix))]
     for folder in map(Path, filter(os.path.isabs, search_path.split(os.pathsep))):
-        if folder.name == "shims":  # Of pyenv or the like, which keeps its versions beside them.
+        if folder.name == "shims":  # pyenv and the like keep their versions beside the shims.
             found.append(folder.parent)
         elif folder.name in ("bin", "sbin"):
             found += [folder, *_installations_of(folder / "_")]
@@ -88,11 +88,11 @@ def _readable_paths(program: str, search_path: str, java: str) -> list[Path]:
 
 
 def environment(scratch: Path | None = None, memory: int = 0) -> dict[str, str]:
-    """The variables of a process that is confined to this scratch folder. Without one, all of the user's."""
+    """Returns the variables of a process confined to `scratch`. Without `scratch`, they include all the user's."""
     fixed = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
     if not scratch:
         return ONE_THREAD | dict(os.environ) | fixed
-    # Java goes by neither HOME and TMPDIR nor the limit.
+    # Java ignores HOME, TMPDIR and the memory limit, so it is told them as options.
     java = f'-XX:MaxRAM={memory} -XX:-UsePerfData "-Djava.io.tmpdir={scratch}" "-Duser.home={scratch}"'
     own = {"HOME": str(scratch), "TMPDIR": str(scratch), "USER": "bot", "JAVA_TOOL_OPTIONS": java}
     passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}

@@ -1,17 +1,17 @@
-"""The seccomp filter of a confined process. It closes what Landlock leaves open."""
+"""This module builds the seccomp filter of a confined process, which refuses what Landlock leaves open."""
 
 import errno
 import os
 import struct
 from collections.abc import Iterator
 
-# By machine: its number for seccomp, and its place in the pairs below.
+# Each machine has an architecture number for seccomp, and an index into the pairs of call numbers below.
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 _REFUSED = {
     # The network, and Unix sockets with a name.
     "socket": (41, 198), "connect": (42, 203), "bind": (49, 200),
-    # What changes a file that is not open for writing.
+    # Calls that change a file which is not open for writing.
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "chown": (92, None), "fchown": (93, 55),
     "lchown": (94, None), "fchownat": (260, 54), "utime": (132, None), "utimes": (235, None), "futimesat": (261, None),
     "utimensat": (280, 88), "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7), "truncate": (76, 45),
@@ -27,7 +27,7 @@ _REFUSED = {
     "unshare": (272, 97), "setns": (308, 268), "inotify_add_watch": (254, 27), "fanotify_init": (300, 262),
     "bpf": (321, 280), "perf_event_open": (298, 241), "userfaultfd": (323, 282), "syslog": (103, 116),
 }  # fmt: skip
-# These seem to succeed, so that `timeout` and shells work. But all stays in one process group, which one signal ends.
+# These calls pretend to succeed, so that `timeout` and shells work, yet one signal still ends the whole process group.
 _IGNORED = {"setsid": (112, 157), "setpgid": (109, 154)}
 _ONLY_ON_ITSELF = {
     "prlimit64": (302, 261), "sched_setaffinity": (203, 122), "sched_setscheduler": (144, 119),
@@ -39,7 +39,7 @@ _SIGNALS = {
 }  # fmt: skip
 _CLONE, _MMAP, _SOCKETPAIR, _IOCTL, _FCNTL = (56, 220), (9, 222), (53, 199), (16, 29), (72, 25)
 _OPEN, _OPENAT = (2, None), (257, 56)
-# From here on all machines number alike. Libraries do without a call that the kernel lacks, so only a few are let in:
+# From 424 on, all machines number calls alike. Libraries cope when such a call is missing, so only a few are allowed:
 # close_range, faccessat2, epoll_pwait2, those of Landlock, and futex_waitv.
 _FIRST_NEW, _NEW_AND_HARMLESS = 424, (436, 439, 441, 444, 445, 446, 449)
 
@@ -52,17 +52,17 @@ Case = tuple[int, int, int, int]  # An argument's place, a mask, the value of th
 
 
 def _rules(signals_are_scoped: bool) -> Iterator[tuple[Number, list[Case], int]]:
-    """Each call with its cases, and the verdict where none applies."""
+    """Yields each system call's numbers, its cases, and the verdict where no case applies."""
     yield from ((number, [], _REFUSE) for number in _REFUSED.values())
     yield from ((number, [], _FAIL) for number in _IGNORED.values())
     yield from ((number, [(0, _WHOLE, 0, _ALLOW)], _REFUSE) for number in _ONLY_ON_ITSELF.values())
     new_user_or_sibling, shared_and_anonymous, grows_down, datagram, raw = 0x10008000, 0x21, 0x100, 2, 3
     yield _CLONE, [(0, new_user_or_sibling, 0, _ALLOW)], _REFUSE
     yield _MMAP, [(3, flags, flags, _REFUSE) for flags in (shared_and_anonymous, grows_down)], _ALLOW
-    yield _SOCKETPAIR, [(1, 0xF, kind, _REFUSE) for kind in (datagram, raw)], _ALLOW  # Those can send to any name.
-    # The requests of file systems, and those that name the receiver of a socket's signals.
+    yield _SOCKETPAIR, [(1, 0xF, kind, _REFUSE) for kind in (datagram, raw)], _ALLOW  # These can send anywhere.
+    # These are the ioctl requests of file systems, and those that name the receiver of a socket's signals.
     yield _IOCTL, [(1, 0xFF00, family << 8, _REFUSE) for family in (ord("f"), ord("X"), 0x94, 0x89)], _ALLOW
-    for number, place in ((_OPEN, 1), (_OPENAT, 2)):  # Before Linux 6.2, Landlock lets this empty a file.
+    for number, place in ((_OPEN, 1), (_OPENAT, 2)):  # Before Linux 6.2, Landlock lets O_TRUNC empty a file.
         yield number, [(place, os.O_TRUNC | 3, os.O_TRUNC | mode, _REFUSE) for mode in (0, 3)], _ALLOW
     if not signals_are_scoped:
         set_owner = (8, 15)
@@ -76,7 +76,7 @@ def _step(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
 
 
 def filter_program(machine: str, signals_are_scoped: bool) -> bytes:
-    """The filter for this process, in classic BPF."""
+    """Returns the filter for this process, in classic BPF."""
     architecture, column = MACHINES[machine]
     missing = _step(_RETURN, _FAIL | errno.ENOSYS)
     steps = [_step(_LOAD, 4), _step(_IF_EQUAL, architecture, 1), missing, _step(_LOAD, 0)]
