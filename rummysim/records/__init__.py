@@ -1,1 +1,1 @@
-"""Single games: stepping through one, and reading, writing and verifying its record."""
+"""This package steps through single games, and reads, writes and verifies their records."""

@@ -1,4 +1,4 @@
-"""Reads the fields of a record, as people and programs write them."""
+"""This module reads the fields of a record, in the forms in which people and programs write them."""
 
 from array import array
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from rummysim.engine.rules import Rules
 from rummysim.games.presets import PRESETS, RULE_NAMES, filling_in, preset
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
-_NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses it.
+_NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses this move.
 _rules_by_text: dict[str, Rules] = {}
 
 
@@ -62,7 +62,7 @@ def _sets_other_rules(key: str, value: Any, in_force: Mapping[str, Any]) -> bool
 
 
 def refuse_stray_rules(message: Mapping[str, Any], rules: Rules, players: int) -> None:
-    """An app's own keys are passed over, but with one that sets rules the game would be played by others."""
+    """Raises InputError if a key outside `rules` seems to set other rules, since an app's own keys are ignored."""
     in_force = rules.for_players(players)
     for key, value in message.items():
         if key not in ("rules", "parameters") and _sets_other_rules(key, value, in_force):
@@ -92,12 +92,12 @@ def cards_in(names: object, what: str, *, partial: bool = False) -> list[int]:
 
 
 def parse_moves(game: GameType, texts: list[Any]) -> list[int]:
-    """A draw may name its card."""
+    """Returns the codes of the moves. A draw may name its card."""
     return [parsed(game, drawn_cards=True)[text] if isinstance(text, str) else parse_move(game, text) for text in texts]
 
 
 def codes_of(game: GameType, texts: list[Any], partial: bool) -> "array[int]":
-    """They end at the first text that is no move."""
+    """Returns the codes of the moves, up to the first text that is not a move, which becomes an illegal code."""
     with suppress(InputError, TypeError):
         return array("q", map(parsed(game, drawn_cards=partial).__getitem__, texts))
     codes = array("q")

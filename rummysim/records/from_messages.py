@@ -1,4 +1,4 @@
-"""The state of a hand, rebuilt from one message of the protocol."""
+"""This module rebuilds the state of a hand from one message of the protocol."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,7 @@ from rummysim.records.snapshot import Snapshot
 
 
 class Message:
-    """Reads the keys of a message, and names the one that is wrong."""
+    """A `Message` reads the keys of a protocol message. Its errors name the key that is wrong."""
 
     def __init__(self, content: Mapping[str, Any], rules: Rules, players: int, seat: int) -> None:
         self._content, self.rules = content, rules
@@ -107,7 +107,7 @@ def _snapshot(message: Message) -> Snapshot:
     table, dealt, clues = message.groups("table", []), message.rules.cards_dealt(players), _clues(message)
     has_drawn, legal = clues.has_drawn, clues.legal
     if game_type(message.rules.game).has_showdown and table and held.bit_count() < dealt:
-        message.listed("laid_by")  # Only that says who has knocked.
+        message.listed("laid_by")  # The key is required here, as nothing else says who has knocked.
     sizes, known = message.numbers("hand_sizes", 52, players), message.groups("known", [[]] * players, players)
     drawn = parse_card(message.text("drawn")) if "drawn" in message else 0
     if message.number("restocks", 10**9) and "restocked" not in message:
@@ -152,7 +152,7 @@ def _confirm(message: Message, hand: Hand) -> None:
 
 
 def hand_to_move(message: Message) -> Hand:
-    """For a message of the type `move`. Without `moves`, the hand has no history."""
+    """Returns the hand that a `move` message describes. If the message lacks `moves`, the hand has no history."""
     hand = (
         _replayed(message, {message.seat: sum(message.cards("hand"))})
         if "moves" in message
@@ -166,7 +166,7 @@ def hand_to_move(message: Message) -> Hand:
 
 
 def hand_that_ended(message: Message) -> Hand:
-    """For a message of the type `hand_end`."""
+    """Returns the hand that a `hand_end` message describes."""
     hand = _replayed(message, dict(enumerate(message.groups("hands", None, message.players))))
     if hand.phase != OVER:
         raise RecordError("After these moves the hand is not over.")

@@ -1,7 +1,7 @@
-"""Completes a hand of which a log lists only the cards that were seen.
+"""This module completes a hand whose log lists only the cards that were seen.
 
-A card that nobody saw dealt or drawn shows up when it is played, or at the end. It then takes the earliest place that
-its holder has open. Whether the moves are legal is left to the state machine.
+A card that nobody saw dealt or drawn shows up when it is played, or at the end. It is then taken to be the earliest
+unknown card that its holder received. Whether the moves are legal is left to the state machine.
 """
 
 import copy
@@ -17,7 +17,7 @@ from rummysim.engine.state import house_rules
 
 
 class _Stock:
-    """The deck, or a new stock. 0 stands for a card that is not known yet."""
+    """A `_Stock` is the deck or a new stock, in order. 0 stands for a card that is not known yet."""
 
     def __init__(self, cards: int, listed: Sequence[int]) -> None:
         self.cards = [*listed, *[0] * (cards.bit_count() - len(listed))]
@@ -34,7 +34,7 @@ class _Stock:
 
 
 class HiddenCards:
-    """Follows one hand's moves. `deck` and `restocks` may stop short, and hold 0 for a card that was not seen."""
+    """`HiddenCards` follows one hand's moves. `deck` and `restocks` may stop short, and hold 0 for an unseen card."""
 
     def __init__(
         self, rules: Rules, players: int, dealer: int, deck: Sequence[int], restocks: Sequence[Sequence[int]]
@@ -42,7 +42,7 @@ class HiddenCards:
         self._rules, self._players, self._restocks = house_rules(rules, players), players, restocks
         self._stocks, self._held = [_Stock(DECK, deck)], [0] * players
         self._open: list[list[tuple[_Stock, int]]] = [[] for _ in range(players)]
-        self._origin: dict[int, _Stock] = {}  # For each card that has been restocked.
+        self._origin: dict[int, _Stock] = {}  # The latest stock of each card that has been restocked.
         self._seat = (dealer + 1) % players
         self._knocker: int | None = None
         self.guessed_seats = 0  # A bit for each seat that has held a card which was not seen.
@@ -88,7 +88,7 @@ class HiddenCards:
         stock.drawn += 1
 
     def show(self, seat: int, cards: int) -> None:
-        """The seat turns out to hold these cards."""
+        """Notes that the seat holds these cards, and puts each in the place of an unknown card that it received."""
         cards &= ~self._held[seat]
         while cards:
             card = cards & -cards
@@ -121,13 +121,13 @@ class HiddenCards:
 
     @property
     def unknown_seats(self) -> list[int]:
-        """Those that hold a card which has never been seen."""
+        """Returns the seats that hold a card which has never been seen."""
         return [seat for seat, places in enumerate(self._open) if places]
 
     def stocks(self, chance: random.Random | None = None) -> list[list[int]]:
-        """The deck and each new stock, with the cards that were never seen in the places that are left."""
+        """Returns the deck and each new stock, with the cards that were never seen in the places that are left."""
         stocks = copy.deepcopy(self._stocks) if self._knocker is not None else self._stocks
-        # A knocker gets the cheapest cards, which allow its knock if any do.
+        # A knocker gets the cheapest cards, since these make its knock legal if any cards do.
         for _, place in self._open[self._knocker] if self._knocker is not None else ():
             unplaced = as_cards(stocks[0].unplaced)
             cheapest = min(unplaced, key=lambda card: self._rules.ace_points if card.rank == ACE else card.points)

@@ -1,4 +1,4 @@
-"""The moves of a game as bytes, for games that their seed cannot reproduce."""
+"""This module packs a game's moves into bytes, for games that their seed cannot reproduce."""
 
 import zlib
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ def as_stored(move: int) -> int:
 
 
 def pack_moves(moves: Sequence[int]) -> bytes:
-    """Little-endian words, compressed. The cards of stock draws follow from the seed, so they are left out."""
+    """Returns the moves as compressed little-endian words, without the cards of stock draws, which the seed gives."""
     words = np.array(moves, "<i8")
     words[kind_of(words) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]
     return zlib.compress(words.tobytes(), 1)

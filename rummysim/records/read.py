@@ -1,4 +1,4 @@
-"""Reads game records from a file: one after the other, however they are laid out, or in lists. Memory stays bounded."""
+"""This module reads game records from a JSON file in bounded memory. They may follow each other or be in lists."""
 
 import bz2
 import functools
@@ -22,7 +22,7 @@ from rummysim.common.values import unique_keys
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _LONGEST, _CHUNK, _PIECE = limits.RECORD_MB * 2**20, 2**20, 512
-# More than the longest game has. Each costs far more memory parsed than written.
+# The longest game has fewer brackets than this. A list or an object takes far more memory parsed than as text.
 _MOST_BRACKETS = 2_000_000
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # Files that were joined keep their byte-order marks.
 _NEXT_RECORD = re.compile(
@@ -38,7 +38,7 @@ def _has_room(text: str) -> bool:
 
 
 def _parsed(text: str, line: int) -> Any:
-    """The text is known to be JSON."""
+    """Returns the record in a text that is known to be JSON, or an InputError in its place."""
     try:
         if not text.isascii() and _UNDECODED.search(text):
             raise InputError(f"the record {NOT_UNICODE}")
@@ -48,7 +48,7 @@ def _parsed(text: str, line: int) -> Any:
 
 
 def _pieces(file: Any, troubles: list[str]) -> Iterator[str]:
-    """They are small, since a read that fails gives nothing."""
+    """Yields the file's text in small pieces, since a failed read loses its whole piece. Errors go to `troubles`."""
     try:
         buffered = file if hasattr(file, "peek") else io.BufferedReader(file)
         text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="surrogateescape")
@@ -60,7 +60,7 @@ def _pieces(file: Any, troubles: list[str]) -> Iterator[str]:
 
 
 def _records(pieces: Iterator[str]) -> Iterator[Found]:
-    """After broken JSON it goes on at the next line that starts a record."""
+    """Yields each record or error with its line. After broken JSON, reading resumes at the next record's line."""
     buffer, place, line = "", 0, 1
     while True:
         start = _BETWEEN_RECORDS.match(buffer, place).end()  # type: ignore[union-attr]
@@ -100,7 +100,7 @@ def _records(pieces: Iterator[str]) -> Iterator[Found]:
 
 
 def read_records(path: Path) -> Iterator[Found]:
-    """Each record with the line that it starts on, or an InputError in its place. The path `-` is standard input."""
+    """Yields each record's first line number, and the record or an InputError. The path `-` is standard input."""
     opener, line, troubles = OPENERS.get(path.suffix.lower(), open), 1, list[str]()
     with explaining("read", path), nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
         for line, record in _records(_pieces(file, troubles)):

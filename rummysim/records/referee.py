@@ -1,4 +1,4 @@
-"""Steps one game from Python, move by move, on the engine's state machine."""
+"""A `Referee` steps one game from Python, move by move, on the engine's state machine."""
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,12 +18,12 @@ _house_rules = functools.lru_cache(64)(house_rules)
 
 
 class Referee:
-    """With a seed and a board it deals and shuffles as a run does. But the given `cards` come first.
+    """A `Referee` deals and shuffles from a seed and a board as a run does, once any given `cards` are used up.
 
-    They are bit positions: each deck, and each new stock, in the order in which the game needs them.
+    `cards` holds bit positions: each deck, and each new stock, in the order in which the game needs them.
     """
 
-    _sealed = 0  # A bit for each seat.
+    _sealed = 0  # A bit for each sealed seat.
 
     def __init__(
         self, rules: Rules, players: int, seed: int = 0, board: int = 0, dealer: int | None = None, cards: bytes = b""
@@ -39,7 +39,7 @@ class Referee:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.hand = unpacked_hand(state["hand"], small_hand(_house_rules(self.rules, self.players)))
-        self.hand.greedy = Seat()  # Its addresses may be those of another process.
+        self.hand.greedy = Seat()  # The pickled addresses may be those of another process.
 
     def _take_given(self, count: int) -> list[int]:
         cards, self._given = self._given[:count], self._given[count:]
@@ -50,7 +50,7 @@ class Referee:
         return bool(self._given)
 
     def seal(self, seats: Iterable[bool]) -> None:
-        """By seat, whether its random numbers must not give the deal away. It holds from the next deal."""
+        """Sets, for each seat, whether its random numbers must not give the deal away, from the next deal on."""
         self._sealed = sum(sealed << seat for seat, sealed in enumerate(seats))
 
     def start_game(self, seed: int, board: int) -> None:
@@ -79,7 +79,7 @@ class Referee:
         return seam.next_dealer(self.hand)
 
     def deal(self, deck: Sequence[int] | None = None, dealer: int | None = None) -> None:
-        """`deck` holds card masks, top first."""
+        """Deals the next hand. `deck`, if given, holds card masks, top first."""
         hand, dealer = self.hand, self.next_dealer if dealer is None else dealer
         hand.number += 1
         if not (deck := deck or self._take_given(52)):
@@ -100,14 +100,14 @@ class Referee:
         self.hand.stock[52 - len(cards) : 52] = [card.bit_length() - 1 for card in cards]
 
     def restock_for(self, move: int) -> bool:
-        """Restocks now if the move is about to, so that the caller can see or set the new stock first."""
+        """Restocks now if the move would, so that the caller can see or set the new stock. Returns whether it did."""
         if not (steps.needs_restock(self.hand, move) and steps.restock(self.hand)):
             return False
         self.stack(self._take_given(self.hand.stock_size))
         return True
 
     def play(self, move: int) -> int:
-        """Returns the rule broken, or 0."""
+        """Plays the move and returns 0, or returns the rule that the move would break."""
         if self._given:
             self.restock_for(move)
         return int(self.game.functions[seam.apply](self.hand, move))
@@ -128,7 +128,7 @@ class Referee:
 
 
 def ask(player: Player, hand: Hand) -> None:
-    """Has a player make the next decision, which is to lay only if there is something to lay."""
+    """Has a player make the next decision. The player is asked to lay only if there is something to lay."""
     if seam.play_hand(hand, Seating()) == ASKING:
         player.move(hand)
 
@@ -138,7 +138,7 @@ def _has_drawn(hand: Hand, since: int) -> bool:
 
 
 def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
-    """The player's draw, or else the rest of its turn, on a copy."""
+    """Returns the player's draw, or else the rest of its turn, as played on `trial`, a copy of the hand."""
     copy_hand(trial, hand)
     ask(player, trial)
     while trial.seat == hand.seat and trial.phase != OVER and not _has_drawn(trial, hand.now.move_count):

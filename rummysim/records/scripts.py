@@ -1,4 +1,4 @@
-"""Many games as arrays of their cards and moves, and the rows that the engine makes of them."""
+"""`Scripts` hold many games as arrays of cards and moves, from which the engine makes rows."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -21,12 +21,12 @@ _HANDS_AT_ONCE, _MOVES_AT_ONCE = 2**15, 2**17
 
 
 class DiffersError(Exception):
-    """The script with this number does not end as it says."""
+    """A script does not end with its stored result. The error's argument is the script's number."""
 
 
 @dataclass(frozen=True)
 class Scripts:
-    games: NDArray[Any]  # Of SCRIPT.
+    games: NDArray[Any]  # The dtype is SCRIPT.
     game: GameType
     lineups: Sequence[tuple[Rules, int]]  # The rules, and how many play.
     moves: NDArray[np.int64]
@@ -34,7 +34,7 @@ class Scripts:
     seed: int = 0
 
     def replay(self) -> ReplayState:
-        """Ready for `rows`. It holds the addresses of this object's arrays."""
+        """Returns a `ReplayState` that is ready for `rows`. The state holds the addresses of this object's arrays."""
         replay, lineups = ReplayState(count=len(self.games)), (Lineup * len(self.lineups))()
         for lineup, (rules, players) in zip(lineups, self.lineups, strict=True):
             lineup.rules = house_rules(rules, players)
@@ -45,7 +45,7 @@ class Scripts:
 
 
 def rows(game: GameType, replay: ReplayState, *, moves: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """Some hands' rows and those of their moves, at least once. Each pair is overwritten by the next."""
+    """Yields at least one pair of arrays: some hands' rows and their moves' rows. Each pair overwrites the last."""
     hand_rows, move_rows = np.empty(_HANDS_AT_ONCE, np.dtype(HandRow)), np.empty(_MOVES_AT_ONCE, np.dtype(MoveRow))
     replay.hand_rows, replay.move_rows = pointer_to(hand_rows, HandRow), pointer_to(move_rows, MoveRow)
     replay.hand_room, replay.move_room, state = len(hand_rows), len(move_rows) * moves, replay_loop.FULL

@@ -1,4 +1,4 @@
-"""A hand's state from what one player sees at one moment, without the moves that led there."""
+"""This module builds a hand's state from what one player sees at one moment, without the moves that led there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ def _names(cards: int) -> str:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Cards are masks. Lists go by seat, but for those of the table and the pile."""
+    """A `Snapshot` is one player's position. Cards are masks. Lists go by seat, except the table's and the pile's."""
 
     rules: Rules
     seat: int
@@ -34,8 +34,8 @@ class Snapshot:
     known: Sequence[int]
     has_laid: Sequence[bool]  # On an earlier turn.
     clues: Clues
-    drawn: int = 0  # The card, where it is known.
-    taken: bool = False  # It came from the discard pile.
+    drawn: int = 0  # The card drawn this turn, if it is known.
+    taken: bool = False  # The drawn card came from the discard pile.
     turn: int = 0
     dealer: int = 0
     number: int = 0
@@ -106,7 +106,7 @@ class Snapshot:
         now.run_ends &= ~now.on_table
 
     def _place_hidden(self, hand: Hand, hidden: int) -> None:
-        """Any way will do: a view shows them only through `imagine`, which deals them anew."""
+        """Places the hidden cards in any way that fits, as a view shows them only after `imagine` redeals them."""
         lacking = [size - known.bit_count() for size, known in zip(self.hand_sizes, self.known, strict=True)]
         lacking[self.seat] = 0
         if (stock := hidden.bit_count() - sum(lacking)) < 0:
@@ -120,7 +120,7 @@ class Snapshot:
         hand.stock_size, hand.stock[52 - stock : 52] = stock, [card.bit_length() - 1 for card in cards]
 
     def state(self) -> Hand:
-        """Raises InputError for a position that cannot be."""
+        """Returns the position as a `Hand`. Raises InputError if the position is impossible."""
         players, in_sight = len(self.scores), self._in_sight()
         hand = Hand(rules=house_rules(self.rules, players), seat=self.seat, dealer=self.dealer, winner=NOBODY)
         self._check()

@@ -1,4 +1,4 @@
-"""Finds the records that files, folders and lists hold."""
+"""This module finds the records in files, folders and lists."""
 
 import glob
 import logging
@@ -15,14 +15,14 @@ from rummysim.records.read import OPENERS, read_records
 log = logging.getLogger("rummysim")
 PathName = str | os.PathLike[str]
 RecordsGiven = PathName | Mapping[str, Any] | Iterable[PathName | Mapping[str, Any]]
-# As games.json, or rotated, as app.jsonl.1 and app.jsonl-20260131.gz.
+# This matches games.json, and rotated logs such as app.jsonl.1 and app.jsonl-20260131.gz.
 _NAMED_AS_JSON = re.compile(
     rf".*\.(json|jsonl|ndjson)([._-][\d._-]+)?({'|'.join(map(re.escape, OPENERS))})?", re.IGNORECASE
 )
 
 
 def _holds_records(path: Path) -> bool:
-    """A file with another name counts if it begins with a record."""
+    """Returns whether a file begins with a record, or is named like a JSON file and is not empty."""
     _, first = next(read_records(path), (0, None))
     is_record = isinstance(first, Mapping) and "hands" in first
     return is_record or (first is not None and bool(_NAMED_AS_JSON.fullmatch(path.name)))
@@ -44,7 +44,7 @@ def _files(name: PathName) -> list[Path]:
 
 
 def records_in(given: RecordsGiven) -> Iterator[tuple[str | None, int, str, Any]]:
-    """For each record its file, its line, its place in words, and itself or an InputError."""
+    """Yields for each record its file, its line, its place in words, and the record itself or an InputError."""
     items = [given] if isinstance(given, str | os.PathLike | Mapping) else given
     if not isinstance(items, Iterable):
         raise InputError(f"{quoted(given)} holds no records. Give a file, a record, or a list of either.")

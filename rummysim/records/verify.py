@@ -1,4 +1,4 @@
-"""Checks a game record against the rules."""
+"""This module checks a game record against the rules."""
 
 import random
 import re
@@ -48,17 +48,17 @@ def _place(hand: str, count: int, text: object) -> str:
 
 @dataclass(frozen=True)
 class Step:
-    """What has just happened in a record: a move, or with None a deal."""
+    """A `Step` is what has just happened in a record: a move, or a deal if `move` is None."""
 
     move: int | None
     restocked: bool = False
 
 
 class RecordChecker:
-    """Walks through one record. `where` always names the place reached.
+    """A `RecordChecker` walks through one record. `where` always names the place that it has reached.
 
     With `partial`, the record may list only the cards that were seen, and a `seed` then shuffles the others. `usual`
-    gives the rules that it leaves out.
+    gives the rules that the record leaves out.
     """
 
     def __init__(
@@ -71,11 +71,11 @@ class RecordChecker:
             raise InputError(f"this record has format {quoted(record['format'])}. Upgrade rummysim to read it.")
         self.referee = Referee(rules_of(record, usual or rules_for()), len(self.labels))
         refuse_stray_rules(record, self.referee.rules, self.referee.players)
-        # What it has walked through, as a `Referee` takes it. A hand counts from its first move.
+        # These hold the game so far, in the form that a `Referee` takes. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
         self.hands = self.turns = 0
-        self.resigned: int | None = None  # The seat.
-        # A replay of such a game has cards filled in, and says whose.
+        self.resigned: int | None = None  # The seat that resigned.
+        # The replay of a partial record has cards filled in, and `unseen_seats` says whose they are.
         unseen = part(record, "unseen_seats", (list,), []) if partial else []
         self.guessed_seats = sum(1 << seat for seat in range(len(self.labels)) if seat in unseen)
 
@@ -124,7 +124,7 @@ class RecordChecker:
         return dealer, deck
 
     def _has_gaps(self, hand: Any, deck: list[int], codes: "array[int]") -> bool:
-        """Whether there may be cards to fill in or to check, which takes most of the time."""
+        """Returns whether the hand may have hidden cards to fill in or to check, which is the slowest step."""
         if not self._partial or len(deck) < 52 or not all(deck) or "left" in hand:
             return self._partial
         rules = self.referee.hand.rules
@@ -210,7 +210,7 @@ class RecordChecker:
 
     @contextmanager
     def _asking_for_hidden_cards(self, hidden: HiddenCards | None, codes: "array[int]") -> Iterator[None]:
-        """A knock may be refused only because the cards that were filled in do not meld."""
+        """Rewords an error to ask for a knocker's unseen cards, since the cards that were filled in may not meld."""
         try:
             yield
         except RecordError as error:
@@ -242,7 +242,7 @@ class RecordChecker:
             raise RecordError(f"there is no seat {self.resigned} to resign; seats count from 0")
 
     def steps(self, *, each_move: bool = True) -> Iterator[Step]:
-        """Without `each_move`, most moves are made in compiled code and not reported."""
+        """Checks the record, and yields each step. Without `each_move`, most moves run compiled and are not yielded."""
         referee = self.referee
         for number, hand in enumerate(map(in_one_spelling, part(self.record, "hands", (list,))), 1):
             self.where = f"hand {number}"
@@ -278,7 +278,7 @@ class RecordChecker:
 
     @property
     def winners(self) -> int:
-        """A bit for each seat, and 0 until the game is over. After a resignation the others' scores decide."""
+        """Returns a bit for each winner, or 0 until the game ends. After a resignation, the others' scores decide."""
         if self.resigned is None:
             return leaders(self.referee.hand, self.forfeited) if self.referee.game_over else 0
         return leaders(self.referee.hand, self.forfeited | 1 << self.resigned)
@@ -290,7 +290,7 @@ class RecordChecker:
 def checked(
     record: Any, place: str, *, partial: bool = False, usual: Rules | None = None, seed: int | None = None
 ) -> RecordChecker:
-    """Walks through it all. Raises RecordError for a fault, and InputError for a damaged record."""
+    """Checks a whole record and returns its checker. Raises RecordError for a fault, or InputError for damage."""
     checker = None
     try:
         checker = RecordChecker(record, partial=partial, usual=usual, seed=seed)

@@ -1,4 +1,4 @@
-"""Makes the record of a game from its moves."""
+"""This module makes the record of a game from its moves."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -27,7 +27,7 @@ def hand_result(referee: Referee) -> dict[str, Any]:
 
 
 def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], forfeited: int = 0) -> dict[str, Any]:
-    """The record of the game that a new referee deals and these moves play."""
+    """Plays the moves on a new referee, and returns the record of the game."""
     hands: list[dict[str, Any]] = []
     for move in moves:
         if referee.hand_over:
@@ -51,7 +51,7 @@ def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], for
 
 
 def add_resignation(record: dict[str, Any], referee: Referee, seat: int, winner: int | None) -> None:
-    """Ends the record that `record_of` has made with this referee."""
+    """Adds a seat's resignation to the end of a record that `record_of` has made with this referee."""
     if not record["hands"] or (referee.hand_over and referee.has_given_cards):
         referee.deal()
         record["hands"].append(hand_dealt(referee))
