@@ -1,1 +1,1 @@
-"""This package holds what all others share: errors, limits, and the reading and writing of files and values."""
+"""This package holds what all packages share: errors, limits, and the reading and writing of files and values."""

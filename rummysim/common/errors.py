@@ -1,11 +1,11 @@
-"""The errors that rummysim raises on purpose. Each names a cause and, where there is one, the cure."""
+"""These are the errors that rummysim raises on purpose. Each message names a cause and, if there is one, the cure."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class RummysimError(Exception):
-    """The base of all of rummysim's errors, and what a run that cannot go on raises."""
+    """`RummysimError` is the base of rummysim's errors. It is raised itself when a run cannot go on."""
 
     exit_status = 1
 
@@ -25,7 +25,7 @@ class RecordError(RummysimError):
 
 
 def quoted(value: object) -> str:
-    """A user's value, safe and short enough to put in a message."""
+    """Returns the `repr` of a user's value, made safe and short enough to put in a message."""
     try:
         text = repr(value)
     except (ValueError, RecursionError):
@@ -34,7 +34,7 @@ def quoted(value: object) -> str:
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest of `choices`, or else all of them."""
+    """Returns a sentence that offers the choice nearest to `word`, or else all of the choices."""
     names = list(choices)
     near = difflib.get_close_matches(str(word)[:100].lower(), names, n=1)
     return f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(names)}."

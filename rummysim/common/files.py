@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and reading text as people really save it."""
+"""This module writes files atomically, and reads text in the encodings in which people save it."""
 
 import errno
 import json
@@ -22,7 +22,7 @@ def _hidden_name(folder: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a hidden name to write to, and gives it the name `path` once it is complete."""
+    """Yields a hidden path to write to, and renames that file to `path` if the block succeeds."""
     partial = _hidden_name(path.parent)
     try:
         yield partial
@@ -33,7 +33,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode: int | None = None) -> None:
-    """With `durable`, the content is on the disk before it gets its name, and so survives a power cut."""
+    """Writes a file whole or not at all. With `durable`, the content is synced first, and so survives a power cut."""
     with replacing(path) as partial, partial.open("wb") as file:
         file.write(content)
         if mode is not None:
@@ -44,7 +44,7 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False, mode:
 
 
 def try_writing(folder: Path) -> None:
-    """Raises if no file can be made there. On Windows, `tempfile` would try two billion names first."""
+    """Raises OSError if no file can be made in the folder. On Windows, `tempfile` would try two billion names first."""
     probe = _hidden_name(folder)
     probe.touch()
     with suppress(OSError):
@@ -52,7 +52,7 @@ def try_writing(folder: Path) -> None:
 
 
 def cure_for_no_room(error: OSError) -> str:
-    """Empty for an error of another kind."""
+    """Returns the cure for a full disk or a limit on file size, or "" for any other error."""
     if error.errno == errno.EFBIG:
         return "Raise the limit on the size of files (ulimit -f)."
     return "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
@@ -60,7 +60,7 @@ def cure_for_no_room(error: OSError) -> str:
 
 @contextmanager
 def explaining(action: str, path: Path) -> Iterator[None]:
-    """Turns a failure to read or write a file that the user named into a message."""
+    """Turns a failure to read or write a file that the user named into an InputError."""
     try:
         yield
     except OSError as error:
@@ -69,7 +69,7 @@ def explaining(action: str, path: Path) -> Iterator[None]:
 
 
 def _has_locks(path: Path) -> bool:
-    """Some network file systems have none. Windows always has."""
+    """Returns whether the file can be locked. It always can on Windows, but not on some network file systems."""
     if sys.platform == "win32":
         return True
     import fcntl
@@ -83,7 +83,7 @@ def _has_locks(path: Path) -> bool:
 
 
 def lock_for(path: Path, timeout: float = -1) -> Any:
-    """A `filelock.FileLock`, or None where files cannot be locked."""
+    """Returns a `filelock.FileLock` for the path, or None where files cannot be locked."""
     import filelock
 
     return filelock.FileLock(path, timeout) if _has_locks(path) else None
@@ -98,7 +98,7 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
 
 
 def decode(content: bytes, errors: str = "strict") -> str:
-    """Text with plain line ends, from UTF-8, UTF-16 or UTF-32."""
+    """Decodes UTF-8, UTF-16 or UTF-32, and turns every line end into a line feed."""
     return content.decode(json.detect_encoding(content), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 

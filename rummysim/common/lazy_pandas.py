@@ -1,4 +1,4 @@
-"""pandas, imported on first use. It takes half a second, and a mistake in the arguments should not wait for it."""
+"""This module imports pandas on first use. The import takes half a second, which should not delay a usage error."""
 
 import importlib
 from typing import Any

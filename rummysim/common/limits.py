@@ -1,4 +1,4 @@
-"""The stated limits. Past one of them, rummysim refuses at once and names it."""
+"""These are rummysim's stated limits. Input beyond a limit is refused at once, with a message that names the limit."""
 
 GAMES = 10**10
 ENTRANTS = 200

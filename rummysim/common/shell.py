@@ -1,4 +1,4 @@
-"""Commands for people to copy."""
+"""This module writes shell commands for people to copy."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import shlex
 
 
 def command_line(*words: object) -> str:
-    """A rummysim command in which every word stays one word, and text, in this system's shell."""
+    """Returns a rummysim command, quoted so that this system's shell takes each word as one literal argument."""
     texts = ["rummysim", *map(str, words)]
     if os.name == "nt":
         return " ".join(text if re.fullmatch(r"[\w.:=/\\-]+", text) else f'"{text}"' for text in texts)

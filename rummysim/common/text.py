@@ -1,4 +1,4 @@
-"""Users' text, made safe to show."""
+"""This module makes users' text safe to show, and words counts and lists."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ _UNUSUAL = re.compile(r"[^\t\n -~]+")
 
 
 def printable(text: str) -> str:
-    """Control characters could move a terminal's cursor or turn a line around."""
+    """Replaces unprintable characters, which could move a terminal's cursor or reverse a line. Line feeds stay."""
     return "".join(
         letter if letter.isprintable() or letter == "\n" else " " if letter.isspace() else "?" for letter in text
     )
 
 
 def for_log(output: bytes) -> bytes:
-    """What a strategy has printed, without colours and cursor movements."""
+    """Returns a strategy's output without colours, cursor movements and unprintable characters."""
     text = _ESCAPE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
     return _UNUSUAL.sub(lambda found: printable(found[0]), text).encode()
 

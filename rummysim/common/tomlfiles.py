@@ -25,7 +25,7 @@ def _too_deep(text: str) -> bool:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's table, with its top-level keys in one spelling."""
+    """Returns a TOML file's table, with its top-level keys in their canonical spelling."""
     text = read_text(path, limits.TOML_MB)
     if _too_deep(text):
         raise InputError(f"{path} is nested deeper than the limit of {limits.NESTING} levels.")

@@ -1,4 +1,4 @@
-"""Names, numbers and switches as people write them."""
+"""This module reads and shows names, numbers and switches as people write them."""
 
 import functools
 import numbers
@@ -22,12 +22,12 @@ _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*([kmbg]?)"
 
 @functools.lru_cache(256)
 def canonical(name: str) -> str:
-    """One spelling for `Max-Turns`, `max turns` and `max_turns`."""
+    """Returns a name's canonical spelling, in which `Max-Turns` and `max turns` are both `max_turns`."""
     return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", name).strip().lower())
 
 
 def unique_keys(table: Mapping[Any, T] | Iterable[tuple[Any, T]]) -> dict[str, T]:
-    """The table under canonical keys, none of which may be there twice."""
+    """Returns the table with canonical keys. Raises InputError if a key is then there twice."""
     result: dict[str, T] = {}
     for key, value in table.items() if isinstance(table, Mapping) else table:
         if (name := canonical(str(key))) in result:
@@ -44,7 +44,7 @@ def split_setting(text: str, example: str) -> tuple[str, str]:
 
 
 def read_number(value: object) -> Decimal | None:
-    """The finite number in `0.4`, `"1e6"`, `"250k"`, `"1_000"` or `"1,000"`, or None."""
+    """Returns the finite number in a value such as `0.4`, `"1e6"`, `"250k"`, `"1_000"` or `"1,000"`, or None."""
     if isinstance(value, bool):
         return None
     if isinstance(value, numbers.Integral):
@@ -59,7 +59,7 @@ def read_number(value: object) -> Decimal | None:
 
 
 def show(value: object) -> str:
-    """A value as it would be typed."""
+    """Returns a value as a user would type it."""
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return str(value).lower() if isinstance(value, bool) else str(value)
@@ -71,12 +71,12 @@ def show_settings(values: Mapping[str, object]) -> str:
 
 @dataclass(frozen=True)
 class Range:
-    """The values that a rule, a parameter or an option may take."""
+    """A `Range` is the set of values that a rule, a parameter or an option may take."""
 
     kind: type
     low: float = 0
     high: float = 1
-    choices: tuple[Any, ...] = ()  # If there are any, it is one of these.
+    choices: tuple[Any, ...] = ()  # If there are choices, the value must be one of them.
 
     def __str__(self) -> str:
         if self.kind is bool:
