@@ -1,1 +1,1 @@
-"""Pure functions from counts to intervals, ratings and tests. Knows no rummy."""
+"""This package turns counts into intervals, ratings and tests, with pure functions. It knows nothing of rummy."""

@@ -1,10 +1,10 @@
-"""Samples of tables in which entrants, and pairs of them, appear about equally often."""
+"""This module samples tables at which entrants, and pairs of entrants, appear about equally often."""
 
 import numpy as np
 
 
 def balanced_tables(entrants: int, seats: int, count: int, seed: int) -> list[tuple[int, ...]]:
-    """Each seat in turn goes to whoever has played least and has met those already seated least."""
+    """Returns `count` tables. Each seat goes to whoever has played least and has met those already seated least."""
     # NumPy promises that this generator's stream never changes.
     rng = np.random.RandomState(np.random.SeedSequence(seed).generate_state(4))
     played, met = np.zeros(entrants), np.zeros((entrants, entrants))

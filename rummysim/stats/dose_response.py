@@ -1,4 +1,4 @@
-"""Finds the place on a line at which a noisy rate meets a target, as in a study of dose and response."""
+"""This module finds the place on a line at which a noisy rate meets a target, as in a study of dose and response."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from rummysim.stats.intervals import Floats
 
 
 class Response:
-    """A rising or a falling curve through rates, by centred isotonic regression."""
+    """A `Response` is a rising or falling curve fitted to rates by centred isotonic regression."""
 
     def __init__(self, places: Floats, rates: Floats, games: Floats) -> None:
         from scipy.optimize import isotonic_regression
@@ -25,12 +25,12 @@ class Response:
         return float(np.interp(rate, *self._curve))
 
     def around(self, target: float) -> tuple[float, float]:
-        """The places of rates somewhat below and above the target. Between them the curve is nearly straight."""
+        """Returns the places of rates a little below and above the target, between which the curve is near linear."""
         reach = min(target, 1 - target) / 3
         return self._place_of(target - reach), self._place_of(target + reach)
 
     def root(self, target: float) -> float:
-        """Each place near the target gives a Newton step, and these are averaged. Out of reach, the nearest end."""
+        """Returns the target's place, as an average of Newton steps, or the nearest end if it is out of reach."""
         (below, above), levels = self.around(target), self._curve[0]
         near = (self._places >= min(below, above)) & (self._places <= max(below, above))
         if not levels[0] < target < levels[-1]:
@@ -41,7 +41,7 @@ class Response:
         if not near.any() or below == above:
             return first
         steps = self._places[near] + (target - self._rates[near]) * (above - below) / rise
-        # The slope is uncertain, so a long step counts less than its games say.
+        # The slope is uncertain, so a long step gets less weight than its games alone would give it.
         distance = (self._places[near] - first) * rise / (above - below)
         weights = 1 / (target * (1 - target) / self._games[near] + (distance / 4) ** 2)
         return float(np.clip(np.average(steps, weights=weights), min(below, above), max(below, above)))

@@ -1,4 +1,4 @@
-"""Who beats whom, as a graph and as a game."""
+"""This module analyses who beats whom, as a directed graph and as a zero-sum game."""
 
 from collections import deque
 
@@ -11,7 +11,7 @@ Edges = NDArray[np.bool_]
 
 
 def reachable(edges: Edges) -> Edges:
-    """Whether a path, perhaps empty, leads from one node to another."""
+    """Returns, for each pair of nodes, whether a path leads from the first to the second. A path may be empty."""
     paths = edges | np.eye(len(edges), dtype=bool)
     for via in range(len(edges)):
         paths |= paths[:, via, None] & paths[via]
@@ -34,13 +34,13 @@ def _shortest_cycle(edges: Edges, start: int) -> tuple[int, ...]:
 
 
 def cycles(edges: Edges) -> list[tuple[int, ...]]:
-    """The shortest cycle through each node that lies on one."""
+    """Returns the shortest cycle through each node that lies on a cycle."""
     found = {_shortest_cycle(edges, node) for node in range(len(edges))}
     return sorted(found - {()}, key=lambda cycle: (len(cycle), cycle))
 
 
 def nash_mixture(win_rates: Floats) -> Floats:
-    """How often to field each entrant, so that no single entrant scores over half against the mixture."""
+    """Returns how often to field each entrant, so that no single entrant scores over half against the mixture."""
     from scipy.optimize import linprog
 
     count = len(win_rates)

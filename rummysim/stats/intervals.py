@@ -1,11 +1,11 @@
-"""95% intervals whose unit is the board, or a group of boards. They work on arrays as on numbers."""
+"""This module gives 95% intervals, for numbers or arrays, whose sampling unit is a board or a group of boards."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy  # It loads `special` on first use, which an export never makes.
+import scipy  # SciPy loads `special` on first use, so an export, which never uses it, starts sooner.
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -15,7 +15,7 @@ _FEWEST_TO_EXTRAPOLATE = 20  # With fewer boards, neither the lead nor its sprea
 
 @dataclass(frozen=True)
 class Estimate:
-    """None for an end that is open. An average of nothing is NaN."""
+    """An `Estimate` is a value with its interval. An open end is None, and an average of nothing is NaN."""
 
     value: float
     low: float | None
@@ -34,30 +34,30 @@ class Estimate:
         return Estimate(self.value + by, *(None if end is None else end + by for end in (self.low, self.high)))
 
     def within(self, least: float | None, most: float | None) -> "Estimate":
-        """Its interval, cut to the values that the figure can have."""
+        """Returns the estimate with its interval cut to the values that the figure can have."""
         low = max((end for end in (self.low, least) if end is not None), default=None)
         high = min((end for end in (self.high, most) if end is not None), default=None)
         return self if math.isnan(self.value) else Estimate(self.value, low, high)
 
     def between(self, after: "Estimate", before: "Estimate") -> "Estimate":
-        """For the difference of these two: it reaches no further than their own intervals allow."""
+        """Returns this estimate of `after - before`, with its interval cut to what their own intervals allow."""
         ends = (after.low, before.high), (after.high, before.low)
         return self.within(*(None if one is None or other is None else one - other for one, other in ends))
 
     def widened(self, looks: int) -> "Estimate":
-        """An interval that holds together with those of the other looks, by Bonferroni's bound."""
+        """Returns the estimate widened by Bonferroni's bound, so that the intervals of `looks` looks hold together."""
         factor = float(t_quantile(15, 0.025 / looks) / t_quantile(15))
         low, high = (None if end is None else self.value + factor * (end - self.value) for end in (self.low, self.high))
         return Estimate(self.value, low, high)
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
-    """0 where there is nothing to divide by."""
+    """Returns `top / bottom`, or 0 where `bottom` is 0."""
     return np.divide(top, np.where(np.equal(bottom, 0), np.inf, bottom))
 
 
 def average(total: ArrayLike, count: ArrayLike) -> Any:
-    """NaN where there is nothing to average."""
+    """Returns `total / count`, or NaN where `count` is 0."""
     return np.divide(total, np.where(np.equal(count, 0), np.nan, count))
 
 
@@ -67,7 +67,7 @@ def t_quantile(degrees: ArrayLike, tail: float = 0.025) -> Any:
 
 @dataclass(frozen=True)
 class Rate:
-    """A rate of wins, from `units` independent units of `games` games each, with the sum of squares of their shares."""
+    """A `Rate` is a win rate over independent `units` of `games` games. `squares` sums their squared deviations."""
 
     mean: Any
     units: Any
@@ -81,18 +81,18 @@ class Rate:
 
     @classmethod
     def of_games(cls, wins: ArrayLike, games: ArrayLike) -> "Rate":
-        """From independent games."""
+        """Returns the rate of wins in independent games."""
         return cls.of_boards(games, 1, wins, wins)
 
     @classmethod
     def of_groups(cls, wins: Floats, games: Floats) -> "Rate":
-        """From the wins and games of groups of any size, along the last axis."""
+        """Returns the rate from the wins and games of groups of any size, which lie along the last axis."""
         units, total = np.count_nonzero(games, axis=-1), games.sum(axis=-1)
         mean, size = ratio(wins.sum(axis=-1), total), ratio(total, units)
         return cls(mean, units, size, ratio(((wins - mean[..., None] * games) ** 2).sum(axis=-1), size**2))
 
     def effective_games(self, independent: ArrayLike | None = None) -> Any:
-        """Korn and Graubard's effective sample size. The 4 keeps the coverage up when few boards differ."""
+        """Returns Korn and Graubard's effective sample size. The 4 keeps the coverage up when few boards differ."""
         units = np.asarray(self.units, float)
         spread = self.mean * (1 - self.mean)
         boards = units if independent is None else np.minimum(independent, np.maximum(units * self.games, units))
@@ -103,7 +103,7 @@ class Rate:
         return size * (Z / t_quantile(units)) ** 2
 
     def bounds(self, boards: ArrayLike | None = None) -> tuple[Any, Any]:
-        """Clopper–Pearson on the effective size. `boards` counts the boards, where the units are groups of them."""
+        """Returns the Clopper–Pearson bounds at the effective size. Give `boards` if the units are groups of boards."""
         size = self.effective_games(boards)
         won, lost = self.mean * size, (1 - self.mean) * size
         low = np.where(won > 0, scipy.special.betaincinv(np.maximum(won, 1e-9), lost + 1, 0.025), 0.0)
@@ -115,7 +115,7 @@ class Rate:
         return Estimate(float(self.mean) if self.units else math.nan, float(low), float(high))
 
     def p_value(self, level: ArrayLike, boards: ArrayLike | None = None) -> Any:
-        """Two-sided. Far out in the tail, where many tests look, a t test is stricter, so the larger value counts."""
+        """Returns the larger two-sided p-value of Clopper–Pearson and a t test, which is stricter in the far tail."""
         size = self.effective_games(boards)
         won, lost = self.mean * size, (1 - self.mean) * size
         at_least = np.where(won > 0, scipy.special.betainc(np.maximum(won, 1e-9), lost + 1, level), 1.0)
@@ -127,14 +127,14 @@ class Rate:
 
 
 class BinomialRate(Rate):
-    """Made with `of_games`. Its interval is plain Clopper–Pearson."""
+    """A `BinomialRate` is made with `of_games`, and has the plain Clopper–Pearson interval."""
 
     def effective_games(self, independent: ArrayLike | None = None) -> Any:
         return np.asarray(self.units, float)
 
 
 def bounds_with_unknown(wins: Any, games: Any, unknown: Any) -> tuple[Any, Any]:
-    """From independent games, beside which so many have no known result. Those may all be losses, or all wins."""
+    """Returns the bounds of a rate in independent games, when `unknown` more games may be all losses or all wins."""
     least, most = (BinomialRate.of_games(won, games + unknown) for won in (wins, wins + unknown))
     return least.bounds()[0], most.bounds()[1]
 
@@ -153,17 +153,17 @@ def _around(value: float, residuals: Floats, groups: int, grain: float) -> Estim
 
 
 def _grain(sums: tuple[Floats, Floats], boards: int) -> float:
-    """What one more event would add to a mean. Lengths have rare long ones, so there it is a whole board's worth."""
+    """Returns what one more event would add to a mean. For lengths, which have a long tail, that is a board's worth."""
     return float(max(ratio(1, sums[1].sum()), ratio(sums[0].sum(), sums[1].sum() * boards)))
 
 
 def mean_of(totals: Floats, counts: Floats, boards: int) -> Estimate:
-    """Σtotals / Σcounts, from groups of so many boards in all."""
+    """Returns the estimate of Σtotals / Σcounts, from groups that hold `boards` boards in all."""
     return _around(*_residuals(totals, counts), int(np.count_nonzero(counts)), _grain((totals, counts), boards))
 
 
 def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats], boards: int = 0) -> Estimate:
-    """The difference of two such means, whose groups hold the same boards. Shares need no `boards`."""
+    """Returns the difference of two means, each as (totals, counts) over the same groups. Shares need no `boards`."""
     (high, high_residuals), (low, low_residuals) = _residuals(*after), _residuals(*before)
     groups = int(min(np.count_nonzero(after[1]), np.count_nonzero(before[1])))
     return _around(
@@ -172,7 +172,7 @@ def paired_difference(after: tuple[Floats, Floats], before: tuple[Floats, Floats
 
 
 def games_to_settle(estimate: Estimate, level: float, games: int, boards: int) -> int | None:
-    """About how many games would show, four times in five, a lead as large as the one seen."""
+    """Returns about how many games would show, four times in five, a lead as large as the one seen; or None."""
     lead = abs(estimate.value - level)
     if lead < 1e-12 or boards < _FEWEST_TO_EXTRAPOLATE or estimate.low is None or estimate.high is None:
         return None
@@ -181,7 +181,7 @@ def games_to_settle(estimate: Estimate, level: float, games: int, boards: int) -
 
 
 def holm(p_values: Floats) -> Floats:
-    """P-values adjusted so that the chance of any false claim is at most the level they are held to."""
+    """Returns the p-values adjusted by Holm's method, so that the level bounds the chance of any false claim."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)

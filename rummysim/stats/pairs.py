@@ -1,4 +1,4 @@
-"""Head-to-head results from the tables at which two entrants met."""
+"""This module works out head-to-head results from the tables at which two entrants met."""
 
 import itertools
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Pairs:
-    """Matrices by (entrant, opponent). A share is of the games that one of the two won."""
+    """`Pairs` holds matrices by (entrant, opponent). A share counts only the games that one of the two won."""
 
     games: Floats
     share: Floats
@@ -36,7 +36,7 @@ def _corrected(p_values: Floats, met: Edges) -> Floats:
 
 
 def compare_pairs(tables: Ints, wins: Floats, boards: Ints, elo: Floats) -> Pairs:
-    """Takes what `rate` takes, the boards on which each pair met, and the ratings."""
+    """Compares every pair of entrants. `tables` and `wins` are as for `rate`; `boards` counts each pair's boards."""
     won = np.zeros((len(elo), len(elo), wins.shape[2]))
     for slot, other in itertools.permutations(range(tables.shape[1]), 2):
         np.add.at(won, (tables[:, slot], tables[:, other]), wins[:, slot])

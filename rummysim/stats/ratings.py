@@ -1,4 +1,4 @@
-"""Ratings on the Elo scale by Luce's choice model, which for two players is Bradley–Terry.
+"""This module rates entrants on the Elo scale by Luce's choice model, which for two players is Bradley–Terry.
 
 Bots need not follow the model. A true rating is the one that endless boards at the same tables would give.
 """
@@ -16,10 +16,10 @@ from rummysim.stats.intervals import Estimate, Floats, t_quantile
 Ints = NDArray[np.int64]
 
 ELO = 400 / math.log(10)
-_PRIOR_PRECISION = (ELO / 1500) ** 2  # A normal prior with a spread of 1,500 Elo keeps the unbeaten finite.
+_PRIOR_PRECISION = (ELO / 1500) ** 2  # A normal prior with a spread of 1,500 Elo keeps unbeaten ratings finite.
 _TAIL = 0.025
-# The data give no width where a few boards happen to agree, so this many boards' worth of the
-# model's own variance is added, by players: the more games a board has, the more its luck can clump.
+# A few boards that happen to agree would give an interval no width, so this many boards' worth of the model's variance
+# is added. The key is the number of players: the more games a board has, the more its luck can clump.
 _DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8}
 
 
@@ -36,7 +36,7 @@ def _chances(tables: Ints, strengths: Floats) -> Floats:
 
 
 def fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
-    """The strengths, in natural units, that best explain each table's wins, and the information matrix."""
+    """Returns the strengths, in natural units, that best explain each table's wins, and the information matrix."""
     count, strengths, games = len(start), start.copy(), wins.sum(axis=1, keepdims=True)
     pairs = (tables[:, :, None] * count + tables[:, None, :]).ravel()
     for _ in range(200):
@@ -55,7 +55,7 @@ def fit(tables: Ints, wins: Floats, start: Floats) -> tuple[Floats, Floats]:
 
 
 def _beats(tables: Ints, wins: Floats, count: int) -> Edges:
-    """Who has beaten whom, directly or through others."""
+    """Returns a matrix of who has beaten whom, directly or through other entrants."""
     direct = np.zeros((count, count), bool)
     for slot in range(tables.shape[1]):
         winning = tables[wins[:, slot] > 0]
@@ -64,13 +64,13 @@ def _beats(tables: Ints, wins: Floats, count: int) -> Edges:
 
 
 def _evened(wins: Floats, among: Edges, share: float) -> Floats:
-    """The wins if this share of all games had gone by luck alone, to the places `among` at each table."""
+    """Returns the wins as if `share` of all games had been split evenly between the places `among` at each table."""
     even = (among / np.maximum(among.sum(axis=1, keepdims=True), 1))[:, :, None] * wins.sum(axis=1, keepdims=True)
     return np.asarray(wins + share * (even - wins))
 
 
 class _Leads:
-    """By (entrant, other): how far the first is ahead in natural units, and the standard error of that."""
+    """`_Leads` holds each entrant's lead over each other entrant, in natural units, with its standard error."""
 
     def __init__(self, tables: Ints, wins: Floats, start: Floats, boards: int) -> None:
         count, groups = len(start), wins.shape[2]
@@ -87,7 +87,7 @@ class _Leads:
         self._leads, self._degrees = strengths[:, None] - strengths, groups - 1
 
     def least(self, tail: float) -> Floats:
-        """Lower bounds. A lead that rests on a few upsets may be far larger than it looks, as with a Poisson count."""
+        """Returns the leads' lower bounds. A lead that rests on few upsets is skewed, as a Poisson count is."""
         reach, upsets = t_quantile(self._degrees, tail) * self._errors, np.maximum(self._errors**-2, 0.1)
         skewed = -np.log(scipy.special.gammaincinv(upsets, tail) / upsets)
         weight = np.clip(-np.tanh(self._leads / 2), 0, 1)
@@ -96,12 +96,12 @@ class _Leads:
 
 
 def _least_leads(tables: Ints, wins: Floats, strengths: Floats, boards: int, tails: list[float]) -> list[Floats]:
-    """For each tail, lower bounds in Elo by (entrant, other). Without a chain of wins over the other there is none."""
+    """Returns each tail's lower bounds in Elo by (entrant, other), or -inf without a chain of wins over the other."""
     beats = _beats(tables, wins.sum(axis=2), len(strengths))
     linked = beats & beats.T
-    contenders = np.asarray(beats[tables[:, :, None], tables[:, None, :]].all(axis=2))  # Those who win there.
+    contenders = np.asarray(beats[tables[:, :, None], tables[:, None, :]].all(axis=2))  # They beat all at the table.
     as_played = _Leads(tables, wins, strengths, boards)
-    # Like Clopper and Pearson's one more event: the next board may be one that the cards decide.
+    # As Clopper and Pearson allow for one more event, this allows for one more board that luck alone decides.
     one_more = _Leads(tables, _evened(wins, contenders, 1 / (boards + 1)), strengths, boards)
     upset = as_played
     if not linked.all():
@@ -119,10 +119,10 @@ def _least_leads(tables: Ints, wins: Floats, strengths: Floats, boards: int, tai
 
 
 def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None) -> Ratings:
-    """`tables` lists each table's entrants, and `wins` is by table, place at it and group of boards.
+    """Returns the entrants' ratings, relative to `anchor` or else to the median, whichever entrant truly holds it.
 
-    `boards` counts the different boards that an entrant has played. Ratings are relative to `anchor`, or else to the
-    median, whichever entrant truly holds it.
+    `tables` lists each table's entrants, and `wins` is by table, place at the table and group of boards. `boards`
+    counts the different boards that an entrant has played.
     """
     wins = wins[:, :, wins.any(axis=(0, 1))]
     strengths, _ = fit(tables, wins.sum(axis=2), np.zeros(count))

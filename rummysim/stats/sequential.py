@@ -1,4 +1,4 @@
-"""The generalised sequential probability ratio test of chess engine testing.
+"""This module implements the generalised sequential probability ratio test, as used to test chess engines.
 
 Boards are counted in cells that are evenly spaced from a score of 0 to a score of 1.
 """
@@ -31,7 +31,7 @@ def _cells(counts: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def _nearest_with_mean(frequencies: Floats, scores: Floats, mean: float) -> Floats:
-    """The most likely distribution with the given mean. Its multiplier is found by bisection."""
+    """Returns the most likely distribution that has the given mean. Bisection finds its Lagrange multiplier."""
     gaps = scores - mean
     low, high = float(-1 / gaps.max()), float(-1 / gaps.min())
     cells = list(zip((frequencies * gaps).tolist(), gaps.tolist(), strict=True))
@@ -48,7 +48,7 @@ def log_likelihood_ratio(counts: ArrayLike, score0: float, score1: float) -> flo
 
 
 def mean_score(counts: ArrayLike) -> Estimate:
-    """With the normal interval that fishtest gives."""
+    """Returns the mean score, with the normal interval that fishtest gives."""
     filled, scores = _cells(counts)
     mean = float(filled @ scores / filled.sum())
     reach = Z * math.sqrt(filled @ (scores - mean) ** 2) / float(filled.sum())
@@ -56,7 +56,7 @@ def mean_score(counts: ArrayLike) -> Estimate:
 
 
 def paired_score(elo: float, common_rate: float) -> float:
-    """The mean of (1 + a - b) / 2, where a and b are scores against a third player and lie `elo` apart."""
+    """Returns the mean of (1 + a - b) / 2, where a and b are scores against a third player and lie `elo` apart."""
     middle = elo_of(min(max(common_rate, 0.001), 0.999)) or 0.0
     return (1 + score_of(middle + elo / 2) - score_of(middle - elo / 2)) / 2
 
@@ -77,14 +77,14 @@ class Test:
         return math.log((1 - self.beta) / self.alpha)
 
     def look(self, counts: ArrayLike, common_rate: float | None = None) -> tuple[float, Verdict]:
-        """The LLR and the verdict. With `common_rate`, the cells hold paired differences."""
+        """Returns the log-likelihood ratio and the verdict. With `common_rate`, the cells hold paired differences."""
         cells = np.asarray(counts)
         score0, score1 = (
             score_of(elo) if common_rate is None else paired_score(elo, common_rate) for elo in (self.elo0, self.elo1)
         )
         llr = log_likelihood_ratio(cells, score0, score1)
         if cells[len(cells) // 2] == cells.sum():
-            # So many split boards rule out a share of decisive ones that is large enough to matter.
+            # Every board is tied. `enough` such boards rule out a share of decisive boards large enough to matter.
             enough = max(_FEWEST_SPLIT_BOARDS, -math.log(min(self.alpha, self.beta)) / (2 * (score1 - score0)))
             return llr, "no difference" if cells.sum() >= enough else "undecided"
         return llr, "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
