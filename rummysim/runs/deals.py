@@ -1,4 +1,4 @@
-"""Boards or independent deals: a deck is played twice only where no seat can remember it."""
+"""This module chooses boards or independent deals. A deck is played twice only where no seat can remember it."""
 
 import dataclasses
 import logging
@@ -17,7 +17,7 @@ def _programs(plan: Plan) -> list[str]:
 
 
 def on_boards(pool: WorkerPool, plan: Plan) -> str:
-    """Makes boards safe for this plan, as far as the user lets it. Returns why they are used."""
+    """Makes programs restart for every game, so that they forget the decks. Returns why boards are used."""
     if _programs(plan) and not pool.restart_programs:
         pool.restart_programs = True
         log.warning(
@@ -27,7 +27,7 @@ def on_boards(pool: WorkerPool, plan: Plan) -> str:
 
 
 def with_deals(pool: WorkerPool, plan: Plan) -> tuple[Plan, str]:
-    """The plan with the deals that its strategies allow, and why."""
+    """Returns the plan with the deals that were asked for or that its strategies allow, and the reason."""
     asked, confined = pool.options.deals, pool.confines(plan)
     remembering = [] if pool.restart_programs else _programs(plan)
     if asked == "boards" or (not asked and confined and not remembering):

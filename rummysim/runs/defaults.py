@@ -1,4 +1,4 @@
-"""Defaults that the command line and Python share."""
+"""The command line and the Python API share these defaults."""
 
 GAMES = 10_000
 TOTAL_GAMES = 240_000

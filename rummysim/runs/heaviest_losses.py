@@ -1,4 +1,4 @@
-"""The losses that a report shows: which they are, keeping their moves as a run ends, and finding them again."""
+"""This module picks the losses that a report shows, stores their moves as a run ends, and replays them."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ from rummysim.runs.store.kept_moves import read_kept_moves, write_kept_moves
 from rummysim.runs.worker_pool import WorkerPool
 
 _EACH = 3
-_LEAST_SECONDS, _SHARE = 2.0, 0.05  # How long keeping them may take: that share of the run's time, or those seconds.
+_LEAST_SECONDS, _SHARE = 2.0, 0.05  # Keeping losses may take this share of the run's time, or these seconds if more.
 
 
 class Loss(NamedTuple):
@@ -25,7 +25,7 @@ class Loss(NamedTuple):
 
 
 def in_turn(run: Run, entrants: Sequence[int], each: int = _EACH) -> list[Loss]:
-    """Everyone's heaviest, then everyone's second, and so on. No game comes twice."""
+    """Returns every entrant's heaviest loss, then every entrant's second, and so on, with no game twice."""
     own = ([Loss(run.labels[e], *loss) for loss in run.worst_losses(e)[:each]] for e in entrants)
     by_game: dict[int, Loss] = {}
     for loss in filter(None, itertools.chain(*itertools.zip_longest(*own))):
@@ -34,21 +34,21 @@ def in_turn(run: Run, entrants: Sequence[int], each: int = _EACH) -> list[Loss]:
 
 
 def keep_losses(pool: WorkerPool, run: Run) -> None:
-    """Only games among compiled bots need it: the moves of all others are in their rows."""
+    """Stores the moves of the heaviest losses among compiled bots. The rows of other games already hold moves."""
     plan, moves = run.plan, {}
     if all(pool.sources[entrant.source].is_bundled for entrant in plan.strategies) or not run.contents.games:
         return
     replayer, count = Replayer(pool, run), len(run.labels)
     losses = in_turn(run, range(count), min(_EACH, math.ceil(limits.REPORT_GAMES / count)))
     seconds, deadline = max(_LEAST_SECONDS, _SHARE * run.seconds), math.inf
-    with suppress(RummysimError):  # The run is complete without them.
+    with suppress(RummysimError):  # The run is complete without these moves.
         job = pool.job(plan)
         for loss in losses:
             if time.monotonic() > deadline:
                 break
             if all(job.compiles(entrant) and not entrant.command for entrant in plan.seated(plan.place(loss.game))):
                 made, forfeited, failures = replayer.play_again(loss.game)
-                deadline = min(deadline, time.monotonic() + seconds)  # The first may have had to start a worker.
+                deadline = min(deadline, time.monotonic() + seconds)  # The first game may have started a worker.
                 if not (forfeited or failures) and len(made) <= limits.REPORT_GAME_MOVES:
                     moves[loss.game] = made
         if moves:
@@ -56,7 +56,7 @@ def keep_losses(pool: WorkerPool, run: Run) -> None:
 
 
 def replays_of(replayer: Replayer, run: Run, losses: Sequence[Loss]) -> dict[Loss, Replay]:
-    """Leaves out a game that is too long, needs a user's code, or does not go as it went in the run."""
+    """Replays the losses, except a game that is too long, needs a user's code, or differs from the stored result."""
     replayer.kept, replays = read_kept_moves(run.folder), {}
     for loss in losses:
         with suppress(RummysimError):

@@ -1,4 +1,4 @@
-"""The options of everything that plays, checked before any heavy library loads."""
+"""This module reads and checks the options of everything that plays games, before any heavy library loads."""
 
 import logging
 import os
@@ -44,12 +44,12 @@ class PlayOptions(RightsOptions, total=False):
 
 
 def fresh_seed() -> int:
-    """Too large for a bot to find by trying, and still exact as a number in JavaScript."""
+    """Returns a random seed that is too large for a bot to search for, but still exact as a JavaScript number."""
     return 2**52 + secrets.randbelow(2**52)
 
 
 def read_rules(given: RulesGiven) -> Rules:
-    """From a preset's name, a TOML file, a dictionary of house rules, or `view.rules`."""
+    """Returns the rules given by a preset's name, a TOML file, a dictionary of house rules, or `view.rules`."""
     if given is None or isinstance(given, Rules):
         return given or rules_for()
     if isinstance(given, Mapping):
@@ -102,7 +102,7 @@ class Options:
     rights: Rights
 
     def flags(self) -> list[str]:
-        """The command-line options that decide results."""
+        """Returns the command-line flags for the options that decide results."""
         words = ["--seed", str(self.seed), *rule_flags(self.rules)]
         words += ["--on-error", self.on_error] if self.on_error else []
         words += ["--move-timeout", show(self.move_timeout)] if self.move_timeout else []

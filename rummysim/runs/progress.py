@@ -1,4 +1,4 @@
-"""Progress: a bar at a terminal or in a notebook, and anywhere else a line a minute on standard error."""
+"""This module shows progress: as a bar at a terminal or in a notebook, and elsewhere as a line a minute on stderr."""
 
 import html
 import importlib
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-# Called with the games done so far and a note, such as the LLR.
+# An `Update` is called with the games done so far and a note, such as the LLR.
 Update = Callable[[int, str], None]
 
 _LINE_SECONDS, _NOTEBOOK_SECONDS = 60, 0.5
@@ -44,7 +44,7 @@ def _in_notebook() -> bool:
 
 @contextmanager
 def _notebook_bar(done: int, total: int | None, unit: str) -> Iterator[Update]:
-    """Plain HTML, which needs no widgets. A short run shows none."""
+    """Shows a notebook's progress bar in plain HTML, which needs no widgets. A short run shows no bar."""
     began, place = time.monotonic(), None
     due = began + _NOTEBOOK_SECONDS
 
@@ -72,13 +72,13 @@ def _notebook_bar(done: int, total: int | None, unit: str) -> Iterator[Update]:
 
 @contextmanager
 def showing_progress(wanted: bool | None, done: int, total: int | None, unit: str = _GAMES) -> Iterator[Update]:
-    """With `wanted` None, progress shows only where it can be a bar."""
+    """Yields a function that shows progress. If `wanted` is None, progress shows only where it can be a bar."""
     at_terminal = sys.stderr is not None and sys.stderr.isatty()
     if wanted is not False and (_in_notebook() or at_terminal):
         with (_notebook_bar if _in_notebook() else _bar)(done, total, unit) as update:
             yield update
         return
-    due = time.monotonic() + _LINE_SECONDS if unit == _GAMES else 0  # Work on strategies comes first, and is slow.
+    due = time.monotonic() + _LINE_SECONDS if unit == _GAMES else 0  # Loading is slow, so its line shows at once.
 
     def now_and_then(games: int, note: str) -> None:
         nonlocal due

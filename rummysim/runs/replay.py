@@ -21,15 +21,15 @@ from rummysim.runs.store.batch_files import StoredBatch
 from rummysim.runs.worker_pool import WorkerPool
 from rummysim.runs.workers.audit_and_takeover import referee_for
 
-OwnGame = tuple[int, Referee, int, list[int]]  # Its number, a referee about to deal it, the seat, and the moves.
+OwnGame = tuple[int, Referee, int, list[int]]  # The game's number, a referee before the deal, the seat, the moves.
 
 
 @dataclass(frozen=True)
 class Replay:
     record: dict[str, Any]
     failures: list[Failure]
-    differs: bool = False  # From the stored result.
-    stored: bool = True  # The run has a row to compare it with.
+    differs: bool = False  # The replay differs from the stored result.
+    stored: bool = True  # The run has a row to compare the replay with.
     stopped: bool = False  # The run ended at this game's failure, and so does the record.
     notes: tuple[str, ...] = ()
 
@@ -37,7 +37,7 @@ class Replay:
         return [*(failure.in_full() for failure in self.failures), *self._about_the_game()]
 
     def headlines(self) -> list[str]:
-        """The remarks that the record's own forfeits do not make, a line each."""
+        """Returns one line for each remark that the record's forfeits do not already make."""
         return [f"{failure.headline()}." for failure in self.failures if self.stopped] + self._about_the_game()
 
     def _about_the_game(self) -> list[str]:
@@ -54,7 +54,7 @@ class Replay:
 
 
 def shuffled(count: int) -> Iterator[int]:
-    """The numbers below `count`, which may be far too many to list. Their order is the same each time."""
+    """Yields the numbers below `count` in a fixed random order, without listing them, as they may be too many."""
     moved, chance = dict[int, int](), random.Random(0)
     for left in range(count, 0, -1):
         place = chance.randrange(left)
@@ -72,7 +72,7 @@ class Replayer:
         self._pool, self._run, self._plan = pool, run, run.plan
         self._starts = [batch.start for batch in run.contents.batches]
         self._latest: tuple[int, Any] = (-1, None)
-        self.kept: dict[int, list[int]] = {}  # Moves that are known though no row has them, by game.
+        self.kept: dict[int, list[int]] = {}  # By game, the moves that are stored outside the rows.
 
     def _batch(self, game: int) -> StoredBatch | None:
         index = bisect.bisect_right(self._starts, game) - 1
@@ -90,7 +90,7 @@ class Replayer:
 
     @functools.cached_property
     def _job(self) -> Job:
-        """Only now is the run's code loaded: a game with stored moves needs none."""
+        """Loads the run's code and returns its job. This is lazy, since a game with stored moves needs no code."""
         self._pool.adopt(self._run.folder)
         return dataclasses.replace(self._pool.job(self._plan), on_error="forfeit")
 
@@ -108,7 +108,7 @@ class Replayer:
         return unpack_moves(outcome.moves[game]), int(outcome.rows["forfeits"][0]), outcome.failures
 
     def moves(self, game: int) -> tuple[list[int], int, list[Failure]]:
-        """The game's moves, a bit for each seat that forfeited, and the failures if it was played again."""
+        """Returns the game's moves, a bit for each seat that forfeited, and the failures if it was played again."""
         row = self._row(game)
         if row and row["moves"] and not self._pool.options.interpret:
             return unpack_moves(row["moves"]), row["forfeited_seats"], []
@@ -120,11 +120,10 @@ class Replayer:
         return not programs and all(source.was_bundled for source in self._run.folder.sources().values())
 
     def needs_users_code(self, game: int) -> bool:
-        """Whether `moves` might run any but the bundled bots."""
+        """Returns whether `moves` might have to run a strategy that is not bundled to get this game."""
         return not (game in self.kept or ((row := self._row(game)) and row["moves"]) or self._all_bundled)
 
     def referee(self, game: int) -> Referee:
-        """One that is about to deal this game."""
         return referee_for(self._plan, game)
 
     def _differs(self, row: dict[str, Any], record: dict[str, Any], forfeited: int) -> bool:
@@ -161,7 +160,7 @@ class Replayer:
         return Replay(record, failures, differs, row is not None)
 
     def drift(self, game: int) -> tuple[list[Failure], bool]:
-        """Its new failures, and whether it now goes otherwise. What does not happen twice alike is chance."""
+        """Replays a game, and returns its new failures and whether it differs. A change must occur twice to count."""
         if not (row := self._row(game)) or row["forfeited_seats"]:
             return [], False
         moves, _, failures = self.play_again(game)
@@ -172,7 +171,7 @@ class Replayer:
         return [], False
 
     def candidates(self, entrants: list[int]) -> Iterator[tuple[int, int]]:
-        """(game, seat) for the entrant's games in a random order, but one of each board before a second of any."""
+        """Yields (game, seat) for the entrants' games in random order, but one of each board before any second."""
         plan, label = self._plan, self._run.labels[entrants[0]]
         tables = sorted({table for entrant in entrants for table in self._run.tables_of(entrant)})
         places = [(table, seating) for table in tables for seating in range(plan.tables[table].games)]
@@ -190,7 +189,7 @@ class Replayer:
         yield from ((game, self.seated(game).index(label)) for _, game in sorted(later, key=lambda one: one[0]))
 
     def own_games(self, name: str, count: int) -> list[OwnGame]:
-        """A sample of the games, which is the same each time, less those that the strategy has forfeited."""
+        """Returns a repeatable sample of a strategy's games, without the games that it forfeited."""
         played = []
         for game, seat in itertools.islice(self.candidates(self._run.find_entrants(name)), count):
             moves, forfeited, _ = self.moves(game)

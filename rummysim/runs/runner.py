@@ -1,4 +1,4 @@
-"""A runner stores what a pool plays, logs its failures, and ends the run on a fatal one."""
+"""A `Runner` stores what a pool plays, logs the failures, and ends the run on a fatal failure."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ _LAST_BYTES, _LAST_LINES = 2000, 8
 
 
 class Runner:
-    """Stores what a pool plays. The caller holds the folder's lock."""
+    """A `Runner` plays games into a run folder. The caller must hold the folder's lock."""
 
     def __init__(self, pool: WorkerPool, folder: RunFolder, *, temporary: bool = False) -> None:
         self.pool, self.folder, self.scheduler, self.temporary = pool, folder, pool.connect(), temporary
@@ -28,7 +28,7 @@ class Runner:
             self.scheduler.disqualifications.record(batch.start, batch.strikes, batch.barred)
 
     def forget_failures(self) -> None:
-        """For games that are numbered afresh."""
+        """Forgets all hangs and crashes, for a caller that numbers its next games afresh."""
         self.scheduler.disqualifications = Disqualifications(self.folder.manifest.excluded)
 
     def log_failures(self, failures: Iterable[Failure]) -> None:
@@ -54,7 +54,7 @@ class Runner:
             raise StrategyError(f"{failure.in_full()}{self._last_words(failure)}\n\nTo see it again: {again}")
 
     def _last_words(self, failure: Failure) -> str:
-        """A program that exits has no traceback here, but has usually said why."""
+        """Returns the last lines printed before an exit or a failed load, as a program leaves no traceback here."""
         lines = self._last_printed.decode(errors="replace").strip().splitlines()[-_LAST_LINES:]
         if failure.kind not in (EXIT, LOAD) or failure.trace or not lines:
             return ""

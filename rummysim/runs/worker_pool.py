@@ -1,4 +1,4 @@
-"""The workers of one command, and the strategies that have been loaded in them."""
+"""A `WorkerPool` holds the workers of one command, and the strategies that have been loaded in them."""
 
 import dataclasses
 import importlib
@@ -36,7 +36,7 @@ from rummysim.runs.workers.worker import Worker, interpreted_notice
 from rummysim.sandbox.linux import landlock_version
 
 log = logging.getLogger("rummysim")
-_FEW = 3  # Strategies that load without a sign of progress.
+_FEW = 3  # Up to this many strategies load without showing progress.
 _COPIED = (
     "is copied for every game, so what it collects does not come back. "
     "For data, use the result's `hands` and `moves`, or step a `rummysim.Game` or an environment yourself."
@@ -59,9 +59,9 @@ def _edited(spec: StrategySpec) -> str:
 
 
 def _described(spec: StrategySpec, info: Description) -> str:
-    """Values that were set on top of a description may make it untrue, so it names them."""
+    """Returns a strategy's description, followed by the values set on top of it, which may make it untrue."""
     text = spec.about or (f"A program: {' '.join(spec.command)}" if spec.command else info.about)
-    if spec.given and not (spec.about and spec.path and ":" not in spec.label):  # A file's own `about` allows for them.
+    if spec.given and not (spec.about and spec.path and ":" not in spec.label):  # A TOML's `about` covers its values.
         changes = show_settings(spec.given) if len(spec.given) <= 3 else f"{len(spec.given)} of its parameters set"
         text += f" Here with {changes}."
     text += f" {_edited(spec)}" * bool(spec.edited)
@@ -69,18 +69,18 @@ def _described(spec: StrategySpec, info: Description) -> str:
 
 
 class WorkerPool:
-    """Use it in a `with` block: it ends every worker on the way out."""
+    """A `WorkerPool` loads strategies and makes jobs of plans. Leaving its `with` block ends every worker."""
 
     def __init__(self, options: Options) -> None:
         if options.out:
-            check_vacant(options.out)  # Before any time is spent on compiling.
+            check_vacant(options.out)  # This fails before any time is spent on compiling.
         self.options, self.game = options, options.rules.game
         self.on_error: OnError = options.on_error or "stop"
         self.move_timeout = options.move_timeout or defaults.MOVE_TIMEOUT
         self.load_timeout = options.load_timeout or max(defaults.LOAD_TIMEOUT, self.move_timeout)
         self.restart_programs, self.log_protocol = options.restart_programs, options.log_protocol
         self.rights = options.rights
-        self.temporary_run = temporary_path()  # It is named before any strategy starts, so that it can be hidden.
+        self.temporary_run = temporary_path()  # The folder is named before any strategy starts, to be hidden.
         self.hide(options.out, "runs", self.temporary_run)
         self.workers = options.workers or (1 if options.interpret else loky.cpu_count())
         self.local = LocalExecutor(self.workers, echo=options.interpret)
@@ -89,7 +89,7 @@ class WorkerPool:
         self.declared: dict[str, dict[str, Parameter]] = {}  # By label.
         self.about: dict[str, str] = {}  # By label.
         self.unloadable: dict[str, Failure] = {}  # By label.
-        self.unloaded: dict[str, Entrant] = {}  # Those of them that `resume` can try again.
+        self.unloaded: dict[str, Entrant] = {}  # The unloadable entrants that `resume` can try again.
         self.miscompiled: dict[str, str] = {}  # By digest.
         self._asked: dict[tuple[str, bool], Future[Description | Failure]] = {}
         self._executors: list[Executor] = [self.local]
@@ -106,7 +106,7 @@ class WorkerPool:
             self._executors.pop().close(gently)
 
     def hide(self, *folders: PathName | None) -> None:
-        """Keeps run folders from the strategies that are loaded from now on, whatever is allowed."""
+        """Hides run folders from the strategies that are loaded from now on, whatever `allow` says."""
         hidden = (*self.rights.hidden, *map(os.path.realpath, filter(None, folders)))
         self.rights = dataclasses.replace(self.rights, hidden=hidden)
 
@@ -127,7 +127,7 @@ class WorkerPool:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Those that a manifest and a job both hold."""
+        """Returns the settings that a manifest and a job both hold."""
         names = ("on_error", "move_timeout", "load_timeout", "restart_programs", "log_protocol")
         return {name: getattr(self, name) for name in names}
 
@@ -141,7 +141,7 @@ class WorkerPool:
         return self._scheduler
 
     def confines(self, plan: Plan) -> bool:
-        """Whether all of its users' strategies will be confined. Raises InputError if they may not run here at all."""
+        """Returns whether all users' strategies will be confined. Raises InputError if they may not run here at all."""
         users = [s for s in plan.strategies if s.command or not self.sources[s.source].is_bundled]
         if foreign := next(
             (s.label for s in users if self.sources[s.source].foreign and not self.sources[s.source].was_bundled), ""
@@ -151,7 +151,7 @@ class WorkerPool:
         return not (users and self.rights.trusted)
 
     def job(self, plan: Plan) -> Job:
-        """With the option `interpret`, users' own Python is interpreted; bundled bots stay compiled."""
+        """Returns the job for a plan. The option `interpret` applies to users' bots; bundled bots stay compiled."""
         own = (s.label for s in plan.strategies if not self.sources[s.source].is_bundled)
         sources = {strategy.source: self.sources[strategy.source] for strategy in plan.strategies}
         uncompiled = frozenset(digest for digest, info in self.infos.items() if info.why_interpreted)
@@ -169,9 +169,9 @@ class WorkerPool:
         log.warning("%s", interpreted_notice(label, error.reason))
 
     def admit(self, spec: StrategySpec) -> StrategySpec:
-        """Strategies with the same files share one source, which is foreign if any of theirs is."""
+        """Returns the spec with its source registered. Specs with equal files share a source, foreign if any is."""
         source = (spec := for_game(spec, self.game)).source
-        # A program runs in its own folder, and one with more rights may read the neighbours that it has there.
+        # The folder matters to a program, which runs in it, and to a bot with more rights, which may read it.
         by_place = spec.command or self.rights.trusted or self.rights.allowed or not landlock_version()
         while by_place and not source.is_bundled and self.sources.get(source.digest, source).home != source.home:
             source = dataclasses.replace(source, stored_as="", twin=source.twin + 1)
@@ -180,17 +180,17 @@ class WorkerPool:
         return dataclasses.replace(spec, source=source)
 
     def inspect(self, specs: Sequence[StrategySpec], *, compile: bool = True) -> list[Description | Failure]:
-        """Loads each source, in a worker unless it is bundled. The answers are kept."""
+        """Loads each source, in a worker unless it is bundled, and returns its cached description or failure."""
         specs = list(map(self.admit, specs))
         has_own = any(spec.source.needs_watching for spec in specs)
         # Users' files go first: they load in workers while bundled ones load here.
         for spec in sorted(specs, key=lambda spec: spec.source.is_bundled):
             if not spec.command and (digest := spec.source.digest, compile) not in self._asked:
-                in_workers = has_own and spec.source.is_bundled  # Its machine code is then of no use here.
+                in_workers = has_own and spec.source.is_bundled  # This process then needs no machine code.
                 plan = Plan(0, 0, (Entrant(spec.label, digest),), (rules_for(self.game),), ())
                 self._asked[digest, compile] = self.local.run(self.job(plan), _inspect, compile and not in_workers)
         own = {self._asked[s.source.digest, compile] for s in specs if not (s.command or s.source.is_bundled)}
-        if own:  # Every result needs it, and until the workers answer there is time to spare.
+        if own:  # Every result needs SciPy, and until the workers answer there is time to spare.
             importlib.import_module("scipy.special")
         if len(waiting := [future for future in own if not future.done()]) > _FEW:
             with showing_progress(self.options.progress, 0, len(waiting), "strategies loaded") as show:
@@ -211,7 +211,7 @@ class WorkerPool:
         self.infos |= {spec.source.digest: answer for spec, answer in answers if isinstance(answer, Description)}
 
     def load(self, specs: Sequence[StrategySpec], *, compile: bool = True, notices: bool = True) -> list[Entrant]:
-        """Checks parameters and compiles. Under `forfeit`, what cannot load is listed in `unloadable`."""
+        """Loads the strategies and returns them as entrants. Under `forfeit`, failures go in `unloadable`."""
         specs = list(map(self.admit, specs))
         bundled = [spec for spec in specs if spec.source.is_bundled and spec.parameters]
         for spec, early in zip(bundled, self.inspect(bundled, compile=False), strict=True):

@@ -1,1 +1,1 @@
-"""What a run plays, as plain data."""
+"""This package describes what a run plays, as plain data."""

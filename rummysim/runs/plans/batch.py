@@ -1,4 +1,4 @@
-"""A batch of games for a worker to play, its outcome, and a strategy's failure in it."""
+"""A `Batch` is a range of games for one worker. Its `Outcome` holds their results and any strategy's `Failure`."""
 
 import math
 from collections.abc import Mapping
@@ -12,9 +12,9 @@ from rummysim.engine.counters import Row
 
 Span = tuple[int, int]  # The first game, and the one after the last.
 ROW = np.dtype(Row)
-# `Failure.hand` of a failure that is at no move, such as one on loading.
+# `Failure.hand` has this value for a failure that is at no move, such as one on loading.
 BEFORE_PLAY = -1
-MoveTimes = tuple[int, float, float]  # How many moves were timed, their seconds, and those of the longest.
+MoveTimes = tuple[int, float, float]  # The number of timed moves, their total seconds, and the longest one's seconds.
 
 
 def add_times(total: dict[int, MoveTimes], more: Mapping[int, MoveTimes]) -> None:
@@ -33,7 +33,7 @@ class Failure:
     game: int | None = None
     seat: int = 0
     hand: int = BEFORE_PLAY
-    move: int = 0  # How many moves the hand had.
+    move: int = 0  # How many moves the hand had before the failure.
 
     def headline(self) -> str:
         where = "" if self.game is None else f", in game {self.game}"
@@ -45,7 +45,7 @@ class Failure:
 
 
 class BatchFailedError(Exception):
-    """A batch was broken off by a strategy's failure."""
+    """This error ends a batch when a strategy fails."""
 
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure)
@@ -56,29 +56,29 @@ class BatchFailedError(Exception):
 class Batch:
     start: int
     stop: int
-    seconds: float = math.inf  # After this long, it ends at the next chance.
-    disqualified: dict[str, int] = field(default_factory=dict)  # From which game on each label forfeits them all.
-    failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes before its first game.
+    seconds: float = math.inf  # After this long, the batch ends at the next `Plan.cut_after`.
+    disqualified: dict[str, int] = field(default_factory=dict)  # By label, the game from which it always forfeits.
+    failure_counts: dict[str, int] = field(default_factory=dict)  # Hangs and crashes before this batch, by label.
     known_failures: tuple[Failure, ...] = ()  # Hangs and crashes already seen: the seat forfeits there.
     replaying: bool = False  # Keep every move, and tally nothing.
-    log_rooms: NDArray[np.int64] | None = None  # When replaying: by game, the most moves to keep in one array.
+    log_rooms: NDArray[np.int64] | None = None  # When replaying: by game, the room for its moves in `Outcome.log`.
     audit_seconds: float = 0.0  # Time for audits, beyond their usual share.
 
 
 @dataclass
 class Outcome:
-    batch: Batch  # As it was played in the end.
+    batch: Batch  # The batch as it was finally played.
     rows: NDArray[Any] = field(default_factory=lambda: np.zeros(0, ROW))
     tallies: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 5), np.int64))
     moves: dict[int, bytes] = field(default_factory=dict)
     reasons: dict[int, str] = field(default_factory=dict)  # Why each game was forfeited.
     failures: list[Failure] = field(default_factory=list)  # The first few of each strategy, in full.
     seconds: float = 0.0
-    log: tuple[NDArray[np.int64], ...] = ()  # With `log_rooms`: the moves, and where those of each game end.
+    log: tuple[NDArray[np.int64], ...] = ()  # With `log_rooms`: all the moves, and the index where each game ends.
     recorded: bool = False  # Some table keeps its games' moves.
-    audited: int = 0  # Decisions of machine code that Python has made again.
+    audited: int = 0  # How many decisions of machine code Python has checked.
     fatal: Failure | None = None
-    move_times: dict[int, MoveTimes] = field(default_factory=dict)  # By entrant, for those that are not compiled.
+    move_times: dict[int, MoveTimes] = field(default_factory=dict)  # For each entrant that is not compiled.
 
     @property
     def start(self) -> int:
@@ -90,7 +90,7 @@ class Outcome:
 
 
 def joined(first: Outcome, second: Outcome) -> Outcome:
-    """What is stored of two outcomes, the second of which follows the first."""
+    """Joins two consecutive outcomes into one, with only the fields that are stored."""
     disqualified = {label: max(game, second.start) for label, game in second.batch.disqualified.items()}
     disqualified, known = disqualified | first.batch.disqualified, first.batch.known_failures
     times = dict(first.move_times)

@@ -1,4 +1,4 @@
-"""Where each game of a batch sits in its plan, as arrays."""
+"""This module finds the board, table and seating of each game of a batch, as arrays."""
 
 import functools
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from rummysim.runs.plans.plan import Plan
 @dataclass(frozen=True)
 class GamePlaces:
     number: NDArray[np.int64]
-    board: NDArray[np.int64]  # The number that decides its decks.
-    deal: NDArray[np.uint8]  # Which of its table's boards of the round that is.
+    board: NDArray[np.int64]  # The number that decides the game's decks.
+    deal: NDArray[np.uint8]  # The index of the board among its table's boards of the round.
     group: NDArray[np.int64]
     table: NDArray[np.int32]
     variant: NDArray[np.int16]
@@ -26,7 +26,7 @@ class GamePlaces:
 
 @functools.cache
 def _slots() -> NDArray[np.int64]:
-    """By players, seating and seat: the place in the line-up. Empty seats keep their own number."""
+    """Returns each seat's place in the line-up, by players, seating and seat. An empty seat keeps its number."""
     slots = np.tile(np.arange(4), (5, 24, 1))
     for players in (2, 3, 4):
         slots[players, : len(seatings(players)), :players] = seatings(players)
@@ -37,7 +37,7 @@ _latest: list[Any] = [None, None]
 
 
 def _columns_of(plan: Plan) -> Any:
-    """The latest plan's are kept: a tournament has too many tables to convert for every batch."""
+    """Returns the plan's tables and offsets as arrays. The latest are cached, since a tournament has many tables."""
     tables, columns = _latest
     if tables is not plan.tables:
         rows = [
@@ -49,7 +49,7 @@ def _columns_of(plan: Plan) -> Any:
 
 
 def locate_games(plan: Plan, start: int, count: int) -> GamePlaces:
-    """All rounds are alike but for their boards, so one round's worth is worked out and then repeated."""
+    """Returns the places of `count` games from `start`. Rounds differ only in boards, so one round is repeated."""
     (columns, offsets), stage = _columns_of(plan), plan.stage(start)
     rounds, within = np.divmod(start - stage.start + np.arange(min(count, stage.round_games)), stage.round_games)
     rounds, within = rounds + stage.rounds.start, within + offsets[stage.tables.start]

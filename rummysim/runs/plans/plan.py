@@ -1,4 +1,4 @@
-"""What a run plays, as plain data, and where each game sits in it.
+"""A `Plan` says which games a run plays, and numbers them.
 
 A run goes in rounds. In a round each table plays one board, once in every seating. Games are numbered
 in that order, so a longer run starts with exactly the games of a shorter one. Tables that are added to a run
@@ -32,8 +32,8 @@ OnError = Literal["stop", "forfeit"]
 
 # Batches of plans with rounds this short hold whole rounds, which keeps paired tables in step.
 _SHORT_ROUND = 48
-# Between the boards of one table and round. It is past any table's first board of a round, 24 of it stay below the
-# boards of training, and as a multiple of `groups` it keeps a round in one group, with the tables paired to it.
+# This step separates the boards of one table and round. It exceeds every table's first board, 24 steps stay below the
+# boards of training, and as a multiple of `groups` it keeps a round in one group with the tables paired to it.
 _COPIES_STEP = 2**45
 
 
@@ -48,14 +48,14 @@ class Entrant:
 
     @property
     def identity(self) -> str:
-        """Equal for two strategies that play alike by construction."""
+        """Returns a key that is equal for two entrants that play alike by construction."""
         return json.dumps([self.source, sorted(self.parameters.items()), self.command] + ["sealed"] * self.sealed)
 
 
 @dataclass(frozen=True)
 class Table:
-    entrants: tuple[int, ...]  # Places in the plan's strategies.
-    variant: int = 0  # The place of its rules in the plan's variants.
+    entrants: tuple[int, ...]  # Indices into `Plan.strategies`.
+    variant: int = 0  # The index of its rules in `Plan.variants`.
     first_board: int = 0
     board_step: int = 1  # From one round's board to the next.
 
@@ -73,7 +73,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Addition:
-    """The size of a plan just before entrants were added to it."""
+    """An `Addition` records the size of a plan just before entrants were added to it."""
 
     strategies: int
     tables: int
@@ -82,7 +82,7 @@ class Addition:
 
 @dataclass(frozen=True)
 class Stage:
-    """Consecutive games in which all rounds have the same tables."""
+    """A `Stage` is a range of consecutive games whose rounds all have the same tables."""
 
     start: int
     tables: range
@@ -96,7 +96,7 @@ class Stage:
 
 @functools.cache
 def _deals_among(kinds: tuple[int, ...]) -> bytes:
-    """For each seating, how many earlier ones have the same kind of player in every seat."""
+    """Returns, for each seating, how many earlier seatings have the same kind of player in every seat."""
     seen, deals = Counter[tuple[int, ...]](), bytearray()
     for slots in seatings(len(kinds)):
         seated = tuple(kinds[slot] for slot in slots)
@@ -106,7 +106,7 @@ def _deals_among(kinds: tuple[int, ...]) -> bytes:
 
 
 def with_own_boards(tables: Sequence[Table], first: int = 0) -> tuple[Table, ...]:
-    """No two of them share a board. An odd step takes each through all the groups."""
+    """Returns the tables with boards that no two share. The step is odd, so each table goes through all groups."""
     step = len(tables) | 1
     return tuple(Table(table.entrants, table.variant, first + number, step) for number, table in enumerate(tables))
 
@@ -118,19 +118,19 @@ class Plan:
     strategies: tuple[Entrant, ...]
     variants: tuple[Rules, ...]
     tables: tuple[Table, ...]
-    groups: int = 64  # Tallies are kept for each group of boards: the board's number modulo this.
+    groups: int = 64  # Tallies are kept by group. A board's group is its number modulo this.
     independent: bool = False  # Each seating of a board has decks of its own.
     additions: tuple[Addition, ...] = ()
     copies_apart: bool = False  # Seatings that only swap copies of a strategy have decks of their own.
 
     @functools.cached_property
     def offsets(self) -> list[int]:
-        """The first game of each table within a round, and last the length of a round."""
+        """Returns the first game of each table within a round, followed by the length of a round."""
         return [0, *itertools.accumulate(table.games for table in self.tables)]
 
     @property
     def game(self) -> GameType:
-        """All its variants are of one game."""
+        """Returns the game type, which all variants share."""
         return game_type(self.variants[0].game)
 
     @property
@@ -155,7 +155,7 @@ class Plan:
 
     @functools.cached_property
     def deals(self) -> bytes:
-        """For each game of a round, which of its table's boards it plays. With independent deals all are as copies."""
+        """Returns which of its table's boards each game of a round plays. Independent deals give each its own."""
         identities = [strategy.identity for strategy in self.strategies]
 
         def kinds(entrants: tuple[int, ...]) -> tuple[int, ...]:
@@ -167,7 +167,7 @@ class Plan:
         return b"".join(_deals_among(kinds(table.entrants)) for table in self.tables)
 
     def deals_at(self, table: int) -> bytes:
-        """By seating."""
+        """Returns which of the table's boards each of its seatings plays."""
         return self.deals[self.offsets[table] : self.offsets[table + 1]]
 
     def boards_a_round(self, table: int) -> int:
@@ -199,7 +199,7 @@ class Plan:
         return stage.start + (place.round - stage.rounds.start) * stage.round_games + within
 
     def board(self, place: Place) -> int:
-        """The number that decides the game's decks."""
+        """Returns the number that decides the decks of the game at this place."""
         table = self.tables[place.table]
         board = table.first_board + place.round * table.board_step
         return board * self.deals_a_board + self.deals_at(place.table)[place.seating] * self.deal_step
@@ -209,7 +209,7 @@ class Plan:
         return [entrants[slot] for slot in seatings(len(entrants))[place.seating]]
 
     def entrants_in(self, start: int, stop: int) -> set[int]:
-        """Those who sit in these games of one stage."""
+        """Returns the entrants that play in the games from `start` to `stop`, which must lie in one stage."""
         found: set[int] = set()
         stop = min(stop, start + self.stage(start).round_games)
         while start < stop:
@@ -222,25 +222,25 @@ class Plan:
         return [self.strategies[entrant] for entrant in self.seated_entrants(place)]
 
     def cut_before(self, game: int) -> int:
-        """The last point, at or before a game, at which a batch may begin or end."""
+        """Returns the last game number, at or before `game`, at which a batch may begin or end."""
         stage = self.stage(game)
         short = stage.round_games <= _SHORT_ROUND
         return game - ((game - stage.start) % stage.round_games if short else self.place(game).seating)
 
     def cut_after(self, game: int) -> int:
-        """The first such point after it."""
+        """Returns the first game number after `game` at which a batch may begin or end."""
         games = self.stage(game).round_games
         return self.cut_before(game) + (games if games <= _SHORT_ROUND else self.tables[self.place(game).table].games)
 
     def with_tables(self, entrants: Sequence[Entrant], tables: Sequence[Table]) -> "Plan":
-        """The same games, and after them those of new entrants."""
+        """Returns the plan with new entrants and tables, whose games come after the existing games."""
         additions = (*self.additions, Addition(len(self.strategies), len(self.tables), self.rounds))
         strategies = (*self.strategies, *entrants)
         return dataclasses.replace(self, strategies=strategies, tables=(*self.tables, *tables), additions=additions)
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Covers all that decides a game's result. Stored batches carry it, so its recipe must not change."""
+        """Returns a digest of all that decides results. Stored batches carry it, so its recipe must not change."""
         facts: list[object] = [
             [self.seed, self.groups],
             [[strategy.label, strategy.identity] for strategy in self.strategies],
@@ -253,7 +253,7 @@ class Plan:
 
     @functools.cached_property
     def fingerprints(self) -> dict[str, set[str]]:
-        """Its own, and those that it had before each addition, with the labels that it had then."""
+        """Returns the entrants' labels by fingerprint, for the plan as it is and as it was before each addition."""
         plans = [self]
         for count, size in enumerate(self.additions):
             strategies, tables = self.strategies[: size.strategies], self.tables[: size.tables]
@@ -265,14 +265,14 @@ class Plan:
 
 @dataclass(frozen=True)
 class Job:
-    """All that a worker needs to play any batch of a plan."""
+    """A `Job` holds all that a worker needs to play any batch of a plan."""
 
     plan: Plan
     sources: dict[str, Source]
     on_error: OnError = "stop"
     move_timeout: float = 10.0
     interpret: frozenset[str] = frozenset()  # The labels of strategies that must not be compiled.
-    uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be.
+    uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be compiled.
     load_timeout: float = 30.0
     restart_programs: bool = False
     log_protocol: bool = False
@@ -285,7 +285,7 @@ class Job:
 
     @functools.cached_property
     def may_be_slow(self) -> bool:
-        """All workers start on such a job at once. Others wait until a first batch has shown their speed."""
+        """Returns whether all workers should start at once, without waiting for a first batch to show the speed."""
         return bool(self.sample_seconds) or any(s.command or not self.compiles(s) for s in self.plan.strategies)
 
     @functools.cached_property

@@ -1,1 +1,1 @@
-"""What a run shows: its tallies turned into estimates and DataFrames."""
+"""This package turns a run's tallies and rows into estimates and DataFrames."""

@@ -1,4 +1,4 @@
-"""The moves of a run's games, a few thousand games at a time: those that are stored, and the rest from the seed."""
+"""This module yields a run's moves, a few thousand games at a time. Moves that are not stored come from the seed."""
 
 import dataclasses
 import itertools
@@ -31,7 +31,7 @@ def _most_moves(games: Any) -> NDArray[np.int64]:
 
 
 def stored_games(folder: RunFolder, contents: Contents, span: range) -> Iterator[tuple[StoredBatch, Any]]:
-    """Their rows, in parts whose moves fit in little memory."""
+    """Yields the rows of the games in `span` with their batch, in parts whose moves fit in little memory."""
     for batch in contents.batches:
         first, stop = max(batch.start, span.start), min(batch.stop, span.stop)
         if first < stop:
@@ -42,7 +42,7 @@ def stored_games(folder: RunFolder, contents: Contents, span: range) -> Iterator
 
 
 def new_scripts(games: Any, parts: list[NDArray[np.int64]]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """Scripts with what the games' rows say, and all moves: `parts`, and after them those that are stored."""
+    """Returns scripts filled from the games' rows, and one array of the moves in `parts` and then the stored moves."""
     scripts, packed = np.zeros(len(games), SCRIPT), games["moves"].combine_chunks()
     for name, source in (("dealer", "dealer"), ("hands", "hands"), ("forfeits", "forfeited_seats")):
         scripts[name] = column(games, source)
@@ -54,7 +54,7 @@ def new_scripts(games: Any, parts: list[NDArray[np.int64]]) -> tuple[NDArray[Any
 
 
 class _Player:
-    """Plays games again. A run's code is loaded only once a game needs it."""
+    """A `_Player` plays a run's games again. It loads the run's code only once a game needs it."""
 
     def __init__(self, folder: RunFolder) -> None:
         self._folder, self._plan, self._executor = folder, folder.manifest.plan, LocalExecutor(1)
@@ -83,14 +83,14 @@ class _Player:
     def scripts(self, batch: StoredBatch, games: Any) -> Scripts:
         plan, first, room = self._plan, games["game"][0].as_py(), _most_moves(games)
         located, stored = locate_games(plan, first, len(games)), present(games["moves"].combine_chunks())
-        # Greedy stands in for those whose games are all stored, as they may be slow, or gone.
+        # Greedy stands in for the entrants whose games are all stored, as they may be slow or missing.
         needed = np.isin(np.arange(len(plan.strategies) + 1), located.entrants[~stored])
         needed[-1] = True  # An empty seat.
         absent = {strategy.label for strategy in plan.strategies} - {
             plan.strategies[n].label for n in np.flatnonzero(needed[:-1])
         }
         disqualified = batch.barred | dict.fromkeys([*absent, *self._folder.manifest.excluded], 0)
-        # A stored game between those who are needed may be one in which a bot hung.
+        # A bot may have hung in a stored game between needed entrants, so no batch includes such a game.
         stops = [*np.flatnonzero(stored & needed[located.entrants].all(axis=1)).tolist(), len(games)]
         parts: list[NDArray[np.int64]] = []
         starts, ends, start = np.zeros(len(games), np.int64), np.zeros(len(games), np.int64), 0
@@ -117,7 +117,7 @@ class _Player:
 
 
 def played_scripts(folder: RunFolder, contents: Contents, span: range) -> Iterator[tuple[Any, Scripts]]:
-    """The games' rows, each part with its scripts."""
+    """Yields the rows of the games in `span` in parts, each part with its scripts."""
     with closing(_Player(folder)) as player:
         for batch, games in stored_games(folder, contents, span):
             yield games, player.scripts(batch, games)

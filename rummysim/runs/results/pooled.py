@@ -1,4 +1,4 @@
-"""Adds runs up, where they measure the same thing on different boards."""
+"""This module pools runs that measure the same thing on different boards."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -11,14 +11,14 @@ from rummysim.stats.intervals import Estimate, Rate
 
 @dataclass(frozen=True)
 class PooledRuns:
-    members: list[int]  # Places among the runs.
+    members: list[int]  # Indices into the list of runs.
     rates: list[tuple[Estimate, int]]  # The win rate and games of each entrant of the first member.
 
 
 def _entrant_keys(run: Run) -> list[tuple[str, int]]:
-    """The same for an entrant of two runs, whatever its label and its place in the line-up."""
+    """Returns a key for each entrant that is the same across runs, whatever its label and place in the line-up."""
     sources = run.manifest.sources
-    strategies = [replace(s, sealed=False) for s in run.plan.strategies]  # Other random numbers make no other bot.
+    strategies = [replace(s, sealed=False) for s in run.plan.strategies]  # Sealing does not make a different bot.
     identities = [s.identity + repr(sorted(sources[s.source].opened.items())) for s in strategies]
     seen: dict[str, int] = {}
     keys = []
@@ -49,7 +49,7 @@ def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
 
 
 def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:
-    """Runs with one seed share their boards, so only the longest of them counts."""
+    """Pools each set of runs with the same design. Runs with one seed share boards, so only the longest counts."""
     alike: dict[Hashable, dict[int, int]] = {}
     for index in sorted(range(len(runs)), key=lambda index: runs[index].contents.games):
         if runs[index].fixed_in_advance and runs[index].contents.games and not runs[index].contents.disqualified:

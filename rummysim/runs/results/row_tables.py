@@ -1,4 +1,4 @@
-"""Arrow tables with a row for each hand or each move. docs/exports.md lists their columns."""
+"""This module builds Arrow tables with a row for each hand or each move. docs/exports.md lists their columns."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ def _validity(missing: Any) -> Any:
 
 
 def _array(values: NDArray[Any], kind: Any, missing: Any = None) -> Any:
-    """From buffers, since `pa.array` imports pandas, which takes longer than a small export. It is a copy."""
+    """Copies values into an Arrow array. `pa.array` would import pandas, which takes longer than a small export."""
     data = np.packbits(values.astype(bool), bitorder="little") if kind is bool else np.array(values, kind)
     return pa.Array.from_buffers(pa.from_numpy_dtype(kind), len(values), [_validity(missing), pa.py_buffer(data)])
 
@@ -48,7 +48,7 @@ def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any
 
 
 def _cards_bits(masks: NDArray[Any], missing: Any = None) -> Any:
-    """Bit `card.index` stands for each card."""
+    """Returns the card masks as an Arrow array in which bit `card.index` stands for each card."""
     masks = np.ascontiguousarray(masks)
     return _array(sum(masks >> 3 * suit & SUIT << 13 * suit for suit in range(4)), np.int64, missing)  # type: ignore[arg-type]
 
@@ -67,7 +67,7 @@ def _move_text(moves: NDArray[Any]) -> Any:
 
 
 class _Games:
-    """The columns of some games' rows that their hands and moves repeat."""
+    """`_Games` holds the columns of some games' rows that the rows of their hands and moves repeat."""
 
     def __init__(self, game: GameType, games: Any, varied: Any) -> None:
         self._game, self.cards_text = game, functools.partial(_cards_text, game)
@@ -86,7 +86,7 @@ class _Games:
         return pa.DictionaryArray.from_arrays(_array(indices, np.int32, indices < 0), self._labels, safe=False)
 
     def endings(self, hands: NDArray[Any], rows: Any = slice(None)) -> dict[str, Any]:
-        """How the hands ended, in their game's own terms."""
+        """Returns the columns that say how the hands ended, in the terms of their game type."""
         columns = {}
         for place, (name, kind) in enumerate(self._game.ending.items()):
             facts, stored = hands["ending"][:, place], bool if kind is bool else np.int32
@@ -94,7 +94,7 @@ class _Games:
         return columns
 
     def table(self, script: Any, columns: dict[str, Any]) -> Any:
-        """A sweep's varied settings go last."""
+        """Returns an Arrow table of the game's number, then `columns`, and last a sweep's varied settings."""
         taken = {name: self._varied[name].take(_array(script, np.int64)) for name in self._varied.column_names}
         columns |= {f"{name}_" if name in columns else name: values for name, values in taken.items()}
         return pa.Table.from_arrays([_array(self.number[script], np.int64), *columns.values()], ["game", *columns])
@@ -160,7 +160,7 @@ def _move_table(games: _Games, hands: NDArray[Any], moves: NDArray[Any]) -> Any:
 
 
 def row_tables(games: Any, varied: Any, scripts: Scripts, per: str) -> Iterator[Any]:
-    """`varied` holds further columns by game."""
+    """Yields Arrow tables with a row for each hand or move of the games. `varied` holds more columns by game."""
     shared = _Games(scripts.game, games, varied)
     try:
         for hands, moves in rows(scripts.game, scripts.replay(), moves=per == "move"):

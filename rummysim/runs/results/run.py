@@ -1,4 +1,4 @@
-"""The results that every kind of run has."""
+"""`Run` holds the results that every kind of run has."""
 
 import functools
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def bounds_of(estimate: Estimate) -> list[float | None]:
 
 
 def known(value: float) -> float | None:
-    """JSON has null for an average of nothing and for an unknown tally."""
+    """Returns the value, or None for NaN: in JSON an average of nothing and an unknown tally are null."""
     return None if value != value else value
 
 
@@ -42,7 +42,7 @@ def estimate_dict(estimate: Estimate) -> dict[str, Any]:
 
 
 class Kind(Protocol):
-    """This is what a run needs of its study, which belongs to a later layer."""
+    """A `Kind` is what a run needs of its study, which belongs to a later layer."""
 
     @property
     def report(self) -> Any: ...
@@ -51,10 +51,10 @@ class Kind(Protocol):
 
 
 class Run(Tables):
-    """A run's results. `summary` has a row for each strategy, and `games` one for each game."""
+    """A `Run` holds a study's results. `summary` has a row for each strategy, and `games` one for each game."""
 
     study: Kind
-    fixed_in_advance = True  # Its games did not depend on its results, so it may be pooled with others.
+    fixed_in_advance = True  # The run's games did not depend on its results, so it may be pooled with others.
 
     def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
         super().__init__(folder, contents)
@@ -67,7 +67,7 @@ class Run(Tables):
         return f"<{self.manifest.kind} run{seed}, {self.contents.games:,} games>\n{shown}"
 
     def _repr_html_(self) -> str:
-        """A notebook shows what the command would print."""
+        """Returns what the command would print, as HTML for a notebook."""
         page: str = self.study.report(self).notebook_cell()
         return page
 
@@ -81,7 +81,7 @@ class Run(Tables):
 
     @functools.cached_property
     def disqualified(self) -> dict[str, str]:
-        """Why, by label."""
+        """Returns the reason for each strategy's disqualification, by label."""
         reasons = {f.strategy: f.reason for f in reversed(self.contents.failures) if f.kind in (HANG, CRASH, LOAD)}
         labels = sorted(self.contents.disqualified)
         disqualified = {label: f"kept failing: it {reasons.get(label, 'hung or crashed')}" for label in labels}
@@ -94,12 +94,12 @@ class Run(Tables):
         return [entrant for entrant, label in enumerate(self.labels) if label == found]
 
     def anchored(self, name: str) -> "Run | None":
-        """The same results with this entrant's rating as 0, if the run has ratings."""
+        """Returns the same results with the named entrant's rating as 0, or None if the run has no ratings."""
         return None
 
     @property
     def seats(self) -> int:
-        """Those of the largest table."""
+        """Returns the number of seats at the largest table."""
         return self.plan.seats
 
     def players_under(self, variant: int) -> int:
@@ -119,17 +119,17 @@ class Run(Tables):
 
     @functools.cached_property
     def averages(self) -> dict[str, Ratio]:
-        """Those of each entrant's habits."""
+        """Returns the definitions of the averages that describe each entrant's habits, by name."""
         return {name: ratio for table in self.plan.game.averages for name, ratio in table.items()}
 
     @functools.cached_property
     def measures(self) -> dict[str, Ratio]:
-        """The figures about the game itself."""
+        """Returns the definitions of the figures about the game itself, such as hands a game, by name."""
         return {**_LENGTHS, **self.plan.game.measures, **_FIRST_MOVER}
 
     @functools.cached_property
     def columns(self) -> dict[str, Any]:
-        """These are the columns of `by_entrant` as arrays, which need no pandas."""
+        """Returns the columns of `by_entrant` as arrays, which need no pandas."""
         own = self.habits
         counts = (
             "forfeits",
@@ -152,12 +152,12 @@ class Run(Tables):
 
     @property
     def summary(self) -> Any:
-        """A DataFrame by strategy."""
+        """Returns a DataFrame with a row for each strategy: its games, wins, win rate with interval, and habits."""
         return self.by_entrant.copy()
 
     @functools.cached_property
     def game_sums(self) -> dict[str, Floats]:
-        """By variant and group."""
+        """Returns the sums of the games' counts, such as hands and turns, each as an array by variant and group."""
         shape = {"scope": len(self.plan.variants), "key": self.plan.groups}
         sums = {
             name: self.tallies.array(name, **shape).astype(float) for name in (*GAME_SUMS, *self.plan.game.game_counts)
@@ -180,24 +180,23 @@ class Run(Tables):
 
     @functools.cached_property
     def _tables_under(self) -> list[list[int]]:
-        """By variant."""
         tables: list[list[int]] = [[] for _ in self.plan.variants]
         for number, table in enumerate(self.plan.tables):
             tables[table.variant].append(number)
         return tables
 
     def lengths(self, histogram: str, variant: int = 0) -> tuple[int, int]:
-        """The median and the 90th percentile."""
+        """Returns the median and the 90th percentile of a histogram of lengths, such as `hand_turns`."""
         counts = self.tallies.histogram(histogram, scope=variant)
         return quantile_of(counts, 0.5), quantile_of(counts, 0.9)
 
     def worst_losses(self, entrant: int) -> list[tuple[int, int]]:
-        """(game, points behind the winner), heaviest first."""
+        """Returns the entrant's heaviest losses as (game, points behind the winner), heaviest first."""
         rows = self.tallies.rows("worst_loss")
         return sorted(((int(g), int(m)) for _, _, g, m in rows[rows[:, 1] == entrant]), key=lambda loss: -loss[1])
 
     def running_rate(self, table: int, slot: int) -> tuple[Floats, Rate]:
-        """The games played, and the win rate so far, at each point of the trace."""
+        """Returns the games played and the win rate so far, for one place at a table, at each point of the trace."""
         shape = {"scope": len(self.plan.tables), "who": 4, "key": len(span_ends())}
         boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
         played, size = boards[0] > 0, self.plan.tables[table].games
@@ -220,7 +219,7 @@ class Run(Tables):
         return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
 
     def is_compiled(self, entrant: int) -> bool | None:
-        """None for a program, and where the run does not say."""
+        """Returns whether the entrant ran as machine code, or None for a program or if the run does not say."""
         strategy = self.plan.strategies[entrant]
         if strategy.command:
             return None
@@ -253,5 +252,5 @@ class Run(Tables):
         }
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Returns the results as the dictionary that `--json` prints."""
         return self._match_dict(0, range(len(self.labels)))

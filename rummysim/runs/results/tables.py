@@ -1,4 +1,4 @@
-"""A run's rows: one for each game, hand or move."""
+"""`Tables` gives a run's rows: one for each game, hand or move."""
 
 import functools
 from collections.abc import Generator, Iterable, Iterator
@@ -33,7 +33,7 @@ class Tables(Totals):
         return self.contents.games == self.plan.games
 
     def span(self, given: object = None) -> range:
-        """The games of `N`, `A:B` or a range; or all."""
+        """Returns the game numbers that `N`, `"A:B"` or a range selects, or all game numbers for None."""
         games = self.contents.games if self.complete else self.plan.games
         if given is None:
             return range(games)
@@ -55,7 +55,7 @@ class Tables(Totals):
         return played_scripts(self.folder, self.contents, span)
 
     def _described(self, table: Any) -> Any:
-        """The games' rows as users get them."""
+        """Returns the games' rows with the columns that users get."""
         return table.drop_columns("moves")
 
     def _game_tables(self, span: range) -> Iterator[Any]:
@@ -73,7 +73,7 @@ class Tables(Totals):
             )
 
     def tables(self, per: str, span: range) -> Generator[Any, None, None]:
-        """Arrow tables with a row for each game, hand or move; one empty table if there are none."""
+        """Yields Arrow tables with a row for each game, hand or move, or one empty table if there are no rows."""
         found = False
         for table in self._game_tables(span) if per == "game" else self._finer_tables(per, self._scripts(span)):
             found = True
@@ -88,13 +88,13 @@ class Tables(Totals):
             )
 
     def rows_in(self, per: str, span: range) -> float:
-        """About how many there are."""
+        """Estimates how many rows the games in `span` have, with one for each game, hand or move."""
         games = sum(max(0, min(b.stop, span.stop) - max(b.start, span.start)) for b in self.contents.batches)
         hands, turns = (self.tallies.total(name) / max(self.contents.games, 1) for name in ("hands", "turns"))
         return games * {"game": 1, "hand": hands, "move": 2 * turns + _LAYS_A_HAND * hands}[per]
 
     def rows(self, per: str = "game", game: object = None) -> Any:
-        """A DataFrame with a row for each game, hand or move: of all games, or of `game`, which is `N` or `"A:B"`."""
+        """Returns a DataFrame with a row for each game, hand or move. `game` selects games, as `N` or `"A:B"`."""
         per, span = PER.read("per", per), self.span(game)
         if (size := self.rows_in(per, span) * _FRAME_BYTES[per]) > limits.FRAME_GB * 1e9 and per != "game":
             raise InputError(
@@ -105,15 +105,15 @@ class Tables(Totals):
 
     @functools.cached_property
     def games(self) -> Any:
-        """A DataFrame with one row for each game. It is read whole: `export` streams it."""
+        """Returns a DataFrame with a row for each game. All rows are read into memory, whereas `export` streams."""
         return self.rows("game")
 
     @functools.cached_property
     def hands(self) -> Any:
-        """The same for each hand."""
+        """Returns a DataFrame with a row for each hand. `rows` reads only some games, and `export` streams."""
         return self.rows("hand")
 
     @functools.cached_property
     def moves(self) -> Any:
-        """The same for each move."""
+        """Returns a DataFrame with a row for each move. `rows` reads only some games, and `export` streams."""
         return self.rows("move")

@@ -1,4 +1,4 @@
-"""Wins, win rates and habits by entrant, from a plan and its tallies."""
+"""`Totals` works out each entrant's wins, win rate and habits from a plan and its tallies."""
 
 import functools
 from collections.abc import Sequence
@@ -19,12 +19,12 @@ class Totals:
 
     @functools.cached_property
     def boards(self) -> Floats:
-        """The rounds played, by table and group. Each is one board, or several: see `Plan.boards_a_round`."""
+        """Returns the rounds played, by table and group. A round has `Plan.boards_a_round` boards."""
         return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
 
     @functools.cached_property
     def wins(self) -> Floats:
-        """By table, place in its line-up, and group."""
+        """Returns the wins by table, place in the line-up, and group."""
         shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
         return self.tallies.array("wins", **shape).astype(np.float64) / WHOLE_WIN
 
@@ -35,12 +35,12 @@ class Totals:
 
     @property
     def left_out(self) -> set[int]:
-        """Entrants whose tables do not count for the others."""
+        """Returns the entrants whose tables do not count for the other entrants."""
         return set()
 
     @functools.cached_property
     def _places(self) -> list[tuple[list[int], list[int]]]:
-        """For each entrant, the tables that count for it and its place in each."""
+        """Returns, for each entrant, the tables that count for it and its place in each line-up."""
         places: list[tuple[list[int], list[int]]] = [([], []) for _ in self.labels]
         left_out = self.left_out
         for number, table in enumerate(self.plan.tables):
@@ -51,7 +51,7 @@ class Totals:
         return places
 
     def tables_of(self, entrant: int) -> list[int]:
-        """Those that count for it."""
+        """Returns the tables that count towards the entrant's results."""
         return self._places[entrant][0]
 
     def players_with(self, entrant: int) -> int:
@@ -63,13 +63,13 @@ class Totals:
         return self.plan.tables[tables[0]].entrants.count(entrant) if tables else 1
 
     def wins_and_games(self, entrant: int) -> tuple[Floats, Floats]:
-        """An entrant's wins and games, by group. A game in which it has several seats counts once."""
+        """Returns an entrant's wins and games by group. A game in which it has several seats counts once."""
         tables, slots = self._places[entrant]
         games = self.plan.tables[tables[0]].games if tables else 0
         return self.wins[tables, slots].sum(axis=0), games * self.boards[np.unique(tables).astype(int)].sum(axis=0)
 
     def distinct_boards(self, tables: Sequence[int]) -> int:
-        """Tables that start on the same board share those that all of them play in a round."""
+        """Counts the distinct boards. Tables with one first board count once, at their fewest boards a round."""
         tables = list(dict.fromkeys(tables))
         shared: dict[int, tuple[float, int]] = {}
         for table, played in zip(tables, self.boards[tables].sum(axis=1), strict=True):
@@ -94,13 +94,13 @@ class Totals:
         return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
 
     def lead(self, entrant: int, other: int) -> Estimate:
-        """The difference of their win rates, paired by board."""
+        """Returns the entrant's win rate minus the other's, paired by board."""
         difference = paired_difference(self.wins_and_games(entrant), self.wins_and_games(other))
         return difference.between(self.win_rate(entrant), self.win_rate(other))
 
     @functools.cached_property
     def habits(self) -> dict[str, Any]:
-        """The sums of how each entrant played."""
+        """Returns the sums of each habit, and the forfeits, as arrays by entrant."""
         count = len(self.labels)
         sums = {name: self.tallies.array(f"own_{name}", who=count) for name in (*SHARED_HABITS, *self.plan.game.habits)}
         return sums | {"forfeits": self.tallies.array("forfeits", who=count)}

@@ -1,1 +1,1 @@
-"""The run folder and its files."""
+"""This package reads and writes the files of a run folder."""

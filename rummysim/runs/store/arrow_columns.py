@@ -23,7 +23,7 @@ def whole_numbers(values: Any, missing: int = 0) -> NDArray[np.int64]:
 
 
 def column(table: Any, name: str, missing: int = 0) -> NDArray[np.int64]:
-    """`missing` stands for a null, and for a column that is not there."""
+    """Returns a column as integers, with `missing` for each null, or throughout if the column is absent."""
     if name not in table.column_names:
         return np.full(len(table), missing)
     return whole_numbers(table[name].combine_chunks(), missing)
@@ -39,7 +39,7 @@ def number_array(numbers: NDArray[Any], absent: NDArray[np.bool_] | None = None)
 
 
 def bytes_array(values: Sequence[bytes | None], kind: Any) -> Any:
-    """`kind` is Arrow's binary or its string."""
+    """Returns the values as an Arrow array of the type `kind`, which is binary or string."""
     ends = np.array([0, *itertools.accumulate(len(value or b"") for value in values)], np.int32)
     absent, content = np.array([value is None for value in values], bool), b"".join(filter(None, values))
     return pa.Array.from_buffers(kind, len(values), [_validity(absent), pa.py_buffer(ends), pa.py_buffer(content)])

@@ -1,4 +1,4 @@
-"""A batch on disk: its games in one Parquet file, and its tallies in another, with the checksums of both."""
+"""A batch is stored as one Parquet file of its games and another of its tallies, with the checksums of both."""
 
 import dataclasses
 import hashlib
@@ -28,12 +28,12 @@ _SOLE_SEAT = np.array([seats.bit_length() - 1 if seats.bit_count() == 1 else -1 
 
 
 class DamagedError(Exception):
-    """A batch's files are missing or are not as they were written."""
+    """This error means that a batch's files are missing or are not as they were written."""
 
 
 @dataclass(frozen=True)
 class StoredBatch:
-    """The metadata of a tallies file. Its names are part of the format."""
+    """A `StoredBatch` is the metadata of a tallies file. Its field names are part of the format."""
 
     format: int
     plan: str
@@ -115,7 +115,7 @@ Encoded = tuple[StoredBatch, bytes, bytes]
 
 
 def encode_tables(about: StoredBatch, games: Any, tallies: Any) -> Encoded:
-    """`about` gets the checksum of the games, which may be None."""
+    """Returns `about` with the games' checksum, and the bytes of both Parquet files. `games` may be None."""
     content = b"" if games is None else _parquet(games, tuple(n for n in ("game", "board") if n in games.column_names))
     stored = dataclasses.replace(about, games_checksum=_checksum(content) if content else None)
     metadata = {"rummysim": json.dumps(dataclasses.asdict(stored))}
@@ -139,7 +139,7 @@ def encode_batch(plan: Plan, outcome: Outcome, seconds: float, keep_games: bool)
 
 
 def write_batch(folder: Path, encoded: Encoded) -> StoredBatch:
-    """The tallies go last: a batch counts only once they are there. Checksums reveal a damaged file."""
+    """Writes a batch's files. The tallies go last, since a batch counts only once they are there."""
     stored, games, tallies = encoded
     for part in (GAMES, TALLIES) if games else (TALLIES,):
         (folder / part).mkdir(exist_ok=True)
@@ -154,7 +154,7 @@ def _table(content: bytes, columns: list[str] | None = None) -> Any:
 
 
 def read_tallies(path: Path) -> tuple[dict[str, Any], Any]:
-    """What the file says of its batch, and the tallies."""
+    """Returns a tallies file's metadata and its table. Raises DamagedError if the checksum does not match."""
     named = _NAME.fullmatch(path.name)
     try:
         content = path.read_bytes()

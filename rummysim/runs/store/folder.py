@@ -1,4 +1,4 @@
-"""A run folder. Opening one reads data only: nothing in it is ever run by doing so."""
+"""A `RunFolder` stores one run. Opening a folder only reads data, and never runs code from it."""
 
 import dataclasses
 import itertools
@@ -39,13 +39,13 @@ from rummysim.sandbox.rights import Rights
 log = logging.getLogger("rummysim")
 
 LOCK, OUTPUT_LOG, FAILURES_LOG, PROTOCOL_LOG = ".lock", "output.log", "failures.log", "protocol.log"
-_FAILURES_KEPT = 3  # Of each kind, for each strategy.
+_FAILURES_KEPT = 3  # How many failures of each kind are kept for each strategy.
 _FEWEST_GAMES_IN_A_FILE = 200
 
 
 @dataclass
 class Contents:
-    """The sound batches of a run, in the order of their games."""
+    """`Contents` holds the undamaged batches of a run, in the order of their games, and their totals."""
 
     batches: list[StoredBatch] = field(default_factory=list)
     tallies: Tallies = field(default_factory=Tallies)
@@ -72,7 +72,7 @@ class Contents:
 
     @property
     def disqualified(self) -> dict[str, int]:
-        """From which game on, by label."""
+        """Returns the game from which each disqualified strategy forfeits, by label."""
         return {
             label: max(game, batch.start) for batch in reversed(self.batches) for label, game in batch.barred.items()
         }
@@ -109,7 +109,7 @@ def temporary_path() -> Path:
 
 
 def fresh_path(kind: str) -> Path:
-    """A new, empty folder under runs/."""
+    """Creates a new, empty folder under runs/, and returns its path."""
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{kind}"
     for copy in itertools.count(1):
         path = Path("runs", stem if copy == 1 else f"{stem}-{copy}")
@@ -137,7 +137,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def _without_links(path: Path) -> Path:
-    """A run may come from anyone, and a link in it would have rummysim read or write somewhere else."""
+    """Returns the path, or raises if the run holds a link, which could make rummysim read or write elsewhere."""
     waiting = [os.fspath(existing_run(path))]
     while waiting:
         with explaining("read", path), os.scandir(waiting.pop()) as entries:
@@ -155,7 +155,7 @@ class RunFolder:
     def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
         self.path = path
         self.manifest = manifest or read_manifest(_without_links(path))
-        self.rights = Rights()  # Of its strategies, where its games have to be played again.
+        self.rights = Rights()  # The strategies' rights, if games have to be played again.
         self._small: list[_SmallBatch] = []
 
     @contextmanager
@@ -186,7 +186,7 @@ class RunFolder:
         return {digest: read_source(self.path, digest, entry, is_own) for digest, entry in entries.items()}
 
     def store(self, outcome: Outcome, seconds: float) -> None:
-        """A small batch is written together with its small neighbours, whose own files then go."""
+        """Stores an outcome, joined with any small neighbouring batches, whose own files are then deleted."""
         merged, stage = [], self.manifest.plan.stage
         for small in sorted(self._small, key=lambda small: small.outcome.start):
             together = stage(outcome.start) == stage(small.outcome.start)
@@ -202,7 +202,7 @@ class RunFolder:
             self._small.append(_SmallBatch(outcome, stored))
 
     def append(self, name: str, text: bytes, *, capped: bool = True) -> None:
-        """Logs are not worth ending a run for."""
+        """Appends text to a log. Errors are ignored, since a log is not worth ending a run for."""
         if text:
             with suppress(OSError), (self.path / name).open("ab") as file:
                 if not capped or file.tell() < 2 * limits.LOG_MB * 2**20:
@@ -221,19 +221,19 @@ class RunFolder:
                 self.path, f"it plans {self.manifest.plan.games:,} games, but game {stored.stop - 1} is stored"
             )
         if latest and stored.stop <= latest.stop and stored.name != latest.name:
-            contents.unsound.append(path)  # A run was ended just as it had joined this to its neighbour.
+            contents.unsound.append(path)  # The run was killed just after joining this batch to its neighbour.
             return
         if latest and stored.start < latest.stop:
             raise DamagedError(f"{TALLIES}/{path.name} repeats other games")
         if stored.games_checksum and thorough:
             batch_files.games_content(self.path, stored)
-        labels = self.manifest.plan.fingerprints[stored.plan]  # One that was never seated may have joined since.
+        labels = self.manifest.plan.fingerprints[stored.plan]  # An absent entrant may have been added since.
         barred = {label: game for label, game in stored.barred.items() if label in labels}
         contents.add(dataclasses.replace(stored, barred=barred), tallies)
 
     def _read(self, thorough: bool) -> Contents:
         contents = Contents()
-        # Of those that start together, the longest comes first.
+        # Of batches that start at the same game, the longest comes first.
         paths = sorted((self.path / TALLIES).glob("[!.]*.parquet"), reverse=True)
         for path in sorted(paths, key=lambda path: path.name.partition("-")[0].zfill(20)):
             try:
@@ -244,13 +244,13 @@ class RunFolder:
         return contents
 
     def read(self, *, thorough: bool = True) -> Contents:
-        """Without `thorough`, the checksums of the games' files are not checked."""
+        """Reads all stored batches. Without `thorough`, the checksums of the games' files are not checked."""
         while True:
             with suppress(FileNotFoundError):  # The run is in play, and has just joined two batches.
                 return self._read(thorough)
 
     def repair(self, contents: Contents) -> None:
-        """Deletes damaged and unfinished files, so that those games are played again."""
+        """Deletes damaged and unfinished files, so that their games are played again."""
         for damage in contents.damage:
             log.warning("%s. It is left out, and missing games are played again.", damage)
         vouched = {batch.games_path(self.path) for batch in contents.batches}
@@ -269,7 +269,7 @@ class RunFolder:
                     path.unlink(missing_ok=True)
 
     def drop_batches_of(self, source: str | None) -> None:
-        """Deletes the batches in which a strategy of this source plays, or all."""
+        """Deletes the batches in which a strategy of this source plays, or all batches if `source` is None."""
         plan, batches = self.manifest.plan, self.read(thorough=False).batches
         entrants = {number for number, entrant in enumerate(plan.strategies) if source in (None, entrant.source)}
         self.drop_batches(batch for batch in batches if entrants & plan.entrants_in(batch.start, batch.stop))

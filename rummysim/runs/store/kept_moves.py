@@ -1,4 +1,4 @@
-"""losses.json: the moves of a run's heaviest losses, so that a report can show them without running a user's code."""
+"""losses.json holds the moves of a run's heaviest losses, so that a report shows them without running a user's code."""
 
 import base64
 import json
@@ -22,7 +22,7 @@ def write_kept_moves(folder: RunFolder, moves: Mapping[int, list[int]]) -> None:
 
 
 def read_kept_moves(folder: RunFolder) -> dict[int, list[int]]:
-    """By game. Empty if the file is missing, damaged or of another plan, since no result depends on it."""
+    """Returns the kept moves by game. No result needs them, so a missing, damaged or mismatched file gives none."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, zlib.error):
         content = json.loads((folder.path / LOSSES).read_bytes())
         if content["fingerprint"] in folder.manifest.plan.fingerprints:

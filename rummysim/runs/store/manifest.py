@@ -1,4 +1,4 @@
-"""manifest.json: all that a run is, apart from its results."""
+"""manifest.json holds everything about a run apart from its results."""
 
 import dataclasses
 import hmac
@@ -35,17 +35,17 @@ def current_versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class SourceEntry:
-    """The files are under sources/DIGEST/ in the run folder."""
+    """A `SourceEntry` lists a strategy's files, which are under sources/DIGEST/ in the run folder."""
 
     origin: str
     main: str
     files: tuple[str, ...]
     bundled: bool
-    foreign: bool = False  # It is a submission.
+    foreign: bool = False  # The strategy is someone else's submission.
     twin: int = 0
-    # These two are of version 1.1.0, which kept the files that a strategy opened apart from those that it named.
-    opened: dict[str, str] = field(default_factory=dict)  # Their checksums.
-    copied: tuple[str, ...] = ()  # Those of them that the run folder holds.
+    # Only version 1.1.0 wrote the next two fields: it kept the files that a strategy opened apart from named files.
+    opened: dict[str, str] = field(default_factory=dict)  # The checksum of each opened file.
+    copied: tuple[str, ...] = ()  # The opened files that the run folder holds.
 
     @classmethod
     def of(cls, source: Source) -> "SourceEntry":
@@ -64,36 +64,36 @@ class Manifest:
     move_timeout: float = 10.0
     keep_games: bool = True
     excluded: dict[str, str] = field(default_factory=dict)  # Entrants that could not load, and why.
-    unloaded: dict[str, Entrant] = field(default_factory=dict)  # Those to try again, with parameters as given.
+    unloaded: dict[str, Entrant] = field(default_factory=dict)  # Entrants to retry, with parameters as given.
     load_timeout: float | None = None
     restart_programs: bool = False
     log_protocol: bool = False
     seconds: float = 0.0
     miscompiled: dict[str, str] = field(default_factory=dict)  # Sources whose machine code failed a test, and how.
     about: dict[str, str] = field(default_factory=dict)  # A sentence about each entrant, by label.
-    confined: bool = False  # No strategy of a user has played in it unconfined.
+    confined: bool = False  # No user's strategy has played unconfined in this run.
     deals_reason: str = ""
     memory_limit: int | None = None
-    is_own: bool = False  # This user made it on this machine. It is stored as a signature.
+    is_own: bool = False  # This user made the run on this machine. The file stores this as a signature.
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     versions: dict[str, str] = field(default_factory=current_versions)
     format: int = RUN_FORMAT
 
 
 def was_confined(manifest: Manifest) -> bool:
-    """Runs from before strategies were confined do not say."""
+    """Returns whether no user's strategy played unconfined. Runs that predate confinement pass only if all bundled."""
     entrants = manifest.plan.strategies
     return manifest.confined or all(not s.command and manifest.sources[s.source].bundled for s in entrants)
 
 
 def _checksum(content: dict[str, Any]) -> str:
-    """Of what says how the games are to be read, but is not in the plan's fingerprint."""
+    """Returns a digest of the fields that say how to read the games but are not in the plan's fingerprint."""
     facts = [content[key] for key in ("kind", "settings", "keep_games", "excluded")]
     return digest([json.dumps(facts, sort_keys=True).encode()])
 
 
 def _signature(content: dict[str, Any]) -> str:
-    """The key is in the cache. Without it, one's own runs are only treated with more care than they need."""
+    """Signs a manifest with a key from the cache. If the key is lost, one's own runs are just treated as foreign."""
     signed = json.dumps({key: value for key, value in content.items() if key != "signature"}, sort_keys=True)
     return hmac.digest(cached("owner", secrets.token_bytes), signed.encode(), "sha256").hex()
 
@@ -114,7 +114,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def stored_name(name: str) -> str:
-    """Where the copy of a file is kept, within its strategy's folder."""
+    """Returns the path at which a file's copy is kept, within its strategy's folder."""
     return re.sub(r"^(\.\./)+", lambda found: found[0].replace("..", "_up"), name)
 
 

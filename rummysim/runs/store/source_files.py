@@ -1,4 +1,4 @@
-"""sources/: the run's own copy of each strategy's files."""
+"""The folder sources/ holds a run's own copy of each strategy's files."""
 
 import hashlib
 from contextlib import suppress
@@ -27,7 +27,7 @@ def _is_sound(files: dict[str, bytes], digest: str, entry: SourceEntry) -> bool:
 
 
 def read_source(run: Path, digest: str, entry: SourceEntry, is_own: bool) -> Source:
-    """The strategy exactly as the run began with it: its own copy, or else unchanged originals."""
+    """Returns a strategy's source as the run began with it, from the run's copy or else from unchanged originals."""
     origin = BUNDLED if entry.bundled else Path(entry.origin)
     with suppress(OSError, ValueError):
         files = {}

@@ -1,1 +1,1 @@
-"""The whole-number counts from which all results are worked out."""
+"""Tallies are the whole-number counts from which all results are worked out."""

@@ -1,4 +1,4 @@
-"""A batch's tallies: whole numbers that add up to the same, however a run is cut into batches.
+"""This module counts a batch's tallies: whole numbers whose totals do not depend on how a run is cut into batches.
 
 Each tally is a row (metric, scope, who, key, value). docs/formats.md says what these mean for each metric.
 """
@@ -36,7 +36,7 @@ METRICS = [
         for name in (game.histogram.metric, *game.game_counts, *(f"own_{habit}" for habit in game.habits))
     ),
 ]
-# By winning seats and seat.
+# This table holds a seat's share of a win, by the mask of winning seats and by seat.
 SHARES = np.array(
     [[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8
 )
@@ -45,7 +45,7 @@ _FEW_ENTRANTS = 16
 
 @functools.cache
 def span_ends() -> Ints:
-    """The rounds after which the estimate is traced and a sequential test looks: every 10, later every 5%."""
+    """Returns the rounds after which an estimate is traced and a sequential test looks: every 10, later every 5%."""
     ends = [10]
     while ends[-1] < 10**10:
         ends.append(ends[-1] + max(10, ends[-1] // 20))
@@ -53,7 +53,7 @@ def span_ends() -> Ints:
 
 
 def sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> list[Ints]:
-    """For each metric, the sums of its values by (scope, who, key), without the zeros."""
+    """Returns tally rows for each metric: the sums of its values by (scope, who, key), without the zeros."""
     shape = np.shape(next(iter(values.values())))
     if not math.prod(shape):
         return []
@@ -81,13 +81,13 @@ def _worst_losses(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> Ints:
         [(best - scores[s]) * (spared >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
     )
     margin, who = margin.ravel(), games.entrants.ravel()
-    # The first games set a bar for each entrant, so that few of the rest need sorting.
+    # The first games set a threshold for each entrant, so that few of the other games need sorting.
     bars, sample = np.zeros(len(plan.strategies), np.int32), len(margin) // 32
     if len(plan.strategies) <= _FEW_ENTRANTS:
         for entrant in range(len(bars)):
             bars[entrant] = np.sort(np.append(margin[:sample][who[:sample] == entrant], [0] * WORST_KEPT))[-WORST_KEPT]
     lost = np.flatnonzero(margin > np.maximum(bars - 1, 0)[who])
-    # Stable, so that of equal losses the earliest games are kept.
+    # The sort is stable, so that of equal losses the earliest games are kept.
     lost = lost[np.argsort((who[lost].astype(np.int64) << 20) - margin[lost], kind="stable")]
     lost = lost[np.arange(len(lost)) - np.searchsorted(who[lost], who[lost]) < WORST_KEPT]
     metric = np.full(len(lost), METRICS.index("worst_loss"))
@@ -96,7 +96,7 @@ def _worst_losses(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> Ints:
 
 @functools.cache
 def _wins_by_slot() -> NDArray[np.uint64]:
-    """By players, seating and winning seats: each place's share of the win, in 16 bits each."""
+    """Returns each line-up place's share of a win, packed in 16 bits each, by players, seating and winning seats."""
     shares = np.zeros((5, 24, 16, 4), np.uint16)
     for players in (2, 3, 4):
         for seating, slots in enumerate(seatings(players)):
@@ -105,7 +105,7 @@ def _wins_by_slot() -> NDArray[np.uint64]:
 
 
 def _wins_and_squares(plan: Plan, games: GamePlaces, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
-    """For each table of each round, by place in the line-up: the wins, and the sum of squares of its boards' wins."""
+    """Returns the wins and the sum of each board's squared wins, by table of each round and place in the line-up."""
 
     def unpacked(packed: NDArray[np.uint64]) -> Any:
         return packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
@@ -126,7 +126,7 @@ def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any], s
     parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
     parts += sums({"span_wins": wins, "span_squares": squares}, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
-        # The first entrant's share of a board in quarters, 0 to 4; with two tables, 4 + the first's - the second's.
+        # A cell is the first entrant's quarters of a board, 0 to 4; with two tables, 4 + the first's - the second's.
         quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
         cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
         parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
@@ -139,7 +139,7 @@ def counts_by_game(game: GameType, rows: NDArray[Any]) -> dict[str, Any]:
 
 
 def habit_sums(game: GameType, who: Ints, habits: Ints, histograms: dict[str, Ints]) -> list[Ints]:
-    """`who` is the entrant of each row of the habits."""
+    """Returns the tally rows of the habits and histograms. `who` is the entrant of each row of `habits`."""
     parts = sums({f"own_{name}": habits[:, i] for i, name in enumerate([*SHARED_HABITS, *game.habits])}, 0, who)
     for name, counts in histograms.items():
         owner, bucket = np.nonzero(counts)

@@ -1,4 +1,4 @@
-"""The tallies of many batches are added up here, in bounded memory."""
+"""`Tallies` adds up the tallies of many batches in bounded memory."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ class Tallies:
         self._total = np.zeros((0, 5), np.int64)
         self._waiting: list[Ints] = []
         self._waiting_rows = 0
-        self._unknown: set[str] = set()  # Some batch was stored before these were counted.
+        self._unknown: set[str] = set()  # The metrics that the version of some stored batch did not count.
 
     def add(self, rows: Ints) -> None:
         self._waiting.append(rows)
@@ -28,10 +28,10 @@ class Tallies:
 
     def add_stored(self, table: Any) -> None:
         """Adds a Parquet table of tallies, in which metrics go by name."""
-        if not len(table):  # Parquet keeps no dictionary for it.
+        if not len(table):  # Parquet keeps no dictionary for an empty table.
             return
         names = table["metric"].combine_chunks()
-        counted = names.dictionary.to_pylist()  # All that its version counted, with those that were 0.
+        counted = names.dictionary.to_pylist()  # Every metric that the file's version counted, even if it was 0.
         self._unknown |= set(METRICS).difference(counted)
         codes = np.array([METRICS.index(name) if name in METRICS else -1 for name in counted], np.int64)
         rest = [column(table, name) for name in (*_KEYS[1:], "value")]
@@ -49,7 +49,7 @@ class Tallies:
             self._total, self._waiting, self._waiting_rows = np.delete(rows, losses[ranks >= WORST_KEPT], 0), [], 0
 
     def rows(self, metric: str) -> Ints:
-        """The (scope, who, key, value) rows of a metric. An unknown one has none."""
+        """Returns the (scope, who, key, value) rows of a metric. An unknown metric has no rows."""
         self._fold()
         code = METRICS.index(metric)
         first, last = np.searchsorted(self._total[:, 0], [code, code + (metric not in self._unknown)])
@@ -59,7 +59,7 @@ class Tallies:
         return int(self.rows(metric)[:, 3].sum())
 
     def array(self, metric: str, **axes: int) -> NDArray[Any]:
-        """A metric by some of scope, who and key, each with its length, summed over the others. NaN if unknown."""
+        """Returns a metric as an array over the given axes and lengths, summed over the rest, or NaN if unknown."""
         rows, total = self.rows(metric), np.zeros(tuple(axes.values()), np.int64)
         np.add.at(total, tuple(rows[:, _KEYS.index(axis) - 1] for axis in axes), rows[:, 3])
         return total * np.nan if metric in self._unknown else total

@@ -1,4 +1,4 @@
-"""Plays games of a batch a second time: so that Python can take a seat over, and to audit machine code."""
+"""`Reruns` plays a batch's games a second time, so that Python can take over a seat or audit machine code."""
 
 import random
 import time
@@ -22,9 +22,9 @@ from rummysim.runs.workers.shared_state import IDLE, VERIFYING
 from rummysim.runs.workers.verify_compiled import GaveBackError, time_limit
 from rummysim.runs.workers.worker import LoadedEntrant, Worker
 
-AUDIT_SHARE = 0.02  # Of the time played.
+AUDIT_SHARE = 0.02  # Audits may take this share of the time played.
 _LONGEST_AUDIT_SECONDS = 0.5
-_SEATS_TRIED = 32  # In a batch.
+_SEATS_TRIED = 32  # The most games of a batch that an audit tries.
 
 
 def referee_for(plan: Plan, game: int) -> Referee:
@@ -43,7 +43,7 @@ class Reruns:
         return self._plan.seated_entrants(self._plan.place(game))
 
     def moves(self, game: int, disqualified: Mapping[str, int]) -> list[int]:
-        """The moves of a game between compiled seats, up to the first answer that is refused."""
+        """Returns the moves of a game between compiled seats, up to the first answer that is refused."""
         seating, memories, referee = Seating(), [], referee_for(self._plan, game)
         for seat, entrant in enumerate(self._entrants(game)):
             bot = self._bots[entrant]
@@ -52,11 +52,11 @@ class Reruns:
                 seating.seats[seat] = bot.compiled.seat(memories[-1].address)
             else:
                 seating.seats[seat] = greedy_seat(referee.game)
-        with self._shared.doing(IDLE):  # No timeout: these moves have already been made once.
+        with self._shared.doing(IDLE):  # No timeout applies, as these moves have already been made once.
             return moves_of(referee, seating)
 
     def caught_up(self, game: int, seat: int, moves: Sequence[int], hand: Hand) -> Player:
-        """A player for a compiled seat, which has been through the game up to the hand's decision."""
+        """Returns a player for a compiled seat, after replaying the game to it up to the hand's current decision."""
         entrant, referee = self._entrants(game)[seat], referee_for(self._plan, game)
         bot = self._bots[entrant]
         assert bot
@@ -87,7 +87,7 @@ class Reruns:
         return comparing.decisions
 
     def audit(self, outcome: Outcome) -> int:
-        """Has Python make users' compiled decisions again, in games picked at random. Gives how many it made."""
+        """Has Python repeat users' compiled decisions in games picked at random, and returns how many it repeated."""
         compiled = ((number, bot) for number, bot in enumerate(self._bots) if bot and bot.compiled)
         own = {number: (bot, bot.strategy) for number, bot in compiled if isinstance(bot.strategy, UsersStrategy)}
         strategies = {strategy for _, strategy in own.values()}

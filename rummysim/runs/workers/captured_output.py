@@ -1,4 +1,4 @@
-"""What the workers of one executor have to say besides their results."""
+"""This module collects what the workers of one executor send besides their results."""
 
 import logging
 import sys
@@ -10,7 +10,7 @@ log = logging.getLogger("rummysim")
 
 
 class CapturedOutput:
-    """What strategies print, up to a limit, and the lines to and from programs, until they are taken."""
+    """`CapturedOutput` buffers what strategies print, up to a limit, and the lines to and from programs."""
 
     def __init__(self, echo: bool = False) -> None:
         self._echo, self._kept, self._room = echo, bytearray(), limits.LOG_MB * 2**20

@@ -1,4 +1,4 @@
-"""Plays batches on dask.distributed. Each dask thread runs one worker process, as the local pool does."""
+"""`ClusterExecutor` plays batches on dask.distributed. Each dask thread runs one worker process."""
 
 import functools
 import logging
@@ -111,7 +111,7 @@ class ClusterExecutor:
                 warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
                 self._client.__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # dask has no error of its own for this.
-            self._client.status = "closed"  # Or its finaliser waits for a connection that it never had.
+            self._client.status = "closed"  # Otherwise its finaliser waits for a connection that it never had.
             raise InputError(
                 f"Cannot reach a dask scheduler at {quoted(address)}: {_first_line(error)}. Start one with "
                 "`dask scheduler`. One that uses TLS needs a tls:// address, and certificates in dask's configuration."
@@ -138,7 +138,7 @@ class ClusterExecutor:
             raise RummysimError(f"The cluster's scheduler was lost: {_first_line(error)}.") from None
 
     def _check_versions(self) -> None:
-        """As plain data first: code that is sent to another version of Python can crash it."""
+        """Raises if a machine's versions differ. Python is checked first: code sent to another Python can crash it."""
         with self._calling():
             found = self._client.get_versions(packages=["rummysim"])
         for where, versions in {"The scheduler": found["scheduler"], **found["workers"]}.items():
@@ -169,7 +169,7 @@ class ClusterExecutor:
     def submit(self, job: Job, batch: Batch) -> "Future[Outcome]":
         with self._calling():
             if self._sent[0] != job.token:
-                # As a task, not scattered data: dask can then make it again if its worker leaves.
+                # The job goes as a task, not as scattered data, so that dask can remake it if its worker leaves.
                 self._sent = job.token, self._client.submit(_itself, job, pure=False)
             remote = self._client.submit(_play, self._name, build_id(), self._sent[1], batch, pure=False)
         local: Future[Outcome] = Future()

@@ -1,4 +1,4 @@
-"""Who is disqualified, and from which game. Games count in their order, whenever and wherever they were played."""
+"""This module decides who is disqualified, and from which game. Games count by number, not by when they were played."""
 
 import dataclasses
 import logging
@@ -13,7 +13,7 @@ FAILURES_TO_DISQUALIFY = 3
 
 
 def with_disqualifications(batch: Batch) -> Batch:
-    """With those that its own hangs and crashes bring about."""
+    """Returns the batch with the disqualifications that its own hangs and crashes bring about."""
     counts, since = Counter(batch.failure_counts), dict(batch.disqualified)
     for game, label in sorted((failure.game or 0, failure.strategy) for failure in batch.known_failures):
         counts[label] += 1
@@ -25,7 +25,7 @@ def with_disqualifications(batch: Batch) -> Batch:
 class Disqualifications:
     def __init__(self, excluded: Iterable[str] = ()) -> None:
         self.since = dict.fromkeys(excluded, 0)
-        self._strikes: list[tuple[int, Mapping[str, int]]] = []  # With the first game of their batch.
+        self._strikes: list[tuple[int, Mapping[str, int]]] = []  # Each batch's first game, and its hangs and crashes.
 
     def record(self, start: int, strikes: Mapping[str, int], since: Mapping[str, int]) -> None:
         self._strikes += [(start, strikes)] if strikes else []
@@ -33,14 +33,14 @@ class Disqualifications:
             self.since[label] = min(self.since.get(label, max(game, start)), max(game, start))
 
     def informed(self, batch: Batch) -> Batch:
-        """With all that is known of the games before it."""
+        """Returns the batch with the failure counts and disqualifications that are known from earlier games."""
         counts: Counter[str] = sum((Counter(found) for start, found in self._strikes if start < batch.start), Counter())
         since = {label: batch.start for label, count in counts.items() if count >= FAILURES_TO_DISQUALIFY}
         since |= {label: game for label, game in self.since.items() if game <= batch.stop}
         return dataclasses.replace(batch, disqualified=since, failure_counts=dict(counts))
 
     def accept(self, outcome: Outcome, plan: Plan) -> bool:
-        """Takes the next outcome in order. False if someone plays in it who has turned out to be disqualified."""
+        """Records the next outcome in order. Returns False if one of its players turns out to be disqualified."""
         played, stop = outcome.batch, outcome.stop
         due = with_disqualifications(self.informed(played)).disqualified
         late = {

@@ -1,4 +1,4 @@
-"""A job's tables and entrants, laid out as the engine reads them, with the counts that it writes."""
+"""`EngineBuffers` lays out a job's tables and entrants as the engine reads them, with the counts that it writes."""
 
 import ctypes
 

@@ -1,4 +1,4 @@
-"""Replays a game's moves with one player deciding, to rebuild that player's memory or to test it."""
+"""This module replays a game's moves with one player deciding, to rebuild that player's memory or to test it."""
 
 from collections.abc import Callable, Sequence
 
@@ -14,7 +14,7 @@ from rummysim.records.referee import Referee
 
 
 def moves_of(referee: Referee, seating: Seating) -> list[int]:
-    """The moves of a game between compiled seats, up to its end or to the first answer that is refused."""
+    """Plays a game between compiled seats, and returns its moves up to its end or the first refused answer."""
     hand, moves = referee.hand, []
     while not referee.game_over:
         referee.deal()
@@ -33,7 +33,10 @@ def follow(
     tick: Callable[[], None],
     until: Hand | None = None,
 ) -> None:
-    """The player makes the seat's moves, which must be those given. With `until`, it ends at that hand's decision."""
+    """Replays `moves`, and raises unless `player` repeats the seat's own.
+
+    With `until`, the replay stops at the decision that this hand is waiting for.
+    """
     hand, place, nobody = referee.hand, 0, Seating()
     while True:
         if hand.phase == OVER and (place < len(moves) or (until and hand.number < until.number)):

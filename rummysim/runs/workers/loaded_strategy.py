@@ -1,4 +1,4 @@
-"""One source of Python in a worker, with the machine code that has passed its test."""
+"""This module holds a Python strategy in a worker, with the machine code that has passed verification."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -25,7 +25,7 @@ _FIRST_AUDIT_SECONDS = 0.05
 
 
 class BundledStrategy:
-    """It runs in this process."""
+    """A `BundledStrategy` is a loaded strategy whose Python is trusted to run in this process."""
 
     description: Description
 
@@ -49,7 +49,7 @@ class BundledStrategy:
         """Raises StrategyFailedError if no `me` can be made with these parameters."""
 
     def for_the_compiler(self, values: Values) -> tuple[str, Callable[[], tuple[Any, NewMe]]]:
-        """Gives the `known_as` and the `load` of a `Compiled`."""
+        """Returns the `known_as` and `load` arguments of `Compiled`."""
         known_as = self.source.digest + repr(values)
         return known_as, lambda: (self._definition, functools.partial(self._definition.new_memory, values))
 
@@ -57,7 +57,7 @@ class BundledStrategy:
         pass
 
     def compiled(self, values: Values) -> tuple[Compiled, Start]:
-        """Raises NotCompilableError. Other parameters need other code only if they give `me` other types."""
+        """Returns machine code and its start, or raises NotCompilableError. Code is reused if `me` keeps its types."""
         values = {name: values.get(name, declared.default) for name, declared in self.description.parameters.items()}
         if self._latest and self._started and self._started[0] == values:
             return self._latest, self._started[1]
@@ -76,7 +76,7 @@ class BundledStrategy:
 
 
 class UsersStrategy(BundledStrategy):
-    """Its Python runs only in hosts. Its machine code is made here, from what they say of it as plain data."""
+    """A `UsersStrategy` runs its Python only in hosts. Its machine code is made here, from the data they export."""
 
     def __init__(
         self, source: Source, name: str, game: GameType, shared: SharedState, supervisor: Supervisor, debugging: bool
@@ -95,7 +95,7 @@ class UsersStrategy(BundledStrategy):
         self.hosts.try_values(values)
 
     def for_the_compiler(self, values: Values) -> tuple[str, Callable[[], tuple[Any, NewMe]]]:
-        """Its files do not tell what its code is, since they have been run. So it is known by what its host exports."""
+        """Returns `known_as` and `load` from the host's export: the files, once run, do not determine the code."""
         self._known_as, exported = self.hosts.export(values)
 
         def load() -> tuple[Any, NewMe]:
@@ -107,7 +107,7 @@ class UsersStrategy(BundledStrategy):
         return self._known_as, load
 
     def check_that_loads_agree(self, values: Values) -> None:
-        """The moves of machine code are not stored, so every load must give the same code."""
+        """Raises NotCompilableError if two loads differ. Compiled moves are not stored, so loads must be repeatable."""
 
         def check() -> bytes:
             if not self.hosts.loads_agree(values):

@@ -1,4 +1,4 @@
-"""The interface of an executor, and the local one: it plays batches in this process or in worker processes."""
+"""An `Executor` plays batches. `LocalExecutor` does so in this process or in worker processes."""
 
 import queue
 import threading
@@ -16,7 +16,7 @@ from rummysim.runs.workers.worker import Worker
 
 T = TypeVar("T")
 
-# Starting a pool takes about a third of this.
+# Starting a pool takes about a third of this time.
 _WORTH_A_POOL_SECONDS = 1.5
 
 
@@ -24,7 +24,7 @@ class Executor(Protocol):
     output: CapturedOutput
 
     def slots(self, job: Job) -> int:
-        """How many batches to keep in flight."""
+        """Returns how many batches to keep submitted at once."""
 
     def prepare(self, job: Job, disqualified: frozenset[str], seconds: float) -> None:
         """Gets ready for a job that would take one worker about `seconds`."""
@@ -38,7 +38,7 @@ _here = threading.local()
 
 
 def call_here(job: Job, function: Callable[..., T], *arguments: Any) -> T:
-    """Like `WorkerProcess.call`, but in this thread: for bundled strategies only, as nothing contains a failure."""
+    """Acts like `WorkerProcess.call` in this thread. Failures are not contained, so only bundled bots may run."""
     worker = _here.worker = getattr(_here, "worker", None) or Worker()
     if getattr(worker, "job", None) is not job:
         worker.take(job)
@@ -46,7 +46,7 @@ def call_here(job: Job, function: Callable[..., T], *arguments: Any) -> T:
 
 
 class LocalExecutor:
-    """A short job of compiled strategies has one worker, which is this process if they are all bundled."""
+    """A `LocalExecutor` gives a short compiled job one worker, which is this process if no bot needs watching."""
 
     def __init__(self, workers: int, echo: bool = False) -> None:
         self.output = CapturedOutput(echo)
@@ -69,11 +69,11 @@ class LocalExecutor:
             call_here(job, get_ready, disqualified)
         else:
             ready = self._processes[-self.slots(job) :]
-            # A failure here will recur in the first batch, which knows what to do about it.
+            # A failure here will recur in the first batch, which handles it.
             wait([self._threads.submit(process.call, job, get_ready, disqualified) for process in ready])
 
     def run(self, job: Job, task: Callable[..., T], *arguments: Any) -> "Future[T]":
-        """`task(call, job, *arguments)`, with the `call` of whatever is to do the work."""
+        """Submits `task(call, job, *arguments)`, where `call` runs a function on a worker or in this process."""
         if not self._stays_here(job):
             return self._threads.submit(self._on_a_worker, job, task, *arguments)
         done: Future[T] = Future()

@@ -1,7 +1,7 @@
-"""The main program of a worker process.
+"""This module is the main program of a worker process.
 
-It is a fork of a launcher, so a user's script needs no `__main__` guard. It takes pickled calls on standard
-input and answers on standard output.
+A worker is a fork of a launcher, so a user's script needs no `__main__` guard. The worker takes pickled calls on
+standard input and answers on standard output.
 """
 
 import functools
@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 
 from rummysim.bots.compiled import stand_ins  # noqa: F401
 from rummysim.bots.compiled.machine_code import compiler_digest
-from rummysim.bots.hosts import host  # noqa: F401  # Its launcher then need not import it.
+from rummysim.bots.hosts import host  # noqa: F401  # The hosts' launcher then need not import this module.
 from rummysim.common.errors import RummysimError
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.workers.shared_state import (
@@ -39,7 +39,7 @@ from rummysim.sandbox import processes
 
 
 class _Connection(logging.Handler):
-    """The worker's end of the pipes to its parent. It also forwards log messages."""
+    """A `_Connection` is the worker's end of the pipes to its parent. It also forwards log messages."""
 
     def __init__(self, shared: SharedState) -> None:
         super().__init__()
@@ -81,7 +81,7 @@ class _Connection(logging.Handler):
 def main(shared_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if processes.CAN_FORK:
-        processes.launcher(forked=True)  # Now, while it has not even the user's variables.
+        processes.launcher(forked=True)  # The launcher forks before the worker gets the user's environment.
     connection = _Connection(open_shared(shared_name))
     forget_shared(shared_name)
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
@@ -90,14 +90,14 @@ def main(shared_name: str) -> None:
     environment, search_path = connection.received.get()
     os.environ.clear()
     os.environ.update(environment)
-    sys.path += search_path  # After its own, so that a user's file cannot shadow a library.
+    sys.path += search_path  # The parent's path goes last, so that a user's file cannot shadow a library.
     while True:
         function, arguments, job = connection.received.get()
         try:
             if job:
                 connection.worker.take(job)
             connection.send(RETURNED, function(connection.worker, *arguments))
-        except processes.LauncherLostError:  # That is no strategy's fault, and a new worker mends it.
+        except processes.LauncherLostError:  # A lost launcher is no strategy's fault, and a new worker mends it.
             signal.raise_signal(signal.SIGTERM)
         except (BatchFailedError, RummysimError) as error:
             connection.send(RAISED, error)
@@ -106,6 +106,6 @@ def main(shared_name: str) -> None:
 
 
 def prepare(shared_name: str) -> Callable[[], None]:
-    """A launcher calls this, and so imports all that workers need just once."""
+    """Returns a worker's main function. A launcher calls this, and so imports what workers need just once."""
     compiler_digest()
     return functools.partial(main, shared_name)

@@ -1,4 +1,4 @@
-"""Times a strategy that has not answered, without the time in which the machine did not let it run."""
+"""This module times a strategy that has not answered, leaving out the time in which the machine did not run it."""
 
 import os
 import sys
@@ -7,19 +7,19 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-_LOOKS = 10  # At the system's list of processes, within one time limit.
-_LEAST_SHARE = 0.02  # Of the time for which it could run, in case the system does not count processor time.
+_LOOKS = 10  # How often the system's list of processes is read within one time limit.
+_LEAST_SHARE = 0.02  # At least this share of runnable time counts, in case the system reports no processor time.
 
 
 def _fields(path: Path) -> list[str]:
-    """Those of a `stat` file in /proc, from the state on."""
+    """Returns the fields of a `stat` file in /proc, from the state on."""
     with suppress(OSError):
         return path.read_bytes().rpartition(b")")[2].decode().split()
     return []
 
 
 def _activity(sessions: Collection[int]) -> tuple[set[str], float]:
-    """The states of some sessions' threads, and the processor time of their processes. Only Linux says."""
+    """Returns the states of the sessions' threads and their total processor time. Only Linux reports these."""
     if sys.platform != "linux":
         return set(), 0.0
     states, ticks = set(), 0
@@ -37,7 +37,7 @@ def is_stopped(pid: int) -> bool:
 
 
 class MoveClock:
-    """A worker leads a session, and so does each strategy's process."""
+    """A `MoveClock` times a move by watching sessions: the worker leads one, and so does each strategy's process."""
 
     def __init__(self) -> None:
         self.reset()

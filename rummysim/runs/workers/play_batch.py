@@ -1,4 +1,4 @@
-"""Plays a batch: runs the engine's loop, and handles each event for which it returns to Python."""
+"""This module plays a batch: it runs the engine's loop, and handles each event for which the loop returns to Python."""
 
 import ctypes
 import dataclasses
@@ -37,8 +37,6 @@ _FAILURES_IN_FULL = 3
 
 
 class BatchRunner:
-    """One batch in play."""
-
     def __init__(self, worker: Worker, batch: Batch) -> None:
         absent = frozenset(label for label, game in batch.disqualified.items() if game <= batch.start)
         buffers = _buffers_for(worker, worker.jobs_taken, absent)
@@ -47,7 +45,7 @@ class BatchRunner:
         self._play, self._shared = worker.shared.play, worker.shared
         self._rows = np.zeros(batch.stop - batch.start, ROW)
         self._again = Reruns(worker, buffers)
-        self._unrecorded = False  # Its moves are not stored, since its seed reproduces the game.
+        self._unrecorded = False  # The game's moves are not stored, since its seed reproduces them.
         self._players: dict[int, Player] = {}
         self._moves = array("q")
         self._shown: Counter[str] = Counter()
@@ -71,7 +69,7 @@ class BatchRunner:
         play.logging, play.log_size = len(rooms), 0
         play.lineup_count = len(self._tables)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
-        clear_hand(play.hand)  # The job before may have been of another game.
+        clear_hand(play.hand)  # The previous job may have been of another game type.
         play.hand.greedy = greedy_seat(plan.game)
         game_loop.list_seatings(play)
         self._shared.in_batch = True
@@ -112,7 +110,7 @@ class BatchRunner:
         return self.outcome
 
     def _explain_absences(self) -> None:
-        """Gives a reason to the forfeits of the disqualified, which the engine makes without a word."""
+        """Gives a reason to each forfeit by a disqualified strategy, since the engine records none."""
         outcome, plan = self.outcome, self._job.plan
         if not self._batch.disqualified or not len(outcome.rows):
             return
@@ -149,7 +147,7 @@ class BatchRunner:
                 self._players[seat] = bot.player(seat, players, rules, play.key)
 
     def _forfeits_here(self, seat: int) -> bool:
-        """It does where it has hung or crashed before."""
+        """Forfeits the seat if it has reached a move at which it hung or crashed before. Returns whether it did."""
         hand, known = self._play.hand, self._known_failure(seat)
         if known and (hand.number, hand.now.move_count) >= (known.hand, known.move):
             self._forfeit(known)
@@ -199,7 +197,7 @@ class BatchRunner:
             self._seat_failed(seat, error)
 
     def _take_over(self) -> None:
-        """Machine code raised, gave up, or broke a rule. Python is to decide, so it takes the seat over."""
+        """Hands the seat to Python, after its machine code has raised, given up or broken a rule."""
         play, seat = self._play, self._play.hand.seat
         so_far = play.hand.history[: play.hand.now.move_count]
         if not play.watched:
@@ -223,7 +221,7 @@ class BatchRunner:
             known = dataclasses.replace(self._batch, known_failures=(*self._batch.known_failures, failure))
             self.outcome.batch = self._batch = with_disqualifications(known)
             self.buffers.disqualify(self._job, self._batch.disqualified)
-            self._shown[failure.strategy] = 0  # Each of these is kept in full.
+            self._shown[failure.strategy] = 0  # Every hang, crash and failed load is kept in full.
         self._forfeit(failure)
 
     def close_player(self, seat: int) -> None:
@@ -269,7 +267,7 @@ def _buffers_for(worker: Worker, jobs_taken: int, absent: frozenset[str]) -> Eng
 
 
 def get_ready(worker: Worker, disqualified: frozenset[str]) -> None:
-    """Loads all that the job needs, so that no batch is slowed by it."""
+    """Loads all that the job needs, so that loading slows no batch."""
     _buffers_for(worker, worker.jobs_taken, disqualified)
 
 

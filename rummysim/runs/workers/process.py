@@ -1,4 +1,4 @@
-"""The parent's side of a worker process: sends it calls, and reports a hang or a crash as a strategy's failure."""
+"""This module is the parent's side of a worker. It sends calls, and reports a hang or crash as a strategy's failure."""
 
 import errno
 import logging
@@ -47,18 +47,18 @@ from rummysim.sandbox.runtimes import environment
 T = TypeVar("T")
 log = logging.getLogger("rummysim")
 
-_LONGEST_STOP_SECONDS = 60.0  # After this, a worker that someone has stopped is replaced.
-_USUAL_TURNS, _USUAL_POINTS = 25, 10  # Of a hand, and what it adds to the leader's score.
+_LONGEST_STOP_SECONDS = 60.0  # A worker that someone has suspended is replaced after this long.
+_USUAL_TURNS, _USUAL_POINTS = 25, 10  # A hand's typical turns, and the points that it adds to the leader's score.
 _POLL_SECONDS = 0.05
 _ATTEMPTS = 8
 
 
 class _StoppedError(Exception):
-    """The worker has been ended. The argument is its status if it died, and None if it hung."""
+    """This error means that the worker has been ended. Its argument is the exit status, or None after a hang."""
 
 
 class SampleEndedError(RummysimError):
-    """A job's `sample_seconds` are over. Its arguments are the games so far, with a guess for one that is not over."""
+    """This error ends a job after its `sample_seconds`. Its argument is the games played, with a guessed fraction."""
 
 
 def _games_so_far(shared: SharedState) -> float:
@@ -69,7 +69,7 @@ def _games_so_far(shared: SharedState) -> float:
 
 
 def _surroundings() -> tuple[dict[str, str], list[str]]:
-    """The variables and the search path that a worker takes on."""
+    """Returns the environment variables and the module search path for a worker."""
     cache = {"RUMMYSIM_CACHE": bare_environment()["RUMMYSIM_CACHE"]}
     return environment() | cache, list(map(os.path.abspath, sys.path))
 
@@ -92,7 +92,7 @@ class _Subprocess:
                 self.answers.put(pickle.load(pipe))
 
     def send(self, message: Any) -> None:
-        self.child.write(memoryview(pickle.dumps(message)))  # A death shows when the answer is awaited.
+        self.child.write(memoryview(pickle.dumps(message)))  # A dead worker is noticed later, in `answer`.
 
     def answer(self, job: Job) -> Any:
         progress, clock, sampled = self.shared.progress(), MoveClock(), 0.0
@@ -120,7 +120,7 @@ class _Subprocess:
                 self.send(sys.stdin.readline())
 
     def _watch(self, clock: MoveClock, limit: float) -> None:
-        """A strategy's process that is late is ended, and the worker goes on. Machine code takes its worker with it."""
+        """Kills a strategy's process that is late. Ends the whole worker, and raises, if machine code is late."""
         shared, awaited = self.shared, self.shared.awaited[0]
         clock.advance({awaited, self.child.pid} - {0}, limit)
         is_late = clock.seconds > limit or clock.stopped_seconds > _LONGEST_STOP_SECONDS
@@ -138,7 +138,7 @@ class _Subprocess:
 
     def end(self, gently: bool) -> None:
         with suppress(LauncherLostError):
-            # Its own launcher holds its output open until all its strategies are ended.
+            # The worker's own launcher holds the output open until all the worker's strategies have ended.
             self.child.end(time.monotonic() + (2 + GRACE_SECONDS) * gently, output_seconds=5)
         forget_shared(self._shared_name)
 
@@ -188,7 +188,7 @@ def _raise_if_miscompiled(shared: SharedState, status: int | None, job: Job) -> 
 
 
 class WorkerProcess:
-    """Owns one worker, started when it is first needed and again after it has been lost."""
+    """A `WorkerProcess` owns one worker, which it starts when first needed and again after the worker is lost."""
 
     def __init__(self, output: CapturedOutput) -> None:
         self._output = output
@@ -201,7 +201,7 @@ class WorkerProcess:
             if self._closed:
                 raise RummysimError("The workers have been stopped.")
             try:
-                with suppress(LauncherLostError):  # It may have been killed while it was idle.
+                with suppress(LauncherLostError):  # The launcher may have been killed while it was idle.
                     self._process = self._process or _Subprocess(self._output)
                 self._process = self._process or _Subprocess(self._output)
             except OSError as error:
@@ -211,7 +211,7 @@ class WorkerProcess:
             return self._process
 
     def call(self, job: Job, function: Callable[..., T], *arguments: Any) -> T:
-        """`function(worker, *arguments)` in the worker. Raises BatchFailedError if a strategy hangs or kills it."""
+        """Runs `function(worker, *arguments)` in the worker. Raises BatchFailedError if a strategy hangs or crashes."""
         last_death = None
         for _ in range(_ATTEMPTS):
             process = self._started()
@@ -242,7 +242,7 @@ class WorkerProcess:
         raise RummysimError(f"Workers keep dying (status {status}). Is the machine out of memory?\n{said}".strip())
 
     def begin_closing(self) -> None:
-        """Lets its programs start to end, so that all workers wait for theirs at once."""
+        """Lets the worker's programs start to end, so that all workers wait for their programs at once."""
         with self._lock:
             self._closed, process = True, self._process
         if process:

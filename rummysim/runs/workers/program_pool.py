@@ -1,4 +1,4 @@
-"""The programs of one worker. It bounds how many run."""
+"""A `ProgramPool` holds the programs of one worker, and limits how many run at once."""
 
 import time
 
@@ -17,7 +17,7 @@ class ProgramPool:
         self._seated: dict[int, Program] = {}
 
     def seat(self, job: Job, entrant: Entrant, seat: int, *, one_a_seat: bool) -> Program:
-        """The program for a game that is about to begin. One serves all values of its parameters."""
+        """Returns the entrant's program for a new game. One program serves all values of its parameters."""
         game = job.plan.game
         key = entrant.label, entrant.source, entrant.command, entrant.folder, game.name, seat * one_a_seat
         program = self._programs.pop(key, None) or Program(
@@ -27,7 +27,7 @@ class ProgramPool:
         if program.spoiled or job.restart_programs:
             self._stop(program)
         if not program.process and len(running := self._running()) >= MOST_PROGRAMS:
-            # Tables come round in turn, so the one that has just played will wait longest.
+            # Tables play in turn, so the program that has just played will wait longest.
             self._stop([idle for idle in running if idle not in self._seated.values()][-1])
         return program
 
@@ -39,7 +39,7 @@ class ProgramPool:
         return [program for program in list(self._programs.values()) if program.process]
 
     def close(self) -> None:
-        """All get their grace at once."""
+        """Stops all programs, with one grace period for all."""
         deadline, running = time.monotonic() + GRACE_SECONDS, self._running()
         for program in running:
             if process := program.process:

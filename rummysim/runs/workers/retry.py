@@ -1,4 +1,4 @@
-"""Plays a batch again, with a forfeit or a shorter range, after machine code has hung its worker."""
+"""This module plays a batch again after a strategy's failure has ended it, with a forfeit or with fewer games."""
 
 import dataclasses
 import math
@@ -10,24 +10,24 @@ from rummysim.runs.plans.plan import Job
 from rummysim.runs.workers.disqualification import with_disqualifications
 from rummysim.runs.workers.play_batch import play_batch
 
-# `call(job, function, *arguments)` runs `function(worker, *arguments)` somewhere.
+# `call(job, function, *arguments)` runs `function(worker, *arguments)` in a worker or in this process.
 Call = Callable[..., Any]
 
 
 def _forfeiting(batch: Batch, failure: Failure, job: Job) -> Batch:
-    """The batch to play instead, in which the failure is a forfeit. It ends soon after that game."""
+    """Returns the batch to play instead, in which the failure is a forfeit and play ends soon after that game."""
     if failure.game is None:
         return dataclasses.replace(batch, disqualified=batch.disqualified | {failure.strategy: batch.start})
     stop = min(batch.stop, job.plan.cut_after(failure.game))
     others = [known for known in batch.known_failures if (known.game, known.seat) != (failure.game, failure.seat)]
-    if len(others) < len(batch.known_failures):  # It has failed twice in one game, which it forfeits from the start.
+    if len(others) < len(batch.known_failures):  # A seat that fails twice in a game forfeits it from the start.
         failure = dataclasses.replace(failure, hand=BEFORE_PLAY)
     known = tuple(known for known in (*others, failure) if (known.game or 0) < stop)
     return dataclasses.replace(batch, stop=stop, seconds=math.inf, known_failures=known)
 
 
 def play_with_retries(call: Call, job: Job, batch: Batch) -> Outcome:
-    """Under `stop`, the outcome holds the games before the failure, and the failure as `fatal`."""
+    """Plays a batch despite failures. Under `stop`, the outcome has the earlier games, and the failure as `fatal`."""
     failures: list[Failure] = []
     while batch.start < batch.stop:
         try:

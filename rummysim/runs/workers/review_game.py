@@ -1,4 +1,4 @@
-"""Asks a second strategy what it would have done at each turn of a game that was played."""
+"""This module asks a second strategy, the critic, what it would have done at each turn of a game that was played."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class Review:
 
 
 def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: list[int]) -> Review:
-    """The critic is the job's only entrant. It is shown every position that `seat` faced, in order."""
+    """Shows the job's only entrant each position that `seat` faced, in order, and returns where it differs."""
     plan, shared, review, trial = worker.job.plan, worker.shared, Review(games=1), Hand()
     referee.install_greedy_seat()
     critic = 0

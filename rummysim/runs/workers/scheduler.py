@@ -1,4 +1,4 @@
-"""Cuts the games that are left into batches sized by time, and keeps an executor busy with them."""
+"""This module cuts the remaining games into batches that are sized by time, and keeps an executor busy with them."""
 
 import heapq
 import time
@@ -10,7 +10,7 @@ from rummysim.runs.plans.plan import Job
 from rummysim.runs.workers.disqualification import Disqualifications
 from rummysim.runs.workers.local_executor import Executor
 
-MOST_GAMES = 100_000  # In one batch. This bounds the memory of every process.
+MOST_GAMES = 100_000  # The largest batch, which bounds the memory of every process.
 MOST_RECORDED_GAMES = 8_000
 _MOST_LOGGED_GAMES = 200
 _FIRST_SECONDS = 0.25
@@ -20,13 +20,13 @@ _SHARE_OF_ELAPSED = 1 / 30
 
 
 class Scheduler:
-    """It may serve several jobs in turn, and remembers their speed."""
+    """A `Scheduler` feeds batches to an executor. It may serve several jobs in turn, and remembers their speed."""
 
     def __init__(self, executor: Executor) -> None:
         self.executor = executor
         self.disqualifications = Disqualifications()
-        self.seconds = 0.0  # In play, without start-up and compiling.
-        self._games_per_second = 0.0  # Of one worker.
+        self.seconds = 0.0  # The time in play, without start-up and compiling.
+        self._games_per_second = 0.0  # The speed of one worker.
         self._most_games = MOST_RECORDED_GAMES
         self._since = 0.0
 
@@ -34,7 +34,7 @@ class Scheduler:
         self._since = time.perf_counter()
 
     def clock(self) -> float:
-        """Brings `seconds` up to now, while a job is in play."""
+        """Returns `seconds`, after bringing it up to date if a job is in play."""
         if self._since:
             now = time.perf_counter()
             self.seconds, self._since = self.seconds + now - self._since, now
@@ -48,7 +48,7 @@ class Scheduler:
         self.start_clock()
 
     def _next_batch(self, job: Job, free: list[Span], slots: int, in_order: bool) -> Batch:
-        """Takes its games off the heap of free spans."""
+        """Returns the next batch, and takes its games off the heap of free spans."""
         left = sum(stop - start for start, stop in free)
         start, stop = heapq.heappop(free)
         while free and free[0][0] == stop:
@@ -76,7 +76,7 @@ class Scheduler:
     def play(self, job: Job, spans: Iterable[Span], *, in_order: bool = False, more: int = 0) -> Generator[Outcome]:
         """Yields outcomes that cover the spans, unless one is fatal. `more` games will follow in later jobs.
 
-        With `in_order` they come by game number, and little is played ahead, for a caller who may stop early.
+        With `in_order`, outcomes come by game number and little is played ahead, for a caller that may stop early.
         """
         free = sorted(span for span in spans if span[0] < span[1])
         running: dict[Future[Outcome], Batch] = {}
@@ -115,7 +115,7 @@ class Scheduler:
                     else:
                         heapq.heappush(free, (outcome.start, outcome.stop))
                 if slots > 1 and not any(done.fatal for done in (*ready, *finished)):
-                    refill(slots)  # Before the caller stores anything, so that no worker waits for the disk.
+                    refill(slots)  # Refill before the caller stores anything, so that no worker waits for the disk.
                 for outcome in ready:
                     yield outcome
                     if outcome.fatal:

@@ -1,4 +1,4 @@
-"""The memory that a worker shares with its parent, which reads it to detect a hang and to see whose move it is."""
+"""A worker shares a `SharedState` with its parent, which reads it to detect a hang and to see whose move it is."""
 
 import mmap
 import os
@@ -13,7 +13,7 @@ from typing import Annotated
 from rummysim.engine.game_loop import Schedule
 from rummysim.jit.decorators import record
 
-# What the worker is doing. There is no time limit on IDLE. VERIFYING is the test of machine code against Python,
+# These are a worker's activities. IDLE has no time limit. VERIFYING is the test of machine code against Python,
 # and COMPILING the making of that code.
 IDLE, LOADING, PLAYING, VERIFYING, COMPILING = range(5)
 THE_MOVER = -1
@@ -27,17 +27,17 @@ class SharedState(Structure):
     running_entrant: int  # The entrant whose code runs, or THE_MOVER.
     in_batch: int
     heartbeat: int
-    awaited: Annotated[list[int], c_int64 * 1]  # The process of a strategy for which it waits, or 0.
-    overdue: int  # The activity in which the parent has ended that process.
+    awaited: Annotated[list[int], c_int64 * 1]  # The pid of the strategy that the worker waits for, or 0.
+    overdue: int  # The activity during which the parent killed the awaited process, or IDLE.
     play: Schedule
 
     def progress(self) -> tuple[int, ...]:
-        """Changes whenever a strategy has answered."""
+        """Returns a value that changes whenever a strategy has answered."""
         hand = self.play.hand
         return self.activity, self.heartbeat, self.play.game, hand.number, hand.now.move_count, hand.phase
 
     def tick(self) -> None:
-        """Shows progress for a move in a game that is replayed on the side."""
+        """Signals progress to the parent for a move that is replayed outside the batch's own game."""
         self.heartbeat += 1
 
     @contextmanager
@@ -52,7 +52,7 @@ class SharedState(Structure):
 
 
 def new_shared() -> str:
-    """The name of new shared memory. On Windows it is no file, since one that is mapped cannot be deleted there."""
+    """Creates shared memory and returns its name. Windows cannot delete a mapped file, so no file is used there."""
     if sys.platform == "win32":
         return f"rummysim-shared-{secrets.token_hex(16)}"
     descriptor, path = tempfile.mkstemp(prefix="rummysim-shared-")
@@ -69,6 +69,6 @@ def open_shared(name: str) -> SharedState:
 
 
 def forget_shared(name: str) -> None:
-    """Those that have opened it keep it."""
+    """Deletes the name of shared memory. Processes that have opened the memory keep it."""
     with suppress(OSError):
         os.unlink(name)

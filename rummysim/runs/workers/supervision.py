@@ -1,4 +1,4 @@
-"""How a worker lets its parent time the processes of strategies."""
+"""A `WatchedSupervisor` lets a worker's parent time the processes of strategies."""
 
 import ctypes
 import os
@@ -48,7 +48,7 @@ class WatchedSupervisor(Supervisor):
         return None if activity == IDLE else StrategyFailedError(HANG, too_late(self._job, activity))
 
     def share_core(self, pid: int) -> None:
-        """A round trip between two cores takes several times as long."""
+        """Pins the worker and a host to one core, where a round trip is several times as quick. A pid of 0 unpins."""
         if self._current_core:
             cores = {self._current_core()} if pid else self._cores
             with suppress(OSError):
@@ -64,6 +64,6 @@ class WatchedSupervisor(Supervisor):
 
     def log(self, label: str, direction: str, lines: bytes) -> None:
         play = self._shared.play
-        game = play.game - (play.stage == START_GAME)  # A result is told once its game has been counted.
+        game = play.game - (play.stage == START_GAME)  # A result is sent after its game has been counted.
         start = f"game {game} {label} {direction} ".encode(errors="replace")
         self._send_log(b"".join(start + line + b"\n" for line in lines.splitlines()))

@@ -1,4 +1,4 @@
-"""Tests a user's machine code against their Python: on a sample of games before its first use, and during runs."""
+"""This module tests a bot's machine code against its Python: on sample games before first use, and during runs."""
 
 import threading
 from collections import Counter
@@ -27,7 +27,7 @@ _LAST_GAME_SECONDS = 0.1
 
 @contextmanager
 def time_limit(hosts: Hosts, seconds: float) -> Iterator[threading.Event]:
-    """Gives an event that is set once time is up. A move that then goes on is broken off, by ending its host."""
+    """Yields an event that is set once time is up. A move that runs on after that is ended by killing its host."""
     expired, done = threading.Event(), threading.Event()
 
     def watch() -> None:
@@ -52,11 +52,11 @@ def time_limit(hosts: Hosts, seconds: float) -> Iterator[threading.Event]:
 
 
 class GaveBackError(Exception):
-    """Machine code gave the move back, so there is no more of it to test in this game."""
+    """This error means that machine code gave a move back to Python, so the game has no more machine code to test."""
 
 
 class ComparingPlayer(Player):
-    """Makes each decision both ways, and raises MiscompiledError if the answers or the random numbers differ."""
+    """A `ComparingPlayer` asks machine code and Python, and raises if their answers or random numbers differ."""
 
     def __init__(self, compiled: CompiledPlayer, interpreted: Player) -> None:
         self._compiled, self._interpreted, self._trial = compiled, interpreted, Hand()
@@ -101,7 +101,7 @@ def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: 
 
 
 def verify_on_sample(hosts: Hosts, new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
-    """Why the machine code must not be used, or nothing."""
+    """Tests machine code on sample games, and returns why it must not be used, or an empty string."""
     given_back: Counter[str] = Counter()
     games = 0
     try:
@@ -112,7 +112,7 @@ def verify_on_sample(hosts: Hosts, new_player: Callable[[], ComparingPlayer], ti
                     with closing(new_player()) as player:
                         _play_sample(hosts.game, player, games - 1, tick)
                 except StrategyFailedError:
-                    pass  # It is the strategy's own, and the run will meet it in its place.
+                    pass  # The failure is the strategy's own, so the run itself will report it.
                 except GaveBackError as reason:
                     given_back[str(reason)] += 1
     except MiscompiledError as error:

@@ -1,4 +1,4 @@
-"""The state of a worker between batches: its job, its loaded strategies and its running programs."""
+"""A `Worker` holds what lasts between batches: the job, the loaded strategies and the running programs."""
 
 import dataclasses
 import logging
@@ -35,7 +35,7 @@ def interpreted_notice(label: str, why: str) -> str:
 
 @dataclass
 class LoadedEntrant:
-    """A loaded strategy or a program, with the parameters of one entrant."""
+    """A `LoadedEntrant` is a loaded strategy or a program, with the parameters of one entrant."""
 
     job: Job
     entrant: Entrant
@@ -46,7 +46,7 @@ class LoadedEntrant:
     one_a_seat: bool = False  # A program that sits several times at a table has a process for each seat.
 
     def seat(self) -> Seat:
-        """With 0 for each decision that Python has to make."""
+        """Returns the entrant's `Seat` for the engine, with the address 0 for each decision that Python makes."""
         if self.compiled:
             return self.compiled.seat()
         if not self.strategy:
@@ -60,7 +60,7 @@ class LoadedEntrant:
         return MiscompiledError(difference.reason, self.entrant.source)
 
     def player(self, seat: int, players: int, rules: Rules, key: int) -> Player:
-        """The caller closes it."""
+        """Returns a new player for one game, which the caller must close."""
         values = self.entrant.parameters
         if not self.strategy:
             program = self.programs.seat(self.job, self.entrant, seat, one_a_seat=self.one_a_seat)
@@ -113,7 +113,7 @@ class Worker:
             raise BatchFailedError(Failure(planned.label, LOAD, reason, failed.trace)) from None
 
     def _load(self, entrant: int, compile: bool, *, first: bool = False) -> tuple[LoadedEntrant, str]:
-        """Also gives the reason if it does not compile."""
+        """Returns the loaded entrant, and the reason if its strategy does not compile."""
         job, planned, why = self.job, self.job.plan.strategies[entrant], ""
         with self._loading(entrant) as loaded:
             if compile and job.compiles(planned) and job.plan.game.name in loaded.description.games:
@@ -128,7 +128,7 @@ class Worker:
             return LoadedEntrant(job, planned, self.programs, loaded), why
 
     def inspect(self, entrant: int, compile: bool) -> Description:
-        """Loads a strategy, and compiles it into the cache for all workers."""
+        """Loads a strategy and returns its description. With `compile`, caches its machine code for all workers."""
         bot, why_interpreted = self._load(entrant, compile, first=True)
         assert bot.strategy
         return dataclasses.replace(bot.strategy.description, why_interpreted=why_interpreted)
@@ -144,6 +144,6 @@ class Worker:
             twice = any(table.entrants.count(entrant) > 1 for table in plan.tables)
             return LoadedEntrant(self.job, planned, self.programs, one_a_seat=twice)
         bot, why_interpreted = self._load(entrant, compile=True)
-        if why_interpreted:  # It compiled with its default parameters, so no notice has been given.
+        if why_interpreted:  # The strategy compiled with its default parameters, so no notice has been given.
             log.warning("%s", interpreted_notice(planned.label, why_interpreted))
         return bot
