@@ -1,4 +1,4 @@
-"""`advise`: the options in a position, each with its chance of winning the game."""
+"""`advise` lists the options in a position, each with its chance of winning the game."""
 
 import copy
 import logging
@@ -40,7 +40,7 @@ def adviser_for(judge: Any, game: str) -> Adviser:
 
 
 def _kept_adviser(judge: Any, game: str) -> Adviser:
-    """Reading a judge's files takes far longer than its advice does, so it is kept while they stay as they are."""
+    """Returns the judge's adviser, cached until its files change: reading them takes far longer than advising."""
     key = str(judge), os.getcwd(), game
     if key not in _advisers or _stamps(_advisers[key][0]) != _advisers[key][0]:
         spec = for_game(name_strategy(CHAMPION if judge is None else judge), game)
@@ -79,11 +79,11 @@ class WorstMove:
     game: int
     decision: str
     cost: float
-    chance: float  # With the best move.
+    chance: float  # The chance of winning with the best move.
     played: list[str]
     best: list[str]
     position: dict[str, Any]  # The arguments of `position`.
-    record: dict[str, Any]  # It stops at the move.
+    record: dict[str, Any]  # The game's record, up to this move.
     description: tuple[str, Lines]
 
     @classmethod
@@ -106,9 +106,9 @@ class WorstMove:
 
 
 def advise(view: View, judge: Any = None) -> Any:
-    """The options, best first: `moves`, a draw or the rest of the turn, and the `chance` to win the game.
+    """Returns a DataFrame of the options in a position, best first, each with its `chance` of winning the game.
 
-    `judge` is a bot that `train` made, in the champion's place.
+    The column `moves` holds a draw or the rest of the turn. `judge` is a bot from `train` that replaces the champion.
 
     >>> advice = rummysim.advise(rummysim.position("7h 8h 9h Kd", discards="3s Qd", drawn="Kd", rules={"hand_size": 3}))
     >>> advice["moves"][0]

@@ -1,4 +1,4 @@
-"""Bots that this process asks, and not a worker: for `play`, `serve`, `ask` and the environments."""
+"""This module runs bots without a worker process, for `play`, `serve`, `ask` and the environments."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from rummysim.runs.workers.worker import Worker
 def worker_with(
     options: Options, specs: Sequence[StrategySpec], *, compile: bool, supervisor: Supervisor | None = None
 ) -> Worker:
-    """Its entrants are these strategies. Without `compile`, users' own are interpreted, so Ctrl-C can stop them."""
+    """Returns a `Worker` for the strategies. Without `compile`, users' bots are interpreted, so Ctrl-C stops them."""
     with WorkerPool(options) as pool:
         job = pool.job(Plan(options.seed, 0, tuple(pool.load(specs, compile=compile)), (options.rules,), ()))
     own = frozenset(spec.label for spec in specs if not (compile or spec.source.is_bundled))

@@ -1,4 +1,4 @@
-"""`check`: tests that a strategy is legal under all rules, repeatable, the same when interpreted, and how fast."""
+"""`check` tests that a strategy is legal under all rules, repeatable and the same when interpreted, and times it."""
 
 import dataclasses
 import math
@@ -29,7 +29,7 @@ from rummysim.runs.worker_pool import WorkerPool
 from rummysim.runs.workers.worker import SLOWDOWN
 
 _OPPONENTS = ["greedy", "random"]
-_SECONDS = 1.5  # For each test, unless the least that it must play takes longer.
+_SECONDS = 1.5  # The time for each test, unless its minimum of games takes longer.
 _MOST_BOARDS = 20
 _PROGRAMS_CURE = "Seed it from the game message, and keep nothing from one game to the next."
 _PYTHONS_CURE = "Do not go by the clock, or by the system's random numbers."
@@ -60,7 +60,7 @@ class _FailedError(Exception):
 
 
 def _house_rules(game: str) -> list[Mapping[str, object]]:
-    """The defaults, each house rule changed alone, each preset, and the rules that are hardest to obey together."""
+    """Returns the rules to test: the defaults, each single change, each preset, and the hardest combination."""
     presets = [
         rules.unusual()
         for rules in PRESETS.values()
@@ -74,10 +74,10 @@ class _Checker:
         self._pool, self._info = pool, info
         self._specs = tell_apart([spec, *map(name_strategy, _OPPONENTS), spec])
         self._strategies = tuple(pool.load(self._specs, notices=False))
-        self._played: list[tuple[Job, int, bytes]] = []  # With each game's number and moves.
+        self._played: list[tuple[Job, int, bytes]] = []  # Each game's job, number and moves.
 
     def _job(self, rules: Rules, entrants: tuple[int, ...]) -> Job:
-        """Its games are those of `simulate`, so that a failure can be seen again there."""
+        """Returns a job with the same games as `simulate` plays, so that a failure can be reproduced there."""
         seed, tables = self._pool.options.seed, (Table(entrants),)
         return self._pool.job(
             with_deals(self._pool, Plan(seed, 10**8, self._strategies, (rules,), tables, copies_apart=True))[0]
@@ -101,7 +101,7 @@ class _Checker:
     def legality(self) -> Finding:
         base, deadline = self._pool.options.rules, math.inf
         sizes = base.players
-        # The first game everywhere is one hand long, so that a slow bot is soon through.
+        # The first game under each set of rules has one hand, so that a slow bot finishes soon.
         for board in range(_MOST_BOARDS):
             for changes in _house_rules(base.game):
                 for players in sizes:
@@ -145,7 +145,7 @@ class _Checker:
         return Finding("compiled", "ok", f"yes, with the same answers as Python in {counted(decisions, 'decision')}")
 
     def rates(self, entrant: int) -> tuple[float, float]:
-        """Turns and games a second, against greedy."""
+        """Returns the entrant's turns a second and games a second against greedy."""
         outcome = self._play("speed", self._job(self._pool.options.rules, (entrant, 1)), Batch(0, 50_000, _SECONDS / 5))
         return float(outcome.rows["turns"].sum() / outcome.seconds), len(outcome.rows) / outcome.seconds
 
@@ -188,7 +188,7 @@ def check_all(options: Options, field: Field) -> Iterator[CheckResult]:
         options = dataclasses.replace(options, rights=options.rights.on_this_system(foreign))
 
     def check(spec: StrategySpec) -> CheckResult:
-        """All of one strategy's games go to one worker, so that it is loaded once."""
+        """Checks one strategy on a single worker, so that the strategy is loaded only once."""
         try:
             return _check(pool := idle.get(), spec)
         finally:

@@ -1,4 +1,4 @@
-"""`deadwood`: the points left in one hand of cards."""
+"""`deadwood` counts the points that a hand of cards cannot lay."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,7 @@ CardsGiven = str | Iterable[str | Card]
 
 
 def deadwood(hand: CardsGiven, table: Iterable[CardsGiven] = (), rules: RulesGiven = None) -> int:
-    """The fewest points left after laying, in one turn, by a player who has not laid before.
+    """Returns the fewest points left in `hand` after one turn of laying, by a player who has not laid before.
 
     >>> rummysim.deadwood("As 2s 3s 7h Kd", table=["4h 5h 6h"])
     10

@@ -1,4 +1,4 @@
-"""`strategies`: the descriptions and parameters of strategies."""
+"""This module collects the descriptions and parameters that the `strategies` command lists."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Entry:
     about: str
     parameters: dict[str, Parameter]
     values: dict[str, Setting]
-    preset: bool  # It is another strategy with some parameters set.
+    preset: bool  # The entry is another strategy with some parameters set.
     games: list[str]
 
 

@@ -1,4 +1,4 @@
-"""`Game`: one game that a user steps through."""
+"""`Game` lets a user step through one game from Python."""
 
 import copy
 from array import array
@@ -26,7 +26,7 @@ from rummysim.tools.position import view_of
 
 
 class Game:
-    """A game of rummy. It deals each next hand itself. `players` is a number, or a list of names.
+    """A `Game` is one game of rummy, played move by move. It deals each hand. `players` is a count or a list of names.
 
     >>> game = rummysim.Game(players=2, seed=1)
     >>> game.legal_moves
@@ -48,7 +48,7 @@ class Game:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], seed: int | None = None) -> "Game":
-        """The game where a record stops. `seed` decides the cards that it does not show, and those of later hands."""
+        """Returns the game where a record stops. `seed` decides the cards that the record omits, and later deals."""
         seed = fresh_seed() if seed is None else SEEDS.read("seed", seed)
         found = checked(record, "The record", partial=True, seed=seed)
         if found.resigned is not None:
@@ -63,7 +63,7 @@ class Game:
     def _replay(self, moves: Sequence[int]) -> None:
         self._referee, self._found = copy.copy(self._start), MoveList()
         self._hand, self._earlier, self._ended = self._referee.hand, b"", b""
-        self._referee.seal([True] * self._referee.players)  # A hand's end is shown with the seat's own stream.
+        self._referee.seal([True] * self._referee.players)  # A `HandEnd` exposes the seat's random stream.
         self._referee.deal()
         for move in moves:
             self._referee.play(move)
@@ -87,38 +87,38 @@ class Game:
 
     @property
     def over(self) -> bool:
-        """Whether the game has ended."""
+        """Returns whether the game has ended."""
         return self._hand.phase == OVER
 
     @property
     def seat(self) -> int:
-        """The seat that is to move, or that made the game's last move."""
+        """Returns the seat that is to move or, once the game is over, the seat that moved last."""
         return self._hand.seat
 
     @property
     def scores(self) -> list[int]:
-        """The points of each seat."""
+        """Returns the points of each seat."""
         return self._referee.scores
 
     @property
     def winner(self) -> int | None:
-        """The seat that has won. None until the game is over, and for a shared win."""
+        """Returns the seat that has won, or None if the game is not over or the win is shared."""
         return self._referee.winner(self._hand.forfeits)
 
     @property
     def seed(self) -> int:
-        """What decides the deals."""
+        """Returns the seed that decides the deals."""
         return self._seed
 
     @property
     def legal_moves(self) -> list[str]:
-        """Every move that the seat may make now, as text."""
+        """Returns every move that the seat to move may make now, as text that `play` accepts."""
         moves = list(map(TEXTS.__getitem__, self._found.moves[: seam.list_legal(self._hand, self._found)]))
         return [move for move in moves if move.startswith("discard")] if self._has_ended_laying() else moves
 
     @property
     def view(self) -> View:
-        """What the seat to move may know. It is a copy, so later moves do not change it."""
+        """Returns what the seat to move may know, or a `GameEnd` after the game. Later moves do not change the view."""
         hand = self._hand
         if self.over:
             return self._ending(GameEnd)
@@ -128,7 +128,7 @@ class Game:
 
     @property
     def last_hand(self) -> HandEnd | None:
-        """The latest hand that has ended, as `hand_ended` is shown it."""
+        """Returns the latest finished hand as a bot's `hand_ended` sees it, or None before a hand has ended."""
         return self._ending(HandEnd) if self._ended else None
 
     def _ending(self, kind: type[HandEnd]) -> HandEnd:
@@ -146,7 +146,7 @@ class Game:
         return fault
 
     def play(self, move: str | Move | Card) -> None:
-        """Makes a move: text as in records, or what a bot's function returns. One that is refused changes nothing."""
+        """Makes a move, given as a record's text or a bot's answer. An illegal move raises, and changes nothing."""
         if isinstance(move, str):
             code = parsed(self._referee.game)[move]
         elif isinstance(move, Move | Card):
@@ -164,7 +164,7 @@ class Game:
             self._end_hand()
 
     def undo(self) -> str:
-        """Takes the last `play` back, and returns its moves."""
+        """Takes back the last call of `play`, and returns the moves of that call as text."""
         if not (moves := self._moves()):
             raise InputError("No move has been made, so there is none to take back.")
         kept = len(moves) - 1
@@ -176,7 +176,7 @@ class Game:
         return "; ".join(TEXTS[move] for move in moves[kept:])
 
     def copy(self) -> "Game":
-        """A game that goes on by itself from here, with the same hidden cards."""
+        """Returns an independent copy of the game, with the same hidden cards."""
         twin = object.__new__(type(self))
         twin.__setstate__(self.__getstate__() | {"_referee": copy.copy(self._referee)})
         return twin
@@ -192,7 +192,7 @@ class Game:
         self._hand, self._found = self._referee.hand, MoveList()
 
     def record(self) -> dict[str, Any]:
-        """The game so far, as `verify` and `import_records` take it."""
+        """Returns the record of the game so far, in the form that `verify` and `import_records` take."""
         record = record_of(copy.copy(self._start), self._names, self._moves(), self._hand.forfeits)
         if self._hand.forfeits:
             record["forfeits"] = [{"seat": seat} for seat in range(len(self._names)) if self._hand.forfeits >> seat & 1]

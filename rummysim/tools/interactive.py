@@ -1,4 +1,4 @@
-"""`play`: the bots of a game in which a person plays. This process asks them, so Ctrl-C can stop them."""
+"""This module runs the bots of the `play` command. This process asks them, so Ctrl-C can stop them."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ PERSON = 0  # The person's seat. The adviser sits there too.
 
 class _Silent(Supervisor):
     def show(self, printed: bytes) -> None:
-        """What a bot prints might give its cards away."""
+        """Drops what a bot prints, which might give its cards away."""
 
 
 class InteractiveGame:
@@ -60,7 +60,7 @@ class InteractiveGame:
                     tell_hand_ended(player, self.referee.hand, seat)
 
     def let_bot_play(self) -> None:
-        """The whole turn of the seat to move."""
+        """Plays the whole turn of the bot that is to move."""
         hand, seat = self.referee.hand, self.referee.hand.seat
         with self._player(seat) as player:
             while hand.seat == seat and hand.phase != OVER:
@@ -71,7 +71,7 @@ class InteractiveGame:
         return adviser_for(self._judge, self.referee.rules.game)
 
     def rated_options(self) -> list[Line]:
-        """There are none if the adviser is no trained bot."""
+        """Returns the person's options with their chances, or none unless the adviser is a trained bot."""
         return Advice(self._adviser, self.referee.hand).lines() if self._judge else []
 
     def advice(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""`position` and `ask`: a view that is set up by hand, and what a bot would do there."""
+"""`position` builds a view from a description of the cards, and `ask` says what a bot would play in a view."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import closing
@@ -46,7 +46,7 @@ def _check_order(name: str, given: Any) -> None:
 
 
 def _groups(name: str, given: Any) -> list[int]:
-    """Sets of cards, from a list or from text with semicolons or slashes."""
+    """Returns a mask for each group of cards in a list, or in text that is split by `;`, `/` or `|`."""
     _check_order(name, given)
     if isinstance(given, str):
         given = given.replace("/", ";").replace("|", ";").split(";") if given.strip() else []
@@ -70,7 +70,7 @@ def _by_seat(name: str, values: list[int], players: int, own: int) -> list[int]:
 
 
 def _layers(table: Sequence[int], shortfalls: list[int]) -> list[int]:
-    """Each meld goes to the seat that is short of the most cards, but never to seat 0 if its hand is full."""
+    """Guesses who laid each meld: the seat that lacks the most cards, but never seat 0 if its hand is full."""
     seats = []
     for meld in table:
         seats.append(max(reversed(range(shortfalls[0] <= 0, len(shortfalls))), key=lambda seat: shortfalls[seat]))
@@ -86,7 +86,7 @@ def _discard(hand: Hand, card: int) -> None:
 
 
 def _guess_past(hand: Hand, has_taken: bool) -> None:
-    """The seats are taken to have thrown the pile in turn. A pile that nobody threw misleads a bot that reads it."""
+    """Invents a history in which the seats discarded the pile in turn. A pile without one would mislead a bot."""
     now, pile = hand.now, [1 << bit for bit in hand.pile[: hand.pile_size]]
     moves = hand.history[: now.move_count]
     for back in range(1, min(len(pile), now.turn + 1 - has_taken)):
@@ -99,7 +99,7 @@ def _guess_past(hand: Hand, has_taken: bool) -> None:
 
 
 def view_of(hand: Hand, seed: int) -> View:
-    """A view with a state of its own, in which nothing hidden is real."""
+    """Returns a view of a copy of the hand, in which the hidden cards are dealt anew."""
     seen = Hand()
     disguise(seen, hand, seed)
     seat_greedy(seen)
@@ -124,7 +124,7 @@ def position(
     upcard: str | Card | None = None,
     discarded: str | Card | None = None,
 ) -> View:
-    """The view of seat 0, which holds `hand`. It is to draw, unless it has `drawn` or `taken` a card.
+    """Returns the view of seat 0, which holds `hand`. The seat is to draw, unless it has `drawn` or `taken` a card.
 
     >>> view = rummysim.position("7h 8h 9h Kd 2c", discards="3s Qd", table=["4s 5s 6s"])
     >>> view.top, deadwood(view, view.hand)
@@ -178,7 +178,7 @@ def position(
 
 
 def arguments_for(hand: Hand) -> dict[str, Any]:
-    """Those with which `position` sets up what the mover sees now, but for the rules and the moves that led here."""
+    """Returns the arguments with which `position` rebuilds the mover's view, apart from its rules and history."""
     view, players = as_view(hand), hand.rules.players
     seats, latest = [(hand.seat + step) % players for step in range(players)], list(view.history)[-1:]
     draws = {"taken" if m.took_discard else "drawn": str(m.cards) for m in latest if is_draw(m._code)}
@@ -197,7 +197,7 @@ def arguments_for(hand: Hand) -> dict[str, Any]:
 
 
 def ask(strategy: Any, view: View, **options: Unpack[RightsOptions]) -> list[str]:
-    """What a Python strategy would play, with a new `me`: its draw, or else the rest of its turn.
+    """Returns the moves that a Python strategy with a new `me` would play: its draw, or else the rest of its turn.
 
     >>> rummysim.ask("greedy", rummysim.position("7h 8h 9h Kd 2c", discards="3s Qd", drawn="2c"))
     ['meld 7h 8h 9h', 'discard Kd']

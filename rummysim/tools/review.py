@@ -17,7 +17,7 @@ from rummysim.tools.advise import WorstMove, adviser_for
 
 
 class Reviewer:
-    """It goes through a sample of one player's games."""
+    """A `Reviewer` goes through a sample of one player's games in a run."""
 
     def __init__(self, pool: WorkerPool, run: Run, name: str, games: int) -> None:
         self._pool, self._run, self.label = pool, run, run.labels[run.find_entrants(name)[0]]

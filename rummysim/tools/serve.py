@@ -1,4 +1,4 @@
-"""`serve`: answers the protocol's messages with the moves of a Python strategy."""
+"""`serve` answers the protocol's messages with the moves of a Python strategy."""
 
 import dataclasses
 import functools
@@ -39,7 +39,7 @@ _NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing
 
 
 class Server:
-    """It plays one seat of one game at a time."""
+    """A `Server` plays one seat of one game at a time."""
 
     def __init__(self, options: Options, spec: StrategySpec) -> None:
         if spec.command:
@@ -47,11 +47,11 @@ class Server:
         self._options, self._label, self._trial = options, spec.label, Hand()
         self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
         self._player: Player | None = None
-        self._games = 0  # Those that a message has begun.
+        self._games = 0  # How many games a message has begun.
         self.failures, self._known_types = 0, {"move", "result", "ping"}
         try:
             self._begin({})
-        except WrongGameError as error:  # A game message may still bring its own game.
+        except WrongGameError as error:  # A `game` message may still bring rules that the bot plays.
             self._broken = str(error)
 
     def _load(self, rules: Rules) -> None:
@@ -131,7 +131,7 @@ class Server:
                 tell_hand_ended(self._ready(hand, message.seat), hand, message.seat)
 
     def answer(self, line: str, number: int) -> str | None:
-        """What to print, if anything. A message that asks for a move always gets a line, so that no caller hangs."""
+        """Returns the reply to a message, or None. A request for a move always gets one, so that no caller hangs."""
         kind = "move"
         try:
             try:
@@ -152,7 +152,7 @@ class Server:
             return self._move(self._message(content)) if kind == "move" else None
         except RummysimError as error:
             self.failures += 1
-            if isinstance(error, StrategyError) and self._player:  # Its process may be gone.
+            if isinstance(error, StrategyError) and self._player:  # The host may have died.
                 self._player.close()
             log.error("Line %d: %s", number, error)
             return f"error: {printable(str(error).splitlines()[0])}" if kind == "move" else None

@@ -1,4 +1,4 @@
-"""`verify`: checks the records in files, or those given in Python."""
+"""`verify` checks game records, from files or from Python, against the rules."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from rummysim.runs.options import RulesGiven, read_rules
 
 @dataclass(frozen=True)
 class Checked:
-    """A sound record has a `checker`, and any other an `error` that starts with its place."""
+    """`Checked` is one record's verdict: a `checker` if it is valid, or else an `error` that starts with its place."""
 
     file: str | None
     line: int  # For a record that is given in Python, its number from 1.
@@ -42,10 +42,10 @@ def check_records(given: RecordsGiven, *, partial: bool, usual: Rules | None = N
 
 
 def verify(records: RecordsGiven, *, keep_going: bool = False, partial: bool = False, rules: RulesGiven = None) -> Any:
-    """A DataFrame with each record's `file`, `line`, `scores` and `winner`. It raises at the first bad record.
+    """Checks game records, and returns a DataFrame with the `file`, `line`, `scores` and `winner` of each.
 
-    With `keep_going` such a record has its reason under `error`. With `partial` they may list only the cards seen.
-    `rules` are for those that name none.
+    The first bad record raises, unless `keep_going` is set: its reason then goes in the column `error`. With `partial`,
+    a record may list only the cards that were seen. `rules` supplies the rules that a record leaves out.
 
     >>> rummysim.verify(rummysim.Game(seed=1).record())["scores"].tolist()
     [[0, 0]]
