@@ -1,4 +1,4 @@
-"""What the shell offers for a value, chosen by how the help writes that value."""
+"""This module chooses the shell completions of an argument or option by its metavar."""
 
 import glob
 import os
@@ -12,7 +12,7 @@ _CHOICES = re.compile(r"[a-z\d]+(\|[a-z\d]+)+")
 
 
 def _names_and_files(names: list[str], start: str, suffixes: tuple[str, ...]) -> list[str]:
-    """A shell completes paths by itself, but only when it is offered nothing else."""
+    """Returns the matching names and paths. A shell completes paths itself only when it is offered nothing."""
     if not (matching := [name for name in names if name.startswith(start)]):
         return []
     paths = sorted(glob.glob(f"{glob.escape(start)}*"))

@@ -1,4 +1,4 @@
-"""Ctrl-C, which a library may swallow or turn into another error if it comes in the middle of an import."""
+"""This module delays Ctrl-C during an import, where a library may swallow it or turn it into another error."""
 
 import _thread
 import signal
@@ -8,8 +8,8 @@ import time
 from types import FrameType
 from typing import Any
 
-_LONGEST_WAIT_SECONDS = 3  # For an import to end.
-requested: list[float] = []  # When.
+_LONGEST_WAIT_SECONDS = 3  # The longest wait for an import to end.
+requested: list[float] = []  # The time of each interrupt.
 
 
 def _in_an_import(frame: FrameType | None) -> bool:
@@ -32,21 +32,21 @@ def _handle(number: int, frame: FrameType | None) -> None:
 
 
 def _unraisable(details: Any) -> None:
-    if isinstance(details.exc_value, KeyboardInterrupt):  # It came in a finaliser or a callback.
+    if isinstance(details.exc_value, KeyboardInterrupt):  # Ctrl-C came in a finaliser or a callback.
         _soon_again()
     else:
         sys.__unraisablehook__(details)
 
 
 def take_interrupts() -> None:
-    """SIGTERM, as a batch system sends it, acts like Ctrl-C. A background job starts with SIGINT ignored."""
+    """Handles SIGINT, which a background job starts out ignoring, and a batch system's SIGTERM as Ctrl-C."""
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, _handle)
     sys.unraisablehook = _unraisable
 
 
 def ignore_interrupts() -> None:
-    """While the command ends. A program that has called it keeps its own handlers."""
+    """Ignores interrupts while the command ends. Handlers that a calling program installed stay in place."""
     for request in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(request) is _handle:
             signal.signal(request, signal.SIG_IGN)

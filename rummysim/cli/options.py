@@ -1,4 +1,4 @@
-"""The options that commands share. Values arrive as text, and are read just as the Python API reads them."""
+"""This module declares the options that commands share. Values arrive as text, and are read as by the Python API."""
 
 import dataclasses
 import functools
@@ -31,7 +31,7 @@ def games_option(help: str) -> Any:
 
 
 def read_strategies(names: list[str]) -> list[Any]:
-    """Reads their files before the heavy libraries load, so that a wrong name is reported at once."""
+    """Reads the strategies' files before the heavy libraries load, so that a wrong name is reported at once."""
     from rummysim.bots.naming import name_strategy
 
     specs = list(map(name_strategy, names))
@@ -42,7 +42,7 @@ def read_strategies(names: list[str]) -> list[Any]:
 
 @functools.cache
 def _start_launcher() -> object:
-    """It imports what workers need while this process imports the rest. The cache keeps it alive."""
+    """Starts the workers' launcher early, so that it imports in parallel. `functools.cache` keeps it alive."""
     from rummysim.sandbox.processes import CAN_FORK, launcher_of_workers
 
     return CAN_FORK and launcher_of_workers()
@@ -102,7 +102,7 @@ def chosen_options(rules: str | None = None, rule: list[str] | None = None, **ot
 
 @dataclass(frozen=True)
 class CommonOptions:
-    """The options of every command that plays."""
+    """`CommonOptions` holds the options of every command that plays games."""
 
     seed: Seed = None
     workers: Workers = None
@@ -137,7 +137,7 @@ class CommonOptions:
 
 
 def with_common_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Typer sees the fields of `CommonOptions` as options; the command gets them as its first argument."""
+    """Returns a decorator that gives a command the fields of `CommonOptions` as options, in its first argument."""
     fields = [field for field in dataclasses.fields(CommonOptions) if field.name not in left_out]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:

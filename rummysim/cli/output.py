@@ -1,4 +1,4 @@
-"""Results go to standard output, and all else to standard error."""
+"""This module prints results to standard output, and all else to standard error."""
 
 import json
 import logging
@@ -24,7 +24,7 @@ def print_json(document: object, *, one_line: bool = False) -> None:
     if one_line:
         print(json.dumps(document, allow_nan=False))
     else:
-        json.dump(document, sys.stdout, allow_nan=False, indent=2)  # In pieces: a large sweep prints 50 MB.
+        json.dump(document, sys.stdout, allow_nan=False, indent=2)  # A large sweep is 50 MB, so it is streamed.
         print()
 
 
@@ -40,7 +40,7 @@ def log_to_stderr() -> None:
 
 
 def silence_dask() -> None:
-    """It logs a traceback for each failure that it also raises. It reads these settings when it is imported."""
+    """Stops dask from logging a traceback for each error that it also raises. Call this before importing dask."""
     os.environ.setdefault(
         "DASK_LOGGING",
         repr(
