@@ -1,4 +1,4 @@
-"""The `advise` command."""
+"""The `advise` command ranks the moves in a position that options or a record describe."""
 
 from typing import Annotated, Any
 

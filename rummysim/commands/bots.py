@@ -1,4 +1,4 @@
-"""The commands for those who write bots."""
+"""The commands `new`, `check`, `strategies` and `rules` are for people who write bots."""
 
 import dataclasses
 from importlib import resources

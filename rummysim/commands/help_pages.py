@@ -1,4 +1,4 @@
-"""The layout of `--help`, and what all commands ask of their options."""
+"""This module lays out `--help`, and refuses an option that is wrongly repeated."""
 
 from collections import Counter
 from typing import Any
@@ -17,7 +17,7 @@ _JOBS = {
 
 
 class Group(TyperGroup):
-    """Lists the commands by job."""
+    """A `Group` lists the commands in `--help` by their purpose."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
@@ -28,7 +28,7 @@ class Group(TyperGroup):
 
 
 class Command(TyperCommand):
-    """Shows arguments as they are typed, without their Python types. It drops no option that is repeated."""
+    """A `Command` shows its arguments without Python types, and refuses a single-valued option that is repeated."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing:

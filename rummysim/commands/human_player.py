@@ -1,4 +1,4 @@
-"""A person at the terminal, as a player."""
+"""This module lets a person play a game at the terminal."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ from rummysim.report.transcript import Narrator
 from rummysim.runs.options import Options
 from rummysim.tools.interactive import PERSON, InteractiveGame
 
-_HINTS = 4  # Options that are shown with their chances.
+_HINTS = 4  # How many options a hint shows with their chances.
 _WORDS = {
     STOCK: ("s", "stock", "draw", "deck", "draw stock"),
     PILE: ("t", "take", "p", "pile", "top", "draw discard", "draw pile", "take discard"),
@@ -43,7 +43,7 @@ _WORDS = {
 
 
 def read_move(text: str, hand: Hand) -> int:
-    """The move that a person most likely means."""
+    """Returns the move that a person most likely means by the typed text."""
     if (own := game_of(hand).typed_move(text, hand)) is not None:
         return own
     for move, words in _WORDS.items():
@@ -108,7 +108,7 @@ class _Table:
             self.out.print(Text.assemble(f"{heading:<9}  {line.chance:5.1%}  ", self._told(line.moves)))
 
     def ask_person(self) -> None:
-        """Until one input has made a move. Raises EOFError if the person leaves."""
+        """Prompts the person until an input makes a move. Raises EOFError if the person leaves."""
         self._show_position()
         while True:
             text = " ".join(input(self._game.prompt(self._hand)).lower().split())

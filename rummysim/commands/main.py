@@ -1,4 +1,4 @@
-"""The `rummysim` command. Its modules import heavy libraries only once the input has been found sound."""
+"""This module is the `rummysim` command. Subcommands import heavy libraries only after checking their input."""
 
 import errno
 import gc
@@ -66,7 +66,7 @@ def _cannot_go_on(error: OSError) -> int:
 
 
 def run(arguments: list[str] | None) -> int:
-    """Returns the exit status. With None, Typer reads `sys.argv`, and on Windows it expands wildcards."""
+    """Runs a command and returns its exit status. With None, Typer reads `sys.argv`, expanding globs on Windows."""
     try:
         try:
             app(arguments, prog_name="rummysim")
@@ -105,7 +105,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
-        except OSError:  # Python would try once more as it ends, and print a traceback.
+        except OSError:  # Python would flush again at exit, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    gc.freeze()  # As Python ends, it would go through all objects.
+    gc.freeze()  # Otherwise the collector would visit every object at exit.
     sys.exit(status)

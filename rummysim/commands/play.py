@@ -1,4 +1,4 @@
-"""The `play` command."""
+"""The `play` command lets a person play against bots."""
 
 from typing import Annotated
 

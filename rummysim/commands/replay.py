@@ -1,4 +1,4 @@
-"""The `replay` command: games as text, as records or as a page."""
+"""The `replay` command shows a run's games as text, as records or as a page."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The commands that work on stored runs and records."""
+"""The commands `resume`, `report`, `export`, `review` and `verify` work on stored runs and records."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The `serve` command."""
+"""The `serve` command answers the protocol's messages on standard input with a bot's moves."""
 
 import sys
 from contextlib import redirect_stdout
@@ -32,7 +32,7 @@ def serve(
     spec, answers, number = name_strategy(strategy), sys.stdout, 0
     from rummysim.tools.serve import Server
 
-    with redirect_stdout(sys.stderr):  # What a bot prints is no answer.
+    with redirect_stdout(sys.stderr):  # What a bot prints must not be taken for an answer.
         server = Server(options, spec)
         while line := sys.stdin.readline(limits.RECORD_MB * 2**20):
             number, line = number + 1, line.lstrip("\ufeff")
