@@ -1,4 +1,4 @@
-"""Environments for reinforcement learning, which need the extra `rummysim[env]`. See docs/environments.md."""
+"""This package holds environments for reinforcement learning. They need `rummysim[env]`: see docs/environments.md."""
 
 try:
     import gymnasium  # noqa: F401

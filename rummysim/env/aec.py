@@ -1,4 +1,4 @@
-"""The PettingZoo environment: the caller plays every seat of one game."""
+"""In the PettingZoo environment, the caller plays every seat of one game."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Without a seed, it goes on to the next board of the last one."""
+        """Starts a new game. Without a seed, the game is the next board of the previous seed."""
         self._board += 1
         if seed is not None or self._seed is None:
             self._seed, self._board = fresh_seed() if seed is None else spaces.deals_seed(seed), 0
@@ -126,7 +126,7 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         return None
 
     def close(self) -> None:
-        """It holds nothing that needs closing."""
+        """Does nothing, since the environment holds no resources."""
 
 
 def aec_env(
@@ -138,7 +138,7 @@ def aec_env(
     render_mode: str | None = None,
     version: int = 1,
 ) -> AECEnv:
-    """A PettingZoo AEC environment. An episode is a game, and the agents are `player_0`, `player_1` and so on.
+    """Returns a PettingZoo AEC environment. An episode is a game, and the agents are `player_0`, `player_1`, etc.
 
     >>> env = rummysim.env.aec_env(players=3)
     >>> env.reset(seed=1)

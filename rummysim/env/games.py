@@ -1,4 +1,4 @@
-"""The games of a vector environment: their memory, and Python's part when machine code gives a move back."""
+"""This module holds a vector environment's games, and has Python play the moves that machine code gives back."""
 
 import ctypes
 from collections import deque
@@ -27,7 +27,7 @@ _MOST_GAMES_WITH_HOSTS = 16
 
 
 class LearnersGames:
-    """The worker's entrants are the opponents, all compiled."""
+    """`LearnersGames` steps many games at once. The opponents are the worker's entrants, which are all compiled."""
 
     def __init__(self, count: int, rules: Rules, worker: Worker, forfeiting: bool) -> None:
         self._rules, self._worker = rules, worker
@@ -43,14 +43,14 @@ class LearnersGames:
             pointer_to(self._actions, ctypes.c_int64),
         )
         self._games.opponents[loop.LEARNER] = partly_greedy_seat(self._game, self._game.not_learned)
-        self._kept: list[Any] = []  # What the compiled code has addresses of.
+        self._kept: list[Any] = []  # Keeps alive the objects whose addresses compiled code holds.
         memories = [self._seat_opponent(player) for player in range(1, len(self._bots) + 1)]
         for number in range(count):
             slot = self._slot(number)
             slot.hand.rules, slot.hand.greedy = house, greedy_seat(self._game)
             slot.memories[1 : len(memories) + 1] = [addresses[number] for addresses in memories]
         self._players: dict[int, dict[int, Player]] = {}  # By game and seat, where Python has taken over.
-        self._served: dict[int, None] = {}  # Those of them that may hold a process, the longest idle first.
+        self._served: dict[int, None] = {}  # The games whose players may hold a host, the longest idle first.
         # To take over from a bot that remembers, Python has to play the game again from its start.
         remembers = any(bot.compiled and bot.compiled.facts.remembers for bot in self._bots)
         self._past_actions: deque[Any] | None = deque() if remembers else None
@@ -59,7 +59,7 @@ class LearnersGames:
         return slot_at(self._games.slots + number * self._games.slot_size)
 
     def _seat_opponent(self, player: int) -> Sequence[int]:
-        """Returns the address of its memory in each game."""
+        """Seats an opponent in every game, and returns the address of its memory in each."""
         bot, count = self._bots[player - 1], self._games.count
         image, size = ctypes.create_string_buffer(bot.start.image), bot.start.size + 8
         self._games.opponents[player], self._games.memory_sizes[player] = bot.seat(), len(bot.start.image)
@@ -75,7 +75,7 @@ class LearnersGames:
         return range(first, first + size * count, size) if shared else [block.address for block in blocks]
 
     def _new_arrays(self) -> None:
-        """Learners keep observations, so none is ever written again."""
+        """Allocates new arrays of observations and masks, since a learner may keep the previous ones."""
         count = self._games.count
         self.observations, self.masks = (
             np.empty((count, self._observation_size), np.int8),
@@ -84,7 +84,7 @@ class LearnersGames:
         self._games.observations, self._games.masks = self.observations.ctypes.data, self.masks.ctypes.data
 
     def start(self, boards: Sequence[tuple[int, int] | None], chosen: Any = None) -> None:
-        """Starts a game in each slot that is chosen, or in all: at this seed and board, or else at its next board."""
+        """Starts a game in each chosen slot, or in all. `boards` has each seed and board, or None for the next."""
         before = None if chosen is None else (self.observations, self.masks)
         self._new_arrays()
         if before:
@@ -117,7 +117,7 @@ class LearnersGames:
             self._serve(number)
 
     def _serve(self, number: int) -> None:
-        """Does what a game needs of Python, until it is back at the learner."""
+        """Runs the opponents' Python in one game, until the game is back at the learner."""
         slot, stages = self._slot(number), self.statuses["stage"]
         while stages[number] >= loop.NEEDS_MOVE:
             if not slot.by_python:

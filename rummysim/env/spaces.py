@@ -1,4 +1,4 @@
-"""What both environments share: the names and spaces of actions and observations, and the rewards."""
+"""This module defines the actions, observations and rewards that both environments share."""
 
 from contextlib import suppress
 from typing import Any
@@ -38,7 +38,7 @@ def action_space(game: GameType) -> "spaces.Discrete[np.int64]":
 
 
 class Settings:
-    """The arguments that both environments take."""
+    """`Settings` checks and holds the arguments that both environments take."""
 
     def __init__(self, players: int, reward: str, on_error: str, version: int) -> None:
         if version != VERSION:
@@ -53,7 +53,7 @@ class Settings:
         self._for_wins = (share * players - (winners != 0)) / self._others
 
     def rewards(self, seat: Any, winners: Any, points_won: Any, points_conceded: Any) -> Any:
-        """They add up to 0 over the seats. `winners` has a bit for each, and is 0 while the game goes on."""
+        """Returns rewards that sum to 0 over the seats. `winners` has a bit a seat, and is 0 until a game ends."""
         return points_won - points_conceded / self._others if self.by_points else self._for_wins[winners, seat]
 
 
@@ -67,7 +67,7 @@ def refusal(game: GameType, action: object, where: str = "") -> InputError:
 
 
 def whole_numbers(actions: Any, count: int) -> Any:
-    """So many integers of any type, each perhaps in an array of its own. It gives None for anything else."""
+    """Returns the actions as an array of `count` integers, or else None. Each may come in an array of its own."""
     with suppress(ValueError, TypeError):
         numbers = np.asarray(actions)
         if numbers.dtype.kind in "iu" and numbers.size == count == max(numbers.shape, default=1):
@@ -76,11 +76,11 @@ def whole_numbers(actions: Any, count: int) -> Any:
 
 
 def whole_seed(seed: Any) -> int:
-    """Gymnasium allows any whole number from 0."""
+    """Returns the seed as an int. Gymnasium allows any whole number from 0, however large."""
     return int(seed) if isinstance(seed, int | np.integer) and seed > SEEDS.high else int(SEEDS.read("seed", seed))
 
 
 def deals_seed(seed: Any) -> int:
-    """One that is too large for a run is hashed."""
+    """Returns the seed that decides the deals. A seed that is too large for a run is hashed."""
     whole = whole_seed(seed)
     return whole if whole <= SEEDS.high else int(np.random.SeedSequence(whole).generate_state(1, np.uint64)[0] >> 11)

@@ -1,4 +1,4 @@
-"""The Gymnasium vector environment: one learner in each of many games, against compiled bots."""
+"""In the Gymnasium vector environment, one learner plays many games at once against compiled bots."""
 
 from typing import Any, NoReturn, Unpack
 
@@ -64,7 +64,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
         ]
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Observations, dict[str, Any]]:
-        """One seed decides all games, or a list has one for each. The option `reset_mask` restarts only some."""
+        """Starts new games from one seed, or from a list with one each. The option `reset_mask` restarts only some."""
         chosen = (options or {}).get("reset_mask")
         if chosen is not None and not (self._started and np.shape(chosen) == (self.num_envs,)):
             raise InputError("reset_mask needs a switch for each environment, and a full reset before it.")
@@ -103,7 +103,7 @@ def vector_env(
     version: int = 1,
     **rights: Unpack[RightsOptions],
 ) -> VectorEnv[Observations, Any, Any]:
-    """A Gymnasium vector environment. An episode is a game against one to three bots, from a seat that varies.
+    """Returns a Gymnasium vector environment. An episode is a game against one to three bots, from a varying seat.
 
     >>> envs = rummysim.env.vector_env(8, opponents=["greedy", "heuristic"])
     >>> observations, _ = envs.reset(seed=1)
@@ -126,5 +126,5 @@ def vector_env(
             raise InputError(
                 f"{spec.label} is not compiled, and vector_env seats only bots that are. {cure}aec_env can seat anyone."
             )
-    worker.close()  # Its hosts start again if Python has to take over.
+    worker.close()  # The worker's hosts start again if Python has to take over.
     return _RummyVectorEnv(count, options.rules, worker, settings)
