@@ -1,4 +1,4 @@
-"""Each folder here is one kind of run. The modules beside them are what all kinds share.
+"""Each subpackage of `studies` is one kind of run, and the modules beside them hold what the kinds share.
 
 A kind's `study.py` has its Python function and `STUDY`, and its `command.py` has `COMMAND`.
 """

@@ -1,4 +1,4 @@
-"""What tuning and training share: a last match that compares the old strategy with the new."""
+"""The results of `tune` and `train` both end in a final check, a match that compares the old strategy and the new."""
 
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ class BeforeAndAfter(Run):
 
     @property
     def gain(self) -> Estimate:
+        """Returns `after` minus `before`, the new and the old strategy's win rates in the final check."""
         raise NotImplementedError
 
     @property
@@ -28,7 +29,7 @@ class BeforeAndAfter(Run):
 
     @property
     def complete(self) -> bool:
-        """The match is only planned once the search or the training has ended."""
+        """Returns whether the final check has been played. It is planned only once the search or training ends."""
         return self.plan.rounds > 0 and super().complete
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,11 +42,11 @@ class BeforeAndAfter(Run):
 
 
 def is_its_own(run: Run, out: Path) -> bool:
-    """Whether a strategy file is the one that this run wrote."""
+    """Returns whether the strategy file `out` was written by `run`, judging by the seed that the file names."""
     return out.is_file() and f"--seed {run.seed}".encode() in out.read_bytes()
 
 
 def strategy_path(run: Run, own: str) -> str:
-    """The file that was asked for, or if that is gone or replaced, the run folder's."""
+    """Returns the strategy file that the user asked for or, if that is gone or replaced, `own` in the run folder."""
     out = run.manifest.settings.get("out")
     return str(out if out and is_its_own(run, Path(out)) else run.folder.path / own)

@@ -1,4 +1,4 @@
-"""Before a run goes on, some of its games are played again, to see that its strategies still play as they did."""
+"""Before a run is resumed, some of its games are replayed to check that its strategies still play as they did."""
 
 import itertools
 import math
@@ -14,7 +14,7 @@ from rummysim.runs.store.folder import Contents, RunFolder
 from rummysim.runs.worker_pool import WorkerPool
 
 _SECONDS, _GAMES_EACH = 2.0, 4
-_GAMES_EACH_OF_ANOTHER_VERSION = 200  # Its compiler may have been wrong at rare moves.
+_GAMES_EACH_OF_ANOTHER_VERSION = 200  # Another version's compiler may have been wrong at rare moves.
 _CHANCE = {"time", "datetime", "secrets", "uuid", "urandom", "SystemRandom"}
 
 
@@ -26,7 +26,7 @@ def refuse_drift(pool: WorkerPool, folder: RunFolder, contents: Contents) -> Non
         return bool(entrant.command) or not manifest.sources[entrant.source].bundled
 
     def may_vary(entrant: Entrant) -> bool:
-        """One that need not repeat its moves must not hold the others' run up."""
+        """Returns whether an entrant may not repeat its moves. Such an entrant must not block the resume."""
         source = pool.sources[entrant.source]
         reads_the_clock = not run.is_compiled(plan.strategies.index(entrant)) and _CHANCE & source.imports
         return bool(entrant.command or reads_the_clock or entrant.label in contents.unrepeatable)

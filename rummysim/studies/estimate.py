@@ -1,4 +1,4 @@
-"""What a run would cost, for `--dry-run`."""
+"""This module estimates a run's time and disk space for `--dry-run`."""
 
 import dataclasses
 import logging
@@ -32,14 +32,14 @@ class Cost:
 
 
 def estimate(study: Study[Any], pool: WorkerPool, manifest: Manifest, so_far: Run | None = None) -> Cost:
-    """Plays for a second or two, and stores nothing."""
+    """Returns the cost of the games still to play, from a sample of a second or two that is not stored."""
     plan, games, stored = study.workload(manifest, so_far)
     if not games:
         return Cost(0, len(plan.tables), pool.workers, 0.0, 0)
     job, scheduler = dataclasses.replace(pool.job(plan), sample_seconds=_LONGEST_BATCH_SECONDS), pool.connect()
     scheduler.disqualifications = Disqualifications([*manifest.excluded, *(so_far.disqualified if so_far else ())])
     sample, seconds, size = 0.0, 0.0, 0
-    # New entrants' tables are what is left to play of a run that has just got them.
+    # When entrants have just been added, only their tables are left to play, so the sample starts there.
     first = plan.stage(plan.games - games).start if games < plan.games else 0
     try:
         with closing(scheduler.play(job, [(first, plan.games)])) as outcomes:

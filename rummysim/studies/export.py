@@ -1,4 +1,4 @@
-"""Games, hands, moves and standings as files for other programs."""
+"""This module writes games, hands, moves and standings as CSV or Parquet files for other programs."""
 
 import logging
 import os
@@ -20,14 +20,14 @@ from rummysim.runs.results.tables import PER
 from rummysim.studies.load import load
 
 log = logging.getLogger("rummysim")
-# Not the joiners, which some scripts and emoji need.
+# Control and format characters, except the zero-width joiners, which some scripts and emoji need.
 _CONTROL = r"[\p{Cc}\p{Zl}\p{Zp}]|[^\P{Cf}\x{200C}\x{200D}]"
 _ROW_BYTES = {"game": (4, 60), "hand": (40, 160), "move": (12, 150)}  # In Parquet, and in CSV.
 _HUGE_BYTES, _HUGE_ROWS = 10**9, 10**8
 
 
 def _inert(column: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Control characters go."""
+    """Returns the column with `?` for control characters, and `'` before text that a spreadsheet would run."""
     if pa.types.is_dictionary(column.type):
         return pa.DictionaryArray.from_arrays(column.indices, _inert(column.dictionary))
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
@@ -41,7 +41,7 @@ def _for_csv(table: Any) -> Any:
 
 
 def _parquet_writer(file: Any, schema: Any) -> Any:
-    """Sets of cards seldom recur, so a dictionary of them only costs time."""
+    """Returns a writer that dictionary-encodes all columns but the sets of cards, which recur too seldom to gain."""
     repeating = [name for name in schema.names if not name.startswith(("held", "dealt_", "left_", "pile_"))]
     return pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=repeating)
 
@@ -58,7 +58,7 @@ def _check_size(run: Run, per: str, span: range, path: Path) -> None:
 
 
 def write_rows(run: Run, out: str | os.PathLike[str], per: str, game: object) -> tuple[Path, int]:
-    """Also gives the number of rows."""
+    """Writes the file for `export`, and returns its path and its number of rows."""
     path, per, span = check_writable(out, (".csv", ".parquet")), PER.read("per", per), run.span(game)
     if run.folder.path.resolve() in path.resolve().parent.parents:
         raise InputError(f"{path} is among the run's own files. Choose another --out.")
@@ -75,7 +75,7 @@ def write_rows(run: Run, out: str | os.PathLike[str], per: str, game: object) ->
             ThreadPoolExecutor(1) as thread,
         ):
             written, count = thread.submit(writer.write_table, first), len(first)
-            for table in tables:  # Each is made while the one before is written.
+            for table in tables:  # Each table is built while the previous one is written.
                 written.result()
                 written, count = thread.submit(writer.write_table, table), count + len(table)
             written.result()
@@ -85,7 +85,7 @@ def write_rows(run: Run, out: str | os.PathLike[str], per: str, game: object) ->
 def export(
     run: Run | str | os.PathLike[str], out: str | os.PathLike[str], *, per: str = "game", game: object = None
 ) -> Path:
-    """Streams a row for each game, hand or move to a .csv or .parquet file: of all games, or of `N` or `"A:B"`.
+    """Streams a row `per` game, hand or move to a .csv or .parquet file. `game` selects game `N` or a range `"A:B"`.
 
     >>> rummysim.export(rummysim.simulate(["heuristic", "greedy"], 100), "moves.csv", per="move", game="0:10").name
     'moves.csv'

@@ -1,4 +1,4 @@
-"""Opens a run folder as the results of its kind."""
+"""This module opens a run folder and returns the results class of its kind of run."""
 
 import importlib
 import logging
@@ -18,13 +18,13 @@ log = logging.getLogger("rummysim")
 
 
 def folder_path(path: str | os.PathLike[str]) -> Path:
-    """A run may also be named by its manifest."""
+    """Returns the run folder that `path` names. The path may be the folder or its manifest."""
     given = Path(path).expanduser()
     return given.parent if given.name == MANIFEST else given
 
 
 def study_of(manifest: Manifest) -> Study[Any]:
-    """Imports the run's kind only now, so that a command loads no other."""
+    """Returns the study of the run's kind. The import is late so that a command loads no other kind."""
     if manifest.kind not in KINDS:
         raise InputError(f"This run is of the kind {quoted(manifest.kind)}. Upgrade rummysim to read it.")
     study: Study[Any] = importlib.import_module(f"{__package__}.{manifest.kind}.study").STUDY
@@ -32,7 +32,7 @@ def study_of(manifest: Manifest) -> Study[Any]:
 
 
 def open_folder(path: Path) -> RunFolder:
-    """With the settings of its kind checked too."""
+    """Opens a run folder, and checks that its settings are those of its kind of run."""
     import pydantic
 
     folder = RunFolder(path)
@@ -46,7 +46,7 @@ def open_folder(path: Path) -> RunFolder:
 
 
 def load(path: str | os.PathLike[str], **rights: Unpack[RightsOptions]) -> Run:
-    """The results in a run folder. None of its code is run until rows of hands or moves need it.
+    """Returns the results in a run folder. No strategy's code runs until rows of hands or moves need it.
 
     >>> played = rummysim.simulate(["heuristic", "greedy"], 100, out="duel")
     >>> rummysim.load("duel").summary.equals(played.summary)

@@ -1,4 +1,4 @@
-"""What the plans of all kinds of run share: the line-up, the number of rounds and the manifest."""
+"""These helpers plan any kind of run: its line-up, its number of rounds and its manifest."""
 
 import logging
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ def check_size(plan: Plan) -> Plan:
 
 
 def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
-    """`words` are the command's arguments, and `settings` the kind's own dataclass."""
+    """Returns a new run's manifest. `words` are the command's arguments, and `settings` is the kind's dataclass."""
     plan, deals_reason = with_deals(pool, plan)
     for warning in dict.fromkeys(text for rules in plan.variants for text in rules.idle_rules()):
         log.warning("%s", warning)

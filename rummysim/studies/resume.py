@@ -1,4 +1,4 @@
-"""`resume`: goes on with a stored run, makes it longer, or gives it more entrants."""
+"""`resume` finishes a stored run, makes it longer, or adds entrants to it."""
 
 import dataclasses
 import logging
@@ -24,11 +24,11 @@ from rummysim.studies.load import folder_path, open_folder, study_of
 from rummysim.studies.study import with_resume_note
 
 log = logging.getLogger("rummysim")
-_FIRST_LOAD_TIMEOUT = 5.0  # The least, in runs that do not state theirs.
+_FIRST_LOAD_TIMEOUT = 5.0  # The shortest load timeout of runs whose manifest does not state one.
 
 
 def _extended(folder: RunFolder, manifest: Manifest, games: int | str | None) -> Manifest:
-    """`games` means what it did when the run began: all games, those of each table or point, or a budget."""
+    """Returns the manifest extended to `games`, which counts all games, each table's or point's, or a budget."""
     if games is None:
         return manifest
     study, wanted = study_of(manifest), GAME_COUNT.read("games", games)
@@ -51,7 +51,7 @@ def _with(pool: WorkerPool, manifest: Manifest, specs: list[StrategySpec]) -> Ma
 
 
 def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[StrategySpec], list[str]]:
-    """Those that are not in the run yet, with labels that go with its own; and their names on the command line."""
+    """Returns the given entrants that the run lacks, labelled to fit the run, and their command-line names."""
     field, playing = name_entrants(given), {entrant.label: entrant for entrant in manifest.plan.strategies}
     for label, why in (field.unreadable | field.passed_over).items():
         log.warning("%s is not added. %s", label, why)
@@ -68,7 +68,7 @@ def _newcomers(pool: WorkerPool, manifest: Manifest, given: Any) -> tuple[list[S
 def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bool:
     known, source = pool.sources[entrant.source], spec.source
     (_, _, name), (team, _, entered) = (s.label.partition("#")[0].rpartition("/") for s in (spec, entrant))
-    # Teams with the same files share one source, so there only the label tells them apart.
+    # Teams with the same files share one source, so only the label tells them apart.
     is_there = (
         (spec.path.parent if spec.path else source.home).as_posix().endswith(f"/{team}")
         if team
@@ -81,7 +81,7 @@ def _is_entered_as(pool: WorkerPool, spec: StrategySpec, entrant: Entrant) -> bo
 
 
 def _with_folder(spec: StrategySpec, labels: list[str]) -> StrategySpec:
-    """A file joins team1/bot and team2/main under the name of its folder."""
+    """Returns the spec with its folder's name before its label, if the run has labels such as team1/bot."""
     if spec.path and "/" not in spec.label and any("/" in label for label in labels):
         return dataclasses.replace(spec, label=f"{spec.path.parent.name}/{spec.label}", path=None)
     return dataclasses.replace(spec, path=None)
@@ -106,7 +106,7 @@ def _with_added(pool: WorkerPool, manifest: Manifest, given: Any) -> Manifest:
 
 
 def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:
-    """What could not load may now have more time, or a library that it lacked."""
+    """Returns the manifest with the entrants that failed to load but load now, given more time or a library."""
     specs = [StrategySpec(label, pool.sources[e.source], dict(e.parameters)) for label, e in manifest.unloaded.items()]
     cured = [spec for spec, answer in zip(specs, pool.inspect(specs), strict=True) if not isinstance(answer, Failure)]
     for spec in cured:
@@ -115,7 +115,7 @@ def _with_second_tries(pool: WorkerPool, manifest: Manifest) -> Manifest:
 
 
 def revised(pool: WorkerPool, folder: RunFolder, games: int | str | None, add: Any, finished: bool) -> Manifest:
-    """The manifest with which the run goes on. The pool has adopted the folder."""
+    """Returns the manifest with which the run is resumed. `pool` must have adopted the folder."""
     study_of(folder.manifest).check_resumable(folder)
     manifest = _with_second_tries(pool, _with_added(pool, folder.manifest, add))
     manifest = _extended(folder, manifest, games)
@@ -135,7 +135,7 @@ def _note_edits(pool: WorkerPool, manifest: Manifest) -> None:
 
 
 def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set[str]:
-    """Those who gave no answer in time, but do with the longer limit that has been given."""
+    """Returns the labels of the entrants that timed out, but answer within the longer limit given now."""
     manifest, found = folder.manifest, set()
     load_timeout = manifest.load_timeout or max(manifest.move_timeout, _FIRST_LOAD_TIMEOUT)
     if pool.move_timeout > manifest.move_timeout or pool.load_timeout > load_timeout:
@@ -149,7 +149,7 @@ def _in_time_now(pool: WorkerPool, folder: RunFolder, contents: Contents) -> set
 
 
 def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: Any = None) -> Run:
-    open_folder(path := folder_path(path))  # Even the lock is not written to a folder that is not sound.
+    open_folder(path := folder_path(path))  # Nothing, not even the lock, is written to a damaged folder.
     with locked(path):
         folder = open_folder(path)
         manifest, study = folder.manifest, study_of(folder.manifest)
@@ -177,7 +177,7 @@ def resume_run(pool: WorkerPool, path: PathName, games: int | str | None, add: A
 
 
 def resume(path: PathName, games: int | str | None = None, *, add: Any = None, **options: Unpack[PlayOptions]) -> Run:
-    """Finishes a run, extends it to `games`, or adds entrants to a tournament. This runs the strategies that it holds.
+    """Finishes a stored run, extends it to `games`, or adds entrants to a tournament. This runs its strategies' code.
 
     >>> first = rummysim.simulate(["heuristic", "greedy"], 100, out="short")
     >>> len(rummysim.resume("short", games=300).games)

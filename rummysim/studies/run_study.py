@@ -1,4 +1,4 @@
-"""Runs a study for the command line, and shows its results however it ends."""
+"""This module runs a study for the command line, and shows the results however the run ends."""
 
 import dataclasses
 import errno

@@ -1,4 +1,4 @@
-"""What `tune` and `train` share: a budget of games, a check on fresh boards, and a strategy file."""
+"""`tune` and `train` share a budget of games, a final check on fresh boards, and the writing of a strategy file."""
 
 import dataclasses
 import logging
@@ -19,7 +19,7 @@ from rummysim.studies.study import R, Study, with_resume_note
 
 log = logging.getLogger("rummysim")
 
-# A search counts its boards from 0 and can never get this far.
+# The final check's boards start here. A search counts its boards from 0 and never gets this far.
 CHECK_BOARDS = 2**40
 
 
@@ -37,7 +37,7 @@ def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: E
 
 
 def may_replace(run: Run, out: Path, own: Path) -> bool:
-    """Whether the file that was asked for is still this run's to write."""
+    """Returns whether the run may write the requested strategy file `out`. `own` is the run folder's copy."""
     if not run.manifest.is_own:
         log.warning("This run was not made here, so %s is left alone. The result is in %s.", out, own)
         return False
@@ -48,7 +48,7 @@ def may_replace(run: Run, out: Path, own: Path) -> bool:
 
 
 class SearchStudy(Study[R]):
-    """The plan is that of the final check, and has no rounds until the search has ended."""
+    """A `SearchStudy` searches, then plays a final check. Its plan is the check's, with no rounds until then."""
 
     files: tuple[str, ...]  # What a finished search leaves in the run folder.
 
@@ -56,7 +56,7 @@ class SearchStudy(Study[R]):
         return int(manifest.settings["budget"])
 
     def extended(self, manifest: Manifest, games: int) -> Manifest:
-        # The check moves on to boards that no earlier one has played.
+        # The check moves on to boards that no earlier check has played.
         shift = (games - self.size(manifest)) * manifest.plan.tables[0].board_step
         tables = tuple(dataclasses.replace(t, first_board=t.first_board + shift) for t in manifest.plan.tables)
         plan, command = dataclasses.replace(manifest.plan, rounds=0, tables=tables), manifest.command

@@ -1,4 +1,4 @@
-"""A study is one kind of run. It names that kind's parts, and plays a planned run into its folder."""
+"""A study is one kind of run. It names that kind's results and report, and plays a planned run into its folder."""
 
 import dataclasses
 import logging
@@ -28,13 +28,13 @@ R = TypeVar("R", bound=Run)
 
 
 class Study(Generic[R]):
-    """Each kind overrides the steps that it needs. The defaults suit a run whose games are all fixed in advance."""
+    """A `Study` plays one kind of run. Kinds override its steps, whose defaults suit games fixed in advance."""
 
     takes_newcomers = False
     replayer = Replayer
 
     def __init__(self, results: type[R], report: type[Report[R]], settings: type | None = None) -> None:
-        """`settings` is the dataclass of what the kind keeps in `Manifest.settings`."""
+        """Takes the kind's classes. `settings` is the dataclass of what the kind keeps in `Manifest.settings`."""
         self.results, self.report, self.settings = results, report, settings
 
     def start(self, pool: WorkerPool, manifest: Manifest, path: Path | None = None) -> R:
@@ -47,7 +47,7 @@ class Study(Generic[R]):
             return self.complete(runner, Contents())
 
     def complete(self, runner: Runner, contents: Contents) -> R:
-        """Plays what `contents` lacks. After a miscompile, it plays that strategy's games again."""
+        """Plays the games that `contents` lacks, and returns the results. A miscompiled bot's games are redone."""
         folder, pool, clock = runner.folder, runner.pool, runner.scheduler.clock
         folder.keep_sources(pool.sources)
         folder.rights = pool.rights
@@ -83,23 +83,22 @@ class Study(Generic[R]):
         return run
 
     def check_resumable(self, folder: RunFolder) -> None:
-        """Raises InputError if such a run cannot go on."""
+        """Raises InputError if this kind of run cannot be resumed."""
 
     def play(self, runner: Runner) -> None:
         runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))
 
     def finish(self, run: R) -> None:
-        """Writes whatever else the finished run leaves behind."""
+        """Writes any further files that a finished run of this kind leaves."""
 
     def size_step(self, manifest: Manifest) -> int:
-        """How much one round adds to the run's size, as `--games` counts it."""
+        """Returns how many games one round adds to the run, as `--games` counts them."""
         return manifest.plan.round_games // len(manifest.plan.variants)
 
     def size(self, manifest: Manifest) -> int:
         return manifest.plan.rounds * self.size_step(manifest)
 
     def extended(self, manifest: Manifest, games: int) -> Manifest:
-        """The manifest of the same run with a larger `--games`."""
         step = self.size_step(manifest)
         plan = check_size(dataclasses.replace(manifest.plan, rounds=rounds_for(games, step)))
         # Every command gives its size last, just before the seed.
@@ -108,7 +107,7 @@ class Study(Generic[R]):
         return dataclasses.replace(manifest, plan=plan, command=command)
 
     def with_entrants(self, manifest: Manifest, entrants: Sequence[Entrant]) -> Manifest:
-        """The manifest with these in play. Here they take the places that were kept when they could not load."""
+        """Returns the manifest with `entrants` in play, by default in the places kept when they failed to load."""
         loaded = {entrant.label: entrant for entrant in entrants}
         strategies = [
             dataclasses.replace(loaded[s.label], parameters=loaded[s.label].parameters | s.parameters)
@@ -119,25 +118,25 @@ class Study(Generic[R]):
         return dataclasses.replace(manifest, plan=dataclasses.replace(manifest.plan, strategies=tuple(strategies)))
 
     def prepare_extension(self, folder: RunFolder) -> None:
-        """Moves aside what the longer run cannot use."""
+        """Moves aside the files that the extended run cannot use."""
 
     def drop_results_of(self, folder: RunFolder, source: str) -> None:
-        """Deletes all that depends on the games of a strategy, so that it is played again."""
+        """Deletes all results that depend on the strategy with the digest `source`, so that they are redone."""
         folder.drop_batches_of(source)
 
     def seconds_for(self, pool: WorkerPool, manifest: Manifest, games: int, seconds_a_game: float) -> float:
-        """For an estimate: how long so many games take, if one of the sampled plan takes that on these workers."""
+        """Estimates the seconds that `games` take, if a game of the sampled plan takes `seconds_a_game`."""
         return games * seconds_a_game
 
     def workload(self, manifest: Manifest, so_far: R | None = None) -> tuple[Plan, int, int]:
-        """For an estimate: a plan to sample, the games still to play, and how many of those will be stored."""
+        """Returns, for `--dry-run`, a plan to sample, the games still to play, and how many will be stored."""
         kept = so_far and so_far.plan.fingerprint in manifest.plan.fingerprints
         left = manifest.plan.games - (so_far.contents.games if so_far and kept else 0)
         return manifest.plan, left, left
 
 
 def folder_for(path: Path | None, manifest: Manifest, temporary: Path) -> RunFolder:
-    """Without a path, the folder's files are at `temporary`, and last as long as the object does."""
+    """Returns a run folder at `path`, or else one at `temporary` that is deleted with the returned object."""
     folder = RunFolder(path or temporary, manifest)
     if path is None:
         temporary.mkdir(mode=0o700)
@@ -146,6 +145,6 @@ def folder_for(path: Path | None, manifest: Manifest, temporary: Path) -> RunFol
 
 
 def with_resume_note(command: str, *options: object) -> str:
-    """For a run that no single command would make again."""
+    """Returns `command` with a comment that adds a `resume` step, for a run that no single command repeats."""
     step = f"resume it with {command_line(*options).partition(' ')[2]}"
     return f"{command}, then {step}" if "  # then " in command else f"{command}  # then {step}"

@@ -1,4 +1,4 @@
-"""Reports and figures, for Python and for the `report` command."""
+"""This module writes reports and draws their figures, for Python and for the `report` command."""
 
 import base64
 import dataclasses
@@ -37,7 +37,7 @@ def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None, replays:
 
 
 def _names(document: Document) -> dict[int, str]:
-    """Of pictures and games, by their id. Those of a report's several runs carry the run's number."""
+    """Returns the name of each picture and game by its `id`. With several runs, names carry the run's number."""
     wholes = [("", document), *((f"run-{number}-", part) for number, part in enumerate(document.parts, 1))]
     return {
         id(block): prefix + block.name
@@ -49,7 +49,6 @@ def _names(document: Document) -> dict[int, str]:
 
 class _Figures(dict[str, Figure]):
     def _repr_html_(self) -> str:
-        """For a notebook."""
         images = {name: base64.b64encode(image_of(figure, "png", 100)).decode() for name, figure in self.items()}
         return "".join(
             f'<p><code>{name}</code></p><img alt="{name}" src="data:image/png;base64,{image}">'
@@ -58,7 +57,7 @@ class _Figures(dict[str, Figure]):
 
 
 def figures(runs: RunGiven | Iterable[RunGiven], *, anchor: str | None = None) -> dict[str, Figure]:
-    """The figures of a report, by name.
+    """Returns the matplotlib figures of the report on one run or several, by name.
 
     >>> "win-rates" in rummysim.figures(rummysim.simulate(["heuristic", "greedy"], 100))
     True
@@ -92,9 +91,9 @@ def write_report(
     note: str | None = None,
     replays: int = defaults.REPLAYS,
 ) -> Path:
-    """Writes one HTML file, or Markdown with a folder of figures beside it.
+    """Writes a report on runs as one .html file, or as .md with a folder of figures, and returns its path.
 
-    `note` is your own words, under the title. `replays` is how many of the heaviest losses can be watched in it.
+    `note` is your own text, shown under the title. `replays` is how many of the heaviest losses a reader can watch.
 
     >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
     'duel.html'

@@ -1,1 +1,1 @@
-"""`compare` plays until a sequential test decides."""
+"""`compare` plays two strategies until a sequential test decides whether the first is better."""

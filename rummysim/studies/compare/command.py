@@ -1,4 +1,4 @@
-"""The `compare` command."""
+"""This module defines the `compare` command."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""A sequential test's report."""
+"""The report of `compare` gives the sequential test's verdict and the evidence for it."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ class ComparisonReport(Report[Comparison]):
         return [0, 1]
 
     def comparable(self) -> dict[str, int]:
-        """A third entrant's rate would mix two opponents."""
+        """Returns only the two compared entrants, since a third entrant's rate would mix two opponents."""
         return {label: entrant for label, entrant in super().comparable().items() if entrant < 2}
 
     def verdict(self) -> list[str]:

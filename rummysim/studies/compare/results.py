@@ -1,4 +1,4 @@
-"""A sequential test's looks and verdict."""
+"""The results of `compare` are a series of looks, each a test of the boards so far, and the last look's verdict."""
 
 import functools
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
 
 # With fewer boards than this on either side, the normal interval is too narrow.
 _BOARDS_FOR_NORMAL = 20
-# A test stops where luck has carried it, so its interval is widened as for so many independent looks.
+# A sequential test tends to stop at a lucky moment, so its interval is widened as for this many independent looks.
 _LOOKS = 4
 
 
@@ -37,13 +37,13 @@ def test_of(manifest: Manifest) -> Test:
 
 
 def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
-    """Boards by span and cell, added up from the start."""
+    """Returns the cumulative count of boards, by span of rounds and by cell (a board's score)."""
     cells = tallies.array("span_cells", key=len(span_ends()), who=4 * len(manifest.plan.tables) + 1)
     return np.cumsum(cells, axis=0)
 
 
 def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
-    """The looks, from number `first` on, that have all their boards, up to the one that decides."""
+    """Returns the looks from number `first` on whose boards are all played, up to the look that decides."""
     plan, cells, made = manifest.plan, _cells(manifest, tallies), []
     wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
     for span in range(first, len(cells)):
@@ -58,7 +58,7 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
 
 
 def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate | None:
-    """In Elo, from the boards' cells and the first one's win rate. There is a `second` if both played a third."""
+    """Returns the gain in Elo. `first` is A's win rate, and `second` is B's if both played a third strategy."""
     middle, score = len(cells) // 2, mean_score(cells).widened(_LOOKS)
     enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
     if not second:
@@ -71,12 +71,12 @@ def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate |
             rates[1:] = [(common + end - 0.5, common - end + 0.5) for end in (score.low or 0, score.high or 1)]
         pairs = [(elo_of(a), elo_of(b)) for a, b in rates]
         ends = [None if a is None or b is None else a - b for a, b in pairs]
-    # The exact intervals of few boards have room to spare, and need less.
+    # The exact intervals of few boards are conservative already, so they are widened less.
     return None if ends[0] is None else Estimate(ends[0], ends[1], ends[2]).widened(1 if enough or second else 3)
 
 
 class Comparison(Run):
-    """`verdict` is H1, H0, "no difference" or "undecided". `trace` has the LLR at each look."""
+    """A `Comparison` has the test's `verdict`, the Elo `gain`, and in `trace` each look's log-likelihood ratio."""
 
     fixed_in_advance = False
 
@@ -94,6 +94,7 @@ class Comparison(Run):
 
     @property
     def verdict(self) -> Verdict:
+        """Returns "H1" if the test favours a gain of `elo1`, "H0" if `elo0`, "no difference" or "undecided"."""
         return self._looks[-1].verdict if self._looks else "undecided"
 
     @property
@@ -107,7 +108,7 @@ class Comparison(Run):
 
     @functools.cached_property
     def gain(self) -> Estimate | None:
-        """The first strategy's lead in Elo; None if a side won everything."""
+        """Returns the first strategy's lead over the second in Elo, or None if a side won every game."""
         second = self.win_rate(1) if len(self.plan.tables) == 2 else None
         return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second)
 

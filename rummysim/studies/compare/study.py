@@ -1,4 +1,4 @@
-"""`compare`: a sequential test."""
+"""This module plans and plays the sequential test of `compare`."""
 
 import dataclasses
 from contextlib import closing
@@ -34,7 +34,7 @@ def compare(
     max_games: int | str = defaults.MAX_GAMES,
     **options: Unpack[PlayOptions],
 ) -> Comparison:
-    """Plays only until it is clear whether `a` is better than `b`. They may also come as one list.
+    """Plays only until it is clear whether `a` is better than `b`. The two may also be given as one list.
 
     >>> rummysim.compare("heuristic", "greedy", seed=1).verdict
     'H1'
@@ -59,7 +59,7 @@ def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
 
 
 def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_games: int | str) -> Manifest:
-    """A third strategy is the opponent of the other two. Copies are not set apart: the test needs whole boards."""
+    """Plans a test, with any third strategy as opponent. Copies share decks, as the test needs whole boards."""
     specs = name_lineup(strategies)
     tables = (Table((0, 1)),) if len(specs) == 2 else (Table((0, 2)), Table((1, 2)))
     rounds = rounds_for(GAME_COUNT.read("max-games", max_games), 2 * len(tables))
@@ -74,7 +74,7 @@ class _Comparison(Study[Comparison]):
         return (manifest.plan, 0, 0) if so_far and so_far.verdict != "undecided" else super().workload(manifest, so_far)
 
     def play(self, runner: Runner) -> None:
-        """Boards count in their order, and the run ends at the look that decides, whatever the batches were."""
+        """Plays boards in order and stops at the look that decides, however the games were cut into batches."""
         manifest, contents = runner.folder.manifest, runner.contents
         plan, test = manifest.plan, test_of(manifest)
         reached = contents.batches[-1].stop if contents.batches else 0

@@ -1,4 +1,4 @@
-"""The `import` command."""
+"""This module defines the `import` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -36,7 +36,7 @@ def import_records(
 
     path = fresh_path("import") if out is None else Path(out)
     if out is None:
-        path.rmdir()  # So that a failed import leaves nothing.
+        path.rmdir()  # A failed import must leave no folder behind.
     show_and_report(common, study.import_records(files, path, rules=usual, keep_going=keep_going, progress=True))
 
 

@@ -1,4 +1,4 @@
-"""Stores checked records in a run folder, a batch at a time."""
+"""The importer stores checked records in a run folder, a batch at a time."""
 
 import dataclasses
 import itertools
@@ -35,7 +35,7 @@ _BATCH_GAMES, _BATCH_MOVES = 1000, 2**20
 
 
 class _Importer:
-    """Holds one batch of games, and beyond that only the names and the rules."""
+    """An `_Importer` stores games in batches. It holds only the current batch, the players' names and the rules."""
 
     def __init__(self, folder: RunFolder) -> None:
         self._folder, self._batch, self._roster = folder, list[ImportedGame](), Roster()
@@ -55,7 +55,7 @@ class _Importer:
         return known[key]
 
     def with_players(self, found: Checked) -> tuple[Checked, list[Player]]:
-        """A record that is sound in itself may still lack names, or be of another game than the rest."""
+        """Returns a checked record and its players, or an error if it lacks names or is of another game type."""
         first = next((rules.game for rules, _ in self._variants), None)
         try:
             if found.checker and first and (game := found.checker.referee.game).name != first:
@@ -129,7 +129,7 @@ def _set_aside(file: IO[bytes], count: int) -> Iterator[ImportedGame]:
 
 
 def store_records(folder: RunFolder, records: Iterator[Checked], keep_going: bool, progress: bool | None) -> None:
-    """A later record may go on where an earlier one stops, so all are read before any is stored."""
+    """Stores the records' games in `folder`. All are read first, since a later record may continue an earlier one."""
     importer, began, repeats, sound = _Importer(folder), time.perf_counter(), Repeats(), 0
     with (
         showing_progress(progress, 0, None) as show_progress,

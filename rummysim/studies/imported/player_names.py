@@ -1,4 +1,4 @@
-"""Tells from the names and ids in records who played."""
+"""This module identifies players from the names and ids in records."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted
 
-Player = tuple[str, str]  # Its id or else "", and its name.
+Player = tuple[str, str]  # The id, or "" if there is none, and the name.
 
 
 def as_text(value: object) -> str:
@@ -15,7 +15,7 @@ def as_text(value: object) -> str:
 
 
 def player_in(given: Any) -> Player:
-    """From a name, a number, or an object with a `name`, an `id` or both."""
+    """Returns the player that a record gives as a name, a number, or an object with a `name`, an `id` or both."""
     own_id = given.get("id") if isinstance(given, Mapping) else None
     value = given.get("name", own_id) if isinstance(given, Mapping) else given
     if type(value) not in (str, int) or not 0 < len(name := as_text(value)) <= limits.LABEL_LENGTH:
@@ -24,10 +24,10 @@ def player_in(given: Any) -> Player:
 
 
 class Roster:
-    """One id is one player, under the first name that it had. A name without an id is the first id that had it."""
+    """A `Roster` labels each id with its first name. A name without an id belongs to the first id that had it."""
 
     def __init__(self) -> None:
-        self._labels: dict[Player, str] = {}  # By id and "", or by "" and name.
+        self._labels: dict[Player, str] = {}  # By (id, "") or ("", name).
         self._owners: dict[str, str] = {}  # By name, the first id that had it.
         self.other_names: dict[str, list[str]] = {}  # By label.
 
@@ -44,7 +44,7 @@ class Roster:
         return label
 
     def labels_of(self, players: Sequence[Player]) -> list[str]:
-        """One who sits twice at a table is numbered, as a strategy's label is."""
+        """Returns a label for each seat. A player with several seats is numbered, as copies of a strategy are."""
         labels: list[str] = []
         for label in (self._label(*player) for player in players):
             labels.append(next(n for n in (label, *(f"{label}#{copy}" for copy in range(2, 6))) if n not in labels))

@@ -1,4 +1,4 @@
-"""Finds the records that tell a game which another record tells as well."""
+"""This module finds records of the same game, so that each game is imported once."""
 
 import hashlib
 from array import array
@@ -11,11 +11,11 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 from rummysim.studies.imported.stored_games import ImportedGame
 
-_TELLING_MOVES = 10  # Fewer might be those of another deal, so without an id the dealt cards must agree too.
+_TELLING_MOVES = 10  # Fewer moves might match another deal's, so without an id the dealt cards must agree too.
 
 
 def _checksum(game: ImportedGame, moves: int) -> int:
-    """Of its first moves as all saw them, so that the logs of two players agree."""
+    """Returns a checksum of a game's first `moves` moves as all players saw them, so that their logs agree."""
     made = np.array(game.moves[:moves], np.int64)
     made[kind_of(made) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]
     content = repr((game.id, game.names, game.dealer, game.variant)).encode() + made.tobytes()
@@ -28,7 +28,7 @@ def _opening(game: ImportedGame, moves: int) -> int:
 
 
 class Repeats:
-    """Of records of one game, the first of those that go furthest is kept."""
+    """`Repeats` picks one record of each game: the longest, and of equally long records the first."""
 
     def __init__(self) -> None:
         self._checksums, self._finished = array("q"), bytearray()
@@ -41,7 +41,7 @@ class Repeats:
             self._stops[_opening(game, len(game.moves))].add(len(game.moves))
 
     def kept(self, games: Iterable[ImportedGame]) -> np.ndarray:
-        """For each of the games that were added, which must be given again, whether it counts."""
+        """Returns a mask of the games to keep. `games` must be the games that were added, in the same order."""
         checksums, finished, continued = np.array(self._checksums), np.array(self._finished, bool), set()
         for game in games if self._stops else ():
             stops = self._stops.get(_opening(game, 0), set()) | self._stops.get(_opening(game, len(game.moves)), set())

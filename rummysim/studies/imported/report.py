@@ -1,4 +1,4 @@
-"""The report of imported games."""
+"""The report of `import` ranks the players of imported games against par."""
 
 import dataclasses
 import functools
@@ -28,7 +28,7 @@ _METHOD = (
 class ImportedReport(Report[ImportedRun]):
     @functools.cached_property
     def _ahead(self) -> list[int]:
-        """Those who are shown to win more often than par, even if they lost all unfinished games. The best is first."""
+        """Returns the players shown to beat par even if they lost all their unfinished games, best first."""
         table = self.run.by_entrant.reset_index().query("games > 0")
         least = BinomialRate.of_games(table["wins"].to_numpy(), (table["games"] + table["unfinished"]).to_numpy())
         lead = (least.mean - table["par"])[holm(least.p_value(table["par"].to_numpy())) <= 0.05]
@@ -39,7 +39,7 @@ class ImportedReport(Report[ImportedRun]):
         return list((table["win_rate"] - table["par"]).sort_values(ascending=False, kind="stable").index)
 
     def _shown(self) -> list[int]:
-        """Those whom the verdict names and those with the most games, the furthest above par first."""
+        """Returns the players that the verdict names and those with the most games, furthest above par first."""
         busiest = self.run.by_entrant.reset_index().nlargest(_MOST_PLAYERS, ["games", "hands"]).index
         return self._by_lead(list(dict.fromkeys([*self._ahead[:_MOST_NAMED], *busiest]))[:_MOST_PLAYERS])
 
@@ -58,7 +58,7 @@ class ImportedReport(Report[ImportedRun]):
         return self._shown()
 
     def leaders(self) -> list[int]:
-        """Only win rates with the same par compare."""
+        """Returns the two best players, or none if table sizes differ: only rates with the same par compare."""
         rated = [entrant for entrant in self._shown() if self.run.by_entrant["games"].iloc[entrant]]
         return rated[:2] if len(rated) > 1 and self.comparable() else []
 

@@ -1,4 +1,4 @@
-"""The results of imported games, by player. The games are no boards, so intervals go by game."""
+"""The results of `import` go by player. Imported games form no boards, so intervals treat games as independent."""
 
 import dataclasses
 import functools
@@ -28,7 +28,7 @@ from rummysim.studies.imported.stored_games import SKIPPED, imported_table
 
 @dataclass(frozen=True)
 class Variant:
-    rules: dict[str, Any]  # Those that differ from the defaults.
+    rules: dict[str, Any]  # The rules that differ from the defaults.
     players: int
 
 
@@ -37,13 +37,13 @@ class ImportSettings:
     players: list[str]
     variants: list[Variant]
     skipped: int
-    repeats: int  # Games that were counted again, as they were up to version 1.1.
+    repeats: int  # Games counted more than once. Only runs of version 1.1 or earlier have any.
     repeats_left_out: int = 0
-    other_names: dict[str, list[str]] = field(default_factory=dict)  # By player: the others that its id has had.
+    other_names: dict[str, list[str]] = field(default_factory=dict)  # By player: the other names that its id has had.
 
 
 class ImportedRun(Run):
-    """`skipped` has a row for each bad record."""
+    """An `ImportedRun` has a row for each player in `summary`, and a row for each bad record in `skipped`."""
 
     fixed_in_advance = False
 
@@ -67,12 +67,12 @@ class ImportedRun(Run):
 
     @functools.cached_property
     def _by_size(self) -> Floats:
-        """Finished games, by how many played and by player."""
+        """Returns the counts of finished games, by table size and player."""
         return self.tallies.array("player_games", scope=MOST_SEATS + 1, who=len(self.labels)).astype(float)
 
     @functools.cached_property
     def rates(self) -> Rate:
-        """Of all players at once."""
+        """Returns the win rates of all players in their finished games, as one `Rate` of arrays."""
         wins = self.tallies.array("player_wins", who=len(self.labels)) / WHOLE_WIN
         return BinomialRate.of_games(wins, self._by_size.sum(axis=0))
 
@@ -114,7 +114,7 @@ class ImportedRun(Run):
         return max(int(self.game_sums["games"][variant].sum()), int(np.count_nonzero(self.game_sums["hands"][variant])))
 
     def meetings(self, entrants: Sequence[int]) -> dict[tuple[str, str], list[int]]:
-        """For each pair of these: their finished games together, how many of those each won alone, and the others."""
+        """Returns for each pair: [finished games together, first's sole wins, second's, unfinished games]."""
         order, tables = (
             {self.labels[entrant]: place for place, entrant in enumerate(entrants)},
             Counter[tuple[Any, ...]](),
@@ -140,7 +140,7 @@ class ImportedRun(Run):
 
     @property
     def skipped(self) -> Any:
-        """A DataFrame with the `file`, `line` and `error` of each bad record."""
+        """Returns a DataFrame with the `file`, `line` and `error` of each bad record that was left out."""
         return pd.DataFrame(self._skipped(), columns=["file", "line", "error"])
 
     def _no_games(self) -> Any:

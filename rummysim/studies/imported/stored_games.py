@@ -1,4 +1,4 @@
-"""The rows of imported games. No seed deals them, so each keeps its cards as well as its moves."""
+"""An imported game is stored as one row. No seed deals the game, so the row keeps its cards as well as its moves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class ImportedGame:
     id: str | None
     moves: Sequence[int]
     cards: bytes
-    dealt: int  # How many of those begin the first hand, up to its upcard.
+    dealt: int  # How many of `cards` make the first deal, with its upcard.
 
 
 def _row(game: ImportedGame, number: int, stalemates: int) -> list[Any]:

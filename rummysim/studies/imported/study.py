@@ -1,4 +1,4 @@
-"""`import`: makes a run of records of games that were played elsewhere."""
+"""This module makes a run from game records for `import`, and replays that run's games."""
 
 import os
 import secrets
@@ -40,7 +40,7 @@ def import_records(
     keep_going: bool = False,
     progress: bool | None = None,
 ) -> ImportedRun:
-    """Makes a run of game records: files, folders of them, or dictionaries. `rules` are for those that name none.
+    """Makes a run from game records: files, folders or dictionaries. `rules` apply to records that name no rules.
 
     >>> game = rummysim.Game(["Ann", "Bo"], rules={"target": 1}, seed=1)
     >>> while not game.over:
@@ -113,7 +113,7 @@ class _ImportedReplayer(Replayer):
         return Replay(record, [], notes=tuple(notes))
 
     def candidates(self, entrants: list[int]) -> Iterator[tuple[int, int]]:
-        """Only the finished games in which the player's own cards were all seen, or if there is none, the others."""
+        """Yields shuffled (game, seat) pairs in which the player's cards were all seen: finished games, if any."""
         name, found = self._run.labels[entrants[0]], list[tuple[bool, int, int]]()
         for table in self._run.tables("game", self._run.span()):
             for row in table.to_pylist():

@@ -1,4 +1,4 @@
-"""The tallies of imported games. They have no tables or boards, so wins go by player and groups by game."""
+"""Imported games have no tables or boards, so their tallies count wins by player and form groups by game."""
 
 import ctypes
 from typing import Any
@@ -16,7 +16,7 @@ GROUPS = 64
 
 
 def count_hands(scripts: Scripts, players: Ints) -> tuple[NDArray[Any], list[Ints]]:
-    """Each game's counts, and the tallies of all finished hands. `players` goes by game and seat; -1 is nobody."""
+    """Returns each game's counts and the tallies of finished hands. `players` is by game and seat, -1 if empty."""
     who, places = np.unique(players, return_inverse=True)
     scripts.games["entrants"] = places.reshape(players.shape)
     sizes = {"hand_points": len(who), scripts.game.histogram.metric: len(who), "hand_turns": len(scripts.lineups)}
@@ -36,7 +36,7 @@ def count_hands(scripts: Scripts, players: Ints) -> tuple[NDArray[Any], list[Int
 
 
 def tally_games(start: int, scripts: Scripts, players: Ints, winners: Ints, counts: NDArray[Any]) -> list[Ints]:
-    """`winners` is 0 for a game that was not finished, whose finished hands still count."""
+    """Returns the tallies of whole games. `winners` is 0 for an unfinished game, whose finished hands still count."""
     games, number, seated = scripts.games, start + np.arange(len(players)), players >= 0
     variant, size, finished, seats = games["lineup"], seated.sum(axis=1), winners > 0, np.arange(MOST_SEATS)
     by_game = counts_by_game(scripts.game, counts)

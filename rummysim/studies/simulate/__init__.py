@@ -1,1 +1,1 @@
-"""`simulate` plays one line-up."""
+"""`simulate` plays one line-up of strategies for a fixed number of games."""

@@ -1,4 +1,4 @@
-"""The `simulate` command."""
+"""This module defines the `simulate` command."""
 
 from typing import Annotated
 

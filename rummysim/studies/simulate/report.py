@@ -1,4 +1,4 @@
-"""The report of one line-up."""
+"""The report of `simulate` says who wins at one table, and why."""
 
 import numpy as np
 

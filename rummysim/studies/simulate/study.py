@@ -1,4 +1,4 @@
-"""`simulate`: one line-up."""
+"""This module plans and plays the single line-up of `simulate`."""
 
 from typing import Any, Unpack
 
@@ -16,7 +16,7 @@ STUDY = Study(Run, MatchReport)
 
 
 def simulate(strategies: Any, games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]) -> Run:
-    """Plays a line-up of 2 to 4 strategies, every board in every seating.
+    """Plays a line-up of 2 to 4 strategies, every board in every seating, and returns the results.
 
     >>> run = rummysim.simulate(["heuristic", "greedy"], games=1000, seed=1)
     >>> print(run.summary["win_rate"].idxmax())

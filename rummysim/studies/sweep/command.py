@@ -1,4 +1,4 @@
-"""The `sweep` command."""
+"""This module defines the `sweep` command."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""A sweep's report: how each figure changes from point to point."""
+"""The report of `sweep` shows how each figure changes from point to point."""
 
 import math
 from typing import Any
@@ -17,7 +17,7 @@ _MOST_POINTS_LISTED = 60
 
 
 def _against_par(run: Sweep, name: str) -> bool:
-    """Rates at tables of different sizes compare only by their lead over par."""
+    """Returns whether a figure is shown as a lead over par, as rates must be to compare across table sizes."""
     return name in WITH_PAR and "players" in run.values[0]
 
 
@@ -79,7 +79,7 @@ class SweepReport(Report[Sweep]):
         return self.run.values[next(point for point, lineup in enumerate(self.run.lineups) if entrant in lineup)]
 
     def _extremes(self, name: str) -> tuple[int, int]:
-        """The points with the least and the most, against par."""
+        """Returns the two points at which a figure, less par, is lowest and highest."""
         values = {point: self.run.over_par(name, point).value for point in range(len(self.run.values))}
         points = [point for point, value in values.items() if not math.isnan(value)]
         return min(points, key=values.__getitem__), max(points, key=values.__getitem__)
@@ -102,7 +102,7 @@ class SweepReport(Report[Sweep]):
         return f"{label} wins most {best}, and least {worst}.{self._as_good()}"
 
     def _as_good(self) -> str:
-        """A sentence about the points whose intervals reach that of the best."""
+        """Returns a sentence about the points whose intervals overlap the best point's, or "" if none does."""
         run, (worst, best) = self.run, self._extremes("win_rate")
         floor, others = run.over_par("win_rate", best).low or 0, set(range(len(run.values))) - {worst, best}
         close = [point for point in sorted(others) if (run.over_par("win_rate", point).high or -1) >= floor]

@@ -1,4 +1,4 @@
-"""A sweep's points, each paired with the first."""
+"""The results of `sweep` go by point, one combination of the varied values. Each is compared with the first."""
 
 import functools
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ class SweepSettings:
 
 
 class Sweep(Run):
-    """`points` has a row for each point. `summary` has one for each point and strategy."""
+    """A `Sweep` has a row for each point in `points`, and a row for each point and strategy in `summary`."""
 
     @functools.cached_property
     def values(self) -> list[dict[str, Any]]:
-        """What was set at each point. A point's number is that of its variant."""
+        """Returns the varied settings at each point. A point has the same number as its variant in the plan."""
         return SweepSettings(**self.manifest.settings).points
 
     @functools.cached_property
@@ -35,18 +35,18 @@ class Sweep(Run):
         return ("win_rate", *self.measures)
 
     def figure(self, name: str, point: int) -> Estimate:
-        """The win rate is the first strategy's."""
+        """Returns the figure `name`, one of `figure_names`, at a point. The win rate is the first strategy's."""
         return self.win_rate(self.lineups[point][0]) if name == "win_rate" else self.measure(name, point)
 
     def par(self, name: str, point: int) -> float:
-        """0 for a figure that has none."""
+        """Returns a figure's value among equal players at a point, or 0 for a figure that has no par."""
         return 1 / len(self.lineups[point]) if name in WITH_PAR else 0.0
 
     def over_par(self, name: str, point: int) -> Estimate:
         return self.figure(name, point).shifted(-self.par(name, point))
 
     def change(self, name: str, point: int) -> Estimate:
-        """From the first point. Where par differs, it is the change in the lead over par."""
+        """Returns a figure's change from the first point. If par differs, it is the change in the lead over par."""
         if not point:
             return Estimate(0.0, 0.0, 0.0)
         after, before = (
@@ -58,7 +58,7 @@ class Sweep(Run):
         return change.shifted(self.par(name, 0) - self.par(name, point))
 
     def differs(self, name: str) -> bool:
-        """Whether any point differs from the first, allowing for how many were looked at."""
+        """Returns whether a figure differs at any point from the first point, allowing for multiple comparisons."""
         others = range(1, len(self.values))
         return any(self.change(name, point).widened(len(others)).differs_from(0) for point in others)
 

@@ -1,4 +1,4 @@
-"""`sweep`: the same boards at every point of a line or a grid of settings."""
+"""This module plans `sweep`, which plays the same boards at every point of a line or a grid of settings."""
 
 import dataclasses
 import itertools
@@ -29,7 +29,7 @@ STUDY = Study(Sweep, SweepReport, SweepSettings)
 def sweep(
     strategies: Any, vary: Mapping[str, Any], games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]
 ) -> Sweep:
-    """Plays the same boards under each value of house rules, `players`, or the strategies' parameters.
+    """Plays the same boards at each value in `vary`, which names one or two house rules, parameters or `players`.
 
     >>> run = rummysim.sweep(["heuristic", "greedy"], {"target": [50, 200]}, games=200, seed=1)
     >>> run.points["target"].tolist()
@@ -46,7 +46,7 @@ def _too_many(count: object) -> InputError:
 
 
 def _listed(key: str, given: Any) -> list[Any]:
-    """The values in `V1,V2`, in `LOW:HIGH:STEP`, or in a collection."""
+    """Returns the values that `given` lists as `V1,V2`, as `LOW:HIGH:STEP`, or as a collection."""
     if not isinstance(given, str):
         values = list(itertools.islice(given, limits.SWEEP_POINTS + 1)) if isinstance(given, Iterable) else [given]
     elif ":" not in given:
@@ -67,7 +67,7 @@ def _listed(key: str, given: Any) -> list[Any]:
 def _parameter_keys(
     labels: Sequence[str], declared: Sequence[Mapping[str, Parameter]], rules: Iterable[str]
 ) -> dict[str, tuple[int, str]]:
-    """Each way to name a parameter, with its strategy's place and its name. A bare name is the first one's."""
+    """Maps each way to write a parameter to (strategy's place, name). A bare name means the first that has it."""
     keys: dict[str, tuple[int, str]] = {}
     for prefixes in (
         [f"{letter}." for letter in "abcd"],
@@ -101,7 +101,7 @@ def plan_sweep(
         raise _too_many(f"{size:,}")
     if size * count > limits.GAMES:
         raise InputError(f"That is {size * count:,} games, and the limit for a run is {limits.GAMES:,}.")
-    # More players than strategies: the last one takes the other seats.
+    # With more players than strategies, the last strategy takes the other seats.
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
     seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
@@ -128,7 +128,7 @@ def plan_sweep(
             entrants.append(dataclasses.replace(entrant, parameters=entrant.parameters | own) if own else entrant)
         variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in rules}))
         variants[-1].cards_dealt(players)
-        # Smaller tables play several boards a round, so that every point has as many games.
+        # Smaller tables play several boards a round, so that every point has the same number of games.
         lanes = games_a_round // math.factorial(players)
         tables += [Table(lineup, number, lane, lanes) for lane in range(lanes)]
     groups = 64 if size <= _MOST_POINTS_WITH_FINE_GROUPS else 16

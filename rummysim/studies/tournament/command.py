@@ -1,4 +1,4 @@
-"""The `tournament` command."""
+"""This module defines the `tournament` command."""
 
 from typing import Annotated
 

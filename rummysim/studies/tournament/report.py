@@ -1,4 +1,4 @@
-"""A tournament's report: standings, ratings, pairs and cycles."""
+"""The report of `tournament` shows standings, ratings, pairs and cycles."""
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def _about_rates(run: Tournament) -> list[str]:
 
 
 def _upset(run: Tournament) -> list[str]:
-    """The clear win over a better entrant that spans the most ranks."""
+    """Returns a sentence on the significant win over a higher-ranked entrant that spans the most ranks, if any."""
     order = np.ix_(run.ranking, run.ranking)
     upsets = np.argwhere(np.tril(run.head_to_head.beats[order]))
     if not len(upsets):
@@ -148,7 +148,7 @@ class TournamentReport(Report[Tournament]):
         return {self.run.labels[entrant]: entrant for entrant in self.run.rated}
 
     def findings(self) -> list[str]:
-        return self.verdict()  # The tables of the disqualified are left out.
+        return self.verdict()  # It still holds, since the tables of disqualified entrants are left out.
 
     def other_files(self) -> list[str]:
         return [f"The standings are in {self.run.standings_path}"]

@@ -1,4 +1,4 @@
-"""A tournament's ratings, ranks and head-to-head results."""
+"""The results of `tournament` are ratings, ranks and head-to-head results."""
 
 import dataclasses
 import functools
@@ -17,20 +17,20 @@ from rummysim.stats.intervals import Estimate, Floats
 from rummysim.stats.pairs import Pairs, compare_pairs
 from rummysim.stats.ratings import Ints, Ratings, rate
 
-_EQUAL_ELO = 1e-4  # More than the fit can miss by.
+_EQUAL_ELO = 1e-4  # Closer ratings count as equal. The fit's error is smaller than this.
 
 
 @dataclass(frozen=True)
 class TournamentSettings:
-    entrants: list[str]  # All labels, with those that could not load.
-    budgeted: bool  # Its size was given for all tables together, not for each.
+    entrants: list[str]  # All labels, including those of entrants that could not load.
+    budgeted: bool  # Whether the games were given for all tables together, not for each.
     gauntlet: str | None = None  # The label of the entrant who sits at every table.
     anchor: str | None = None  # The label that was asked for.
     entered_as: dict[str, str] = dataclasses.field(default_factory=dict)  # By label: its file, or its name.
 
 
 class Tournament(Run):
-    """`summary` also has ratings and ranks, and is sorted by them. See `pairs`, `cycles` and `nash` too."""
+    """A `Tournament` has a `summary` with ratings and ranks, best first. See also `pairs`, `cycles` and `nash`."""
 
     @functools.cached_property
     def settings(self) -> TournamentSettings:
@@ -46,7 +46,7 @@ class Tournament(Run):
 
     @functools.cached_property
     def wins(self) -> Floats:
-        """Only luck parts the copies of a strategy at one table, so they share what they won there."""
+        """Returns wins by table, slot and group. Copies at a table differ only by luck, so they share their wins."""
         wins, identities = super().wins, [strategy.identity for strategy in self.plan.strategies]
         has_copies = self.plan.copies_apart and len(set(identities)) < len(identities)
         for number, table in enumerate(self.plan.tables if has_copies else ()):
@@ -57,13 +57,13 @@ class Tournament(Run):
 
     @functools.cached_property
     def _counted(self) -> list[int]:
-        """The tables that have been played, and at which nobody was disqualified."""
+        """Returns the tables that have been played and that seat no disqualified entrant."""
         out, played = self.left_out, np.flatnonzero(self.boards.any(axis=1))
         return [int(table) for table in played if out.isdisjoint(self.plan.tables[table].entrants)]
 
     @functools.cached_property
     def rated(self) -> list[int]:
-        """The entrants that have a rating. Ratings and pairs go by place in this list."""
+        """Returns the entrants that have a rating. Ratings and pairs are indexed by place in this list."""
         return sorted({entrant for table in self._counted for entrant in self.plan.tables[table].entrants})
 
     @functools.cached_property
@@ -72,7 +72,7 @@ class Tournament(Run):
 
     @functools.cached_property
     def anchor(self) -> int | None:
-        """The entrant that was asked for, or else the bundled greedy, if it is rated."""
+        """Returns the place in `rated` of the requested anchor, or else of the bundled greedy, or else None."""
         if self.settings.anchor in (labels := [self.labels[entrant] for entrant in self.rated]):
             return labels.index(self.settings.anchor)
         entries = (self.manifest.sources[self.plan.strategies[entrant].source] for entrant in self.rated)
@@ -96,12 +96,12 @@ class Tournament(Run):
 
     @functools.cached_property
     def ranking(self) -> list[int]:
-        """Places in `rated`, best first."""
+        """Returns the places in `rated`, best first."""
         return sorted(range(len(self.rated)), key=self.ranks.__getitem__)
 
     @functools.cached_property
     def ranks(self) -> list[int]:
-        """By place in `rated`. Equal ratings share a rank."""
+        """Returns the rank of each entrant in `rated`, from 1. Equal ratings share a rank."""
         elo = np.array([rating.value for rating in self.ratings.elo])
         return [1 + int(np.sum(elo > own + _EQUAL_ELO)) for own in elo]
 
@@ -123,7 +123,7 @@ class Tournament(Run):
 
     @functools.cached_property
     def pairs(self) -> Any:
-        """A DataFrame with a row for each pair that met, the higher rated first."""
+        """Returns a DataFrame with a row for each pair that met. `strategy` is the higher rated of the two."""
         known = self.head_to_head
         met = [pair for pair in itertools.combinations(self.ranking, 2) if known.games[pair]]
         first, second = ([pair[side] for pair in met] for side in (0, 1))
@@ -142,12 +142,12 @@ class Tournament(Run):
 
     @functools.cached_property
     def cycles(self) -> list[list[str]]:
-        """Rings in which each strategy significantly beats the next, and the last the first."""
+        """Returns lists of labels in which each strategy significantly beats the next, and the last the first."""
         return [list(map(self.label_at, cycle)) for cycle in graphs.cycles(self.head_to_head.beats)]
 
     @functools.cached_property
     def nash(self) -> dict[str, float] | None:
-        """For two players: the mixture that no entrant beats. Ratings stand in for pairs that never met."""
+        """Returns the mixture that no entrant beats, or None unless tables seat two. Ratings predict unmet pairs."""
         if self.plan.seats != 2 or not self.rated:
             return None
         known = self.head_to_head

@@ -1,4 +1,4 @@
-"""`tournament`: every table, or a balanced sample of them."""
+"""This module plans `tournament`, which plays every possible table or a balanced sample of the tables."""
 
 import dataclasses
 import itertools
@@ -53,7 +53,7 @@ def tournament(
     anchor: str | None = None,
     **options: Unpack[PlayOptions],
 ) -> Tournament:
-    """Rates strategies, or folders of them. `games` is for each table; `total_games` is a budget instead.
+    """Rates strategies, or folders of them. Give `games` for each table, or `total_games` for all tables together.
 
     >>> run = rummysim.tournament(["greedy", "heuristic", "miser"], games=400, seed=1)
     >>> print(run.summary.index[0])
@@ -66,7 +66,7 @@ def tournament(
 
 @dataclasses.dataclass(frozen=True)
 class _Lineups:
-    """The tables of `seats` among the first `entrants` at which all of `seated` sit."""
+    """`_Lineups` are the tables of `seats` players, among the first `entrants`, that include all of `seated`."""
 
     entrants: int
     seats: int
@@ -117,7 +117,7 @@ def _check_size(lineups: _Lineups, games: int | None) -> None:
 
 
 def _label_of(specs: Sequence[StrategySpec], name: Any) -> str | None:
-    """The entrant that is named as it was entered, or by its label or its file."""
+    """Returns the label of the entrant that `name` gives as entered, by label or by file, or None."""
     if not isinstance(name, str | os.PathLike):
         return None
     text = os.fspath(name)
@@ -129,7 +129,7 @@ def _label_of(specs: Sequence[StrategySpec], name: Any) -> str | None:
 
 
 def _with_gauntlet(specs: list[StrategySpec], gauntlet: Any) -> tuple[list[StrategySpec], str, str]:
-    """The entrants, with it as one more if it is none of them; its label; and its name on the command line."""
+    """Returns the entrants, plus the gauntlet's strategy if it is new, and its label and command-line name."""
     if label := _label_of(specs, gauntlet):
         return specs, label, label
     specs = tell_apart([*specs, name_strategy(gauntlet)])
@@ -189,7 +189,7 @@ def plan_tournament(
 
 
 def _with_entrant(plan: Plan, entrant: Entrant, gauntlet: str | None) -> Plan:
-    """It plays as much as the others: at every table, or at as many as they have in a sample."""
+    """Returns the plan with one more entrant, who gets every table or, in a sample, as many as the others have."""
     number, fixed = len(plan.strategies), [n for n, s in enumerate(plan.strategies) if s.label == gauntlet]
     lineups = _Lineups(number + 1, plan.seats, frozenset([number, *fixed]))
     if (

@@ -1,4 +1,4 @@
-"""checkpoint.npz: how far training has come, with all that it needs to go on. It holds only numbers."""
+"""The file checkpoint.npz holds how far training has come, and all that resuming needs. It holds only numbers."""
 
 import io
 import zipfile
@@ -20,7 +20,7 @@ def write_checkpoint(folder: Path, arrays: dict[str, Any]) -> None:
 
 
 def read_checkpoint(folder: Path, *names: str) -> dict[str, Any]:
-    """These arrays, or all. Empty if there is no checkpoint yet."""
+    """Returns the named arrays of the checkpoint, or all if none is named, or {} if there is no checkpoint yet."""
     if not (path := folder / CHECKPOINT).exists():
         return {}
     try:

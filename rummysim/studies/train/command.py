@@ -1,4 +1,4 @@
-"""The `train` command."""
+"""This module defines the `train` command."""
 
 import dataclasses
 from typing import Annotated

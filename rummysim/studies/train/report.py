@@ -1,4 +1,4 @@
-"""The report of training: how good the bot became, and its way there."""
+"""The report of `train` shows how good the bot became, and its win rate during training."""
 
 from rummysim.common.text import counted, listed
 from rummysim.report import habits

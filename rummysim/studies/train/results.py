@@ -1,4 +1,4 @@
-"""What training made, and how that did on boards that it never saw."""
+"""The results of `train` are the trained bot and its final check, on boards that training never saw."""
 
 import functools
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from rummysim.studies.before_and_after import BeforeAndAfter, strategy_path
 from rummysim.studies.train.checkpoint import read_checkpoint
 
 TRAINED_FILE = "trained.toml"
-TRAINED, BASELINE = 0, 1  # The entrants of the final check. The baseline is the bot that it began from, or champion.
+TRAINED, BASELINE = 0, 1  # The entrants of the final check. The baseline is the starting bot, or else champion.
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class TrainSettings:
     all_rules: bool
     from_scratch: bool
     shards: int
-    learner: str  # The digest of its source.
-    league: dict[str, str]  # In self-play, the digests of the other styles that it meets, by label.
+    learner: str  # The digest of the learner's source.
+    league: dict[str, str]  # In self-play, the digests of the other bots that the learner meets, by label.
     out: str | None  # The strategy file that was asked for.
 
 
 class Training(BeforeAndAfter):
-    """`strategy` is the file to play with. `summary` and `games` cover the final check; `history` the training."""
+    """A `Training` names the trained `strategy`. `summary` and `games` cover the final check, `history` training."""
 
     @functools.cached_property
     def settings(self) -> TrainSettings:
@@ -48,11 +48,12 @@ class Training(BeforeAndAfter):
 
     @property
     def opponents(self) -> list[str]:
-        """Those of the check. Each takes all the other seats of its table."""
+        """Returns the labels of the final check's opponents. Each takes all the other seats of its table."""
         return self.labels[BASELINE:] if self.self_play else self.labels[2:]
 
     @property
     def strategy(self) -> str | None:
+        """Returns the path of the strategy file to play with, or None until the run is complete."""
         return strategy_path(self, TRAINED_FILE) if self.complete else None
 
     @property
@@ -61,7 +62,7 @@ class Training(BeforeAndAfter):
 
     @property
     def before(self) -> Estimate:
-        """What the baseline wins in its place. Against itself, that is par."""
+        """Returns the baseline's win rate in the trained bot's place. In self-play, that rate is par."""
         return Estimate(*[1 / self.plan.seats] * 3) if self.self_play else self.win_rate(BASELINE)
 
     @property
@@ -72,12 +73,12 @@ class Training(BeforeAndAfter):
 
     @property
     def kept_old(self) -> bool:
-        """The check has shown the new weights to be worse than those that training began with."""
+        """Returns whether the strategy file keeps the starting weights, as the check found the new ones worse."""
         return self.complete and not self.settings.from_scratch and self.gain.below(0)
 
     @property
     def history(self) -> Any:
-        """Rows in the order of training: the games so far, and the win rate of late against others, while exploring."""
+        """Returns a DataFrame of the games trained so far and the exploring bot's recent win rate against others."""
         points = np.reshape(self._so_far["history"], (-1, 3))
         so_far, games, wins = points[points[:, 1] > 0].T
         low, high = Rate.of_games(wins, games).bounds()

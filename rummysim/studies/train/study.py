@@ -1,4 +1,4 @@
-"""`train`: learns a bot, checks it on fresh boards, and writes it as a strategy."""
+"""This module trains a bot for `train`, checks it on fresh boards, and writes it as a strategy file."""
 
 import dataclasses
 import math
@@ -54,7 +54,7 @@ def train(
     folder: PathName | None = None,
     **options: Unpack[PlayOptions],
 ) -> Training:
-    """Learns a bot, by self-play or `against` others. `start` is `--from`. `out` names the TOML file.
+    """Trains a bot by self-play or `against` others, from the bot `start` if given. `out` names the TOML file.
 
     >>> run = rummysim.train(start="champion", games=400, rules={"target": 20}, seed=1, out="mine.toml")
     >>> run.training_games >= 360
@@ -66,7 +66,7 @@ def train(
 
 
 def _files_beside(file: Path) -> Path:
-    """A tournament does not look into a folder with such a name."""
+    """Returns the folder for a trained bot's files. Its leading underscore keeps tournaments from looking in it."""
     return file.with_name(f"_{file.stem}")
 
 
@@ -140,11 +140,11 @@ def _remark(progress: Progress, opponents: Sequence[Entrant]) -> str:
 
 
 def _lessons(pool: WorkerPool, manifest: Manifest) -> tuple[Job, Curriculum, list[Entrant]]:
-    """What the learner plays, and against whom. The workers are then ready for it."""
+    """Prepares the workers for training, and returns the learner's job, curriculum and opponents."""
     plan, settings = manifest.plan, TrainSettings(**manifest.settings)
     opponents = [Entrant(*named) for named in settings.league.items()] or list(plan.strategies[2:])
     entrants, places = (Entrant("the learner", settings.learner), *opponents), tuple(range(1, len(opponents) + 1))
-    # Its tables are never played as such. They tell a worker how many seats a program takes.
+    # These tables are never played. They only tell a worker how many seats a program takes.
     tables = tuple(Table((LEARNER, *[place] * (max(settings.players) - 1))) for place in places)
     job = pool.job(Plan(plan.seed, 0, entrants, plan.variants, tables))
     curriculum = Curriculum(
@@ -155,7 +155,7 @@ def _lessons(pool: WorkerPool, manifest: Manifest) -> tuple[Job, Curriculum, lis
 
 
 def _seconds_a_game(pool: WorkerPool, manifest: Manifest) -> float:
-    """From some steps of training. They begin at the baseline, since a new learner soon plays about as well."""
+    """Times a few training steps, from the baseline's weights since a new learner soon plays about as well."""
     plan, (job, curriculum, _) = manifest.plan, _lessons(pool, manifest)
     baseline, shards = plan.strategies[BASELINE], TrainSettings(**manifest.settings).shards
     weights = weights_in(pool.sources[baseline.source], baseline.label, plan.game.name)

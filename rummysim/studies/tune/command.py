@@ -1,4 +1,4 @@
-"""The `tune` command."""
+"""This module defines the `tune` command."""
 
 import dataclasses
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The search of `tune`: CMA-ES, or root finding where one number is to give a target rate."""
+"""`tune` searches by CMA-ES, or by root finding when a single numeric parameter must give a target win rate."""
 
 import dataclasses
 import logging
@@ -31,13 +31,13 @@ _TOO_NOISY = 0.35
 # Where every candidate wins all its games or none, the share of the points still tells them apart.
 _POINTS_WEIGHT = 0.05
 _PROBE_BOARDS = 2**39
-# Root finding: the first places, the steps that also play on both sides, and each step's share of the games left.
+# Root finding: the values in the first scan, the steps that bracket the guess, and each step's share of the games left.
 _GRID, _BRACKETS, _ROOT_SHARES = 7, 2, (0.12, 0.12, 0.12, 0.15, 0.2, 0.3, 0.5)
 _LEAST_PROBE_BOARDS = 20
 
 
 def _population(dimensions: int) -> int:
-    """Twice CMA-ES's usual size, which averages noise away."""
+    """Returns the number of candidates in a generation: twice CMA-ES's usual size, to average out noise."""
     return 2 * (4 + int(3 * math.log(max(dimensions, 2))))
 
 
@@ -48,7 +48,7 @@ def least_games(dimensions: int, games_a_round: int, root_finding: bool) -> int:
 
 
 def _noise_share(wins: Floats, games: Floats) -> float:
-    """How much of the spread between candidates is luck. Both go by candidate and group."""
+    """Returns the share of the variance between candidates that is luck. The arrays are by candidate and group."""
     played = games[0] > 0
     rates = ratio(wins[:, played], games[:, played])
     rates -= rates.mean(axis=0)
@@ -71,7 +71,7 @@ class Search:
     def _play(
         self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str
     ) -> Totals:
-        """Every candidate against the whole league, on the same boards. The candidates are the last entrants."""
+        """Plays each candidate against all opponents on the same boards. The candidates are the last entrants."""
         runner, check = self._runner, self._manifest.plan
         label = self._settings.label
         label += " (tuned)" * any(entrant.label == label for entrant in check.strategies)
@@ -113,7 +113,7 @@ class Search:
         )
 
     def _next_rounds(self, population: int) -> int:
-        """0 when the search's games are spent."""
+        """Returns the number of rounds for the next generation, or 0 when the search's budget is spent."""
         past, affordable = (self._log.generations, SEARCH_SHARE * self._budget / (population * self._round_games))
         rounds = affordable * _FIRST_GENERATION
         if past:
@@ -150,11 +150,11 @@ class Search:
             self._log.generations.append(dataclasses.replace(generation, centre=self._space.values(centres[-1])))
             if not stored:
                 self._save()
-        # The centre wanders with the noise, so its last few places are averaged.
+        # The centre wanders with the noise, so its last few positions are averaged.
         return self._space.values(np.mean(centres[-max(1, len(centres) // 8) :], axis=0))
 
     def _find_root(self, show: Update) -> dict[str, Setting]:
-        """Looks along the whole range, then closer and closer, and spends most games at the best guess itself."""
+        """Finds the value that gives the target rate: scans the range, narrows it, then mostly plays the guess."""
         space, target, log = self._space, self._target or 0.0, self._log
         stored, log.generations, guess = log.generations, [], 0.0
         places = np.linspace(0, 1, _GRID)
@@ -181,12 +181,12 @@ class Search:
 
     @property
     def _probe_share(self) -> float:
-        """One parameter that moves the rate needs few games to show it, but they must be enough boards."""
+        """Returns the probes' share of the budget. A single parameter needs few games, but enough boards."""
         least = 2 * _LEAST_PROBE_BOARDS * self._round_games / self._budget
         return min(max(0.02, least), 0.2) if self._settings.root_finding else PROBE_SHARE
 
     def _probe(self, found: dict[str, Setting], show: Update) -> None:
-        """Which parameters matter: each is moved alone, put back alone, and set alone among the old values."""
+        """Measures which parameters matter: each is moved alone, reset alone, and set alone among the old values."""
         moved = list(self._space.neighbours(found))
         if self._settings.root_finding:  # The search has shown where its one parameter makes the most difference.
             tried = [pair for g in self._log.generations for pair in zip(g.candidates, g.rates, strict=True)]
@@ -211,7 +211,7 @@ class Search:
             tried_here = {value: entrant(found | {name: value}) for other, value in moved if other == name}
             value = max(tried_here, key=lambda one: abs(run.lead(tried_here[one], entrant(found)).value))
             rate, change = run.win_rate(tried_here[value]), run.lead(tried_here[value], entrant(found))
-            # The largest of several changes is picked, and luck has a hand in that.
+            # The largest of several changes is picked, partly by luck, so its interval is widened.
             change = change.widened(len(tried_here)).between(rate, run.win_rate(entrant(found)))
             rate = rate.widened(len(tried_here)).within(0, 1)
             self._log.probes[name] = Probe(
@@ -225,7 +225,7 @@ class Search:
         self._save()
 
     def run(self) -> dict[str, Setting]:
-        """All of the strategy's parameters, with the searched ones at their best."""
+        """Runs the search, and returns all of the strategy's parameters, the searched ones at their best values."""
         self._log.probes, self._log.gains, self._log.probe_games = {}, {}, 0
         total = int((SEARCH_SHARE + PROBE_SHARE) * self._budget)
         with showing_progress(self._runner.pool.options.progress, self._log.games, total) as show:

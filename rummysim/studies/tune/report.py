@@ -1,4 +1,4 @@
-"""A search's report: what it found, its way there, and which parameters matter."""
+"""The report of `tune` shows the values found, the course of the search, and which parameters matter."""
 
 from pathlib import Path
 
@@ -100,7 +100,7 @@ class TuningReport(Report[Tuning]):
         }
 
     def comparable(self) -> dict[str, int]:
-        """An opponent's rate would mix the two."""
+        """Returns only the strategy before and after tuning, since an opponent's rate would mix the two."""
         return {
             f"{self.run.settings.label.partition(':')[0]} {self.run.labels[side]} tuning": side
             for side in (BEFORE, AFTER)

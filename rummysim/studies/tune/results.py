@@ -1,4 +1,4 @@
-"""What a search for parameters found, and how that did on boards that it never saw."""
+"""The results of `tune` are the values found and their final check, on boards that the search never saw."""
 
 import functools
 from dataclasses import astuple, dataclass
@@ -23,12 +23,12 @@ class TuneSettings:
     space: dict[str, dict[str, Any]]  # The axis of each parameter in the search.
     target_rate: float | None
     out: str | None  # The strategy file that was asked for.
-    root_finding: bool = False  # The method, in place of CMA-ES.
+    root_finding: bool = False  # Whether root finding replaces CMA-ES.
     declared: dict[str, Any] | None = None  # A program's parameters, as its strategy file has them.
 
 
 class Tuning(BeforeAndAfter):
-    """`parameters` are those to use. `summary` and `games` cover the final check; `history` the search."""
+    """A `Tuning` has the `parameters` to use. `summary` and `games` cover the final check, and `history` the search."""
 
     @functools.cached_property
     def settings(self) -> TuneSettings:
@@ -44,7 +44,7 @@ class Tuning(BeforeAndAfter):
 
     @property
     def opponents(self) -> list[str]:
-        """Each takes all the other seats of its table."""
+        """Returns the opponents' labels. Each opponent takes all the other seats of its table."""
         return self.labels[2 :: self.plan.seats - self.copies]
 
     @property
@@ -53,18 +53,19 @@ class Tuning(BeforeAndAfter):
 
     @property
     def kept_old(self) -> bool:
-        """The check has shown the values found to be worse than those that the search began with."""
+        """Returns whether the starting values are kept, because the final check showed the new ones to be worse."""
         if not self.complete or (target := self.settings.target_rate) is None:
             return self.complete and self.gain.below(0)
         return self.gain.differs_from(0) and abs(self.before.value - target) < abs(self.after.value - target)
 
     @property
     def parameters(self) -> dict[str, Setting]:
+        """Returns the values to use: `found`, or `start` if the final check showed `found` to be worse."""
         return self.start if self.kept_old else self.found
 
     @property
     def found(self) -> dict[str, Setting]:
-        """The best guess so far, while the search goes on."""
+        """Returns the values that the search found or, until it ends, its best guess so far."""
         if self.plan.rounds or not self.search.generations:
             return dict(self.plan.strategies[AFTER].parameters)
         return self.start | self.search.generations[-1].centre
@@ -83,7 +84,7 @@ class Tuning(BeforeAndAfter):
 
     @property
     def history(self) -> Any:
-        """A row for each generation: the games so far, its candidates' win rates, and the centre it led to."""
+        """Returns a DataFrame by generation: the games so far, the candidates' win rates and the new best guess."""
         generations = self.search.generations
         figures = {
             "games": np.cumsum([generation.games for generation in generations]),
@@ -96,7 +97,7 @@ class Tuning(BeforeAndAfter):
 
     @functools.cached_property
     def changes(self) -> dict[str, Estimate]:
-        """By parameter: the change in win rate from moving it alone."""
+        """Returns, by parameter, the change in win rate from moving only that parameter from its value found."""
         least, most = -(self.after.high or 1), 1 - (self.after.low or 0)
         probes = self.search.probes.items()
         return {
@@ -106,14 +107,14 @@ class Tuning(BeforeAndAfter):
 
     @functools.cached_property
     def gains(self) -> dict[str, Estimate]:
-        """By parameter that was changed: its part of the gain. The runs of version 1.1 have them only for one."""
+        """Returns each changed parameter's part of the gain. A run of version 1.1 has it only if it tuned just one."""
         if len(self.settings.space) == 1 and self.complete:
             return dict.fromkeys(self.settings.space, self.gain)
         return {name: Estimate(*gain) for name, gain in self.search.gains.items()}
 
     @property
     def importance(self) -> Any:
-        """By parameter: its part of the `gain`, and the larger `change` from moving it a quarter of its range."""
+        """Returns a DataFrame of each parameter's `gain` and largest `change` when moved by 1/4 of its range."""
         rows, gains = {}, self.gains
         for name, change in self.changes.items():
             gain = astuple(gains[name]) if name in gains else [0.0 if gains else np.nan] * 3

@@ -1,4 +1,4 @@
-"""search.json: the finished steps of a search for parameters."""
+"""The file search.json holds the finished steps of a search for parameters."""
 
 import dataclasses
 import json
@@ -32,7 +32,7 @@ class Probe:
     change: float
     low: float | None
     high: float | None
-    rate: list[float] | None = None  # The win rate there, with its bounds. Older logs lack it.
+    rate: list[float] | None = None  # The win rate at `value`, with its bounds. Older logs lack it.
 
 
 @dataclass
@@ -40,7 +40,7 @@ class SearchLog:
     generations: list[Generation] = field(default_factory=list)
     probes: dict[str, Probe] = field(default_factory=dict)
     probe_games: int = 0
-    gains: dict[str, list[float]] = field(default_factory=dict)  # Each parameter's part, with its bounds.
+    gains: dict[str, list[float]] = field(default_factory=dict)  # Each parameter's part of the gain, with bounds.
 
     @property
     def games(self) -> int:
@@ -58,7 +58,7 @@ def write_search(folder: Path, search: SearchLog) -> None:
 
 
 def read_search(folder: Path) -> SearchLog:
-    """An empty log if there is none that is sound: the search then runs again, with the same results."""
+    """Returns the search log, or an empty log if it is missing or damaged. A new search gives the same results."""
     try:
         stored = json.loads((folder / SEARCH).read_bytes())
         content = stored["search"]

@@ -1,4 +1,4 @@
-"""Maps a strategy's parameters to the unit cube and back."""
+"""The search space maps a strategy's parameters to the unit cube and back."""
 
 import math
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def axis_of(parameter: Parameter) -> Axis:
 
 
 def _ends(axis: Axis) -> tuple[float, float]:
-    """A whole number or a switch owns a slice around itself."""
+    """Returns an axis's ends, on its log scale if it has one. Each integer or boolean gets a slice of width 1."""
     margin = 0 if axis["kind"] == "float" else 0.5
     low, high = axis["low"] - margin, axis["high"] + margin
     return (math.log(low), math.log(high)) if axis.get("log") else (low, high)
@@ -45,7 +45,7 @@ def _value(axis: Axis, place: float) -> Setting:
 
 
 class Space:
-    """Choices have no order, so each gets a dimension of its own, and the highest is chosen."""
+    """A `Space` is the unit cube of a search. Choices have no order, so each gets a dimension; the highest wins."""
 
     def __init__(self, axes: dict[str, Axis]) -> None:
         self.axes = axes
@@ -75,7 +75,7 @@ class Space:
         return values
 
     def neighbours(self, values: dict[str, Setting]) -> Iterator[tuple[str, Setting]]:
-        """Each parameter moved a quarter of its range either way, or to each other choice."""
+        """Yields (name, value) for each parameter moved a quarter of its range either way, or to another choice."""
         for name, axis in self.axes.items():
             ends = axis.get("choices")
             if not ends:

@@ -1,4 +1,4 @@
-"""`tune`: a search for parameters, a check of its result on fresh boards, and the strategy file."""
+"""This module searches parameters for `tune`, checks the result on fresh boards, and writes the strategy file."""
 
 import dataclasses
 import logging
@@ -32,8 +32,8 @@ from rummysim.studies.tune.search_space import Space, axis_of
 
 log = logging.getLogger("rummysim")
 
-_MOST_CHECKSUMS = 200  # The main file and those that it names come first.
-_SECONDS_BETWEEN_GENERATIONS = 1.0  # In all, and whatever the budget.
+_MOST_CHECKSUMS = 200  # The main file and the files that it names are listed first.
+_SECONDS_BETWEEN_GENERATIONS = 1.0  # The total for a search, whatever its budget.
 _IN_ME = "Declare one in Me, as in `risk: float = param(0.5, 0, 1)`."
 _IN_A_FILE = "Declare it under [parameters] in a strategy file, as in `risk = { default = 0.5, low = 0, high = 1 }`."
 
@@ -50,9 +50,9 @@ def tune(
     copies: int = 1,
     **options: Unpack[PlayOptions],
 ) -> Tuning:
-    """Searches a strategy's parameters. Here `out` names the TOML file, and `folder` keeps the run.
+    """Searches for a strategy's best parameters. `out` names the TOML file to write, and `folder` the run folder.
 
-    With `copies` it takes that many seats, and the rate is theirs together.
+    The strategy takes `copies` seats at each table, and its win rate is that of those seats together.
 
     >>> run = rummysim.tune("heuristic", against="greedy", games=4000, params=["alarm"], seed=1, out="tuned.toml")
     >>> 0 <= run.parameters["alarm"] <= 10
@@ -146,7 +146,7 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
 
 
 def _write_tuned(run: Tuning) -> None:
-    """Into the run folder, and to the file that was asked for, unless someone has put another there."""
+    """Writes the tuned strategy to the run folder, and to the requested file unless another has replaced it."""
     digest, settings = run.plan.strategies[AFTER].source, run.settings
     entry, own = run.manifest.sources[digest], run.folder.path / TUNED
     main = f"{settings.label}.py" if entry.main == PICKLE else entry.main
