@@ -1,1 +1,1 @@
-"""Results for people: terminal tables, figures, HTML and Markdown."""
+"""The `report` package presents results to people as terminal tables, figures, HTML and Markdown."""

@@ -1,4 +1,4 @@
-"""The options in a position, and what a player's decisions cost."""
+"""These documents show the options in a position, and what a player's decisions cost."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""What all charts share: their size, their style, and one colour for each strategy."""
+"""All charts share their size, their style, and one colour for each strategy."""
 
 import io
 import warnings
@@ -57,7 +57,7 @@ def as_counts(axis: Any) -> None:
 
 class _Chart(Figure):
     def _repr_png_(self) -> bytes:
-        """A notebook shows a plain figure only once pyplot has been set up for it."""
+        """Returns a PNG for a notebook, which shows a plain `Figure` only once pyplot has been set up."""
         return image_of(self, "png", 100)
 
 
@@ -67,18 +67,18 @@ class Canvas:
         self.width, self.narrow = width, width < WIDE
 
     def colour(self, label: str | None) -> str:
-        """The colour of a strategy, or the text colour for anything else."""
+        """Returns the colour of the strategy `label`, or the text colour for None."""
         return INK if label is None else COLOURS[self._places.setdefault(label, len(self._places)) % len(COLOURS)]
 
     def text(self, label: str, longest: int | None = None) -> str:
-        """Short enough to leave room for the data, and never read as mathematics."""
+        """Returns a label shortened to leave room for the data, and escaped so that it is not read as mathtext."""
         text, longest = one_line(label), longest or (18 if self.narrow else 34)
         if len(text) > longest:
             text = f"{text[: longest // 2]}…{text[-(longest - 1 - longest // 2) :]}"
         return text.replace("$", r"\$")
 
     def figure(self, height: float = 3.0, panels: int = 1, columns: int = 1) -> tuple[Figure, list[Any]]:
-        """`height` is that of a row of panels."""
+        """Returns a new figure and its panels. `height` is the height of one row of panels, in inches."""
         rows = -(-panels // columns)
         figure = _Chart((self.width, height * rows), layout="constrained")
         return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]

@@ -1,4 +1,4 @@
-"""The charts. Each takes a canvas and plain numbers, and returns a matplotlib figure."""
+"""Each chart is a function that takes a canvas and plain numbers, and returns a matplotlib figure."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from rummysim.stats.intervals import Estimate, quantile_of
 from rummysim.stats.sequential import Test
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
-_CURVES = [INK, COLOURS[5], COLOURS[7], COLOURS[4], GREY]  # For settings. They are not the first strategies' colours.
+_CURVES = [INK, COLOURS[5], COLOURS[7], COLOURS[4], GREY]  # For settings, so unlike the first strategies' colours.
 _BAND: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}
 
 
@@ -119,12 +119,12 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any)
 def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], points: list[float]) -> Figure:
     figure, (plot,) = canvas.figure(3.2)
     few, handles = len(labels) <= 8, {}
-    most_hands, most_points = (np.nan_to_num(values).max() for values in (hands, points))  # One may have won no hand.
+    most_hands, most_points = (np.nan_to_num(values).max() for values in (hands, points))  # NaN if no hand was won.
     for place, (label, x, y) in enumerate(zip(labels, hands, points, strict=True)):
         (handles[label],) = plot.plot(
             x, y, "osD^vPX*"[place if few else 0], color=canvas.colour(label), markersize=8 if few else 6
         )
-        # A number is left out where it would cover that of a higher rank.
+        # A number is left out where it would cover the number of a higher rank.
         crowded = any(
             abs(x - hands[p]) <= 0.3 / canvas.width * most_hands and abs(y - points[p]) <= 0.05 * most_points
             for p in range(place)
@@ -144,16 +144,16 @@ def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], 
 
 
 def _binned(counts: Any, first: int, last: int) -> tuple[Any, Any]:
-    """The share in each of at most 40 bins, and their edges."""
+    """Returns the share of `counts` in each of at most 40 bins, and the bins' edges."""
     width = -(-(last - first + 1) // 40)
-    width += width % 2 if width > 1 else 0  # A rummy's points are even, which would put a comb on bins of odd width.
+    width += width % 2 if width > 1 else 0  # A rummy's points are even, so bins of odd width would alternate in height.
     edges = np.arange(first, last + width + 1, width)
     below = np.concatenate([[0], np.cumsum(counts)])[np.minimum(edges, len(counts))]
     return np.diff(below) / max(counts[first:].sum(), 1), edges - 0.5
 
 
 def distributions(canvas: Canvas, counts: dict[str, Any], axis: str) -> Figure:
-    """Bucket 0 holds the hands in which the thing did not happen."""
+    """Draws a histogram for each strategy. It leaves out bucket 0, the hands without the counted event."""
     figure, (plot,) = canvas.figure(2.6)
     last, handles = 1 + max(quantile_of(histogram[1:], 0.995) for histogram in counts.values()), {}
     for (label, histogram), dashes in zip(counts.items(), DASHES, strict=False):
@@ -180,7 +180,7 @@ def lengths(canvas: Canvas, counts: dict[str, Any]) -> Figure:
 
 
 def _as_table(axes: dict[str, list[Any]], estimates: Sequence[Estimate]) -> Any:
-    """By first setting, second setting, and value, low and high."""
+    """Returns the estimates as an array indexed by first setting, second setting, and (value, low, high)."""
     numbers = np.array([[e.value, e.low, e.high] for e in estimates], float)
     return numbers.reshape(len(next(iter(axes.values()))), -1, 3)
 
@@ -193,7 +193,7 @@ def sweep_curves(
     share: bool,
     owner: str | None,
 ) -> Figure:
-    """The setting with more values goes along the axis, and the other gives a curve each."""
+    """Draws a sweep with the setting of more values on the x axis, and a curve for each value of the other."""
     figure, (plot,) = canvas.figure(2.6)
     table, settings = _as_table(axes, estimates), list(axes.items())
     if table.shape[1] > table.shape[0]:

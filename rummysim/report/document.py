@@ -1,4 +1,4 @@
-"""A report as plain content, which the terminal, HTML and Markdown each lay out in their own way."""
+"""A `Document` is a report's plain content, which the terminal, HTML and Markdown each lay out in their own way."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Listing:
-    """Text to be shown and copied as it is, such as a command or a traceback."""
+    """A `Listing` is text to be shown and copied verbatim, such as a command or a traceback."""
 
     text: str
 
@@ -30,7 +30,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Picture:
-    """`chart` names a function of `charts`, which is not imported until a picture is really drawn."""
+    """A `Picture` describes a chart. `chart` names a function in `charts`, which is imported only for drawing."""
 
     name: str
     caption: str
@@ -41,7 +41,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Watchable:
-    """A game to step through, as `viewer_data` describes it."""
+    """A `Watchable` is a game that a reader can step through. `game` comes from `viewer_data`."""
 
     name: str
     heading: str
@@ -50,7 +50,7 @@ class Watchable:
 
 @dataclass(frozen=True)
 class Terms:
-    """Words that have just been used, each with its meaning."""
+    """A `Terms` block defines the terms that the text before it has just introduced."""
 
     meanings: Sequence[tuple[str, str]]
 
@@ -80,7 +80,7 @@ class Document:
         return own + [block for part in self.parts for block in part.blocks()]
 
     def in_brief(self) -> list[Block]:
-        """The blocks that a terminal or a notebook shows."""
+        """Returns the blocks that a terminal or a notebook shows."""
         return [block for section in self.sections for block in section.blocks[: section.brief]]
 
     def pictures(self) -> list[Picture]:

@@ -1,4 +1,4 @@
-"""The game itself: its length, its stalemates and the worth of moving first."""
+"""The section "The game" reports the length of games, the stalemates and the advantage of moving first."""
 
 import math
 from typing import Any

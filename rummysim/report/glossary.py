@@ -1,4 +1,4 @@
-"""Explains each term of a report just after it first appears."""
+"""The glossary explains each term of a report just after the term first appears."""
 
 import dataclasses
 import re

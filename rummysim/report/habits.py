@@ -1,4 +1,4 @@
-"""Why a strategy wins: how its hands go, and its habits."""
+"""The section "Why" explains a strategy's wins by the results of its hands and by its habits."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _MOST_CURVES = 6
 
 def _contrast(run: Run, first: int, second: int) -> str:
     best, other = run.row_of(first), run.row_of(second)
-    if best["forfeits"] or other["forfeits"]:  # Then habits are not the whole reason.
+    if best["forfeits"] or other["forfeits"]:  # With forfeits, habits do not explain the whole result.
         return ""
     more_hands, more_points = (best[name] > 1.03 * other[name] for name in ("hand_win_rate", "points_per_win"))
     if not (best["ci_low"] > other["ci_high"] and (more_hands or more_points)):
@@ -51,7 +51,7 @@ def _cell(run: Run, entrant: int, name: str) -> str:
 def section(
     run: Run, entrants: Sequence[int], leaders: Sequence[int], brief: int = 2, noun: str = "strategy"
 ) -> Section:
-    """`leaders` are the winner and the runner-up, if there are two to compare."""
+    """Returns the section "Why". `leaders` are the winner and the runner-up, or empty if there are no such two."""
     game, labels = run.plan.game, [run.labels[entrant] for entrant in entrants]
     grids = [
         Grid(

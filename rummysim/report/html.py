@@ -1,4 +1,4 @@
-"""Reports and games as HTML: one file each, with nothing to fetch."""
+"""This module renders a report or games as one HTML file that fetches nothing."""
 
 import base64
 import hashlib
@@ -13,7 +13,7 @@ from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture
 
 
 def _render(template: str, has_games: bool, **content: Any) -> str:
-    """The page's policy lets no script run but the viewer's."""
+    """Renders a template. The page's content security policy lets only the viewer's script run."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
     )

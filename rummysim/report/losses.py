@@ -1,4 +1,4 @@
-"""A run's heaviest losses: as games to watch where that can be done, and else as commands."""
+"""A report shows a run's heaviest losses as games to watch where possible, and otherwise as `replay` commands."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A report as Markdown."""
+"""This module renders a report as Markdown."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, 
 
 _LinkTo = Callable[[Picture | Watchable], str]
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-# An underscore inside a word is no emphasis. A colon or a dot can make a link, and a first sign a list.
+# An underscore inside a word is no emphasis. A colon or a dot can make a link, and a leading sign a list.
 _ACTIVE = re.compile(r"[\\`*\[\]|$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?!\d)")
 
 

@@ -1,11 +1,11 @@
-"""Numbers with only the digits that their intervals support."""
+"""This module formats numbers, and shows an estimate with only the digits that its interval supports."""
 
 import math
 from dataclasses import dataclass
 
 from rummysim.stats.intervals import Estimate
 
-NOTHING = "n/a"  # An average of nothing.
+NOTHING = "n/a"  # Shown for an average of no values.
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Unit:
         return self._text(estimate.value * self.scale, self._decimals(estimate))
 
     def interval(self, estimate: Estimate) -> str:
-        """Its ends are rounded outwards, so that it never looks narrower than it is."""
+        """Returns an estimate's interval as text, rounded outwards so that it never looks narrower than it is."""
         if math.isnan(estimate.value):
             return NOTHING
         decimals = self._decimals(estimate)

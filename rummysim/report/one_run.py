@@ -1,4 +1,4 @@
-"""Puts the report of one run together. Each kind of run supplies its own verdict and sections."""
+"""A `Report` assembles the document of one run. Each kind of run supplies its own verdict and sections."""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -83,18 +83,18 @@ class Report(Generic[R]):
         self.run = run
 
     def verdict(self) -> list[str]:
-        """What the run showed, in plain words."""
+        """Returns sentences that say in plain words what the run showed."""
         raise NotImplementedError
 
     def sections(self) -> list[Section]:
         raise NotImplementedError
 
     def details(self) -> list[Section]:
-        """Those for statisticians, which come late."""
+        """Returns the sections for statisticians, which come late in the report."""
         return []
 
     def without_games(self) -> tuple[list[str], list[Section]]:
-        """The verdict and the sections until a game is stored."""
+        """Returns the verdict and the sections of a run that has stored no game yet."""
         return ["No games have been played."], []
 
     def title(self) -> str:
@@ -102,25 +102,25 @@ class Report(Generic[R]):
         return f"{first} against {listed(others)}"
 
     def labels(self) -> list[str]:
-        """In the order in which they get their colours."""
+        """Returns the entrants' labels, in the order in which they get their colours."""
         return self.run.labels
 
     def contenders(self) -> Sequence[int]:
-        """The entrants that the report is about."""
+        """Returns the entrants that the report is about."""
         return range(len(self.run.labels))
 
     def leaders(self) -> list[int]:
-        """The winner and the best of those that are not a copy of it. Empty if there are no such two."""
+        """Returns the winner and the best contender that is not a copy of it, or [] if there are no such two."""
         first, *rest = sorted(self.contenders(), key=lambda entrant: -self.run.win_rate(entrant).value)
         strategies = self.run.plan.strategies
         return next(([first, other] for other in rest if strategies[other].identity != strategies[first].identity), [])
 
     def watched(self) -> Sequence[int]:
-        """The entrants whose heaviest losses are shown."""
+        """Returns the entrants whose heaviest losses are shown."""
         return self.contenders()
 
     def descriptions(self) -> dict[str, str]:
-        """A sentence about each player, by label."""
+        """Returns a sentence about each player, by label."""
         found = players.descriptions(self.run)
         return {label: found[label] for label in (*self.labels(), *self.run.labels) if label in found}
 
@@ -133,22 +133,22 @@ class Report(Generic[R]):
         return surprises.of_variants(self.run, [""]) + about_winner
 
     def comparable(self) -> dict[str, int]:
-        """By name, the entrants whose win rates can stand beside those of other runs."""
+        """Returns, by name, the entrants whose win rates can be compared with those of other runs."""
         run = self.run
         return {} if run.disqualified else {label: entrant for entrant, label in enumerate(run.labels)}
 
     def findings(self) -> list[str]:
-        """The verdict, unless a disqualification has made it meaningless."""
+        """Returns the verdict, or a notice if a disqualification has made the verdict meaningless."""
         if out := [label for label in self.run.disqualified if label in self.run.labels]:
             return [f"No result: {listed(out)} did not play on, so the rates below do not show who is stronger."]
         return self.verdict()
 
     def varied(self, entrant: int = 0) -> dict[str, Any]:
-        """The settings that differ within the run, with their values where this entrant plays."""
+        """Returns the settings that differ within the run, with their values at this entrant's tables."""
         return {}
 
     def other_files(self) -> list[str]:
-        """Sentences that say where the finished run has left further results."""
+        """Returns sentences that say where the finished run has left further results."""
         return []
 
     def games_played(self) -> int:
@@ -164,7 +164,7 @@ class Report(Generic[R]):
         return rules_in_words(self.run.plan.variants[0], self.varied())
 
     def deals(self) -> str:
-        """A line that says which deals were used, and why. Older runs and imports do not say."""
+        """Returns a line that says which deals were used and why, or "" for older runs and imports."""
         which = "Every game has decks of its own" if self.run.plan.independent else "Decks are played in every seating"
         kind = "independent deals" if self.run.plan.independent else "boards"
         return f"{which} ({kind}), since {why}.\n" if (why := self.run.manifest.deals_reason) else ""
@@ -207,7 +207,7 @@ class Report(Generic[R]):
         return Section("How this was made", [*blocks, Grid(["", ""], rows, (0, 1))])
 
     def document(self, replays: int = 0) -> Document:
-        """With `replays`, so many of the heaviest losses are played again, to be watched."""
+        """Returns the whole report. Up to `replays` of the heaviest losses are replayed for the reader to watch."""
         run = self.run
         verdict, sections = (self.findings(), self.sections()) if run.contents.games else self.without_games()
         opening, everyone = players.sections(self.what_was_played(), self.descriptions())

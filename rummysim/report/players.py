@@ -1,4 +1,4 @@
-"""What was played, and by whom, for a reader who knows neither."""
+"""These sections tell a reader which game was played, and by whom."""
 
 import ast
 from collections.abc import Container
@@ -17,7 +17,7 @@ _UNDESCRIBED = "It gives no description of itself."
 
 
 def _docstrings(run: Run) -> dict[str, str]:
-    """For a run from before descriptions were stored."""
+    """Returns the first sentence of each strategy's docstring, by label, for a run that stores no descriptions."""
     by_source = {}
     with suppress(RummysimError):
         for digest, source in run.folder.sources().items():
@@ -44,7 +44,7 @@ def game_in_words(run: Run, varied: Container[str] = (), variant: int = 0) -> st
 
 
 def sections(played: str, described: dict[str, str]) -> tuple[list[Section], list[Section]]:
-    """One for the first screen, and one for later if the players do not all fit there."""
+    """Returns the sections for the first screen, and the later sections for any players that do not fit there."""
     rows = [[label, text] for label, text in described.items()]
     count = _ON_THE_FIRST_SCREEN if len(rows) > _ON_THE_FIRST_SCREEN + 1 else len(rows)
     first, rest = (Grid(["", ""], part, (0, 1)) for part in (rows[:count], rows[count:]))

@@ -1,4 +1,4 @@
-"""A review of one strategy's moves by another."""
+"""A review shows where one strategy would have played differently from another."""
 
 import dataclasses
 from typing import Any

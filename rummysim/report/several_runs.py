@@ -1,4 +1,4 @@
-"""Several runs in one report: side by side, and pooled where that is sound."""
+"""A report on several runs shows them side by side, and pools them where that is sound."""
 
 import dataclasses
 import itertools
@@ -22,7 +22,7 @@ def _seed(run: Run) -> str:
 
 
 def _folders(runs: Sequence[Run]) -> list[str]:
-    """As much of each path as tells it from the others."""
+    """Returns the shortest ending of each run's path that tells it from the other paths."""
     paths = [run.path.absolute().parts if run.path else () for run in runs]
 
     def ending(own: tuple[str, ...]) -> tuple[str, ...]:
@@ -32,9 +32,9 @@ def _folders(runs: Sequence[Run]) -> list[str]:
 
 
 def _comparable(runs: dict[int, Run]) -> dict[int, dict[str, int]]:
-    """By run and name. A name that stands for other code or parameters in another run says which it is."""
+    """Returns entrants by run and name. A name with several versions of code or parameters says which is meant."""
     named = {number: report_of(run).comparable() for number, run in runs.items()}
-    versions: defaultdict[str, dict[str, int]] = defaultdict(dict)  # By name and identity, its first run.
+    versions: defaultdict[str, dict[str, int]] = defaultdict(dict)  # The first run of each name and identity.
 
     def first_run(number: int, name: str) -> int:
         entrant = dataclasses.replace(runs[number].plan.strategies[named[number][name]], sealed=False)
@@ -93,7 +93,7 @@ def _pooled(pool: PooledRuns, model: Run) -> Section:
 
 
 def document_of(runs: Sequence[Run], replays: int) -> Document:
-    """The runs share the replays."""
+    """Returns the report on one run or several. The `replays` are divided among the runs."""
     parts = [report_of(run).document(len(range(place, replays, len(runs)))) for place, run in enumerate(runs)]
     if len(parts) == 1:
         return parts[0]

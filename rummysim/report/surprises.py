@@ -1,4 +1,4 @@
-"""What a reader would not expect of these games, and should know before trusting the verdict."""
+"""A surprise is an unexpected fact about a run's games that a reader should know before trusting the verdict."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from rummysim.runs.results.run import Run
 
 _FEWEST_GAMES = 50
 _ONE_HAND, _STALEMATES, _CUT_SHORT, _FIRST_MOVER = 0.2, 0.1, 0.01, 0.05
-_LOW_TARGET = 25  # Below it, a game of one hand is what was asked for.
+_LOW_TARGET = 25  # With a lower target, games of one hand are intended.
 
 
 def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
-    """By kind: how marked it is, and a sentence without its full stop."""
+    """Returns a variant's surprises by kind, each as its size and a sentence without a full stop."""
     rules, lengths = run.plan.variants[variant], run.tallies.histogram("game_hands", scope=variant)
     if (games := lengths.sum()) < _FEWEST_GAMES:
         return {}
@@ -39,7 +39,7 @@ def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
 
 
 def of_variants(run: Run, names: Sequence[str]) -> list[str]:
-    """`names` tell the run's variants apart. Each kind is told once, where it is most marked."""
+    """Returns a sentence for each kind of surprise, from the variant where it is largest. `names` name variants."""
     most: dict[str, tuple[float, str]] = {}
     for variant, name in enumerate(names):
         for kind, (size, words) in of_the_game(run, variant).items():
@@ -49,7 +49,7 @@ def of_variants(run: Run, names: Sequence[str]) -> list[str]:
 
 
 def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
-    """Python files of one content under several names, with the same data and parameters."""
+    """Returns a sentence for each group of Python entrants that have the same code, data and parameters."""
     groups: defaultdict[object, list[str]] = defaultdict(list)
     with suppress(RummysimError):
         sources = run.folder.sources()

@@ -1,4 +1,4 @@
-"""Text and tables for a terminal or a pipe. Nothing that passes through here is read as markup."""
+"""This module prints text and tables to a terminal or a pipe, and reads none of the text as markup."""
 
 import sys
 
@@ -12,7 +12,7 @@ from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, 
 
 
 def console(*, errors: bool = False) -> Console:
-    """Into a pipe, lines are not wrapped."""
+    """Returns a console for stdout, or for stderr with `errors`. Lines written to a pipe are not wrapped."""
     stream = sys.stderr if errors else sys.stdout
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 10_000)
 

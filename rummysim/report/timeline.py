@@ -1,4 +1,4 @@
-"""A game as a series of positions, each with what the judge thinks of the move that led to it."""
+"""A timeline is a game as a series of positions, each with the judge's rating of the moves that led to it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,12 +16,12 @@ from rummysim.records.verify import checked
 
 @dataclass(frozen=True)
 class Position:
-    """Sets of cards are masks."""
+    """A `Position` is the state of a hand after one step. Its sets of cards are bit masks."""
 
     hand_number: int
     turn: int
     hands: list[tuple[int, int, int]]  # By seat: the cards for runs, those for sets, and the loose ones.
-    known: int  # Those in the hands that all have seen.
+    known: int  # The held cards that all players have seen.
     melds: list[int]
     pile: list[int]  # From the bottom.
     stock: int
@@ -44,21 +44,21 @@ class Position:
 
 @dataclass(frozen=True)
 class Rating:
-    chance: float  # The mover's, with this move.
+    chance: float  # The mover's chance of winning the game, with this move.
     cost: float
-    better: list[int]  # Only for a costly move.
+    better: list[int]  # The judge's moves, given only after a costly move.
 
 
 @dataclass(frozen=True)
 class Step:
-    """A deal, a draw, or the rest of a turn. The seat of a deal is the dealer's."""
+    """A `Step` is a deal, a draw, or the rest of a turn. The `seat` of a deal is the dealer's."""
 
     seat: int
     position: Position
     moves: list[int] = field(default_factory=list)
     restocked: bool = False
     rating: Rating | None = None
-    outcome: str = ""  # If the hand has ended.
+    outcome: str = ""  # Empty until the hand has ended.
     about_upcard: str = ""
 
 
@@ -74,7 +74,7 @@ def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:
 
 
 def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:
-    """A seat whose cards were filled in gets no ratings, and nobody does in a game with a forfeit, which decides it."""
+    """Yields a record's steps. Seats with filled-in cards get no ratings, and no seat does if a forfeit decides."""
     game = checked(record, "the game")
     rules, labels, moves = game.referee.rules, game.labels, list(game.moves)
     referee = Referee(rules, len(labels), dealer=game.first_dealer, cards=bytes(game.cards))

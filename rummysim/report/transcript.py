@@ -1,4 +1,4 @@
-"""A game as people read it: cards with their suits' symbols, and a line for each turn."""
+"""A transcript shows a game to people, with a line for each turn and the suits as symbols."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -43,7 +43,7 @@ def _move_in_words(move: int) -> str:
 
 
 def in_words(moves: Iterable[int]) -> str:
-    """A draw without a card is one that may not be seen, or one from a stock that is gone."""
+    """Returns moves in words. A draw names no card if the card is hidden or the stock is gone."""
     return ", ".join(map(_move_in_words, moves))
 
 
@@ -62,7 +62,7 @@ def forfeits_in_words(record: dict[str, Any]) -> list[str]:
 
 
 def result_in_words(game: RecordChecker) -> str:
-    """Of a record that has been walked through."""
+    """Returns the result of a game in words. The checker must have stepped through the whole record."""
     if not game.winners:
         return "The record stops here, before the end of the game."
     names, winner = list(map(one_line, game.labels)), game.result()["winner"]
@@ -83,7 +83,7 @@ class Narrator:
         )
 
     def held(self, cards: int) -> Text:
-        """By suit, with a wider gap between suits."""
+        """Returns a set of cards as text, sorted by suit, with a wider gap between suits."""
         suits = (as_cards(cards).of_suit(suit) for suit in reversed(range(4)))
         return Text("  ").join(self.cards(map(str, suit)) for suit in suits if suit)
 

@@ -1,4 +1,4 @@
-"""What `viewer.js` is given of a game. The script only draws: every position and figure comes from here."""
+"""This module makes the data of a game for `viewer.js`. The script only draws: all figures are worked out here."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -25,7 +25,7 @@ def _by_rank(cards: int) -> str:
 
 
 def _position(position: Position) -> dict[str, Any]:
-    """Cards are two letters each, and a space parts groups."""
+    """Returns a position for the viewer. A card is two characters, and a space separates groups of cards."""
     hands = (("".join(card_names(runs)), _by_rank(sets), _by_rank(loose)) for runs, sets, loose in position.hands)
     return {
         "hand": position.hand_number + 1,
@@ -72,7 +72,7 @@ def _event(step: Step) -> dict[str, Any]:
 
 
 def _steps(steps: Iterable[Step]) -> list[dict[str, Any]]:
-    """Each holds only those parts of the position that have changed."""
+    """Returns the steps for the viewer. Each step holds only the parts of the position that have changed."""
     found, before = [], dict[str, Any]()
     for step in steps:
         now = _position(step.position)

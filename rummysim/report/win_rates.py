@@ -1,4 +1,4 @@
-"""The table and the pictures of win rates."""
+"""The section "Who wins" shows win rates as a table and as pictures."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ TITLE = "Who wins"
 
 
 def are_identical(run: Run, entrants: Sequence[int]) -> bool:
-    """Whether they are one strategy, so that any lead is luck."""
+    """Returns whether the entrants are all the same strategy and nobody forfeited, so that any lead is luck."""
     return (
         len({run.plan.strategies[entrant].identity for entrant in entrants}) == 1 and not run.habits["forfeits"].any()
     )
