@@ -1,1 +1,1 @@
-"""Learns the weights of a judge by playing, and turns its ratings into chances of winning."""
+"""The `learning` package trains a judge, the champion's networks, and turns its ratings into chances of winning."""

@@ -1,6 +1,6 @@
-"""What each option is worth, as a chance of winning the game, from what the mover can know.
+"""Advice values each option as a chance of winning the game, using only what the mover can know.
 
-The networks estimate it, within what the rules say of the hand's ending. If it is sure to end, only they count.
+The networks estimate the chance, within bounds from playing out the hand. If it is sure to end, the bounds decide.
 """
 
 import functools
@@ -32,19 +32,19 @@ from rummysim.learning.weights import EQUITY, OUTLOOK, Weights, public_inputs
 
 # Two ways of estimating one chance can differ by this much, so a smaller lead does not overrule the judge.
 _DOUBT_OF_NETWORKS, _DOUBT_OF_WORLDS = 0.1, 0.03
-_MOSTLY_SETTLED = 0.25  # Bounds that are no wider.
+_MOSTLY_SETTLED = 0.25  # Bounds no wider than this mean that the hand is likely to end.
 
 
 @dataclass(frozen=True)
 class Line:
-    """A draw, or the rest of a turn."""
+    """A `Line` is a draw or the rest of a turn, with the mover's chance of winning the game after it."""
 
     moves: list[int]
     chance: float
 
 
 def _after_paying(chance: float, cost: float) -> float:
-    """It bends, so as never to reach 0."""
+    """Returns `chance` less `cost`. A large cost is damped, so that the result never reaches 0."""
     return chance - cost if cost <= chance / 2 else chance**2 / (4 * cost)
 
 
@@ -57,14 +57,14 @@ def _unless_near(own: float, doubt: float, chance: float) -> float:
 
 
 class Adviser:
-    """It serves one thread at a time."""
+    """An `Adviser` holds a judge's weights and machine code. It serves one thread at a time."""
 
     def __init__(self, weights: Weights, game: str) -> None:
         self.weights, self.consultant = weights, Consultant(weights, game)
         self._standing: list[int] = []
 
     def outlooks(self, hand: Hand, opinions: Sequence[Opinion]) -> tuple[list[float], float]:
-        """The mover's chance with the option that each opinion describes, and the stakes."""
+        """Returns the mover's chance with the option that each opinion describes, and the hand's stakes."""
         if (standing := standing_of(hand, hand.dealer, hand.number)) != self._standing:
             self._standing, self._equity = standing, equity_at(self.weights[EQUITY], [standing])
         rows, kinds = np.array([one.inputs for one in opinions]), np.array([one.kind for one in opinions])
@@ -73,7 +73,7 @@ class Adviser:
 
 
 class Advice:
-    """The judge's view of one position."""
+    """An `Advice` is the judge's assessment of one position."""
 
     def __init__(self, adviser: Adviser, hand: Hand) -> None:
         self._adviser, self._hand = adviser, ready_copy(hand)
@@ -87,7 +87,7 @@ class Advice:
         return self._opinions[key]
 
     def _branches(self, hand: Hand) -> Iterator[list[int]]:
-        """The lines that the judge considers. Its own is the first."""
+        """Yields the lines that the judge considers, starting with the line that it plays."""
         for cards in [0] if hand.phase == FORCED else self._opinion(hand).costs:
             trial = ready_copy(hand)
             if hand.phase == FORCED:
@@ -100,7 +100,7 @@ class Advice:
                 yield as_all_see(moves_since(self._hand, trial))
 
     def _shortfalls(self, moves: Sequence[int]) -> list[tuple[str, float]]:
-        """What the networks say that each decision of a line costs, in the unit of the stakes."""
+        """Returns each decision of a line with the cost that the networks give it, in the unit of the stakes."""
         found = []
         for hand, decision, cards in decisions_in(self._hand, moves):
             usual = self._opinion(hand).costs
@@ -108,20 +108,19 @@ class Advice:
         return found
 
     def _last_opinion(self, moves: Sequence[int]) -> Opinion:
-        """It describes the option that the line's last decision took."""
         opinions = [self._opinion(hand, cards) for hand, _, cards in decisions_in(self._hand, moves)]
         return opinions[-1] if opinions else self._opinion(self._hand, 0)
 
     @functools.cached_property
     def own(self) -> list[int]:
-        """The line that the judge plays, from which costs are counted."""
+        """Returns the line that the judge plays, from which costs are counted."""
         return next(self._branches(self._hand))
 
     def chances(self, *lines: Sequence[int]) -> list[float]:
-        """That of the judge's line, and then those of these."""
+        """Returns the mover's chance of winning with the judge's line, followed by the chance with each of `lines`."""
         adviser, lines = self._adviser, (self.own, *lines)
         bounds = bounds_of(adviser.weights[EQUITY], adviser.consultant.seat, self._hand, lines)
-        # Ratings tell lines apart better than outlooks do, but they say little beside the end of a hand.
+        # Ratings tell lines apart better than outlooks do, but they say little near the end of a hand.
         if bounds[0][1] - bounds[0][0] > _MOSTLY_SETTLED:
             (outlook,), stakes = adviser.outlooks(self._hand, [self._last_opinion(self.own)])
             costs = (sum(cost for _, cost in self._shortfalls(moves)) for moves in lines)
@@ -133,13 +132,13 @@ class Advice:
         return [_unless_near(own, _DOUBT_OF_WORLDS, chance) for chance in map(_within, bounds, estimates)]
 
     def lines(self) -> list[Line]:
-        """Best first. The first is what the judge plays, unless the end of the hand shows another to be better."""
+        """Returns the lines, best first. The judge's line leads, unless playing out the hand shows a better one."""
         listed = list(dict.fromkeys(map(tuple, self._branches(self._hand))))
         lines = [Line(list(moves), p) for moves, p in zip(listed, self.chances(*listed[1:]), strict=True)]
         return sorted(lines, key=lambda line: -line.chance)
 
     def costs(self, moves: Sequence[int]) -> list[tuple[str, float]]:
-        """What each decision of a draw, or of the rest of a turn, took from the chance of winning."""
+        """Returns each decision in a draw or the rest of a turn, with the chance of winning that it lost."""
         found = self._shortfalls(moves)
         if not found or as_all_see(moves) == self.own:
             return [(decision, 0.0) for decision, _ in found]

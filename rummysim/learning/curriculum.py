@@ -1,4 +1,4 @@
-"""Which games a learner plays: their rules, their players and their opponents."""
+"""A curriculum chooses the learner's games: their rules, their number of players and their opponents."""
 
 import dataclasses
 import math
@@ -10,9 +10,9 @@ import numpy as np
 from rummysim.common.values import Range
 from rummysim.engine.rules import Rules
 
-LEARNER = 0  # Its place among the entrants.
-_PLAIN_SHARE = 0.6  # With all rules, of the games that are still played under those given.
-_LEAGUE_SHARE = 0.1  # In self-play, of the games against other styles.
+LEARNER = 0  # The learner's place among the entrants.
+_PLAIN_SHARE = 0.6  # With `all_rules`, the share of games that still use the given rules.
+_LEAGUE_SHARE = 0.1  # In self-play, the share of games against other bots.
 _WIDE = 100
 
 
@@ -22,13 +22,13 @@ def _any_value(allowed: Range, chance: np.random.Generator) -> Any:
     low, high, luck = int(allowed.low), int(allowed.high), chance.random()
     if luck < 0.3:
         return high if luck < 0.1 else low
-    if high > _WIDE:  # Limits matter where they are small.
+    if high > _WIDE:  # A limit matters most when it is small, so small values are favoured.
         return round(math.exp(chance.uniform(math.log(low + 1), math.log(high / 10 + 1)))) - 1
     return int(chance.integers(low, high + 1))
 
 
 def mix_of_rules(base: Rules, players: int, chance: np.random.Generator) -> Rules:
-    """Some of its game's house rules, at least one, are set at random."""
+    """Returns `base` with at least one of its game's house rules set at random."""
     ranges = base.ranges()
     presets = list(base.presets.values())
     changes: dict[str, Any] = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
@@ -51,7 +51,7 @@ class Curriculum:
         return _LEAGUE_SHARE if self.self_play else 1.0
 
     def next_game(self, chance: np.random.Generator) -> tuple[Rules, int, int]:
-        """Its rules, its players, and the entrant in all seats but the first. The first count is the most played."""
+        """Returns a game's rules, player count and the opponent in seats 1 and up. `players[0]` is the most played."""
         players = self.players[max(int(chance.integers(-3, len(self.players))), 0)]
         mixed = self.all_rules and chance.random() > _PLAIN_SHARE
         alone = chance.random() > self.share_against_others

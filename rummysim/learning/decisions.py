@@ -1,4 +1,4 @@
-"""How a draw, or the rest of a turn, falls into the decisions that a judge rates."""
+"""This module splits a draw, or the rest of a turn, into the decisions that a judge rates."""
 
 from collections.abc import Iterator, Sequence
 
@@ -41,14 +41,14 @@ def decision_at(hand: Hand) -> str:
 
 
 def answer_for(hand: Hand, decision: str, cards: int) -> int:
-    """What a bot returns for the option of these cards."""
+    """Returns the answer that a bot gives to choose the option with these cards."""
     lay = GO_OUT._code if cards == hand.now.hands[hand.seat] else encode(LAY_BEST, cards)
     answers = {"draw": (PILE if cards else STOCK)._code, "lay": lay, "knock": KNOCK if cards else PASS}
     return BEST._code if decision == "show" else answers.get(decision, cards)
 
 
 def _option_of(hand: Hand, decision: str, moves: Sequence[int]) -> int:
-    """The cards of the option that these moves begin with."""
+    """Returns the cards of the option that `moves` begin with."""
     held, laid = hand.now.hands[hand.seat], sum(move & DECK for move in moves if is_lay(move))
     if decision == "draw":
         return top_card(hand) if kind_of(moves[0]) == DRAW_DISCARD else 0
@@ -65,13 +65,13 @@ def moves_since(start: Hand, hand: Hand) -> list[int]:
 
 
 def is_still_choosing(start: Hand, hand: Hand) -> bool:
-    """A draw shows a new card, so what follows it is another matter."""
+    """Returns whether the line begun at `start` goes on at `hand`. A draw reveals a card, so it ends its line."""
     draws = start.phase in (DRAWING, FORCED) and decision_at(start) == "draw"
     return hand.phase != OVER and hand.seat == start.seat and not (draws and moves_since(start, hand))
 
 
 def decisions_in(start: Hand, moves: Sequence[int]) -> Iterator[tuple[Hand, str, int]]:
-    """Each that these moves make: the hand, which then moves on, the kind, and the cards of the option."""
+    """Yields (hand, decision, the option's cards) for each decision in `moves`. The same hand is then advanced."""
     hand = ready_copy(start)
     while hand.phase != FORCED and is_still_choosing(start, hand):
         if not (left := moves[len(moves_since(start, hand)) :]):

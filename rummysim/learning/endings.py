@@ -1,4 +1,4 @@
-"""What the rules say of a line's chance of winning the game, over the worlds that fit what the mover knows."""
+"""This module bounds a line's chance of winning the game, by playing out worlds that fit what the mover knows."""
 
 import ctypes
 from collections.abc import Sequence
@@ -25,7 +25,6 @@ def _endings(judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> np.ndar
 
 
 def _chances_after(equity: Layers, hand: Hand, endings: np.ndarray) -> np.ndarray:
-    """The mover's, after each of these endings."""
     winners, points, dealers = endings["winner"], endings["points"], endings["next_dealer"]
     _, first, alike = np.unique((points * 8 + winners) * 8 + dealers, return_index=True, return_inverse=True)
     standings = np.tile(standing_of(hand, 0, hand.number + 1), (len(first), 1))
@@ -35,10 +34,10 @@ def _chances_after(equity: Layers, hand: Hand, endings: np.ndarray) -> np.ndarra
 
 
 def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> list[Bounds]:
-    """The least and the most that each line can be worth. They are equal if it ends the hand in every world.
+    """Returns a lower and an upper bound on each line's chance. They meet if the hand surely ends in every world.
 
-    A world in which the hand goes on counts as 0 in the first, and as 1 in the second. An ending that an
-    opponent chose counts as 0 in the first too, since it might have done better.
+    A world in which the hand goes on counts as 0 in the lower bound, and as 1 in the upper. An ending that an
+    opponent chose also counts as 0 in the lower bound, since the opponent might have done better.
     """
     endings = _endings(judge, hand, lines)
     how = endings["how"]

@@ -1,4 +1,4 @@
-"""Match equity: each seat's chance of winning the game, between hands, among equally good players."""
+"""Match equity is each seat's chance of winning the game, between hands, among equally good players."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from rummysim.bot_api.view import as_view
 from rummysim.engine.state import MOST_SEATS, Hand
 from rummysim.learning.networks import Layers, Pass
 
-# What bears on the points of a hand: each rule with its usual value, and a step that matters.
+# The rules that affect a hand's points, each with its usual value and the size of a change that matters.
 _RULES = {
     "players": (2, 1), "hand_size": (10, 3), "ace_points": (1, 12), "rummy_multiplier": (2, 3),
     "one_meld_per_turn": (0, 1), "stalemate_to_lowest": (0, 1), "knock_limit": (10, 10), "oklahoma": (0, 1),
@@ -22,7 +22,7 @@ _ODDS_A_POINT = 0.042  # In log-odds, with one hand to go. The network corrects 
 
 
 def standing_of(hand: Hand, dealer: int, hands_played: int) -> list[int]:
-    """All that the equity depends on."""
+    """Returns all that equity depends on: each seat's points to go, the dealer, the hands left and the rules."""
     rules = as_view(hand).rules
     needs = [rules.target - score for score in hand.scores]
     return [
@@ -37,7 +37,7 @@ def standing_of(hand: Hand, dealer: int, hands_played: int) -> list[int]:
 @dataclass(frozen=True)
 class Equity:
     chances: Any  # By standing and seat.
-    stakes: Any  # About how far a hand moves them. Rewards and ratings are in this unit.
+    stakes: Any  # About how far one hand moves the chances. Rewards and ratings are in this unit.
     network: Pass
 
 

@@ -1,4 +1,4 @@
-"""In a worker: plays the learner's games, and hands over what it decided and what came of it."""
+"""This module plays the learner's games in a worker, and returns the learner's decisions and their results."""
 
 import dataclasses
 import functools
@@ -21,9 +21,9 @@ from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.workers.shared_state import PLAYING
 from rummysim.runs.workers.worker import Worker
 
-# Runs count their boards from 0 and check near 2**40, so no result is measured on these.
+# Runs count their boards from 0 and final checks from about 2**40, so no result is measured on training's boards.
 _FIRST_BOARD = 2**50
-# Longer games and hands are cut short. To reach all scores even so, some games begin in the middle.
+# Longer games and hands are cut short. Some games begin with points, so that all scores are still reached.
 _MOST_HANDS, _MOST_TURNS, _HEAD_STARTS = 12, 300, 0.15
 _DECISIONS_A_HAND = 3 * _MOST_TURNS + 30
 
@@ -34,8 +34,8 @@ class Experience:
     # By decision:
     notes: Any
     situations: Any
-    hands: Any  # The number of its hand.
-    # By option that had a chance, one decision after the other:
+    hands: Any  # The number of the decision's hand.
+    # By option that could have been chosen, one decision after the other:
     rows: Any
     chances: Any
     # By hand:
@@ -54,13 +54,13 @@ def _learner_of(worker: Worker, jobs_taken: int) -> OpenBot:
 
 
 def _has_room(me: dict[str, Any]) -> bool:
-    """For the longest hand."""
+    """Returns whether the learner's buffers have room for the longest possible hand."""
     free_rows = (len(me["rows"]) - int(me["written"])) // len(me["weights"])
     return min(len(me["decisions"]) - int(me["decided"]), free_rows) > _DECISIONS_A_HAND
 
 
 class _Table:
-    """One game. The learner has the first seat, or all."""
+    """A `_Table` plays one training game. The learner has the first seat, or all seats."""
 
     def __init__(self, worker: Worker, learner: OpenBot, referee: Referee, opponent: int) -> None:
         self._worker, self._referee, self._opponent, self._seating = worker, referee, opponent, Seating()
@@ -105,7 +105,7 @@ def _standing(referee: Referee) -> list[int]:
 def gather(
     worker: Worker, curriculum: Curriculum, weights: Weights, temperature: float, decisions: int, seed: list[int]
 ) -> Experience:
-    """Plays games until the learner has made this many decisions."""
+    """Plays games until the learner has made `decisions` decisions or its buffers are full, and returns them."""
     learner, chance = _learner_of(worker, worker.jobs_taken), np.random.default_rng(seed)
     me, worker.shared.in_batch = learner.me, False
     for name, value in (choosing_layers(weights) | {"temperature": temperature, "decided": 0, "written": 0}).items():

@@ -1,7 +1,7 @@
-"""What a batch of experience says of the weights.
+"""This module computes the gradients of the weights from a batch of experience.
 
 A critic that sees the other hands says how much better or worse each decision turned out than expected. The rating of
-the option played, less the average rating, is fitted to that. So a rating is a cost, and not only a preference.
+the option played, less the average rating, is fitted to that advantage. So a rating is a cost, not only a preference.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Lesson:
 
 
 def _advantages(played: Experience, values: Any, rewards: Any) -> Any:
-    """What follows a random move does not count for the moves before it."""
+    """Returns each decision's generalised advantage. What follows a random move does not count for earlier moves."""
     notes, result, latest = played.notes, [], -1
     steps = zip(*(c[::-1].tolist() for c in (played.hands, notes[:, SEAT], notes[:, STRAYED], values)), strict=True)
     for hand, seat, strayed, value in steps:
@@ -45,7 +45,7 @@ def _advantages(played: Experience, values: Any, rewards: Any) -> Any:
 
 
 def _hidden_inputs(played: Experience, chosen: Any) -> list[Any]:
-    """The hands that the next and the last player kept, where those are learners too, and who the opponent is."""
+    """Returns the critic's hidden inputs: the opponent, and the cards that learners in adjacent seats kept."""
     seats, order, players = played.notes[:, SEAT], np.arange(len(chosen)), played.players[played.hands]
     discards = (played.notes[:, KIND] <= DISCARD) & (seats == np.arange(MOST_SEATS)[:, None])
     latest, parts = np.maximum.accumulate(np.where(discards, order, -1), axis=1), []
@@ -72,7 +72,7 @@ def _choosing_gradients(weights: Weights, played: Experience, chosen: Any, gains
 
 
 def learn_from(weights: Weights, played: Experience, self_play: bool) -> Lesson:
-    """In self-play, only games among equals teach the chances."""
+    """Returns the gradients from `played`. In self-play, equity and outlook learn only from games among learners."""
     notes, counted = played.notes, (played.opponents == LEARNER) | (not self_play)
     before, after = (equity_at(weights[EQUITY], standings) for standings in (played.before, played.after))
     change = after.chances - before.chances

@@ -1,4 +1,4 @@
-"""Plays lines in many likely worlds, each through the opponents' next turns, and notes how the hand ended."""
+"""The lookahead plays lines in many likely worlds, through the opponents' next turns, and notes how hands end."""
 
 from ctypes import POINTER, Structure, c_int64
 from typing import Annotated
@@ -18,7 +18,7 @@ from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import lowest_bit
 
 WORLDS, LONGEST_LINE = 256, 19
-_FIRST_LOOK = 24  # A line that ends the hand in none of so many worlds is not tried in the rest.
+_FIRST_LOOK = 24  # A line that ends the hand in none of this many worlds is not tried in the rest.
 # How a hand has ended: not at all, in a way that nobody would avoid, or by an opponent's choice.
 GOES_ON, SURELY, BY_CHOICE = range(3)
 
@@ -29,7 +29,7 @@ _kernel = KernelsApart("the search for advice")
 class Moves(Structure):
     count: int
     moves: Annotated[list[int], c_int64 * LONGEST_LINE]
-    has_ended: int  # The hand, in any world so far.
+    has_ended: int  # Nonzero if the line has ended the hand in any world so far.
 
 
 @record
@@ -42,13 +42,13 @@ class Ending(Structure):
 
 @record
 class Lookahead(Structure):
-    judge: Seat  # It plays the rest of the turn after a line that is a draw. Greedy plays all later turns.
+    judge: Seat  # The judge finishes the turn after a line that is a draw. Greedy plays all later turns.
     world: int  # The addresses of two hands to work in.
     trial: int
     count: int
     lines: Annotated[list[Moves], POINTER(Moves)]
     endings: Annotated[list[Ending], POINTER(Ending)]  # By line and world. They start as zeros.
-    turns: Annotated[list[Moves], Moves * 64]  # The judge's, by the card drawn. They start as zeros.
+    turns: Annotated[list[Moves], Moves * 64]  # The judge's turns, by card drawn. They start as zeros.
 
 
 @inline
@@ -59,7 +59,7 @@ def _make(trial: Hand, line: Moves) -> None:
 
 @inline
 def _finish_turn(ahead: Lookahead, trial: Hand, seat: int) -> None:
-    """The judge sees no hidden card, so it is asked once for each card that the draw brings."""
+    """Plays the judge's turn after a draw. The judge sees no hidden card, so it is asked once for each card drawn."""
     start = trial.now.move_count
     known, seating = ahead.turns[lowest_bit(trial.history[start - 1] & DECK)], Seating()
     _make(trial, known)
@@ -86,8 +86,8 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     if trial.phase != OVER and is_draw(line.moves[line.count - 1]):
         _finish_turn(ahead, trial, seat)
     is_decided = trial.phase == OVER or as_view(trial).knocker >= 0
-    # Greedy would open more ways out than a good player does, so the mover gets no next turn that needs one,
-    # unless that is its last.
+    # Greedy opponents would help the mover go out more than good players do, so the mover gets a next turn only
+    # if its cards leave no deadwood already, or if that turn is its last.
     is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
     _play_until_a_draw_of(trial, seat)
     if trial.rules.max_turns - trial.now.turn <= trial.rules.players:
@@ -105,7 +105,7 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
 
 @_kernel
 def look_ahead(hand: Hand, ahead: Lookahead) -> int:
-    """`hand` needs its `greedy`. Nothing depends on the cards that its mover cannot see."""
+    """Fills in `ahead.endings`, using no card that the mover cannot see. `hand.greedy` must be set."""
     world, trial, ended = hand_at(ahead.world), hand_at(ahead.trial), 0
     for number in range(WORLDS):
         if number == _FIRST_LOOK and not ended:

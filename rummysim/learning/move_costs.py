@@ -1,4 +1,4 @@
-"""What one player's decisions cost in games that were played."""
+"""This module adds up the chance of winning that one player's decisions lost in games that were played."""
 
 import copy
 import heapq
@@ -9,7 +9,7 @@ from rummysim.engine.moves import choice_at, starts_a_choice
 from rummysim.learning.advice import Advice, Adviser
 from rummysim.records.referee import Referee
 
-MISTAKE = 0.02  # A decision that costs this much is counted as one.
+MISTAKE = 0.02  # A decision that costs this much counts as a mistake.
 
 
 @dataclass(frozen=True, order=True)
@@ -17,9 +17,9 @@ class CostlyMove:
     cost: float
     game: int
     index: int  # Among all the game's moves.
-    decision: str = field(compare=False)  # The one that cost most.
+    decision: str = field(compare=False)  # The decision that cost most.
     played: list[int] = field(compare=False)
-    start: Referee = field(compare=False)  # One that is about to deal the game.
+    start: Referee = field(compare=False)  # A referee that is about to deal the game's first hand.
     earlier: list[int] = field(compare=False)
 
 

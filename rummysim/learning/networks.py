@@ -1,4 +1,4 @@
-"""Networks with two hidden layers and one output, and their gradients."""
+"""This module evaluates networks with two hidden layers and one output, and computes their gradients."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-Layers = list[Floats]  # The first has its bias as an input, and the second as its last row.
+Layers = list[Floats]  # The first layer's bias is an input, and the second's is its last row.
 
 
 def new_layers(inputs: int, wide: int, narrow: int, chance: np.random.Generator) -> Layers:
@@ -15,7 +15,7 @@ def new_layers(inputs: int, wide: int, narrow: int, chance: np.random.Generator)
 
 
 class Pass:
-    """The outputs for some rows of inputs, with what their gradient needs."""
+    """A `Pass` is a forward pass over rows of inputs. It keeps the outputs and what their gradient needs."""
 
     def __init__(self, layers: Layers, inputs: Any) -> None:
         first, second, last = self._layers = layers
@@ -25,7 +25,7 @@ class Pass:
         self.outputs: Floats = self._narrow @ last[:, 0]
 
     def gradient(self, slopes: Any) -> Layers:
-        """`slopes` says how much each output should rise."""
+        """Returns the gradient of each layer. `slopes` says how much each output should rise."""
         _, second, last = self._layers
         column = np.asarray(slopes, np.float32)[:, None]
         at_narrow = column * last.T

@@ -1,4 +1,4 @@
-"""A compiled bot whose `me` can be read and written from outside."""
+"""An `OpenBot` is a compiled bot whose `me` can be read and written from Python."""
 
 from typing import Any
 

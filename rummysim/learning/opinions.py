@@ -1,4 +1,4 @@
-"""Asks the judge what it thinks of the options of one decision."""
+"""This module asks the judge to rate the options of one decision."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ class Opinion:
 
 
 def _packed(mask: int) -> int:
-    """From 16 bits a suit to 13."""
+    """Converts a mask of cards from 16 bits a suit to 13."""
     return mask & 0x1FFF | mask >> 3 & 0x1FFF << 13 | mask >> 6 & 0x1FFF << 26 | mask >> 9 & 0x1FFF << 39
 
 
@@ -31,7 +31,7 @@ def _unpacked(bits: int) -> int:
 
 
 class Consultant:
-    """The judge in machine code. Its `seat` plays as the bot does."""
+    """A `Consultant` is the judge in machine code. Its `seat` plays as the trained bot does."""
 
     def __init__(self, weights: Weights, game: str) -> None:
         self._bot = OpenBot(compiled_bundled("_consultant", game))
@@ -40,7 +40,7 @@ class Consultant:
             self._bot.me[name][...] = layer
 
     def opinion(self, hand: Hand, decision: str, cards: int | None = None) -> Opinion:
-        """It includes the option of these `cards`. None is rated above the judge's own, which comes first."""
+        """Returns the options' costs, including that of `cards`. The judge's own option is first, and costs 0."""
         me = self._bot.me
         me["numbers"][ASKED] = USUAL if cards is None else _packed(cards)
         if call(getattr(self.seat, decision), hand, self.seat.memory) == FAILED:

@@ -1,4 +1,4 @@
-"""SOAP (Vyas and others, 2024): Adam, in the axes along which a layer's gradients are uncorrelated."""
+"""SOAP (Vyas and others, 2024) is Adam in the axes along which a layer's gradients are uncorrelated."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _STEPS_BETWEEN_TURNS = 20
 
 
 class Optimizer:
-    """For one layer. Its attributes are all its state."""
+    """An `Optimizer` runs SOAP for one layer. Its attributes are its whole state."""
 
     def __init__(self, layer: Floats) -> None:
         self.mean, self.square = np.zeros_like(layer), np.zeros_like(layer)
@@ -25,7 +25,7 @@ class Optimizer:
         self.row_axes, self.column_axes = rows, columns
 
     def direction(self, gradient: Floats, step: int) -> Floats:
-        """Uphill, with entries of about 1 at most. Steps count from 1."""
+        """Returns the uphill direction for `gradient`, with entries of about 1 at most. `step` counts from 1."""
         self.row_spread += (1 - _MEMORY) * (gradient @ gradient.T - self.row_spread)
         self.column_spread += (1 - _MEMORY) * (gradient.T @ gradient - self.column_spread)
         if step % _STEPS_BETWEEN_TURNS == 0:

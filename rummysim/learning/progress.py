@@ -1,4 +1,4 @@
-"""The state of training, and its form as plain arrays."""
+"""`Progress` is the state of training. It converts to and from plain arrays for a checkpoint."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,12 +16,12 @@ _COUNTS = ("steps", "games", "decisions", "earlier_games")
 @dataclass
 class Progress:
     weights: Weights
-    earlier_weights: Weights  # Before the latest step. The next one is played with these.
+    earlier_weights: Weights  # The weights before the latest step. The next step's games use these.
     steps: int = 0
     games: int = 0
     decisions: int = 0
     earlier_games: int = 0
-    history: list[list[float]] = field(default_factory=list)  # Games so far; of late, games against others and wins.
+    history: list[list[float]] = field(default_factory=list)  # [games so far, recent games against others, wins]
     optimizers: list[list[Optimizer]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -43,7 +43,7 @@ class Progress:
         ]
 
     def note_results(self, lessons: list[Lesson], least_games: float) -> None:
-        """A point of the history is closed once it holds that many games against others."""
+        """Adds results to the history. A point is closed once it holds `least_games` games against others."""
         if not self.history or self.history[-1][1] >= least_games:
             self.history.append([0, 0, 0])
         point, results = self.history[-1], [won for lesson in lessons for won in lesson.results]

@@ -35,6 +35,6 @@ def weights_of(spec: StrategySpec, game: str) -> Weights:
 
 
 def champion_with(weights: Weights, game: str) -> tuple[str, dict[str, bytes]]:
-    """The name of its main file, and all its files."""
+    """Returns the main file's name and all the files of the champion, with `weights` in place of its own."""
     source = for_game(name_strategy(CHAMPION), game).source
     return source.main, source.files | {_weights_name(game): pack_weights(weights)}

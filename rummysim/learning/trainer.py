@@ -1,4 +1,4 @@
-"""The steps of training: workers play and find gradients, and this process moves the weights."""
+"""In each step of training, workers play games and compute gradients, and this process updates the weights."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
@@ -25,10 +25,10 @@ _POINTS, _FEWEST_GAMES_A_POINT = 40, 100  # Of the history.
 
 @dataclass(frozen=True)
 class TrainingSchedule:
-    """The learning rate and the temperature both fall in a straight line."""
+    """A `TrainingSchedule` lowers the learning rate and the temperature linearly over `games`."""
 
     games: int
-    shards: int  # Of each step. Each is played by one worker.
+    shards: int  # The parts of each step. One worker plays each.
     from_scratch: bool
 
     def _left(self, games: int) -> float:
@@ -54,7 +54,7 @@ def _shard(call: Call, job: Job, *arguments: Any) -> Lesson:
 def train_steps(
     executor: LocalExecutor, job: Job, curriculum: Curriculum, schedule: TrainingSchedule, progress: Progress
 ) -> Iterator[None]:
-    """Yields after each step. The next is played while one is applied, so that no worker waits."""
+    """Trains, and yields after each step. Workers play the next step while one is applied, so that none waits."""
 
     def begin(step: int, weights: Weights, games: int) -> list[Future[Lesson]]:
         arguments = curriculum, weights, schedule.temperature(games)

@@ -1,4 +1,4 @@
-"""The networks of a judge, and the file that holds them."""
+"""This module defines the networks of a judge, and the file that holds their weights."""
 
 import io
 from typing import Any
@@ -12,12 +12,12 @@ from rummysim.bundled._network import NARROW, WIDE
 from rummysim.learning import equity
 from rummysim.learning.networks import Layers, new_layers
 
-# The first three choose, by kind of decision. Only the critic sees hidden cards, and only training uses it.
+# Networks 0 to 2 choose moves, by kind of decision. Only the critic sees hidden cards, and only training uses it.
 CRITIC, OUTLOOK, EQUITY = range(3, 6)
-RATING_UNIT = 0.02  # Of the stakes.
+RATING_UNIT = 0.02  # A rating of 1 is this share of the stakes.
 STYLES = 3  # The critic tells this many opponents apart.
 PUBLIC_INPUTS = SITUATION + OPTION + (OPTION - KEPT) + SHOW + 1
-GLIMPSE = 19  # The first inputs of a hand say most about it.
+GLIMPSE = 19  # The critic gets only this many inputs of the previous seat's cards. The first inputs say most.
 _CRITIC_INPUTS = PUBLIC_INPUTS + KEPT + GLIMPSE + 2 + STYLES
 _SHAPES = [
     *[(SITUATION + OPTION, WIDE, NARROW)] * 3,
@@ -36,7 +36,7 @@ def new_weights(chance: np.random.Generator) -> Weights:
 
 
 def public_inputs(kinds: Any, situations: Any, options: Any) -> Any:
-    """A position, described by one of its options."""
+    """Returns the network inputs that use no hidden card: each situation, one of its options, and the kind."""
     commits, acts = (kinds == COMMIT)[:, None], options[:, KEPT:]
     return np.hstack(
         [situations, options[:, :KEPT], acts * commits, acts * ~commits, np.eye(SHOW + 1, dtype="f")[kinds]]
@@ -44,7 +44,7 @@ def public_inputs(kinds: Any, situations: Any, options: Any) -> Any:
 
 
 def choosing_layers(weights: Weights) -> dict[str, Any]:
-    """As the bot holds them."""
+    """Returns the layers of the three networks that choose moves, by name and stacked as the bot holds them."""
     layers = {name: np.array([network[depth] for network in weights[:CRITIC]]) for depth, name in enumerate(_LAYERS)}
     return layers | {"last": layers["last"][:, :, 0]}
 
@@ -58,7 +58,7 @@ def pack_weights(weights: Weights) -> bytes:
 
 
 def unpack_weights(content: bytes) -> Weights:
-    """Raises ValueError for a file that is not a judge's, or is for other inputs."""
+    """Returns the weights in a file. Raises ValueError if it is not a judge's, or is for another input version."""
     try:
         if not content.startswith(b"PK"):
             raise BadZipFile
