@@ -74,9 +74,15 @@ def code_in(text):
     )
 
 
-def row_of(page, name):
+def part_of(page, section=None):
+    """A page of the manual, or the section of it whose heading starts so."""
+    text = text_of(ROOT / "docs" / page)
+    return text.split(f"\n## {section}")[1].split("\n## ")[0] if section else text
+
+
+def row_of(page, name, section=None):
     """The one row of a table that starts with this command, function or rule."""
-    (row,) = re.findall(rf"^\| (?:`\w+`, |`\w+\([^`]*`, )?`{name}[`( ].*", text_of(ROOT / "docs" / page), re.MULTILINE)
+    (row,) = re.findall(rf"^\| (?:`\w+`, |`\w+\([^`]*`, )?`{name}[`( ].*", part_of(page, section), re.MULTILINE)
     return row
 
 
@@ -112,25 +118,25 @@ def test_each_member_of_the_bot_api_is_in_its_section(cls, section):
 
 
 @pytest.mark.parametrize(
-    ("page", "names"),
+    ("page", "section", "names"),
     [
-        ("games.md", members(rummysim.Game) | arguments(rummysim.position)),
-        ("bot-api.md", members(bot.HandEnd) - members(bot.View)),
-        ("environments.md", {*env.__all__, *arguments(env.aec_env, env.vector_env)}),
+        ("python.md", "Games and positions", members(rummysim.Game) | arguments(rummysim.position)),
+        ("bot-api.md", None, members(bot.HandEnd) - members(bot.View)),
+        ("environments.md", None, {*env.__all__, *arguments(env.aec_env, env.vector_env)}),
     ],
 )
-def test_games_endings_and_environments_are_described(page, names):
-    assert names <= code_in(text_of(ROOT / "docs" / page))
+def test_games_endings_and_environments_are_described(page, section, names):
+    assert names <= code_in(part_of(page, section))
 
 
 def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_described():
     run = rummysim.simulate(["greedy", "random"], 2)
     columns = {re.sub(r"\d", "0", name) for name in (*run.hands, *run.moves)}
-    assert columns <= code_in(text_of(ROOT / "docs/exports.md"))
+    assert columns <= code_in(part_of("reports.md", "Tables"))
     basic, gin = text_of(ROOT / "docs/environments.md").split("## Gin rummy")
     parts = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", gin, re.M)))
     assert parts == list(env.aec_env(rules="gin").observation_parts)
-    assert game_type("gin").ending.keys() <= code_in(text_of(ROOT / "docs/exports.md"))
+    assert game_type("gin").ending.keys() <= code_in(part_of("reports.md", "Tables"))
     listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", basic, re.M)))
     named = [name for name in listed if name in env.OBSERVATION]
     assert named == [name for name in env.OBSERVATION if name in named or not name[-1].isdigit()]
@@ -152,11 +158,12 @@ def test_the_example_runs():
     assert done.returncode == 0 and "learned" in done.stdout and "runs interpreted" not in done.stderr
 
 
-@pytest.mark.parametrize(("game", "page"), [("basic", "rules.md"), ("gin", "gin.md")])
-def test_each_house_rule_has_a_row_with_its_default_and_its_limit(game, page):
+@pytest.mark.parametrize(("game", "section"), [("basic", "Basic Rummy"), ("gin", "Gin rummy")])
+def test_each_house_rule_has_a_row_with_its_default_and_its_limit(game, section):
     for name, allowed in game_type(game).rules.ranges().items():
         shared = allowed == game_type().rules.ranges().get(name)
-        _, _, default, others = row_of("rules.md" if shared else page, name).replace(",", "").split("|")[:4]
+        row = row_of("rules.md", name, "Basic Rummy" if shared else section)
+        _, _, default, others = row.replace(",", "").split("|")[:4]
         assert name == "hand_size" or default.strip(" `") == show(getattr(game_type(game).rules, name))
         wanted = allowed.choices or ["true" if allowed.kind is bool else str(allowed.high)]
         assert set(wanted) <= set(re.findall(r"\w+", default + others)), name
