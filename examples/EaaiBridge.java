@@ -1,4 +1,4 @@
-// Lets a player of the EAAI-21 gin rummy framework play here unchanged. See docs/gin.md.
+// Lets a player of the EAAI-21 gin rummy framework play here unchanged. See docs/protocol.md.
 //   rummysim simulate "exec:java -cp CLASSES examples/EaaiBridge.java ginrummy.SimpleGinRummyPlayer" greedy --rules gin
 // CLASSES is your own copy of the framework and the player, compiled. Both are found by reflection.
 import java.io.BufferedReader;

@@ -1,4 +1,4 @@
-"""Lets a bot of OpenSpiel's gin rummy play here. It needs `pip install open_spiel`. See docs/gin.md.
+"""Lets a bot of OpenSpiel's gin rummy play here. It needs `pip install open_spiel`. See docs/protocol.md.
 
     rummysim simulate "exec:python examples/open_spiel_bridge.py" greedy --rules gin
 

@@ -143,9 +143,8 @@ class WorkerPool:
     def confines(self, plan: Plan) -> bool:
         """Returns whether all users' strategies will be confined. Raises InputError if they may not run here at all."""
         users = [s for s in plan.strategies if s.command or not self.sources[s.source].is_bundled]
-        if foreign := next(
-            (s.label for s in users if self.sources[s.source].foreign and not self.sources[s.source].was_bundled), ""
-        ):
+        theirs = (s.label for s in users if self.sources[s.source].foreign and not self.sources[s.source].was_bundled)
+        if foreign := next(theirs, ""):
             self.options.rights.on_this_system(foreign)
         self.rights = self.rights.on_this_system() if users else self.rights
         return not (users and self.rights.trusted)

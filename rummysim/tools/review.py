@@ -39,7 +39,7 @@ class Reviewer:
     def differences(self, critic: StrategySpec, examples: int) -> Review:
         pool = self._pool
         pool.adopt(self._run.folder)
-        pool.on_error = "stop"
+        pool.on_error, pool.game = "stop", self._run.plan.game.name  # An import's manifest names no game.
         job, total = pool.job(Plan(0, 0, tuple(pool.load([critic])), self._run.plan.variants, ())), Review()
         for arguments in self._played:
             try:

@@ -48,7 +48,7 @@ class Server:
         self._spec, self._workers, self._warned = spec, dict[str, tuple[Worker, Entrant]](), False
         self._player: Player | None = None
         self._games = 0  # How many games a message has begun.
-        self.failures, self._known_types = 0, {"move", "result", "ping"}
+        self.failures, self._known_types = 0, {"move", "result"}
         try:
             self._begin({})
         except WrongGameError as error:  # A `game` message may still bring rules that the bot plays.

@@ -122,7 +122,7 @@ class Program:
             try:
                 line = self._read()
             except StrategyFailedError as failed:
-                last = f"{failed.reason}; its last line, {quoted(_text(line))}, is not a move"
+                last = f"{failed.reason}; its last line was {quoted(_text(line))}, which is not a move"
                 raise StrategyFailedError(failed.kind, last) from None
         self.warm = True
         return line

@@ -1,4 +1,4 @@
-"""This module builds Arrow tables with a row for each hand or each move. docs/exports.md lists their columns."""
+"""This module builds Arrow tables with a row for each hand or each move. docs/reports.md lists their columns."""
 
 import functools
 from collections.abc import Iterable, Iterator

@@ -107,9 +107,10 @@ def plan_sweep(
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
     rules = pool.options.rules.ranges()
     keys = _parameter_keys([entrant.label for entrant in seated], declared, rules)
-    for key in listed.keys() & {"game", *RULE_NAMES} - keys.keys() - rules.keys():
-        pool.options.rules.range_of(key)
+    if "game" in listed.keys() - keys.keys():
         raise InputError("A sweep is of one game, as each has bots of its own. Make a run for each, with --rules.")
+    for key in listed.keys() & RULE_NAMES - keys.keys():
+        pool.options.rules.range_of(key)  # It refuses a rule of another game.
     ranges = rules | {"players": PLAYERS} | {key: declared[place][name].range for key, (place, name) in keys.items()}
     axes = dict(_axis(key, values, ranges) for key, values in listed.items())
     if len({keys.get(key, key) for key in axes}) < len(listed):
