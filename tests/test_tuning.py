@@ -107,3 +107,10 @@ def test_a_wide_range_is_searched_on_a_log_scale_and_choices_as_choices(cli, wri
     done = cli("tune", write("knob.py", knob), "--games 30k --seed 1 --rule target=30 --json --report tuned.md")
     assert 1e-5 < done.json["parameters"]["rate"] < 1e-3 and done.json["parameters"]["style"] == "high"
     assert done.json["strategies"][1]["compiled"] and "Use 1, 2 or 8" in cli("check knob.py:depth=3", status=2).err
+
+
+def test_resume_leaves_another_runs_file_alone_though_their_seeds_begin_alike(cli):
+    cli("tune miser --games 3000 --rule target=10 --seed 1 --out mine.toml --folder first")
+    other = Path("mine.toml").read_text().replace("--seed 1", "--seed 12")
+    Path("mine.toml").write_text(other)
+    assert "left alone" in cli("resume first").err and Path("mine.toml").read_text() == other

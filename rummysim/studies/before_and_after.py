@@ -1,8 +1,11 @@
 """The results of `tune` and `train` both end in a final check, a match that compares the old strategy and the new."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rummysim.common.errors import InputError
+from rummysim.common.tomlfiles import read_toml
 from rummysim.runs.results.run import Run, bounds_of, estimate_dict, known
 from rummysim.stats.intervals import Estimate
 
@@ -42,8 +45,11 @@ class BeforeAndAfter(Run):
 
 
 def is_its_own(run: Run, out: Path) -> bool:
-    """Returns whether the strategy file `out` was written by `run`, judging by the seed that the file names."""
-    return out.is_file() and f"--seed {run.seed}".encode() in out.read_bytes()
+    """Returns whether the strategy file `out` was written by `run`, judging by the command that the file names."""
+    with suppress(InputError, KeyError, TypeError):
+        commands = str(read_toml(out)["tuning"]["command"]), run.manifest.command
+        return len({command.partition("  # then ")[0] for command in commands}) == 1
+    return False
 
 
 def strategy_path(run: Run, own: str) -> str:

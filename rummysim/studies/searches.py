@@ -41,10 +41,13 @@ def may_replace(run: Run, out: Path, own: Path) -> bool:
     if not run.manifest.is_own:
         log.warning("This run was not made here, so %s is left alone. The result is in %s.", out, own)
         return False
+    if not out.parent.is_dir():
+        log.warning("The folder of %s is gone. The result is in %s.", out, own)
+        return False
     if out.exists() and not is_its_own(run, out):
         log.warning("%s holds something else now, so it is left alone. The result is in %s.", out, own)
         return False
-    return out.parent.is_dir()
+    return True
 
 
 class SearchStudy(Study[R]):
