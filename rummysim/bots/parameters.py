@@ -114,7 +114,7 @@ def declaration(parameter: Parameter) -> object:
 
 def has_range(parameter: Parameter) -> bool:
     """Returns whether the parameter has a range to search. A program's bare number or text has none."""
-    return parameter.range.high != _UNBOUNDED
+    return (parameter.range.low, parameter.range.high) != (-_UNBOUNDED, _UNBOUNDED)
 
 
 def find_parameter(owner: str, declared: Mapping[str, Parameter], name: str) -> str:

@@ -1,5 +1,6 @@
 """In the Gymnasium vector environment, one learner plays many games at once against compiled bots."""
 
+from contextlib import closing
 from typing import Any, NoReturn, Unpack
 
 import numpy as np
@@ -119,12 +120,13 @@ def vector_env(
         spaces.Settings(len(names) + 1, reward, on_error, version),
         tell_apart([*map(name_strategy, names)]),
     )
-    worker = worker_with(options, specs, compile=True)
-    for entrant, spec in enumerate(specs):
-        if spec.command or not worker.bot(entrant).compiled:
-            cure = "" if spec.command else "`rummysim check` says why. "
-            raise InputError(
-                f"{spec.label} is not compiled, and vector_env seats only bots that are. {cure}aec_env can seat anyone."
-            )
-    worker.close()  # The worker's hosts start again if Python has to take over.
+    # Its hosts start again if Python has to take over.
+    with closing(worker_with(options, specs, compile=True)) as worker:
+        for entrant, spec in enumerate(specs):
+            if spec.command or not worker.bot(entrant).compiled:
+                cure = "" if spec.command else "`rummysim check` says why. "
+                raise InputError(
+                    f"{spec.label} is not compiled, and vector_env seats only bots that are. "
+                    f"{cure}aec_env can seat anyone."
+                )
     return _RummyVectorEnv(count, options.rules, worker, settings)

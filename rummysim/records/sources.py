@@ -33,7 +33,7 @@ def _files(name: PathName) -> list[Path]:
     if not path.is_dir():
         return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
     found = []
-    for file in sorted(filter(Path.is_file, path.rglob("[!.]*"))):
+    for file in sorted(filter(Path.is_file, (path / name for name in glob.glob("**", root_dir=path, recursive=True)))):
         if _holds_records(file):
             found.append(file)
         else:

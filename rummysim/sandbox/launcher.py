@@ -90,6 +90,7 @@ class _Children:
         gc.freeze()  # A collection in the child would copy every page.
         if not (pid := os.fork()):
             _become(launch, function, streams)
+        self._too_large.discard(pid)  # The number may have been another's.
         self._memory[pid] = launch.confinement.memory if launch.confinement else 0
         return pid
 

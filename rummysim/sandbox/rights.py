@@ -67,6 +67,7 @@ def read_rights(given: Mapping[str, Any]) -> Rights:
     for key in given.keys() - RightsOptions.__annotations__.keys():
         raise InputError(f"There is no option {quoted(key)}. {suggestion(key, RightsOptions.__annotations__)}")
     memory = None if given.get("memory_limit") is None else _read_size(given["memory_limit"])
-    if memory and given.get("trust"):
+    trusted = Range(bool).read("trust", given.get("trust") or False)
+    if memory and trusted:
         raise InputError("--trust lifts the limit on memory too. Give either that or --memory-limit.")
-    return Rights(Range(bool).read("trust", given.get("trust") or False), _read_paths(given.get("allow")), memory)
+    return Rights(trusted, _read_paths(given.get("allow")), memory)

@@ -107,6 +107,7 @@ class _Host:
         self._main, self._root = Path(main), root
         sys.path += [entry for entry in search_path if entry not in sys.path]
         sys.breakpointhook = self._breakpoint if debugging else lambda *_, **__: None
+        self._search = list(sys.path), list(sys.path_hooks)
         seeding.install()
         open_old_pickles()
         with noting_refusals() as refused:
@@ -121,6 +122,7 @@ class _Host:
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__file__", "")).startswith(self._root):
                 del sys.modules[name]
+        sys.path[:], sys.path_hooks[:] = self._search
         self._definition = self._load()
 
     def prepare(self, values: dict[str, Any], compiling: bool) -> Any:
