@@ -264,9 +264,8 @@ class _Graph:
             return "partial", self.ref(thing.func), self._refs(thing.args), self._named(thing.keywords)
         if cls in (operator.attrgetter, operator.itemgetter):
             return "getter", cls is operator.attrgetter, self._refs(thing.__reduce__()[1])
-        if cls in (MethodType, BuiltinMethodType) and type(thing.__self__) in (bot.Card, bot.Cards, bot.Move):
-            function = getattr(thing, "__func__", None) or getattr(type(thing.__self__), thing.__name__)
-            return "method", self.ref(function), self.ref(thing.__self__)
+        if cls is MethodType and type(thing.__self__) in (bot.Card, bot.Cards, bot.Move):
+            return "method", self.ref(thing.__func__), self.ref(thing.__self__)
         if cls in (MethodType, BuiltinMethodType) and seeding.kind_of(thing.__self__) and conversions.converted(thing):
             return "draw", self.ref(thing.__self__), thing.__name__
         if cls is MethodType and (

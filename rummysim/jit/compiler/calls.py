@@ -85,8 +85,7 @@ def _call_function(frame: Frame, function: Any, arguments: list[Value], keywords
         known = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False)) | (
             function.__kwdefaults__ or {}
         )
-        lift = functools.partial(frame.module.constants.value_of, ours=code.origin is not Origin.BOT)
-        return lift(frame.builder, known[parameter]) if parameter in known else None
+        return frame.module.constants.value_of(frame.builder, known[parameter]) if parameter in known else None
 
     values = _bind(name, given, default, arguments, keywords)
     if code.origin is Origin.ENGINE and frame.code.origin is not Origin.ENGINE:

@@ -246,9 +246,6 @@ def converted(given: Any) -> Group | Object | None:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
         return Group(cls, {given._slot: Word(getattr(given, given._slot))})
-    if cls is BuiltinMethodType and isinstance(given.__self__, decorators.Value):
-        function = decorators.compiled_form(getattr(type(given.__self__), given.__name__))
-        return Group(MethodType, {"function": function, "self": given.__self__})
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):

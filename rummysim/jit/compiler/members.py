@@ -117,15 +117,8 @@ def _of_constant(frame: Frame, owner: Value, name: str, by_bot: bool) -> Value:
     readable = isinstance(thing, ModuleType | type) or name == "__name__"
     readable |= rebinding.is_namespace(thing) and name in vars(thing)
     if readable and hasattr(thing, name):
-        return lift(frame.builder, getattr(thing, name), ours=not by_bot and _is_ours(thing))
+        return lift(frame.builder, getattr(thing, name))
     raise _no_such(owner, name) if readable or isinstance(thing, enum.Enum) else classes.refusal_for(thing)
-
-
-def _is_ours(thing: Any) -> bool:
-    """Returns whether `thing` is a module or class of rummysim's, which never holds a bot's objects."""
-    if isinstance(thing, ModuleType):
-        return boundary.is_ours(thing.__name__) and classes.is_library_module(thing)
-    return isinstance(thing, type) and boundary.is_ours(thing.__module__) and classes.is_library_class(thing)
 
 
 def _is_bots(kind: Kind) -> bool:

@@ -221,11 +221,11 @@ class Constants(Snapshot):
         self.roots.setdefault((form, offset), len(self.roots))
         return Reference(site)
 
-    def value_of(self, builder: Builder, thing: Any, *, ours: bool = False) -> Value:
-        """Returns an existing object as a value. `ours` says that the runtime or the engine named it, not a bot."""
+    def value_of(self, builder: Builder, thing: Any) -> Value:
+        """Returns an existing object as a value."""
         form = self.form(thing)
         if isinstance(form, Group):
-            parts = [self.value_of(builder, part, ours=ours) for part in form.fields.values()]
+            parts = [self.value_of(builder, part) for part in form.fields.values()]
             variant = _variant(form.cls, {name: part.kind for name, part in zip(form.fields, parts, strict=True)})
             kind: Any = Struct(form.cls, tuple(form.fields), tuple(part.type for part in parts), variant)
             return Value((kind,), tuple(word for part in parts for word in part.words))
@@ -234,7 +234,7 @@ class Constants(Snapshot):
             kind = self.root(*root)
             self._note_read_only(form, kind.site)
             return Value((kind,), (self._root_address(builder, kind.site, self.roots[root]),))
-        plain = form if ours and isinstance(form, Constant) else self.kind_of(thing, None)
+        plain = self.kind_of(thing, None)
         return Value((plain,), (str(form.bits if isinstance(form, Word) else word_of(form)),) if plain.width else ())
 
     @staticmethod

@@ -61,7 +61,7 @@ def load(frame: Frame, name: str) -> Value:
         function = frame.code.function
         is_global = frame.is_bots and name not in function.__code__.co_freevars
         changing = rebinding.load(frame, function.__globals__, name) if is_global else None
-        return changing or frame.module.constants.value_of(builder, _outer_value(frame, name), ours=not frame.is_bots)
+        return changing or frame.module.constants.value_of(builder, _outer_value(frame, name))
     value = held(frame, variable)
     if variable.boxed and value is not UNBOUND:
         value = heap.get_field(frame, value, "value", frame.fail)

@@ -14,6 +14,7 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from rummysim.jit import decorators
+from rummysim.jit.assembler import optimise
 from rummysim.jit.numba.calls import register_marked, type_of_class
 from rummysim.jit.numba.structs import WORD
 from rummysim.jit.object_cache import target_machine
@@ -95,13 +96,6 @@ def _bind(module: Any, bindings: Bindings) -> None:
             module.get_function(symbol).add_function_attribute("alwaysinline")
 
 
-def _optimise(module: Any, machine: Any) -> None:
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = True
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
-
-
 def compile_entries(entries: Mapping[str, Callable[..., Any]], bindings: Bindings) -> bytes:
     """Returns object code that exports each function under its symbol. Annotations give the argument types."""
     with global_compiler_lock, _stopping_at_ir():
@@ -118,7 +112,7 @@ def compile_entries(entries: Mapping[str, Callable[..., Any]], bindings: Binding
             ):
                 item.linkage = "internal"
         machine = target_machine()
-        _optimise(module, machine)
+        optimise(module, machine)
         if any(variable.name.startswith(_ADDRESSES) for variable in module.global_variables):
             raise RuntimeError("a kernel holds an address of this process, so it cannot be cached")
         return bytes(machine.emit_object(module))

@@ -15,26 +15,19 @@ from rummysim.engine.masks import DECK, SUIT
 from rummysim.engine.moves import DRAW_DISCARD, MELD, TEXTS, by_seat, kind_of, onto
 from rummysim.engine.replay_loop import NO_CARD, write_names
 from rummysim.records.scripts import DiffersError, Scripts, rows
-from rummysim.runs.store.arrow_columns import column, whole_numbers
+from rummysim.runs.store.arrow_columns import bytes_array, column, number_array, validity, whole_numbers
 
 _NAME_BYTES = np.frombuffer("".join(CARD_NAMES.get(1 << bit, "").ljust(4) for bit in range(64)).encode(), np.uint8)
 _INDEX_AT = np.array([bit - 3 * (bit >> 4) if 1 << bit & DECK else 0 for bit in range(64)], np.int8)
 
 
-def _validity(missing: Any) -> Any:
-    return pa.py_buffer(np.packbits(~missing, bitorder="little")) if missing is not None and missing.any() else None
-
-
 def _array(values: NDArray[Any], kind: Any, missing: Any = None) -> Any:
-    """Copies values into an Arrow array. `pa.array` would import pandas, which takes longer than a small export."""
-    data = np.packbits(values.astype(bool), bitorder="little") if kind is bool else np.array(values, kind)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(kind), len(values), [_validity(missing), pa.py_buffer(data)])
+    """Copies the values, since the engine writes the next rows over them."""
+    return number_array(np.array(values, kind), missing)
 
 
 def _strings(texts: Iterable[str]) -> Any:
-    encoded = [text.encode() for text in texts]
-    ends = pa.py_buffer(np.cumsum([0, *map(len, encoded)], dtype=np.int32))
-    return pa.Array.from_buffers(pa.string(), len(encoded), [None, ends, pa.py_buffer(b"".join(encoded))])
+    return bytes_array([text.encode() for text in texts], pa.string())
 
 
 def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any:
@@ -43,7 +36,7 @@ def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any
     write_names.of(game.name)(
         masks.ctypes.data, len(masks), _NAME_BYTES.ctypes.data, text.ctypes.data, ends.ctypes.data + 8
     )
-    buffers = [_validity(missing), pa.py_buffer(ends.astype(np.int32)), pa.py_buffer(text)]
+    buffers = [validity(missing), pa.py_buffer(ends.astype(np.int32)), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.string(), len(masks), buffers)
 
 

@@ -29,12 +29,13 @@ def column(table: Any, name: str, missing: int = 0) -> NDArray[np.int64]:
     return whole_numbers(table[name].combine_chunks(), missing)
 
 
-def _validity(absent: NDArray[np.bool_] | None) -> Any:
+def validity(absent: NDArray[np.bool_] | None) -> Any:
     return pa.py_buffer(np.packbits(~absent, bitorder="little")) if absent is not None and absent.any() else None
 
 
 def number_array(numbers: NDArray[Any], absent: NDArray[np.bool_] | None = None) -> Any:
-    buffers = [_validity(absent), pa.py_buffer(np.ascontiguousarray(numbers))]
+    data = np.packbits(numbers, bitorder="little") if numbers.dtype == bool else np.ascontiguousarray(numbers)
+    buffers = [validity(absent), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
@@ -42,7 +43,7 @@ def bytes_array(values: Sequence[bytes | None], kind: Any) -> Any:
     """Returns the values as an Arrow array of the type `kind`, which is binary or string."""
     ends = np.array([0, *itertools.accumulate(len(value or b"") for value in values)], np.int32)
     absent, content = np.array([value is None for value in values], bool), b"".join(filter(None, values))
-    return pa.Array.from_buffers(kind, len(values), [_validity(absent), pa.py_buffer(ends), pa.py_buffer(content)])
+    return pa.Array.from_buffers(kind, len(values), [validity(absent), pa.py_buffer(ends), pa.py_buffer(content)])
 
 
 def word_array(indices: NDArray[Any], words: Sequence[str], absent: NDArray[np.bool_] | None = None) -> Any:
