@@ -109,9 +109,13 @@ class Compiled:
         notice.start()
         try:
             translation = self.translation
-            parts = object_cache.toolchain_digest().encode(), translation.text.encode(), translation.facts.constants
-            key = f"bot_{object_cache.digest(parts)}_"
-            code = object_cache.cached(key, lambda: assemble(translation.text.replace(PREFIX, f"@{key}")))
+            # Bots that differ only in their data, such as trained ones, share the work of LLVM. Each then gets symbols
+            # of its own, by a change of their prefix to another of the same length.
+            shared = object_cache.digest([object_cache.toolchain_digest().encode(), translation.text.encode()])
+            text = translation.text.replace(PREFIX, f"@bot_{shared}_")
+            code = object_cache.cached(f"bot_{shared}_", lambda: assemble(text))
+            own = object_cache.digest([shared.encode(), translation.facts.constants])
+            key, code, start = f"bot_{own}_", code.replace(shared.encode(), own.encode()), self._start(self.new_me)
         except (NotCompilableError, StrategyFailedError):
             raise
         except Exception as error:  # A fault in the compiler must not stop a sound bot.
@@ -121,17 +125,22 @@ class Compiled:
             ) from error
         finally:
             notice.cancel()
-        if not (start := translation.start(self.new_me)):
+        if not start:
             raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
         return _Built(key, code, translation.facts, start, tuple(self._load()[0].decisions))
+
+    def _start(self, new_me: NewMe) -> Start | None:
+        translation = self.translation
+        with _translating:
+            start: Start | None = translation.start(new_me)
+        return start
 
     def _address(self, name: str) -> int:
         return object_cache.symbol_address(self.key + name)
 
     def start(self, new_me: Callable[[], Any]) -> Start | None:
         """Returns the starting memory for another `me`, or None if it holds other types than the code was made for."""
-        start: Start | None = self.translation.start(new_me)
-        return start and start.at(self._address("constants"))
+        return (start := self._start(new_me)) and start.at(self._address("constants"))
 
     def seat(self, memory: int = 0) -> Seat:
         """Returns a `Seat` that calls this machine code. Greedy makes the decisions that the strategy leaves out."""
