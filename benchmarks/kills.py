@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,8 @@ def _timeless(value: Any) -> Any:
     return [_timeless(part) for part in value] if isinstance(value, list) else value
 
 
-def _command(kind: str, folder: Path) -> list[str]:
-    return [*RUMMYSIM, *STUDIES[kind].split(), str(folder), "--seed", "5", "--workers", "2", "--json"]
+def _command(kind: str, folder: Path, options: Sequence[str]) -> list[str]:
+    return [*RUMMYSIM, *STUDIES[kind].split(), str(folder), *options, "--seed", "5", "--workers", "2", "--json"]
 
 
 def _disturb(command: list[str], folder: Path, delay: float, way: str) -> bool:
@@ -59,13 +60,13 @@ def _disturb(command: list[str], folder: Path, delay: float, way: str) -> bool:
     return bool(hit and (status or way == "kill a worker"))
 
 
-def trial(kind: str, kills: int, root: Path, chance: random.Random) -> Counter[str]:
+def trial(kind: str, kills: int, root: Path, chance: random.Random, *options: str) -> Counter[str]:
     """Raises AssertionError at the first result that differs. Returns the kills made, by way."""
     calm = root / f"{kind}-calm"
-    expected, made = printed_json(_command(kind, calm)), Counter[str]()
+    expected, made = printed_json(_command(kind, calm, options)), Counter[str]()
     for attempt in range(8 * kills):
         folder, way = root / f"{kind}-{attempt}", chance.choice(WAYS)
-        made[way] += _disturb(_command(kind, folder), folder, chance.uniform(0, expected["seconds"]), way)
+        made[way] += _disturb(_command(kind, folder, options), folder, chance.uniform(0, expected["seconds"]), way)
         resumed = printed_json([*RUMMYSIM, "resume", folder, "--json"])
         if _timeless(resumed) != _timeless(expected) or not rummysim.load(folder).games.equals(
             rummysim.load(calm).games

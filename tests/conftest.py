@@ -1,4 +1,5 @@
 import compileall
+import gc
 import json
 import logging
 import os
@@ -10,6 +11,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import loky
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,6 +21,7 @@ from rummysim.commands import main
 from rummysim.games import game_type
 from rummysim.sandbox.launcher import Launch
 from rummysim.sandbox.processes import Process, launcher_of_workers
+from rummysim.sandbox.runtimes import ONE_THREAD
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -28,35 +31,15 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Hundreds of workers are started, and under PYTHONDONTWRITEBYTECODE each would compile the package anew."""
+    gc.set_threshold(50_000)
     if not hasattr(config, "workerinput"):
+        os.environ.update(ONE_THREAD)  # The processes of the tests inherit it.
         compileall.compile_dir(Path(rummysim.__file__).parent, quiet=2)
 
 
-def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="Also run the slowest tests, and every case of the rest.")
-
-
-def _off_the_diagonal(cases, step):
-    """With two lists of parameters, what is left has every value of each."""
-    columns = {tuple(map([*dict.fromkeys(c)].index, c)) for c in zip(*map(_parameters, cases), strict=True)}
-    return [case for place, case in enumerate(cases) if sum(column[place] for column in columns) % step]
-
-
-def _parameters(case):
-    return map(repr, case.callspec.params.values())
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--thorough"):
-        return
-    left_out, families = {item for item in items if item.get_closest_marker("thorough")}, {}
-    for item in items:
-        if sampled := item.get_closest_marker("sampled"):
-            families.setdefault((item.function, *sampled.args), []).append(item)
-    for (_, step), cases in families.items():
-        left_out.update(_off_the_diagonal(cases, step))
-    config.hook.pytest_deselected(items=list(left_out))
-    items[:] = [item for item in items if item not in left_out]
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a time limit or a process, so one worker more than there are cores keeps those busy."""
+    return loky.cpu_count() + 1
 
 
 def _refuse(constant):
@@ -87,6 +70,13 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def on_one_worker(monkeypatch):
     """The tests share the cores out among themselves. Those that need several workers ask for them."""
     monkeypatch.setattr("loky.cpu_count", lambda: 1)
+
+
+@pytest.fixture(autouse=True)
+def with_short_self_tests(monkeypatch):
+    """Hundreds of bots are compiled here, and each would be compared with its Python for a second or more."""
+    monkeypatch.setattr("rummysim.runs.defaults.VERIFIED_GAMES", 2)
+    monkeypatch.setattr("rummysim.tools.check._SECONDS", 0.1)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -1,1 +1,1 @@
-"""The compiler turns a bot's Python into LLVM IR that means the same, or lists the obstacles. See docs/writing-a-bot.md."""
+"""The compiler turns a bot's Python into LLVM IR that means the same, or lists the obstacles."""

@@ -26,6 +26,7 @@ from rummysim.engine.game_type import GameType
 from rummysim.engine.rules import Rules
 from rummysim.games import game_type
 from rummysim.jit.object_cache import digest
+from rummysim.runs import defaults
 from rummysim.sandbox.rights import Rights
 
 OnError = Literal["stop", "forfeit"]
@@ -270,14 +271,15 @@ class Job:
     plan: Plan
     sources: dict[str, Source]
     on_error: OnError = "stop"
-    move_timeout: float = 10.0
+    move_timeout: float = defaults.MOVE_TIMEOUT
     interpret: frozenset[str] = frozenset()  # The labels of strategies that must not be compiled.
     uncompiled: frozenset[str] = frozenset()  # The digests of sources that cannot be compiled.
-    load_timeout: float = 30.0
+    load_timeout: float = defaults.LOAD_TIMEOUT
     restart_programs: bool = False
     log_protocol: bool = False
     rights: Rights = field(default_factory=Rights)
     sample_seconds: float = 0.0  # For an estimate: a batch is given up after this much play.
+    verified_games: int = field(default_factory=lambda: defaults.VERIFIED_GAMES)
     token: str = field(default_factory=lambda: secrets.token_hex(8))
 
     def compiles(self, strategy: Entrant) -> bool:

@@ -17,6 +17,7 @@ from rummysim.engine.game_type import GameType
 from rummysim.jit import object_cache
 from rummysim.jit.compiler.errors import NotCompilableError
 from rummysim.jit.compiler.products import Start
+from rummysim.runs.plans.plan import Job
 from rummysim.runs.workers.shared_state import COMPILING, VERIFYING, SharedState
 from rummysim.runs.workers.verify_compiled import ComparingPlayer, verify_on_sample
 
@@ -79,8 +80,9 @@ class UsersStrategy(BundledStrategy):
     """A `UsersStrategy` runs its Python only in hosts. Its machine code is made here, from the data they export."""
 
     def __init__(
-        self, source: Source, name: str, game: GameType, shared: SharedState, supervisor: Supervisor, debugging: bool
+        self, source: Source, name: str, game: GameType, shared: SharedState, supervisor: Supervisor, job: Job
     ) -> None:
+        debugging, self.verified_games = bool(job.interpret), job.verified_games
         self.hosts, self.audit_credit = Hosts(source, name, game, supervisor, debugging), _FIRST_AUDIT_SECONDS
         self._stand_in: Any = None
         super().__init__(source, name, game, shared)
@@ -120,7 +122,7 @@ class UsersStrategy(BundledStrategy):
         return ComparingPlayer(self.compiled_player(code, start, values), self.interpreted_player(values))
 
     def _verdict_key(self, code: Compiled) -> str:
-        facts = code.key, self.source.digest, compiler_digest(), self.game.name
+        facts = code.key, self.source.digest, compiler_digest(), self.game.name, str(self.verified_games)
         return "verdict-" + object_cache.digest(map(str.encode, facts))
 
     def mark_miscompiled(self, code: Compiled, reason: str) -> MiscompiledError:
@@ -132,7 +134,7 @@ class UsersStrategy(BundledStrategy):
         def verdict() -> bytes:
             with self._shared.doing(VERIFYING, self._shared.running_entrant):
                 new_player = functools.partial(self.comparing, code, start, values)
-                return verify_on_sample(self.hosts, new_player, self._shared.tick).encode()
+                return verify_on_sample(self.hosts, new_player, self.verified_games, self._shared.tick).encode()
 
         with self.hosts.supervisor.untimed():
             if reason := object_cache.cached(self._verdict_key(code), verdict):

@@ -21,7 +21,7 @@ from rummysim.jit.decorators import FAILED
 from rummysim.records.referee import Referee
 from rummysim.sandbox.process_tree import kill_tree
 
-_SAMPLE_SECONDS, _SAMPLE_GAMES, _SAMPLE_SEED = 1.0, 36, 20_261
+_SAMPLE_SECONDS, _SAMPLE_SEED = 1.0, 20_261
 _LAST_GAME_SECONDS = 0.1
 
 
@@ -100,13 +100,15 @@ def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: 
         tell_hand_ended(comparing, referee.hand, number % players)
 
 
-def verify_on_sample(hosts: Hosts, new_player: Callable[[], ComparingPlayer], tick: Callable[[], None]) -> str:
+def verify_on_sample(
+    hosts: Hosts, new_player: Callable[[], ComparingPlayer], most: int, tick: Callable[[], None]
+) -> str:
     """Tests machine code on sample games, and returns why it must not be used, or an empty string."""
     given_back: Counter[str] = Counter()
     games = 0
     try:
         with time_limit(hosts, _SAMPLE_SECONDS) as expired:
-            while games < _SAMPLE_GAMES and not expired.is_set():
+            while games < most and not expired.is_set():
                 games += 1
                 try:
                     with closing(new_player()) as player:

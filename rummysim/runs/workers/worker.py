@@ -101,11 +101,9 @@ class Worker:
         try:
             with self.shared.doing(LOADING, entrant):
                 if key not in self._strategies:
-                    given, debugging = (source, planned.label, job.plan.game, self.shared), bool(job.interpret)
+                    given = source, planned.label, job.plan.game, self.shared
                     self._strategies[key] = (
-                        BundledStrategy(*given)
-                        if source.is_bundled
-                        else UsersStrategy(*given, self.supervisor, debugging)
+                        BundledStrategy(*given) if source.is_bundled else UsersStrategy(*given, self.supervisor, job)
                     )
                 yield self._strategies[key]
         except StrategyFailedError as failed:

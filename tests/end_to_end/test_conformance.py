@@ -1,0 +1,199 @@
+"""What must hold for every game. A new one needs an oracle here, and choices for its rules in helpers.py."""
+
+import inspect
+import json
+import random
+from collections import Counter
+
+import gin_oracle
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from helpers import DECK, deal_closely, fair_move, names, parse_move, play_on_both, random_referee, random_rules
+
+import rummysim
+from rummysim.bot import ALL_CARDS, action_mask, imagine, observe
+from rummysim.bot_api.endings import ending_of
+from rummysim.bot_api.view import as_view
+from rummysim.bots.programs.messages import QuestionWriter
+from rummysim.engine import seam
+from rummysim.engine.cards import card_names
+from rummysim.engine.copies import disguise, packed_hand
+from rummysim.engine.game_type import GameType
+from rummysim.engine.list_moves import legal_moves
+from rummysim.engine.moves import as_seen_by, move_text, text_with_card
+from rummysim.engine.state import Hand
+from rummysim.env import aec_env, vector_env
+from rummysim.games import GAMES, game_type
+from rummysim.records.from_messages import Message, hand_to_move
+
+ORACLES = {"basic": oracle, "gin": gin_oracle}
+pytestmark = pytest.mark.parametrize("game", GAMES)
+
+
+def test_it_supplies_all_that_the_seam_asks_for(game):
+    supplied = game_type(game)
+    assert all(hasattr(supplied, name) for name in inspect.get_annotations(GameType))
+    assert not [
+        n
+        for n, f in vars(GameType).items()
+        if inspect.isfunction(f) and "NotImplementedError" in f.__code__.co_names and n not in vars(type(supplied))
+    ]
+    for declared, own in supplied.functions.items():
+        assert len(inspect.signature(declared).parameters) == len(inspect.signature(own).parameters), declared
+
+
+def assert_same_position(referee, naive):
+    hand, view = referee.hand, as_view(referee.hand)
+    assert [set(card_names(cards)) for cards in hand.now.hands[: referee.players]] == naive.hands
+    assert [set(map(str, meld)) for meld in view.table] == naive.table
+    assert (list(map(str, view.discards)), names(referee.stock), view.turn) == (naive.pile, naive.stock, naive.turns)
+    everywhere = [*(card for cards in (*naive.hands, *naive.table) for card in cards), *naive.pile, *naive.stock]
+    assert sorted(everywhere) == sorted(DECK)
+    assert referee.hand_over == naive.over and (naive.over or view.seat == naive.seat)
+
+
+def assert_refusals_change_nothing(referee, naive, chance):
+    held, legal, before = sorted(naive.hands[naive.seat]), naive.legal(), packed_hand(referee.hand)
+    card, melds = chance.choice(held + DECK[:3]), [*map(sorted, oracle.melds_in(held, naive.rules)), held or DECK[:3]]
+    meld = " ".join(chance.choice([chance.sample(DECK, 3), DECK[:3], *sorted(melds)]))
+    texts = [f"discard {card}", f"knock {card}", f"layoff {card} {chance.randrange(5)}", f"meld {meld}"]
+    for text in ("draw stock", "draw discard", "pass", "knock", *texts):
+        if oracle.parse(text) not in legal:
+            assert referee.game.faults[referee.play(parse_move(text, "gin"))], text
+    assert packed_hand(referee.hand) == before
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
+    chance = random.Random(seed)
+    referee, naive, eagerness = (
+        random_referee(chance, game, seed, max_turns=chance.choice([7, 70])),
+        None,
+        chance.choice([0.02, 0.3, 0.9]),
+    )
+    rules, scores, hands = referee.rules, [0] * referee.players, 0
+    while not referee.game_over:
+        assert max(scores) < rules.target and hands < rules.max_hands
+        deal_closely(referee, chance)
+        assert not naive or referee.hand.dealer == ORACLES[game].next_dealer(rules, naive)
+        naive = ORACLES[game].Hand(rules, referee.players, referee.hand.dealer, names(referee.deck))
+        while not naive.over:
+            assert Counter(oracle.parse(move_text(move)) for move in legal_moves(referee.hand)) == Counter(
+                naive.legal()
+            )
+            assert_refusals_change_nothing(referee, naive, chance)
+            play_on_both(referee, naive, fair_move(chance, referee.hand, eagerness))
+            assert_same_position(referee, naive)
+        hands, scores[naive.winner or 0] = hands + 1, scores[naive.winner or 0] + naive.points
+        assert referee.scores == scores and referee.hand.winner == (-1 if naive.winner is None else naive.winner)
+    assert max(scores) >= rules.target or hands == rules.max_hands
+
+
+def seen_in(view):
+    fields = [name for name, member in vars(type(view)).items() if isinstance(member, property)]
+    return {name: repr(getattr(view, name)) for name in fields if name != "rules" and (name != "top" or view.pile)}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothing(game, seed):
+    chance, writer, world = random.Random(seed), QuestionWriter(game_type(game)), Hand()
+    referee, eagerness = random_referee(chance, game, seed, max_turns=70), chance.choice([0.02, 0.9])
+    referee.install_greedy_seat()
+    deal_closely(referee, chance)
+    while not referee.hand_over:
+        real, line = as_view(hand := referee.hand), bytes(writer.question(hand, 0))
+        disguise(world, hand, chance.randrange(1000))
+        assert seen_in(as_view(world)) == seen_in(real) and bytes(writer.question(world, 0)) == line
+        assert (observe(as_view(world)) == observe(real)).all() and (
+            action_mask(as_view(world)) == action_mask(real)
+        ).all()
+        stock = [1 << bit for bit in world.stock[52 - world.stock_size : 52]]
+        assert sum([*world.now.hands, *stock, world.now.in_pile, world.now.on_table]) == ALL_CARDS._mask
+
+        message, history = json.loads(line), hand.history[: hand.now.move_count]
+        assert [parse_move(text, game) for text in message["legal"]] == legal_moves(hand)
+        seen = (as_seen_by(move, hand.seat) for move in history)
+        assert message["moves"] == "; ".join(map(text_with_card, seen))
+        assert (message["drawn"] is None) == (message["phase"] != "play")
+        rebuilt = hand_to_move(Message(message, referee.rules, 2, 0))
+        assert seen_in(as_view(rebuilt)) == seen_in(real) and legal_moves(rebuilt) == legal_moves(hand)
+        del message["moves"], message["upcard"]
+        assert legal_moves(hand_to_move(Message(message, referee.rules, 2, 0))) == legal_moves(hand)
+
+        (imagined := imagine(real, seed)).finish()
+        assert imagined.over
+        referee.play(fair_move(chance, hand, eagerness))
+    assert ending_of(referee.hand).keys() == referee.game.ending.keys()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_runs_counters_rows_and_records_tell_one_story(game, seed, cli):
+    rules = random_rules(random.Random(seed), game).changed({"max_turns": 200, "max_hands": 3})
+    run = rummysim.simulate(["heuristic", "random"], 40, rules=rules, seed=seed, out="run")
+    records = cli("replay run --game 0:40 --json").lines
+    assert rummysim.verify(records)["scores"].tolist() == run.games[["score_0", "score_1"]].values.tolist()
+    again, hands, moves = rummysim.import_records(records), run.hands, run.moves
+    assert (
+        pd.DataFrame(again.habits, again.labels).sort_index().equals(pd.DataFrame(run.habits, run.labels).sort_index())
+    )
+    assert moves["move"].tolist() == [move for record in records for hand in record["hands"] for move in hand["moves"]]
+    assert hands[list(game_type(game).ending)].equals(again.hands[list(game_type(game).ending)])
+    turns = moves[moves["drawn"].notna() & moves["move"].str.startswith("draw")]
+    for entrant, label in enumerate(run.labels):
+        own = pd.DataFrame(run.habits).loc[entrant]
+        assert own["turns"] == (turns["player"] == label).sum()
+        assert own["discards_taken"] == ((turns["player"] == label) & (turns["move"] == "draw discard")).sum()
+        assert own["points_won"] == hands["points"][hands["winner"] == label].sum()
+    assert "wins the game" in cli("replay run --game 0").out
+    review = cli("review run heuristic --with heuristic --games 6 --json").json
+    assert review["decisions"]["draw"] and not any(review["differences"].values())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_game_can_be_undone_recorded_and_opened_again(game, seed):
+    chance = random.Random(seed)
+    played, shown = rummysim.Game(rules=random_rules(chance, game).changed({"max_turns": 40}), seed=seed), []
+    while not played.over:
+        shown.append(repr(played))
+        played.play(move_text(fair_move(chance, played._hand)))
+    assert repr(rummysim.Game.from_record(played.record())) == repr(played)
+    for before in reversed(shown[-12:]):
+        played.undo()
+        assert repr(played) == before
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_both_environments_play_whole_games_by_their_masks(game, seed):
+    chance, rng = random.Random(seed), np.random.default_rng(seed)
+    rules = random_rules(chance, game).changed({"max_turns": 40})
+    env, total = aec_env(rules=rules, reward="points"), Counter()
+    env.reset(seed=seed)
+    for agent in env.agent_iter():
+        seen, reward, ended, _, _ = env.last()
+        total[agent] += reward
+        assert env.observation_space(agent).contains(seen) and (ended or seen["action_mask"].any())
+        env.step(None if ended else int(np.argmax(seen["action_mask"] * rng.uniform(0.1, 1, len(env.actions)))))
+    scores = env._referee.scores
+    assert total["player_0"] == scores[0] - scores[1] == -total["player_1"]
+
+    envs, games = vector_env(16, ["heuristic"], rules), 0
+    seen, _ = envs.reset(seed=seed)
+    for _ in range(300):
+        assert envs.observation_space.contains(seen)
+        seen, rewards, ended, _, _ = envs.step(
+            np.argmax(seen["action_mask"] * rng.uniform(0.1, 1, seen["action_mask"].shape), axis=1)
+        )
+        assert not rewards[~ended].any()
+        games += ended.sum()
+    assert games >= 16
+
+
+def test_each_legal_move_is_read_from_its_text(game):
+    referee, chance = random_referee(random.Random(1), game), random.Random(1)
+    referee.deal()
+    while not referee.hand_over:
+        for move in legal_moves(referee.hand):
+            assert parse_move(move_text(move).upper(), game) == move and seam.fault_of(referee.hand, move) == 0
+        referee.play(fair_move(chance, referee.hand))

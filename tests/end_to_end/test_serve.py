@@ -1,0 +1,131 @@
+"""`serve`, and the view that a message rebuilds."""
+
+import io
+import json
+import random
+import shlex
+import sys
+
+import pytest
+from helpers import random_rules
+
+import rummysim
+from rummysim.bot_api.view import View, as_view
+from rummysim.bot_api.worlds import imagine
+from rummysim.bots.programs.messages import QuestionWriter
+from rummysim.engine.list_moves import legal_moves
+from rummysim.games import game_type
+from rummysim.jit.decorators import Series
+from rummysim.records.from_messages import Message, hand_to_move
+from rummysim.records.referee import Referee
+
+SERVE = f"exec:{shlex.quote(sys.executable)} -m rummysim serve"
+FIELDS = {name for name, member in vars(View).items() if isinstance(member, property)} - {"rules", "top"}
+NEED_MOVES = {"history", "passed_by", "thrown_by", "upcard", "has_laid", "rummy_possible", "may_meld"}
+MOVE = {"type": "move", "hand": ["7h", "8h", "Kd"], "discards": ["9h"], "hand_sizes": [3, 10]}
+
+
+def facts(view, names):
+    return {name: repr(list(v) if isinstance(v := getattr(view, name), Series) else v) for name in names}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_message_rebuilds_the_view(seed):
+    chance, writer = random.Random(seed), QuestionWriter(game_type())
+    rules = random_rules(chance).changed({"max_turns": 90})
+    referee = Referee(rules, 2 + seed % 3, seed)
+    referee.deal()
+    while not referee.hand_over:
+        content, real = (
+            json.loads(bytes(writer.question(referee.hand, referee.hand.now.move_count))),
+            as_view(referee.hand),
+        )
+        rebuilt = as_view(hand_to_move(Message(content, rules, 2, 0)))
+        assert facts(rebuilt, FIELDS) == facts(real, FIELDS)
+        assert imagine(rebuilt, 1)._state.now.hands[:] == imagine(real, 1)._state.now.hands[:]
+        del content["moves"]
+        bare = as_view(hand_to_move(Message(content, rules, 2, 0)))
+        assert facts(bare, FIELDS - NEED_MOVES) == facts(real, FIELDS - NEED_MOVES)
+        moves = legal_moves(referee.hand)
+        referee.play(moves[0] if chance.random() < 0.5 else chance.choice(moves))
+
+
+HOOKED = """
+    class Me:
+        caught = 0
+    def hand_ended(view, me):
+        print("noise")
+        me.caught += view.points + len(view.history) + len(view.hands[view.next_seat])
+    def discard(view, me):
+        return sorted(view.allowed)[me.caught % len(view.allowed)]
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "rules"),
+    [
+        ("counter", ["greedy"], {}),
+        ("counter", ["hoarder", "random"], {"restock": "turn_over", "ace": "around", "max_hands": 3}),
+        ("hooked.py", ["greedy"], {"max_hands": 4, "one_meld_per_turn": True}),
+    ],
+)
+def test_a_served_bot_plays_the_same_games(write, name, others, rules):
+    write("hooked.py", HOOKED)
+    direct, served = (
+        rummysim.simulate([("a", bot), *others], 6, seed=3, rules=rules, trust=True, deals="independent")
+        for bot in (name, f"{SERVE} {name}")
+    )
+    assert served.moves.to_csv() == direct.moves.to_csv()
+
+
+def test_each_question_gets_one_line_and_a_bad_one_does_not_end_it(cli, monkeypatch):
+    drawn = MOVE | {"hand": ["7h", "8h", "9h", "Kd", "2c"], "hand_sizes": [5, 10], "discards": ["3s"], "drawn": "9h"}
+    laid = drawn | {"hand": ["Kd", "2c"], "hand_sizes": [2, 10], "table": [["7h", "8h", "9h"]], "laid_by": [0]}
+    messages = [MOVE, {"type": "ping"}, MOVE | {"discards": ["Kd"]}, [], drawn, laid, MOVE | {"stock": 3}]
+    messages += [
+        MOVE | {"legal": ["draw stock"]},
+        {"type": "game", "rules": {"jokers": 2}},
+        MOVE,
+        {"type": "game"},
+        MOVE | {"discards": ["Ks"]},
+    ]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{json.dumps(message)}\r\n\n" for message in messages)))
+    answers = cli("serve greedy", status=1).out.splitlines()
+    starts = ["draw discard", "error: Kd is both", "error: '[]'", "meld 7h 8h 9h", "discard Kd", "error: 'stock'"]
+    for answer, start in zip(
+        answers, [*starts, "error: The bot plays draw discard", "error: The game message", "draw stock"], strict=True
+    ):
+        assert answer.startswith(start)
+
+
+def test_games_have_random_numbers_of_their_own_unless_seeded(cli, monkeypatch):
+    def games(game, *options):
+        monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, [game, *[MOVE] * 20] * 3))))
+        answers = cli("serve random", *options).out.splitlines()
+        return [tuple(answers[start : start + 20]) for start in (0, 20, 40)]
+
+    plain = {"type": "game"}
+    assert len({*games(plain), *games(plain)}) == 6 and len(set(games(plain | {"seed": 5}))) == 1
+    assert games(plain, "--seed 5") == games(plain, "--seed 5") and len(set(games(plain, "--seed 5"))) == 3
+
+
+def test_rules_under_another_key_are_refused(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(json.dumps({"type": "game", "rule": {"ace": "either"}})))
+    assert "'rule' seems to set the rules" in cli("serve greedy", status=1).err
+
+
+@pytest.mark.parametrize("options", ["", "--trust --interpret"])
+def test_nothing_that_a_bot_or_its_child_prints_is_an_answer(shell, write, options):
+    bot = """
+        import os, subprocess, sys
+        def shout():
+            print("discard As", file=sys.__stdout__, flush=True)
+            os.write(1, b"discard 2s\\n")
+            subprocess.run(["echo", "discard 3s"])
+        shout()
+        def draw(view):
+            shout()
+            return PILE
+    """
+    done = shell("serve", write("loud.py", bot), options, input=json.dumps(MOVE))
+    assert done.out == "draw discard\n" and "discard 3s" in done.err
