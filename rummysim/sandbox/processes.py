@@ -63,7 +63,7 @@ def _fork_launcher(stdin: socket.socket) -> Callable[[], object]:
     return functools.partial(os.waitpid, pid, 0)
 
 
-def _hang_up(connection: socket.socket, wait: Callable[[], object], owner: int) -> None:
+def _hang_up(connection: socket.socket, answers: io.BufferedReader, wait: Callable[[], object], owner: int) -> None:
     with connection, suppress(OSError):
         if os.getpid() == owner:
             connection.shutdown(socket.SHUT_WR)
@@ -71,6 +71,7 @@ def _hang_up(connection: socket.socket, wait: Callable[[], object], owner: int) 
             while connection.recv(1 << 16):
                 pass
             wait()
+            answers.close()
 
 
 class LauncherLostError(RummysimError):
@@ -94,9 +95,9 @@ class Launcher:
         self._socket, theirs = socket.socketpair()
         with theirs:
             wait = _fork_launcher(theirs) if forked else _start_launcher(theirs, preload)
-        # `close` returns once all the launcher's children have ended. It also runs when this object is collected.
-        self.close = weakref.finalize(self, _hang_up, self._socket, wait, os.getpid())
         self._answers = self._socket.makefile("rb")
+        # `close` returns once all the launcher's children have ended. It also runs when this object is collected.
+        self.close = weakref.finalize(self, _hang_up, self._socket, self._answers, wait, os.getpid())
 
     @functools.cached_property
     def folder(self) -> Path:
