@@ -78,10 +78,15 @@ def toolchain_digest() -> str:
     return digest(fact.encode() for fact in facts)
 
 
+def _checksum(key: str, content: bytes) -> bytes:
+    """Returns a checksum that covers the key too, so that an entry is sound only under its own name."""
+    return hashlib.sha256(key.encode() + content).digest()
+
+
 def _read(path: Path) -> bytes | None:
     with suppress(OSError):
         stored = path.read_bytes()
-        if hashlib.sha256(stored[_CHECKSUM_BYTES:]).digest() == stored[:_CHECKSUM_BYTES]:
+        if _checksum(path.stem, stored[_CHECKSUM_BYTES:]) == stored[:_CHECKSUM_BYTES]:
             mark_as_used(path)
             return stored[_CHECKSUM_BYTES:]
     return None
@@ -89,7 +94,7 @@ def _read(path: Path) -> bytes | None:
 
 def store(key: str, content: bytes) -> None:
     with suppress(OSError):  # On a full disk, the next start only has to build the content again.
-        write_atomically(cache_folder() / f"{key}.bin", hashlib.sha256(content).digest() + content)
+        write_atomically(cache_folder() / f"{key}.bin", _checksum(key, content) + content)
 
 
 def cached(key: str, build: Callable[[], bytes]) -> bytes:

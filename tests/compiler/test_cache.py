@@ -30,6 +30,12 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_an_entry_is_sound_only_under_its_own_name(folder):
+    object_cache.store("other", b"first")
+    (folder / "other.bin").rename(folder / f"{KEY}.bin")
+    assert object_cache.cached(KEY, lambda: b"second") == b"second"
+
+
 @pytest.mark.parametrize("kind", DAMAGE)
 def test_a_damaged_entry_is_built_again_once(folder, kind):
     builds = iter([b"first", b"second"])
