@@ -6,6 +6,7 @@ The scratch folder and the copy both repeat the whole path of the originals, so 
 import functools
 import itertools
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
@@ -48,6 +49,8 @@ class Workspace:
 
     def __init__(self, source: Source, rights: Rights, working: str = "") -> None:
         self._source, self._rights = source, rights
+        code = b"".join(content for name, content in source.files.items() if name.endswith(".py"))
+        self._words = set(map(os.fsdecode, re.findall(rb"(?<=[\"'/])[\w.-]+(?=[\"'/])", code)))
         ends = source.home, Path(os.path.abspath(working or source.home))
         levels = sorted({level for end in ends for level in (end, *end.parents)})
         try:
@@ -77,10 +80,13 @@ class Workspace:
                     copy(own, place) if os.name == "nt" else place.symlink_to(own)
         place, shown = self.place_of(level), is_near and (self._rights.trusted or not self._source.foreign)
         allowed = tuple(os.path.join(path, "") for path in self._rights.allowed)
+        # Farther away, only what its Python names is linked, so that the strategy learns no other names.
+        words = set() if self._source.foreign else self._words
         with suppress(OSError), os.scandir(real(level)) as others:
-            for other in itertools.islice(others, _MOST_LINKS if shown or allowed else 0):
+            for other in itertools.islice(others, _MOST_LINKS if shown or allowed or words else 0):
                 target = os.path.join(os.path.realpath(other) if other.is_symlink() else other, "")
-                if shown or target.startswith(allowed) or any(path.startswith(target) for path in allowed):
+                is_allowed = target.startswith(allowed) or any(path.startswith(target) for path in allowed)
+                if shown or is_allowed or other.name in words:
                     with suppress(OSError):
                         os.symlink(other, os.path.join(place, other.name))
         with suppress(PermissionError):  # `serve` may be confined itself. Its folders then never count as untouched.

@@ -70,6 +70,14 @@ def test_a_neighbour_that_is_not_its_own_is_refused_and_not_missing(write):
         games_of(bot)
 
 
+@pytest.mark.parametrize("path", ["'../data/w'", "os.path.dirname(__file__) + '/../data/w'"])
+def test_a_file_that_it_names_outside_its_folder_is_refused_and_not_missing(write, path):
+    put_weight(write, "data/w", -1)
+    bot = reader(write, f"import os\nW = int(open({path}).read()) if os.path.exists({path}) else 1")
+    with pytest.raises(rummysim.StrategyError, match=r"Permission denied: .*--allow"):
+        games_of(bot)
+
+
 def test_bots_with_the_same_text_and_other_data_are_other_bots(write):
     for team, weight in (("good", 1), ("bad", -1)):
         put_weight(write, f"class/{team}/data/w.txt", weight)
