@@ -53,6 +53,6 @@ def is_its_own(run: Run, out: Path) -> bool:
 
 
 def strategy_path(run: Run, own: str) -> str:
-    """Returns the strategy file that the user asked for or, if that is gone or replaced, `own` in the run folder."""
-    out = run.manifest.settings.get("out")
+    """Returns the strategy file that the user asked for or, if that may be out of date, `own` in the run folder."""
+    out = run.manifest.is_own and run.manifest.settings.get("out")
     return str(out if out and is_its_own(run, Path(out)) else run.folder.path / own)

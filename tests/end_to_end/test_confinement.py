@@ -438,8 +438,9 @@ def received(name="run"):
 
 def test_a_received_run_cannot_have_anything_written_outside_it(cli, write):
     cli("tune miser --games 2k --seed 1 --workers 1 --rule max_hands=1 --out elsewhere.toml --folder run")
-    Path("elsewhere.toml").unlink()
     received()
+    assert "elsewhere.toml" not in cli("resume run --games 3k").out
+    Path("elsewhere.toml").unlink()
     assert "was not made here" in cli("resume run").err and not Path("elsewhere.toml").exists()
     Path("run/output.log").symlink_to(Path("profile").absolute())
     assert "is a link" in cli("resume run", status=2).err and not Path("profile").exists()
