@@ -83,7 +83,7 @@ def _failure_from(error: BaseException) -> StrategyFailedError:
     ending = traceback.format_exception_only(error)
     trace = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames[-20:]), *ending])
     summary = next((line for line in ending if not line.startswith(" ")), "").split("\n")[0][:300]
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.lineno:
         summary += f" ({Path(error.filename or '').name}, line {error.lineno})"
     elif frames:
         last = [frames[-1], *(frame for frame in frames if not is_library_file(Path(frame.filename)))][-1]
