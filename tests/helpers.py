@@ -18,10 +18,15 @@ from rummysim.engine.rules import Rules
 from rummysim.games import GAMES, game_type
 from rummysim.games.presets import rules_for
 from rummysim.records.referee import Referee
+from rummysim.studies import KINDS
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 DECK = [rank + suit for suit in "cdhs" for rank in "A23456789TJQK"]
+
+
+# The samples of the other two kinds have tests of their own.
+SAMPLED_KINDS = [kind for kind in KINDS if kind not in ("train", "imported")]
 
 
 def parse_move(text, game="basic"):
@@ -31,32 +36,28 @@ def parse_move(text, game="basic"):
 _CHOICES = {
     "target": [1, 30, 100],
     "hand_size": [None, 3, 5, 9, 12],
-    "ace": ["low", "either", "around"],
     "ace_points": [1, 11, 25],
-    "one_meld_per_turn": [False, True],
-    "layoff_needs_meld": [False, True],
-    "must_discard": [False, True],
-    "rediscard": [False, True],
     "rummy_multiplier": [1, 2, 5],
-    "restock": ["shuffle", "turn_over"],
     "max_restocks": [0, 1, 1000],
-    "stalemate": ["void", "lowest"],
     "max_turns": [7, 60, 200],
     "max_hands": [1, 3],
     "knock_limit": [10, 10, 4, 0],
     "oklahoma": [False, False, True],
     "gin_bonus": [0, 20, 25],
     "undercut_bonus": [0, 10, 25],
-    "undercut_on_tie": [False, True],
     "big_gin_bonus": [0, 31],
-    "last_knock": [False, True],
-    "next_dealer": ["alternate", "winner", "loser"],
 }
 
 
 def random_rules(chance: random.Random, game="basic") -> Rules:
     choices = _CHOICES | ({"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]} if game == "gin" else {})
-    return rules_for(game, **{key: chance.choice(choices[key]) for key in GAMES[game].rules.ranges()})
+    values = {  # A rule without a list takes its words, or the ends of its range.
+        key: chance.choice(
+            choices.get(key) or allowed.choices or [allowed.kind(allowed.low), allowed.kind(allowed.high)]
+        )
+        for key, allowed in GAMES[game].rules.ranges().items()
+    }
+    return rules_for(game, **values)
 
 
 def random_referee(chance, game, seed=0, **changes):

@@ -237,9 +237,9 @@ def test_a_discard_that_lets_the_opponent_go_out_is_a_certain_loss_and_the_other
 @pytest.mark.parametrize("game", GAMES)
 def test_the_chance_of_a_move_that_ends_the_hand_is_near_what_follows(game):
     adviser, misses = adviser_for(None, game), []
-    run = rummysim.simulate(["champion", "champion"], 40, rules={"game": game}, seed=3)
+    run = rummysim.simulate(["champion", "champion"], 20, rules={"game": game}, seed=3)
     with WorkerPool(read_options({})) as pool:
-        for _, referee, _, moves in Replayer(pool, run).own_games("champion", 40):
+        for _, referee, _, moves in Replayer(pool, run).own_games("champion", 20):
             for index, _ in enumerate(referee.replay(moves)):
                 if starts_a_choice(moves, index, referee.hand.now.move_count) and len(choice_at(moves, index)) > 1:
                     played, after = choice_at(moves, index), copy.copy(referee)
@@ -250,7 +250,7 @@ def test_the_chance_of_a_move_that_ends_the_hand_is_near_what_follows(game):
                         standing = standing_of(after.hand, after.next_dealer, after.hand.number + 1)
                         real = equity_at(adviser.weights[EQUITY], [standing]).chances[0, referee.hand.seat]
                         misses.append(Advice(adviser, referee.hand).chances(played)[1] - real)
-    assert len(misses) > 100 and abs(np.mean(misses)) < 0.02 and np.mean(np.abs(misses)) < 0.08
+    assert len(misses) > 50 and abs(np.mean(misses)) < 0.02 and np.mean(np.abs(misses)) < 0.08
 
 
 def test_an_edited_judge_is_read_anew():

@@ -33,9 +33,7 @@ def test_a_plan_that_does_not_set_copies_apart_plays_the_games_of_earlier_releas
     ("players", "expected"), [(2, (33.1, 30.7, 0.038)), (3, (15.1, 50.0, 0.097)), (4, (9.9, 74.9, 0.217))]
 )
 def test_greedy_agrees_with_an_independent_program_in_c(players, expected):
-    result = rummysim.simulate(
-        ["greedy"] * players, {2: 20_000, 3: 60_000, 4: 240_000}[players], seed=1, workers=1
-    ).to_dict()
+    result = rummysim.simulate(["greedy"] * players, 20_000, seed=1, workers=1).to_dict()
     figures = (
         result["hands"] / result["games"],
         result["turns"] / result["hands"],

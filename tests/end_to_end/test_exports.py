@@ -7,7 +7,7 @@ from pathlib import Path
 import oracle
 import pandas as pd
 import pytest
-from helpers import DATA, DECK, random_rules
+from helpers import DATA, DECK, SAMPLED_KINDS, random_rules
 
 import rummysim
 from rummysim.games.presets import rules_for
@@ -63,7 +63,7 @@ def test_rows_of_a_field_with_stored_moves_and_forfeits_need_no_program(cli, pro
     assert rummysim.load("run").moves["forfeited"].any()
 
 
-@pytest.mark.parametrize("kind", ["simulate", "tournament", "compare", "sweep", "tune"])
+@pytest.mark.parametrize("kind", SAMPLED_KINDS)
 def test_runs_of_format_1_have_rows(kind):
     run = rummysim.load(shutil.copytree(DATA / "format-1" / kind, "run"))
     assert run.hands.groupby("game").size().tolist() == run.games["hands"].tolist()

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import DATA
+from helpers import DATA, SAMPLED_KINDS
 
 import rummysim
 from rummysim.games.presets import rules_for
 from rummysim.runs.options import read_rules
 
 FORMAT_1 = DATA / "format-1"
-KINDS = ["simulate", "tournament", "compare", "sweep", "tune"]
 
 
 def assert_holds(now, then):
@@ -36,11 +35,13 @@ def assert_holds(now, then):
         assert now == pytest.approx(then, abs=1e-6)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", SAMPLED_KINDS)
 def test_a_run_of_format_1_opens_replays_and_goes_on(cli, kind):
     shutil.copytree(FORMAT_1 / kind, "run")
     run = rummysim.load("run")
     assert_holds(run.to_dict(), json.loads((FORMAT_1 / f"{kind}.json").read_text()))
+    # `resume --games` must count as the command does.
+    assert f"games {run.study.size(run.manifest)} " in run.manifest.command
     assert len(run.games) == run.contents.games > 0
     assert "differs" not in cli("replay run --game 0:2").err
     cli("report run --out report.md")

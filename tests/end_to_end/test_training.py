@@ -152,4 +152,4 @@ def test_a_program_in_two_seats_has_a_process_for_each(cli, program):
 def test_gin_is_trained_alike_on_one_worker_and_on_two():
     options = {"rules": {"game": "gin", "target": 10}, "start": "champion", "seed": 1}
     one, two = (rummysim.train("greedy", 300, workers=workers, **options) for workers in (1, 2))
-    assert one.games.equals(two.games) and two.after.above(0.5)
+    assert one.games.equals(two.games) and two.after.value > 0.5
