@@ -18,8 +18,15 @@ def _in_an_import(frame: FrameType | None) -> bool:
     return frame is not None
 
 
+def _interrupt() -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:  # Only a real signal wakes a thread that is waiting for a lock.
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+
 def _soon_again() -> None:
-    timer = threading.Timer(0.05, _thread.interrupt_main)
+    timer = threading.Timer(0.05, _interrupt)
     timer.daemon = True
     timer.start()
 

@@ -75,6 +75,14 @@ def leaves(value, path=()):
             yield from leaves(value[key], (*path, key))
 
 
+def test_ctrl_c_during_an_import_ends_the_wait_that_follows(write):
+    write("slow.py", "import signal; signal.raise_signal(signal.SIGINT)", api=False)
+    script = "from rummysim.cli import interrupts as i; i.take_interrupts(); import slow; i.threading.Event().wait()"
+    assert (
+        b"KeyboardInterrupt" in subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=20).stderr
+    )
+
+
 @pytest.mark.parametrize("study", ["compare miser greedy", "sweep greedy miser --vary target=5,9", "format-1"])
 def test_an_edited_manifest_costs_no_batch_and_shows_no_traceback(cli, capsys, study):
     from rummysim.commands.main import run
