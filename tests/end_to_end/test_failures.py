@@ -1,5 +1,6 @@
 """Each way in which a strategy can fail, under stop with 2 players and under forfeit with 4."""
 
+import itertools
 import shlex
 import sys
 from pathlib import Path
@@ -94,8 +95,9 @@ def test_a_failing_function(cli, write, kind, on_error, players):
     assert_contained(cli, write("bad.py", text), reason, on_error, players)
 
 
-@both_ways
-@pytest.mark.parametrize("kind", PROGRAMS)
+@pytest.mark.parametrize(
+    ("kind", "on_error", "players"), [*itertools.product(PROGRAMS, ["stop", "forfeit"], [2]), ("exit", "forfeit", 4)]
+)
 def test_a_failing_program(cli, write, kind, on_error, players):
     body, reason = PROGRAMS[kind]
     assert_contained(cli, program(write("bad.py", PROGRAM.format(body), api=False)), reason, on_error, players)

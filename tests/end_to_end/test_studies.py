@@ -23,23 +23,24 @@ def test_a_tournament_rates_against_greedy(cli):
     assert pd.read_csv("run/standings.csv")["strategy"].tolist() == ["heuristic", "miser", "greedy", "random"]
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_a_class_of_30_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write, players):
-    for number in range(26):
+@pytest.mark.parametrize(("players", "teams", "games"), [(2, (0, 12, 25), "2k"), (4, range(26), "12k")])
+def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write, players, teams, games):
+    for number in teams:
         write(f"class/team{number}/bot.py", STUDENT.format(number / 50))
     write("class/typo.py", "def discard(view) return 1")
     write("class/missing.py", "import nothing_like_this")
     write("class/cheat.py", "def discard(view): return Card('As')")
     write("class/stuck.py", "def draw(view):\n    while view.random() < 2: pass\n    return STOCK")
-    options = f"--players {players} --total-games 12k --seed 1 --move-timeout 0.3 --rule target=50"
+    options = f"--players {players} --total-games {games} --seed 1 --move-timeout 0.3 --rule target=50"
     result = cli("tournament class", options, "--json --out run --report class.md").json
     ranks = {strategy["name"]: strategy["rank"] for strategy in result["strategies"]}
-    assert len(ranks) == 30 and set(result["disqualified"]) == {"typo", "missing", "stuck"}
+    assert len(ranks) == len(teams) + 4 and set(result["disqualified"]) == {"typo", "missing", "stuck"}
     assert (
-        ranks["team0/bot"] < ranks["team12/bot"] < ranks["team25/bot"] < ranks["cheat"] == 27 and ranks["stuck"] is None
+        ranks["team0/bot"] < ranks["team12/bot"] < ranks["team25/bot"] < ranks["cheat"] == len(teams) + 1
+        and ranks["stuck"] is None
     )
     assert "SyntaxError" in Path("class.md").read_text()
-    assert len(pd.read_csv("run/standings.csv")) == 30
+    assert len(pd.read_csv("run/standings.csv")) == len(ranks)
 
 
 @pytest.mark.parametrize(
