@@ -26,7 +26,7 @@ from rummysim.runs.workers.program_pool import ProgramPool
 from rummysim.runs.workers.shared_state import LOADING, SharedState
 
 log = logging.getLogger("rummysim")
-SLOWDOWN = "typically 170 times slower"
+SLOWDOWN = "typically 220 times slower"
 
 
 def interpreted_notice(label: str, why: str) -> str:
