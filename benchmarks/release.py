@@ -4,13 +4,11 @@ import argparse
 import os
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.tools import RUMMYSIM, print_table, result_of
+from benchmarks.tools import RUMMYSIM, print_table, result_of, wall_seconds
 
 _HERE = Path(__file__).parents[1]
 _BOTS = sorted((_HERE / "tests" / "bots" / "ordinary").glob("*.py"))
@@ -34,10 +32,7 @@ def _ratio(other: Path, words: list[object], first_games: int, seconds: float, r
 
 
 def _seconds_for(checkout: Path, command: str, folder: str) -> float:
-    os.environ["PYTHONPATH"] = str(checkout)
-    began = time.perf_counter()
-    subprocess.run([*RUMMYSIM, *command.split()], cwd=folder, capture_output=True, check=True)
-    return time.perf_counter() - began
+    return wall_seconds([*RUMMYSIM, *command.split()], folder, PYTHONPATH=str(checkout))
 
 
 def _short_matches(other: Path) -> None:

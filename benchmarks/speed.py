@@ -2,17 +2,14 @@
 
 import argparse
 import functools
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import lanes
-from benchmarks.tools import RUMMYSIM, print_table, printed_json, result_of
+from benchmarks.tools import RUMMYSIM, print_table, printed_json, result_of, wall_seconds
 
 Measure = Callable[[], float]
 # Each with the games that take about a second.
@@ -45,12 +42,6 @@ def turns_a_second(lineup: str, games: str, *options: object) -> float:
 def baseline_rate(program: Path, players: int) -> float:
     result = printed_json([program, 30_000, players])
     return float(result["turns"] / result["seconds"])
-
-
-def wall_seconds(command: Sequence[object], folder: str | None = None, **environment: str) -> float:
-    began = time.perf_counter()
-    subprocess.run(list(map(str, command)), cwd=folder, env=os.environ | environment, capture_output=True, check=True)
-    return time.perf_counter() - began
 
 
 def side_by_side(name: str, measure: Measure, against: Measure, repeats: int) -> list[str]:

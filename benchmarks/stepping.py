@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import rummysim
-from benchmarks.speed import Measure, baseline_rate, side_by_side, turns_a_second, wall_seconds
-from benchmarks.tools import RUMMYSIM, print_table, rate_of
+from benchmarks.speed import Measure, baseline_rate, side_by_side, turns_a_second
+from benchmarks.tools import RUMMYSIM, print_table, rate_of, wall_seconds
 from rummysim.env import aec_env, vector_env
 
 _STEPS = 400

@@ -1,6 +1,7 @@
 """What the benchmarks share: running the command line, a cluster on loopback, and printing tables."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,12 @@ def rate_of(play_a_hand: Callable[[], int]) -> float:
     while time.perf_counter() - began < 1:
         count += play_a_hand()
     return count / (time.perf_counter() - began)
+
+
+def wall_seconds(command: Sequence[object], folder: str | None = None, **environment: str) -> float:
+    began = time.perf_counter()
+    subprocess.run(list(map(str, command)), cwd=folder, env=os.environ | environment, capture_output=True, check=True)
+    return time.perf_counter() - began
 
 
 def printed_json(command: Sequence[object], folder: str | Path | None = None) -> Any:
