@@ -44,13 +44,24 @@ def _copy_of(source: Source) -> Path:
     return root
 
 
+def _path_parts_in(source: Source) -> set[str]:
+    code = b"".join(content for name, content in source.files.items() if name.endswith(".py"))
+    return set(map(os.fsdecode, re.findall(rb"(?<=[\"'/])[\w.-]+(?=[\"'/])", code)))
+
+
+def _leads_to(entry: os.DirEntry[str], allowed: tuple[str, ...]) -> bool:
+    """Returns whether the entry lies within an allowed path, or above one. Those paths end with a separator."""
+    target = os.path.join(os.path.realpath(entry) if entry.is_symlink() else entry, "")
+    return target.startswith(allowed) or any(path.startswith(target) for path in allowed)
+
+
 class Workspace:
     """A `Workspace` is the scratch folder of one process, and is deleted when that process ends."""
 
     def __init__(self, source: Source, rights: Rights, working: str = "") -> None:
         self._source, self._rights = source, rights
-        code = b"".join(content for name, content in source.files.items() if name.endswith(".py"))
-        self._words = set(map(os.fsdecode, re.findall(rb"(?<=[\"'/])[\w.-]+(?=[\"'/])", code)))
+        # Farther away than its neighbours, only what its Python names is linked, so that it learns no other names.
+        self._named = set() if source.foreign else _path_parts_in(source)
         ends = source.home, Path(os.path.abspath(working or source.home))
         levels = sorted({level for end in ends for level in (end, *end.parents)})
         try:
@@ -80,13 +91,9 @@ class Workspace:
                     copy(own, place) if os.name == "nt" else place.symlink_to(own)
         place, shown = self.place_of(level), is_near and (self._rights.trusted or not self._source.foreign)
         allowed = tuple(os.path.join(path, "") for path in self._rights.allowed)
-        # Farther away, only what its Python names is linked, so that the strategy learns no other names.
-        words = set() if self._source.foreign else self._words
         with suppress(OSError), os.scandir(real(level)) as others:
-            for other in itertools.islice(others, _MOST_LINKS if shown or allowed or words else 0):
-                target = os.path.join(os.path.realpath(other) if other.is_symlink() else other, "")
-                is_allowed = target.startswith(allowed) or any(path.startswith(target) for path in allowed)
-                if shown or is_allowed or other.name in words:
+            for other in itertools.islice(others, _MOST_LINKS if shown or allowed or self._named else 0):
+                if shown or other.name in self._named or (allowed and _leads_to(other, allowed)):
                     with suppress(OSError):
                         os.symlink(other, os.path.join(place, other.name))
         with suppress(PermissionError):  # `serve` may be confined itself. Its folders then never count as untouched.
