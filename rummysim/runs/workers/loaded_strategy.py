@@ -79,10 +79,8 @@ class BundledStrategy:
 class UsersStrategy(BundledStrategy):
     """A `UsersStrategy` runs its Python only in hosts. Its machine code is made here, from the data they export."""
 
-    def __init__(
-        self, source: Source, name: str, game: GameType, shared: SharedState, supervisor: Supervisor, job: Job
-    ) -> None:
-        debugging, self.verified_games = bool(job.interpret), job.verified_games
+    def __init__(self, source: Source, name: str, job: Job, shared: SharedState, supervisor: Supervisor) -> None:
+        game, debugging, self.verified_games = job.plan.game, bool(job.interpret), job.verified_games
         self.hosts, self.audit_credit = Hosts(source, name, game, supervisor, debugging), _FIRST_AUDIT_SECONDS
         self._stand_in: Any = None
         super().__init__(source, name, game, shared)

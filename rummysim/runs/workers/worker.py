@@ -101,9 +101,10 @@ class Worker:
         try:
             with self.shared.doing(LOADING, entrant):
                 if key not in self._strategies:
-                    given = source, planned.label, job.plan.game, self.shared
                     self._strategies[key] = (
-                        BundledStrategy(*given) if source.is_bundled else UsersStrategy(*given, self.supervisor, job)
+                        BundledStrategy(source, planned.label, job.plan.game, self.shared)
+                        if source.is_bundled
+                        else UsersStrategy(source, planned.label, job, self.shared, self.supervisor)
                     )
                 yield self._strategies[key]
         except StrategyFailedError as failed:
