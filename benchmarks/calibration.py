@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.tools import print_table
-from rummysim.engine.game_loop import seatings
+from rummysim.engine.board_seatings import seatings
 from rummysim.runs.tallies.count import span_ends
 from rummysim.stats import graphs
 from rummysim.stats.intervals import Rate

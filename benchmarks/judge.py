@@ -11,7 +11,7 @@ from benchmarks.strength import SEED
 from benchmarks.tools import print_table
 from rummysim.bots.naming import bundled_names, name_strategy
 from rummysim.engine.moves import starts_a_choice
-from rummysim.engine.steps import leaders
+from rummysim.engine.scoring import leaders
 from rummysim.learning.advice import Advice
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT

@@ -10,7 +10,7 @@ import numpy as np
 import rummysim
 from benchmarks.calibration import GROUPS, play
 from benchmarks.tools import print_table
-from rummysim.engine.game_loop import seatings
+from rummysim.engine.board_seatings import seatings
 from rummysim.stats.ratings import ELO, fit, rate
 
 PLANTED = {

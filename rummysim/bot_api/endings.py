@@ -6,8 +6,8 @@ from rummysim.engine.cards import Cards, as_cards
 from rummysim.engine.copies import disguise
 from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_type import game_of
+from rummysim.engine.scoring import leaders
 from rummysim.engine.state import NOBODY, Hand
-from rummysim.engine.steps import leaders
 from rummysim.games import OwnEnds
 from rummysim.jit.decorators import converter
 from rummysim.jit.instructions import count_bits, lowest_bit

@@ -16,8 +16,8 @@ from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.game_type import GameType, Question
 from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
+from rummysim.engine.scoring import game_over
 from rummysim.engine.state import DISCARDING, Hand, Seat
-from rummysim.engine.steps import game_over
 from rummysim.jit.decorators import wrapped
 from rummysim.jit.instructions import call
 

@@ -56,7 +56,7 @@ NAMING = (
 )
 Lineup = Annotated[list[str], argument("A B [C [D]]", NAMING)]
 RunName = Annotated[str, argument("RUN", "A run folder.")]
-Players = Annotated[str, option("--players", metavar="2|3|4", help="Seats at each table.")]
+Players = Annotated[str, option("--players", metavar="2..6", help="Seats at each table.")]
 Workers = Annotated[str | None, option("--workers", metavar="N", help="Processes.  [default: the usable cores]")]
 Seed = Annotated[str | None, option("--seed", metavar="N", help="Decides every deal.  [default: a fresh one]")]
 RulesName = Annotated[

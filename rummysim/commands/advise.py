@@ -48,7 +48,7 @@ def advise(
     hand_sizes: Annotated[str | None, _text("hand-sizes", "N,N", "Cards held, from you round the table.")] = None,
     scores: Annotated[str | None, _text("scores", "N,N", "Points, from you round the table.")] = None,
     known: Annotated[str | None, _text("known", "CARDS", "What opponents took and hold, with ; between them.")] = None,
-    players: Annotated[str | None, _text("players", "2|3|4", "Seats, if nothing else says.  [default: 2]")] = None,
+    players: Annotated[str | None, _text("players", "2..6", "Seats, if nothing else says.  [default: 2]")] = None,
     turn: Annotated[str | None, _text("turn", "N", "Turns so far, of all players.  [default: from the pile]")] = None,
     upcard: Annotated[str | None, _text("upcard", "CARD", "The card that began the pile.")] = None,
     record: Annotated[str | None, _text("record", "FILE", "Instead: the position where this record stops.")] = None,

@@ -15,11 +15,12 @@ from rummysim.cli.options import (
     option,
 )
 from rummysim.common.errors import InputError
+from rummysim.engine.state import MOST_SEATS
 
 
 def play(
     opponents: Annotated[
-        list[str] | None, argument("[B]...", f"One to three opponents. {NAMING}  [default: medium]")
+        list[str] | None, argument("[B]...", f"One to five opponents. {NAMING}  [default: medium]")
     ] = None,
     hint: Annotated[
         str | None,
@@ -37,8 +38,8 @@ def play(
 
     options = chosen_options(rules, rule, seed=seed, workers=1, trust=trust, allow=allow, memory_limit=memory_limit)
     names, hint = opponents or ["medium"], hint or "champion"
-    if len(names) > 3:
-        raise InputError(f"A table seats you and 1 to 3 opponents, not {len(names)}.")
+    if len(names) >= MOST_SEATS:
+        raise InputError(f"A table seats you and 1 to {MOST_SEATS - 1} opponents, not {len(names)}.")
     options.rules.cards_dealt(len(names) + 1)
     named, adviser = tell_apart([name_strategy(name) for name in names]), name_strategy(hint)
     from rummysim.commands.human_player import play_game

@@ -8,14 +8,13 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, as_seen_by, kind_of
 from rummysim.engine.state import (
-    MOST_SEATS,
     Hand,
     HouseRules,
     Stack,
     Stream,
     history_length,
 )
-from rummysim.engine.steps import unseen_by_mover
+from rummysim.engine.steps import of_all_seats, unseen_by_mover
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
 from rummysim.jit.splitmix import derive
@@ -66,14 +65,13 @@ def _shuffled(heap: _Heap, cards: int, rng: Stream) -> None:
 
 @inline
 def _ever_in_pile(hand: Hand) -> int:
-    thrown = hand.now.thrown
-    return hand.upcard | thrown[0] | thrown[1] | thrown[2] | thrown[3]
+    return hand.upcard | of_all_seats(hand.now.thrown)
 
 
 @inline
 def _trace_origins(origins: _Origins, hand: Hand, cards: int) -> None:
     """Notes the latest restock that held each of `cards`, by following the pile through the moves that all saw."""
-    stock = 51 - hand.rules.players * hand.rules.hand_size
+    stock = 51 - (hand.rules.players - count_bits(hand.now.not_dealt)) * hand.rules.hand_size
     pile = top = hand.upcard
     restocks = 0
     for place in range(hand.now.move_count):
@@ -112,7 +110,7 @@ def _deal_anew(world: Hand, real: Hand, cards: int, among: int, rng: Stream) -> 
     heap = _Heap()
     _shuffled(heap, cards, rng)
     dealt = 0
-    for seat in range(MOST_SEATS):
+    for seat in range(real.rules.players):
         for _ in range(count_bits(real.now.hands[seat] & among)):
             world.now.hands[seat] |= 1 << heap.cards[dealt]
             dealt += 1
@@ -153,8 +151,8 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
             hidden ^= 1 << world.stock[place]
     # Every draw from a stock that was turned over is a known card.
     followed = _ever_in_pile(real) if real.rules.restock_turns_over else 0
-    for seat in range(MOST_SEATS):
-        world.rng[seat].state = derive(key, random_streams.SEAT + seat)
+    for seat in range(real.rules.players):
+        world.rng[seat].state = derive(key, random_streams.of_seat(seat))
         if seat != real.seat:
             world.now.hands[seat] &= real.now.known[seat] | followed
     if real.now.restocks and real.rules.players > 2 and not real.rules.restock_turns_over:

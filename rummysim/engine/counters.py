@@ -1,6 +1,6 @@
 """These records hold what the loops count for an entrant and for a game. Each game has room for its own counts."""
 
-from ctypes import POINTER, Structure, c_int64, c_uint32
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint32
 from typing import Annotated
 
 from rummysim.engine.state import MOST_SEATS, Seat
@@ -18,7 +18,7 @@ class Habits(Structure):
     hands: int
     hands_won: int
     points_won: int
-    points_conceded: int  # What others scored in the entrant's hands.
+    points_conceded: int  # Its penalties or, where only winners score, what others scored.
     turns: int
     discards_taken: int
     own: Annotated[list[int], c_int64 * 10]
@@ -40,7 +40,7 @@ class EntrantState(Structure):
 
 @record
 class Row(Structure):
-    scores: Annotated[list[int], c_uint32 * MOST_SEATS]
+    scores: Annotated[list[int], c_int32 * MOST_SEATS]
     dealer: Count
     winners: Count  # A bit for each seat, as is `forfeits`.
     forfeits: Count

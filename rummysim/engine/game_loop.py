@@ -1,15 +1,16 @@
 """The game loop plays many games, through boards and seatings, and writes tallies and rows. It can be resumed."""
 
-import itertools
-from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint64
+from ctypes import POINTER, Structure, c_int64, c_uint8
 from typing import Annotated
 
 from rummysim.engine import random_streams, seam
+from rummysim.engine.board_seatings import MOST_SEATINGS, seatings
 from rummysim.engine.counters import Buckets, EntrantState, Row, count_in
 from rummysim.engine.kernels import KernelForEachGame, kernel
+from rummysim.engine.scoring import conceded, game_over, leaders
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat, Stack, Stream
-from rummysim.engine.steps import game_over, leaders, next_seat
+from rummysim.engine.steps import first_mover
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes
 from rummysim.jit.splitmix import derive
@@ -22,18 +23,14 @@ START_GAME, _DEAL, _PLAY, _CLOSE_HAND = range(4)
 _DECKS_KEPT = 128
 
 
-def seatings(players: int) -> list[tuple[int, ...]]:
-    """Returns every seating of a board. A seating lists, by seat, the player's place in the line-up."""
-    return list(itertools.permutations(range(players)))
-
-
 @record
 class Lineup(Structure):
     rules: HouseRules
     entrants: PerSeat
+    seatings: int
     first_board: int
     board_step: int
-    deals: Annotated[list[int], c_uint8 * 24]  # By seating: which of the round's boards is played.
+    deals: Annotated[list[int], c_uint8 * MOST_SEATINGS]  # By seating: which of the round's boards is played.
     deal_step: int  # From one board of a round to the next.
     watched: int  # If set, the loop returns to Python when a game starts, and when a hand or a game ends.
     hand_turns: Buckets
@@ -71,7 +68,9 @@ class Schedule(Structure):
     lineup_count: int
     lineups: Annotated[list[Lineup], POINTER(Lineup)]
     entrants: Annotated[list[EntrantState], POINTER(EntrantState)]
-    orders: Annotated[list[int], c_uint64 * (3 * 24 * MOST_SEATS)]  # By players, seating and seat.
+    orders: Annotated[
+        list[int], c_uint8 * ((MOST_SEATS - 1) * MOST_SEATINGS * MOST_SEATS)
+    ]  # By players, seating and seat.
     rows: Annotated[list[Row], POINTER(Row)]
     row_count: int
     logging: int
@@ -84,13 +83,13 @@ class Schedule(Structure):
     memories: PerSeat
     seating: Seating
     deal: int
-    shoes: Annotated[list[Shoe], Shoe * 24]  # By deal, since the boards of a round take turns.
+    shoes: Annotated[list[Shoe], Shoe * MOST_SEATINGS]  # By deal, since the boards of a round take turns.
     hand: Hand
 
 
 @inline
 def order_index(players: int, order: int, seat: int) -> int:
-    return ((players - 2) * 24 + order) * MOST_SEATS + seat
+    return ((players - 2) * MOST_SEATINGS + order) * MOST_SEATS + seat
 
 
 def list_seatings(play: Schedule) -> None:
@@ -121,11 +120,11 @@ def seed_hand(hand: Hand, key: int, sealed: int) -> int:
     """Seeds a hand's random streams. `sealed` has a bit for each seat whose stream must not give `key` away."""
     hand_key = derive(key, hand.number)
     hand.restock_rng.state = derive(hand_key, random_streams.RESTOCKS)
-    for seat in range(MOST_SEATS):
-        hand.rng[seat].state = derive(hand_key, random_streams.SEAT + seat)
-    for seat in range(MOST_SEATS if sealed else 0):
+    for seat in range(hand.rules.players):
+        hand.rng[seat].state = derive(hand_key, random_streams.of_seat(seat))
+    for seat in range(hand.rules.players if sealed else 0):
         if sealed >> seat & 1:
-            hand.rng[seat].state = random_streams.one_way(key, hand.number, random_streams.SEAT + seat)
+            hand.rng[seat].state = random_streams.one_way(key, hand.number, random_streams.of_seat(seat))
     return 0
 
 
@@ -188,7 +187,7 @@ def _tally_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
     habits.hands += 1
     habits.hands_won += won
     habits.points_won += won * now.points
-    habits.points_conceded += (not won) * now.points
+    habits.points_conceded += conceded(hand, seat)
     habits.discards_taken += now.discards_taken[seat]
     count_in(entrant.hand_points, won * now.points)
     seam.count_seat(hand, seat, entrant)
@@ -212,11 +211,12 @@ def tally_hand(play: Schedule) -> None:
     row.turns += now.turn
     row.stalemates += now.stalemate
     row.scored_hands += hand.winner != NOBODY
-    row.leader_hands += hand.winner == next_seat(hand, hand.dealer)
+    row.leader_hands += hand.winner == first_mover(hand)
     seam.count_hand(hand, row)
     count_in(play.lineups[play.lineup].hand_turns, now.turn)
     for seat in range(0 if row.forfeits else hand.rules.players):  # A hand with a stand-in shows nobody's habits.
-        _tally_seat(hand, seat, play.entrants[play.seated[seat]])
+        if not now.not_dealt >> seat & 1:
+            _tally_seat(hand, seat, play.entrants[play.seated[seat]])
 
 
 @inline
@@ -228,7 +228,7 @@ def _end_game(play: Schedule) -> None:
     play.row_count += 1
     play.game += 1
     play.order += 1
-    if play.order == (2, 6, 24)[hand.rules.players - 2]:
+    if play.order == play.lineups[play.lineup].seatings:
         play.order = 0
         play.lineup += 1
         if play.lineup == play.lineup_count:

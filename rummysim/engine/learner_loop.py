@@ -8,9 +8,9 @@ from rummysim.engine.arrays import MOST_KINDS_OF_ACTION, observation_size, write
 from rummysim.engine.game_loop import deal_from_seed, first_dealer
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.masks import card_at
+from rummysim.engine.scoring import forfeit_cost, game_over, leaders, reward
 from rummysim.engine.seating import ASKING, Seating
-from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, PerSeat, Seat, Stream
-from rummysim.engine.steps import game_over, leaders
+from rummysim.engine.state import MOST_SEATS, Hand, PerSeat, Seat, Stream
 from rummysim.jit.decorators import converter, inline, record
 from rummysim.jit.instructions import copy_bytes, prefetch
 from rummysim.jit.splitmix import derive
@@ -29,8 +29,7 @@ class Status(Structure):
     stage: int
     seat: int  # The learner's.
     decisions: int  # How many the learner has made in this game.
-    points_won: int  # Since the learner's last decision.
-    points_conceded: int
+    points: int  # The sum of `reward` since the learner's last decision.
     winners: int  # Once the game has ended: a bit for each seat.
     legal: Annotated[list[int], c_int64 * MOST_KINDS_OF_ACTION]
 
@@ -84,7 +83,7 @@ def _start(games: Games, slot: Slot, status: Status) -> None:
         copy_bytes(slot.memories[player], games.opponents[player].memory, games.memory_sizes[player])
         status.seat = seat if player == LEARNER else status.seat
     hand.number = hand.forfeits = slot.seating.told = 0
-    status.decisions = status.points_won = status.points_conceded = status.winners = 0
+    status.decisions = status.points = status.winners = 0
     deal_from_seed(hand, slot.key, first_dealer(slot.key, hand.rules.players), slot.sealed)
 
 
@@ -96,13 +95,13 @@ def _is_legal(hand: Hand, status: Status, action: int) -> bool:
 @inline
 def _act(slot: Slot, status: Status, action: int) -> int:
     if status.decisions:  # What was scored before a game's first decision counts towards that decision's reward.
-        status.points_won = status.points_conceded = 0
+        status.points = 0
     status.decisions += 1
     if _is_legal(slot.hand, status, action) and not seam.play_action(slot.hand, action):
         return PLAYING
     slot.hand.forfeits = 1 << status.seat
     status.winners = leaders(slot.hand, 1 << status.seat)
-    status.points_conceded += slot.hand.rules.target
+    status.points -= forfeit_cost(slot.hand)
     return ENDED
 
 
@@ -118,10 +117,7 @@ def _play(slot: Slot, status: Status) -> int:
 @inline
 def _close_hand(games: Games, slot: Slot, status: Status) -> int:
     hand = slot.hand
-    if hand.winner == status.seat:
-        status.points_won += hand.now.points
-    elif hand.winner != NOBODY:
-        status.points_conceded += hand.now.points
+    status.points += reward(hand, status.seat)
     if not game_over(hand):
         hand.number += 1
         deal_from_seed(hand, slot.key, seam.next_dealer(hand), slot.sealed)

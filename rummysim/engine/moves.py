@@ -1,8 +1,8 @@
 """A move is one integer. This module encodes moves, wraps them as `Move` for bots, and writes them as text.
 
-The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind, 29-30 the seat,
+The cards sit where they do in a mask. The bits between the suits hold the rest: 13-15 the kind, 29-31 the seat,
 45-47 and 61-62 the number of the meld. All eight kinds are in use, so the moves that only one game has share the
-kind OTHER, and are numbered in the meld's bits. Bit 31 is kept for further seats.
+kind OTHER, and are numbered in the meld's bits.
 """
 
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ def kind_of(move: int) -> int:
 
 @inline
 def seat_of(move: int) -> int:
-    return move >> 29 & 3
+    return move >> 29 & 7
 
 
 @inline

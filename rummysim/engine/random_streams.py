@@ -3,15 +3,19 @@
 SplitMix64 can be inverted, so whatever a user's bot is handed comes from the game's key through `one_way`.
 """
 
-from rummysim.engine.state import MOST_SEATS, Stream
+from rummysim.engine.state import Stream
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, unsigned_shift, wrapping_add, wrapping_multiply
 from rummysim.jit.splitmix import STEP, derive, scramble
 
-# Purposes. Seat s has SEAT + s.
-DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEAT = 0, 1, 2, 3, 4
-SEATING = SEAT + MOST_SEATS
-VIEW = SEATING + 1
+# Purposes. Stored runs depend on these numbers, so the seats have those that are left.
+DECK_ORDER, FIRST_DEALER, RESTOCKS, PROGRAM_SEED, SEATING, VIEW = 0, 1, 2, 3, 8, 9
+
+
+@inline
+def of_seat(seat: int) -> int:
+    """Returns the purpose of a seat's own stream."""
+    return seat + 4 if seat < 4 else seat + 6
 
 
 @inline

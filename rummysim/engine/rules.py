@@ -3,11 +3,11 @@
 import dataclasses
 import functools
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rummysim.common.errors import InputError, quoted, suggestion
-from rummysim.common.text import listed
 from rummysim.common.values import Range, unique_keys
 
 LONGEST_HAND = 10_000
@@ -90,11 +90,41 @@ class Rules:
     def cards_dealt(self, players: int) -> int:
         """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
         if players not in self.players:
-            sizes = listed(list(map(str, self.players))).replace(" and ", " or ")
+            sizes = " to ".join(dict.fromkeys(map(str, (self.players[0], self.players[-1]))))
             raise InputError(f"{self.title[0].upper()}{self.title[1:]} is for {sizes} players, not {players}.")
-        if players == 4 and self.hand_size == 13:
-            raise InputError("hand_size 13 leaves no stock with four players. Use 12 or fewer.")
-        return self.hand_size or (10 if players == 2 else 7)
+        usual = self.usual_hand_size(players)
+        if (most := 51 // players) < (size := self.hand_size or usual):
+            raise InputError(f"hand_size {size} leaves too few cards for {players} players. Use {most} or fewer.")
+        return size
+
+    def usual_hand_size(self, players: int) -> int:
+        return 10 if players == 2 else 7 if players < 5 else 6
+
+    def suits(self, players: int) -> bool:
+        """Returns whether so many players can be dealt their cards."""
+        with suppress(InputError):
+            return bool(self.cards_dealt(players))
+        return False
+
+    @property
+    def penalty_scoring(self) -> bool:
+        """Returns whether scores are penalties, so that the lowest is best."""
+        return False
+
+    @property
+    def zero_sum(self) -> bool:
+        """Returns whether a hand's losers pay its winner."""
+        return False
+
+    @property
+    def stake(self) -> int:
+        """Returns about how many points a game is played for."""
+        return self.target
+
+    @property
+    def objective(self) -> str:
+        """Returns what verdicts go by, unless the user says: "wins" or "points"."""
+        return "wins"
 
     def idle_rules(self) -> list[str]:
         """Returns a warning for each rule that is set, but that another rule overrides."""

@@ -4,8 +4,8 @@ from ctypes import Structure
 from typing import Annotated
 
 from rummysim.engine.kernels import kernel
+from rummysim.engine.scoring import game_over
 from rummysim.engine.state import MOST_SEATS, Hand, Seat
-from rummysim.engine.steps import game_over
 from rummysim.jit.decorators import FAILED, inline, record
 from rummysim.jit.instructions import call
 

@@ -8,8 +8,8 @@ from rummysim.engine.masks import ACES
 from rummysim.engine.rules import LONGEST_HAND, Rules
 from rummysim.jit.decorators import R, Wrapper, converter, inline, record
 
-MOST_SEATS = 4
-MOST_MELDS = 17
+MOST_SEATS = 6
+MOST_MELDS = 24  # No seat lays more than four.
 NOBODY = -1
 # A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
 MOST_MOVES = 256
@@ -38,6 +38,8 @@ class HouseRules(Structure):
     players: int
     high_aces: int  # The mask of the aces if Q-K-A is a run, else 0.
     round_aces: int  # The same for K-A-2.
+    zero_sum: int
+    stake: int
     target: int
     hand_size: int
     ace_high: int
@@ -51,6 +53,7 @@ class HouseRules(Structure):
     max_restocks: int
     max_turns: int
     max_hands: int
+    penalty_scoring: int
     own: Annotated[list[int], c_int64 * 12]  # The game's other numbers, in their order.
 
 
@@ -65,7 +68,8 @@ def house_rules(rules: Rules, players: int) -> HouseRules:
     numbers = rules.as_numbers(players)
     shared = {name: number for name, number in numbers.items() if name in SHARED_RULES}
     own = tuple(number for name, number in numbers.items() if name not in SHARED_RULES)
-    return HouseRules(rules.number, players, ACES * shared["ace_high"], ACES * shared["ace_around"], own=own, **shared)
+    aces = ACES * shared["ace_high"], ACES * shared["ace_around"]
+    return HouseRules(rules.number, players, *aces, rules.zero_sum, rules.stake, own=own, **shared)
 
 
 @record
@@ -100,6 +104,9 @@ class Layout(Structure):
     thrown: PerSeat
     discards_taken: PerSeat
     first_lay: PerSeat  # The turn of the seat's first lay, counted from 1, or 0 if it has not laid.
+    penalties: PerSeat
+    not_dealt: int  # A bit for each seat that was out of the game at the deal.
+    out: int  # Those, and the seats that have left this hand.
     opened: int  # A bit for each seat that has laid a meld of its own.
     melds_this_turn: int
     barred: int  # What may not be discarded, unless the hand holds nothing else.

@@ -4,22 +4,43 @@ from rummysim.engine import random_streams
 from rummysim.engine.faults import JUST_TAKEN, LEGAL, NOT_HELD
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK
-from rummysim.engine.melds import accepted_by, is_set, layable
+from rummysim.engine.melds import accepted_by, is_set, layable, points
 from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, onto
+from rummysim.engine.scoring import eliminated
 from rummysim.engine.state import DRAWING, NOBODY, Hand, Layout
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, lowest_bit
 
 
 @inline
+def _seat_after(hand: Hand, seat: int, skipped: int) -> int:
+    seat = 0 if seat + 1 == hand.rules.players else seat + 1
+    while skipped >> seat & 1:
+        seat = 0 if seat + 1 == hand.rules.players else seat + 1
+    return seat
+
+
+@inline
 def next_seat(hand: Hand, seat: int) -> int:
-    return 0 if seat + 1 == hand.rules.players else seat + 1
+    """Returns the seat that moves after `seat`, among those that are still in the hand."""
+    return _seat_after(hand, seat, hand.now.out)
+
+
+@inline
+def next_in_game(hand: Hand, seat: int) -> int:
+    return _seat_after(hand, seat, eliminated(hand))
+
+
+@inline
+def first_mover(hand: Hand) -> int:
+    return _seat_after(hand, hand.dealer, hand.now.not_dealt)
 
 
 @inline
 def deal_cards(hand: Hand, dealer: int) -> None:
     hand.now = Layout()
-    players = hand.rules.players
+    hand.now.out = hand.now.not_dealt = eliminated(hand)
+    players = hand.rules.players - count_bits(hand.now.out)
     dealt = players * hand.rules.hand_size
     seat = hand.dealer = dealer
     for first in range(players):
@@ -123,14 +144,23 @@ def put_on_pile(hand: Hand, card: int) -> int:
 
 
 @inline
+def of_all_seats(cards: list[int]) -> int:
+    return cards[0] | cards[1] | cards[2] | cards[3] | cards[4] | cards[5]
+
+
+@inline
 def known_to_mover(hand: Hand) -> int:
-    known = hand.now.known
-    return (known[0] | known[1] | known[2] | known[3]) & ~known[hand.seat]
+    return of_all_seats(hand.now.known) & ~hand.now.known[hand.seat]
 
 
 @inline
 def unseen_by_mover(hand: Hand) -> int:
     return DECK & ~(hand.now.hands[hand.seat] | hand.now.on_table | hand.now.in_pile | known_to_mover(hand))
+
+
+@inline
+def points_held(hand: Hand, seat: int) -> int:
+    return points(hand.rules, hand.now.hands[seat])
 
 
 @inline
@@ -160,31 +190,3 @@ def put_on_table(hand: Hand, kind: int, cards: int, meld: int) -> None:
     now.known[seat] &= ~cards
     now.first_lay[seat] = now.first_lay[seat] if now.first_lay[seat] else now.turn + 1
     log_move(hand, encode(kind, cards) | onto(meld))
-
-
-@inline
-def score(hand: Hand, winner: int, won: int) -> None:
-    hand.winner, hand.now.points = winner, won
-    hand.scores[winner] += won
-
-
-@inline
-def game_over(hand: Hand) -> bool:
-    """Returns whether the hand that has just ended was the game's last."""
-    reached = hand.winner != NOBODY and hand.scores[hand.winner] >= hand.rules.target
-    return reached or hand.number + 1 >= hand.rules.max_hands
-
-
-@inline
-def leaders(hand: Hand, forfeited: int) -> int:
-    """Returns a bit for each seat with the highest score, among the seats without a bit in `forfeited`."""
-    seats, highest = 0, -1
-    for seat in range(hand.rules.players):
-        if not forfeited >> seat & 1 and hand.scores[seat] >= highest:
-            seats = (seats if hand.scores[seat] == highest else 0) | 1 << seat
-            highest = hand.scores[seat]
-    return seats
-
-
-def sole_seat(seats: int) -> int | None:
-    return lowest_bit(seats) if count_bits(seats) == 1 else None

@@ -10,11 +10,10 @@ from rummysim.bot_api.view import as_view
 from rummysim.bots.compiled.machine_code import partly_greedy_seat
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range
-from rummysim.engine import seam
+from rummysim.engine import scoring, seam
 from rummysim.engine.describe import as_text, describe
+from rummysim.engine.scoring import leaders
 from rummysim.engine.seating import Seating
-from rummysim.engine.state import NOBODY
-from rummysim.engine.steps import leaders
 from rummysim.env import spaces
 from rummysim.records.referee import Referee
 from rummysim.runs.options import PLAYERS, RulesGiven, fresh_seed, read_rules
@@ -97,14 +96,14 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         referee, hand, seats = self._referee, self._referee.hand, np.arange(self._referee.players)
-        won, conceded, forfeited = np.zeros(len(seats)), np.zeros(len(seats)), 0
+        points, forfeited = np.zeros(len(seats)), 0
         if not self._play(action):
-            forfeited, won[:] = 1 << hand.seat, referee.rules.target / (len(seats) - 1) ** 2
-            won[hand.seat], conceded[hand.seat] = 0, referee.rules.target
-        elif referee.hand_over and hand.winner != NOBODY:
-            won[hand.winner], conceded[seats != hand.winner] = hand.now.points, hand.now.points
+            forfeited, points[:] = 1 << hand.seat, scoring.forfeit_cost(hand) / (len(seats) - 1)
+            points[hand.seat] = -scoring.forfeit_cost(hand)
+        elif referee.hand_over:
+            points[:] = [scoring.reward(hand, seat) for seat in range(len(seats))]
         self._over = bool(forfeited) or referee.game_over
-        rewards = self._settings.rewards(seats, leaders(hand, forfeited) * self._over, won, conceded)
+        rewards = self._settings.rewards(seats, leaders(hand, forfeited) * self._over, points)
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))
         self._accumulate_rewards()

@@ -52,9 +52,9 @@ class Settings:
         share = (winners >> seats & 1) / np.maximum(np.bitwise_count(winners), 1)
         self._for_wins = (share * players - (winners != 0)) / self._others
 
-    def rewards(self, seat: Any, winners: Any, points_won: Any, points_conceded: Any) -> Any:
+    def rewards(self, seat: Any, winners: Any, points: Any) -> Any:
         """Returns rewards that sum to 0 over the seats. `winners` has a bit a seat, and is 0 until a game ends."""
-        return points_won - points_conceded / self._others if self.by_points else self._for_wins[winners, seat]
+        return points / self._others if self.by_points else self._for_wins[winners, seat]
 
 
 def refusal(game: GameType, action: object, where: str = "") -> InputError:

@@ -13,6 +13,7 @@ from rummysim.common.errors import InputError, RummysimError, quoted
 from rummysim.common.values import Range
 from rummysim.engine.learner_loop import ENDED
 from rummysim.engine.rules import Rules
+from rummysim.engine.state import MOST_SEATS
 from rummysim.env import spaces
 from rummysim.env.games import LearnersGames
 from rummysim.runs.options import RulesGiven, read_options
@@ -21,7 +22,7 @@ from rummysim.sandbox.rights import RightsOptions
 from rummysim.tools.bots_here import worker_with
 
 Observations = dict[str, Any]
-_READ = ("stage", "decisions", "seat", "winners", "points_won", "points_conceded")
+_READ = ("stage", "decisions", "seat", "winners", "points")
 
 
 class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
@@ -87,7 +88,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
             self._started = isinstance(error, InputError)  # Only a refused action leaves every game as it was.
             raise
         now = self._now
-        rewards = self._settings.rewards(now["seat"], now["winners"], now["points_won"], now["points_conceded"])
+        rewards = self._settings.rewards(now["seat"], now["winners"], now["points"])
         if self._settings.by_points:
             rewards[now["decisions"] == 0] = 0
         ended = now["stage"] == ENDED
@@ -104,7 +105,7 @@ def vector_env(
     version: int = 1,
     **rights: Unpack[RightsOptions],
 ) -> VectorEnv[Observations, Any, Any]:
-    """Returns a Gymnasium vector environment. An episode is a game against one to three bots, from a varying seat.
+    """Returns a Gymnasium vector environment. An episode is a game against one to five bots, from a varying seat.
 
     >>> envs = rummysim.env.vector_env(8, opponents=["greedy", "heuristic"])
     >>> observations, _ = envs.reset(seed=1)
@@ -113,8 +114,8 @@ def vector_env(
     """
     count = Range(int, 1, limits.ENVIRONMENTS).read("num_envs", num_envs)
     options, names = read_options({**rights, "rules": rules, "workers": 1}), as_list(opponents)
-    if not 1 <= len(names) <= 3:
-        raise InputError(f"A table seats the learner and 1 to 3 opponents, not {len(names)}.")
+    if not 1 <= len(names) < MOST_SEATS:
+        raise InputError(f"A table seats the learner and 1 to {MOST_SEATS - 1} opponents, not {len(names)}.")
     options.rules.cards_dealt(len(names) + 1)
     settings, specs = (
         spaces.Settings(len(names) + 1, reward, on_error, version),

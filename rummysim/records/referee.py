@@ -6,7 +6,7 @@ from typing import Any
 
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.players import Player
-from rummysim.engine import game_loop, random_streams, seam, steps
+from rummysim.engine import game_loop, random_streams, scoring, seam, steps
 from rummysim.engine.copies import copy_hand, packed_hand, small_hand, unpacked_hand
 from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
@@ -67,10 +67,10 @@ class Referee:
 
     @property
     def game_over(self) -> bool:
-        return self.hand.number >= 0 and self.hand_over and steps.game_over(self.hand)
+        return self.hand.number >= 0 and self.hand_over and scoring.game_over(self.hand)
 
     def winner(self, forfeited: int = 0) -> int | None:
-        return steps.sole_seat(steps.leaders(self.hand, forfeited)) if self.game_over else None
+        return scoring.sole_seat(scoring.leaders(self.hand, forfeited)) if self.game_over else None
 
     @property
     def next_dealer(self) -> int:

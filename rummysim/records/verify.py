@@ -19,7 +19,7 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
-from rummysim.engine.steps import leaders, sole_seat
+from rummysim.engine.scoring import leaders, sole_seat
 from rummysim.games.presets import rules_for
 from rummysim.records.fields import (
     cards_in,

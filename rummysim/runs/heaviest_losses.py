@@ -64,7 +64,8 @@ def replays_of(replayer: Replayer, run: Run, losses: Sequence[Loss]) -> dict[Los
                 continue
             replay = replayer.replay(loss.game)
             scores, players = replay.record["scores"], replay.record["players"]
-            margins = {max(scores) - score for score, name in zip(scores, players, strict=True) if name == loss.label}
+            best = min(scores) if replayer.referee(loss.game).rules.penalty_scoring else max(scores)
+            margins = {abs(best - score) for score, name in zip(scores, players, strict=True) if name == loss.label}
             if loss.margin in margins and not replay.differs and not replay.failures:
                 replays[loss] = replay
     return replays

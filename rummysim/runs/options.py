@@ -13,6 +13,7 @@ from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.tomlfiles import read_toml
 from rummysim.common.values import Range, show
 from rummysim.engine.rules import Rules
+from rummysim.engine.state import MOST_SEATS
 from rummysim.games.presets import preset, rules_for, rules_from
 from rummysim.sandbox.rights import Rights, RightsOptions, read_rights
 
@@ -20,7 +21,7 @@ PathName = str | os.PathLike[str]
 RulesGiven = Rules | Mapping[str, object] | PathName | None
 
 GAME_COUNT = Range(int, 1, limits.GAMES)
-PLAYERS = Range(int, 2, 4)
+PLAYERS = Range(int, 2, MOST_SEATS)
 REPLAYS = Range(int, 0, limits.REPORT_GAMES)
 SEEDS = Range(int, 0, 2**63 - 1)
 TIMEOUTS = Range(float, 0.001, 10**6)

@@ -20,7 +20,7 @@ _PRIOR_PRECISION = (ELO / 1500) ** 2  # A normal prior with a spread of 1,500 El
 _TAIL = 0.025
 # A few boards that happen to agree would give an interval no width, so this many boards' worth of the model's variance
 # is added. The key is the number of players: the more games a board has, the more its luck can clump.
-_DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8}
+_DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8, 5: 8, 6: 8}
 
 
 @dataclass(frozen=True)

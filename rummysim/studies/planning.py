@@ -8,6 +8,7 @@ from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apar
 from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.common.shell import command_line
+from rummysim.engine.state import MOST_SEATS
 from rummysim.runs.deals import with_deals
 from rummysim.runs.plans.plan import Plan
 from rummysim.runs.store.manifest import Manifest, SourceEntry
@@ -18,9 +19,9 @@ log = logging.getLogger("rummysim")
 
 def name_lineup(strategies: Any) -> list[StrategySpec]:
     given = as_list(strategies)
-    if not 2 <= len(given) <= 4:
-        cure = "For more, use `tournament`." if len(given) > 4 else "Add an opponent, such as greedy."
-        raise InputError(f"A table seats 2 to 4 strategies, not {len(given)}. {cure}")
+    if not 2 <= len(given) <= MOST_SEATS:
+        cure = "For more, use `tournament`." if len(given) > MOST_SEATS else "Add an opponent, such as greedy."
+        raise InputError(f"A table seats 2 to {MOST_SEATS} strategies, not {len(given)}. {cure}")
     return tell_apart([name_strategy(one) for one in given])
 
 

@@ -72,7 +72,7 @@ def _house_rules(game: str) -> list[Mapping[str, object]]:
 class _Checker:
     def __init__(self, pool: WorkerPool, spec: StrategySpec, info: Description) -> None:
         self._pool, self._info = pool, info
-        self._specs = tell_apart([spec, *map(name_strategy, _OPPONENTS), spec])
+        self._specs = tell_apart([spec, *map(name_strategy, _OPPONENTS), spec, *map(name_strategy, _OPPONENTS)])
         self._strategies = tuple(pool.load(self._specs, notices=False))
         self._played: list[tuple[Job, int, bytes]] = []  # Each game's job, number and moves.
 
@@ -108,8 +108,8 @@ class _Checker:
                     if time.monotonic() > deadline:
                         break
                     rules = base.changed({**changes, "max_hands": 1 + 2 * bool(board)})
-                    if players < 4 or rules.hand_size != 13:
-                        job = self._job(rules, (0, 1 + board % 2, 3, 2 - board % 2)[:players])
+                    if rules.suits(players):
+                        job = self._job(rules, (0, 1 + board % 2, 3, 2 - board % 2, 4, 5)[:players])
                         game = board * job.plan.round_games + board % job.plan.round_games
                         self._played.append((job, game, self._moves("legal", job, game)))
             deadline = min(deadline, time.monotonic() + _SECONDS)

@@ -140,7 +140,7 @@ def position(
     thrown = sum(_cards("discarded", discarded))
     held = sum(_cards("the hand", hand)) | sum(fresh) | thrown
     sizes, points = _numbers("hand_sizes", hand_sizes, 52), _numbers("scores", scores, 10**9)
-    shown, layers = _groups("known", known), _numbers("laid_by", laid_by, 3)
+    shown, layers = _groups("known", known), _numbers("laid_by", laid_by, MOST_SEATS - 1)
     seats = max(2, len(points), len(sizes), len(shown)) if players is None else PLAYERS.read("players", players)
     dealt, showdown = house.cards_dealt(seats), game_type(house.game).has_showdown and bool(melds)
     has_drawn = bool(fresh or thrown) or (not showdown and (held.bit_count() == dealt + 1 or not pile))

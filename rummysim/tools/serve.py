@@ -23,7 +23,7 @@ from rummysim.engine.masks import DECK
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import Hand
+from rummysim.engine.state import MOST_SEATS, Hand
 from rummysim.games.presets import filling_in, preset
 from rummysim.jit.splitmix import derive
 from rummysim.records.fields import refuse_stray_rules
@@ -84,7 +84,7 @@ class Server:
         self._load(self._rules)
         self._players, self._seat = (
             PLAYERS.read("players", game.get("players", 2)),
-            Range(int, 0, 3).read("seat", game.get("seat", 0)),
+            Range(int, 0, MOST_SEATS - 1).read("seat", game.get("seat", 0)),
         )
         refuse_stray_rules(game, self._rules, self._players)
         usual_seed = (self._options.seed + self._games) % int(SEEDS.high)

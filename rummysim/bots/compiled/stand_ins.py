@@ -47,7 +47,7 @@ from rummysim.jit.compiler.runtime import primitives, sets
 
 _UNMADE: Any = object()
 _MOST_ITEMS_IN_A_VIEW = 1 << 28
-_MOVE_BITS = moves.encode(7, DECK) | moves.onto(31) | moves.by_seat(3)
+_MOVE_BITS = moves.encode(7, DECK) | moves.onto(31) | moves.by_seat(7)
 
 
 @functools.cache

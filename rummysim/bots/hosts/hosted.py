@@ -32,8 +32,8 @@ from rummysim.common.values import Setting
 from rummysim.engine.copies import BEFORE_HISTORY
 from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import kernel_address
+from rummysim.engine.scoring import game_over
 from rummysim.engine.state import Hand, Seat
-from rummysim.engine.steps import game_over
 from rummysim.jit.compiler.errors import NotCompilableError
 from rummysim.jit.object_cache import digest
 from rummysim.sandbox.processes import CAN_FORK

@@ -3,12 +3,12 @@
 from ctypes import Structure
 
 from rummysim.engine.counters import EntrantState, Row, count_in
-from rummysim.engine.melds import points
 from rummysim.engine.seam import Masks
 from rummysim.engine.state import Hand
+from rummysim.engine.steps import points_held
 from rummysim.games.basic.state_machine import went_rummy
 from rummysim.jit.decorators import converter, inline, record
-from rummysim.jit.instructions import address_of
+from rummysim.jit.instructions import address_of, count_bits
 
 
 @record
@@ -30,14 +30,17 @@ def count_hand(hand: Hand, row: Row) -> None:
 
 @inline
 def count_seat(hand: Hand, seat: int, entrant: EntrantState) -> None:
-    now, players, own = hand.now, hand.rules.players, _habits_at(address_of(entrant.habits.own))
-    place, won = seat - hand.dealer - 1 + players * (seat <= hand.dealer), hand.winner == seat
+    now, own, won = hand.now, _habits_at(address_of(entrant.habits.own)), hand.winner == seat
+    dealt = (1 << hand.rules.players) - 1 & ~now.not_dealt
+    players = count_bits(dealt)
+    place = count_bits(dealt & (1 << seat) - 1) - count_bits(dealt & (2 << hand.dealer) - 1)
+    place += players * (seat <= hand.dealer)
     caught = not won and not now.stalemate
     first_lay = (now.first_lay[seat] + players - 1) // players
     entrant.habits.turns += (now.turn + players - 1 - place) // players
     own.rummies += won and went_rummy(hand)
     own.hands_caught += caught
-    own.points_caught += caught * points(hand.rules, now.hands[seat])
+    own.points_caught += caught * points_held(hand, seat)
     own.hands_laid += first_lay > 0
     own.first_lay_turns += first_lay
     count_in(entrant.own_histogram, first_lay)

@@ -8,11 +8,11 @@ from rummysim.engine.state import own_rules_of
 
 @dataclass(frozen=True)
 class BasicRules(Rules):
-    game, number, title, players = "basic", 0, "Basic Rummy", (2, 3, 4)
+    game, number, title, players = "basic", 0, "Basic Rummy", (2, 3, 4, 5, 6)
     presets = {"classic": {}, "block": {"max_restocks": 0, "stalemate": "lowest"}}
 
     target: int = TARGET
-    hand_size: int | None = rule(None, "Cards dealt: 10 for two players, else 7; at most 12 for four", 3, 13)
+    hand_size: int | None = rule(None, "Cards dealt: 10 for two players, 7 for three or four, 6 for more", 3, 13)
     ace: str = ACE
     ace_points: int = ACE_POINTS
     one_meld_per_turn: bool = rule(False, "At most one new meld a turn; lay-offs stay unlimited")
@@ -29,6 +29,14 @@ class BasicRules(Rules):
     )
     max_turns: int = MAX_TURNS
     max_hands: int = MAX_HANDS
+    scoring: str = rule(
+        "winner", "penalty: each loser is charged its own hand, and is out at target", "winner", "penalty",
+        penalty_scoring=("penalty",),
+    )  # fmt: skip
+
+    @property
+    def penalty_scoring(self) -> bool:
+        return self.scoring == "penalty"
 
 
 own_rules = own_rules_of(BasicRules)

@@ -16,7 +16,7 @@ from rummysim.engine.faults import (
 from rummysim.engine.kernels import kernel
 from rummysim.engine.list_moves import offer, offer_each_card, offer_lays
 from rummysim.engine.masks import DECK
-from rummysim.engine.melds import is_meld, points
+from rummysim.engine.melds import is_meld
 from rummysim.engine.moves import (
     DISCARD,
     DRAW_DISCARD,
@@ -27,6 +27,7 @@ from rummysim.engine.moves import (
     kind_of,
     meld_of,
 )
+from rummysim.engine.scoring import charge, score
 from rummysim.engine.solver import may_lay_off, may_meld
 from rummysim.engine.state import DRAWING, LAYING, NOBODY, OVER, Hand, MoveList
 from rummysim.engine.steps import (
@@ -34,11 +35,12 @@ from rummysim.engine.steps import (
     discard_fault,
     log_move,
     new_meld,
+    next_in_game,
     next_seat,
+    points_held,
     put_on_pile,
     put_on_table,
     restock,
-    score,
     take_from_pile,
     take_from_stock,
 )
@@ -62,7 +64,7 @@ def deal(hand: Hand, dealer: int) -> int:
 
 @inline
 def next_dealer(hand: Hand) -> int:
-    return next_seat(hand, hand.dealer)
+    return next_in_game(hand, hand.dealer)
 
 
 @kernel
@@ -70,8 +72,11 @@ def go_out(hand: Hand) -> int:
     hand.now.turn += 1
     hand.phase = OVER
     rummy = hand.now.first_lay[hand.seat] == hand.now.turn
-    held = hand.now.hands[0] | hand.now.hands[1] | hand.now.hands[2] | hand.now.hands[3]
-    score(hand, hand.seat, points(hand.rules, held) * (own_rules(hand).rummy_multiplier if rummy else 1))
+    factor, won = own_rules(hand).rummy_multiplier if rummy else 1, 0
+    for seat in range(hand.rules.players):
+        charge(hand, seat, factor * points_held(hand, seat))
+        won += hand.now.penalties[seat]
+    score(hand, hand.seat, won)
     return 0
 
 
@@ -90,14 +95,16 @@ def may_add_to(hand: Hand, owner: int) -> int:
 def end_in_stalemate(hand: Hand) -> int:
     hand.phase, hand.now.stalemate = OVER, 1
     if own_rules(hand).stalemate_to_lowest:
-        total, fewest, holder = 0, 1 << 20, NOBODY
+        fewest, holder, won = 1 << 20, NOBODY, 0
         for seat in range(hand.rules.players):
-            held = points(hand.rules, hand.now.hands[seat])
-            total += held
-            if held <= fewest:
+            held = points_held(hand, seat)
+            if held <= fewest and not hand.now.out >> seat & 1:
                 fewest, holder = held, seat if held < fewest else NOBODY
         if holder != NOBODY:
-            score(hand, holder, total - hand.rules.players * fewest)
+            for seat in range(hand.rules.players):
+                charge(hand, seat, max(points_held(hand, seat) - fewest, 0))
+                won += hand.now.penalties[seat]
+            score(hand, holder, won)
     return 0
 
 

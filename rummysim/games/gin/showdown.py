@@ -8,9 +8,10 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card, in_sets, same_rank
 from rummysim.engine.melds import accepted_by, is_meld, is_set, points, runs_from
 from rummysim.engine.moves import LAYOFF, MELD, PASS, is_lay, is_pass, kind_of, meld_of
+from rummysim.engine.scoring import score
 from rummysim.engine.solver import MOST_CARDS, LayDown, grown, solve_freely
 from rummysim.engine.state import FORCED, OVER, SHOWING, Hand
-from rummysim.engine.steps import could_lay, log_move, new_meld, put_on_table, score
+from rummysim.engine.steps import could_lay, log_move, new_meld, put_on_table
 from rummysim.games.gin import faults
 from rummysim.games.gin.deadwood import melds_down_to
 from rummysim.games.gin.rules import own_rules

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.engine.game_loop import seatings
+from rummysim.engine.board_seatings import MOST_SEATINGS, seatings
+from rummysim.engine.state import MOST_SEATS
 from rummysim.runs.plans.plan import Plan
 
 
@@ -27,8 +28,8 @@ class GamePlaces:
 @functools.cache
 def _slots() -> NDArray[np.int64]:
     """Returns each seat's place in the line-up, by players, seating and seat. An empty seat keeps its number."""
-    slots = np.tile(np.arange(4), (5, 24, 1))
-    for players in (2, 3, 4):
+    slots = np.tile(np.arange(MOST_SEATS), (MOST_SEATS + 1, MOST_SEATINGS, 1))
+    for players in range(2, MOST_SEATS + 1):
         slots[players, : len(seatings(players)), :players] = seatings(players)
     return slots
 
@@ -41,7 +42,15 @@ def _columns_of(plan: Plan) -> Any:
     tables, columns = _latest
     if tables is not plan.tables:
         rows = [
-            (t.first_board, t.board_step, t.variant, len(t.entrants), *(*t.entrants, -1, -1)[:4]) for t in plan.tables
+            (
+                t.first_board,
+                t.board_step,
+                t.variant,
+                len(t.entrants),
+                *t.entrants,
+                *[-1] * (MOST_SEATS - len(t.entrants)),
+            )
+            for t in plan.tables
         ]
         columns = np.array(rows), np.array(plan.offsets)
         _latest[:] = plan.tables, columns

@@ -12,7 +12,6 @@ import dataclasses
 import functools
 import itertools
 import json
-import math
 import secrets
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from typing import Literal
 
 from rummysim.bots.sources.source import Source
 from rummysim.common.values import Setting
-from rummysim.engine.game_loop import seatings
+from rummysim.engine.board_seatings import seatings
 from rummysim.engine.game_type import GameType
 from rummysim.engine.rules import Rules
 from rummysim.games import game_type
@@ -33,7 +32,7 @@ OnError = Literal["stop", "forfeit"]
 
 # Batches of plans with rounds this short hold whole rounds, which keeps paired tables in step.
 _SHORT_ROUND = 48
-# This step separates the boards of one table and round. It exceeds every table's first board, 24 steps stay below the
+# This step separates the boards of one table and round. It exceeds every table's first board, 30 steps stay below the
 # boards of training, and as a multiple of `groups` it keeps a round in one group with the tables paired to it.
 _COPIES_STEP = 2**45
 
@@ -62,7 +61,7 @@ class Table:
 
     @property
     def games(self) -> int:
-        return math.factorial(len(self.entrants))
+        return len(seatings(len(self.entrants)))
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,8 @@ def _deals_among(kinds: tuple[int, ...]) -> bytes:
         seated = tuple(kinds[slot] for slot in slots)
         deals.append(seen[seated])
         seen[seated] += 1
-    return bytes(deals)
+    # Boards must be of one size. With six seats some line-ups do not split evenly, and then play one board.
+    return bytes(deals if len(set(seen.values())) == 1 else len(deals))
 
 
 def with_own_boards(tables: Sequence[Table], first: int = 0) -> tuple[Table, ...]:
@@ -123,6 +123,7 @@ class Plan:
     independent: bool = False  # Each seating of a board has decks of its own.
     additions: tuple[Addition, ...] = ()
     copies_apart: bool = False  # Seatings that only swap copies of a strategy have decks of their own.
+    sixtieths: bool = False  # Its tables are not known in advance, so it counts wins as one with six seats does.
 
     @functools.cached_property
     def offsets(self) -> list[int]:
@@ -147,8 +148,13 @@ class Plan:
         return max(len(table.entrants) for table in self.tables)
 
     @property
+    def whole_win(self) -> int:
+        """Returns the parts in which tallies count a win, so that any number of the players can share one."""
+        return 60 if self.sixtieths or self.seats > 4 else 12
+
+    @functools.cached_property
     def deals_a_board(self) -> int:
-        return math.factorial(self.seats) if self.independent else 1
+        return max(table.games for table in self.tables) if self.independent else 1
 
     @property
     def deal_step(self) -> int:
@@ -249,7 +255,7 @@ class Plan:
             [[table.entrants, table.variant, table.first_board, table.board_step] for table in self.tables],
         ]
         facts += ["independent"] * self.independent + list(map(dataclasses.astuple, self.additions))
-        facts += ["copies_apart"] * self.copies_apart
+        facts += ["copies_apart"] * self.copies_apart + ["sixtieths"] * self.sixtieths
         return digest([json.dumps(facts).encode()])
 
     @functools.cached_property

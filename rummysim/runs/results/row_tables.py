@@ -53,7 +53,7 @@ def _card(bits: NDArray[Any], missing: Any = False) -> Any:
 
 def _move_text(moves: NDArray[Any]) -> Any:
     kinds: Any = kind_of(moves)  # type: ignore[arg-type]
-    plain = moves & ~by_seat(3) & ~(DECK * (kinds <= DRAW_DISCARD)) & ~(onto(31) * (kinds == MELD))
+    plain = moves & ~by_seat(7) & ~(DECK * (kinds <= DRAW_DISCARD)) & ~(onto(31) * (kinds == MELD))
     coded = _array(plain, np.int64).dictionary_encode()
     texts = _strings(map(TEXTS.__getitem__, coded.dictionary.to_pylist()))
     return pa.DictionaryArray.from_arrays(coded.indices, texts, safe=False)

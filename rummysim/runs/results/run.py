@@ -15,7 +15,7 @@ from rummysim.engine.game_type import Ratio
 from rummysim.runs.results.tables import Tables
 from rummysim.runs.store.folder import Contents, RunFolder
 from rummysim.runs.store.manifest import Manifest, was_confined
-from rummysim.runs.tallies.count import GAME_SUMS, WHOLE_WIN, span_ends
+from rummysim.runs.tallies.count import GAME_SUMS, span_ends
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 
 _LENGTHS = {
@@ -110,7 +110,7 @@ class Run(Tables):
         rates, records = list(map(self.win_rate, entrants)), list(map(self.wins_and_games, entrants))
         return {
             "games": [round(games.sum()) for _, games in records],
-            "wins": [round(wins.sum() * WHOLE_WIN) / WHOLE_WIN for wins, _ in records],
+            "wins": [round(wins.sum() * self.plan.whole_win) / self.plan.whole_win for wins, _ in records],
             "win_rate": [rate.value for rate in rates],
             "ci_low": [rate.low for rate in rates],
             "ci_high": [rate.high for rate in rates],
@@ -162,7 +162,7 @@ class Run(Tables):
         sums = {
             name: self.tallies.array(name, **shape).astype(float) for name in (*GAME_SUMS, *self.plan.game.game_counts)
         }
-        return sums | {"leader_wins": sums["leader_wins"] / WHOLE_WIN}
+        return sums | {"leader_wins": sums["leader_wins"] / self.plan.whole_win}
 
     def sums_of(self, measure: str, variant: int) -> tuple[Floats, Floats]:
         ratio = self.measures[measure]
@@ -197,14 +197,14 @@ class Run(Tables):
 
     def running_rate(self, table: int, slot: int) -> tuple[Floats, Rate]:
         """Returns the games played and the win rate so far, for one place at a table, at each point of the trace."""
-        shape = {"scope": len(self.plan.tables), "who": 4, "key": len(span_ends())}
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": len(span_ends())}
         boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
         played, size = boards[0] > 0, self.plan.tables[table].games
         boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
         if self.plan.independent:
-            return boards * size, Rate.of_games(wins / WHOLE_WIN, boards * size)
+            return boards * size, Rate.of_games(wins / self.plan.whole_win, boards * size)
         each = self.plan.boards_a_round(table)
-        unit = size // each * WHOLE_WIN
+        unit = size // each * self.plan.whole_win
         return boards * size, Rate.of_boards(boards * each, size // each, wins / unit, squares / unit**2)
 
     def row_of(self, entrant: int) -> dict[str, Any]:

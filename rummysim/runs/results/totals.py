@@ -8,7 +8,6 @@ import numpy as np
 
 from rummysim.engine.counters import SHARED_HABITS
 from rummysim.runs.plans.plan import Plan
-from rummysim.runs.tallies.count import WHOLE_WIN
 from rummysim.runs.tallies.total import Tallies
 from rummysim.stats.intervals import Estimate, Floats, Rate, paired_difference
 
@@ -26,12 +25,12 @@ class Totals:
     def wins(self) -> Floats:
         """Returns the wins by table, place in the line-up, and group."""
         shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
-        return self.tallies.array("wins", **shape).astype(np.float64) / WHOLE_WIN
+        return self.tallies.array("wins", **shape).astype(np.float64) / self.plan.whole_win
 
     @functools.cached_property
     def _squares(self) -> Floats:
         squares = self.tallies.array("squares", scope=len(self.plan.tables), who=self.plan.seats)
-        return squares.astype(np.float64) / WHOLE_WIN**2
+        return squares.astype(np.float64) / self.plan.whole_win**2
 
     @property
     def left_out(self) -> set[int]:

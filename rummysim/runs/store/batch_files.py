@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rummysim.common.files import write_atomically
+from rummysim.engine.state import MOST_SEATS
 from rummysim.runs.plans.batch import Failure, Outcome
 from rummysim.runs.plans.game_index import locate_games
 from rummysim.runs.plans.plan import Plan
@@ -24,7 +25,9 @@ from rummysim.runs.tallies.count import METRICS
 GAMES, TALLIES = "games", "tallies"
 TALLY_COLUMNS = ["metric", "scope", "who", "key", "value"]
 _NAME = re.compile(r"\d+-\d+-([0-9a-f]{16})\.parquet")
-_SOLE_SEAT = np.array([seats.bit_length() - 1 if seats.bit_count() == 1 else -1 for seats in range(16)], np.int8)
+_SOLE_SEAT = np.array(
+    [seats.bit_length() - 1 if seats.bit_count() == 1 else -1 for seats in range(1 << MOST_SEATS)], np.int8
+)
 
 
 class DamagedError(Exception):

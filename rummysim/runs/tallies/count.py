@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rummysim.engine.board_seatings import MOST_SEATINGS, seatings
 from rummysim.engine.counters import SHARED_HABITS
-from rummysim.engine.game_loop import seatings
 from rummysim.engine.game_type import GameType
+from rummysim.engine.state import MOST_SEATS
 from rummysim.games import GAMES
 from rummysim.runs.plans.game_index import GamePlaces, locate_games
 from rummysim.runs.plans.plan import Plan
 
 Ints = NDArray[np.int64]
 
-WHOLE_WIN = 12  # Wins are counted in twelfths, so that two, three or four can share one.
 WORST_KEPT = 10
 TRACED_TABLES = 2
 GAME_SUMS = ["games", "hands", "turns", "stalemates", "scored_hands", "leader_hands", "leader_wins"]
@@ -36,11 +36,14 @@ METRICS = [
         for name in (game.histogram.metric, *game.game_counts, *(f"own_{habit}" for habit in game.habits))
     ),
 ]
-# This table holds a seat's share of a win, by the mask of winning seats and by seat.
-SHARES = np.array(
-    [[WHOLE_WIN // won.bit_count() if won >> seat & 1 else 0 for seat in range(4)] for won in range(16)], np.int8
-)
 _FEW_ENTRANTS = 16
+
+
+@functools.cache
+def shares_of(whole: int) -> NDArray[np.int8]:
+    """Returns a seat's parts of a win, by the mask of winning seats and by seat."""
+    won = np.arange(1 << MOST_SEATS)[:, None] >> np.arange(MOST_SEATS) & 1
+    return np.array(won * whole // np.maximum(won.sum(axis=1, keepdims=True), 1), np.int8)
 
 
 @functools.cache
@@ -74,8 +77,9 @@ def sums(values: dict[str, Any], scope: Any = 0, who: Any = 0, key: Any = 0) -> 
 
 
 def _worst_losses(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> Ints:
-    scores = [rows["scores"][:, seat].astype(np.int32) for seat in range(plan.seats)]
-    best = functools.reduce(np.maximum, scores)
+    sign = np.array([-1 if rules.penalty_scoring else 1 for rules in plan.variants], np.int32)[games.variant]
+    scores = [sign * rows["scores"][:, seat] for seat in range(plan.seats)]
+    best = functools.reduce(np.maximum, (np.where(games.players > s, scores[s], scores[0]) for s in range(plan.seats)))
     spared = rows["winners"] | rows["forfeits"]  # After a forfeit the score is the stand-in's.
     margin = np.column_stack(
         [(best - scores[s]) * (spared >> s & 1 == 0) * (games.players > s) for s in range(plan.seats)]
@@ -88,36 +92,34 @@ def _worst_losses(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> Ints:
             bars[entrant] = np.sort(np.append(margin[:sample][who[:sample] == entrant], [0] * WORST_KEPT))[-WORST_KEPT]
     lost = np.flatnonzero(margin > np.maximum(bars - 1, 0)[who])
     # The sort is stable, so that of equal losses the earliest games are kept.
-    lost = lost[np.argsort((who[lost].astype(np.int64) << 20) - margin[lost], kind="stable")]
+    lost = lost[np.argsort((who[lost].astype(np.int64) << 32) - margin[lost], kind="stable")]
     lost = lost[np.arange(len(lost)) - np.searchsorted(who[lost], who[lost]) < WORST_KEPT]
     metric = np.full(len(lost), METRICS.index("worst_loss"))
     return np.column_stack([metric, 0 * lost, who[lost], games.number[lost // plan.seats], margin[lost]])
 
 
 @functools.cache
-def _wins_by_slot() -> NDArray[np.uint64]:
-    """Returns each line-up place's share of a win, packed in 16 bits each, by players, seating and winning seats."""
-    shares = np.zeros((5, 24, 16, 4), np.uint16)
-    for players in (2, 3, 4):
+def _wins_by_slot(whole: int, seats: int) -> NDArray[np.uint64]:
+    """Returns each line-up place's share of a win, four to a word, by players, seating and winning seats together."""
+    shares = np.zeros((seats + 1, MOST_SEATINGS, 1 << MOST_SEATS, seats + -seats % 4), np.uint16)
+    for players in range(2, seats + 1):
         for seating, slots in enumerate(seatings(players)):
-            shares[players, seating][:, slots] = SHARES[:, :players]
-    return shares.view(np.uint64).ravel()
+            shares[players, seating][:, slots] = shares_of(whole)[:, :players]
+    return shares.view(np.uint64).reshape(-1, shares.shape[-1] // 4)
 
 
 def _wins_and_squares(plan: Plan, games: GamePlaces, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
     """Returns the wins and the sum of each board's squared wins, by table of each round and place in the line-up."""
-
-    def unpacked(packed: NDArray[np.uint64]) -> Any:
-        return packed.view(np.uint16).reshape(-1, 4)[:, : plan.seats].astype(float)
-
-    shares = _wins_by_slot()[(games.players * np.int16(24) + games.seating) * 16 + winners]
-    wins = unpacked(np.add.reduceat(shares, firsts))
+    places = ((games.players * np.int16(MOST_SEATINGS) + games.seating) << MOST_SEATS) + winners
+    shares = _wins_by_slot(plan.whole_win, plan.seats).take(places, axis=0)
+    wins = np.add.reduceat(shares, firsts).view(np.uint16)[:, : plan.seats].astype(float)
     if not games.deal.any():
         return wins, wins**2
     boards = np.zeros_like(shares)
-    np.add.at(boards, np.arange(len(shares)) - games.seating + games.deal, shares)
-    # A table without copies has one board of up to 24 games, whose square does not fit 16 bits.
-    squares = boards.view(np.uint16).reshape(-1, 4).astype(np.uint32) ** 2
+    for word in range(shares.shape[1]):
+        np.add.at(boards[:, word], np.arange(len(shares)) - games.seating + games.deal, shares[:, word])
+    # A table without copies has one board of up to 30 games, whose square does not fit 16 bits.
+    squares = boards.view(np.uint16).astype(np.uint32) ** 2
     return wins, np.add.reduceat(squares.view(np.uint64), firsts).view(np.uint32)[:, : plan.seats]
 
 
@@ -127,7 +129,7 @@ def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any], s
     parts += sums({"span_wins": wins, "span_squares": squares}, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
         # A cell is the first entrant's quarters of a board, 0 to 4; with two tables, 4 + the first's - the second's.
-        quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // WHOLE_WIN + 2).reshape(-1, len(plan.tables))
+        quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // plan.whole_win + 2).reshape(-1, len(plan.tables))
         cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
         parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
     return parts
@@ -161,7 +163,7 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     leader = rows["dealer"].astype(np.int16) + 1
     by_game = {
         "games": np.ones(len(rows)),
-        "leader_wins": SHARES.ravel()[4 * winners + leader * (leader < games.players)],
+        "leader_wins": shares_of(plan.whole_win).ravel()[MOST_SEATS * winners + leader * (leader < games.players)],
     }
     by_game |= counts_by_game(plan.game, rows)
     parts += sums(by_game, games.variant, 0, games.group)

@@ -47,6 +47,7 @@ class EngineBuffers:
         for number, (lineup, table) in enumerate(zip(self.lineups, plan.tables, strict=True)):
             lineup.rules = compiled_rules[table.variant, len(table.entrants)]
             lineup.entrants[: len(table.entrants)] = table.entrants
+            lineup.seatings = table.games
             lineup.first_board = table.first_board * plan.deals_a_board
             lineup.board_step = table.board_step * plan.deals_a_board
             lineup.deals[: table.games], lineup.deal_step = plan.deals_at(number), plan.deal_step

@@ -18,9 +18,9 @@ from rummysim.common.text import printable
 from rummysim.engine import game_loop
 from rummysim.engine.copies import clear_hand, history_bytes
 from rummysim.engine.counters import Row
+from rummysim.engine.scoring import sole_seat
 from rummysim.engine.seating import ASKING, REFUSED
 from rummysim.engine.state import MOST_SEATS, OVER, Seat
-from rummysim.engine.steps import sole_seat
 from rummysim.jit.decorators import pointer_to
 from rummysim.records.packed_moves import pack_moves
 from rummysim.runs.plans.batch import BEFORE_PLAY, ROW, Batch, BatchFailedError, Failure, Outcome

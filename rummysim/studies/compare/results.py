@@ -9,7 +9,7 @@ import numpy as np
 from rummysim.common import lazy_pandas as pd
 from rummysim.runs.results.run import Run, bounds_of
 from rummysim.runs.store.manifest import Manifest
-from rummysim.runs.tallies.count import WHOLE_WIN, Ints, span_ends
+from rummysim.runs.tallies.count import Ints, span_ends
 from rummysim.runs.tallies.total import Tallies
 from rummysim.stats.intervals import Estimate
 from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
@@ -50,7 +50,7 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
         rounds = min(int(span_ends()[span]), plan.rounds)
         if cells[span].sum() != rounds:
             break
-        common_rate = wins[span] / (WHOLE_WIN * rounds * plan.round_games) if len(plan.tables) == 2 else None
+        common_rate = wins[span] / (plan.whole_win * rounds * plan.round_games) if len(plan.tables) == 2 else None
         made.append(Look(rounds, *test_of(manifest).look(cells[span], common_rate)))
         if made[-1].verdict != "undecided" or rounds == plan.rounds:
             break

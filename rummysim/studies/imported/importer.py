@@ -91,7 +91,7 @@ class _Importer:
         games, scripts = self._batch, np.zeros(len(self._batch), SCRIPT)
         for column, name in {"lineup": "variant", "dealer": "dealer", "hands": "hands", "forfeits": "forfeits"}.items():
             scripts[column] = [getattr(game, name) for game in games]
-        scripts["scores"] = [(*game.scores, 0, 0)[:MOST_SEATS] for game in games]
+        scripts["scores"] = [(*game.scores, *[0] * MOST_SEATS)[:MOST_SEATS] for game in games]
         edges = np.cumsum([0, *(len(game.moves) for game in games)])
         scripts["first_move"], scripts["move_stop"] = edges[:-1], edges[1:]
         scripts["first_card"] = np.cumsum([0, *(len(game.cards) for game in games[:-1])])
@@ -108,9 +108,12 @@ class _Importer:
     def store(self) -> None:
         if not (games := self._batch):
             return
-        players = np.array([[*map(self._players.__getitem__, game.names), -1, -1][:MOST_SEATS] for game in games])
+        players = np.array(
+            [[*map(self._players.__getitem__, game.names), *[-1] * MOST_SEATS][:MOST_SEATS] for game in games]
+        )
         counts, tallies = count_hands(scripts := self._scripts(), players)
-        tallies += tally_games(self.stored, scripts, players, np.array([game.winners for game in games]), counts)
+        winners = np.array([game.winners for game in games])
+        tallies += tally_games(self._folder.manifest.plan.whole_win, self.stored, scripts, players, winners, counts)
         span, table = (self.stored, self.stored + len(games)), imported_table(games, self.stored, counts["stalemates"])
         about = StoredBatch(RUN_FORMAT, self._folder.manifest.plan.fingerprint, *span, None, 0.0, {}, {}, [])
         with self._folder.writing():

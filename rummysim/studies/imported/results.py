@@ -21,7 +21,6 @@ from rummysim.runs.results.game_scripts import new_scripts, stored_games
 from rummysim.runs.results.run import Run, estimate_dict
 from rummysim.runs.store.arrow_columns import column
 from rummysim.runs.store.folder import Contents, RunFolder
-from rummysim.runs.tallies.count import WHOLE_WIN
 from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown
 from rummysim.studies.imported.stored_games import SKIPPED, imported_table
 
@@ -73,7 +72,7 @@ class ImportedRun(Run):
     @functools.cached_property
     def rates(self) -> Rate:
         """Returns the win rates of all players in their finished games, as one `Rate` of arrays."""
-        wins = self.tallies.array("player_wins", who=len(self.labels)) / WHOLE_WIN
+        wins = self.tallies.array("player_wins", who=len(self.labels)) / self.plan.whole_win
         return BinomialRate.of_games(wins, self._by_size.sum(axis=0))
 
     @functools.cached_property
@@ -90,7 +89,7 @@ class ImportedRun(Run):
         return {
             "games": rates.units.astype(int),
             "unfinished": self.unfinished_by_player.astype(int),
-            "wins": np.round(rates.mean * rates.units * WHOLE_WIN) / WHOLE_WIN,
+            "wins": np.round(rates.mean * rates.units * self.plan.whole_win) / self.plan.whole_win,
             "win_rate": np.where(rates.units, rates.mean, np.nan),
             "ci_low": low,
             "ci_high": high,

@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from rummysim.engine.scoring import sole_seat
 from rummysim.engine.state import MOST_SEATS
-from rummysim.engine.steps import sole_seat
 from rummysim.records.packed_moves import pack_moves
 
 SKIPPED = "skipped.jsonl"

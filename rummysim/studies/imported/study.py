@@ -54,7 +54,7 @@ def import_records(
     words += ["..."] * (len(given) > 20 and words != ["RECORDS"]) + ["--keep-going"] * keep_going
     words += rule_flags(usual)
     # A table without seats has one game a round. The seed only keeps the batches of two imports apart.
-    plan = Plan(secrets.randbelow(2**62), 0, (), (rules_for(),), (Table(()),), GROUPS, independent=True)
+    plan = Plan(secrets.randbelow(2**62), 0, (), (rules_for(),), (Table(()),), GROUPS, independent=True, sixtieths=True)
     if path:
         check_vacant(path)
     was_there, folder = (

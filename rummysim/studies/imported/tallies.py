@@ -10,7 +10,7 @@ from rummysim.engine.counters import BUCKETS, EntrantState, Row
 from rummysim.engine.state import MOST_SEATS
 from rummysim.jit.decorators import pointer_to
 from rummysim.records.scripts import Scripts, rows
-from rummysim.runs.tallies.count import SHARES, Ints, counts_by_game, habit_sums, sums
+from rummysim.runs.tallies.count import Ints, counts_by_game, habit_sums, shares_of, sums
 
 GROUPS = 64
 
@@ -35,17 +35,20 @@ def count_hands(scripts: Scripts, players: Ints) -> tuple[NDArray[Any], list[Int
     return counts, habit_sums(scripts.game, np.maximum(who, 0), habits, histograms)
 
 
-def tally_games(start: int, scripts: Scripts, players: Ints, winners: Ints, counts: NDArray[Any]) -> list[Ints]:
+def tally_games(
+    whole_win: int, start: int, scripts: Scripts, players: Ints, winners: Ints, counts: NDArray[Any]
+) -> list[Ints]:
     """Returns the tallies of whole games. `winners` is 0 for an unfinished game, whose finished hands still count."""
     games, number, seated = scripts.games, start + np.arange(len(players)), players >= 0
     variant, size, finished, seats = games["lineup"], seated.sum(axis=1), winners > 0, np.arange(MOST_SEATS)
-    by_game = counts_by_game(scripts.game, counts)
-    by_game |= {"games": finished, "leader_wins": SHARES[winners, (games["dealer"] + 1) % size]}
+    by_game, shares = counts_by_game(scripts.game, counts), shares_of(whole_win)
+    by_game |= {"games": finished, "leader_wins": shares[winners, (games["dealer"] + 1) % size]}
     parts = sums(by_game | {"whole_game_hands": counts["hands"] * finished}, variant, 0, number % GROUPS)
     parts += sums({"game_hands": finished}, variant, 0, counts["hands"])
     who, forfeited = np.maximum(players, 0), games["forfeits"][:, None] >> seats & 1
-    parts += sums({"player_games": seated & finished[:, None], "player_wins": SHARES[winners]}, size[:, None], who)
+    parts += sums({"player_games": seated & finished[:, None], "player_wins": shares[winners]}, size[:, None], who)
     parts += sums({"forfeits": forfeited}, 0, who)
-    lost = seated & finished[:, None] & (SHARES[winners] == 0) & (forfeited == 0)
-    margins = games["scores"].max(axis=1, keepdims=True) - games["scores"]
+    lost = seated & finished[:, None] & (shares[winners] == 0) & (forfeited == 0)
+    scores = games["scores"] * np.array([[-1 if rules.penalty_scoring else 1] for rules, _ in scripts.lineups])[variant]
+    margins = np.where(seated, scores, scores[:, :1]).max(axis=1, keepdims=True) - scores
     return parts + sums({"worst_loss": margins * lost}, 0, who, number[:, None])

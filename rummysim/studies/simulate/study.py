@@ -16,7 +16,7 @@ STUDY = Study(Run, MatchReport)
 
 
 def simulate(strategies: Any, games: int | str = defaults.GAMES, **options: Unpack[PlayOptions]) -> Run:
-    """Plays a line-up of 2 to 4 strategies, every board in every seating, and returns the results.
+    """Plays a line-up of 2 to 6 strategies, every board in every seating, and returns the results.
 
     >>> run = rummysim.simulate(["heuristic", "greedy"], games=1000, seed=1)
     >>> print(run.summary["win_rate"].idxmax())

@@ -11,6 +11,7 @@ from rummysim.bots.parameters import Parameter
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
+from rummysim.engine.board_seatings import seatings
 from rummysim.games.presets import RULE_NAMES
 from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
@@ -116,7 +117,7 @@ def plan_sweep(
     if len({keys.get(key, key) for key in axes}) < len(listed):
         raise InputError(f"{' and '.join(listed)} are the same setting. Keep one.")
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    games_a_round = math.factorial(max(axes.get("players", [len(given)])))
+    games_a_round = math.lcm(*(len(seatings(players)) for players in axes.get("players", [len(given)])))
 
     entrants: list[Entrant] = []
     variants, tables = [], []
@@ -130,7 +131,7 @@ def plan_sweep(
         variants.append(pool.options.rules.changed({key: value for key, value in point.items() if key in rules}))
         variants[-1].cards_dealt(players)
         # Smaller tables play several boards a round, so that every point has the same number of games.
-        lanes = games_a_round // math.factorial(players)
+        lanes = games_a_round // len(seatings(players))
         tables += [Table(lineup, number, lane, lanes) for lane in range(lanes)]
     groups = 64 if size <= _MOST_POINTS_WITH_FINE_GROUPS else 16
     rounds = rounds_for(count, games_a_round)

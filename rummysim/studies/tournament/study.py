@@ -22,6 +22,7 @@ from rummysim.bots.naming import (
 from rummysim.bots.sources.own_files import is_file
 from rummysim.common import limits
 from rummysim.common.errors import InputError, StrategyError, quoted, suggestion
+from rummysim.engine.board_seatings import seatings
 from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.batch import Failure
@@ -95,11 +96,11 @@ class _Lineups:
 
 
 def _within_budget(lineups: _Lineups, games: int, seed: int) -> tuple[tuple[Table, ...], int]:
-    possible, boards = lineups.possible, games // math.factorial(lineups.seats)
+    possible, boards = lineups.possible, games // len(seatings(lineups.seats))
     if boards >= _FEWEST_SHARED_BOARDS * possible and possible <= limits.TABLES:
         return tuple(lineups.every()), boards // possible
     if boards < (least := min(possible, lineups.entrants)):
-        fewest = least * math.factorial(lineups.seats)
+        fewest = least * len(seatings(lineups.seats))
         raise InputError(f"{games:,} games are too few to link {lineups.entrants} entrants. Give at least {fewest:,}.")
     rounds = -(-boards // _MOST_SAMPLED_TABLES)
     return with_own_boards(lineups.sample(boards // rounds, seed)), rounds
@@ -177,7 +178,7 @@ def plan_tournament(
         raise StrategyError(f"Only {len(strategies)} of the entrants could load, and a table needs {seats}.")
     lineups = _Lineups(len(strategies), seats, frozenset(n for n, s in enumerate(strategies) if s.label == gauntlet))
     if each:
-        tables, rounds = tuple(lineups.every()), rounds_for(each, math.factorial(seats))
+        tables, rounds = tuple(lineups.every()), rounds_for(each, len(seatings(seats)))
     else:
         tables, rounds = _within_budget(lineups, budget, options.seed)
     groups = 64 if len(tables) <= _MOST_TABLES_WITH_FINE_GROUPS else 32

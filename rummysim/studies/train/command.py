@@ -30,7 +30,7 @@ def train(
     against: Annotated[list[str] | None, option("--against", metavar="B...", help=_AGAINST)] = None,
     start: Annotated[str | None, option("--from", metavar="BOT", help=_FROM)] = None,
     games: Annotated[str, games_option("The whole budget.")] = str(defaults.TRAINING_GAMES),
-    players: Annotated[str | None, option("--players", metavar="2|3|4", help=_PLAYERS)] = None,
+    players: Annotated[str | None, option("--players", metavar="2..6", help=_PLAYERS)] = None,
     all_rules: Annotated[bool, option("--all-rules", help=_ALL_RULES)] = False,
     out: Annotated[str | None, option("--out", metavar="FILE.toml", help="Write the result as a strategy.")] = None,
     folder: Annotated[str | None, option("--folder", metavar="DIR", help=RUN_FOLDER)] = None,

@@ -30,7 +30,7 @@ def tune(
     against: Annotated[list[str] | None, option("--against", metavar="B...", help=_AGAINST)] = None,
     games: Annotated[str, games_option("The whole budget.")] = str(defaults.TUNING_GAMES),
     params: Annotated[list[str] | None, option("--param", metavar="NAME", help=_PARAM)] = None,
-    players: Annotated[str | None, option("--players", metavar="2|3|4", help=_PLAYERS)] = None,
+    players: Annotated[str | None, option("--players", metavar="2..6", help=_PLAYERS)] = None,
     copies: Annotated[str, option("--copies", metavar="1|2|3", help=_COPIES)] = "1",
     target_rate: Annotated[str | None, option("--target-rate", metavar="RATE", help=_TARGET)] = None,
     out: Annotated[str | None, option("--out", metavar="FILE.toml", help="Write the result as a strategy.")] = None,
