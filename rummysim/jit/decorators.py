@@ -11,6 +11,8 @@ import typing
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Generic, TypeVar
 
+from rummysim.jit.instructions import high_word, low_word
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R", bound=ctypes.Structure)
@@ -158,19 +160,21 @@ class Wrapper:
 
 
 class Value(Wrapper):
-    """A `Value` wraps an int, and equals another object of its class that wraps the same int."""
+    """A `Value` wraps an int of one word or two, and equals another object of its class that wraps the same int."""
 
     __slots__ = ()
     _holds = int
+    _tags: ClassVar[int] = 0  # The bits of a high word that equal values need not share.
     _unique: ClassVar[bool] = False  # Whether Python has one object for each value, and `<` orders them all.
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return bool(getattr(self, self._slot) == getattr(other, self._slot))
+        return not (getattr(self, self._slot) ^ getattr(other, self._slot)) & ~(self._tags << 64)
 
     def __hash__(self) -> int:
-        return hash(getattr(self, self._slot))
+        number = getattr(self, self._slot)
+        return hash(low_word(number) ^ high_word(number) & ~self._tags)
 
 
 class Series(Wrapper, Generic[T]):

@@ -62,3 +62,21 @@ def call(function: int, block: ctypes.Structure, address: int) -> int:
 def call_c(function: int, first: int, second: int, third: int) -> int:
     """Calls the C library's function at the address `function` with three words. The function may take fewer."""
     return int(ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)(function)(first, second, third))
+
+
+def is_one_word(number: int) -> bool:
+    """Returns whether a `Value`'s number fits a word. A bot's machine code says so only if its type is sure to."""
+    return number <= _WORD
+
+
+def low_word(number: int) -> int:
+    return number if number <= _WORD else number & _WORD
+
+
+def high_word(number: int) -> int:
+    return 0 if number <= _WORD else number >> 64
+
+
+def two_words(low: int, high: int) -> int:
+    """Returns a number for a `Value` to wrap, from two words that are not negative. Kernels have no such numbers."""
+    return low | high << 64

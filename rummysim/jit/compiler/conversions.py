@@ -26,6 +26,8 @@ from rummysim.jit.compiler.runtime import (
     sets,
     twister,
 )
+from rummysim.jit.compiler.runtime.two_words import TwoWords
+from rummysim.jit.instructions import high_word, is_one_word, low_word
 
 _LONGEST_FIXED, _LONGEST_MIXED = 8, 16
 _NUMBERS = {bool, int, float}
@@ -245,7 +247,9 @@ def converted(given: Any) -> Group | Object | None:
     if cls in _CONVERSIONS:
         return _CONVERSIONS[cls](given)  # type: ignore[no-any-return]
     if isinstance(given, decorators.Value):
-        return Group(cls, {given._slot: Word(getattr(given, given._slot))})
+        number = getattr(given, given._slot)
+        halves = {"_low": Word(low_word(number)), "_high": Word(high_word(number))}
+        return Group(cls, {given._slot: Word(number) if is_one_word(number) else Group(TwoWords, halves)})
     if classes.is_named_tuple(cls):
         return Group(cls, dict(zip(given._fields, given, strict=True)))
     if classes.is_plain(cls):

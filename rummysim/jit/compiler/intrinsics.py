@@ -19,6 +19,7 @@ from rummysim.jit.compiler.frames import Frame
 from rummysim.jit.compiler.llvm_module import CONSTANTS
 from rummysim.jit.compiler.numpy_loops import LoopPart
 from rummysim.jit.compiler.runtime import output, primitives
+from rummysim.jit.compiler.runtime.two_words import TwoWords
 from rummysim.jit.compiler.types import (
     NOT_IMPLEMENTED,
     Constant,
@@ -402,8 +403,23 @@ def _wrap(cls: Any, frame: Frame, raw: Value, /) -> Value:
     return frame.dispatch(raw, lambda one: struct(cls, {cls._slot: _plain(frame, one)}))
 
 
+@_emits(primitives.number_in)
+def _number_in(frame: Frame, value: Value, /) -> Value:
+    return items_of(value)[0]
+
+
+@_emits(instructions.is_one_word, by_kind=False)
+def _is_one_word(frame: Frame, number: Value, /) -> Value:
+    return literal(all(kind.cls is not TwoWords for kind in number.type))
+
+
+@_emits(instructions.two_words)
+def _two_words(frame: Frame, low: Value, high: Value, /) -> Value:
+    return struct(TwoWords, {"_low": _plain(frame, low), "_high": _plain(frame, high)})
+
+
 def _plain(frame: Frame, value: Value) -> Value:
-    return value if isinstance(value.kind, Pointer) else scalar(int, _word(frame, value))
+    return value if isinstance(value.kind, Pointer) or value.kind.cls is TwoWords else scalar(int, _word(frame, value))
 
 
 def _call_kernel(kernel: Any, frame: Frame, /, *values: Value) -> Value:

@@ -13,7 +13,7 @@ from rummysim.jit.compiler import classes, heap, members, numbers
 from rummysim.jit.compiler.builder import Edge
 from rummysim.jit.compiler.errors import UnsupportedError
 from rummysim.jit.compiler.frames import Frame
-from rummysim.jit.compiler.runtime import arithmetic, iteration
+from rummysim.jit.compiler.runtime import arithmetic, iteration, two_words
 from rummysim.jit.compiler.runtime.primitives import Buffer, Slice
 from rummysim.jit.compiler.types import (
     NONE,
@@ -131,7 +131,9 @@ def _identical_kinds(frame: Frame, left: Value, right: Value) -> Value:
         return numbers.binary(frame, "eq", left, right)
     if cls is int:
         return frame.call_runtime(arithmetic.same_whole, left, right)
-    if decorators.is_unique(cls) or (isinstance(left.kind, Reference) and cls is not frozenset):
+    if decorators.is_unique(cls):
+        return frame.call_runtime(two_words.are_identical, *items_of(left), *items_of(right))
+    if isinstance(left.kind, Reference) and cls is not frozenset:
         return numbers.from_bit(builder, builder.emit(f"icmp eq i64 {left.words[0]}, {right.words[0]}"))
     raise UnsupportedError(f"`is` on {classes.describe(left.kind)} depends on how Python stores it; use ==")
 

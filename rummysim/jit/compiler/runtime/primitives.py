@@ -93,6 +93,7 @@ is_fixed = _primitive()  # (value): whether it is a tuple of known length.
 has_trait = _primitive()  # (value or buffer, trait)
 convert = _primitive()  # (number, class)
 bits_of = _primitive()  # (float or object): its 64 bits, or its address.
+number_in = _primitive()  # (a `Value`): the number that it wraps.
 leading_zeros = _primitive()  # (int)
 c_math = _primitive()  # (name, *floats): a function of the C library.
 numpy_loop = _primitive()  # (ufunc, buffers, sizes, steps): NumPy's own inner loop, so every bit is the same.
