@@ -1,8 +1,8 @@
 """`HandEnd` and `GameEnd` are what a seat is shown when a hand or a game has ended."""
 
-from rummysim.bot_api.view import BySeat, View
+from rummysim.bot_api.view import BySeat, View, cards_of
 from rummysim.engine import seam
-from rummysim.engine.cards import Cards, as_cards
+from rummysim.engine.cards import Cards
 from rummysim.engine.copies import disguise
 from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_type import game_of
@@ -15,10 +15,17 @@ from rummysim.jit.instructions import count_bits, lowest_bit
 
 class Hands(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
-        return as_cards(self._state.now.hands[index])
+        hand = self._state
+        shown = index == hand.seat or not hand.now.unshown >> index & 1
+        return cards_of(hand, hand.now.hands[index] * shown, hand.now.more.hands[index] * shown)
 
 
-_hands = converter(Hands)
+class Penalties(BySeat[int]):
+    def _at(self, index: int) -> int:
+        return self._state.now.penalties[index]
+
+
+_hands, _penalties = converter(Hands), converter(Penalties)
 
 
 class HandEnd(View, OwnEnds):
@@ -43,8 +50,13 @@ class HandEnd(View, OwnEnds):
 
     @property
     def hands(self) -> Hands:
-        """Returns, by seat, the cards that each player was left with."""
+        """Returns, by seat, the cards that each player was left with. A hand that was never shown is empty."""
         return _hands(self._state)
+
+    @property
+    def penalties(self) -> Penalties:
+        """Returns, by seat, the points that each player's cards or drop gave away in this hand."""
+        return _penalties(self._state)
 
 
 class GameEnd(HandEnd):
@@ -73,8 +85,10 @@ def ending_of(hand: Hand) -> dict[str, object]:
 
 
 def show_ending(seen: Hand, real: Hand) -> Hand:
-    """Fills `seen` with the mover's copy of a finished hand. It shows all hands, but not the stock or others' draws."""
+    """Fills `seen` with the mover's copy of a finished hand, which has the hands that are shown, but not the stock."""
     disguise(seen, real, 0)
-    seen.now.hands[:] = real.now.hands[:]
+    for seat in range(real.rules.players):
+        if not real.now.unshown >> seat & 1:
+            seen.now.hands[seat], seen.now.more.hands[seat] = real.now.hands[seat], real.now.more.hands[seat]
     seen.rng[real.seat] = real.rng[real.seat]
     return seen

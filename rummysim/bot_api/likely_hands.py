@@ -4,13 +4,14 @@ The numbers were fitted to games of the champions against themselves.
 """
 
 from rummysim.bot_api.view import as_view
-from rummysim.engine import random_streams
+from rummysim.engine import random_streams, seam
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card, pips, same_rank
 from rummysim.engine.melds import completing, layable, next_to, points
 from rummysim.engine.moves import DISCARD, kind_of, seat_of
 from rummysim.engine.solver import left_after_laying
 from rummysim.engine.state import Hand
+from rummysim.engine.width import is_wide
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, lowest_bit
 
@@ -76,11 +77,11 @@ def _cheapness(world: Hand, seat: int) -> float:
 
 
 @kernel
-def improve_hidden_hands(world: Hand) -> int:
+def improve_plain_hands(world: Hand) -> int:
     """Lets each opponent trade with the stock about once for each past turn. After a restock no card can move there."""
     now, rng, view = world.now, world.restock_rng, as_view(world)
     for seat in range(world.rules.players if world.stock_size and not now.restocks else 0):
-        if seat == world.seat:
+        if seat == world.seat or now.out >> seat & 1:
             continue
         floor = 0
         if view.knocker != seat:
@@ -93,3 +94,8 @@ def improve_hidden_hands(world: Hand) -> int:
         for _ in range(min(int(swaps), (world.stock_size - 1) // (world.rules.players - 1))):
             _swap(world, seat, 51 - random_streams.below(rng, world.stock_size), now.known[seat], floor)
     return 0
+
+
+@inline
+def improve_hidden_hands(world: Hand) -> None:
+    seam.improve_hands(world) if is_wide(world) else improve_plain_hands(world)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from operator import index
 from typing import Any
 
-from rummysim.bot_api.view import View
+from rummysim.bot_api.view import View, card_in
 from rummysim.engine import arrays, seam
-from rummysim.engine.cards import Card, as_card
+from rummysim.engine.cards import Card
 from rummysim.engine.game_type import game_of
-from rummysim.engine.masks import DECK, card_at
+from rummysim.engine.masks import ANY_CARD, card_at
 from rummysim.engine.moves import DISCARD, KNOCK, NOTHING, OTHER, Move, as_move, kind_of
 from rummysim.engine.state import LAYING, Hand
 
@@ -20,7 +20,7 @@ def _filled(fill: Any, view: View, size_of: Callable[[Hand], int]) -> Any:
     if not isinstance(view, View):
         raise TypeError(f"a view is needed, such as game.view, and not {type(view).__name__}")
     memory = bytearray(size_of(view._state))
-    fill.of(game_of(view._state).name)(view._state, ctypes.addressof(ctypes.c_char.from_buffer(memory)))
+    fill.of(game_of(view._state))(view._state, ctypes.addressof(ctypes.c_char.from_buffer(memory)))
     return np.frombuffer(memory, np.int8)
 
 
@@ -62,4 +62,4 @@ def move_of(view: View, action: int) -> Move | Card | bool:
         return move == KNOCK
     if kind_of(move) != DISCARD:
         return as_move(move)
-    return NOTHING if hand.phase == LAYING else as_card(move & DECK)
+    return NOTHING if hand.phase == LAYING else card_in(hand, move & ANY_CARD)

@@ -5,13 +5,38 @@ from typing import TYPE_CHECKING
 from rummysim.engine import random_streams, seam
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.describe import as_html, as_text, describe
+from rummysim.engine.masks import JOKER
 from rummysim.engine.moves import Move, as_move, as_seen_by
+from rummysim.engine.multisets import copies_of
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import OVER, SHARED_RULES, HouseRules, OfHand, own_rule_names
-from rummysim.engine.steps import allowed_discards, known_to_mover, next_seat, unseen_by_mover
+from rummysim.engine.state import OVER, SHARED_RULES, Hand, HouseRules, OfHand, own_rule_names
+from rummysim.engine.steps import (
+    all_known,
+    all_unseen,
+    allowed_discards,
+    cards_held,
+    next_seat,
+)
+from rummysim.engine.tagged_masks import tagged
+from rummysim.engine.width import may_be_wide
 from rummysim.games import FIRST_GAME, GAMES, OwnViews
 from rummysim.jit.decorators import Series, T, Wrapper, converter, python_form, with_plain_ints
-from rummysim.jit.instructions import count_bits
+
+
+def cards_of(hand: Hand, once: int, more: int) -> Cards:
+    """Returns some cards of a hand for a bot. `more` has their further copies."""
+    return as_cards(tagged(once, more, hand.rules.tags)) if may_be_wide(hand) else as_cards(once)
+
+
+def all_copies(hand: Hand, cards: int) -> Cards:
+    """Returns all that the deck has of the cards in a mask."""
+    if may_be_wide(hand):
+        return cards_of(hand, cards & hand.rules.deck_once, copies_of(cards) & hand.rules.deck_more)
+    return as_cards(cards)
+
+
+def card_in(hand: Hand, card: int) -> Card:
+    return as_card(tagged(card, 0, hand.rules.tags)) if may_be_wide(hand) else as_card(card)
 
 
 class BySeat(OfHand, Series[T]):
@@ -31,7 +56,7 @@ class Scores(BySeat[int]):
 
 class HandSizes(BySeat[int]):
     def _at(self, index: int) -> int:
-        return count_bits(self._state.now.hands[index])
+        return cards_held(self._state, index)
 
 
 class HasLaid(BySeat[bool]):
@@ -39,24 +64,29 @@ class HasLaid(BySeat[bool]):
         return self._state.now.first_lay[index] != 0
 
 
+class Playing(BySeat[bool]):
+    def _at(self, index: int) -> bool:
+        return self._state.now.out >> index & 1 == 0
+
+
 class KnownBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
-        return as_cards(self._state.now.known[index])
+        return cards_of(self._state, self._state.now.known[index], self._state.now.more.known[index])
 
 
 class PassedBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
-        return as_cards(self._state.now.passed[index])
+        return cards_of(self._state, self._state.now.passed[index], 0)
 
 
 class ThrownBy(BySeat[Cards]):
     def _at(self, index: int) -> Cards:
-        return as_cards(self._state.now.thrown[index])
+        return cards_of(self._state, self._state.now.thrown[index], 0)
 
 
 class Melds(_ByMeld[Cards]):
     def _at(self, index: int) -> Cards:
-        return as_cards(self._state.melds[index])
+        return cards_of(self._state, self._state.melds[index], self._state.melds_more[index])
 
 
 class LaidBy(_ByMeld[int]):
@@ -69,7 +99,7 @@ class Discards(OfHand, Series[Card]):
         return self._state.pile_size
 
     def _at(self, index: int) -> Card:
-        return as_card(1 << self._state.pile[index])
+        return card_in(self._state, 1 << self._state.pile[index])
 
 
 class History(OfHand, Series[Move]):
@@ -77,7 +107,8 @@ class History(OfHand, Series[Move]):
         return self._state.now.move_count
 
     def _at(self, index: int) -> Move:
-        return as_move(as_seen_by(self._state.history[index], self._state.seat))
+        move = as_seen_by(self._state.history[index], self._state.seat)
+        return as_move(tagged(move, 0, self._state.rules.tags)) if may_be_wide(self._state) else as_move(move)
 
 
 class RulesInPlay(Wrapper):
@@ -123,6 +154,7 @@ _rules = converter(RulesInPlay)
 _scores = converter(Scores)
 _hand_sizes = converter(HandSizes)
 _has_laid = converter(HasLaid)
+_playing = converter(Playing)
 _known_by = converter(KnownBy)
 _passed_by = converter(PassedBy)
 _thrown_by = converter(ThrownBy)
@@ -140,24 +172,26 @@ class View(OwnViews):
     @property
     def hand(self) -> Cards:
         """Returns the cards that you hold."""
-        return as_cards(self._state.now.hands[self._state.seat])
+        hand = self._state
+        return cards_of(hand, hand.now.hands[hand.seat], hand.now.more.hands[hand.seat])
 
     @property
     def allowed(self) -> Cards:
         """Returns the cards that you may discard. Without `rediscard`, a card just taken from the pile is barred."""
-        return as_cards(allowed_discards(self._state))
+        hand, allowed = self._state, allowed_discards(self._state)
+        return cards_of(hand, allowed, hand.now.more.hands[hand.seat] & copies_of(allowed))
 
     @property
     def top(self) -> Card:
         """Returns the top card of the discard pile. Raises IndexError once you have taken the pile's only card."""
         if not self._state.pile_size:
             raise IndexError("the discard pile is empty: its only card has just been taken")
-        return as_card(1 << self._state.pile[self._state.pile_size - 1])
+        return card_in(self._state, 1 << self._state.pile[self._state.pile_size - 1])
 
     @property
     def pile(self) -> Cards:
         """Returns the cards of the discard pile as a set. `discards` has them in order."""
-        return as_cards(self._state.now.in_pile)
+        return cards_of(self._state, self._state.now.in_pile, self._state.now.more.in_pile)
 
     @property
     def discards(self) -> Discards:
@@ -167,7 +201,7 @@ class View(OwnViews):
     @property
     def upcard(self) -> Card:
         """Returns the card that was turned up at the deal to start the discard pile."""
-        return as_card(self._state.upcard)
+        return card_in(self._state, self._state.upcard)
 
     @property
     def stock(self) -> int:
@@ -182,7 +216,7 @@ class View(OwnViews):
     @property
     def restocked(self) -> Cards:
         """Returns the cards that went into the stock at the latest restock. The set is empty before any restock."""
-        return as_cards(self._state.now.restocked)
+        return cards_of(self._state, self._state.now.restocked, self._state.now.more.restocked)
 
     @property
     def table(self) -> Melds:
@@ -197,12 +231,12 @@ class View(OwnViews):
     @property
     def on_table(self) -> Cards:
         """Returns the cards of all melds on the table, as one set."""
-        return as_cards(self._state.now.on_table)
+        return cards_of(self._state, self._state.now.on_table, self._state.now.more.on_table)
 
     @property
     def layoffs(self) -> Cards:
-        """Returns the cards that fit a meld on the table, wherever those cards are."""
-        return as_cards(self._state.now.run_ends | self._state.now.fourths)
+        """Returns the natural cards that fit a meld on the table, wherever those cards are."""
+        return all_copies(self._state, self._state.now.run_ends | self._state.now.fourths)
 
     @property
     def may_meld(self) -> bool:
@@ -217,12 +251,29 @@ class View(OwnViews):
     @property
     def known(self) -> Cards:
         """Returns the cards that opponents took from the discard pile and still hold."""
-        return as_cards(known_to_mover(self._state))
+        once, more = all_known(self._state)
+        return cards_of(self._state, once, more)
 
     @property
     def unseen(self) -> Cards:
         """Returns the cards that are in the stock or hidden in other hands."""
-        return as_cards(unseen_by_mover(self._state))
+        once, more = all_unseen(self._state)
+        return cards_of(self._state, once, more)
+
+    @property
+    def deck(self) -> Cards:
+        """Returns all the cards of the game, with their copies and the jokers."""
+        return cards_of(self._state, self._state.rules.deck_once, self._state.rules.deck_more)
+
+    @property
+    def jokers(self) -> Cards:
+        """Returns all the cards of the deck that are jokers in this hand, printed or wild."""
+        return all_copies(self._state, self._state.rules.deck_once & JOKER | self._state.now.wild)
+
+    @property
+    def playing(self) -> Playing:
+        """Returns, by seat, whether each player is still in this hand: not dropped, and not out of the game."""
+        return _playing(self._state)
 
     @property
     def known_by(self) -> KnownBy:

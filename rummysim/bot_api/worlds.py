@@ -5,7 +5,8 @@ from rummysim.bot_api.view import View, as_view
 from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.copies import disguise
-from rummysim.engine.moves import DISCARD, DRAW_DISCARD, Move, encode, kind_of
+from rummysim.engine.moves import DISCARD, DRAW_DISCARD, Move, answer_of, encode, kind_of
+from rummysim.engine.scoring import reward
 from rummysim.engine.state import (
     DRAWING,
     OVER,
@@ -13,6 +14,7 @@ from rummysim.engine.state import (
 )
 from rummysim.games import OwnWorlds
 from rummysim.jit.decorators import converter
+from rummysim.jit.instructions import low_word
 
 
 class World(OwnWorlds):
@@ -33,7 +35,7 @@ class World(OwnWorlds):
     @property
     def must_draw(self) -> bool:
         """Returns whether the next move is a draw."""
-        return self._state.phase == DRAWING
+        return self._state.phase <= DRAWING
 
     @property
     def can_lay(self) -> bool:
@@ -50,21 +52,27 @@ class World(OwnWorlds):
         """Returns the points that the winner scored, once the hand is over."""
         return self._state.now.points
 
+    def gain(self, seat: int) -> float:
+        """Returns what the hand was worth to a seat, once it is over: what it won, or else its share of the loss."""
+        if not 0 <= seat < self._state.rules.players:
+            raise IndexError("there is no such seat")
+        return reward(self._state, seat) / (self._state.rules.players - 1)
+
     def draw(self, source: Move) -> None:
         """Draws from STOCK or PILE for the mover. Raises ValueError if the draw is not legal."""
-        if kind_of(source._code) > DRAW_DISCARD or seam.choose(self._state, source._code):
+        if kind_of(low_word(source._code)) > DRAW_DISCARD or seam.choose(self._state, low_word(source._code)):
             raise ValueError("that draw is not legal in this world")
         seam.play_forced(self._state)
 
     def lay(self, choice: Move) -> None:
         """Makes a move that a bot's `lay` or `show` could return. Raises ValueError if the move is not legal."""
-        if seam.lay(self._state, choice._code):
+        if seam.lay(self._state, answer_of(self._state, choice._code)):
             raise ValueError("that lay is not legal in this world")
         seam.play_forced(self._state)
 
     def discard(self, card: Card) -> None:
         """Discards a card, which ends the mover's turn unless `can_knock` follows. Raises ValueError if illegal."""
-        if seam.choose(self._state, encode(DISCARD, card._mask)):
+        if seam.choose(self._state, encode(DISCARD, low_word(card._mask))):
             raise ValueError(
                 "that discard is not legal in this world: it needs a draw first, and a card of view.allowed"
             )

@@ -82,7 +82,7 @@ class Definition:
         """
         declared = declared_games(holder, getattr(holder, "Me", None), module)
         self.games = declared or (FIRST_GAME,)
-        self.game = game_type(game if game in self.games else self.games[0])
+        self.game = game_type(game if game_type(game).name in self.games else self.games[0])
         is_namespace = inspect.ismodule(holder) or isinstance(holder, SimpleNamespace)
         cls = holder if inspect.isclass(holder) else type(holder)
         self.memory_class: Any = getattr(holder, "Me", None) or (SimpleNamespace if is_namespace else cls)

@@ -13,8 +13,7 @@ from rummysim.bot_api.view import as_view
 from rummysim.bots.definition import DefinitionError
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.engine.game_type import game_of
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import meld_names, move_text
+from rummysim.engine.moves import move_text, names_on_table
 from rummysim.engine.state import OVER, Hand
 from rummysim.jit.compiler.inspecting import is_library_file
 from rummysim.sandbox.process_tree import crash_name
@@ -114,14 +113,15 @@ def users_code(*passed_on: type[Exception]) -> Iterator[None]:
 
 def describe_position(hand: Hand) -> str:
     view, game = as_view(hand), game_of(hand)
-    table = "  ".join(f"[{' '.join(meld_names(meld._mask & DECK))}]" for meld in view.table)
+    melds = "  ".join(f"[{' '.join(names_on_table(hand, number))}]" for number in range(len(view.table)))
+    table = f"  table     {melds or 'empty'}\n" * game.has_table
     pile = " ".join(map(str, view.discards[-8:]))
     task = "hears that the hand is over" if hand.phase == OVER else f"is to {game.task(hand)}"
     remarks = "".join(f"\n  {heading:<8}  {text}" for heading, text in game.remarks(hand))
     return (
         f"Hand {view.hand_number + 1}, turn {view.turn + 1}: seat {view.seat} {task}. Scores {view.scores}.\n"
         f"  hand      {' '.join(map(str, sorted(view.hand)))}\n"
-        f"  table     {table or 'empty'}\n"
+        f"{table}"
         f"  discards  {'... ' * (len(view.discards) > 8)}{pile or 'none'}\n"
         f"  stock     {view.stock} cards; hand sizes {view.hand_sizes}{remarks}"
     )

@@ -15,7 +15,8 @@ from rummysim.common.values import Setting
 from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.game_type import GameType, Question
-from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, encode
+from rummysim.engine.masks import ANY_CARD
+from rummysim.engine.moves import DISCARD, KNOCK, PASS, Move, answer_of, encode
 from rummysim.engine.scoring import game_over
 from rummysim.engine.state import DISCARDING, Hand, Seat
 from rummysim.jit.decorators import wrapped
@@ -90,7 +91,7 @@ class ViewBuffer:
 class InterpretedPlayer(Player):
     def __init__(self, definition: Definition, values: Mapping[str, Setting], view_buffer: ViewBuffer) -> None:
         self._game = game = definition.game
-        self._end_decision = end_decision.of(game.name)
+        self._end_decision = end_decision.of(game)
         self._views, self._seen = view_buffer.views, view_buffer.hand
         self._hooks = {HOOKS[name]: hook for name, hook in definition.decisions.items() if name in HOOKS}
         decisions = {phase: definition.decisions.get(name) for phase, name in game.asked_in.items()}
@@ -108,9 +109,9 @@ class InterpretedPlayer(Player):
         except BaseException as error:
             raise_as_failure(error)
         if phase == DISCARDING and isinstance(answer, Card):
-            return answer._mask
+            return answer._mask & ANY_CARD
         if isinstance(answer, Move) and self._answers[phase] is Move:
-            return answer._code
+            return answer_of(hand, answer._code)
         if isinstance(answer, bool | np.bool_) and self._answers[phase] is bool:
             return KNOCK if answer else PASS
         raise _wrong_answer(self._game.questions[phase], answer)

@@ -51,6 +51,8 @@ def advise(
     players: Annotated[str | None, _text("players", "2..6", "Seats, if nothing else says.  [default: 2]")] = None,
     turn: Annotated[str | None, _text("turn", "N", "Turns so far, of all players.  [default: from the pile]")] = None,
     upcard: Annotated[str | None, _text("upcard", "CARD", "The card that began the pile.")] = None,
+    wild: Annotated[str | None, _text("wild", "RANK", "In Indian rummy: the wild rank, or the cut card.")] = None,
+    dropped: Annotated[str | None, _text("dropped", "SEATS", "In Indian rummy: the seats that have dropped.")] = None,
     record: Annotated[str | None, _text("record", "FILE", "Instead: the position where this record stops.")] = None,
     count: Annotated[str | None, _text("count", "N", "How many options to show.  [default: 10; in JSON, all]")] = None,
     judge: Judge = None,
@@ -62,6 +64,7 @@ def advise(
     given: dict[str, Any] = {
         "hand": hand, "discards": discards, "drawn": drawn, "taken": taken, "table": table, "laid_by": laid_by,
         "hand_sizes": hand_sizes, "scores": scores, "known": known, "players": players, "turn": turn, "upcard": upcard,
+        "wild": wild, "dropped": dropped,
     }  # fmt: skip
     named = [f"--{name.replace('_', '-')}" for name, value in given.items() if value is not None]
     if record is not None and named:
@@ -78,6 +81,6 @@ def advise(
     view = position(**given, rules=house) if record is None else _recorded_view(record, house, rule or [])
     lines = lines_for(view, judge)
     if as_json:
-        print_json({"options": rows_of(lines[:most])})
+        print_json({"options": rows_of(view, lines[:most])})
     else:
         terminal.show_in_brief(terminal.console(), advice.document_of(view, lines, most or 10))

@@ -121,7 +121,7 @@ def review(
         results, asked = load(run), name_strategy(critic or judge or "champion")
         reviewer = Reviewer(pool, results, strategy, count)
         who = results.plan.game, reviewer.label, asked.label
-        costs = None if critic else reviewer.costs(asked, 5 if shown is None else shown)
+        costs = None if critic else (*reviewer.costs(asked, 5 if shown is None else shown), reviewer.worth)
         if costs and not as_json:
             return terminal.show_in_brief(terminal.console(), advice.costs_document(*who, *costs))
         found = reviewer.differences(asked, 1 if shown is None else shown)

@@ -13,7 +13,7 @@ from rummysim.jit.instructions import address_of, copy_bytes, spread_bits
 _kernel = KernelsApart("observations")
 VERSION = 1  # The version of all games' actions and observations.
 HIGHEST = 127
-MOST_PLANES, MOST_KINDS_OF_ACTION = 19, 7
+MOST_PLANES, MOST_KINDS_OF_ACTION = 32, 7
 
 
 @record
@@ -23,12 +23,12 @@ class _Masks(Structure):
 
 @record
 class _Zeros(Structure):
-    bytes: Annotated[list[int], c_uint8 * 56]
+    bytes: Annotated[list[int], c_uint8 * 96]
 
 
 @inline
 def capped(number: int) -> int:
-    return number if number < HIGHEST else HIGHEST
+    return min(max(number, 0), HIGHEST)
 
 
 @inline

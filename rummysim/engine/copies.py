@@ -7,14 +7,16 @@ from rummysim.engine import random_streams
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, as_seen_by, kind_of
+from rummysim.engine.multisets import size_of, without_card
 from rummysim.engine.state import (
+    MOST_SEATS,
     Hand,
     HouseRules,
     Stack,
     Stream,
     history_length,
 )
-from rummysim.engine.steps import of_all_seats, unseen_by_mover
+from rummysim.engine.steps import all_unseen, cards_held, give, of_all_seats, unseen_by_mover
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
 from rummysim.jit.splitmix import derive
@@ -131,14 +133,44 @@ def _deal_by_origin(world: Hand, real: Hand, hidden: int, rng: Stream) -> None:
         unseen ^= alike
 
 
+@inline
+def _all_shuffled(heap: _Heap, once: int, more: int, rng: Stream) -> None:
+    size = size_of(once, more)
+    for place in range(size):
+        heap.cards[place] = lowest_bit(once)
+        once, more = without_card(once, more, first_card(once))
+    random_streams.shuffle(rng, heap.cards, 0, size)
+
+
 @kernel
-def disguise(world: Hand, real: Hand, seed: int) -> int:
-    """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
-    copy_hand(world, real)
-    key = derive(0, seed)
-    rng, heap = Stream(), _Heap()
-    rng.state = derive(key, random_streams.DECK_ORDER)
-    hidden = unseen_by_mover(real)
+def deal_wide_anew(world: Hand, real: Hand, rng: Stream) -> int:
+    """Deals the hidden cards of a game with two decks or jokers. After a restock, the stock has only cards of that."""
+    now, heap, top = real.now, _Heap(), real.rules.deck_size - real.stock_size
+    once, more = all_unseen(real)
+    _all_shuffled(
+        heap, once & now.restocked if now.restocks else once, more & now.more.restocked if now.restocks else more, rng
+    )
+    for place in range(real.rules.deck_size):
+        if place < top:
+            world.stock[place] = 0
+        else:
+            if not (now.restocks and real.rules.restock_turns_over):
+                world.stock[place] = heap.cards[place - top]
+            once, more = without_card(once, more, 1 << world.stock[place])
+    _all_shuffled(heap, once, more, rng)
+    dealt = 0
+    for seat in range(real.rules.players):
+        if seat != real.seat:
+            world.now.hands[seat], world.now.more.hands[seat] = now.known[seat], now.more.known[seat]
+            for _ in range(cards_held(real, seat) - size_of(now.known[seat], now.more.known[seat])):
+                give(world, seat, 1 << heap.cards[dealt])
+                dealt += 1
+    return 0
+
+
+@inline
+def _deal_plain_anew(world: Hand, real: Hand, rng: Stream) -> None:
+    hidden, heap = unseen_by_mover(real), _Heap()
     # After a restock the stock holds only old discards, and if it was turned over their order is known.
     _shuffled(heap, hidden & real.now.restocked if real.now.restocks else hidden, rng)
     top = 52 - real.stock_size
@@ -152,13 +184,27 @@ def disguise(world: Hand, real: Hand, seed: int) -> int:
     # Every draw from a stock that was turned over is a known card.
     followed = _ever_in_pile(real) if real.rules.restock_turns_over else 0
     for seat in range(real.rules.players):
-        world.rng[seat].state = derive(key, random_streams.of_seat(seat))
         if seat != real.seat:
             world.now.hands[seat] &= real.now.known[seat] | followed
     if real.now.restocks and real.rules.players > 2 and not real.rules.restock_turns_over:
         _deal_by_origin(world, real, hidden, rng)
     else:
         _deal_anew(world, real, hidden & ~followed, unseen_by_mover(real) & ~followed, rng)
+
+
+@kernel
+def disguise(world: Hand, real: Hand, seed: int) -> int:
+    """Fills `world` with a deal that fits all that the mover knows, and depends on nothing else."""
+    copy_hand(world, real)
+    key = derive(0, seed)
+    rng = Stream()
+    rng.state = derive(key, random_streams.DECK_ORDER)
+    if real.rules.tags:
+        deal_wide_anew(world, real, rng)
+    else:
+        _deal_plain_anew(world, real, rng)
+    for seat in range(MOST_SEATS):
+        world.rng[seat].state = derive(key, random_streams.of_seat(seat)) if seat < real.rules.players else 0
     for place in range(real.now.move_count):
         world.history[place] = as_seen_by(real.history[place], real.seat)
     world.restock_rng.state = derive(key, random_streams.RESTOCKS)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rummysim.common.text import counted, printable
 from rummysim.engine.cards import CARD_NAMES, SUIT_SYMBOLS, SUITS, card_names
 from rummysim.engine.game_type import game_of
-from rummysim.engine.moves import meld_names
+from rummysim.engine.moves import names_on_table
 from rummysim.engine.state import NOBODY, OVER, Hand
 
 Lines = list[tuple[str, str]]  # Headings and texts. `as_html` draws any word of a text that reads as a card.
@@ -20,27 +20,31 @@ def _task(hand: Hand, names: Sequence[str]) -> str:
         return f"turn {hand.now.turn + 1}: {names[hand.seat]} is to {game_of(hand).task(hand)}"
     if hand.winner == NOBODY:
         return "over: nobody scores"
-    return f"over: {names[hand.winner]} scores {counted(hand.now.points, 'point')}"
+    return f"over: {names[hand.winner]} {'wins, for' if hand.rules.penalty_scoring else 'scores'} {counted(hand.now.points, 'point')}"
 
 
 def _held(hand: Hand, seat: int, shown: bool) -> str:
-    cards, known = hand.now.hands[seat], hand.now.known[seat]
-    if shown:
-        return " ".join(card_names(cards)) or "no cards"
-    return counted(cards.bit_count(), "card") + f", among them {' '.join(card_names(known))}" * bool(known)
+    now = hand.now
+    if now.not_dealt >> seat & 1:
+        return "out of the game"
+    cards, known = card_names(now.hands[seat], now.more.hands[seat]), card_names(now.known[seat], now.more.known[seat])
+    left = "out of this hand" * (now.out >> seat & 1)
+    if shown and (seat == hand.seat or not now.unshown >> seat & 1):
+        return "; ".join(filter(None, [left, " ".join(cards)])) or "no cards"
+    return left or counted(len(cards), "card") + f", among them {' '.join(known)}" * bool(known)
 
 
 def describe(hand: Hand, names: Sequence[str] = (), *, all_hands: bool = False) -> tuple[str, Lines]:
     """Returns a headline for the position, and the lines to show under the headline."""
     seats = range(hand.rules.players)
     names = [printable(" ".join(name.split())) for name in names] or [f"seat {seat}" for seat in seats]
-    melds = (f"{number}: {' '.join(meld_names(hand.melds[number]))}" for number in range(hand.now.meld_count))
+    melds = (f"{number}: {' '.join(names_on_table(hand, number))}" for number in range(hand.now.meld_count))
     lines = [
         (f"{names[seat]}, {counted(hand.scores[seat], 'point')}", _held(hand, seat, all_hands or seat == hand.seat))
         for seat in seats
     ]
     lines += [
-        ("table", "   ".join(melds) or "empty"),
+        *[("table", "   ".join(melds) or "empty")] * game_of(hand).has_table,
         ("discards", " ".join(CARD_NAMES[1 << bit] for bit in hand.pile[: hand.pile_size]) or "none"),
         ("stock", counted(hand.stock_size, "card")),
         *game_of(hand).remarks(hand),

@@ -7,12 +7,13 @@ from rummysim.engine import random_streams, seam
 from rummysim.engine.board_seatings import MOST_SEATINGS, seatings
 from rummysim.engine.counters import Buckets, EntrantState, Row, count_in
 from rummysim.engine.kernels import KernelForEachGame, kernel
+from rummysim.engine.masks import JOKER
 from rummysim.engine.scoring import conceded, game_over, leaders
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat, Stack, Stream
 from rummysim.engine.steps import first_mover
 from rummysim.jit.decorators import inline, record
-from rummysim.jit.instructions import address_of, copy_bytes
+from rummysim.jit.instructions import address_of, copy_bytes, lowest_bit
 from rummysim.jit.splitmix import derive
 
 # Why `advance` returned. The numbers below 3 are the reasons of `play_hand`.
@@ -46,6 +47,7 @@ class Shoe(Structure):
     """A `Shoe` holds the decks of one board. The board's games share the decks, so each deck is shuffled once."""
 
     key: int
+    deck_size: int
     known: int
     decks: Annotated[list[Deck], Deck * (_DECKS_KEPT + 1)]
 
@@ -106,12 +108,15 @@ def first_dealer(key: int, players: int) -> int:
 
 
 @kernel
-def shuffle_deck(deck: Deck, key: int, number: int) -> int:
+def shuffle_deck(deck: Deck, size: int, key: int, number: int) -> int:
+    """Shuffles `size` cards: as many whole decks as fit, and jokers."""
     for place in range(52):
-        deck.cards[place] = place // 13 * 16 + place % 13
+        deck.cards[place] = deck.cards[52 + place] = place // 13 * 16 + place % 13
+    for place in range(size - size % 52, size):
+        deck.cards[place] = lowest_bit(JOKER)
     rng = Stream()
     rng.state = derive(derive(key, number), random_streams.DECK_ORDER)
-    random_streams.shuffle(rng, deck.cards, 0, 52)
+    random_streams.shuffle(rng, deck.cards, 0, size)
     return 0
 
 
@@ -131,7 +136,7 @@ def seed_hand(hand: Hand, key: int, sealed: int) -> int:
 @inline
 def deal_from_seed(hand: Hand, key: int, dealer: int, sealed: int) -> None:
     deck = Deck()
-    shuffle_deck(deck, key, hand.number)
+    shuffle_deck(deck, hand.rules.deck_size, key, hand.number)
     hand.stock = deck.cards
     seed_hand(hand, key, sealed)
     seam.deal(hand, dealer)
@@ -151,8 +156,8 @@ def _start_game(play: Schedule) -> None:
     board = lineup.first_board + play.round * lineup.board_step + play.deal * lineup.deal_step
     key = play.key = random_streams.board_key(play.seed, board)
     shoe = play.shoes[play.deal]
-    if key != shoe.key:
-        shoe.known, shoe.key = 0, key
+    if key != shoe.key or lineup.rules.deck_size != shoe.deck_size:
+        shoe.known, shoe.key, shoe.deck_size = 0, key, lineup.rules.deck_size
     hand.rules = lineup.rules
     hand.number = hand.forfeits = play.sealed = play.seating.told = 0
     hand.dealer = play.rows[play.row_count].dealer = first_dealer(key, hand.rules.players)
@@ -174,7 +179,7 @@ def _deal(play: Schedule) -> None:
     hand, shoe = play.hand, play.shoes[play.deal]
     deck = shoe.decks[hand.number if hand.number < _DECKS_KEPT else _DECKS_KEPT]
     if hand.number >= shoe.known:
-        shuffle_deck(deck, play.key, hand.number)
+        shuffle_deck(deck, hand.rules.deck_size, play.key, hand.number)
         shoe.known += hand.number < _DECKS_KEPT
     hand.stock = deck.cards
     seed_hand(hand, play.key, play.sealed)

@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rummysim.common.text import counted
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import FORCED, Hand
+from rummysim.engine.state import FORCED, STOCK_ONLY, Hand
 
-GAME_TYPES: dict[int, "GameType"] = {}  # By `Rules.number`. Each `GameType` adds itself.
+GAME_TYPES: dict[tuple[int, bool], "GameType"] = {}  # By `Rules.number` and width. Each `GameType` adds itself.
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,25 @@ class Clues:
     legal: Sequence[str] = ()
     knock_limit: int | None = None
     has_upcard: bool = False
+    jokers_owed: int = 0
     may_guess: bool = True  # If false, a position that the clues leave uncertain is refused.
 
 
 class GameType:
+    """A game with both plain and wide cards has a `GameType` for each, since each has machine code of its own.
+
+    The wide one plays the plain rules too, with the same games, so a run with both needs only that one.
+    """
+
     rules: type[Rules]
+    is_wide = False
+    engine: str  # Names its machine code: the game's folder, or the folder within it that has the wide kernels.
     functions: Mapping[Callable[..., Any], Callable[..., Any]]  # By function of the seam: the game's own.
     faults: Mapping[int, str]
     questions: Mapping[int, Question]  # By phase.
     forced_move: Callable[..., int] | None = None  # In a game with the phase FORCED: a kernel that answers there.
+    cards_cut = 0  # Set aside between the hands and the first upcard.
+    has_table = True  # Whether melds are ever laid.
     has_showdown: bool  # If so, melds on the table go with hands of any size, and with any number of turns.
     bundled_prefix: str  # Starts the file names of the game's bundled bots.
     sample_rules: Sequence[Rules]  # Short games, in which machine code is tested against Python.
@@ -75,8 +86,9 @@ class GameType:
 
     # For learning.
     actions: Sequence[str]
-    planes: Sequence[str]
+    planes: Sequence[str]  # The most that it has. The seam says how many of the first the rules in play have.
     numbers: Sequence[str]
+    learner_prefix = ""  # Starts the names of the bundled `_learner` and `_consultant`, after the underscore.
     environment: str
     not_learned: Sequence[str] = ()  # The fields of a learner's `Seat` that are greedy's.
 
@@ -89,7 +101,7 @@ class GameType:
 
     def __init__(self) -> None:
         self.name, self.title, self.players = self.rules.game, self.rules.title, self.rules.players
-        GAME_TYPES[self.rules.number] = self
+        GAME_TYPES[self.rules.number, self.is_wide] = self
 
     @functools.cached_property
     def decisions(self) -> tuple[str, ...]:
@@ -103,11 +115,26 @@ class GameType:
     def asked_in(self) -> dict[int, str]:
         """Returns, by phase, the name of the field of a `Seat` that the loop calls."""
         asked = {phase: question.function for phase, question in self.questions.items()}
-        return asked | ({FORCED: "forced"} if self.forced_move else {})
+        return asked | ({STOCK_ONLY: "forced", FORCED: "forced"} if self.forced_move else {})
 
     def own_move(self, words: list[str]) -> int | None:
         """Returns the move that `words` name if only this game has such a move, and otherwise None."""
         return None
+
+    def in_a_record(self, hand: Hand, move: int) -> int:
+        """Returns what a record means by a move that may be a mistake for which the rules have a penalty."""
+        return move
+
+    def goal(self, rules: Rules) -> str:
+        """Returns a sentence that says how a game is won."""
+        points = counted(rules.target, "point")
+        if rules.penalty_scoring:
+            return f"A player is out at {points}, and the last one left wins a game"
+        return f"The first to {points} wins a game"
+
+    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
+        """Returns a seat's cards in the groups in which a page shows them. The cards that count come last."""
+        raise NotImplementedError
 
     def typed_move(self, text: str, hand: Hand) -> int | None:
         """Returns the move that a person means by one of this game's own commands, or None for any other text."""
@@ -139,6 +166,9 @@ class GameType:
     def skip_idle_phase(self, hand: Hand) -> None:
         """Advances the hand to the phase in which a bot would be asked, without making a move."""
 
+    def note_scores(self, hand: Hand) -> None:
+        """Brings the phase up to date in a hand whose scores were set after its moves."""
+
     def set_up(self, hand: Hand, clues: Clues) -> None:
         """Sets the phase of a position that has no earlier moves. Raises InputError if the position cannot arise."""
         raise NotImplementedError
@@ -149,4 +179,9 @@ class GameType:
 
 
 def game_of(hand: Hand) -> GameType:
-    return GAME_TYPES[hand.rules.game]
+    return GAME_TYPES[hand.rules.game, hand.rules.tags != 0]
+
+
+def game_for(*variants: Rules) -> GameType:
+    """Returns the type that plays all these rules, which must be of one game."""
+    return GAME_TYPES[variants[0].number, any(rules.is_wide for rules in variants)]

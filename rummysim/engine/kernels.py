@@ -9,11 +9,13 @@ import importlib
 import inspect
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, cast
 
-from rummysim.engine.game_type import GAME_TYPES
+from rummysim.engine.game_type import GAME_TYPES, GameType
+from rummysim.engine.width import always, may_be_wide
 from rummysim.jit import object_cache
 from rummysim.jit.decorators import KERNELS, F, argument_types, as_kernel, kernel_symbol
 
@@ -21,6 +23,7 @@ log = logging.getLogger("rummysim")
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("engine", "games", "bot_api")  # These hold all kernels, and all that kernels inline.
 _SHARED = "shared"
+Bindings = Mapping[Callable[..., Any], Callable[..., Any]]
 _kernels: defaultdict[str, list[Callable[..., int]]] = defaultdict(list)
 _for_each_game: list["KernelForEachGame[Any]"] = []
 
@@ -35,16 +38,18 @@ def _compile(purpose: str, game: str, entries: Mapping[str, Callable[..., Any]])
     log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
     from rummysim.jit.numba.compiler import compile_entries
 
-    return compile_entries(entries, next((one.functions for one in GAME_TYPES.values() if one.name == game), {}))
+    bound = (one.functions for one in GAME_TYPES.values() if one.engine == game)
+    return compile_entries(entries, next(bound, {may_be_wide: always}))
 
 
 def _compile_engine(game: str) -> bytes:
     for path in (path for name in _FOLDERS for path in sorted((_PACKAGE / name).rglob("[a-z]*.py"))):
         importlib.import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
-    for shared in _for_each_game if game != _SHARED else ():
-        shared.of(game)
-    titles = {one.name: f"the rules of {one.title}" for one in GAME_TYPES.values()}
-    purpose = titles.get(game, "the rules engine for this machine")
+    purpose = "the rules engine for this machine"
+    for one in (one for one in GAME_TYPES.values() if one.engine == game):
+        purpose = f"the rules of {one.title}" + " with jokers or two decks" * (one.engine != one.name)
+        for shared in _for_each_game:
+            shared.of(one)
     return _compile(purpose, game, {kernel_symbol(kernel): KERNELS[kernel] for kernel in _kernels[game]})
 
 
@@ -74,25 +79,32 @@ def _kernel_of(game: str, body: F) -> F:
 def kernel(body: F) -> F:
     """Marks a function as a kernel. The function must be in one game's folder, or else call nothing in `seam`."""
     path = body.__module__.split(".")
-    return _kernel_of(path[2] if path[1] == "games" else _SHARED, body)
+    return _kernel_of("_".join(path[2:-1]) if path[1] == "games" else _SHARED, body)
+
+
+def with_own_kernels(engine: str, bindings: Bindings, modules: Iterable[ModuleType]) -> Bindings:
+    """Returns the bindings for an engine that compiles the modules' kernels again, and calls its own in their place."""
+    names = {module.__name__ for module in modules}
+    own = {one: _kernel_of(engine, body) for one, body in list(KERNELS.items()) if one.__module__ in names}
+    return {late: own.get(function, function) for late, function in bindings.items()} | own
 
 
 class KernelForEachGame(Generic[F]):
     """This decorator marks a shared function that calls the seam. `of(game)` returns the kernel for one game."""
 
     def __init__(self, body: F) -> None:
-        self.of: Callable[[str], F] = functools.cache(lambda game: _kernel_of(game, body))
+        self.of: Callable[[GameType], F] = functools.cache(lambda game: _kernel_of(game.engine, body))
         _for_each_game.append(self)
 
 
 class KernelApart(Generic[F]):
     def __init__(self, body: F, key_of: Callable[[str], str]) -> None:
-        def of(game: str) -> F:
+        def of(game: GameType) -> F:
             arguments = [ctypes.c_int64 if kind is int else ctypes.POINTER(kind) for kind in argument_types(body)]
-            address = object_cache.symbol_address(key_of(game) + body.__name__)
+            address = object_cache.symbol_address(key_of(game.engine) + body.__name__)
             return cast(F, ctypes.PYFUNCTYPE(ctypes.c_int64, *arguments)(address))
 
-        self.of: Callable[[str], F] = functools.cache(of)
+        self.of: Callable[[GameType], F] = functools.cache(of)
 
 
 class KernelsApart:

@@ -1,10 +1,12 @@
 """This module lists the legal moves, by asking the state machine about each candidate."""
 
+import ctypes
+
 from rummysim.engine import seam
 from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of
 from rummysim.engine.melds import run_starts
 from rummysim.engine.moves import LAYOFF, MELD, encode, onto
-from rummysim.engine.state import Hand, MoveList
+from rummysim.engine.state import MOST_MOVES, Hand, MoveList
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
@@ -70,6 +72,14 @@ def offer_each_card(found: MoveList, hand: Hand, move: int) -> None:
         held &= held - 1
 
 
-def legal_moves(hand: Hand) -> list[int]:
+def move_list(hand: Hand) -> MoveList:
+    """Returns a list with room for all legal moves. Jokers can make very many melds."""
     found = MoveList()
-    return found.moves[: seam.list_legal(hand, found)]
+    if hand.rules.tags:
+        ctypes.resize(found, 8 * (1 + MOST_MOVES * 4**hand.rules.jokers + 4 * MOST_MOVES))
+    return found
+
+
+def legal_moves(hand: Hand, room: MoveList | None = None) -> list[int]:
+    count = seam.list_legal(hand, found := room or move_list(hand))
+    return list((ctypes.c_int64 * count).from_address(ctypes.addressof(found.moves)))  # type: ignore[arg-type]

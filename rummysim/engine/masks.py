@@ -10,6 +10,8 @@ SUIT = 0x1FFF
 ACES = 0x0001_0001_0001_0001
 TWOS = ACES << 1
 DECK = SUIT * ACES
+JOKER = 1 << 61  # A printed joker follows the king of spades.
+ANY_CARD = DECK | JOKER
 
 # The cards whose value has the bit 1, 2, 4 or 8.
 _ONES, _TWOS, _FOURS, _EIGHTS = (

@@ -7,10 +7,11 @@ from rummysim.engine import random_streams, seam
 from rummysim.engine.counters import MOST_ENDING_FACTS
 from rummysim.engine.game_loop import Schedule, deal_from_seed, seed_hand, tally_hand
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.masks import DECK
+from rummysim.engine.masks import ANY_CARD
 from rummysim.engine.moves import DRAW_DISCARD, ends_turn, kind_of
+from rummysim.engine.multisets import without_card
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, history_length, words_at
-from rummysim.engine.steps import known_to_mover, needs_restock, restock
+from rummysim.engine.steps import all_known, needs_restock, restock
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, lowest_bit
 
@@ -47,11 +48,15 @@ class HandRow(Structure):
     winner: int
     points: int
     stalemate: int
+    unshown: int
     turns: int
     restocks: int
     upcard: int
     dealt: PerSeat
+    dealt_more: PerSeat
     left: PerSeat
+    left_more: PerSeat
+    penalties: PerSeat
     scores: PerSeat
     ending: Annotated[list[int], c_int64 * MOST_ENDING_FACTS]
 
@@ -62,6 +67,7 @@ class MoveRow(Structure):
 
     move: int
     held: int
+    held_more: int
     pile: int
     on_table: int
     known: int
@@ -95,7 +101,9 @@ class ReplayState(Structure):
 
 @inline
 def _take_cards(replay: ReplayState, hand: Hand, count: int) -> None:
-    copy_bytes(address_of(hand.stock) + 52 - count, address_of(replay.cards) + replay.next_card, count)
+    copy_bytes(
+        address_of(hand.stock) + hand.rules.deck_size - count, address_of(replay.cards) + replay.next_card, count
+    )
     replay.next_card += count
 
 
@@ -117,7 +125,7 @@ def _deal(replay: ReplayState, script: Script) -> None:
     if script.first_card == SEEDED:
         deal_from_seed(hand, play.key, dealer, 0)
     else:
-        _take_cards(replay, hand, 52)
+        _take_cards(replay, hand, hand.rules.deck_size)
         seed_hand(hand, play.key, 0)
         seam.deal(hand, dealer)
 
@@ -125,7 +133,8 @@ def _deal(replay: ReplayState, script: Script) -> None:
 @inline
 def _note_position(row: MoveRow, hand: Hand) -> None:
     row.held, row.pile, row.on_table = hand.now.hands[hand.seat], hand.now.in_pile, hand.now.on_table
-    row.known, row.turn, row.seat, row.stock = known_to_mover(hand), hand.now.turn, hand.seat, hand.stock_size
+    row.known, row.turn, row.seat, row.stock = all_known(hand)[0], hand.now.turn, hand.seat, hand.stock_size
+    row.held_more = hand.now.more.hands[hand.seat]
     row.top = hand.pile[hand.pile_size - 1] if hand.pile_size else NO_CARD
 
 
@@ -141,7 +150,7 @@ def _play_hand(replay: ReplayState, script: Script) -> bool:
             return False
         move = hand.history[hand.now.move_count - 1]
         if kind_of(move) <= DRAW_DISCARD:
-            drawn = lowest_bit(move & DECK) if move & DECK else NO_CARD
+            drawn = lowest_bit(move & ANY_CARD) if move & ANY_CARD else NO_CARD
         row.move, row.drawn, row.hand_row = move, drawn, replay.hand_count
         drawn = NO_CARD if ends_turn(move) else drawn
         replay.next_move += 1
@@ -154,9 +163,10 @@ def _note_result(row: HandRow, hand: Hand) -> None:
     row.number, row.dealer, row.upcard, row.over = hand.number, hand.dealer, hand.upcard, hand.phase == OVER
     row.winner, row.points, row.stalemate = hand.winner, hand.now.points, hand.now.stalemate
     seam.note_ending(hand, row.ending)
-    row.turns, row.restocks = hand.now.turn, hand.now.restocks
+    row.turns, row.restocks, row.unshown = hand.now.turn, hand.now.restocks, hand.now.unshown
     for seat in range(MOST_SEATS):
         row.left[seat], row.scores[seat] = hand.now.hands[seat], hand.scores[seat]
+        row.left_more[seat], row.penalties[seat] = hand.now.more.hands[seat], hand.now.penalties[seat]
 
 
 @inline
@@ -185,7 +195,7 @@ def replay_scripts(replay: ReplayState) -> int:
         _deal(replay, script)
         row.script = replay.script
         for seat in range(MOST_SEATS):
-            row.dealt[seat] = hand.now.hands[seat]
+            row.dealt[seat], row.dealt_more[seat] = hand.now.hands[seat], hand.now.more.hands[seat]
         if not _play_hand(replay, script):
             return DIFFERS
         _note_result(row, hand)
@@ -197,16 +207,16 @@ def replay_scripts(replay: ReplayState) -> int:
 
 
 @_kernel
-def write_names(masks: int, count: int, names: int, text: int, ends: int) -> int:
+def write_names(masks: int, copies: int, count: int, names: int, text: int, ends: int) -> int:
     """Writes each set of cards as text. `names` has four bytes for each bit position: a card's name and two spaces."""
     size = 0
     for place in range(count):
-        cards = words_at(masks).words[place]
+        cards, more = words_at(masks).words[place], words_at(copies).words[place]
         start = size
         while cards:
             copy_bytes(text + size, names + 4 * lowest_bit(cards), 4)
             size += 3
-            cards &= cards - 1
+            cards, more = without_card(cards, more, cards & -cards)
         size -= size > start
         words_at(ends).words[place] = size
     return size

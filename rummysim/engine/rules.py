@@ -45,9 +45,15 @@ class Rules:
     number: ClassVar[int]  # Compiled code knows the game by this. The game with 0 is the default.
     title: ClassVar[str]
     players: ClassVar[tuple[int, ...]]
+    constants: ClassVar[Mapping[str, int]] = {}  # What is a house rule in other games, but fixed in this one.
+    for_wide_cards: ClassVar[tuple[str, ...]] = ()  # The rules that bring jokers or two decks, or need them.
     presets: ClassVar[Mapping[str, Mapping[str, object]]]  # The first preset is the game's defaults.
 
-    if TYPE_CHECKING:  # Every game has these.
+    if not TYPE_CHECKING:
+        decks, jokers = 1, 0
+    else:  # Every game has these, as house rules or as constants.
+        decks: int = 1
+        jokers: int = 0
         target: int = TARGET
         hand_size: int | None = None
         ace: str = ACE
@@ -87,24 +93,41 @@ class Rules:
             others = [v for v in allowed.choices or map(allowed.kind, (allowed.low, allowed.high)) if v != default]
             yield from ({name: value} for value in (others[:1] if type(default) is int else others))
 
-    def cards_dealt(self, players: int) -> int:
-        """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
+    def check_seats(self, players: int) -> None:
         if players not in self.players:
             sizes = " to ".join(dict.fromkeys(map(str, (self.players[0], self.players[-1]))))
             raise InputError(f"{self.title[0].upper()}{self.title[1:]} is for {sizes} players, not {players}.")
+
+    def cards_dealt(self, players: int) -> int:
+        """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
+        self.check_seats(players)
         usual = self.usual_hand_size(players)
-        if (most := 51 // players) < (size := self.hand_size or usual):
-            raise InputError(f"hand_size {size} leaves too few cards for {players} players. Use {most} or fewer.")
+        if (most := (self.deck_size - 1) // players) < (size := self.hand_size or usual):
+            cure = f"Use {most} or fewer" + ", or decks=2" * (self.decks == 1)
+            raise InputError(f"hand_size {size} leaves too few cards for {players} players. {cure}.")
         return size
 
     def usual_hand_size(self, players: int) -> int:
-        return 10 if players == 2 else 7 if players < 5 else 6
+        return 10 if players == 2 or self.decks == 2 else 7 if players < 5 else 6
 
     def suits(self, players: int) -> bool:
         """Returns whether so many players can be dealt their cards."""
         with suppress(InputError):
             return bool(self.cards_dealt(players))
         return False
+
+    @property
+    def deck_size(self) -> int:
+        return 52 * self.decks + self.jokers
+
+    @property
+    def is_wide(self) -> bool:
+        """Returns whether the cards need more than a mask, as there are two decks, jokers or wild cards."""
+        return self.deck_size > 52
+
+    @property
+    def most_hands(self) -> int:
+        return self.max_hands
 
     @property
     def penalty_scoring(self) -> bool:
@@ -134,7 +157,10 @@ class Rules:
         """Returns these rules with `changes` applied. Values are as people write them, and one key may be `game`."""
         given = self.unusual() | unique_keys(changes)
         cls = _BY_GAME[game_range().read("game", given.pop("game", self.game))]
-        values = {k: None if k == "hand_size" and v is None else cls.range_of(k).read(k, v) for k, v in given.items()}
+        values = {
+            k: None if v is None and getattr(cls, k, 0) is None and k in cls.ranges() else cls.range_of(k).read(k, v)
+            for k, v in given.items()
+        }
         return cls(**values)  # type: ignore[arg-type]
 
     def values(self) -> dict[str, Any]:
@@ -146,7 +172,8 @@ class Rules:
         return {"game": self.game, **own} if self.number else own
 
     def for_players(self, players: int) -> dict[str, Any]:
-        return self.values() | {"hand_size": self.cards_dealt(players)}
+        resolved = {"hand_size": self.cards_dealt(players), "max_hands": self.most_hands}
+        return {name: resolved.get(name, value) for name, value in self.values().items()}
 
     def as_numbers(self, players: int) -> dict[str, int]:
         """Returns the rules as the engine and `view.rules` have them, with questions in the place of words."""
@@ -154,7 +181,7 @@ class Rules:
         for field in dataclasses.fields(self):
             value, questions = values[field.name], field.metadata["questions"]
             numbers |= {name: value in words for name, words in questions.items()} or {field.name: value}
-        return numbers
+        return {**self.constants, **numbers}
 
     @classmethod
     def usual_numbers(cls) -> dict[str, int]:

@@ -80,3 +80,9 @@ def leaders(hand: Hand, forfeited: int) -> int:
 
 def sole_seat(seats: int) -> int | None:
     return lowest_bit(seats) if count_bits(seats) == 1 else None
+
+
+def penalties_of(hand: Hand) -> dict[str, list[int]]:
+    """Returns the key `penalties` for a record or a message, unless only winners score."""
+    pays = hand.rules.penalty_scoring or hand.rules.zero_sum
+    return {"penalties": hand.now.penalties[: hand.rules.players]} if pays else {}

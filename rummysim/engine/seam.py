@@ -20,7 +20,17 @@ Masks = Annotated[list[int], c_int64 * 1]
 Small = Annotated[list[int], c_uint8 * 1]
 
 
+_REQUIRED: list[Callable[..., Any]] = []
+
+
 def _supplied(declaration: F) -> F:
+    _REQUIRED.append(late := _for_wide_cards(declaration))
+    return late
+
+
+def _for_wide_cards(declaration: F) -> F:
+    """Declares a function that only a game with jokers or two decks has to supply."""
+
     @functools.wraps(declaration)
     def look_up(hand: Hand, *arguments: Any) -> Any:
         return game_of(hand).functions[look_up](hand, *arguments)
@@ -37,12 +47,19 @@ def bindings(*modules: ModuleType, **others: Callable[..., Any]) -> dict[Callabl
         if getattr(item[1], "__module__", "") == module.__name__
     )
     found = dict(defined) | others
-    return {late: found[late.__name__] for late in LATE_BOUND}
+    return {late: found[late.__name__] for late in _REQUIRED} | {
+        late: found[late.__name__] for late in LATE_BOUND if late.__name__ in found
+    }
+
+
+@_supplied
+def game_number(hand: Hand) -> int:
+    """Returns `Rules.number`, which in machine code is a constant."""
 
 
 @_supplied
 def deal(hand: Hand, dealer: int) -> int:
-    """Starts a hand from the 52 cards in `hand.stock`, top card first."""
+    """Starts a hand from the whole deck in `hand.stock`, top card first."""
 
 
 @_supplied
@@ -173,3 +190,38 @@ def answer_for(hand: Hand, action: int) -> int:
 @_supplied
 def play_action(hand: Hand, action: int) -> int:
     """Makes the move that a legal action stands for. Returns the rule broken, or LEGAL."""
+
+
+@_for_wide_cards
+def left_of(hand: Hand, once: int, more: int) -> int:
+    """Returns the cards that still count after the best lay-down of up to 16 cards, packed by `in_one_word`."""
+
+
+@_for_wide_cards
+def layable_of(hand: Hand, once: int, more: int) -> int:
+    """Returns the mask of those of the cards that fit some meld or lay-off."""
+
+
+@_for_wide_cards
+def goes_out_with(hand: Hand, once: int, more: int) -> int:
+    """Returns whether a player who holds these cards after drawing can end the hand."""
+
+
+@_for_wide_cards
+def is_meld_of(hand: Hand, once: int, more: int) -> int:
+    """Returns whether the cards are exactly one meld."""
+
+
+@_for_wide_cards
+def accepts(hand: Hand, card: int, meld: int) -> int:
+    """Returns whether a card can be added to a meld on the table."""
+
+
+@_for_wide_cards
+def put_meld(hand: Hand, move: int, seat: int) -> int:
+    """Puts a meld on the table of a position that is being set up. Returns whether the cards are a meld."""
+
+
+@_for_wide_cards
+def improve_hands(hand: Hand) -> int:
+    """Makes the hidden hands of a disguised copy more like those that players would have kept."""

@@ -3,8 +3,9 @@
 from ctypes import Structure
 
 from rummysim.engine.kernels import kernel
-from rummysim.engine.masks import ACES, first_card, in_sets, same_rank
+from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of, same_rank
 from rummysim.engine.melds import in_runs, layable, next_to, points, run_starts, runs_from
+from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import Hand, HouseRules
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import count_bits
@@ -21,6 +22,12 @@ class LayDown(Structure):
     starts: int  # The first card of each three that starts a new run.
     sets: int  # Cards for sets, new or on the table.
     cost: int
+
+
+@inline
+def check_size(count: int) -> None:
+    if count > MOST_CARDS:
+        raise ValueError("a lay-down can be worked out for at most 16 cards")
 
 
 @inline
@@ -175,8 +182,7 @@ def left_after_laying(hand: Hand, cards: int) -> int:
         return left
     if left == cards or (left and not runs & sets and not _restricted(hand, cards)):
         return left
-    if count_bits(cards) > MOST_CARDS:
-        raise ValueError("a lay-down can be worked out for at most 16 cards")
+    check_size(count_bits(cards))
     return left_by_search(hand, cards)
 
 
@@ -185,8 +191,7 @@ def goes_out(hand: Hand, cards: int) -> bool:
     stuck = cards & ~layable(hand.rules, cards, hand.now.run_ends, hand.now.fourths)
     if stuck & stuck - 1:
         return False
-    if count_bits(cards) > MOST_CARDS:
-        raise ValueError("a lay-down can be worked out for at most 16 cards")
+    check_size(count_bits(cards))
     return goes_out_by_search(hand, cards) != 0
 
 
@@ -198,3 +203,10 @@ def grown(rules: HouseRules, run: int, cards: int) -> int:
         if not more:
             return run
         run |= more
+
+
+def in_groups(hand: Hand, cards: int) -> list[list[int]]:
+    """Returns the cards for runs, those for sets, and those that are left, as lists."""
+    solve_freely(best := LayDown(), hand, cards)
+    runs, sets = best.runs & cards, best.sets & cards & ~best.runs
+    return [cards_listed(runs), sorted(cards_listed(sets), key=ranks_of), cards_listed(cards & ~runs & ~sets)]

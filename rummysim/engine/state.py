@@ -4,30 +4,37 @@ from collections.abc import Callable
 from ctypes import Structure, c_int64, c_uint8, sizeof
 from typing import Annotated, Any
 
-from rummysim.engine.masks import ACES
+from rummysim.engine.masks import ACES, DECK
+from rummysim.engine.multisets import with_jokers
 from rummysim.engine.rules import LONGEST_HAND, Rules
+from rummysim.engine.tagged_masks import TWO_DECKS, WIDE
 from rummysim.jit.decorators import R, Wrapper, converter, inline, record
 
 MOST_SEATS = 6
 MOST_MELDS = 24  # No seat lays more than four.
 NOBODY = -1
-# A whole suit has 131 runs if they go around. No hand has more than 14 cards, and none fits more than three melds.
+# Without jokers: a whole suit has 131 runs if they go around, and each of up to 14 cards fits a few melds.
 MOST_MOVES = 256
+MOST_CARDS_IN_DECK = 108
 
 # Phases, in the order of a turn. A game uses some of them. They say what a bot is asked next, so one move of a record
 # may span several: the rules know no border between laying and discarding, or between a discard and its knock.
-# In FORCED there is only one legal move.
-DRAWING, LAYING, KNOCKING_BIG, DISCARDING, KNOCKING, SHOWING, FORCED, OVER = range(8)
+# In STOCK_ONLY and FORCED there is only one move that a bot would make, so none is asked. Those up to DRAWING come
+# before the draw.
+DROPPING, STOCK_ONLY, DRAWING, LAYING, KNOCKING_BIG, DISCARDING, KNOCKING, SHOWING, FORCED, OVER = range(-2, 8)
 
 PerSeat = Annotated[list[int], c_int64 * MOST_SEATS]
 PerMeld = Annotated[list[int], c_int64 * MOST_MELDS]
-Stack = Annotated[list[int], c_uint8 * 56]  # Bit positions of up to 52 cards, padded to whole words.
+Stack = Annotated[list[int], c_uint8 * 112]  # Bit positions of cards, padded to whole words.
 
 
 @inline
 def history_length(turns: int) -> int:
-    """Returns the most moves in a hand of so many turns: a draw and a discard a turn, and one lay for each card."""
-    return 2 * turns + 52
+    """Returns the most moves in a hand of so many turns: a draw and a discard a turn, and one lay for each card.
+
+    A swap and the lay of its joker are two moves for one card.
+    """
+    return 2 * turns + 2 * MOST_CARDS_IN_DECK
 
 
 @record
@@ -40,6 +47,10 @@ class HouseRules(Structure):
     round_aces: int  # The same for K-A-2.
     zero_sum: int
     stake: int
+    tags: int  # Those of `tagged_masks.py`. They are 0 for one deck without jokers or wild cards.
+    deck_size: int
+    deck_once: int
+    deck_more: int
     target: int
     hand_size: int
     ace_high: int
@@ -54,6 +65,11 @@ class HouseRules(Structure):
     max_turns: int
     max_hands: int
     penalty_scoring: int
+    decks: int
+    jokers: int
+    joker_points: int
+    set_duplicates: int
+    cap: int
     own: Annotated[list[int], c_int64 * 12]  # The game's other numbers, in their order.
 
 
@@ -68,8 +84,9 @@ def house_rules(rules: Rules, players: int) -> HouseRules:
     numbers = rules.as_numbers(players)
     shared = {name: number for name, number in numbers.items() if name in SHARED_RULES}
     own = tuple(number for name, number in numbers.items() if name not in SHARED_RULES)
-    aces = ACES * shared["ace_high"], ACES * shared["ace_around"]
-    return HouseRules(rules.number, players, *aces, rules.zero_sum, rules.stake, own=own, **shared)
+    aces, twice = (ACES * shared["ace_high"], ACES * shared["ace_around"]), rules.decks == 2
+    deck = WIDE * rules.is_wide | TWO_DECKS * twice, rules.deck_size, *with_jokers(DECK, DECK * twice, rules.jokers)
+    return HouseRules(rules.number, players, *aces, rules.zero_sum, rules.stake, *deck, own=own, **shared)
 
 
 @record
@@ -83,6 +100,7 @@ class Stream(Structure):
 class Seat(Structure):
     """A `Seat` has the addresses of a compiled strategy's memory and functions. Python is asked where one is 0."""
 
+    drop: int
     draw: int
     lay: int
     discard: int
@@ -92,6 +110,17 @@ class Seat(Structure):
     memory: int
     hand_ended: int  # This and `game_ended` are also 0 if the strategy does not define them.
     game_ended: int
+
+
+@record
+class More(Structure):
+    """`More` holds the further copies of the cards in the fields of `Layout` with these names: see `multisets.py`."""
+
+    hands: PerSeat
+    known: PerSeat
+    on_table: int
+    in_pile: int
+    restocked: int
 
 
 @record
@@ -121,6 +150,10 @@ class Layout(Structure):
     move_count: int
     points: int
     stalemate: int
+    cut: int  # A card that all see, and that nobody can draw.
+    wild: int  # The natural cards that are jokers too.
+    unshown: int  # A bit for each seat whose cards stay hidden when the hand is over.
+    more: More
     own: Annotated[list[int], c_int64 * 8]  # Each game lays a record of its own over these words.
 
 
@@ -132,9 +165,11 @@ class Hand(Structure):
     stock_size: int
     pile_size: int
     rules: HouseRules
-    stock: Stack  # Its top card is at `52 - stock_size`.
+    stock: Stack  # Its top card is at `rules.deck_size - stock_size`.
     pile: Stack
     melds: PerMeld
+    melds_more: PerMeld
+    declared: PerMeld  # The cards that the jokers of each run stand for.
     fits: PerMeld  # The cards that each meld accepts.
     laid_by: PerMeld
     upcard: int

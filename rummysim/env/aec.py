@@ -32,9 +32,14 @@ class _RummyEnv(AECEnv):  # type: ignore[misc]
         self._board, self._seating = 0, Seating()
         for seat in range(referee.players):
             self._seating.seats[seat] = partly_greedy_seat(referee.game, referee.game.not_learned)
-        self.actions, self.observation_parts = referee.game.actions, spaces.observation_parts(referee.game)
+        self.actions, self.observation_parts = (
+            referee.game.actions,
+            spaces.observation_parts(referee.rules, referee.players),
+        )
         self.possible_agents = [f"player_{seat}" for seat in range(referee.players)]
-        self.observation_spaces = {agent: spaces.observation_space(referee.game) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.observation_space(referee.rules, referee.players) for agent in self.possible_agents
+        }
         self.action_spaces = {agent: spaces.action_space(referee.game) for agent in self.possible_agents}
 
     def observation_space(self, agent: str) -> Any:

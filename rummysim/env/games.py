@@ -33,7 +33,7 @@ class LearnersGames:
         self._rules, self._worker = rules, worker
         self._bots = [worker.bot(entrant) for entrant in range(len(worker.job.plan.strategies))]
         house, self._game = house_rules(rules, len(self._bots) + 1), worker.job.plan.game
-        self._step_games, self._observation_size = step_games.of(rules.game), observation_size(Hand(rules=house))
+        self._step_games, self._observation_size = step_games.of(self._game), observation_size(Hand(rules=house))
         size = Slot.hand.offset + bytes_needed(Hand(rules=house))
         self._slots, self.statuses = np.zeros((count, size // 8), np.int64), np.zeros(count, np.dtype(Status))
         self._actions = np.zeros(count, np.int64)

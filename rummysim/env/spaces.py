@@ -1,5 +1,6 @@
 """This module defines the actions, observations and rewards that both environments share."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +9,15 @@ from gymnasium import spaces
 
 from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range
+from rummysim.engine import seam
 from rummysim.engine.arrays import HIGHEST
 from rummysim.engine.arrays import VERSION as VERSION
-from rummysim.engine.game_type import GameType
+from rummysim.engine.copies import small_hand
+from rummysim.engine.game_type import GameType, game_for
+from rummysim.engine.rules import Rules
+from rummysim.engine.state import house_rules
 from rummysim.games import game_type
+from rummysim.games.presets import rules_for
 from rummysim.runs.options import SEEDS
 
 
@@ -19,16 +25,23 @@ def name_of(game: GameType) -> str:
     return f"{game.environment}_v{VERSION}"
 
 
-def observation_parts(game: GameType) -> dict[str, slice | int]:
-    planes = {name: slice(52 * n, 52 * n + 52) for n, name in enumerate(game.planes)}
-    return {**planes, **{name: 52 * len(planes) + n for n, name in enumerate(game.numbers)}}
+def _names(rules: Rules, players: int) -> tuple[Sequence[str], Sequence[str]]:
+    game, hand = game_for(rules), small_hand(house_rules(rules, players))
+    return game.planes[: seam.plane_count(hand)], game.numbers[: seam.number_count(hand)]
 
 
-ACTIONS, OBSERVATION = game_type().actions, observation_parts(game_type())
+def observation_parts(rules: Rules, players: int) -> dict[str, slice | int]:
+    planes, numbers = _names(rules, players)
+    places = {name: slice(52 * n, 52 * n + 52) for n, name in enumerate(planes)}
+    return {**places, **{name: 52 * len(planes) + n for n, name in enumerate(numbers)}}
 
 
-def observation_space(game: GameType) -> spaces.Dict:
-    highest = np.array([1] * 52 * len(game.planes) + [HIGHEST] * len(game.numbers), np.int8)
+ACTIONS, OBSERVATION = game_type().actions, observation_parts(rules_for(), 2)
+
+
+def observation_space(rules: Rules, players: int) -> spaces.Dict:
+    game, (planes, numbers) = game_for(rules), _names(rules, players)
+    highest = np.array([1] * 52 * len(planes) + [HIGHEST] * len(numbers), np.int8)
     mask = spaces.Box(0, 1, (len(game.actions),), np.int8)
     return spaces.Dict(observation=spaces.Box(0 * highest, highest, dtype=np.int8), action_mask=mask)
 

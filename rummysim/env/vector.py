@@ -27,14 +27,14 @@ _READ = ("stage", "decisions", "seat", "winners", "points")
 
 class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
     def __init__(self, count: int, rules: Rules, opponents: Worker, settings: spaces.Settings) -> None:
-        game = opponents.job.plan.game
+        game, players = opponents.job.plan.game, len(opponents.job.plan.strategies) + 1
         self.metadata = {"name": spaces.name_of(game), "autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self.num_envs, self._settings, self._started = count, settings, False
         self.single_observation_space, self.single_action_space = (
-            spaces.observation_space(game),
+            spaces.observation_space(rules, players),
             spaces.action_space(game),
         )
-        self.actions, self.observation_parts = game.actions, spaces.observation_parts(game)
+        self.actions, self.observation_parts = game.actions, spaces.observation_parts(rules, players)
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
         self._games = LearnersGames(count, rules, opponents, settings.forfeiting)

@@ -12,13 +12,18 @@ import numpy as np
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
+from rummysim.engine.game_type import GameType
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_all_see
-from rummysim.engine.state import FORCED, Hand
+from rummysim.engine.multisets import Multiset
+from rummysim.engine.state import Hand
 from rummysim.learning.decisions import (
+    NO_CARDS,
     answer_for,
     decision_at,
     decisions_in,
+    held_by_mover,
+    is_forced,
     is_still_choosing,
     moves_since,
     ready_copy,
@@ -59,7 +64,7 @@ def _unless_near(own: float, doubt: float, chance: float) -> float:
 class Adviser:
     """An `Adviser` holds a judge's weights and machine code. It serves one thread at a time."""
 
-    def __init__(self, weights: Weights, game: str) -> None:
+    def __init__(self, weights: Weights, game: GameType) -> None:
         self.weights, self.consultant = weights, Consultant(weights, game)
         self._standing: list[int] = []
 
@@ -78,19 +83,19 @@ class Advice:
     def __init__(self, adviser: Adviser, hand: Hand) -> None:
         self._adviser, self._hand = adviser, ready_copy(hand)
         seat_greedy(self._hand)
-        self._opinions: dict[tuple[int, ...], Opinion] = {}
+        self._opinions: dict[tuple[object, ...], Opinion] = {}
 
-    def _opinion(self, hand: Hand, cards: int | None = None) -> Opinion:
-        key = hand.phase, hand.now.hands[hand.seat], -1 if cards is None else cards, *moves_since(self._hand, hand)
+    def _opinion(self, hand: Hand, cards: Multiset | None = None) -> Opinion:
+        key = hand.phase, held_by_mover(hand), cards, *moves_since(self._hand, hand)
         if key not in self._opinions:
             self._opinions[key] = self._adviser.consultant.opinion(hand, decision_at(hand), cards)
         return self._opinions[key]
 
     def _branches(self, hand: Hand) -> Iterator[list[int]]:
         """Yields the lines that the judge considers, starting with the line that it plays."""
-        for cards in [0] if hand.phase == FORCED else self._opinion(hand).costs:
+        for cards in [NO_CARDS] if is_forced(hand) else self._opinion(hand).costs:
             trial = ready_copy(hand)
-            if hand.phase == FORCED:
+            if is_forced(hand):
                 seam.apply(trial, legal_moves(trial)[0])
             elif seam.play_answer(trial, answer_for(hand, decision_at(hand), cards)):
                 continue
@@ -109,7 +114,7 @@ class Advice:
 
     def _last_opinion(self, moves: Sequence[int]) -> Opinion:
         opinions = [self._opinion(hand, cards) for hand, _, cards in decisions_in(self._hand, moves)]
-        return opinions[-1] if opinions else self._opinion(self._hand, 0)
+        return opinions[-1] if opinions else self._opinion(self._hand, NO_CARDS)
 
     @functools.cached_property
     def own(self) -> list[int]:

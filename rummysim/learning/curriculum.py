@@ -28,14 +28,18 @@ def _any_value(allowed: Range, chance: np.random.Generator) -> Any:
 
 
 def mix_of_rules(base: Rules, players: int, chance: np.random.Generator) -> Rules:
-    """Returns `base` with at least one of its game's house rules set at random."""
-    ranges = base.ranges()
+    """Returns `base` with at least one of its game's house rules set at random, such that `players` can be dealt."""
+    # Machine code for one plain deck cannot play with jokers, so a judge learns only rules of its own width.
+    ranges = {
+        name: allowed for name, allowed in base.ranges().items() if base.is_wide or name not in base.for_wide_cards
+    }
     presets = list(base.presets.values())
-    changes: dict[str, Any] = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
-    for name in chance.choice(list(ranges), min(chance.geometric(0.35), len(ranges)), replace=False).tolist():
-        changes[name] = not getattr(base, name) if ranges[name].kind is bool else _any_value(ranges[name], chance)
-    mixed = dataclasses.replace(base, **changes)
-    return dataclasses.replace(mixed, hand_size=mixed.hand_size and min(mixed.hand_size, 51 // players))
+    while True:
+        changes: dict[str, Any] = dict(presets[chance.integers(len(presets))]) if chance.random() < 0.4 else {}
+        for name in chance.choice(list(ranges), min(chance.geometric(0.35), len(ranges)), replace=False).tolist():
+            changes[name] = not getattr(base, name) if ranges[name].kind is bool else _any_value(ranges[name], chance)
+        if (mixed := dataclasses.replace(base, **changes)).suits(players):
+            return mixed
 
 
 @dataclass(frozen=True)

@@ -20,17 +20,15 @@ def _endings(judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> np.ndar
     listed = (Moves * len(lines))(*(Moves(len(moves), tuple(moves)) for moves in lines))
     endings, room = np.zeros((len(lines), WORLDS), np.dtype(Ending)), [small_hand(hand.rules) for _ in range(2)]
     ahead = Lookahead(judge, *map(ctypes.addressof, room), len(lines), listed, pointer_to(endings, Ending))
-    look_ahead.of(game_of(hand).name)(hand, ahead)
+    look_ahead.of(game_of(hand))(hand, ahead)
     return endings
 
 
 def _chances_after(equity: Layers, hand: Hand, endings: np.ndarray) -> np.ndarray:
-    winners, points, dealers = endings["winner"], endings["points"], endings["next_dealer"]
-    _, first, alike = np.unique((points * 8 + winners) * 8 + dealers, return_index=True, return_inverse=True)
-    standings = np.tile(standing_of(hand, 0, hand.number + 1), (len(first), 1))
-    standings[:, :MOST_SEATS] -= (winners[first, None] == np.arange(MOST_SEATS)) * points[first, None]
-    standings[:, MOST_SEATS] = dealers[first]
-    return np.asarray(equity_at(equity, standings).chances[alike, hand.seat])
+    after, alike = np.unique(np.column_stack([endings["scores"], endings["next_dealer"]]), axis=0, return_inverse=True)
+    standings = np.tile(standing_of(hand, 0, hand.number + 1), (len(after), 1))
+    standings[:, : MOST_SEATS + 1] = after
+    return np.asarray(equity_at(equity, standings).chances[alike.ravel(), hand.seat])
 
 
 def bounds_of(equity: Layers, judge: Seat, hand: Hand, lines: Sequence[Sequence[int]]) -> list[Bounds]:

@@ -115,7 +115,7 @@ def gather(
         rules, players, opponent = curriculum.next_game(chance)
         rules = dataclasses.replace(rules, max_turns=min(rules.max_turns, _MOST_TURNS))
         referee = Referee(rules, players, seed[0], _FIRST_BOARD + int(chance.integers(_FIRST_BOARD)))
-        if chance.random() < _HEAD_STARTS + (rules.target > 300) / 2:
+        if chance.random() < _HEAD_STARTS + (rules.target > 300) / 2 and not rules.zero_sum:
             needs = chance.uniform(0, 1, players) * min(rules.target, 100 * 10 ** chance.uniform(0, 2) ** 2)
             referee.hand.scores[:players] = [rules.target - 1 - int(need) for need in needs]
         before = _standing(referee)

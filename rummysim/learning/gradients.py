@@ -76,7 +76,7 @@ def learn_from(weights: Weights, played: Experience, self_play: bool) -> Lesson:
     notes, counted = played.notes, (played.opponents == LEARNER) | (not self_play)
     before, after = (equity_at(weights[EQUITY], standings) for standings in (played.before, played.after))
     change = after.chances - before.chances
-    for_equity = before.network.gradient((change * counted[:, None]).ravel())
+    for_equity = before.network.gradient((change * counted[:, None] * before.is_learned).ravel())
 
     starts = np.cumsum(notes[:, ROWS]) - notes[:, ROWS]
     chosen = starts + notes[:, CHOSEN]

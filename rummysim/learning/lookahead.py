@@ -8,16 +8,17 @@ from rummysim.bot_api.view import as_view
 from rummysim.engine import seam
 from rummysim.engine.copies import copy_hand, disguise
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.masks import DECK
+from rummysim.engine.masks import ANY_CARD
 from rummysim.engine.moves import is_draw
 from rummysim.engine.seating import Seating, greedy_seating
 from rummysim.engine.solver import LayDown, solve_freely
-from rummysim.engine.state import OVER, Hand, Seat, hand_at
+from rummysim.engine.state import MOST_SEATS, OVER, Hand, PerSeat, Seat, hand_at
 from rummysim.engine.steps import next_seat
+from rummysim.engine.width import is_wide
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import lowest_bit
 
-WORLDS, LONGEST_LINE = 256, 19
+WORLDS, LONGEST_LINE = 256, 26
 _FIRST_LOOK = 24  # A line that ends the hand in none of this many worlds is not tried in the rest.
 # How a hand has ended: not at all, in a way that nobody would avoid, or by an opponent's choice.
 GOES_ON, SURELY, BY_CHOICE = range(3)
@@ -35,8 +36,7 @@ class Moves(Structure):
 @record
 class Ending(Structure):
     how: int
-    winner: int
-    points: int
+    scores: PerSeat
     next_dealer: int
 
 
@@ -61,7 +61,7 @@ def _make(trial: Hand, line: Moves) -> None:
 def _finish_turn(ahead: Lookahead, trial: Hand, seat: int) -> None:
     """Plays the judge's turn after a draw. The judge sees no hidden card, so it is asked once for each card drawn."""
     start = trial.now.move_count
-    known, seating = ahead.turns[lowest_bit(trial.history[start - 1] & DECK)], Seating()
+    known, seating = ahead.turns[lowest_bit(trial.history[start - 1] & ANY_CARD)], Seating()
     _make(trial, known)
     if not known.count:
         seating.seats[seat] = ahead.judge
@@ -75,7 +75,7 @@ def _finish_turn(ahead: Lookahead, trial: Hand, seat: int) -> None:
 def _play_until_a_draw_of(trial: Hand, seat: int) -> None:
     seating = Seating()
     greedy_seating(trial, seating)
-    seating.seats[seat].draw = 0
+    seating.seats[seat].drop = seating.seats[seat].draw = 0
     seam.play_hand(trial, seating)
 
 
@@ -88,14 +88,16 @@ def _play_out(ahead: Lookahead, trial: Hand, line: Moves, ending: Ending) -> Non
     is_decided = trial.phase == OVER or as_view(trial).knocker >= 0
     # Greedy opponents would help the mover go out more than good players do, so the mover gets a next turn only
     # if its cards leave no deadwood already, or if that turn is its last.
-    is_ready = not is_decided and not solve_freely(LayDown(), trial, trial.now.hands[seat])
+    is_ready = not is_decided and not is_wide(trial) and not solve_freely(LayDown(), trial, trial.now.hands[seat])
     _play_until_a_draw_of(trial, seat)
     if trial.rules.max_turns - trial.now.turn <= trial.rules.players:
         seam.finish(trial)
     elif is_ready:
         _play_until_a_draw_of(trial, next_seat(trial, seat))
     if trial.phase == OVER:
-        ending.winner, ending.points, ending.next_dealer = trial.winner, trial.now.points, seam.next_dealer(trial)
+        ending.next_dealer = seam.next_dealer(trial)
+        for other in range(MOST_SEATS):
+            ending.scores[other] = trial.scores[other]
         # Greedy knocks, and draws from an empty stock, where a better player might play on.
         knocker, drew = as_view(trial).knocker, is_draw(trial.history[trial.now.move_count - 1])
         chose = (knocker >= 0 and trial.now.hands[knocker] != 0) or drew

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rummysim.bots.compiled.machine_code import compiled_bundled
 from rummysim.bots.failures import describe_position
-from rummysim.bundled._consultant import ASKED, COUNT, FAVOURITE, KIND, USUAL
+from rummysim.bundled._consultant import COUNT, FAVOURITE, IS_ASKED, KIND
 from rummysim.common.errors import RummysimError
+from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.game_type import GameType
+from rummysim.engine.multisets import Multiset, cards_listed, multiset_of
 from rummysim.engine.state import Hand
 from rummysim.jit.decorators import FAILED
 from rummysim.jit.instructions import call
@@ -16,37 +21,36 @@ from rummysim.learning.weights import RATING_UNIT, Weights, choosing_layers
 
 @dataclass(frozen=True)
 class Opinion:
-    costs: dict[int, float]  # In the unit of the stakes, by the cards that an option takes, throws, lays or leaves.
+    costs: dict[
+        Multiset, float
+    ]  # In the unit of the stakes, by the cards that an option takes, throws, lays or leaves.
     kind: int
     inputs: Any  # The situation, with the option asked about, or else with the judge's own.
 
 
-def _packed(mask: int) -> int:
-    """Converts a mask of cards from 16 bits a suit to 13."""
-    return mask & 0x1FFF | mask >> 3 & 0x1FFF << 13 | mask >> 6 & 0x1FFF << 26 | mask >> 9 & 0x1FFF << 39
-
-
-def _unpacked(bits: int) -> int:
-    return bits & 0x1FFF | bits << 3 & 0x1FFF << 16 | bits << 6 & 0x1FFF << 32 | bits << 9 & 0x1FFF << 48
+_CARDS = np.array(list(CARD_NAMES))
 
 
 class Consultant:
     """A `Consultant` is the judge in machine code. Its `seat` plays as the trained bot does."""
 
-    def __init__(self, weights: Weights, game: str) -> None:
-        self._bot = OpenBot(compiled_bundled("_consultant", game))
+    def __init__(self, weights: Weights, game: GameType) -> None:
+        self._bot = OpenBot(compiled_bundled(f"_{game.learner_prefix}consultant", game))
         self.seat = self._bot.seat
         for name, layer in choosing_layers(weights).items():
             self._bot.me[name][...] = layer
 
-    def opinion(self, hand: Hand, decision: str, cards: int | None = None) -> Opinion:
+    def opinion(self, hand: Hand, decision: str, cards: Multiset | None = None) -> Opinion:
         """Returns the options' costs, including that of `cards`. The judge's own option is first, and costs 0."""
         me = self._bot.me
-        me["numbers"][ASKED] = USUAL if cards is None else _packed(cards)
+        if cards is not None:
+            listed = cards_listed(*cards)
+            me["numbers"][IS_ASKED], me["wanted"][:] = 1, [listed.count(card) for card in CARD_NAMES]
         if call(getattr(self.seat, decision), hand, self.seat.memory) == FAILED:
             raise RummysimError(f"The judge failed. The fault is rummysim's.\n{describe_position(hand)}")
-        numbers, ratings, masks = me["numbers"].tolist(), me["ratings"].tolist(), me["cards"].tolist()
+        numbers, ratings = me["numbers"].tolist(), me["ratings"].tolist()
+        options = [multiset_of(_CARDS.repeat(counts).tolist()) for counts in me["cards"][: numbers[COUNT]]]
         own = numbers[FAVOURITE]
         order = sorted(range(numbers[COUNT]), key=lambda option: (option != own, -ratings[option]))
-        costs = {_unpacked(masks[n]): RATING_UNIT * max(ratings[own] - ratings[n], 0.0) for n in order}
+        costs = {options[n]: RATING_UNIT * max(ratings[own] - ratings[n], 0.0) for n in order}
         return Opinion(costs, numbers[KIND], me["inputs"].copy())

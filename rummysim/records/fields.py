@@ -7,7 +7,7 @@ from typing import Any
 
 from rummysim.common.errors import InputError, RecordError, quoted
 from rummysim.common.values import Range, canonical, show, unique_keys
-from rummysim.engine.cards import CARD_NAMES, parse_card_or_none, parse_cards, words_of
+from rummysim.engine.cards import check_copies, parse_card_or_none, parse_cards, words_of
 from rummysim.engine.game_type import GameType
 from rummysim.engine.moves import LAY_OUT, encode
 from rummysim.engine.parsing import parse_move, parsed
@@ -78,14 +78,15 @@ def rules_of(record: Any, usual: Rules) -> Rules:
     return _rules_by_text[text]
 
 
-def cards_in(names: object, what: str, *, partial: bool = False) -> list[int]:
+def cards_in(names: object, what: str, rules: Rules, *, partial: bool = False) -> list[int]:
     if not isinstance(names, list | str):
         raise InputError(f"{what} should be a list of cards, not {quoted(names)}.")
     try:
+        cards = None
         with suppress(*[InputError] * partial):
-            return parse_cards(names)
-        cards = list(map(parse_card_or_none, words_of(names) if isinstance(names, str) else names))
-        parse_cards([CARD_NAMES[card] for card in cards if card])
+            cards = parse_cards(names)
+        cards = cards or list(map(parse_card_or_none, words_of(names) if isinstance(names, str) else names))
+        check_copies(cards, rules.decks, rules.jokers)
         return cards
     except InputError as error:
         raise RecordError(f"in {what}, {error}") from None

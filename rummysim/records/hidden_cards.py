@@ -1,69 +1,104 @@
 """This module completes a hand whose log lists only the cards that were seen.
 
 A card that nobody saw dealt or drawn shows up when it is played, or at the end. It is then taken to be the earliest
-unknown card that its holder received. Whether the moves are legal is left to the state machine.
+unknown card that its holder received from a stock that had it. Whether the moves are legal is left to the state machine.
 """
 
-import copy
 import random
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rummysim.common.errors import RecordError
-from rummysim.engine.cards import ACE, CARD_NAMES, as_cards
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, ends_turn, goes_on_pile, is_knock, kind_of
+from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.game_type import game_for
+from rummysim.engine.masks import ANY_CARD, JOKER
+from rummysim.engine.melds import points
+from rummysim.engine.moves import (
+    DRAW_DISCARD,
+    DRAW_STOCK,
+    cards_in,
+    ends_turn,
+    goes_on_pile,
+    is_declaration,
+    is_drop,
+    is_knock,
+    is_swap,
+    kind_of,
+)
+from rummysim.engine.multisets import cards_listed
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import house_rules
+
+_MOST_TRIES = 20_000
+
+
+def seats_in_turn(players: int, dealer: int, out: int) -> list[int]:
+    """Returns the seats without a bit in `out`, from the dealer's left."""
+    return [seat % players for seat in range(dealer + 1, dealer + 1 + players) if not out >> seat % players & 1]
 
 
 class _Stock:
     """A `_Stock` is the deck or a new stock, in order. 0 stands for a card that is not known yet."""
 
-    def __init__(self, cards: int, listed: Sequence[int]) -> None:
-        self.cards = [*listed, *[0] * (cards.bit_count() - len(listed))]
-        self.unplaced, self.drawn = cards & ~sum(listed), 0
+    def __init__(self, cards: Sequence[int], listed: Sequence[int]) -> None:
+        self.cards = [*listed, *[0] * (len(cards) - len(listed))]
+        self.unplaced, self.drawn = Counter(cards), 0
+        self.unplaced.subtract(listed)
 
     def place(self, card: int, place: int) -> None:
+        """Puts a card, or 0, in a place."""
+        self.unplaced[self.cards[place]] += 1
+        self.unplaced[card] -= 1
         self.cards[place] = card
-        self.unplaced &= ~card
+
+    def spare_cards(self) -> list[int]:
+        return sorted(card for card in self.unplaced.elements() if card)
 
     def completed(self, chance: random.Random | None) -> list[int]:
-        cards = [card._mask for card in as_cards(self.unplaced)]
+        cards = self.spare_cards()
         spare = iter(chance.sample(cards, len(cards)) if chance else cards)
         return [card or next(spare, 0) for card in self.cards]
 
 
+_Slot = tuple[_Stock, int]  # The place in a stock of a card that a seat received unseen.
+
+
 class HiddenCards:
-    """`HiddenCards` follows one hand's moves. `deck` and `restocks` may stop short, and hold 0 for an unseen card."""
+    """`HiddenCards` follows one hand's moves. `deck` and `restocks` may stop short, and hold 0 for an unseen card.
+
+    `out` has a bit for each seat that is out of the game.
+    """
 
     def __init__(
-        self, rules: Rules, players: int, dealer: int, deck: Sequence[int], restocks: Sequence[Sequence[int]]
+        self, rules: Rules, players: int, dealer: int, deck: Sequence[int], restocks: Sequence[Sequence[int]], out: int
     ) -> None:
-        self._rules, self._players, self._restocks = house_rules(rules, players), players, restocks
-        self._stocks, self._held = [_Stock(DECK, deck)], [0] * players
-        self._open: list[list[tuple[_Stock, int]]] = [[] for _ in range(players)]
-        self._origin: dict[int, _Stock] = {}  # The latest stock of each card that has been restocked.
-        self._seat = (dealer + 1) % players
+        self._rules, self._restocks = house_rules(rules, players), restocks
+        self._stocks = [_Stock(cards_listed(self._rules.deck_once, self._rules.deck_more), deck)]
+        self._held: list[list[int]] = [[] for _ in range(players)]
+        self._slots: list[list[_Slot]] = [[] for _ in range(players)]
+        self._guesses: list[tuple[int, list[_Slot]]] = []  # Each card that has shown up, and where it may be from.
+        self._seats = seats_in_turn(players, dealer, out)  # The first is to move.
         self._knocker: int | None = None
+        self.last_mover = self._seats[0]
         self.guessed_seats = 0  # A bit for each seat that has held a card which was not seen.
-        for count in range(players * rules.cards_dealt(players)):
-            self._draw_stock((self._seat + count) % players, 0)
+        for seat in self._seats * rules.cards_dealt(players):
+            self._draw_stock(seat, 0)
         stock = self._stocks[0]
-        if not stock.cards[stock.drawn]:
-            raise RecordError(
-                f"the first card of the discard pile is not given; with a hand_size of {rules.cards_dealt(players)}, "
-                f"it is card {stock.drawn + 1} of the deck"
-            )
-        self._pile = [stock.cards[stock.drawn]]
-        stock.drawn += 1
+        for name in [*["cut card"] * game_for(rules).cards_cut, "first card of the discard pile"]:
+            if not stock.cards[stock.drawn]:
+                raise RecordError(
+                    f"the {name} is not given; with a hand_size of {rules.cards_dealt(players)}, "
+                    f"it is card {stock.drawn + 1} of the deck"
+                )
+            self._pile = [stock.cards[stock.drawn]]
+            stock.drawn += 1
 
     def _restock(self) -> None:
         cards, number = self._pile[:-1], len(self._stocks) - 1
         known = cards if self._rules.restock_turns_over or len(cards) == 1 else []
         listed = self._restocks[number] if number < len(self._restocks) else []
         merged = [card or other for card, other in zip(listed, known, strict=False)]
-        self._stocks.append(_Stock(sum(set(cards)), [*merged, *listed[len(merged) :], *known[len(merged) :]]))
-        self._origin |= dict.fromkeys(cards, self._stocks[-1])
+        self._stocks.append(_Stock(cards, [*merged, *listed[len(merged) :], *known[len(merged) :]]))
         del self._pile[:-1]
 
     def _draw_stock(self, seat: int, named: int) -> None:
@@ -77,59 +112,104 @@ class HiddenCards:
             stock = self._stocks[-1]
         card = stock.cards[stock.drawn]
         if named and card != named:
-            if card or not named & stock.unplaced:
+            if card or not self._place(named, [(stock, stock.drawn)]):
                 instead = f"its top card is {CARD_NAMES[card]}" if card else "it is elsewhere"
                 raise RecordError(f"{CARD_NAMES[named]} cannot come from the stock: {instead}")
-            stock.place(card := named, stock.drawn)
-        if not card:
-            self._open[seat].append((stock, stock.drawn))
+            card = named
+        if card:
+            self._held[seat].append(card)
+        else:
+            self._slots[seat].append((stock, stock.drawn))
             self.guessed_seats |= 1 << seat
-        self._held[seat] |= card
         stock.drawn += 1
 
-    def show(self, seat: int, cards: int) -> None:
+    def _free_slots(self, card: int, slots: Sequence[_Slot]) -> list[_Slot]:
+        """Returns the earliest free slot in each stock that still has the card, the latest stock first."""
+        free = {stock: place for stock, place in reversed(slots) if not stock.cards[place] and stock.unplaced[card] > 0}
+        return list(free.items())
+
+    def _place_all(self, guesses: list[tuple[int, list[_Slot]]]) -> bool:
+        self._tries_left -= 1
+        if not guesses or self._tries_left < 0:
+            return not guesses
+        options = [self._free_slots(*guess) for guess in guesses]
+        hardest = min(range(len(guesses)), key=lambda number: len(options[number]))
+        card, slots = guesses[hardest]
+        for stock, _ in options[hardest]:
+            # The latest slot, since a card that showed up sooner may need an earlier one.
+            place = max(place for one, place in slots if one is stock and not stock.cards[place])
+            stock.place(card, place)
+            if self._place_all(guesses[:hardest] + guesses[hardest + 1 :]):
+                return True
+            stock.place(0, place)
+        return False
+
+    def _place(self, card: int, slots: list[_Slot]) -> bool:
+        """Puts a card in one of the slots, and returns whether it could. With copies, earlier guesses may have to move."""
+        if free := self._free_slots(card, slots):
+            free[0][0].place(card, free[0][1])
+        elif self._rules.tags and len(self._stocks) > 1:
+            before = {(stock, place): stock.cards[place] for _, own in self._guesses for stock, place in own}
+            for stock, place in before:
+                stock.place(0, place)
+            self._tries_left = _MOST_TRIES
+            if not self._place_all([*self._guesses, (card, slots)]):
+                for (stock, place), earlier in before.items():
+                    stock.place(earlier, place)
+                return False
+        else:
+            return False
+        self._guesses.append((card, slots))
+        return True
+
+    def show(self, seat: int, cards: Iterable[int]) -> None:
         """Notes that the seat holds these cards, and puts each in the place of an unknown card that it received."""
-        cards &= ~self._held[seat]
-        while cards:
-            card = cards & -cards
-            cards ^= card
-            stock = self._origin.get(card, self._stocks[0])
-            slot = next((slot for slot in self._open[seat] if slot[0] is stock), None)
-            if slot and card & stock.unplaced:
-                self._open[seat].remove(slot)
-                stock.place(card, slot[1])
-                self._held[seat] |= card
+        unmatched = self._held[seat].copy()
+        for card in filter(None, cards):
+            if card in unmatched:
+                unmatched.remove(card)
+            elif self._place(card, self._slots[seat].copy()):
+                self._held[seat].append(card)
 
     def follow(self, move: int) -> None:
-        kind, cards, seat = kind_of(move), move & DECK, self._seat
+        kind, card, seat = kind_of(move), move & ANY_CARD, self._seats[0]
+        self.last_mover, held = seat, self._held[seat]
         if kind == DRAW_STOCK:
-            self._draw_stock(seat, cards)
+            self._draw_stock(seat, card)
         elif kind == DRAW_DISCARD:
-            top = self._pile.pop() if self._pile else cards
-            if cards and cards != top:
-                raise RecordError(f"the top discard is {CARD_NAMES[top]}, not {CARD_NAMES[cards]}")
-            self._held[seat] |= top
+            top = self._pile.pop() if self._pile else card
+            if card and card != top:
+                raise RecordError(f"the top discard is {CARD_NAMES[top]}, not {CARD_NAMES[card]}")
+            held.append(top)
         else:
-            self.show(seat, cards)
-            self._held[seat] &= ~cards
+            self.show(seat, cards := cards_listed(*cards_in(move)))
+            for played in cards:
+                if played in held:
+                    held.remove(played)
+            held += [JOKER] * is_swap(move)
             if goes_on_pile(move):
-                self._pile.append(cards)
+                self._pile.append(card)
             if is_knock(move):
                 self._knocker = seat
             if ends_turn(move):
-                self._seat = (seat + 1) % self._players
+                # If play goes on after a declaration, that was wrong, and its maker is out.
+                self._seats = self._seats[1:] + [seat] * (
+                    len(self._seats) == 1 or not (is_drop(move) or is_declaration(move))
+                )
 
     @property
     def unknown_seats(self) -> list[int]:
         """Returns the seats that hold a card which has never been seen."""
-        return [seat for seat, places in enumerate(self._open) if places]
+        return [seat for seat, slots in enumerate(self._slots) if not all(stock.cards[place] for stock, place in slots)]
 
     def stocks(self, chance: random.Random | None = None) -> list[list[int]]:
         """Returns the deck and each new stock, with the cards that were never seen in the places that are left."""
-        stocks = copy.deepcopy(self._stocks) if self._knocker is not None else self._stocks
+        deck, slots = self._stocks[0], [] if self._knocker is None else self._slots[self._knocker]
+        unknown = [place for stock, place in slots if stock is deck and not deck.cards[place]]
         # A knocker gets the cheapest cards, since these make its knock legal if any cards do.
-        for _, place in self._open[self._knocker] if self._knocker is not None else ():
-            unplaced = as_cards(stocks[0].unplaced)
-            cheapest = min(unplaced, key=lambda card: self._rules.ace_points if card.rank == ACE else card.points)
-            stocks[0].place(cheapest._mask, place)
-        return [stock.completed(chance) for stock in stocks]
+        for place, card in zip(unknown, sorted(deck.spare_cards(), key=lambda c: points(self._rules, c)), strict=False):
+            deck.place(card, place)
+        completed = [stock.completed(chance) for stock in self._stocks]
+        for place in unknown:
+            deck.place(0, place)
+        return completed

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rummysim.engine.masks import DECK
+from rummysim.engine.masks import ANY_CARD
 from rummysim.engine.moves import DRAW_STOCK, kind_of
 
 
 def as_stored(move: int) -> int:
-    return move & ~DECK if kind_of(move) == DRAW_STOCK else move
+    return move & ~ANY_CARD if kind_of(move) == DRAW_STOCK else move
 
 
 def pack_moves(moves: Sequence[int]) -> bytes:
     """Returns the moves as compressed little-endian words, without the cards of stock draws, which the seed gives."""
     words = np.array(moves, "<i8")
-    words[kind_of(words) == DRAW_STOCK] &= ~DECK  # type: ignore[arg-type]
+    words[kind_of(words) == DRAW_STOCK] &= ~ANY_CARD  # type: ignore[arg-type]
     return zlib.compress(words.tobytes(), 1)
 
 

@@ -8,11 +8,11 @@ from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.players import Player
 from rummysim.engine import game_loop, random_streams, scoring, seam, steps
 from rummysim.engine.copies import copy_hand, packed_hand, small_hand, unpacked_hand
+from rummysim.engine.game_type import game_for
 from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, Seat, house_rules
-from rummysim.games import game_type
 
 _house_rules = functools.lru_cache(64)(house_rules)
 
@@ -30,7 +30,7 @@ class Referee:
     ) -> None:
         self.rules, self.players, self._dealer, self._given = rules, players, dealer, cards
         self.hand = small_hand(_house_rules(rules, players))
-        self.game, self.deck = game_type(rules.game), list[int]()
+        self.game, self.deck = game_for(rules), list[int]()
         self.start_game(seed, board)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -82,10 +82,11 @@ class Referee:
         """Deals the next hand. `deck`, if given, holds card masks, top first."""
         hand, dealer = self.hand, self.next_dealer if dealer is None else dealer
         hand.number += 1
-        if not (deck := deck or self._take_given(52)):
+        size = self.rules.deck_size
+        if not (deck := deck or self._take_given(size)):
             shuffled = game_loop.Deck()
-            game_loop.shuffle_deck(shuffled, self.key, hand.number)
-            deck = [1 << bit for bit in shuffled.cards[:52]]
+            game_loop.shuffle_deck(shuffled, size, self.key, hand.number)
+            deck = [1 << bit for bit in shuffled.cards[:size]]
         self.deck = list(deck)
         self.stack(deck)
         game_loop.seed_hand(hand, self.key, self._sealed)
@@ -93,11 +94,17 @@ class Referee:
 
     @property
     def stock(self) -> list[int]:
-        return [1 << bit for bit in self.hand.stock[52 - self.hand.stock_size : 52]]
+        return [1 << bit for bit in self.stock_bytes(self.hand.stock_size)]
+
+    def stock_bytes(self, count: int) -> bytes:
+        """Returns the bit positions of the last cards of the deck or the stock."""
+        return bytes(self.hand.stock)[self.rules.deck_size - count : self.rules.deck_size]
 
     def stack(self, cards: Sequence[int]) -> None:
         """Puts the stock in this order."""
-        self.hand.stock[52 - len(cards) : 52] = [card.bit_length() - 1 for card in cards]
+        self.hand.stock[self.rules.deck_size - len(cards) : self.rules.deck_size] = [
+            card.bit_length() - 1 for card in cards
+        ]
 
     def restock_for(self, move: int) -> bool:
         """Restocks now if the move would, so that the caller can see or set the new stock. Returns whether it did."""

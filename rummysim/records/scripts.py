@@ -51,6 +51,6 @@ def rows(game: GameType, replay: ReplayState, *, moves: bool) -> Iterator[tuple[
     replay.hand_room, replay.move_room, state = len(hand_rows), len(move_rows) * moves, replay_loop.FULL
     while state == replay_loop.FULL:
         replay.hand_count = replay.move_count = 0
-        if (state := replay_loop.replay_scripts.of(game.name)(replay)) == replay_loop.DIFFERS:
+        if (state := replay_loop.replay_scripts.of(game)(replay)) == replay_loop.DIFFERS:
             raise DiffersError(replay.script)
         yield hand_rows[: replay.hand_count], move_rows[: replay.move_count]

@@ -1,37 +1,55 @@
 """This module builds a hand's state from what one player sees at one moment, without the moves that led there."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rummysim.common.errors import InputError
 from rummysim.common.text import counted
-from rummysim.engine import melds
-from rummysim.engine.cards import CARD_NAMES, card_names
-from rummysim.engine.game_type import Clues, game_of
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode
+from rummysim.engine import melds, seam
+from rummysim.engine.cards import CARD_NAMES, check_copies
+from rummysim.engine.game_type import Clues, game_for, game_of
+from rummysim.engine.masks import DECK, JOKER
+from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, cards_in, encode, names_in
+from rummysim.engine.multisets import cards_listed, multiset_of
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import NOBODY, Hand, house_rules
-from rummysim.games import game_type
+from rummysim.engine.scoring import eliminated
+from rummysim.engine.state import MOST_MELDS, NOBODY, Hand, house_rules
+from rummysim.engine.steps import new_meld
 
 
-def _names(cards: int) -> str:
-    return " ".join(card_names(cards))
+def _names(cards: Iterable[int]) -> str:
+    return " ".join(map(CARD_NAMES.__getitem__, sorted(cards)))
+
+
+def put_meld(hand: Hand, move: int, seat: int) -> bool:
+    """Puts a seat's meld on the table of a position that is being set up, if the move lays a meld."""
+    if hand.rules.tags:
+        return bool(seam.put_meld(hand, move, seat))
+    now, meld = hand.now, move & DECK
+    if not melds.is_meld(hand.rules, meld):
+        return False
+    number, fits = new_meld(hand), melds.accepted_by(hand.rules, meld)
+    hand.melds[number], hand.fits[number], hand.laid_by[number] = meld, fits, seat
+    now.on_table |= meld
+    now.fourths = (now.fourths | fits * melds.is_set(meld)) & ~now.on_table
+    now.run_ends = (now.run_ends | fits * (not melds.is_set(meld))) & ~now.on_table
+    return True
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A `Snapshot` is one player's position. Cards are masks. Lists go by seat, except the table's and the pile's."""
+    """A `Snapshot` is one player's position. Cards are lists of masks. Lists go by seat, except the table's and the pile's."""
 
     rules: Rules
     seat: int
-    held: int
+    held: Sequence[int]
     discards: Sequence[int]
-    table: Sequence[int]
+    table: Sequence[int]  # The move that lays each meld.
     laid_by: Sequence[int]
     hand_sizes: Sequence[int]
     scores: Sequence[int]
-    known: Sequence[int]
+    known: Sequence[Sequence[int]]
     has_laid: Sequence[bool]  # On an earlier turn.
     clues: Clues
     drawn: int = 0  # The card drawn this turn, if it is known.
@@ -40,25 +58,37 @@ class Snapshot:
     dealer: int = 0
     number: int = 0
     restocks: int = 0
-    restocked: int = 0
+    restocked: Sequence[int] = ()
     melds_this_turn: int = 0
     upcard: int = 0
+    cut: int = 0
+    dropped: int = 0  # A bit for each seat.
 
     @property
     def _is_showdown(self) -> bool:
-        return game_type(self.rules.game).has_showdown and (self.clues.showing or bool(self.table))
+        return game_for(self.rules).has_showdown and (self.clues.showing or bool(self.table))
 
-    def _in_sight(self) -> int:
-        places = [("in the hand", self.held), *(("among the discards", card) for card in self.discards)]
-        places += [("on the table", meld) for meld in self.table]
+    def _is_out(self, seat: int) -> bool:
+        return self.rules.penalty_scoring and self.scores[seat] >= self.rules.target
+
+    def _in_sight(self) -> list[int]:
+        places = [
+            ("in the hand", self.held),
+            ("among the discards", self.discards),
+            ("the cut", [self.cut] * bool(self.cut)),
+        ]
+        places += [("on the table", cards_listed(*cards_in(meld))) for meld in self.table]
         places += [(f"known in seat {s}'s hand", cards) for s, cards in enumerate(self.known) if s != self.seat]
-        seen = 0
-        for place, cards in places:
-            if twice := seen & cards & -(seen & cards):
-                first = next(name for name, others in places if others & twice)
+        seen = [card for _, cards in places for card in cards]
+        for card, count in Counter(seen).items() if self.rules.decks == 1 else ():
+            if count > 1 and card != JOKER:
+                first, place = [name for name, cards in places for one in cards if one == card][:2]
                 where = f"{place} twice" if first == place else f"both {first} and {place}"
-                raise InputError(f"{CARD_NAMES[twice]} is {where}, and the deck has only one.")
-            seen |= cards
+                raise InputError(f"{CARD_NAMES[card]} is {where}, and the deck has only one.")
+        try:
+            check_copies(seen, self.rules.decks, self.rules.jokers)
+        except InputError as error:
+            raise InputError(f"Among the cards in sight, {error}") from None
         return seen
 
     def _check_seat(self, seat: int) -> None:
@@ -67,24 +97,38 @@ class Snapshot:
             raise InputError(
                 f"Seat {seat} cannot hold {size} cards: hand_size is {dealt}, with one more only after a draw."
             )
-        if size < 1 and not self._is_showdown:
+        if self._is_out(seat):
+            if seat == self.seat or size or sum(not self._is_out(other) for other in range(len(self.scores))) < 2:
+                raise InputError(
+                    f"With {self.scores[seat]} points seat {seat} is out, since target is {self.rules.target}."
+                )
+        elif size < 1 and not self._is_showdown:
             raise InputError(f"Seat {seat} has no cards, so it has gone out and the hand is over.")
-        if known.bit_count() > size:
+        elif self.scores[seat] >= self.rules.target and not self.rules.zero_sum:
+            raise InputError(f"With {self.scores[seat]} points the game is over, since target is {self.rules.target}.")
+        if self.scores[seat] < 0 and not self.rules.zero_sum:
+            raise InputError(f"A score cannot be {self.scores[seat]} under these rules.")
+        if len(known) > size:
             raise InputError(
                 f"Seat {seat} holds {counted(size, 'card')}, so it cannot be known to hold {_names(known)}."
             )
-        if self.scores[seat] >= self.rules.target:
-            raise InputError(f"With {self.scores[seat]} points the game is over, since target is {self.rules.target}.")
 
     def _check(self) -> None:
         for seat in range(len(self.scores)):
             self._check_seat(seat)
-        if self.hand_sizes[self.seat] != self.held.bit_count():
+        if self.hand_sizes[self.seat] != len(self.held):
             raise InputError(
                 f"hand_sizes gives seat {self.seat} {counted(self.hand_sizes[self.seat], 'card')}, "
-                f"but its hand has {self.held.bit_count()}."
+                f"but its hand has {len(self.held)}."
             )
-        if strays := self.known[self.seat] & ~self.held:
+        playing = [s for s in range(len(self.scores)) if not (self._is_out(s) or self.dropped >> s & 1)]
+        if self.seat not in playing or len(playing) < 2:
+            raise InputError("The seat to move and at least one other must still be in the hand.")
+        if len(self.table) > MOST_MELDS - len(self.held) // 3:
+            raise InputError(f"No table has {len(self.table)} melds while a player still holds cards.")
+        if self.table and not game_for(self.rules).has_table:
+            raise InputError(f"Nothing is laid in {self.rules.title}, so there is no table.")
+        if strays := list((Counter(self.known[self.seat]) - Counter(self.held)).elements()):
             raise InputError(f"Seat {self.seat} is known to hold {_names(strays)}, but its hand does not have that.")
         if not (self.discards or self.clues.has_drawn or self._is_showdown):
             raise InputError("A player who is to draw always has a discard to take. Give the discards.")
@@ -92,32 +136,30 @@ class Snapshot:
             raise InputError(f"After {self.turn} turns the hand is over, since max_turns is {self.rules.max_turns}.")
 
     def _lay_table(self, hand: Hand) -> None:
-        now = hand.now
-        for number, (meld, seat) in enumerate(zip(self.table, self.laid_by, strict=True)):
-            if not melds.is_meld(hand.rules, meld):
-                raise InputError(f"{_names(meld) or 'An empty meld'} is not a set or a run, with ace={self.rules.ace}.")
-            fits = melds.accepted_by(hand.rules, meld)
-            hand.melds[number], hand.fits[number], hand.laid_by[number] = meld, fits, seat
-            now.fourths |= fits * melds.is_set(meld)
-            now.run_ends |= fits * (not melds.is_set(meld))
-            now.opened |= 1 << seat
-        now.meld_count, now.on_table = len(self.table), sum(self.table)
-        now.fourths &= ~now.on_table
-        now.run_ends &= ~now.on_table
+        for move, seat in zip(self.table, self.laid_by, strict=True):
+            if not put_meld(hand, move, seat):
+                cards = " ".join(names_in(move)) or "An empty meld"
+                raise InputError(f"{cards} is not a set or a run, with ace={self.rules.ace}.")
+            hand.now.opened |= 1 << seat
 
-    def _place_hidden(self, hand: Hand, hidden: int) -> None:
+    def _place_hidden(self, hand: Hand, in_sight: list[int]) -> None:
         """Places the hidden cards in any way that fits, as a view shows them only after `imagine` redeals them."""
-        lacking = [size - known.bit_count() for size, known in zip(self.hand_sizes, self.known, strict=True)]
-        lacking[self.seat] = 0
-        if (stock := hidden.bit_count() - sum(lacking)) < 0:
-            raise InputError(f"The position needs {52 - stock} cards, and the deck has 52. Check hand_sizes.")
-        if self.restocks and stock > (hidden & self.restocked).bit_count():
+        rules, now = hand.rules, hand.now
+        hidden = Counter(cards_listed(rules.deck_once, rules.deck_more)) - Counter(in_sight)
+        lacking = [size - len(known) for size, known in zip(self.hand_sizes, self.known, strict=True)]
+        lacking[self.seat], restocked = 0, hidden & Counter(self.restocked)
+        if (stock := hidden.total() - sum(lacking)) < 0:
+            size = rules.deck_size
+            raise InputError(f"The position needs {size - stock} cards, and the deck has {size}. Check hand_sizes.")
+        if self.restocks and stock > restocked.total():
             raise InputError(f"The stock has {counted(stock, 'card')}, which is more than is left of the restock.")
-        cards = sorted((card for card in CARD_NAMES if card & hidden), key=lambda card: bool(card & self.restocked))
+        cards = [*(hidden - restocked).elements(), *restocked.elements()]
         for seat, count in enumerate(lacking):
-            hand.now.hands[seat] = self.known[seat] | sum(cards.pop(0) for _ in range(count))
-        hand.now.hands[self.seat] = self.held
-        hand.stock_size, hand.stock[52 - stock : 52] = stock, [card.bit_length() - 1 for card in cards]
+            held = self.held if seat == self.seat else [*self.known[seat], *(cards.pop(0) for _ in range(count))]
+            now.hands[seat], now.more.hands[seat] = multiset_of(held)
+            now.known[seat], now.more.known[seat] = multiset_of(self.known[seat])
+        hand.stock_size = stock
+        hand.stock[rules.deck_size - stock : rules.deck_size] = [card.bit_length() - 1 for card in cards]
 
     def state(self) -> Hand:
         """Returns the position as a `Hand`. Raises InputError if the position is impossible."""
@@ -125,23 +167,22 @@ class Snapshot:
         hand = Hand(rules=house_rules(self.rules, players), seat=self.seat, dealer=self.dealer, winner=NOBODY)
         self._check()
         self._lay_table(hand)
-        self._place_hidden(hand, DECK & ~in_sight)
+        self._place_hidden(hand, in_sight)
         now = hand.now
-        hand.number, hand.scores[:players], now.known[:players] = self.number, self.scores, self.known
+        hand.number, hand.scores[:players], now.cut = self.number, self.scores, self.cut
+        now.not_dealt = eliminated(hand)
+        now.out = now.not_dealt | self.dropped
         hand.pile_size = len(self.discards)
         hand.pile[: hand.pile_size] = [card.bit_length() - 1 for card in self.discards]
-        hand.upcard = self.upcard or (self.discards[0] if self.discards else self.drawn or self.held & -self.held)
-        now.in_pile, now.turn, now.restocks, now.restocked = (
-            sum(self.discards),
-            self.turn,
-            self.restocks,
-            self.restocked,
-        )
+        hand.upcard = self.upcard or (self.discards[0] if self.discards else self.drawn or min(self.held, default=0))
+        now.turn, now.restocks = self.turn, self.restocks
+        now.in_pile, now.more.in_pile = multiset_of(self.discards)
+        now.restocked, now.more.restocked = multiset_of(self.restocked)
         now.first_lay[:players] = [max(self.turn, 1) * laid for laid in self.has_laid]
         if self.clues.has_drawn and self.has_laid[self.seat] and self.turn < players:  # This is its first turn.
             now.first_lay[self.seat] = self.turn + 1
         now.melds_this_turn, now.barred = self.melds_this_turn, self.drawn * self.taken * (not self.rules.rediscard)
-        now.known[self.seat] |= self.drawn * self.taken & self.held
+        now.known[self.seat] |= self.drawn * self.taken & now.hands[self.seat]
         if self.drawn:
             hand.history[0] = encode(DRAW_DISCARD if self.taken else DRAW_STOCK, self.drawn) | by_seat(self.seat)
             now.move_count = 1

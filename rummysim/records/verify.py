@@ -15,11 +15,12 @@ from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.copies import history_bytes
 from rummysim.engine.known_moves import apply_all
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, kind_of
+from rummysim.engine.masks import ANY_CARD
+from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_declaration, is_knock, kind_of
+from rummysim.engine.multisets import minus, multiset_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
-from rummysim.engine.scoring import leaders, sole_seat
+from rummysim.engine.scoring import eliminated, leaders, sole_seat
 from rummysim.games.presets import rules_for
 from rummysim.records.fields import (
     cards_in,
@@ -31,7 +32,7 @@ from rummysim.records.fields import (
     rules_of,
     whole,
 )
-from rummysim.records.hidden_cards import HiddenCards
+from rummysim.records.hidden_cards import HiddenCards, seats_in_turn
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
 
@@ -79,11 +80,14 @@ class RecordChecker:
         unseen = part(record, "unseen_seats", (list,), []) if partial else []
         self.guessed_seats = sum(1 << seat for seat in range(len(self.labels)) if seat in unseen)
 
+    def _cards(self, names: object, what: str, partial: bool) -> list[int]:
+        return cards_in(names, what, self.referee.rules, partial=partial)
+
     def _by_seat(self, hand: Any, key: str) -> list[list[int]]:
         listed = part(hand, key, (list,), [None] * self.referee.players)
         if len(listed) != self.referee.players:
             raise InputError(f"{key!r} needs a list of cards, or null, for each of the {self.referee.players} seats.")
-        return [cards_in(cards or [], f"{key!r} of seat {seat}", partial=True) for seat, cards in enumerate(listed)]
+        return [self._cards(cards or [], f"{key!r} of seat {seat}", True) for seat, cards in enumerate(listed)]
 
     def _deck_as_dealt(self, hand: Any, dealer: int) -> list[int]:
         players, dealt = self.referee.players, self._by_seat(hand, "dealt")
@@ -94,9 +98,11 @@ class RecordChecker:
                 f"seat {wrong[0]} is dealt {counted(count, 'card')}, but hand_size is {size}. "
                 f"Set that rule to {count}{', or write ? for each card that was not seen' * (count < size)}"
             )
-        deck = [(dealt[(dealer + 1 + n) % players] + [0] * size)[n // players] for n in range(size * players)]
+        seats = seats_in_turn(players, dealer, eliminated(self.referee.hand))
+        deck = [(dealt[seat] + [0] * size)[place] for place in range(size) for seat in seats]
+        cut = [part(hand, "cut", (str,))] if self.referee.game.cards_cut else []
         names = [CARD_NAMES.get(card) for card in deck]
-        return cards_in([*names, part(hand, "upcard", (str,))], "the deal", partial=True)
+        return self._cards([*names, *cut, part(hand, "upcard", (str,))], "the deal", True)
 
     def _check_dealer(self, dealer: int) -> None:
         referee = self.referee
@@ -112,29 +118,34 @@ class RecordChecker:
         if self._partial and hand.get("deck") is None and "upcard" in hand:
             deck = self._deck_as_dealt(hand, dealer)
         else:
-            deck = cards_in(part(hand, "deck", (list, str)), "the deck", partial=self._partial)
+            deck = self._cards(part(hand, "deck", (list, str)), "the deck", self._partial)
         if not referee.hand_over or self.winners:
             raise RecordError("the game is already over" if self.winners else "the hand before is not over")
-        if len(deck) > 52:
-            raise RecordError(f"the deck has {len(deck)} cards, and not 52")
-        if len(deck) < 52 and not self._partial:
-            missing = " ".join(name for card, name in CARD_NAMES.items() if card not in deck)
-            raise RecordError(f"the deck lacks {missing}")
+        rules = referee.hand.rules
+        if len(deck) > rules.deck_size:
+            raise RecordError(f"the deck has {len(deck)} cards, and not {rules.deck_size}")
+        if len(deck) < rules.deck_size and not self._partial:
+            raise RecordError(
+                f"the deck lacks {' '.join(card_names(*minus(rules.deck_once, rules.deck_more, *multiset_of(deck))))}"
+            )
         self._check_dealer(dealer)
         return dealer, deck
 
     def _has_gaps(self, hand: Any, deck: list[int], codes: "array[int]") -> bool:
         """Returns whether the hand may have hidden cards to fill in or to check, which is the slowest step."""
-        if not self._partial or len(deck) < 52 or not all(deck) or "left" in hand:
+        if not self._partial or len(deck) < self.referee.rules.deck_size or not all(deck) or "left" in hand:
             return self._partial
         rules = self.referee.hand.rules
-        restocks = codes.count(STOCK._code) > 51 - rules.players * rules.hand_size
-        return restocks or any(move & DECK for move in set(codes) if kind_of(move) <= DRAW_DISCARD)
+        restocks = (
+            codes.count(STOCK._code)
+            > rules.deck_size - 1 - self.referee.game.cards_cut - rules.players * rules.hand_size
+        )
+        return restocks or any(move & ANY_CARD for move in set(codes) if kind_of(move) <= DRAW_DISCARD)
 
     def _hidden_cards(self, hand: Any, dealer: int, deck: list[int], codes: "array[int]") -> HiddenCards:
         referee, where, listed = self.referee, self.where, part(hand, "restocks", (list,), [])
-        restocks = [cards_in(cards, f"restock {number}", partial=True) for number, cards in enumerate(listed, 1)]
-        hidden = HiddenCards(referee.rules, referee.players, dealer, deck, restocks)
+        restocks = [self._cards(cards, f"restock {number}", True) for number, cards in enumerate(listed, 1)]
+        hidden = HiddenCards(referee.rules, referee.players, dealer, deck, restocks, eliminated(referee.hand))
         for count, move in enumerate(codes):
             try:
                 hidden.follow(move)
@@ -146,26 +157,28 @@ class RecordChecker:
                 self.where = _place(where, count, hand["moves"][count])
                 raise RecordError(referee.game.faults.get(seam.fault_of(referee.hand, move), str(error))) from None
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
-            hidden.show(seat, sum(cards))
+            hidden.show(seat, cards)
+        if codes and is_declaration(codes[-1]) and hidden.last_mover in hidden.unknown_seats:
+            raise RecordError(
+                f"a declaration is checked by its cards, so list those of seat {hidden.last_mover} under 'left'"
+            )
         self.guessed_seats |= hidden.guessed_seats
         return hidden
 
     def _confirm_left(self, hand: Any, hidden: HiddenCards) -> None:
         state = self.referee.hand
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
-            if strays := sum(cards) & ~state.now.hands[seat]:
+            if strays := minus(*multiset_of(cards), state.now.hands[seat], state.now.more.hands[seat])[0]:
                 why = ", as `left` has no cards that were laid" * bool(strays & state.now.on_table)
                 raise RecordError(f"seat {seat} cannot be left with {' '.join(card_names(strays))}{why}")
         scored = self.referee.hand_over and self.referee.game.scored_by_cards(state)
-        if scored and hidden.unknown_seats:
-            raise RecordError(
-                f"the score needs the cards that seat {hidden.unknown_seats[0]} was left with; list them under 'left'"
-            )
+        if scored and (unknown := [seat for seat in hidden.unknown_seats if not state.now.unshown >> seat & 1]):
+            raise RecordError(f"the score needs the cards that seat {unknown[0]} was left with; list them under 'left'")
 
     def _deal(self, dealer: int, deck: list[int]) -> None:
         self.first_dealer = dealer if self.referee.hand.number < 0 else self.first_dealer
         self.referee.deal(deck, dealer)
-        self.cards += bytes(self.referee.hand.stock)[:52]
+        self.cards += self.referee.stock_bytes(len(deck))
 
     def _restock(self, listed: list[Any]) -> None:
         referee = self.referee
@@ -174,8 +187,8 @@ class RecordChecker:
             if shuffled and len(referee.stock) > 1:
                 raise RecordError("this draw restocks, but 'restocks' does not list the new stock")
             return
-        cards = cards_in(listed[number - 1], f"restock {number}", partial=self._partial)
-        if sum(cards) != sum(referee.stock) or len(cards) != len(referee.stock):
+        cards = self._cards(listed[number - 1], f"restock {number}", self._partial)
+        if sorted(cards) != sorted(referee.stock):
             raise RecordError(f"restock {number} must be the discard pile less its top card")
         if not shuffled and cards != referee.stock:
             raise RecordError(
@@ -187,7 +200,7 @@ class RecordChecker:
         referee, where, count = self.referee, self.where, 0
         while True:
             if not each_move:
-                count = apply_all.of(referee.game.name)(
+                count = apply_all.of(referee.game)(
                     referee.hand, codes.buffer_info()[0], count, min(len(codes), len(texts))
                 )
             if count == len(texts):
@@ -201,8 +214,8 @@ class RecordChecker:
                 raise RecordError(str(error)) from None
             if restocked := referee.restock_for(move):
                 self._restock(restocks)
-                self.cards += bytes(referee.hand.stock)[52 - referee.hand.stock_size : 52]
-            if fault := referee.play(move):
+                self.cards += referee.stock_bytes(referee.hand.stock_size)
+            if fault := referee.play(move := referee.game.in_a_record(referee.hand, move)):
                 raise RecordError(referee.game.faults[fault])
             yield Step(move, restocked)
             count += 1

@@ -6,6 +6,7 @@ from typing import Any
 from rummysim.common.errors import RecordError
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.moves import TEXTS
+from rummysim.engine.scoring import penalties_of
 from rummysim.engine.state import NOBODY
 from rummysim.records.referee import Referee
 
@@ -23,7 +24,8 @@ def hand_dealt(referee: Referee) -> dict[str, Any]:
 
 def hand_result(referee: Referee) -> dict[str, Any]:
     hand = referee.hand
-    return {"winner": None if hand.winner == NOBODY else hand.winner, "points": hand.now.points}
+    result = {"winner": None if hand.winner == NOBODY else hand.winner, "points": hand.now.points}
+    return result | penalties_of(hand)
 
 
 def record_of(referee: Referee, labels: Sequence[str], moves: Sequence[int], forfeited: int = 0) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from rummysim.bots.definition import first_sentence
 from rummysim.bots.sources.mentioned_files import syntax_tree
 from rummysim.common.errors import RummysimError
-from rummysim.common.text import counted
 from rummysim.common.values import show_settings
 from rummysim.report.document import Block, Grid, Paragraph, Section
 from rummysim.runs.results.run import Run
@@ -38,8 +37,9 @@ def game_in_words(run: Run, varied: Container[str] = (), variant: int = 0) -> st
     rules = run.plan.variants[variant]
     words = run.plan.game.title + f" for {run.players_under(variant)} players" * ("players" not in varied)
     changes = {key: value for key, value in rules.unusual().items() if key != "game" and key not in varied}
-    if "target" not in varied and "max_hands" not in changes:
-        words += f". The first to {counted(changes.pop('target', rules.target), 'point')} wins a game"
+    if not any(key in varied for key in ("target", "scoring", "match")) and "max_hands" not in changes:
+        words += f". {run.plan.game.goal(rules)}"
+        changes.pop("target", None)
     return f"{words}." + f" House rules: {show_settings(changes)}." * bool(changes)
 
 

@@ -22,13 +22,13 @@ def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
         return {}
     found, players = {}, run.players_under(variant)
     single = lengths[1:2].sum() / games
-    if single >= _ONE_HAND and rules.max_hands > 1 and rules.target >= _LOW_TARGET:
+    if single >= _ONE_HAND and rules.most_hands > 1 and rules.target >= _LOW_TARGET and not rules.zero_sum:
         found["one hand"] = single, f"{single:.0%} of games end after one hand, so a single deal often decides"
     if (
-        rules.max_hands == rules_for(rules.game).max_hands
-        and (cut := lengths[rules.max_hands :].sum() / games) >= _CUT_SHORT
+        rules.most_hands == rules_for(rules.game).most_hands
+        and (cut := lengths[rules.most_hands :].sum() / games) >= _CUT_SHORT
     ):
-        found["cut short"] = cut, f"{cut:.0%} of games run into the limit of {rules.max_hands:,} hands"
+        found["cut short"] = cut, f"{cut:.0%} of games run into the limit of {rules.most_hands:,} hands"
     if (stalemates := run.measure("stalemate_rate", variant)).value >= _STALEMATES:
         found["stalemates"] = stalemates.value, f"{run.plan.game.stalemates} {stalemates.value:.0%} of hands"
     first = run.measure("first_mover_game_rate", variant)

@@ -7,6 +7,7 @@ from rummysim.bots.naming import name_strategy
 from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.engine.cards import as_cards, card_names
+from rummysim.engine.game_type import game_for
 from rummysim.engine.masks import DECK
 from rummysim.engine.moves import DRAW_STOCK, as_all_see, is_knock, is_lay, kind_of, meld_names, move_text
 from rummysim.learning.trained_bots import CHAMPION
@@ -103,6 +104,6 @@ def games_of(replays: Sequence[Replay], judge: Any = None) -> list[dict[str, Any
     if (moves := sum(len(hand["moves"]) for replay in replays for hand in replay.record["hands"])) > limits.PAGE_MOVES:
         cure = "Choose fewer games" if len(replays) > 1 else "Leave --out out, to read this game as text"
         raise InputError(f"That is {moves:,} moves, and the limit for a page is {limits.PAGE_MOVES:,}. {cure}.")
-    adviser = adviser_for(judge, checked(replays[0].record, "the game").referee.rules.game)
+    adviser = adviser_for(judge, game_for(*(checked(replay.record, "the game").referee.rules for replay in replays)))
     label = CHAMPION if judge is None else name_strategy(judge).label
     return [_game(replay, steps_of(replay.record, adviser), label) for replay in replays]

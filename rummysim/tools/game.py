@@ -13,11 +13,13 @@ from rummysim.engine import seam
 from rummysim.engine.cards import Card
 from rummysim.engine.copies import history_bytes, packed_hand, unpacked_hand
 from rummysim.engine.describe import Lines, as_html, as_text, describe
-from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, PASS, STOCK, TEXTS, Move, encode, kind_of
+from rummysim.engine.list_moves import legal_moves, move_list
+from rummysim.engine.moves import DISCARD, LAY_BEST, LAY_OUT, PASS, STOCK, TEXTS, Move, answer_of, encode, kind_of
 from rummysim.engine.parsing import parsed
 from rummysim.engine.random_streams import VIEW, one_way
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand, MoveList
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
 from rummysim.jit.decorators import wrapped
+from rummysim.jit.instructions import low_word
 from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
 from rummysim.records.write import hand_dealt, record_of
@@ -61,7 +63,7 @@ class Game:
         return game
 
     def _replay(self, moves: Sequence[int]) -> None:
-        self._referee, self._found = copy.copy(self._start), MoveList()
+        self._referee, self._found = copy.copy(self._start), move_list(self._start.hand)
         self._hand, self._earlier, self._ended = self._referee.hand, b"", b""
         self._referee.seal([True] * self._referee.players)  # A `HandEnd` exposes the seat's random stream.
         self._referee.deal()
@@ -113,7 +115,7 @@ class Game:
     @property
     def legal_moves(self) -> list[str]:
         """Returns every move that the seat to move may make now, as text that `play` accepts."""
-        moves = list(map(TEXTS.__getitem__, self._found.moves[: seam.list_legal(self._hand, self._found)]))
+        moves = list(map(TEXTS.__getitem__, legal_moves(self._hand, self._found)))
         return [move for move in moves if move.startswith("discard")] if self._has_ended_laying() else moves
 
     @property
@@ -138,7 +140,7 @@ class Game:
 
     def _lay(self, move: int) -> int:
         hand = self._hand
-        if hand.phase in (DRAWING, OVER):
+        if hand.phase <= DRAWING or hand.phase == OVER:
             return seam.fault_of(hand, move)
         before = self._move_count()
         if not (fault := seam.lay(hand, move)):
@@ -150,7 +152,9 @@ class Game:
         if isinstance(move, str):
             code = parsed(self._referee.game)[move]
         elif isinstance(move, Move | Card):
-            code = move._code if isinstance(move, Move) else encode(DISCARD, move._mask)
+            code = (
+                answer_of(self._hand, move._code) if isinstance(move, Move) else encode(DISCARD, low_word(move._mask))
+            )
         else:
             raise InputError(f"{quoted(move)} is not a move. Give one of `legal_moves`, one at a time.")
         if self._has_ended_laying() and kind_of(code) != DISCARD:
@@ -189,7 +193,7 @@ class Game:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._hand, self._found = self._referee.hand, MoveList()
+        self._hand, self._found = self._referee.hand, move_list(self._referee.hand)
 
     def record(self) -> dict[str, Any]:
         """Returns the record of the game so far, in the form that `verify` and `import_records` take."""

@@ -68,7 +68,7 @@ class InteractiveGame:
 
     @functools.cached_property
     def _adviser(self) -> Adviser:
-        return adviser_for(self._judge, self.referee.rules.game)
+        return adviser_for(self._judge, self.referee.game)
 
     def rated_options(self) -> list[Line]:
         """Returns the person's options with their chances, or none unless the adviser is a trained bot."""

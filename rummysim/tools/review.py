@@ -4,7 +4,9 @@ from typing import Any
 
 from rummysim.bots.naming import StrategySpec
 from rummysim.common.errors import InputError, StrategyError
+from rummysim.engine.game_type import game_for
 from rummysim.learning.move_costs import Costs, costs_in
+from rummysim.learning.worth import Worth
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.plans.plan import Job, Plan
 from rummysim.runs.progress import showing_progress
@@ -23,13 +25,22 @@ class Reviewer:
         self._pool, self._run, self.label = pool, run, run.labels[run.find_entrants(name)[0]]
         self._replayer: Replayer = run.study.replayer(pool, run)
         self._played = self._replayer.own_games(name, games)
+        self._rules = tuple(dict.fromkeys(start.rules for _, start, _, _ in self._played)) or run.plan.variants
+
+    @property
+    def worth(self) -> Worth:
+        """Returns the unit of the costs. Raises InputError if the games do not share one."""
+        worths = {Worth.of(start.rules, start.players) for _, start, _, _ in self._played} or {Worth(0)}
+        if len(worths) > 1:
+            raise InputError("These games are played for different points, so their costs do not add up. Use --with.")
+        return worths.pop()
 
     def costs(self, judge: StrategySpec, worst: int) -> tuple[Costs, list[WorstMove]]:
-        total, adviser = Costs(), adviser_for(judge, self._run.plan.game.name)
         if not self._played:
             raise InputError(
                 f"This run has no game that {self.label} played to its end, so there is nothing to review."
             )
+        total, adviser = Costs(), adviser_for(judge, game_for(*self._rules))
         with showing_progress(self._pool.options.progress, 0, len(self._played)) as show:
             for done, arguments in enumerate(self._played, 1):
                 total.add(costs_in(adviser, *arguments), worst)
@@ -40,7 +51,7 @@ class Reviewer:
         pool = self._pool
         pool.adopt(self._run.folder)
         pool.on_error, pool.game = "stop", self._run.plan.game.name  # An import's manifest names no game.
-        job, total = pool.job(Plan(0, 0, tuple(pool.load([critic])), self._run.plan.variants, ())), Review()
+        job, total = pool.job(Plan(0, 0, tuple(pool.load([critic])), self._rules, ())), Review()
         for arguments in self._played:
             try:
                 total.add(pool.local.run(job, _review, *arguments).result(), examples)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummysim.bot_api.endings import HOOKS
+from rummysim.bot_api.view import as_view
 from rummysim.bots.compiled.machine_code import seat_greedy
 from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import checked_values
@@ -17,9 +18,9 @@ from rummysim.common.errors import InputError, RummysimError, StrategyError, quo
 from rummysim.common.text import printable
 from rummysim.common.values import Range, canonical, unique_keys
 from rummysim.engine import seam
+from rummysim.engine.cards import Cards
 from rummysim.engine.copies import copy_hand
-from rummysim.engine.game_type import game_of
-from rummysim.engine.masks import DECK
+from rummysim.engine.game_type import game_for, game_of
 from rummysim.engine.moves import TEXTS
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
@@ -55,11 +56,11 @@ class Server:
             self._broken = str(error)
 
     def _load(self, rules: Rules) -> None:
-        if rules.game not in self._workers:
+        if (engine := game_for(rules).engine) not in self._workers:
             options = dataclasses.replace(self._options, rules=rules)
             worker = worker_with(options, [self._spec], compile=not options.interpret)
-            self._workers[rules.game] = worker, worker.job.plan.strategies[0]
-        self._worker, self._usual = self._workers[rules.game]
+            self._workers[engine] = worker, worker.job.plan.strategies[0]
+        self._worker, self._usual = self._workers[engine]
         strategy = self._worker.bot(0).strategy
         assert strategy
         self._description = strategy.description
@@ -77,7 +78,9 @@ class Server:
         if self._player:
             self._player.close()
         self._player = None
-        self._planned: list[tuple[int, int]] = []  # The rest of a turn: the cards held before each move, and the move.
+        self._planned: list[
+            tuple[Cards, int]
+        ] = []  # The rest of a turn: the cards held before each move, and the move.
         self._broken = "The game message before this one was refused."
         rules, usual = game.get("rules") or {}, self._options.rules
         self._rules = filling_in(usual, rules) if isinstance(rules, Mapping) else preset(rules)
@@ -108,15 +111,19 @@ class Server:
 
     def _move(self, message: Message) -> str:
         hand = hand_to_move(message)
-        held, planned, self._planned = hand.now.hands[hand.seat], self._planned, []
+        planned, self._planned = self._planned, []
         if "moves" not in message and not self._warned:
             log.warning(_NO_HISTORY)
             self._warned = True
-        if not planned or planned[0][0] != held or seam.fault_of(hand, planned[0][1]):
+        if not planned or planned[0][0] != as_view(hand).hand or seam.fault_of(hand, planned[0][1]):
             copy_hand(self._trial, hand)
             with blaming(self._label, self._trial):
                 moves = would_play(self._ready(hand, hand.seat), hand, self._trial)
-            planned = [(held & ~sum(move & DECK for move in moves[:count]), move) for count, move in enumerate(moves)]
+            copy_hand(self._trial, hand)
+            planned = []
+            for move in moves:
+                planned.append((as_view(self._trial).hand, move))
+                seam.apply(self._trial, move)
         parse = functools.partial(parse_move, game_of(hand))
         if "legal" in message and parse(TEXTS[planned[0][1]]) not in map(parse, message.listed("legal")):
             raise InputError(f"The bot plays {TEXTS[planned[0][1]]}, which 'legal' lacks. Are the rules the same?")

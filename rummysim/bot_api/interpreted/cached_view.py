@@ -10,13 +10,14 @@ from rummysim.bot_api.interpreted.decisions import Fields, Request, begin_decisi
 from rummysim.bot_api.view import View
 from rummysim.engine.cards import Card, Cards, as_card, as_cards
 from rummysim.engine.memo import Memo
-from rummysim.engine.state import Hand, OfHand
+from rummysim.engine.state import Hand, HouseRules, OfHand
 from rummysim.jit.decorators import Series, compiled_members, wrapped
 
 _PROPERTIES = {name: member for name, member in compiled_members(View).items() if isinstance(member, property)}
 _KINDS = {name: member.fget.__annotations__["return"] for name, member in _PROPERTIES.items()}
 _SERIES = {name: cached_series(kind) for name, kind in _KINDS.items() if issubclass(kind, Series)}
 _REAL, _ANSWER, _TAKEN, _FIELDS = (getattr(Request, name).offset // 8 for name in ("real", "answer", "taken", "fields"))
+_TAGS = HouseRules.tags.offset // 8  # type: ignore[attr-defined]
 _TOP = _FIELDS + Fields.top.offset // 8  # type: ignore[attr-defined]
 
 
@@ -74,7 +75,7 @@ class CachedViews:
 
     def __init__(self, seen: Hand) -> None:
         self._seen, self._lists = seen, Lists(seen)
-        self._request = Request(seen=ctypes.addressof(seen))
+        self._rules, self._request = words_of(seen.rules), Request(seen=ctypes.addressof(seen))
         self._words, self._real = words_of(self._request), seen
         self._words[_REAL] = ctypes.addressof(seen)
         # The series hold no values themselves, so the same objects serve every decision.
@@ -85,7 +86,12 @@ class CachedViews:
         words, fields = self._words, self._fields
         if real is not self._real:  # `addressof` is an event for audit hooks, which makes it slow.
             self._real, words[_REAL] = real, ctypes.addressof(real)
-        for name, place, wrap in _CHANGES[begin_decision(self._request)]:
+        changed = begin_decision(self._request)
+        if self._rules[
+            _TAGS
+        ]:  # The fields have no room for wide cards, so those are read from the copy when asked for.
+            return wrapped(View, self._seen)
+        for name, place, wrap in _CHANGES[changed]:
             fields[name] = wrap(words[place])
         words[_TAKEN] = 1
         if top := words[_TOP]:

@@ -3,18 +3,18 @@
 from ctypes import Structure, c_int64
 from typing import Annotated
 
-from rummysim.bot_api.view import View, as_view
 from rummysim.engine import seam
 from rummysim.engine.copies import disguise
 from rummysim.engine.kernels import KernelForEachGame, kernel
-from rummysim.engine.state import hand_at, words_at
+from rummysim.engine.state import Hand, hand_at, words_at
+from rummysim.engine.steps import allowed_discards, known_to_mover, next_seat, top_card, unseen_by_mover
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of
 
 
 @record
 class Fields(Structure):
-    """`Fields` holds each field of the view that fits in a word, under the view's name for the field."""
+    """`Fields` holds each field of the view that fits in a word, under the view's name. Wide cards do not fit."""
 
     hand: int
     allowed: int
@@ -58,14 +58,15 @@ class Request(Structure):
 
 
 @inline
-def _read(fields: Fields, view: View) -> None:
-    fields.hand, fields.allowed, fields.pile = view.hand._mask, view.allowed._mask, view.pile._mask
-    fields.top, fields.upcard = view.top._mask if view._state.pile_size else 0, view.upcard._mask
-    fields.stock, fields.restocks, fields.restocked = view.stock, view.restocks, view.restocked._mask
-    fields.on_table, fields.layoffs = view.on_table._mask, view.layoffs._mask
-    fields.known, fields.unseen = view.known._mask, view.unseen._mask
-    fields.seat, fields.next_seat, fields.players = view.seat, view.next_seat, view.players
-    fields.dealer, fields.turn, fields.hand_number = view.dealer, view.turn, view.hand_number
+def _read(fields: Fields, hand: Hand) -> None:
+    now = hand.now
+    fields.hand, fields.allowed, fields.pile = now.hands[hand.seat], allowed_discards(hand), now.in_pile
+    fields.top, fields.upcard = top_card(hand) if hand.pile_size else 0, hand.upcard
+    fields.stock, fields.restocks, fields.restocked = hand.stock_size, now.restocks, now.restocked
+    fields.on_table, fields.layoffs = now.on_table, now.run_ends | now.fourths
+    fields.known, fields.unseen = known_to_mover(hand), unseen_by_mover(hand)
+    fields.seat, fields.next_seat, fields.players = hand.seat, next_seat(hand, hand.seat), hand.rules.players
+    fields.dealer, fields.turn, fields.hand_number = hand.dealer, now.turn, hand.number
 
 
 @kernel
@@ -75,7 +76,7 @@ def begin_decision(request: Request) -> int:
     if request.real != request.seen:  # In a host they are the same, since the hand arrives disguised.
         disguise(seen, real, 0)
     seen.rng[real.seat].state = real.rng[real.seat].state
-    _read(request.fields, as_view(seen))
+    _read(request.fields, seen)
     now, earlier, changed = words_at(address_of(request.fields)).words, request.earlier.words, 0
     for place in range(_FIELD_COUNT):
         changed |= (now[place] != earlier[place] or not request.taken) << place

@@ -19,7 +19,6 @@ from rummysim.bots.failures import StrategyFailedError
 from rummysim.engine.game_type import GameType, game_of
 from rummysim.engine.kernels import engine_digest, kernel_address, load_engine
 from rummysim.engine.state import Hand, Seat
-from rummysim.games import game_type
 from rummysim.jit import compiler, object_cache
 from rummysim.jit.compiler.errors import NotCompilableError
 from rummysim.jit.compiler.products import STATUS, Facts, Start
@@ -69,8 +68,8 @@ class Compiled:
         `load` is called only if nothing is cached for `known_as`, which must identify all that `load` would return.
         """
         self._game, self._name, self._load = game, name, functools.cache(load)
-        self._known_as = object_cache.digest(map(str.encode, (compiler_digest(), game.name, known_as)))
-        load_engine(game.name)
+        self._known_as = object_cache.digest(map(str.encode, (compiler_digest(), game.engine, known_as)))
+        load_engine(game.engine)
         built: _Built = self._cached("translation", self._build)
         self.key, self.facts = built.key, built.facts
         object_cache.link(self.key, built.code, lambda: self.facts.fill_constants(self._address("constants")))
@@ -151,21 +150,21 @@ class Compiled:
 
 
 @functools.cache
-def compiled_bundled(name: str, game: str) -> Compiled:
+def compiled_bundled(name: str, game: GameType) -> Compiled:
     """Returns the machine code of a bundled strategy, with its default parameters."""
 
     def load() -> tuple[Definition, NewMe]:
-        definition = bundled_definition(name, game)
+        definition = bundled_definition(name, game.engine)
         return definition, functools.partial(definition.new_memory, {})
 
     files = object_cache.source_digest(Path(bundled.__path__[0]))
-    return Compiled(game_type(game), name.strip("_"), name + files, load)
+    return Compiled(game, name.strip("_"), name + files, load)
 
 
 @functools.cache
 def greedy_seat(game: GameType) -> Seat:
     """Returns a `Seat` that plays as greedy. Greedy needs no memory, so one `Seat` serves any number of players."""
-    compiled = compiled_bundled(f"{game.bundled_prefix}greedy", game.name)
+    compiled = compiled_bundled(f"{game.bundled_prefix}greedy", game)
     assert not compiled.facts.uses_heap
     return Seat(**compiled.addresses, forced=kernel_address(game.forced_move) if game.forced_move else 0)
 

@@ -31,7 +31,11 @@ import numpy as np
 
 from rummysim import bot
 from rummysim.bots.compiled import interface  # noqa: F401 (It fills the registers that `_allowed` reads.)
+from rummysim.engine.masks import ANY_CARD
+from rummysim.engine.multisets import cards_listed, multiset_of
+from rummysim.engine.tagged_masks import more_of, tags_of
 from rummysim.jit import seeding
+from rummysim.jit.instructions import high_word, low_word
 
 # isort: split
 from rummysim.bot_api.endings import HOOKS
@@ -47,7 +51,6 @@ from rummysim.jit.compiler.runtime import primitives, sets
 
 _UNMADE: Any = object()
 _MOST_ITEMS_IN_A_VIEW = 1 << 28
-_MOVE_BITS = moves.encode(7, DECK) | moves.onto(31) | moves.by_seat(7)
 
 
 @functools.cache
@@ -319,11 +322,15 @@ class _Builder:
         return as_card(_typed(mask, int))
 
     def _make_cards(self, mask: Any) -> Any:
-        _require(not _typed(mask, int) & ~DECK)
+        once, more, tags = low_word(_typed(mask, int)), more_of(mask), tags_of(mask)
+        is_multiset = 0 <= once == once & ANY_CARD and multiset_of(cards_listed(once, more)) == (once, more)
+        _require(is_multiset and (tags or mask == once & DECK))
         return as_cards(mask)
 
     def _make_move(self, code: Any) -> Any:
-        _require(not _typed(code, int) & ~_MOVE_BITS)
+        _require(
+            -(2**63) <= _typed(code, int) < 2**127 and (code < 2**63 or high_word(code)) and low_word(code) < 2**63
+        )
         return moves.as_move(code)
 
     def _make_dtype(self, letter: Any) -> Any:

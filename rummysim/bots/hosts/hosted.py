@@ -48,7 +48,7 @@ class Host:
         with supervisor.untimed():
             self._supervisor, self._workspace = supervisor, Workspace(source, supervisor.rights)
             self.process = self._workspace.start(
-                supervisor.show, prepare=f"{__package__}.host:prepare", argument=game.name
+                supervisor.show, prepare=f"{__package__}.host:prepare", argument=game.engine
             )
         self._in_use = self._is_forked = False
         self.why_not_reused, self.scratch = "", os.fsencode(self._workspace.root)
@@ -250,7 +250,7 @@ class HostedPlayer(Player):
         self._asked = {phase for phase, name in self._game.asked_in.items() if name in self._own}
         self._question, self._request = hosts.question, hosts.request
         self._bytes, self._words = memoryview(self._question).cast("B"), words_of(self._question)
-        self._seen, self._end_decision = self._question.hand, end_decision.of(self._game.name)
+        self._seen, self._end_decision = self._question.hand, end_decision.of(self._game)
         self._now, self._channel = self._seen.now, Channel(self._request)
 
     def _start(self, hand: Hand) -> Host:

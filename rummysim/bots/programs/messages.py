@@ -1,12 +1,13 @@
 """This module writes the message that asks a program for a move, byte for byte as `json.dumps` would.
 
-The writer is compiled, as building the line in Python takes longer than a program takes to answer it.
+The writer for one plain deck is compiled, as building the line in Python takes longer than a program takes to answer it.
 """
 
 from ctypes import Structure, c_uint8
 from typing import Annotated
 
 from rummysim.bot_api.view import as_view
+from rummysim.bots.programs.wide_messages import wide_question
 from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.game_type import GameType
@@ -24,6 +25,7 @@ from rummysim.engine.moves import (
     seat_of,
 )
 from rummysim.engine.state import DRAWING, FORCED, MOST_MOVES, Hand, MoveList
+from rummysim.games import game_type
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
 
@@ -272,10 +274,13 @@ def _write(line: _Line, hand: Hand, told: int) -> int:
 
 class QuestionWriter:
     def __init__(self, game: GameType) -> None:
-        self._line, self._write = _Line(), _write.of(game.name)
+        self._line, self._is_wide = _Line(), game.is_wide
+        self._write = _write.of(game_type(game.name)) if not game_type(game.name).is_wide else None
         self._line.phrases[:] = _TABLE_OF_PHRASES
         self._text = memoryview(self._line.text).cast("B")  # type: ignore[arg-type]
 
-    def question(self, hand: Hand, told: int) -> memoryview:
+    def question(self, hand: Hand, told: int) -> memoryview | bytes:
         """Returns the line for the seat to move, which has heard `told` moves. The next call overwrites the line."""
+        if not self._write or (self._is_wide and hand.rules.tags):
+            return wide_question(hand, told)
         return self._text[: self._write(self._line, hand, told)]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from rummysim.bot_api.endings import ending_of
+from rummysim.bot_api.endings import HandEnd, ending_of
 from rummysim.bots.failures import (
     EXIT,
     ILLEGAL,
@@ -18,28 +18,21 @@ from rummysim.bots.failures import (
 from rummysim.bots.players import Player
 from rummysim.bots.programs.messages import QuestionWriter
 from rummysim.bots.programs.process import GRACE_SECONDS, ProgramProcess
+from rummysim.bots.programs.wide_messages import hand_so_far
 from rummysim.bots.sources.source import Source
 from rummysim.bots.supervisor import Supervisor
 from rummysim.common.errors import InputError, quoted
 from rummysim.engine import seam
-from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.game_type import GameType
-from rummysim.engine.memo import Memo
-from rummysim.engine.moves import TEXTS, as_seen_by, ends_turn, move_text, seat_of, text_with_card
+from rummysim.engine.moves import ends_turn, move_text
 from rummysim.engine.parsing import parse_move
-from rummysim.engine.state import MOST_SEATS, NOBODY, Hand
+from rummysim.engine.state import NOBODY, Hand
+from rummysim.jit.decorators import wrapped
 
 _MOST_REPLIES_KEPT, _LONGEST_KEPT = 10_000, 256
 _MOST_BANNER_LINES = 1000
 _BRIEF_SECONDS = 0.2
-_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard|knock|pass))", re.IGNORECASE)
-
-
-def _texts_seen_by(seat: int) -> Memo[str]:
-    return Memo(lambda move: text_with_card(as_seen_by(move, seat)))
-
-
-_TEXTS_SEEN_BY = list(map(_texts_seen_by, range(MOST_SEATS)))
+_BETWEEN_MOVES = re.compile(r";|,(?=[\s\"']*(?:draw|meld|lay|discard|knock|pass|swap|declare|drop))", re.IGNORECASE)
 
 
 def _line(message: dict[str, Any]) -> bytes:
@@ -197,7 +190,7 @@ class ProgramPlayer(Player):
         self._told, self._planned = min(self._told, move_count), ()
 
     def hand_ended(self, hand: Hand) -> None:
-        now, players, moves = hand.now, hand.rules.players, hand.history[: hand.now.move_count]
+        now, players = hand.now, hand.rules.players
         message = {
             "type": "hand_end",
             "seat": self._seat,
@@ -206,11 +199,8 @@ class ProgramPlayer(Player):
             "points": now.points,
             **ending_of(hand),
             "scores": hand.scores[:players],
-            "hands": list(map(card_names, now.hands[:players])),
-            "history": [[seat_of(move), TEXTS[move]] for move in moves[self._told :]],
-            "dealer": hand.dealer,
-            "upcard": CARD_NAMES[hand.upcard],
-            "moves": "; ".join([_TEXTS_SEEN_BY[self._seat][move] for move in moves]),
+            "hands": [list(map(str, cards)) for cards in wrapped(HandEnd, hand).hands],
+            **hand_so_far(hand, self._seat, self._told),
         }
         self._unsent, self._told, self._planned = self._unsent + _line(message), 0, ()
 

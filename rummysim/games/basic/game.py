@@ -1,40 +1,40 @@
 """`GAME` is Basic Rummy as the rest of the package sees it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from rummysim.common.errors import InputError
 from rummysim.common.text import counted
-from rummysim.engine import seam
+from rummysim.engine import seam, width
 from rummysim.engine.cards import Card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
 from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
+from rummysim.engine.kernels import Bindings, with_own_kernels
 from rummysim.engine.moves import BEST, DISCARD, GO_OUT, Move, kind_of
-from rummysim.engine.solver import goes_out, may_lay_off, may_meld
+from rummysim.engine.multisets import cards_listed, from_one_word, jokers_in, minus
+from rummysim.engine.rules import Rules
+from rummysim.engine.solver import goes_out, in_groups, may_lay_off, may_meld
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand
 from rummysim.engine.steps import could_lay
 from rummysim.games.basic import actions, counters, hand_loop, observations, state_machine
 from rummysim.games.basic.rules import BasicRules, own_rules
+from rummysim.games.basic.state import FAULTS, basic_of
+from rummysim.games.basic.wide import laying
+
+_MODULES = state_machine, hand_loop, counters, actions, observations
+_OTHERS: dict[str, Any] = {"choose": state_machine.apply, "may_meld": may_meld, "may_lay_off": may_lay_off}
 
 
 class _BasicRummy(GameType):
-    rules, bundled_prefix, environment = BasicRules, "", "rummy"
-    functions = seam.bindings(
-        state_machine,
-        hand_loop,
-        counters,
-        actions,
-        observations,
-        choose=state_machine.apply,
-        may_meld=may_meld,
-        may_lay_off=may_lay_off,
-    )
-    faults, has_showdown = state_machine.FAULTS, False
+    rules, engine, bundled_prefix, environment = BasicRules, "basic", "", "rummy"
+    functions: Bindings = seam.bindings(*_MODULES, **_OTHERS, may_be_wide=width.never)
+    faults, has_showdown = FAULTS, False
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
         LAYING: Question("lay", Move, "BEST, NOTHING, GO_OUT, best_of(...), meld(...) or layoff(...)"),
         DISCARDING: Question("discard", Card, "one Card"),
     }
-    sample_rules = (
+    sample_rules: Sequence[Rules] = (
         BasicRules(max_hands=4),
         BasicRules(max_hands=2, ace="around", must_discard=True, restock="turn_over"),
         BasicRules(max_hands=2, hand_size=5, one_meld_per_turn=True, layoff_needs_meld=True),
@@ -67,7 +67,8 @@ class _BasicRummy(GameType):
     ending = {"rummy": bool, "stalemate": bool}
     differences = DRAWS | dict.fromkeys(("held cards back", "laid sooner", "laid other cards"), "lay") | DISCARDS
 
-    actions, planes, numbers = actions.ACTIONS, observations.PLANES, observations.NUMBERS
+    actions: Sequence[str] = actions.ACTIONS
+    planes, numbers = observations.ALL_PLANES, observations.ALL_NUMBERS
 
     move_hint = "draw stock, draw discard, meld 3s 4s 5s, layoff 6s 0 or discard Kd"
     dealing = "the deal passes to the left"
@@ -78,9 +79,14 @@ class _BasicRummy(GameType):
   b, best         lay all you can              Kd           discard
   h, hint         ask a bot                    q, quit      leave the game"""
 
+    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
+        return in_groups(hand, hand.now.hands[seat])
+
     def typed_move(self, text: str, hand: Hand) -> int | None:
         if text in ("b", "best", "lay", "all", "meld"):
-            return (GO_OUT if goes_out(hand, hand.now.hands[hand.seat]) else BEST)._code
+            held = hand.now.hands[hand.seat], hand.now.more.hands[hand.seat]
+            can_go_out = seam.goes_out_with(hand, *held) if self.is_wide else goes_out(hand, held[0])
+            return (GO_OUT if can_go_out else BEST)._code
         return None
 
     def task(self, hand: Hand) -> str:
@@ -91,40 +97,66 @@ class _BasicRummy(GameType):
 
     def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
         points = counted(hand.now.points, "point")
+        scores = "the others are charged" if hand.rules.penalty_scoring else "scores"
         if not hand.now.stalemate:
             how = "rummy" if state_machine.went_rummy(hand) else "out"
-            return f"{labels[hand.winner]} goes {how} and scores {points}."
+            return f"{labels[hand.winner]} goes {how} and {scores} {points}."
         if hand.winner == NOBODY:
             return "Stalemate. Nobody scores."
-        return f"Stalemate. {labels[hand.winner]} holds least and scores {points}."
+        return f"Stalemate. {labels[hand.winner]} holds least and {scores} {points}."
 
     def scored_by_cards(self, hand: Hand) -> bool:
         return bool(not hand.now.stalemate or own_rules(hand).stalemate_to_lowest)
 
     def skip_idle_phase(self, hand: Hand) -> None:
-        if hand.phase == LAYING and not could_lay(hand):
+        if hand.phase == LAYING and not hand_loop.can_lay(hand):
             hand.phase = DISCARDING
 
     def set_up(self, hand: Hand, clues: Clues) -> None:
         if clues.showing:
             raise InputError("Basic Rummy has no showdown. Are the rules those of gin?")
         hand.phase = LAYING if clues.has_drawn else DRAWING
+        basic_of(hand).owed = min(
+            clues.jokers_owed, jokers_in(hand.now.hands[hand.seat], hand.now.more.hands[hand.seat])
+        )
         self.skip_idle_phase(hand)
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
         faced, ours, theirs = ["lay"] * could_lay(hand), laid_in(played), laid_in(instead)
         if ours != theirs:
-            return (
-                faced,
-                "held cards back"
-                if not ours & ~theirs
-                else "laid sooner"
-                if not theirs & ~ours
-                else "laid other cards",
-            )
+            fewer, more = not any(minus(*ours, *theirs)), not any(minus(*theirs, *ours))
+            return faced, "held cards back" if fewer else "laid sooner" if more else "laid other cards"
         if kind_of(played[-1]) != DISCARD:
             return faced, None
         return [*faced, "discard"], other_discard(played[-1], instead[-1])
 
 
-GAME = _BasicRummy()
+class _WideBasicRummy(_BasicRummy):
+    """This is the same game from the same state machine, compiled with all that jokers and two decks need."""
+
+    engine, is_wide = "basic_wide", True
+    functions = with_own_kernels(
+        engine, seam.bindings(*_MODULES, laying, **_OTHERS, may_be_wide=width.always), _MODULES
+    )
+    sample_rules = (
+        BasicRules(max_hands=3, decks=2, jokers=4),
+        BasicRules(max_hands=2, jokers=2, ace="around", must_discard=True, scoring="penalty"),
+        BasicRules(max_hands=2, decks=2, set_duplicates=True, one_meld_per_turn=True, layoff_needs_meld=True),
+        BasicRules(max_hands=2),
+    )
+    actions = actions.WIDE_ACTIONS
+    move_hint = "draw stock, draw discard, meld 3s Jk=4s 5s, layoff 6s 0, swap 4s 0 or discard Kd"
+    play_help = (
+        _BasicRummy.play_help + "\n  3s Jk=4s 5s     say what a joker is          swap 4s N    take the joker of meld N"
+    )
+
+    def __reduce__(self) -> str:
+        return "WIDE_GAME"
+
+    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
+        held = hand.now.hands[seat], hand.now.more.hands[seat]
+        left = from_one_word(laying.left_of(hand, *held), held[1])
+        return [cards_listed(*minus(*held, *left)), cards_listed(*left)]
+
+
+GAME, WIDE_GAME = _BasicRummy(), _WideBasicRummy()

@@ -9,7 +9,10 @@ from rummysim.engine.seating import ASKING, REFUSED, Seating, greedy_seating, te
 from rummysim.engine.solver import LayDown, grown, solve, solve_to_go_out
 from rummysim.engine.state import DISCARDING, DRAWING, LAYING, OVER, Hand
 from rummysim.engine.steps import could_lay, discard_fault
+from rummysim.engine.width import is_wide
 from rummysim.games.basic import state_machine
+from rummysim.games.basic.wide import laying
+from rummysim.games.basic.wide.solver import Search
 from rummysim.jit.decorators import FAILED, inline
 from rummysim.jit.instructions import call
 
@@ -46,6 +49,14 @@ def _carry_out(hand: Hand, plan: LayDown) -> int:
     return fault
 
 
+@inline
+def _lay_wide(hand: Hand, move: int) -> int:
+    search, fault = Search(), LEGAL
+    for place in range(laying.plan_lay_down(search, hand, move)):
+        fault = fault or state_machine.apply(hand, search.best[place])
+    return fault
+
+
 @kernel
 def lay(hand: Hand, move: int) -> int:
     kind, held = kind_of(move), hand.now.hands[hand.seat]
@@ -53,8 +64,10 @@ def lay(hand: Hand, move: int) -> int:
         return NOT_NOW
     if kind != LAY_BEST and kind != LAY_OUT:
         return state_machine.apply(hand, move)
-    plan = LayDown()
     hand.phase = DISCARDING
+    if is_wide(hand):
+        return _lay_wide(hand, move)
+    plan = LayDown()
     if kind == LAY_BEST:
         solve(plan, hand, held & move & DECK, held & ~move)
     elif not solve_to_go_out(plan, hand, held):
@@ -64,7 +77,7 @@ def lay(hand: Hand, move: int) -> int:
 
 @inline
 def can_lay(hand: Hand) -> int:
-    return int(hand.phase == LAYING and could_lay(hand))
+    return int(hand.phase == LAYING and (could_lay(hand) or state_machine.owes_a_joker(hand)))
 
 
 @kernel
@@ -101,11 +114,11 @@ def play_hand(hand: Hand, seating: Seating) -> int:
             else:
                 seating.fault = DRAW_FIRST
                 return REFUSED
-        while hand.phase == LAYING and could_lay(hand):
+        while can_lay(hand):
             if not seat.lay:
                 return ASKING
             move = call(seat.lay, hand, seat.memory)
-            if move == encode(LAY_BEST, 0):
+            if move == encode(LAY_BEST, 0) and not state_machine.owes_a_joker(hand):
                 break
             fault = NOT_NOW if move == FAILED else lay(hand, move)
             if fault:

@@ -4,18 +4,16 @@ from rummysim.engine.faults import (
     DOES_NOT_FIT,
     DRAW_FIRST,
     DRAWN_ALREADY,
-    FIRST_OWN_FAULT,
     HAND_OVER,
     LEGAL,
     NO_SUCH_MELD,
     NOT_A_MELD,
     NOT_HELD,
     NOT_NOW,
-    SHARED_FAULTS,
 )
 from rummysim.engine.kernels import kernel
 from rummysim.engine.list_moves import offer, offer_each_card, offer_lays
-from rummysim.engine.masks import DECK
+from rummysim.engine.masks import ANY_CARD, DECK
 from rummysim.engine.melds import is_meld
 from rummysim.engine.moves import (
     DISCARD,
@@ -24,6 +22,7 @@ from rummysim.engine.moves import (
     LAYOFF,
     MELD,
     encode,
+    is_lay,
     kind_of,
     meld_of,
 )
@@ -44,21 +43,29 @@ from rummysim.engine.steps import (
     take_from_pile,
     take_from_stock,
 )
-from rummysim.games.basic.rules import own_rules
+from rummysim.engine.width import is_wide
+from rummysim.games.basic.rules import BasicRules, own_rules
+from rummysim.games.basic.state import JOKER_OWED, LAST_CARD, NOT_OPENED, SECOND_MELD, basic_of
+from rummysim.games.basic.wide import laying
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
-SECOND_MELD, NOT_OPENED, LAST_CARD = range(FIRST_OWN_FAULT, FIRST_OWN_FAULT + 3)
-FAULTS = SHARED_FAULTS | {
-    SECOND_MELD: "one_meld_per_turn allows no second meld",
-    NOT_OPENED: "layoff_needs_meld allows a lay-off only after a meld of one's own",
-    LAST_CARD: "must_discard forbids laying the last card",
-}
+_BASIC = BasicRules.number
+
+
+@inline
+def game_number(hand: Hand) -> int:
+    return _BASIC
+
+
+@inline
+def owes_a_joker(hand: Hand) -> bool:
+    return is_wide(hand) and basic_of(hand).owed != 0
 
 
 @kernel
 def deal(hand: Hand, dealer: int) -> int:
-    deal_cards(hand, dealer)
+    deal_cards(hand, dealer, 0)
     return 0
 
 
@@ -199,11 +206,15 @@ def fault_of(hand: Hand, move: int) -> int:
         return LEGAL if hand.phase == DRAWING else DRAWN_ALREADY
     if hand.phase == DRAWING:
         return DRAW_FIRST
+    if is_wide(hand) and is_lay(move):
+        return laying.lay_fault(hand, move)
     if kind == MELD:
         return meld_fault(hand, cards)
     if kind == LAYOFF:
         return layoff_fault(hand, cards, meld_of(move))
-    return discard_fault(hand, cards) if kind == DISCARD else NOT_NOW
+    if kind != DISCARD:
+        return NOT_NOW
+    return JOKER_OWED if owes_a_joker(hand) else discard_fault(hand, move & ANY_CARD)
 
 
 @kernel
@@ -212,6 +223,9 @@ def apply(hand: Hand, move: int) -> int:
     if fault:
         return fault
     kind, cards = kind_of(move), move & DECK
+    if is_wide(hand) and is_lay(move):
+        laying.make_lay(hand, move)
+        return LEGAL if hand.now.hands[hand.seat] else go_out(hand)
     if kind == MELD:
         return try_meld(hand, cards)
     if kind == LAYOFF:
@@ -221,7 +235,7 @@ def apply(hand: Hand, move: int) -> int:
     elif kind == DRAW_DISCARD:
         draw_discard(hand)
     else:
-        discard(hand, cards)
+        discard(hand, move & ANY_CARD)
     return LEGAL
 
 
@@ -232,6 +246,9 @@ def list_legal(hand: Hand, found: MoveList) -> int:
         offer(found, hand, encode(DRAW_STOCK, 0))
         offer(found, hand, encode(DRAW_DISCARD, 0))
         return found.count
-    offer_lays(found, hand)
+    if is_wide(hand):
+        laying.list_lays(hand, found)
+    else:
+        offer_lays(found, hand)
     offer_each_card(found, hand, encode(DISCARD, 0))
     return found.count

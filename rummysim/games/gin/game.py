@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from rummysim.common.text import counted
-from rummysim.engine import seam
+from rummysim.engine import seam, width
 from rummysim.engine.cards import Card, as_cards, parse_card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
 from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
 from rummysim.engine.masks import DECK
 from rummysim.engine.melds import points
 from rummysim.engine.moves import BEST, KNOCK, PASS, Move, is_knock
-from rummysim.engine.solver import left_after_laying
+from rummysim.engine.solver import in_groups, left_after_laying
 from rummysim.engine.state import DISCARDING, DRAWING, FORCED, KNOCKING, KNOCKING_BIG, NOBODY, OVER, SHOWING, Hand
 from rummysim.engine.steps import allowed_discards
 from rummysim.games.gin import counters, hand_loop, learning, positions, showdown, state_machine
@@ -37,8 +37,10 @@ def _best_discard(hand: Hand) -> int:
 
 
 class _GinRummy(GameType):
-    rules, bundled_prefix, environment = GinRules, "gin_", "gin_rummy"
-    functions = seam.bindings(state_machine, showdown, hand_loop, counters, learning, positions)
+    rules, engine, bundled_prefix, environment = GinRules, "gin", "gin_", "gin_rummy"
+    functions = seam.bindings(
+        state_machine, showdown, hand_loop, counters, learning, positions, may_be_wide=width.never
+    )
     faults, has_showdown = FAULTS, True
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
@@ -115,6 +117,9 @@ class _GinRummy(GameType):
             case ["knock", *cards] if len(cards) < 2:
                 return KNOCK | sum(map(parse_card, cards))
         return None
+
+    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
+        return in_groups(hand, hand.now.hands[seat])
 
     def typed_move(self, text: str, hand: Hand) -> int | None:
         if text in ("k", "knock", "gin"):

@@ -5,7 +5,7 @@ The actions are a bot's answers to `draw`, `discard` and `knock`.
 
 from rummysim.engine import melds, solver
 from rummysim.engine.arrays import capped
-from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.cards import NATURAL_NAMES
 from rummysim.engine.masks import card_at
 from rummysim.engine.moves import DISCARD, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS, encode
 from rummysim.engine.seam import Masks, Small
@@ -19,7 +19,7 @@ from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits
 
 ACTIONS = (
-    *(f"discard {card}" for card in CARD_NAMES.values()),
+    *(f"discard {card}" for card in NATURAL_NAMES),
     "draw stock or pass",
     "draw discard",
     "knock",

@@ -8,7 +8,7 @@ from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK, first_card, in_sets, same_rank
 from rummysim.engine.melds import accepted_by, is_meld, is_set, points, runs_from
 from rummysim.engine.moves import LAYOFF, MELD, PASS, is_lay, is_pass, kind_of, meld_of
-from rummysim.engine.scoring import score
+from rummysim.engine.scoring import charge, score
 from rummysim.engine.solver import MOST_CARDS, LayDown, grown, solve_freely
 from rummysim.engine.state import FORCED, OVER, SHOWING, Hand
 from rummysim.engine.steps import could_lay, log_move, new_meld, put_on_table
@@ -113,6 +113,7 @@ def _score_the_knock(hand: Hand) -> None:
         score(hand, defender, own_rules(hand).undercut_bonus - lead)
     else:
         hand.now.stalemate = 1
+    charge(hand, knocker if gin_of(hand).undercut else defender, hand.now.points)
 
 
 @inline

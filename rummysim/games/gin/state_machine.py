@@ -3,7 +3,7 @@
 from rummysim.engine.faults import DRAW_FIRST, DRAWN_ALREADY, HAND_OVER, LEGAL, NOT_NOW
 from rummysim.engine.kernels import kernel
 from rummysim.engine.list_moves import offer, offer_each_card, offer_lays
-from rummysim.engine.masks import ACES, DECK, pips
+from rummysim.engine.masks import ACES, ANY_CARD, DECK, pips
 from rummysim.engine.moves import (
     DISCARD,
     DRAW_DISCARD,
@@ -40,12 +40,20 @@ from rummysim.engine.steps import (
 )
 from rummysim.games.gin import faults
 from rummysim.games.gin.deadwood import is_big_gin, knocking_cards, melds_down_to
-from rummysim.games.gin.rules import own_rules
+from rummysim.games.gin.rules import GinRules, own_rules
 from rummysim.games.gin.showdown import ask_to_show, make_showing_move, showing_fault
 from rummysim.games.gin.state import gin_of
 from rummysim.jit.decorators import inline
 
 WALL = 2  # The cards of the stock that are never drawn.
+
+
+_GIN = GinRules.number
+
+
+@inline
+def game_number(hand: Hand) -> int:
+    return _GIN
 
 
 @inline
@@ -55,7 +63,7 @@ def limit_of(hand: Hand) -> int:
 
 @kernel
 def deal(hand: Hand, dealer: int) -> int:
-    deal_cards(hand, dealer)
+    deal_cards(hand, dealer, 0)
     gin_of(hand).knock_limit, gin_of(hand).stock_closed = limit_of(hand), 1
     return 0
 
@@ -171,7 +179,7 @@ def _knock_fault(hand: Hand, card: int) -> int:
 
 @kernel
 def fault_of(hand: Hand, move: int) -> int:
-    kind, cards = kind_of(move), move & DECK
+    kind, cards = kind_of(move), move & ANY_CARD
     if hand.phase == OVER:
         return HAND_OVER
     if gin_of(hand).knocked:

@@ -21,9 +21,8 @@ from typing import Literal
 from rummysim.bots.sources.source import Source
 from rummysim.common.values import Setting
 from rummysim.engine.board_seatings import seatings
-from rummysim.engine.game_type import GameType
+from rummysim.engine.game_type import GameType, game_for
 from rummysim.engine.rules import Rules
-from rummysim.games import game_type
 from rummysim.jit.object_cache import digest
 from rummysim.runs import defaults
 from rummysim.sandbox.rights import Rights
@@ -130,10 +129,10 @@ class Plan:
         """Returns the first game of each table within a round, followed by the length of a round."""
         return [0, *itertools.accumulate(table.games for table in self.tables)]
 
-    @property
+    @functools.cached_property
     def game(self) -> GameType:
-        """Returns the game type, which all variants share."""
-        return game_type(self.variants[0].game)
+        """Returns the game type, which plays all the variants."""
+        return game_for(*self.variants)
 
     @property
     def round_games(self) -> int:

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from rummysim.common.errors import RummysimError
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.game_type import GameType
-from rummysim.engine.masks import DECK, SUIT
+from rummysim.engine.masks import ANY_CARD, JOKER, SUIT
 from rummysim.engine.moves import DRAW_DISCARD, MELD, TEXTS, by_seat, kind_of, onto
 from rummysim.engine.replay_loop import NO_CARD, write_names
 from rummysim.records.scripts import DiffersError, Scripts, rows
 from rummysim.runs.store.arrow_columns import bytes_array, column, number_array, validity, whole_numbers
 
 _NAME_BYTES = np.frombuffer("".join(CARD_NAMES.get(1 << bit, "").ljust(4) for bit in range(64)).encode(), np.uint8)
-_INDEX_AT = np.array([bit - 3 * (bit >> 4) if 1 << bit & DECK else 0 for bit in range(64)], np.int8)
+_INDEX_AT = np.array([bit - 3 * (bit >> 4) if 1 << bit & ANY_CARD else 0 for bit in range(64)], np.int8)
 
 
 def _array(values: NDArray[Any], kind: Any, missing: Any = None) -> Any:
@@ -30,11 +30,12 @@ def _strings(texts: Iterable[str]) -> Any:
     return bytes_array([text.encode() for text in texts], pa.string())
 
 
-def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any:
+def _cards_text(game: GameType, masks: NDArray[Any], more: NDArray[Any], missing: Any = None) -> Any:
+    more = np.ascontiguousarray(more, np.int64)
     masks, ends = np.ascontiguousarray(masks, np.int64), np.zeros(len(masks) + 1, np.int64)
-    text = np.empty(3 * int(np.bitwise_count(masks).sum()) + 4, np.uint8)
-    write_names.of(game.name)(
-        masks.ctypes.data, len(masks), _NAME_BYTES.ctypes.data, text.ctypes.data, ends.ctypes.data + 8
+    text = np.empty(3 * int(np.bitwise_count(masks).sum() + np.bitwise_count(more).sum()) + 4, np.uint8)
+    write_names.of(game)(
+        masks.ctypes.data, more.ctypes.data, len(masks), _NAME_BYTES.ctypes.data, text.ctypes.data, ends.ctypes.data + 8
     )
     buffers = [validity(missing), pa.py_buffer(ends.astype(np.int32)), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.string(), len(masks), buffers)
@@ -43,7 +44,9 @@ def _cards_text(game: GameType, masks: NDArray[Any], missing: Any = None) -> Any
 def _cards_bits(masks: NDArray[Any], missing: Any = None) -> Any:
     """Returns the card masks as an Arrow array in which bit `card.index` stands for each card."""
     masks = np.ascontiguousarray(masks)
-    return _array(sum(masks >> 3 * suit & SUIT << 13 * suit for suit in range(4)), np.int64, missing)  # type: ignore[arg-type]
+    return _array(
+        sum((masks >> 3 * suit & SUIT << 13 * suit for suit in range(4)), (masks & JOKER) >> 9), np.int64, missing
+    )
 
 
 def _card(bits: NDArray[Any], missing: Any = False) -> Any:
@@ -53,7 +56,7 @@ def _card(bits: NDArray[Any], missing: Any = False) -> Any:
 
 def _move_text(moves: NDArray[Any]) -> Any:
     kinds: Any = kind_of(moves)  # type: ignore[arg-type]
-    plain = moves & ~by_seat(7) & ~(DECK * (kinds <= DRAW_DISCARD)) & ~(onto(31) * (kinds == MELD))
+    plain = moves & ~by_seat(7) & ~(ANY_CARD * (kinds <= DRAW_DISCARD)) & ~(onto(31) * (kinds == MELD))
     coded = _array(plain, np.int64).dictionary_encode()
     texts = _strings(map(TEXTS.__getitem__, coded.dictionary.to_pylist()))
     return pa.DictionaryArray.from_arrays(coded.indices, texts, safe=False)
@@ -101,14 +104,23 @@ def _hand_table(games: _Games, hands: NDArray[Any]) -> Any:
     script, going = hands["script"], hands["over"] == 0
     empty = [games.players[script, seat] < 0 for seat in games.seats]
     unseen = [empty[seat] | (games.guessed[script] >> seat & 1 == 1) for seat in games.seats]
-    no_end = [empty[seat] | going | (unseen[seat] & (hands["stalemate"] == 1)) for seat in games.seats]
+    no_end = [
+        empty[seat] | going | (unseen[seat] & (hands["stalemate"] | hands["unshown"] >> seat & 1 == 1))
+        for seat in games.seats
+    ]
     columns = {
         "hand": _array(hands["number"], np.int32),
         "dealer": _array(hands["dealer"], np.int8),
         **{f"player_{seat}": games.player(script, seat) for seat in games.seats},
-        **{f"dealt_{seat}": games.cards_text(hands["dealt"][:, seat], unseen[seat]) for seat in games.seats},
+        **{
+            f"dealt_{seat}": games.cards_text(hands["dealt"][:, seat], hands["dealt_more"][:, seat], unseen[seat])
+            for seat in games.seats
+        },
         "upcard": _card(np.bitwise_count(hands["upcard"] - 1)),
-        **{f"left_{seat}": games.cards_text(hands["left"][:, seat], no_end[seat]) for seat in games.seats},
+        **{
+            f"left_{seat}": games.cards_text(hands["left"][:, seat], hands["left_more"][:, seat], no_end[seat])
+            for seat in games.seats
+        },
         **{name: _array(hands[name], np.int32) for name in ("turns", "restocks")},
         "winner": games.player(script, hands["winner"]),
         "winner_seat": _seat(hands["winner"]),
@@ -116,6 +128,10 @@ def _hand_table(games: _Games, hands: NDArray[Any]) -> Any:
         **games.endings(hands),
         **{f"score_{seat}": _array(hands["scores"][:, seat], np.int32, empty[seat]) for seat in games.seats},
         "game_winner_seat": _seat(games.winner[script]),
+        **{
+            f"penalty_{seat}": _array(hands["penalties"][:, seat], np.int32, empty[seat] | going)
+            for seat in games.seats
+        },
     }
     return games.table(script, columns)
 
@@ -133,7 +149,7 @@ def _move_table(games: _Games, hands: NDArray[Any], moves: NDArray[Any]) -> Any:
         "turn": _array(moves["turn"], np.int32),
         "seat": _array(seat, np.int8),
         "player": games.player(script, seat),
-        "held": games.cards_text(moves["held"], unseen),
+        "held": games.cards_text(moves["held"], moves["held_more"], unseen),
         "drawn": _card(moves["drawn"], unseen),
         "move": _move_text(np.ascontiguousarray(moves["move"])),
         "top": _card(moves["top"]),

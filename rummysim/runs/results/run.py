@@ -174,7 +174,7 @@ class Run(Tables):
     def measure(self, name: str, variant: int = 0) -> Estimate:
         sums = self.sums_of(name, variant)
         if not self.measures[name].is_share:
-            most = getattr(self.plan.variants[variant], "max_hands" if name == "hands_per_game" else "max_turns")
+            most = getattr(self.plan.variants[variant], "most_hands" if name == "hands_per_game" else "max_turns")
             return mean_of(*sums, self.boards_under(variant)).within(1, most)
         return Rate.of_groups(*sums).estimate(self.boards_under(variant))
 

@@ -37,7 +37,7 @@ class BundledStrategy:
         self._load()
 
     def _load(self) -> None:
-        self._definition = bundled_definition(self.source.main, self.game.name)
+        self._definition = bundled_definition(self.source.main, self.game.engine)
         self.description, self._view_buffer = self._definition.description, ViewBuffer()
 
     def interpreted_player(self, values: Values) -> Player:
@@ -120,7 +120,7 @@ class UsersStrategy(BundledStrategy):
         return ComparingPlayer(self.compiled_player(code, start, values), self.interpreted_player(values))
 
     def _verdict_key(self, code: Compiled) -> str:
-        facts = code.key, self.source.digest, compiler_digest(), self.game.name, str(self.verified_games)
+        facts = code.key, self.source.digest, compiler_digest(), self.game.engine, str(self.verified_games)
         return "verdict-" + object_cache.digest(map(str.encode, facts))
 
     def mark_miscompiled(self, code: Compiled, reason: str) -> MiscompiledError:

@@ -82,7 +82,7 @@ class BatchRunner:
     def run(self) -> Outcome:
         play, began = self._play, perf_counter()
         deadline, sliced, hands = began + self._batch.seconds, began, 1
-        advance = game_loop.advance.of(self._job.plan.game.name)
+        advance = game_loop.advance.of(self._job.plan.game)
         serve = {
             ASKING: self._ask,
             REFUSED: self._refused,

@@ -19,7 +19,7 @@ class ProgramPool:
     def seat(self, job: Job, entrant: Entrant, seat: int, *, one_a_seat: bool) -> Program:
         """Returns the entrant's program for a new game. One program serves all values of its parameters."""
         game = job.plan.game
-        key = entrant.label, entrant.source, entrant.command, entrant.folder, game.name, seat * one_a_seat
+        key = entrant.label, entrant.source, entrant.command, entrant.folder, game.engine, seat * one_a_seat
         program = self._programs.pop(key, None) or Program(
             entrant.label, job.sources[entrant.source], entrant.command, entrant.folder, self._supervisor, game
         )

@@ -58,8 +58,8 @@ def review_game(worker: Worker, game: int, referee: Referee, seat: int, moves: l
                 continue
             with shared.doing(PLAYING, critic):
                 played, instead = choice_at(moves, index), would_play(player, hand, trial)
-            if hand.phase == DRAWING:
-                faced, kind = ["draw"], other_draw(played[0], instead[0])
+            if hand.phase <= DRAWING:
+                faced, kind = other_draw(hand, played[0], instead[0])
             else:
                 faced, kind = referee.game.compare(hand, played, instead)
             review.decisions.update(faced)

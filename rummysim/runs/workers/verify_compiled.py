@@ -84,9 +84,10 @@ class ComparingPlayer(Player):
 
 
 def _play_sample(game: GameType, comparing: ComparingPlayer, number: int, tick: Callable[[], None]) -> None:
-    sizes = [size for size in (2, 3, 2, 4, 2) if size in game.players]
+    rules = game.sample_rules[number % len(game.sample_rules)]
+    sizes = [size for size in (2, 3, 2, 4, 2) if rules.suits(size)]
     players = sizes[number % len(sizes)]
-    referee = Referee(game.sample_rules[number % len(game.sample_rules)], players, _SAMPLE_SEED, number)
+    referee = Referee(rules, players, _SAMPLE_SEED, number)
     seating = Seating()
     referee.install_greedy_seat()
     for seat in range(players):

@@ -97,7 +97,7 @@ class Worker:
     @contextmanager
     def _loading(self, entrant: int) -> Iterator[BundledStrategy]:
         job, planned, self.shared.in_batch = self.job, self.job.plan.strategies[entrant], False
-        source, key = job.sources[planned.source], (planned.source, job.plan.game.name)
+        source, key = job.sources[planned.source], (planned.source, job.plan.game.engine)
         try:
             with self.shared.doing(LOADING, entrant):
                 if key not in self._strategies:

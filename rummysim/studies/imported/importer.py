@@ -14,6 +14,7 @@ import numpy as np
 
 from rummysim.common import limits
 from rummysim.common.errors import InputError, RecordError
+from rummysim.engine.game_type import game_for
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
 from rummysim.games import game_type
@@ -99,7 +100,7 @@ class _Importer:
         lineups = list(self._variants)
         return Scripts(
             scripts,
-            game_type(lineups[0][0].game),
+            game_for(*(rules for rules, _ in lineups)),
             lineups,
             moves,
             np.frombuffer(b"".join(g.cards for g in games), np.uint8),

@@ -16,6 +16,7 @@ from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.text import listed
 from rummysim.engine.cards import words_of
+from rummysim.games import game_type
 from rummysim.learning.curriculum import LEARNER, Curriculum
 from rummysim.learning.progress import Progress
 from rummysim.learning.trained_bots import CHAMPION, champion_with, weights_in, weights_of
@@ -100,7 +101,7 @@ def plan_training(
     weights_of(baseline, pool.game)
     specs = tell_apart([dataclasses.replace(baseline, label="trained", path=None), *league, baseline])
     entrants = pool.load([specs[0], specs[-1], *specs[1:-1]])
-    learner = StrategySpec("the learner", python_source(BUNDLED / "_learner.py"))
+    learner = StrategySpec("the learner", python_source(BUNDLED / f"_{game_type(pool.game).learner_prefix}learner.py"))
     extras = pool.load([learner, *map(name_strategy, () if league else _LEAGUE)])
     pairs = [(side, 2 + n) for side in (TRAINED, BASELINE) for n in range(len(league))] or [(TRAINED, BASELINE)]
     tables = tuple(Table((side, *[other] * (counts[0] - 1)), 0, CHECK_BOARDS + budget) for side, other in pairs)

@@ -6,7 +6,7 @@ from rummysim.engine.cards import RANKS, SUITS, Card, Cards, as_cards, card_of
 from rummysim.jit.compiler.runtime import output, sets
 from rummysim.jit.compiler.runtime.primitives import ADDITIONS, bail, by_kind, is_known, replaces, static
 
-_NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS)
+_NAMES = "".join(rank + suit for suit in SUITS for rank in RANKS) + "Jk"
 
 
 @replaces(Card)
@@ -21,19 +21,19 @@ def make_card(name: Any) -> Any:
 
 
 @by_kind
-def _mask_of(card: Any) -> Any:
+def _checked(card: Any) -> Any:
     if not isinstance(card, Card):
         bail()
-    return card._mask
+    return card
 
 
 def _from_names(names: Any) -> Any:
-    mask = 0
+    found = as_cards(0)
     for name in names:
-        if Card(name)._mask & mask:
+        if Card(name) in found:
             bail()
-        mask |= Card(name)._mask
-    return as_cards(mask)
+        found |= Card(name)
+    return found
 
 
 @replaces(Cards)
@@ -45,10 +45,10 @@ def make_cards(cards: Any = "") -> Any:
         return as_cards(cards._mask)
     if isinstance(cards, str):
         return _from_names(cards.split())
-    mask = 0
+    found = as_cards(0)
     for card in sets.in_any_order(cards):
-        mask |= _from_names((card,))._mask if isinstance(card, str) and not Card(card)._mask & mask else _mask_of(card)
-    return as_cards(mask)
+        found |= Card(card) if isinstance(card, str) and Card(card) not in found else _checked(card)
+    return found
 
 
 @replaces(repr)
