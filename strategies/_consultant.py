@@ -2,35 +2,43 @@
 
 import numpy as np
 
-from rummysim.bot import ALL_CARDS, BEST, GO_OUT, PILE, STOCK, Card, Cards, Move, View, best_of, loose
+from rummysim.bot import BEST, GO_OUT, PILE, STOCK, Card, Cards, Move, View, best_of, loose
 
 from ._features import OPTION, SITUATION
 from ._judge import MOST_OPTIONS, Judge, Options, empty_layers
 
 GAMES = ["basic", "gin"]
-# Sets of cards go in and out as numbers with a bit for each `card.index`.
-ASKED, KIND, COUNT, FAVOURITE = range(4)
-USUAL = -1  # In place of the cards that are asked about. Each decision puts it back.
+# A set of cards goes in and out as a row of counts, by `card.index`.
+IS_ASKED, KIND, COUNT, FAVOURITE = range(4)
 
 
 class Me(Judge):
     first, second, last = empty_layers()
-    numbers = np.full(4, USUAL)
-    cards = np.zeros(MOST_OPTIONS, np.int64)
+    numbers = np.zeros(4, np.int64)
+    wanted = np.zeros(53, np.int8)  # The cards that are asked about, if IS_ASKED is set. Each decision clears that.
+    cards = np.zeros((MOST_OPTIONS, 53), np.int8)
     ratings = np.zeros(MOST_OPTIONS)
     inputs = np.zeros(SITUATION + OPTION, np.float32)  # Of the option asked about, or else of its favourite.
 
-    def asked(self, usual: Cards) -> Cards:
-        bits = int(self.numbers[ASKED])
-        return usual if bits == USUAL else Cards(card for card in ALL_CARDS if bits >> card.index & 1)
+    def asked(self, view: View, usual: Cards) -> Cards:
+        if not self.numbers[IS_ASKED]:
+            return usual
+        found = Cards()
+        for card in view.deck:
+            if self.wanted[card.index]:
+                found |= card
+                self.wanted[card.index] -= 1
+        self.numbers[IS_ASKED] = 0
+        return found
 
-    def write(self, options: Options, favourite: int) -> Cards:
+    def write(self, view: View, options: Options, favourite: int, about: Cards | None = None) -> Cards:
         """Returns the cards of its favourite."""
-        asked, described = self.asked(options.cards[favourite]), favourite
+        asked, described = self.asked(view, options.cards[favourite]) if about is None else about, favourite
         self.numbers[KIND], self.numbers[COUNT], self.numbers[FAVOURITE] = options.kind, options.count, favourite
-        self.numbers[ASKED] = USUAL
         for option in range(options.count):
-            self.cards[option] = sum(1 << card.index for card in options.cards[option])
+            self.cards[option] = 0
+            for card in options.cards[option]:
+                self.cards[option, card.index] += 1
             self.ratings[option] = options.ratings[option]
             described = option if options.cards[option] == asked else described
         for place in range(SITUATION):
@@ -41,14 +49,15 @@ class Me(Judge):
 
 
 def draw(view: View, me: Me) -> Move:
-    return PILE if me.write(me.weigh_draws(view), me.draws.best()) else STOCK
+    return PILE if me.write(view, me.weigh_draws(view), me.draws.best()) else STOCK
 
 
 def lay(view: View, me: Me) -> Move:
     favourite = me.weigh_lays(view).best()
-    me.add_lay(view, me.asked(Cards()))
+    about = me.asked(view, me.commits.cards[favourite])
+    me.add_lay(view, about)
     me.rate(me.commits)
-    laid = me.write(me.commits, favourite)
+    laid = me.write(view, me.commits, favourite, about)
     return GO_OUT if laid == view.hand else best_of(laid)
 
 
@@ -59,13 +68,13 @@ def discard(view: View, me: Me) -> Card:
     thrown = options.cards[options.best()]
     if own != view.allowed:
         me.weigh_discards(view, view.hand, view.allowed)
-    return me.write(options, options.cards.index(thrown)).highest
+    return me.write(view, options, options.cards.index(thrown)).highest
 
 
 def knock(view: View, me: Me) -> bool:
-    return bool(me.write(me.weigh_knock(view), me.commits.best()))
+    return bool(me.write(view, me.weigh_knock(view), me.commits.best()))
 
 
 def show(view: View, me: Me) -> Move:
-    me.write(me.weigh_show(view, me.asked(loose(view, view.hand))), 0)
+    me.write(view, me.weigh_show(view, me.asked(view, loose(view, view.hand))), 0)
     return BEST

@@ -34,10 +34,13 @@ class Me(Judge):
         self.straying = view.random() < _STRAYING
         return view.allowed if self.straying else self.shortlist(view, view.hand, view.allowed)
 
+    def heat(self, options: Options) -> float:
+        return self.temperature
+
     def weigh_chances(self, options: Options) -> float:
         best, total = options.best(), 0.0
         for option in range(options.count):
-            weight = math.exp(min(options.ratings[option] - options.ratings[best], 0.0) / self.temperature)
+            weight = math.exp(min(options.ratings[option] - options.ratings[best], 0.0) / self.heat(options))
             self.weights[option] = weight if option == best or (options.finish < 0 and weight > _LEAST_CHANCE) else 0.0
             total += self.weights[option]
         return total
