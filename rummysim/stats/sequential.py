@@ -1,6 +1,7 @@
 """This module implements the generalised sequential probability ratio test, as used to test chess engines.
 
-Boards are counted in cells that are evenly spaced from a score of 0 to a score of 1.
+For wins, boards are counted in cells that are evenly spaced from a score of 0 to a score of 1. Amounts such as points
+are tested in normalised Elo, which measures their mean in their own standard deviations.
 """
 
 import math
@@ -15,6 +16,9 @@ from rummysim.stats.intervals import Estimate, Floats, Z
 Verdict = Literal["H1", "H0", "no difference", "undecided"]
 _EMPTY_CELL = 0.001
 _FEWEST_SPLIT_BOARDS = 100
+_UNSEEN_BOARDS = 3
+# The standard deviations of a board of two games that make one normalised Elo, as in fishtest.
+NORMALISED_ELO = math.sqrt(2) * math.log(10) / 800
 
 
 def score_of(elo: float) -> float:
@@ -61,6 +65,13 @@ def paired_score(elo: float, common_rate: float) -> float:
     return (1 + score_of(middle + elo / 2) - score_of(middle - elo / 2)) / 2
 
 
+def _normal_likelihood(boards: int, total: float, squares: float, effect: float) -> float:
+    """Returns, up to a constant, the best log-likelihood of a normal law whose mean is `effect` deviations."""
+    pull = effect * total / math.sqrt(boards * squares)
+    precision = (pull + math.sqrt(pull**2 + 4)) / 2
+    return boards * (math.log(precision) + precision * pull / 2 - effect**2 / 2)
+
+
 @dataclass(frozen=True)
 class Test:
     elo0: float
@@ -84,7 +95,25 @@ class Test:
         )
         llr = log_likelihood_ratio(cells, score0, score1)
         if cells[len(cells) // 2] == cells.sum():
-            # Every board is tied. `enough` such boards rule out a share of decisive boards large enough to matter.
-            enough = max(_FEWEST_SPLIT_BOARDS, -math.log(min(self.alpha, self.beta)) / (2 * (score1 - score0)))
-            return llr, "no difference" if cells.sum() >= enough else "undecided"
-        return llr, "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
+            return llr, self._when_level(int(cells.sum()), 2 * (score1 - score0))
+        return llr, self._verdict(llr)
+
+    def look_at_amounts(self, boards: int, total: float, squares: float, swing: float) -> tuple[float, Verdict]:
+        """Returns the ratio and the verdict in normalised Elo, from the sum of the boards' leads and of their squares.
+
+        Rare large losses may not have come up yet, so the ratio allows for a few more boards of `swing` against it.
+        """
+        null, alternative = NORMALISED_ELO * self.elo0, NORMALISED_ELO * self.elo1
+        more = _UNSEEN_BOARDS * swing
+        cases = [(boards + _UNSEEN_BOARDS, total + side * more, squares + more * swing) for side in (-1, 1)]
+        ratios = [_normal_likelihood(*case, alternative) - _normal_likelihood(*case, null) for case in cases]
+        llr = sorted([*ratios, 0.0])[1]
+        return llr, self._verdict(llr) if squares else self._when_level(boards, (alternative - null) ** 2)
+
+    def _verdict(self, llr: float) -> Verdict:
+        return "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
+
+    def _when_level(self, boards: int, decisive: float) -> Verdict:
+        """Returns the verdict when every board is tied. It takes a share `decisive` of untied boards to matter."""
+        enough = max(_FEWEST_SPLIT_BOARDS, -math.log(min(self.alpha, self.beta)) / decisive)
+        return "no difference" if boards >= enough else "undecided"
