@@ -34,6 +34,12 @@ def _slots() -> NDArray[np.int64]:
     return slots
 
 
+@functools.cache
+def seats_by_slot() -> NDArray[np.int64]:
+    """Returns the seat of each place in the line-up, by players, seating and place."""
+    return np.argsort(_slots())
+
+
 _latest: list[Any] = [None, None]
 
 

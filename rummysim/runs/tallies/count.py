@@ -15,8 +15,9 @@ from rummysim.engine.counters import SHARED_HABITS
 from rummysim.engine.game_type import GameType
 from rummysim.engine.state import MOST_SEATS
 from rummysim.games import GAMES
-from rummysim.runs.plans.game_index import GamePlaces, locate_games
+from rummysim.runs.plans.game_index import GamePlaces, locate_games, seats_by_slot
 from rummysim.runs.plans.plan import Plan
+from rummysim.runs.tallies.points import counted_scores, margins
 
 Ints = NDArray[np.int64]
 
@@ -27,6 +28,7 @@ METRICS = [
     *("boards", "wins", "squares", "forfeits", "worst_loss"),
     *("span_boards", "span_wins", "span_squares", "span_cells"),
     *("hand_points", "hand_turns", "game_hands"),
+    *("points", "span_points", "span_lead_squares", "player_points", "player_point_squares"),
     *GAME_SUMS,
     *(f"own_{habit}" for habit in SHARED_HABITS),
     *("player_games", "player_wins", "whole_game_hands"),
@@ -123,15 +125,28 @@ def _wins_and_squares(plan: Plan, games: GamePlaces, winners: NDArray[Any], firs
     return wins, np.add.reduceat(squares.view(np.uint64), firsts).view(np.uint32)[:, : plan.seats]
 
 
-def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: NDArray[Any], squares: NDArray[Any]) -> list[Ints]:
+def _points(plan: Plan, games: GamePlaces, rows: NDArray[Any], firsts: Ints) -> Ints:
+    """Returns the `margins` by table of each round and place in the line-up."""
+    by_seat = rows["scores"][:, : plan.seats]
+    scores = counted_scores(by_seat, rows["forfeits"], games.players, plan.variants, games.variant)
+    seats = seats_by_slot()[:, :, : plan.seats].reshape(-1, plan.seats)
+    places = seats.take(games.players * np.int16(MOST_SEATINGS) + games.seating, axis=0)
+    places += np.arange(0, scores.size, plan.seats)[:, None]
+    return margins(np.add.reduceat(scores.take(places), firsts), games.players[firsts])
+
+
+def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: Any, squares: Any, points: Ints) -> list[Ints]:
     span = np.searchsorted(span_ends(), rounds, side="right")
     parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
-    parts += sums({"span_wins": wins, "span_squares": squares}, table[:, None], np.arange(plan.seats), span[:, None])
+    by_slot = {"span_wins": wins, "span_squares": squares, "span_points": points}
+    parts += sums(by_slot, table[:, None], np.arange(plan.seats), span[:, None])
     if plan.seats == 2:
         # A cell is the first entrant's quarters of a board, 0 to 4; with two tables, 4 + the first's - the second's.
         quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // plan.whole_win + 2).reshape(-1, len(plan.tables))
         cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
         parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
+        lead = points[:, 0] if len(plan.tables) == 1 else points[::2, 0] - points[1::2, 0]
+        parts += sums({"span_lead_squares": lead**2}, 0, 0, span[:: len(plan.tables)])
     return parts
 
 
@@ -155,10 +170,10 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     winners = rows["winners"].astype(np.int16)
     firsts = np.flatnonzero(games.seating == 0)
     wins, squares = _wins_and_squares(plan, games, winners, firsts)
-    table, group = games.table[firsts], games.group[firsts]
+    table, group, points = games.table[firsts], games.group[firsts], _points(plan, games, rows, firsts)
 
     parts = sums({"boards": np.ones(len(table))}, table, 0, group)
-    parts += sums({"wins": wins}, table[:, None], seats, group[:, None])
+    parts += sums({"wins": wins, "points": points}, table[:, None], seats, group[:, None])
     parts += sums({"squares": squares}, table[:, None], seats)
     leader = rows["dealer"].astype(np.int16) + 1
     by_game = {
@@ -173,5 +188,5 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
     parts += habit_sums(plan.game, np.arange(len(habits)), habits, histograms)
     if len(plan.tables) <= TRACED_TABLES and not plan.additions:
-        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins, squares)
+        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins, squares, points)
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

@@ -11,6 +11,7 @@ from rummysim.engine.state import MOST_SEATS
 from rummysim.jit.decorators import pointer_to
 from rummysim.records.scripts import Scripts, rows
 from rummysim.runs.tallies.count import Ints, counts_by_game, habit_sums, shares_of, sums
+from rummysim.runs.tallies.points import counted_scores, margins
 
 GROUPS = 64
 
@@ -48,7 +49,11 @@ def tally_games(
     who, forfeited = np.maximum(players, 0), games["forfeits"][:, None] >> seats & 1
     parts += sums({"player_games": seated & finished[:, None], "player_wins": shares[winners]}, size[:, None], who)
     parts += sums({"forfeits": forfeited}, 0, who)
+    variants = [rules for rules, _ in scripts.lineups]
+    points = margins(counted_scores(games["scores"], games["forfeits"], size, variants, variant), size)
+    points *= finished[:, None]
+    parts += sums({"player_points": points, "player_point_squares": points**2}, size[:, None], who)
     lost = seated & finished[:, None] & (shares[winners] == 0) & (forfeited == 0)
     scores = games["scores"] * np.array([[-1 if rules.penalty_scoring else 1] for rules, _ in scripts.lineups])[variant]
-    margins = np.where(seated, scores, scores[:, :1]).max(axis=1, keepdims=True) - scores
-    return parts + sums({"worst_loss": margins * lost}, 0, who, number[:, None])
+    behind = np.where(seated, scores, scores[:, :1]).max(axis=1, keepdims=True) - scores
+    return parts + sums({"worst_loss": behind * lost}, 0, who, number[:, None])
