@@ -68,7 +68,7 @@ def coverage(field: Field, boards: int, trials: int, anchor: int | None = 0, sha
     each = boards if shared else boards * field.tables.size // len(truth)
     for _ in range(trials):
         found = rate(field.tables, field.sample(boards, shared, chance), len(truth), each, anchor)
-        rated.append([not estimate.differs_from(true) for estimate, true in zip(found.elo, truth, strict=True)])
+        rated.append([not estimate.differs_from(true) for estimate, true in zip(found.estimates, truth, strict=True)])
         ranked.append((found.best_rank <= ranks) & (ranks <= found.worst_rank))
     return np.delete(np.mean(rated, axis=0), [] if anchor is None else [anchor]), np.mean(ranked, axis=0)
 

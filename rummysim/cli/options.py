@@ -51,6 +51,7 @@ def _start_launcher() -> object:
 GAME_NUMBERS = "Games count from 0; A:B is A to B-1."
 RUN_FOLDER = "The run folder.  [default: a new one under runs/]"
 _ON_ERROR = "When a strategy fails.  [default: stop; forfeit in a tournament]"
+_OBJECTIVE = "What verdicts go by: games won, or points a game.  [default: wins, unless the rules play for points]"
 NAMING = (
     "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
 )
@@ -108,6 +109,7 @@ class CommonOptions:
     workers: Workers = None
     rules: RulesName = None
     rule: RuleList = None
+    objective: Annotated[str | None, option("--objective", metavar="wins|points", help=_OBJECTIVE)] = None
     out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None
     report: ReportFile = None
     note: Note = None

@@ -39,7 +39,7 @@ _REPLAYS = "How many of the heaviest losses can be watched in it."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 
-@with_common_options("seed", "rules", "rule", "out", "deals", "tallies_only")
+@with_common_options("seed", "rules", "rule", "objective", "out", "deals", "tallies_only")
 def resume(
     common: CommonOptions,
     run: RunName,

@@ -53,7 +53,7 @@ def intervals(
     return figure
 
 
-def running(canvas: Canvas, series: dict[str, tuple[Any, ...]], par: float) -> Figure:
+def running(canvas: Canvas, series: dict[str, tuple[Any, ...]], par: float, title: str, share: bool) -> Figure:
     figure, (plot,) = canvas.figure(2.6)
     handles = {}
     for (label, (games, rate, low, high)), dashes in zip(series.items(), DASHES, strict=False):
@@ -61,21 +61,22 @@ def running(canvas: Canvas, series: dict[str, tuple[Any, ...]], par: float) -> F
         (handles[label],) = plot.plot(games, rate, color=colour, linestyle=dashes, marker="o", markevery=[-1])
         plot.fill_between(games, low, high, color=colour, **_BAND)
     plot.axhline(par, **_GUIDE)
-    plot.set(xscale="log", xlabel="games played", ylabel="win rate so far")
+    plot.set(xscale="log", xlabel="games played", ylabel=f"{title} so far")
     as_counts(plot.xaxis)
     plot.xaxis.set_minor_formatter(NullFormatter())
-    as_percent(plot.yaxis)
+    if share:
+        as_percent(plot.yaxis)
     canvas.legend(figure, handles)
     return figure
 
 
-def likelihood(canvas: Canvas, games: Any, llr: Any, test: Test) -> Figure:
+def likelihood(canvas: Canvas, games: Any, llr: Any, test: Test, unit: str) -> Figure:
     figure, (plot,) = canvas.figure(2.8)
     plot.plot([0, *games], [0, *llr], color=INK, marker="o", markevery=[-1])
     for bound, name, elo, side in ((test.upper, "H1", test.elo1, "bottom"), (test.lower, "H0", test.elo0, "top")):
         plot.axhline(bound, **_GUIDE)
         offset, frame = (4, 3 if side == "bottom" else -4), plot.get_yaxis_transform()
-        plot.annotate(f"{name}: {show(elo)} Elo", (0, bound), offset, frame, "offset points", va=side)
+        plot.annotate(f"{name}: {show(elo)} {unit}", (0, bound), offset, frame, "offset points", va=side)
     plot.set(xlabel="games played", ylabel="LLR", ymargin=0.15)
     as_counts(plot.xaxis)
     return figure
@@ -85,17 +86,19 @@ def _ticks(count: int, most: int) -> range:
     return range(0, count, -(-count // most))
 
 
-def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any) -> Figure:
+def head_to_head(canvas: Canvas, labels: Sequence[str], results: Any, clear: Any, share: bool) -> Figure:
+    """Draws shares, of which a half is level, or else leads."""
     count = len(labels)
+    level, reach = (0.5, 0.5) if share else (0, np.nanmax(np.abs(results)) or 1)
     figure, (plot,) = canvas.figure(min(1.4 + count * (0.36 if count < 12 else 0.18), 12))
     shades = colormaps["PuOr"].with_extremes(bad="#dddddd")
-    cells = plot.imshow(shares, shades, vmin=0, vmax=1, aspect="auto", interpolation="none")
+    cells = plot.imshow(results, shades, vmin=level - reach, vmax=level + reach, aspect="auto", interpolation="none")
     written = count <= (5 if canvas.narrow else 12)
-    rows, columns = np.nonzero(~np.isnan(shares) & (written | ~clear))
-    inks = np.where(np.abs(shares[rows, columns] - 0.5) > 0.28, "white", INK)
+    rows, columns = np.nonzero(~np.isnan(results) & (written | ~clear))
+    inks = np.where(np.abs(results[rows, columns] - level) > 0.56 * reach, "white", INK)
     if written:
         for row, column, ink in zip(rows, columns, inks, strict=True):
-            number = f"{100 * shares[row, column]:.0f}"
+            number = f"{100 * results[row, column]:.0f}" if share else f"{results[row, column]:+.{int(reach < 20)}f}"
             plot.text(column, row, number if clear[row, column] else f"({number})", ha="center", va="center", color=ink)
     else:
         plot.scatter(columns, rows, min(8, 25 * canvas.width / count), inks, linewidths=0, rasterized=count > 40)
@@ -103,16 +106,17 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], shares: Any, clear: Any)
     names = [canvas.text(label, 14 if canvas.narrow else 28) for label in labels]
     if by_name := count <= (9 if canvas.narrow else 26):
         longest, room = max(map(len, names)), canvas.width * 10.5 / count  # In letters.
-        level = longest + 1 <= room * (1 - longest / (canvas.width * 13))
-        plot.set_xticks(range(count), names, **({} if level else {"rotation": 90}))
-        figure.set_figheight(figure.get_figheight() + (0 if level else 0.075 * longest))
+        flat = longest + 1 <= room * (1 - longest / (canvas.width * 13))
+        plot.set_xticks(range(count), names, **({} if flat else {"rotation": 90}))
+        figure.set_figheight(figure.get_figheight() + (0 if flat else 0.075 * longest))
     else:
         plot.set_xticks(numbered, [str(column + 1) for column in numbered])
     plot.set_yticks(named, [names[row] + f"  {row + 1}" * (not by_name) for row in named])
     plot.set_xlabel("opponent" if by_name else "opponent, by rank")
     plot.grid(False)
-    bar = figure.colorbar(cells, location="top", aspect=35, ticks=[0, 0.5, 1], pad=0.01)
-    as_percent(bar.ax.xaxis)
+    bar = figure.colorbar(cells, location="top", aspect=35, ticks=[0, 0.5, 1] if share else None, pad=0.01)
+    if share:
+        as_percent(bar.ax.xaxis)
     return figure
 
 
@@ -254,15 +258,24 @@ def sweep_grid(
     return figure
 
 
-def search_progress(canvas: Canvas, games: Any, rates: Any, band: tuple[Any, Any], target: float | None) -> Figure:
+def search_progress(
+    canvas: Canvas,
+    games: Any,
+    rates: Any,
+    band: tuple[Any, Any],
+    target: float | None,
+    title: str = "win rate",
+    share: bool = True,
+) -> Figure:
     figure, (plot,) = canvas.figure(2.6)
     plot.plot(games, rates, color=INK)
     plot.fill_between(games, *band, color=INK, **_BAND)
     if target is not None:
         plot.axhline(target, **_GUIDE)
-    plot.set(xlabel="games played", ylabel="win rate")
+    plot.set(xlabel="games played", ylabel=title)
     as_counts(plot.xaxis)
-    as_percent(plot.yaxis)
+    if share:
+        as_percent(plot.yaxis)
     return figure
 
 

@@ -10,16 +10,8 @@ from rummysim.runs.results.run import Run
 _HISTOGRAMS = {"hands_per_game": "game_hands", "turns_per_hand": "hand_turns"}
 
 
-def title_of(run: Run, name: str) -> str:
-    return "win rate" if name == "win_rate" else run.measures[name].title
-
-
-def is_share(run: Run, name: str) -> bool:
-    return name == "win_rate" or run.measures[name].is_share
-
-
 def unit_of(run: Run, name: str) -> Unit:
-    return PERCENT if is_share(run, name) else PLAIN
+    return PERCENT if run.measures[name].is_share else PLAIN
 
 
 def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
@@ -43,7 +35,7 @@ def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
     def content() -> dict[str, Any]:
         return {
             "counts": {
-                title_of(run, name): run.tallies.histogram(metric, scope=variant)
+                run.measures[name].title: run.tallies.histogram(metric, scope=variant)
                 for name, metric in _HISTOGRAMS.items()
             }
         }

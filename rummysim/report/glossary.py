@@ -8,7 +8,7 @@ from rummysim.report.document import Block, Document, Grid, Paragraph, Picture, 
 
 # By term: how to find it, and what it means.
 _TERMS = {
-    "Par": (r"\b[Pp]ar\b", "the share of games that a player would win if all at the table were equally good."),
+    "Par": (r"\b[Pp]ar\b", "the share of games, or the points, that a player would get if all were equally good."),
     "95% interval": (
         r"95% interval",
         "the range in which the true figure very likely lies, given the luck of the cards. More games narrow it.",
@@ -18,8 +18,16 @@ _TERMS = {
         r"\b[Bb]oards?\b",
         "one set of shuffled decks. It is played again with the players in each other's seats, which evens out luck.",
     ),
+    "Points a game": (
+        r"\b[Pp]oints? a game\b",
+        "what a player nets: its score less the mean of the others' at its table. Higher is better.",
+    ),
+    "Normalised Elo": (
+        r"normalised Elo",
+        "a gain measured against the luck of the cards. A gain of 5 is 2% of a board's standard deviation.",
+    ),
     "Elo": (
-        r"\bElo\b",
+        r"(?<!normalised )\bElo\b",
         "a rating, as in chess. Between two players, a lead of 10 wins 51% of games, 100 wins 64% and 400 wins 91%.",
     ),
     "Rank range": (r"rank range", "the best and the worst place that the results leave plausible."),

@@ -17,7 +17,8 @@ def _contrast(run: Run, first: int, second: int) -> str:
     if best["forfeits"] or other["forfeits"]:  # With forfeits, habits do not explain the whole result.
         return ""
     more_hands, more_points = (best[name] > 1.03 * other[name] for name in ("hand_win_rate", "points_per_win"))
-    if not (best["ci_low"] > other["ci_high"] and (more_hands or more_points)):
+    ceiling = run.judged.of(second).high
+    if not (ceiling is not None and run.judged.of(first).above(ceiling) and (more_hands or more_points)):
         hands, points = ([_cell(run, e, name) for e in (first, second)] for name in ("hand_win_rate", "points_per_win"))
         return (
             f"{run.labels[first]} wins {hands[0]} of its hands for {points[0]} points each, "

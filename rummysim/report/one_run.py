@@ -11,6 +11,7 @@ from rummysim.engine.rules import Rules
 from rummysim.report import losses, players, surprises
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import duration, moment
+from rummysim.report.wording import wording_of
 from rummysim.runs.plans.batch import MoveTimes, add_times
 from rummysim.runs.results.run import Run
 
@@ -77,10 +78,12 @@ def _move_times(run: Run) -> list[Section]:
 
 
 class Report(Generic[R]):
-    method = ""  # The statistics that only this kind of run uses.
-
     def __init__(self, run: R) -> None:
-        self.run = run
+        self.run, self.words = run, wording_of(run.judged)
+
+    def method(self) -> str:
+        """Returns the statistics that only this kind of run uses."""
+        return ""
 
     def verdict(self) -> list[str]:
         """Returns sentences that say in plain words what the run showed."""
@@ -111,7 +114,7 @@ class Report(Generic[R]):
 
     def leaders(self) -> list[int]:
         """Returns the winner and the best contender that is not a copy of it, or [] if there are no such two."""
-        first, *rest = sorted(self.contenders(), key=lambda entrant: -self.run.win_rate(entrant).value)
+        first, *rest = sorted(self.contenders(), key=lambda entrant: -self.run.judged.of(entrant).value)
         strategies = self.run.plan.strategies
         return next(([first, other] for other in rest if strategies[other].identity != strategies[first].identity), [])
 
@@ -198,7 +201,7 @@ class Report(Generic[R]):
             *([label, show_settings(values)] for label, values in parameters.items()),
             *([["deals", self.deals().strip()]] if self.deals() else []),
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
-            ["method", _INDEPENDENT + self.method if run.plan.independent else _BOARDS + self.method],
+            ["method", (_INDEPENDENT if run.plan.independent else _BOARDS) + self.words.method + self.method()],
         ]
         blocks: list[Block] = [Listing(run.manifest.command)]
         if objects := [s.label for s in run.plan.strategies if run.manifest.sources[s.source].main == PICKLE]:

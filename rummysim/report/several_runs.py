@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show_settings
-from rummysim.report import win_rates
+from rummysim.report import who_wins
 from rummysim.report.document import Block, Document, Grid, Paragraph, Section
-from rummysim.report.number_format import PERCENT
 from rummysim.report.one_run import report_of
+from rummysim.report.wording import wording_of
+from rummysim.runs.results.figures import Figure
 from rummysim.runs.results.pooled import PooledRuns, pool_runs
 from rummysim.runs.results.run import Run
 
@@ -49,6 +50,27 @@ def _comparable(runs: dict[int, Run]) -> dict[int, dict[str, int]]:
     }
 
 
+def _side_by_side(kind: type[Figure], runs: dict[int, Run]) -> list[Block]:
+    entrants, figures = _comparable(runs), {number: kind(run) for number, run in runs.items()}
+    labels = list(dict.fromkeys(label for found in entrants.values() for label in found))
+    found = {(label, n): figures[n].of(entrants[n][label]) for label in labels for n in runs if label in entrants[n]}
+    words = wording_of(figure := figures[min(runs)])
+    cells = [
+        [label, *(words.unit.both(found[label, n]) if (label, n) in found else "" for n in runs)] for label in labels
+    ]
+    blocks: list[Block] = [
+        Paragraph(f"{words.plural}, with 95% intervals:"),
+        Grid(["strategy", *(f"run {n}" for n in runs)], cells),
+    ]
+    if len(found) <= _MOST_BARS:
+        pars = {figure.par_at(run.seats) for run in runs.values()}
+        names, owners = [f"{label}, run {number}" for label, number in found], [label for label, _ in found]
+        blocks.append(
+            who_wins.picture(figure, names, list(found.values()), min(pars) if len(pars) == 1 else None, owners)
+        )
+    return blocks
+
+
 def _overview(runs: Sequence[Run]) -> Section:
     rows = [
         [str(number), folder, report.title(), report.rules_text(), _seed(report.run), f"{report.games_played():,}"]
@@ -56,27 +78,8 @@ def _overview(runs: Sequence[Run]) -> Section:
     ]
     blocks: list[Block] = [Grid(["run", "folder", "what", "rules", "seed", "games"], rows, (1, 2, 3))]
     single = {n: run for n, run in enumerate(runs, 1) if run.contents.games and report_of(run).comparable()}
-    entrants = _comparable(single)
-    labels = list(dict.fromkeys(label for found in entrants.values() for label in found))
-    rates = {
-        (label, n): run.win_rate(entrants[n][label])
-        for label in labels
-        for n, run in single.items()
-        if label in entrants[n]
-    }
-    if rates:
-        cells = [
-            [label, *(PERCENT.both(rates[label, n]) if (label, n) in rates else "" for n in single)] for label in labels
-        ]
-        blocks += [
-            Paragraph("Win rates, with 95% intervals:"),
-            Grid(["strategy", *(f"run {n}" for n in single)], cells),
-        ]
-    if 0 < len(rates) <= _MOST_BARS:
-        seats = {run.seats for run in single.values()}
-        names = [f"{label}, run {number}" for label, number in rates]
-        par = 1 / min(seats) if len(seats) == 1 else None
-        blocks.append(win_rates.rates_picture(names, list(rates.values()), par, [label for label, _ in rates]))
+    for figure in max((run.shown for run in single.values()), key=len, default=[]):
+        blocks += _side_by_side(type(figure), single)
     return Section("Side by side", blocks)
 
 
@@ -86,10 +89,10 @@ def _numbers(pool: PooledRuns) -> str:
 
 def _pooled(pool: PooledRuns, model: Run) -> Section:
     rows = []
-    for entrant, (rate, games) in enumerate(pool.rates):
+    for entrant, (estimates, games) in enumerate(pool.results):
         where = f" at {show_settings(varied)}" if (varied := report_of(model).varied(entrant)) else ""
-        rows.append([model.labels[entrant] + where, PERCENT.value(rate), PERCENT.interval(rate), f"{games:,}"])
-    return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", "win rate", "95% interval", "games"], rows)])
+        rows.append([model.labels[entrant] + where, *who_wins.cells_of(model, estimates), f"{games:,}"])
+    return Section(f"Runs {_numbers(pool)}, pooled", [Grid(["strategy", *who_wins.headers_of(model), "games"], rows)])
 
 
 def document_of(runs: Sequence[Run], replays: int) -> Document:
@@ -100,14 +103,13 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
     found = pool_runs(runs)
     verdict = []
     for pool in found:
-        best = max(range(len(pool.rates)), key=lambda entrant: pool.rates[entrant][0].value)
+        judged = [estimates[0] for estimates, _ in pool.results]
+        best = max(range(len(judged)), key=lambda entrant: judged[entrant].value)
         verdict.append(
             f"Runs {_numbers(pool)} have the same rules and strategies on different boards, so they are pooled."
         )
         if not report_of(model := runs[pool.members[0]]).varied():
-            verdict[-1] += (
-                f" Over all of them, {model.labels[best]} wins {PERCENT.in_words(pool.rates[best][0], 'of games')}."
-            )
+            verdict[-1] += f" Over all of them, {model.labels[best]} {wording_of(model.judged).does(judged[best])}."
         if forfeits := sum(runs[member].tallies.total("forfeits") for member in pool.members):
             verdict[-1] += f" They include {counted(forfeits, 'forfeit')}."
     names = [f"Run {number}" + f" ({folder})" * bool(folder) for number, folder in enumerate(_folders(runs), 1)]
@@ -115,8 +117,9 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
         verdict.append(" ".join([f"{name}: {part.verdict[0]}", *report_of(run).caveats()]))
     if sum(len(pool.members) for pool in found) < len(runs):
         verdict.append(
-            f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules and "
-            "strategies, another seed, a number of games that was fixed in advance, and nobody disqualified in play."
+            f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules, "
+            "objective and strategies, another seed, a number of games that was fixed in advance, and nobody "
+            "disqualified in play."
         )
     sections = [_overview(runs), *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
     labels = [label for part in parts for label in part.strategies]

@@ -63,6 +63,11 @@ def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
 
 def of_the_winner(run: Run, first: int, second: int) -> list[str]:
     best, other = run.row_of(first), run.row_of(second)
+    if best["ci_high"] < other["ci_low"]:
+        return [
+            f"{run.labels[first]} is ahead of {run.labels[second]} though it wins fewer games: "
+            f"{best['win_rate']:.1%} against {other['win_rate']:.1%}."
+        ]
     clear = best["ci_low"] > other["ci_high"] and not best["forfeits"] + other["forfeits"]
     if not (clear and 1.03 * best["hand_win_rate"] < other["hand_win_rate"]):
         return []

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
@@ -19,11 +19,13 @@ from rummysim.sandbox.rights import Rights, RightsOptions, read_rights
 
 PathName = str | os.PathLike[str]
 RulesGiven = Rules | Mapping[str, object] | PathName | None
+Objective = Literal["wins", "points"]
 
 GAME_COUNT = Range(int, 1, limits.GAMES)
 PLAYERS = Range(int, 2, MOST_SEATS)
 REPLAYS = Range(int, 0, limits.REPORT_GAMES)
 SEEDS = Range(int, 0, 2**63 - 1)
+OBJECTIVES = Range(str, choices=get_args(Objective))
 TIMEOUTS = Range(float, 0.001, 10**6)
 
 
@@ -31,6 +33,7 @@ class PlayOptions(RightsOptions, total=False):
     seed: int | str | None
     workers: int | str | None
     rules: RulesGiven
+    objective: str | None
     out: PathName | None
     cluster: str | None
     on_error: str | None
@@ -89,6 +92,7 @@ class Options:
     seed: int
     workers: int | None
     rules: Rules
+    objective: Objective | None
     out: Path | None
     cluster: str | None
     on_error: Literal["stop", "forfeit"] | None
@@ -105,6 +109,7 @@ class Options:
     def flags(self) -> list[str]:
         """Returns the command-line flags for the options that decide results."""
         words = ["--seed", str(self.seed), *rule_flags(self.rules)]
+        words += ["--objective", self.objective] if self.objective else []
         words += ["--on-error", self.on_error] if self.on_error else []
         words += ["--move-timeout", show(self.move_timeout)] if self.move_timeout else []
         words += ["--load-timeout", show(self.load_timeout)] if self.load_timeout else []
@@ -126,6 +131,7 @@ def read_options(given: Mapping[str, Any]) -> Options:
         fresh_seed() if seed is None else seed,
         optional("workers", Range(int, 1, limits.WORKERS)),
         read_rules(given.get("rules")),
+        optional("objective", OBJECTIVES),
         None if given.get("out") is None else Path(given["out"]).expanduser(),
         given.get("cluster"),
         optional("on_error", Range(str, choices=("stop", "forfeit"))),

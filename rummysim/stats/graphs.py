@@ -39,11 +39,11 @@ def cycles(edges: Edges) -> list[tuple[int, ...]]:
     return sorted(found - {()}, key=lambda cycle: (len(cycle), cycle))
 
 
-def nash_mixture(win_rates: Floats) -> Floats:
-    """Returns how often to field each entrant, so that no single entrant scores over half against the mixture."""
+def nash_mixture(results: Floats) -> Floats:
+    """Returns how often to field each entrant, so that no single entrant beats the mixture. `results` is by pair."""
     from scipy.optimize import linprog
 
-    count = len(win_rates)
-    solved = linprog(np.zeros(count), (win_rates - win_rates.T) / 2, np.zeros(count), np.ones((1, count)), [1])
+    count = len(results)
+    solved = linprog(np.zeros(count), (results - results.T) / 2, np.zeros(count), np.ones((1, count)), [1])
     weights: Floats = np.maximum(solved.x, 0)
     return weights / weights.sum()  # type: ignore[no-any-return]

@@ -25,9 +25,29 @@ _DOUBT_IN_BOARDS = {2: 2, 3: 4, 4: 8, 5: 8, 6: 8}
 
 @dataclass(frozen=True)
 class Ratings:
-    elo: list[Estimate]
+    estimates: list[Estimate]
     best_rank: Ints
     worst_rank: Ints
+
+    @classmethod
+    def of_leads(cls, leads: Floats, least: Floats, strict: Floats, anchor: int | None) -> "Ratings":
+        """Returns the ratings from the leads by (entrant, other), and their lower bounds at each of `tails_for`."""
+        columns = [np.median(by, axis=1) if anchor is None else by[:, anchor] for by in (leads, least, -least.T)]
+        estimates = [
+            Estimate(float(value), *(float(end) + 0.0 if np.isfinite(end) else None for end in ends))
+            for value, *ends in zip(*columns, strict=True)
+        ]
+        ahead = strict > 1e-6
+        return cls(estimates, 1 + ahead.sum(axis=0), len(leads) - ahead.sum(axis=1))
+
+    @property
+    def values(self) -> Floats:
+        return np.array([estimate.value for estimate in self.estimates])
+
+
+def tails_for(count: int) -> list[float]:
+    """Returns the tail of a rating's interval, and that of a range of ranks, which rests on all comparisons at once."""
+    return [_TAIL, _TAIL / (count - 1)]
 
 
 def _chances(tables: Ints, strengths: Floats) -> Floats:
@@ -128,13 +148,5 @@ def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None
     strengths, _ = fit(tables, wins.sum(axis=2), np.zeros(count))
     least = strict = np.where(np.eye(count), 0, -np.inf)
     if wins.shape[2] > 1:
-        # Each entrant's range of ranks rests on its comparisons with all the others at once.
-        least, strict = _least_leads(tables, wins, strengths, max(boards, 1), [_TAIL, _TAIL / (count - 1)])
-    matrices = ELO * (strengths[:, None] - strengths), least, -least.T
-    columns = [np.median(matrix, axis=1) if anchor is None else matrix[:, anchor] for matrix in matrices]
-    estimates = [
-        Estimate(float(value), *(float(end) + 0.0 if np.isfinite(end) else None for end in ends))
-        for value, *ends in zip(*columns, strict=True)
-    ]
-    ahead = strict > 1e-6
-    return Ratings(estimates, 1 + ahead.sum(axis=0), count - ahead.sum(axis=1))
+        least, strict = _least_leads(tables, wins, strengths, max(boards, 1), tails_for(count))
+    return Ratings.of_leads(ELO * (strengths[:, None] - strengths), least, strict, anchor)

@@ -6,6 +6,7 @@ from typing import Any
 
 from rummysim.common.errors import InputError
 from rummysim.common.tomlfiles import read_toml
+from rummysim.runs.results.figures import Figure, Points, Wins
 from rummysim.runs.results.run import Run, bounds_of, estimate_dict, known
 from rummysim.stats.intervals import Estimate
 
@@ -13,18 +14,26 @@ from rummysim.stats.intervals import Estimate
 class BeforeAndAfter(Run):
     fixed_in_advance = False
 
+    def before_and_after(self, figure: Figure) -> tuple[Estimate, Estimate]:
+        """Returns the old and the new strategy's figure in the final check."""
+        raise NotImplementedError
+
     @property
     def before(self) -> Estimate:
-        raise NotImplementedError
+        return self.before_and_after(self.judged)[0]
 
     @property
     def after(self) -> Estimate:
-        raise NotImplementedError
+        return self.before_and_after(self.judged)[1]
 
     @property
     def gain(self) -> Estimate:
-        """Returns `after` minus `before`, the new and the old strategy's win rates in the final check."""
+        """Returns `after` minus `before`. All three are in the judged figure."""
         raise NotImplementedError
+
+    def kept(self, figure: Figure) -> Estimate:
+        """Returns the figure of the strategy that the run's file holds."""
+        return self.before_and_after(figure)[0 if self.kept_old else 1]
 
     @property
     def kept_old(self) -> bool:
@@ -36,9 +45,15 @@ class BeforeAndAfter(Run):
         return self.plan.rounds > 0 and super().complete
 
     def to_dict(self) -> dict[str, Any]:
-        rates = {"before": self.before, "after": self.after}
+        sides = {
+            name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)}
+            | {"points": known(points.value), "points_ci95": bounds_of(points)}
+            for name, rate, points in zip(
+                ("before", "after"), self.before_and_after(Wins(self)), self.before_and_after(Points(self)), strict=True
+            )
+        }
         return super().to_dict() | {
-            **{name: {"win_rate": known(rate.value), "ci95": bounds_of(rate)} for name, rate in rates.items()},
+            **sides,
             "gain": estimate_dict(self.gain) | {"significant": self.gain.above(0)},
             "kept_old": self.kept_old,
         }

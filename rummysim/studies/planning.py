@@ -1,5 +1,6 @@
 """These helpers plan any kind of run: its line-up, its number of rounds and its manifest."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from rummysim.common.errors import InputError
 from rummysim.common.shell import command_line
 from rummysim.engine.state import MOST_SEATS
 from rummysim.runs.deals import with_deals
+from rummysim.runs.options import OBJECTIVES, Objective
 from rummysim.runs.plans.plan import Plan
 from rummysim.runs.store.manifest import Manifest, SourceEntry
 from rummysim.runs.worker_pool import WorkerPool
@@ -40,8 +42,22 @@ def check_size(plan: Plan) -> Plan:
     return plan
 
 
-def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object], settings: object = None) -> Manifest:
-    """Returns a new run's manifest. `words` are the command's arguments, and `settings` is the kind's dataclass."""
+def new_manifest(
+    pool: WorkerPool,
+    kind: str,
+    plan: Plan,
+    words: Sequence[object],
+    settings: object = None,
+    objective: Objective | None = None,
+) -> Manifest:
+    """Returns a new run's manifest. `words` are the command's arguments, and `settings` is the kind's dataclass.
+
+    Give `objective` if the words imply one.
+    """
+    options = pool.options
+    objective = OBJECTIVES.read("objective", objective or options.objective or options.rules.objective)
+    if objective != Manifest.objective:
+        options = dataclasses.replace(options, objective=objective)
     plan, deals_reason = with_deals(pool, plan)
     for warning in dict.fromkeys(text for rules in plan.variants for text in rules.idle_rules()):
         log.warning("%s", warning)
@@ -50,8 +66,9 @@ def new_manifest(pool: WorkerPool, kind: str, plan: Plan, words: Sequence[object
         kind,
         check_size(plan),
         {digest: SourceEntry.of(source) for digest, source in used.items()},
-        command_line(kind, *words, *pool.options.flags()),
+        command_line(kind, *words, *options.flags()),
         vars(settings) if settings else {},
+        objective=objective,
         keep_games=not pool.options.tallies_only,
         excluded={label: failure.reason for label, failure in pool.unloadable.items()},
         unloaded=dict(pool.unloaded),

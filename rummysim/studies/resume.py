@@ -184,7 +184,7 @@ def resume(path: PathName, games: int | str | None = None, *, add: Any = None, *
     300
     """
     given = options | {"seed": options.get("seed") is not None}  # 0 is a seed too.
-    if fixed := [key for key in ("seed", "rules", "out", "deals", "tallies_only") if given.get(key)]:
+    if fixed := [key for key in ("seed", "rules", "objective", "out", "deals", "tallies_only") if given.get(key)]:
         raise InputError(f"A run keeps its {fixed[0]}: games played otherwise would not be part of it.")
     with WorkerPool(read_options(options)) as pool:
         return resume_run(pool, path, games, add)

@@ -9,12 +9,12 @@ from typing import Any
 import tomli_w
 
 from rummysim.bots.naming import STRATEGY_FORMAT
+from rummysim.runs.results.figures import Wins
 from rummysim.runs.results.run import Run
 from rummysim.runs.store.batch_files import GAMES, TALLIES
 from rummysim.runs.store.folder import RunFolder
 from rummysim.runs.store.manifest import Manifest
-from rummysim.stats.intervals import Estimate
-from rummysim.studies.before_and_after import is_its_own
+from rummysim.studies.before_and_after import BeforeAndAfter, is_its_own
 from rummysim.studies.study import R, Study, with_resume_note
 
 log = logging.getLogger("rummysim")
@@ -23,11 +23,12 @@ log = logging.getLogger("rummysim")
 CHECK_BOARDS = 2**40
 
 
-def strategy_file(run: Run, content: dict[str, Any], against: list[str], rate: Estimate, **more: Any) -> bytes:
+def strategy_file(run: BeforeAndAfter, content: dict[str, Any], against: list[str], **more: Any) -> bytes:
+    rate = run.kept(Wins(run))
     tuning = {
         "command": run.manifest.command,
         "against": against,
-        "win_rate": round(rate.value, 4),
+        **{figure.name: round(run.kept(figure).value, 4) for figure in run.shown},
         "ci95": [round(end or 0, 4) for end in (rate.low, rate.high)],
         **more,
     }

@@ -114,7 +114,7 @@ def test_pooled_sampled_tournaments_count_the_boards_of_all_an_entrants_tables()
     field = {name: "greedy" if name == "a" else "random" for name in "abc"}
     runs = [rummysim.tournament(field, total_games=60, seed=seed) for seed in (1, 2)]
     assert len({table.first_board for table in runs[0].plan.tables}) == 30
-    rate, games = pool_runs(runs)[0].rates[0]
+    (rate,), games = pool_runs(runs)[0].results[0]
     wins, played = np.concatenate([run.wins_and_games(0) for run in runs], axis=1)
     assert games == 80 and rate == Rate.of_groups(wins, played).estimate(40)
     assert rate.low > max(run.win_rate(0).low for run in runs)

@@ -76,7 +76,7 @@ def test_a_few_wins_between_weak_entrants_are_no_clear_result():
 
 def test_an_unbeaten_entrant_gets_a_finite_rating_and_an_open_end():
     wins = np.array([[[1.0] * 9, [1] * 9], [[0] * 9, [2] * 9], [[0] * 9, [2] * 9]])
-    best = rate(np.array([[0, 1], [0, 2], [1, 2]]), wins, 3, 9, 0).elo[2]
+    best = rate(np.array([[0, 1], [0, 2], [1, 2]]), wins, 3, 9, 0).estimates[2]
     assert 0 < best.low < best.value < 3000 and best.high is None
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from rummysim.runs.results.run import Run
-from rummysim.stats.intervals import Estimate, Rate
+from rummysim.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)
 class PooledRuns:
     members: list[int]  # Indices into the list of runs.
-    rates: list[tuple[Estimate, int]]  # The win rate and games of each entrant of the first member.
+    # For each entrant of the first member: the figures that `Run.shown` lists, and its games.
+    results: list[tuple[list[Estimate], int]]
 
 
 def _entrant_keys(run: Run) -> list[tuple[str, int]]:
@@ -34,18 +33,17 @@ def _design(run: Run) -> Hashable:
     tables = sorted(
         (rule, sorted(keys[e] for e in table.entrants)) for rule, table in zip(rules, plan.tables, strict=True)
     )
-    return repr(tables), plan.independent
+    return repr(tables), plan.independent, run.objective
 
 
 def _pool(runs: Sequence[Run], members: list[int]) -> PooledRuns:
     places = [{key: entrant for entrant, key in enumerate(_entrant_keys(runs[index]))} for index in members]
-    rates = []
+    results = []
     for key in places[0]:
         entrants = [(runs[index], place[key]) for index, place in zip(members, places, strict=True)]
-        wins, games = np.concatenate([run.wins_and_games(entrant) for run, entrant in entrants], axis=1)
-        boards = sum(run.boards_of(entrant) for run, entrant in entrants)
-        rates.append((Rate.of_groups(wins, games).estimate(boards), round(games.sum())))
-    return PooledRuns(members, rates)
+        games = sum(run.wins_and_games(entrant)[1].sum() for run, entrant in entrants)
+        results.append(([figure.pooled(entrants) for figure in runs[members[0]].shown], round(games)))
+    return PooledRuns(members, results)
 
 
 def pool_runs(runs: Sequence[Run]) -> list[PooledRuns]:

@@ -12,10 +12,11 @@ from rummysim.bots.naming import find_label
 from rummysim.common import lazy_pandas as pd
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.engine.game_type import Ratio
+from rummysim.runs.results.figures import FIGURES, Figure, Points, Wins
 from rummysim.runs.results.tables import Tables
 from rummysim.runs.store.folder import Contents, RunFolder
 from rummysim.runs.store.manifest import Manifest, was_confined
-from rummysim.runs.tallies.count import GAME_SUMS, span_ends
+from rummysim.runs.tallies.count import GAME_SUMS
 from rummysim.stats.intervals import Estimate, Floats, Rate, average, mean_of, quantile_of
 
 _LENGTHS = {
@@ -62,7 +63,7 @@ class Run(Tables):
         self.path: Path | None = None if temporary else folder.path
 
     def __repr__(self) -> str:
-        shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high"]]
+        shown = self.summary[["games", "wins", "win_rate", "ci_low", "ci_high", "points"]]
         seed = "" if self.seed is None else f", seed {self.seed}"
         return f"<{self.manifest.kind} run{seed}, {self.contents.games:,} games>\n{shown}"
 
@@ -74,6 +75,20 @@ class Run(Tables):
     @property
     def manifest(self) -> Manifest:
         return self.folder.manifest
+
+    @property
+    def objective(self) -> str:
+        return self.manifest.objective
+
+    @property
+    def judged(self) -> Figure:
+        """Returns the figure that the run's verdicts go by."""
+        return FIGURES[self.manifest.objective](self)
+
+    @property
+    def shown(self) -> list[Figure]:
+        """Returns the judged figure, and then the win rate if that is another."""
+        return [FIGURES[objective](self) for objective in dict.fromkeys([self.manifest.objective, Wins.objective])]
 
     @property
     def seconds(self) -> float:
@@ -117,6 +132,11 @@ class Run(Tables):
             "par": [self.seats_of(entrant) / self.players_with(entrant) for entrant in entrants],
         }
 
+    def _point_columns(self) -> dict[str, Any]:
+        points = map(Points(self).of, range(len(self.labels)))
+        table = np.array([(one.value, one.low, one.high) for one in points], float).reshape(-1, 3)
+        return dict(zip(("points", "points_low", "points_high"), table.T, strict=True))
+
     @functools.cached_property
     def averages(self) -> dict[str, Ratio]:
         """Returns the definitions of the averages that describe each entrant's habits, by name."""
@@ -142,6 +162,7 @@ class Run(Tables):
         )
         return {
             **{name: np.array(column) for name, column in self._win_columns().items()},
+            **self._point_columns(),
             **{name: own[name] for name in counts},
             **{name: average(own[of.top], own[of.bottom]) for name, of in self.averages.items()},
         }
@@ -152,7 +173,7 @@ class Run(Tables):
 
     @property
     def summary(self) -> Any:
-        """Returns a DataFrame with a row for each strategy: its games, wins, win rate with interval, and habits."""
+        """Returns a DataFrame with a row for each strategy: games, win rate, points, intervals and habits."""
         return self.by_entrant.copy()
 
     @functools.cached_property
@@ -195,27 +216,16 @@ class Run(Tables):
         rows = self.tallies.rows("worst_loss")
         return sorted(((int(g), int(m)) for _, _, g, m in rows[rows[:, 1] == entrant]), key=lambda loss: -loss[1])
 
-    def running_rate(self, table: int, slot: int) -> tuple[Floats, Rate]:
-        """Returns the games played and the win rate so far, for one place at a table, at each point of the trace."""
-        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": len(span_ends())}
-        boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
-        played, size = boards[0] > 0, self.plan.tables[table].games
-        boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
-        if self.plan.independent:
-            return boards * size, Rate.of_games(wins / self.plan.whole_win, boards * size)
-        each = self.plan.boards_a_round(table)
-        unit = size // each * self.plan.whole_win
-        return boards * size, Rate.of_boards(boards * each, size // each, wins / unit, squares / unit**2)
-
     def row_of(self, entrant: int) -> dict[str, Any]:
         return {name: column[entrant].item() for name, column in self.columns.items()}
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
-        row = {name: known(value) for name, value in self.row_of(entrant).items()}
+        row: dict[str, Any] = {name: known(value) for name, value in self.row_of(entrant).items()}
         row["compiled"] = self.is_compiled(entrant)
         if not row["compiled"]:
             moves, seconds, _ = self.contents.move_times.get(entrant, (0, 0.0, 0.0))
             row["seconds_a_move"] = seconds / moves if moves else None
+        row["points_ci95"] = [row.pop("points_low"), row.pop("points_high")]
         return {"name": self.labels[entrant], "ci95": [row.pop("ci_low"), row.pop("ci_high")], **row}
 
     def is_compiled(self, entrant: int) -> bool | None:
@@ -242,6 +252,7 @@ class Run(Tables):
             "seconds": round(self.seconds, 6),
             "complete": self.complete,
             "rules": self.plan.variants[variant].for_players(self.players_under(variant)),
+            "objective": self.objective,
             "strategies": [self._entrant_dict(entrant) for entrant in entrants],
             "game": {name: estimate_dict(self.measure(name, variant)) for name in self.measures},
             "deals": "independent" if self.plan.independent else "boards",

@@ -1,4 +1,4 @@
-"""`Totals` works out each entrant's wins, win rate and habits from a plan and its tallies."""
+"""`Totals` works out each entrant's wins, points and habits from a plan and its tallies."""
 
 import functools
 from collections.abc import Sequence
@@ -8,8 +8,11 @@ import numpy as np
 
 from rummysim.engine.counters import SHARED_HABITS
 from rummysim.runs.plans.plan import Plan
+from rummysim.runs.tallies.count import span_ends
+from rummysim.runs.tallies.points import board_swing, usual_spread
 from rummysim.runs.tallies.total import Tallies
-from rummysim.stats.intervals import Estimate, Floats, Rate, paired_difference
+from rummysim.stats.intervals import Estimate, Floats, Rate
+from rummysim.stats.means import Sample
 
 
 class Totals:
@@ -21,11 +24,19 @@ class Totals:
         """Returns the rounds played, by table and group. A round has `Plan.boards_a_round` boards."""
         return self.tallies.array("boards", scope=len(self.plan.tables), key=self.plan.groups).astype(float)
 
+    def _by_slot(self, metric: str, unit: Any) -> Floats:
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
+        return np.asarray(self.tallies.array(metric, **shape) / unit, np.float64)
+
     @functools.cached_property
     def wins(self) -> Floats:
         """Returns the wins by table, place in the line-up, and group."""
-        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": self.plan.groups}
-        return self.tallies.array("wins", **shape).astype(np.float64) / self.plan.whole_win
+        return self._by_slot("wins", self.plan.whole_win)
+
+    @functools.cached_property
+    def margins(self) -> Floats:
+        """Returns the sums of a score less the mean of the other seats', indexed as `wins`. They are NaN if unknown."""
+        return self._by_slot("points", np.array([len(t.entrants) - 1 for t in self.plan.tables])[:, None, None])
 
     @functools.cached_property
     def _squares(self) -> Floats:
@@ -92,10 +103,48 @@ class Totals:
         size = games.sum() / boards
         return Rate.of_boards(boards, size, wins.sum() / size, self._squares[tables, slots].sum() / size**2).estimate()
 
-    def lead(self, entrant: int, other: int) -> Estimate:
-        """Returns the entrant's win rate minus the other's, paired by board."""
-        difference = paired_difference(self.wins_and_games(entrant), self.wins_and_games(other))
-        return difference.between(self.win_rate(entrant), self.win_rate(other))
+    def running_rate(self, table: int, slot: int) -> tuple[Floats, Rate]:
+        """Returns the games played and the win rate so far, for one place at a table, at each point of the trace."""
+        shape = {"scope": len(self.plan.tables), "who": self.plan.seats, "key": len(span_ends())}
+        boards, wins, squares = (self.tallies.array(f"span_{n}", **shape)[table] for n in ("boards", "wins", "squares"))
+        played, size = boards[0] > 0, self.plan.tables[table].games
+        boards, wins, squares = (np.cumsum(sums[played]) for sums in (boards[0], wins[slot], squares[slot]))
+        if self.plan.independent:
+            return boards * size, Rate.of_games(wins / self.plan.whole_win, boards * size)
+        each = self.plan.boards_a_round(table)
+        unit = size // each * self.plan.whole_win
+        return boards * size, Rate.of_boards(boards * each, size // each, wins / unit, squares / unit**2)
+
+    @functools.cached_property
+    def _heaviest_losses(self) -> Floats:
+        """Returns the furthest that each entrant has ended behind a winner."""
+        heaviest, rows = np.zeros(len(self.labels)), self.tallies.rows("worst_loss")
+        np.maximum.at(heaviest, rows[:, 1], rows[:, 3])
+        return heaviest
+
+    @functools.cached_property
+    def _swings(self) -> Floats:
+        swings, heaviest = [], self._heaviest_losses.tolist()
+        for table in self.plan.tables:
+            players = len(table.entrants)
+            spread = max(
+                usual_spread(self.plan.variants[table.variant], players), *(heaviest[e] for e in table.entrants)
+            )
+            swings.append(board_swing(spread, players, self.plan.independent))
+        return np.array(swings, float)
+
+    def swing(self, tables: Sequence[int]) -> float:
+        """Returns how far one board at these tables may move an entrant's points, by the rules or by the games seen."""
+        return float(self._swings[list(tables)].max(initial=0))
+
+    def points_sample(self, entrant: int) -> Sample:
+        """Returns the entrant's score less the others' mean, by group. If it has several seats, it has their mean."""
+        (tables, slots), players, own = self._places[entrant], self.players_with(entrant), self.seats_of(entrant)
+        totals = self.margins[tables, slots].sum(axis=0) * (players - 1) / (own * (players - own))
+        return Sample(totals, self.wins_and_games(entrant)[1], self.boards_of(entrant), self.swing(tables))
+
+    def mean_points(self, entrant: int) -> Estimate:
+        return self.points_sample(entrant).mean().estimate()
 
     @functools.cached_property
     def habits(self) -> dict[str, Any]:

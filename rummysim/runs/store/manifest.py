@@ -21,6 +21,7 @@ from rummysim.common.version import VERSION
 from rummysim.engine.rules import Rules
 from rummysim.games.presets import rules_from
 from rummysim.jit.object_cache import cached, digest
+from rummysim.runs.options import Objective
 from rummysim.runs.plans.plan import Entrant, OnError, Plan
 
 RUN_FORMAT = 1
@@ -60,6 +61,7 @@ class Manifest:
     sources: dict[str, SourceEntry]
     command: str
     settings: dict[str, Any] = field(default_factory=dict)  # The fields of the kind's own settings class.
+    objective: Objective = "wins"
     on_error: OnError = "stop"
     move_timeout: float = 10.0
     keep_games: bool = True
@@ -89,6 +91,7 @@ def was_confined(manifest: Manifest) -> bool:
 def _checksum(content: dict[str, Any]) -> str:
     """Returns a digest of the fields that say how to read the games but are not in the plan's fingerprint."""
     facts = [content[key] for key in ("kind", "settings", "keep_games", "excluded")]
+    facts += [content["objective"]] if content.get("objective", "wins") != "wins" else []
     return digest([json.dumps(facts, sort_keys=True).encode()])
 
 

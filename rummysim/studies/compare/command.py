@@ -15,7 +15,9 @@ def compare(
     a: Annotated[str, argument("A", f"The new version. {NAMING}")],
     b: Annotated[str, argument("B", "The old version.")],
     against: Annotated[str | None, option("--against", metavar="C", help=_AGAINST)] = None,
-    elo0: Annotated[str, option("--elo0", metavar="ELO", help="The gain under H0.")] = show(ELO0),
+    elo0: Annotated[
+        str, option("--elo0", metavar="ELO", help="The gain under H0; on points, in normalised Elo.")
+    ] = show(ELO0),
     elo1: Annotated[str, option("--elo1", metavar="ELO", help="The gain under H1.")] = show(ELO1),
     alpha: Annotated[str, option("--alpha", metavar="P", help="The chance of a false H1.")] = show(ERROR_RATE),
     beta: Annotated[str, option("--beta", metavar="P", help="The chance of a false H0.")] = show(ERROR_RATE),

@@ -4,22 +4,22 @@ from typing import Any
 
 from rummysim.common.text import counted
 from rummysim.common.values import show
-from rummysim.report import gameplay, habits
+from rummysim.report import gameplay, habits, who_wins
 from rummysim.report.document import Picture, Section
 from rummysim.report.number_format import CHANGE
 from rummysim.report.one_run import Report
-from rummysim.report.win_rates import TITLE, rates_section
 from rummysim.studies.compare.results import Comparison
 
 
 class ComparisonReport(Report[Comparison]):
-    method = (
-        "The verdict comes from a generalised sequential probability ratio test on boards in their order. "
-        "The interval of the gain is widened, since a test stops where luck has carried it."
-    )
+    def method(self) -> str:
+        return (
+            "The verdict comes from a generalised sequential probability ratio test on boards in their order. "
+            "The interval of the gain is widened, since a test stops where luck has carried it."
+        )
 
     def title(self) -> str:
-        return f"Is {self.run.labels[0]} better than {self.run.labels[1]}?"
+        return f"Is {self.run.labels[0]} better than {self.run.labels[1]}{self.words.basis}?"
 
     def contenders(self) -> list[int]:
         return [0, 1]
@@ -29,38 +29,42 @@ class ComparisonReport(Report[Comparison]):
         return {label: entrant for label, entrant in super().comparable().items() if entrant < 2}
 
     def verdict(self) -> list[str]:
-        run = self.run
+        run, elo = self.run, self.run.scale.hypothesis_unit
         first, second, *third = run.labels
         low, high, games = show(run.test.elo0), show(run.test.elo1), counted(run.contents.games, "game")
-        versus = f" against {third[0]}" if third else ""
+        versus = (f" against {third[0]}" if third else "") + self.words.basis
         rival, bounds = second + versus, f"{run.test.lower:+.2f} or {run.test.upper:+.2f}"
         if run.test.elo0 >= 0:
-            gained = f"{first} is better than {rival}: its gain is above {low} Elo."
+            gained = f"{first} is better than {rival}: its gain is above {low} {elo}."
         else:
-            gained = f"{first} is not worse than {rival} by {show(-run.test.elo0)} Elo or more."
+            gained = f"{first} is not worse than {rival} by {show(-run.test.elo0)} {elo} or more."
         if run.gain.below(0) if run.gain else run.win_rate(0).value < run.win_rate(1).value:
             rejected = f"{first} is worse than {rival}."
         else:
-            rejected = f"{first} is not shown to be better than {rival}: any gain is under {high} Elo."
+            rejected = f"{first} is not shown to be better than {rival}: any gain is under {high} {elo}."
         finding = {
             "H1": gained,
             "H0": rejected,
             "no difference": f"No difference: {first} and {second} came out level on every board{versus}.",
-            "undecided": f"Undecided: {games} do not tell whether {first} gains {low} or {high} Elo on {rival}.",
+            "undecided": f"Undecided: {games} do not tell whether {first} gains {low} or {high} {elo} on {rival}.",
         }[run.verdict]
         lines = [finding]
         if run.gain and run.verdict != "no difference":
-            lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, 'Elo')}.")
+            lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, run.scale.gain_unit)}.")
         return [*lines, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {bounds}."]
 
     def sections(self) -> list[Section]:
         run = self.run
 
         def content() -> dict[str, Any]:
-            return {"games": run.trace["games"], "llr": run.trace["llr"], "test": run.test}
+            return {
+                "games": run.trace["games"],
+                "llr": run.trace["llr"],
+                "test": run.test,
+                "unit": run.scale.hypothesis_unit,
+            }
 
         caption = "The log-likelihood ratio (LLR) at each look. The test stops when it crosses a dashed line."
         trace = Picture("llr", caption, f"The LLR moving from 0 to {run.llr:+.2f}.", "likelihood", content)
-        rates, *pictures = rates_section(run).blocks
-        who_wins = Section(TITLE, [rates, trace, *pictures], brief=1)
-        return [who_wins, habits.section(run, range(len(run.labels)), self.leaders(), 0), gameplay.section(run, 0)]
+        why = habits.section(run, range(len(run.labels)), self.leaders(), 0)
+        return [who_wins.section(run, trace), why, gameplay.section(run, 0)]

@@ -1,15 +1,18 @@
 """The results of `compare` are a series of looks, each a test of the boards so far, and the last look's verdict."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rummysim.common import lazy_pandas as pd
-from rummysim.runs.results.run import Run, bounds_of
+from rummysim.runs.results.figures import Points
+from rummysim.runs.results.run import Run, bounds_of, estimate_dict
 from rummysim.runs.store.manifest import Manifest
 from rummysim.runs.tallies.count import Ints, span_ends
+from rummysim.runs.tallies.points import usual_spread
 from rummysim.runs.tallies.total import Tallies
 from rummysim.stats.intervals import Estimate
 from rummysim.stats.sequential import Test, Verdict, elo_of, mean_score
@@ -42,16 +45,54 @@ def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
     return np.cumsum(cells, axis=0)
 
 
+Judge = Callable[[int, int], tuple[float, Verdict]]  # It takes a look's number and the rounds played by then.
+
+
+def _by_wins(manifest: Manifest, tallies: Tallies) -> Judge:
+    plan, cells = manifest.plan, _cells(manifest, tallies)
+    wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
+
+    def look(span: int, rounds: int) -> tuple[float, Verdict]:
+        common_rate = wins[span] / (plan.whole_win * rounds * plan.round_games) if len(plan.tables) == 2 else None
+        return test_of(manifest).look(cells[span], common_rate)
+
+    return look
+
+
+def _by_points(manifest: Manifest, tallies: Tallies) -> Judge:
+    points = tallies.array("span_points", scope=2, who=2, key=len(span_ends()))[:, 0]
+    leads = np.cumsum(points[0] - points[1], dtype=float)  # With one table, the second has no points.
+    squares = np.cumsum(tallies.array("span_lead_squares", key=len(leads)), dtype=float)
+    # Only the rules may set this: the heaviest loss so far depends on where the batches end.
+    swing = 2 * usual_spread(manifest.plan.variants[0], 2)
+    return lambda span, rounds: test_of(manifest).look_at_amounts(rounds, leads[span], squares[span], swing)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A `Scale` is how the test measures a gain under one objective."""
+
+    judge: Callable[[Manifest, Tallies], Judge]
+    gain: Callable[["Comparison"], Estimate | None]
+    hypothesis_unit: str
+    gain_unit: str
+
+
+_SCALES = {
+    "wins": Scale(_by_wins, lambda run: run.elo_gain, "Elo", "Elo"),
+    "points": Scale(_by_points, lambda run: run.points_gain, "normalised Elo", "points a game"),
+}
+
+
 def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
     """Returns the looks from number `first` on whose boards are all played, up to the look that decides."""
     plan, cells, made = manifest.plan, _cells(manifest, tallies), []
-    wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
+    judge = _SCALES[manifest.objective].judge(manifest, tallies)
     for span in range(first, len(cells)):
         rounds = min(int(span_ends()[span]), plan.rounds)
         if cells[span].sum() != rounds:
             break
-        common_rate = wins[span] / (plan.whole_win * rounds * plan.round_games) if len(plan.tables) == 2 else None
-        made.append(Look(rounds, *test_of(manifest).look(cells[span], common_rate)))
+        made.append(Look(rounds, *judge(span, rounds)))
         if made[-1].verdict != "undecided" or rounds == plan.rounds:
             break
     return made
@@ -76,7 +117,7 @@ def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate |
 
 
 class Comparison(Run):
-    """A `Comparison` has the test's `verdict`, the Elo `gain`, and in `trace` each look's log-likelihood ratio."""
+    """A `Comparison` has the test's `verdict`, the `gain`, and in `trace` each look's log-likelihood ratio."""
 
     fixed_in_advance = False
 
@@ -106,14 +147,31 @@ class Comparison(Run):
     def complete(self) -> bool:
         return self.verdict != "undecided" or super().complete
 
-    @functools.cached_property
+    @property
+    def scale(self) -> Scale:
+        return _SCALES[self.objective]
+
+    @property
     def gain(self) -> Estimate | None:
+        """Returns `elo_gain` or `points_gain`, whichever the test goes by."""
+        return self.scale.gain(self)
+
+    @functools.cached_property
+    def points_gain(self) -> Estimate:
+        """Returns the first strategy's points against the second, or its lead in points against the third."""
+        points = Points(self)
+        return (points.lead(0, 1) if len(self.plan.tables) == 2 else points.of(0)).widened(_LOOKS)
+
+    @functools.cached_property
+    def elo_gain(self) -> Estimate | None:
         """Returns the first strategy's lead over the second in Elo, or None if a side won every game."""
         second = self.win_rate(1) if len(self.plan.tables) == 2 else None
         return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second)
 
     def to_dict(self) -> dict[str, Any]:
-        gain = {"elo": self.gain and self.gain.value, "elo_ci95": bounds_of(self.gain) if self.gain else [None, None]}
+        elo = self.elo_gain
+        gain: dict[str, Any] = {"elo": elo and elo.value, "elo_ci95": bounds_of(elo) if elo else [None, None]}
+        gain["points_gain"] = estimate_dict(self.points_gain)
         test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
         early = self.verdict != "undecided"
         return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain

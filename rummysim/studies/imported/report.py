@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rummysim.common.text import counted, listed
-from rummysim.report import gameplay, habits, players, surprises, win_rates
+from rummysim.report import gameplay, habits, players, surprises, who_wins
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import NOTHING, PERCENT
 from rummysim.report.one_run import Report, rules_in_words
@@ -142,9 +142,9 @@ class ImportedReport(Report[ImportedRun]):
         if rated:
             par_line = 1 / run.seats if self.comparable() else None
             blocks.append(
-                win_rates.rates_picture([run.labels[e] for e in rated], list(map(run.win_rate, rated)), par_line)
+                who_wins.picture(run.judged, [run.labels[e] for e in rated], list(map(run.win_rate, rated)), par_line)
             )
-        return Section(win_rates.TITLE, blocks, brief)
+        return Section(who_wins.TITLE, blocks, brief)
 
     def _meetings(self, shown: list[int]) -> list[Section]:
         pairs = (

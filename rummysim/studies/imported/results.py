@@ -18,10 +18,12 @@ from rummysim.games.presets import rules_for
 from rummysim.records.scripts import Scripts
 from rummysim.runs.plans.plan import Entrant
 from rummysim.runs.results.game_scripts import new_scripts, stored_games
-from rummysim.runs.results.run import Run, estimate_dict
+from rummysim.runs.results.run import Run, estimate_dict, known
 from rummysim.runs.store.arrow_columns import column
 from rummysim.runs.store.folder import Contents, RunFolder
-from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown
+from rummysim.runs.tallies.points import usual_spread
+from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown, ratio
+from rummysim.stats.means import Mean
 from rummysim.studies.imported.stored_games import SKIPPED, imported_table
 
 
@@ -49,7 +51,7 @@ class ImportedRun(Run):
     def __init__(self, folder: RunFolder, contents: Contents, *, temporary: bool = False) -> None:
         super().__init__(folder, contents, temporary=temporary)
         settings = folder.manifest.settings
-        variants = [Variant(**known) for known in settings["variants"]]
+        variants = [Variant(**variant) for variant in settings["variants"]]
         self.settings = dataclasses.replace(ImportSettings(**settings), variants=variants)
         self.labels, self.seed = self.settings.players, None
         rules = tuple(rules_for().changed(variant.rules) for variant in self.settings.variants)
@@ -98,6 +100,28 @@ class ImportedRun(Run):
 
     def win_rate(self, entrant: int) -> Estimate:
         return Estimate(*(float(self.columns[name][entrant]) for name in ("win_rate", "ci_low", "ci_high")))
+
+    def _point_columns(self) -> dict[str, Any]:
+        games, others = self.rates.units, np.arange(1, MOST_SEATS)[:, None]
+        total, squares = (
+            (self.tallies.array(name, scope=MOST_SEATS + 1, who=len(self.labels))[2:] / others**power).sum(axis=0)
+            for name, power in (("player_points", 1), ("player_point_squares", 2))
+        )
+        spreads = (usual_spread(rules, self.players_under(v)) for v, rules in enumerate(self.plan.variants))
+        points, spread = average(total, games), max(self._heaviest_losses.max(initial=0), *spreads)
+        errors = ratio(np.maximum(squares - points * total, 0), games**2)
+        low, high = Mean(points, errors, 0, games, ratio(spread, games)).bounds()
+        # As for the win rate, the bounds allow for any result of the unfinished games.
+        unknown = self.unfinished_by_player
+        low, high = (
+            average(np.where(games > 1, end, np.nan) * games + worst * unknown, games + unknown)
+            for end, worst in ((low, -spread), (high, spread))
+        )
+        return {"points": points, "points_low": low, "points_high": high}
+
+    def mean_points(self, entrant: int) -> Estimate:
+        points, *ends = (float(self.columns[name][entrant]) for name in ("points", "points_low", "points_high"))
+        return Estimate(points, *map(known, ends))
 
     @property
     def unfinished(self) -> int:

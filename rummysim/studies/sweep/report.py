@@ -7,13 +7,22 @@ from rummysim.common.text import listed
 from rummysim.common.values import show, show_settings
 from rummysim.report import surprises
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.gameplay import is_share, title_of, unit_of
-from rummysim.report.number_format import CHANGE, PERCENT, POINTS, par_text
+from rummysim.report.gameplay import unit_of
+from rummysim.report.number_format import CHANGE, PERCENT, POINTS, Unit, par_text
 from rummysim.report.one_run import Report
-from rummysim.report.win_rates import are_identical
+from rummysim.report.who_wins import are_identical
+from rummysim.report.wording import wording_of
 from rummysim.studies.sweep.results import WITH_PAR, Sweep
 
 _MOST_POINTS_LISTED = 60
+
+
+def _title(run: Sweep, name: str) -> str:
+    return run.measures[name].title if name in run.measures else wording_of(run.own_figures[name]).title
+
+
+def _unit(run: Sweep, name: str) -> Unit:
+    return unit_of(run, name) if name in run.measures else wording_of(run.own_figures[name]).unit
 
 
 def _against_par(run: Sweep, name: str) -> bool:
@@ -22,19 +31,18 @@ def _against_par(run: Sweep, name: str) -> bool:
 
 
 def _sweep_picture(run: Sweep, name: str) -> Picture:
-    title = f"win rate of {run.labels[0]}" if name == "win_rate" else title_of(run, name)
+    owner, share = None if name in run.measures else run.labels[0], _unit(run, name) is PERCENT
+    title = _title(run, name) + f" of {owner}" * bool(owner)
     title += ", less par" * _against_par(run, name)
     figure = run.over_par if _against_par(run, name) else run.figure
     axes = {key: list(dict.fromkeys(values[key] for values in run.values)) for key in run.values[0]}
     ends = [
-        f"{unit_of(run, name).value(figure(name, p))} at {show_settings(run.values[p])}"
-        for p in (0, len(run.values) - 1)
+        f"{_unit(run, name).value(figure(name, p))} at {show_settings(run.values[p])}" for p in (0, len(run.values) - 1)
     ]
-    owner = run.labels[0] if name == "win_rate" else None
 
     def content() -> dict[str, Any]:
         estimates = [figure(name, point) for point in range(len(run.values))]
-        return {"axes": axes, "estimates": estimates, "title": title, "share": is_share(run, name), "owner": owner}
+        return {"axes": axes, "estimates": estimates, "title": title, "share": share, "owner": owner}
 
     as_grid = len(axes) == 2 and min(map(len, axes.values())) > 5
     caption = f"{title[0].upper()}{title[1:]}, by {' and '.join(axes)}{', with 95% intervals' * (not as_grid)}."
@@ -47,17 +55,18 @@ def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
     for point, values in enumerate(run.values[:_MOST_POINTS_LISTED]):
         row = [*map(show, values.values()), *[par_text(len(run.lineups[point]))] * with_par]
         for name in names:
-            change = (POINTS if is_share(run, name) else CHANGE).both(run.change(name, point)) if point else ""
-            row += [unit_of(run, name).value(run.figure(name, point)), change]
+            change = (POINTS if _unit(run, name) is PERCENT else CHANGE).both(run.change(name, point)) if point else ""
+            row += [_unit(run, name).value(run.figure(name, point)), change]
         rows.append(row)
     headers = [*run.values[0], *["par"] * with_par]
     for name in names:
-        headers += [title_of(run, name), "change over par" if _against_par(run, name) else "change"]
+        headers += [_title(run, name), "change over par" if _against_par(run, name) else "change"]
     return Grid(headers, rows, range(len(run.values[0])))
 
 
 class SweepReport(Report[Sweep]):
-    method = "Changes are paired where points share their boards. Each interval holds for its point alone."
+    def method(self) -> str:
+        return "Changes are paired where points share their boards. Each interval holds for its point alone."
 
     def comparable(self) -> dict[str, int]:
         return {}
@@ -89,23 +98,24 @@ class SweepReport(Report[Sweep]):
         return f"at {show_settings(self.run.values[point])}{par}"
 
     def _who_wins(self) -> str:
-        run, name = self.run, "win_rate"
+        run, name, words = self.run, self.run.judged.name, self.words
         if all(are_identical(run, lineup) for lineup in run.lineups):
             return "These strategies are identical, so at every point any difference from par is luck."
         label, against_par = run.labels[0], _against_par(run, name)
         if not run.differs(name):
-            what = f"how {label} does against par" if against_par else f"how often {label} wins"
-            return f"No point clearly changes {what}: {PERCENT.both(run.figure(name, 0))} {self._at(name, 0)}."
-        worst, best = (f"{self._at(name, p)}, {PERCENT.both(run.figure(name, p))}" for p in self._extremes(name))
+            what = f"how {label} does against par" if against_par else words.how.format(label)
+            return f"No point clearly changes {what}: {words.unit.both(run.figure(name, 0))} {self._at(name, 0)}."
+        worst, best = (f"{self._at(name, p)}, {words.unit.both(run.figure(name, p))}" for p in self._extremes(name))
         if against_par:
             return f"Against par, {label} does best {best}, and worst {worst}.{self._as_good()}"
-        return f"{label} wins most {best}, and least {worst}.{self._as_good()}"
+        return f"{label} {words.most} {best}, and least {worst}.{self._as_good()}"
 
     def _as_good(self) -> str:
         """Returns a sentence about the points whose intervals overlap the best point's, or "" if none does."""
-        run, (worst, best) = self.run, self._extremes("win_rate")
-        floor, others = run.over_par("win_rate", best).low or 0, set(range(len(run.values))) - {worst, best}
-        close = [point for point in sorted(others) if (run.over_par("win_rate", point).high or -1) >= floor]
+        run, name = self.run, self.run.judged.name
+        worst, best = self._extremes(name)
+        floor, others = run.over_par(name, best).low, set(range(len(run.values))) - {worst, best}
+        close = [point for point in sorted(others) if floor is None or not run.over_par(name, point).below(floor)]
         if not close:
             return ""
         where = show_settings(run.values[close[0]]) if len(close) == 1 else f"{len(close):,} other points"
@@ -129,20 +139,24 @@ class SweepReport(Report[Sweep]):
     def sections(self) -> list[Section]:
         run = self.run
         paired = ", on the same boards" * (not run.plan.independent)
-        key = f"The win rate is {run.labels[0]}'s. A change is from the first row{paired}, with a 95% interval."
+        own = [figure.name for figure in run.shown]
+        whose = f"The {listed([_title(run, name) for name in own])} {'are' if own[1:] else 'is'} {run.labels[0]}'s."
+        key = f"{self.words.key} {whose} A change is from the first row{paired}, with a 95% interval.".lstrip()
         if len(run.values) > _MOST_POINTS_LISTED:
             key += f" The first {_MOST_POINTS_LISTED} of {len(run.values):,} points are listed; --json has them all."
+        names = [*own, "hands_per_game"]  # A grid has room for two figures.
         winners: list[Block] = [
-            _sweep_grid(run, ["win_rate", "hands_per_game"]),
+            _sweep_grid(run, names[:2]),
             Paragraph(key),
-            _sweep_picture(run, "win_rate"),
+            *(_sweep_picture(run, name) for name in own),
         ]
         game: list[Block] = [
             _sweep_grid(run, ["stalemate_rate", "first_mover_hand_rate"]),
+            *(_sweep_grid(run, [name]) for name in names[2:]),
             _sweep_grid(run, ["turns_per_hand", "first_mover_game_rate"]),
             *(
-                [_sweep_grid(run, own)]
-                if (own := [name for name in run.plan.game.measures if name != "stalemate_rate"])
+                [_sweep_grid(run, more)]
+                if (more := [name for name in run.plan.game.measures if name != "stalemate_rate"])
                 else []
             ),
             *(_sweep_picture(run, name) for name in run.measures),

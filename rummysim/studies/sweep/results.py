@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from rummysim.common import lazy_pandas as pd
+from rummysim.runs.results.figures import FIGURES, Figure
 from rummysim.runs.results.run import Run, estimate_dict
 from rummysim.stats.intervals import Estimate, paired_difference
 
@@ -31,12 +32,17 @@ class Sweep(Run):
         return list({table.variant: table.entrants for table in self.plan.tables}.values())
 
     @property
+    def own_figures(self) -> dict[str, Figure]:
+        """Returns the figures that are the first strategy's, and not the game's, by name."""
+        return {figure.name: figure(self) for figure in FIGURES.values()}
+
+    @property
     def figure_names(self) -> tuple[str, ...]:
-        return ("win_rate", *self.measures)
+        return (*self.own_figures, *self.measures)
 
     def figure(self, name: str, point: int) -> Estimate:
-        """Returns the figure `name`, one of `figure_names`, at a point. The win rate is the first strategy's."""
-        return self.win_rate(self.lineups[point][0]) if name == "win_rate" else self.measure(name, point)
+        """Returns the figure `name`, one of `figure_names`, at a point."""
+        return self.measure(name, point) if name in self.measures else self.own_figures[name].of(self.lineups[point][0])
 
     def par(self, name: str, point: int) -> float:
         """Returns a figure's value among equal players at a point, or 0 for a figure that has no par."""
@@ -49,12 +55,12 @@ class Sweep(Run):
         """Returns a figure's change from the first point. If par differs, it is the change in the lead over par."""
         if not point:
             return Estimate(0.0, 0.0, 0.0)
-        after, before = (
-            self.wins_and_games(self.lineups[p][0]) if name == "win_rate" else self.sums_of(name, p) for p in (point, 0)
-        )
-        is_length = name in self.measures and not self.measures[name].is_share
-        boards = min(self.boards_under(point), self.boards_under(0)) * is_length
-        change = paired_difference(after, before, boards).between(self.figure(name, point), self.figure(name, 0))
+        if name in self.measures:
+            boards = min(self.boards_under(point), self.boards_under(0)) * (not self.measures[name].is_share)
+            change = paired_difference(self.sums_of(name, point), self.sums_of(name, 0), boards)
+            change = change.between(self.figure(name, point), self.figure(name, 0))
+        else:
+            change = self.own_figures[name].lead(self.lineups[point][0], self.lineups[0][0])
         return change.shifted(self.par(name, 0) - self.par(name, point))
 
     def differs(self, name: str) -> bool:

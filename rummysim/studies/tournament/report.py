@@ -1,19 +1,60 @@
 """The report of `tournament` shows standings, ratings, pairs and cycles."""
 
+import itertools
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from rummysim.common.text import counted, listed
-from rummysim.report import gameplay, habits, surprises
+from rummysim.report import gameplay, habits, surprises, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.number_format import PERCENT, PLAIN, par_text
+from rummysim.report.number_format import CHANGE, PLAIN, Unit, par_text
 from rummysim.report.one_run import Report
-from rummysim.report.win_rates import TITLE, rates_grid
+from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.tournament.results import Tournament
 
 _MOST_PAIRS_LISTED, _MOST_IN_MIXTURE = 45, 7
 _RATINGS = "Ratings with 95% intervals. An arrow marks an interval with an open end."
-_HEAD_TO_HEAD = "The row's share of the games that either won. Brackets or a dot mark a result inside the noise."
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """`_Terms` are the words for ratings and pairs under one objective."""
+
+    rating: str
+    unit: Unit
+    axis: str
+    cell: str  # What a cell of the heat map holds.
+    column: str  # The same, as a heading.
+    result: str  # A pair's result in a sentence, with the number to fill in.
+    key: str
+    method: str
+
+
+_TERMS = {
+    "wins": _Terms(
+        rating="Elo",
+        unit=PLAIN,
+        axis="Elo",
+        cell="share of the games that either won",
+        column="share of their wins",
+        result="wins {} of the games that either of them won",
+        key="",
+        method="Ratings fit Luce's choice model (Bradley–Terry for two players) with a weak prior.",
+    ),
+    "points": _Terms(
+        rating="rating",
+        unit=CHANGE,
+        axis="points a game",
+        cell="lead in points a game, at the tables that the two shared",
+        column="lead in points a game",
+        result="leads by {} points a game",
+        key="A lead in rating is a lead in points a game at one table.",
+        method="Ratings are a least-squares fit of the points.",
+    ),
+}
 
 
 def _anchor_of(run: Tournament) -> str:
@@ -25,21 +66,26 @@ def _ring_text(ring: list[str]) -> str:
 
 
 def _standings(run: Tournament) -> Grid:
-    rows = []
+    rows, terms = [], _TERMS[run.objective]
     for place in run.ranking:
-        elo, rate = run.ratings.elo[place], run.win_rate(run.rated[place])
-        best, worst = run.ratings.best_rank[place], run.ratings.worst_rank[place]
-        zero = "anchor" if place == run.anchor else "median" if elo.low == elo.high == 0 else ""
-        interval = zero or PLAIN.interval(elo)
-        ranks = str(best) if best == worst else f"{best}-{worst}"
-        rows.append(
-            [str(run.ranks[place]), run.label_at(place), PLAIN.value(elo), interval, ranks, PERCENT.value(rate)]
-        )
-    return Grid(["rank", "strategy", "Elo", "95% interval", "rank range", "win rate"], rows, words=(1,))
+        rating, best, worst = run.ratings.estimates[place], run.ratings.best_rank[place], run.ratings.worst_rank[place]
+        zero = "anchor" if place == run.anchor else "median" if rating.low == rating.high == 0 else ""
+        row = [
+            str(run.ranks[place]),
+            run.label_at(place),
+            terms.unit.value(rating),
+            zero or terms.unit.interval(rating),
+        ]
+        row.append(str(best) if best == worst else f"{best}-{worst}")
+        rows.append(row + [wording_of(figure).unit.value(figure.of(run.rated[place])) for figure in run.shown])
+    titles = [wording_of(figure).title for figure in run.shown]
+    return Grid(["rank", "strategy", terms.rating, "95% interval", "rank range", *titles], rows, words=(1,))
 
 
 def _about_rates(run: Tournament) -> list[str]:
-    lines = [f"The rating of {_anchor_of(run)} is set to 0. Par is {par_text(run.plan.seats)}."]
+    lines = list(filter(None, [wording_of(run.judged).key, _TERMS[run.objective].key]))
+    par = f"Par is {par_text(run.plan.seats)}{' of games' * bool(lines)}."
+    lines.append(f"The rating of {_anchor_of(run)} is set to 0. {par}")
     if run.left_out:
         lines.append("Games with a disqualified entrant are left out.")
     if run.settings.gauntlet:
@@ -55,19 +101,22 @@ def _upset(run: Tournament) -> list[str]:
         return []
     low, high = max(upsets, key=lambda pair: pair[0] - pair[1])
     winner, loser = (run.label_at(run.ranking[rank]) for rank in (low, high))
-    share = run.head_to_head.share[order][low, high]
-    return [f"{winner} ranks below {loser}, but beats it: it wins {share:.0%} of the games that either of them won."]
+    result = _TERMS[run.objective].result.format(
+        wording_of(run.judged).rough(run.head_to_head.result[order][low, high])
+    )
+    return [f"{winner} ranks below {loser}, but beats it: it {result}."]
 
 
 def _structure(run: Tournament) -> list[str]:
     lines = [f"A significant cycle: {_ring_text(ring)}." for ring in run.cycles[:5]]
     lines = lines or ["There is no significant cycle in who beats whom."]
-    missed = run.pairs[run.pairs["mispredicted"]]
-    if len(missed):
-        pair = missed.loc[(missed["share"] - missed["predicted"]).abs().idxmax()]
+    known, words = run.head_to_head, wording_of(run.judged)
+    if missed := [pair for pair in run.met if known.mispredicted[pair]]:
+        pair = max(missed, key=lambda pair: abs(known.result[pair] - known.predicted[pair]))
         lines.append(
-            f"The ratings mispredict {counted(len(missed), 'pair')}, most of all {pair['strategy']} against "
-            f"{pair['opponent']}: it wins {pair['share']:.0%} where they predict {pair['predicted']:.0%}."
+            f"The ratings mispredict {counted(len(missed), 'pair')}, most of all {run.label_at(pair[0])} against "
+            f"{run.label_at(pair[1])}: it {words.verb} {words.rough(known.result[pair])} where they predict "
+            f"{words.rough(known.predicted[pair])}."
         )
     if run.nash and not run.settings.gauntlet:
         heavy = [
@@ -75,53 +124,54 @@ def _structure(run: Tournament) -> list[str]:
         ]
         rest = len(run.nash) - len(heavy)
         mixture = listed(heavy + [f"{counted(rest, 'other')} with less"] * bool(rest), _MOST_IN_MIXTURE + 1)
-        lines.append(f"The Nash mixture, which no entrant beats at these win rates, is {mixture}.")
+        lines.append(f"The Nash mixture, which no entrant beats{words.basis or ' at these win rates'}, is {mixture}.")
     return lines
 
 
 def _pairs(run: Tournament) -> list[Block]:
-    pairs = run.pairs
-    note = (
-        f"{pairs['significant'].sum()} of {counted(len(pairs), 'pair')} differ significantly, after Holm's correction."
-    )
+    pairs, known, unit = run.met, run.head_to_head, wording_of(run.judged).unit
+    clear = known.beats | known.beats.T
+    differing = sum(clear[pair] for pair in pairs)
+    note = f"{differing} of {counted(len(pairs), 'pair')} differ significantly, after Holm's correction."
     if len(pairs) > _MOST_PAIRS_LISTED:
-        ranks = {run.label_at(place): rank for rank, place in enumerate(run.ranking)}
-        pairs = pairs[pairs["opponent"].map(ranks) - pairs["strategy"].map(ranks) == 1]
+        pairs = [pair for pair in itertools.pairwise(run.ranking) if known.games[pair]]
         note += " The table shows neighbours in the ranking."
     rows = []
-    for pair in pairs.itertuples():
-        share = Estimate(pair.share, pair.ci_low, pair.ci_high)
-        finding = "clear" if pair.significant else "within the noise"
-        rows.append([pair.strategy, pair.opponent, PERCENT.value(share), PERCENT.interval(share), finding])
-    return [
-        Paragraph(note),
-        Grid(["strategy", "against", "share of their wins", "95% interval", "result"], rows, (0, 1, 4)),
-    ]
+    for pair in pairs:
+        ends = (float(end[pair]) if math.isfinite(end[pair]) else None for end in (known.low, known.high))
+        result = Estimate(float(known.result[pair]), *ends)
+        finding = "clear" if clear[pair] else "within the noise"
+        rows.append([*map(run.label_at, pair), unit.value(result), unit.interval(result), finding])
+    headers = ["strategy", "against", _TERMS[run.objective].column, "95% interval", "result"]
+    return [Paragraph(note), Grid(headers, rows, (0, 1, 4))]
 
 
 def _ratings_section(run: Tournament) -> Section:
     if not run.rated:
-        return Section(TITLE, [rates_grid(run, range(len(run.labels)))], brief=1)
+        return who_wins.section_without_pictures(run, range(len(run.labels)))
     labels, order = list(map(run.label_at, run.ranking)), np.ix_(run.ranking, run.ranking)
-    known, axis = run.head_to_head, f"Elo over {_anchor_of(run)}"
-    ratings = {"labels": labels, "estimates": [run.ratings.elo[p] for p in run.ranking], "axis": axis, "line": 0}
-    shares = np.where(known.games > 0, known.share, np.nan)[order]
-    heat = {"labels": labels, "shares": shares, "clear": (known.beats | known.beats.T)[order]}
+    known, terms = run.head_to_head, _TERMS[run.objective]
+    estimates, axis = [run.ratings.estimates[p] for p in run.ranking], f"{terms.axis} over {_anchor_of(run)}"
+    ratings = {"labels": labels, "estimates": estimates, "axis": axis, "line": 0}
+    results, clear = np.where(known.games > 0, known.result, np.nan)[order], (known.beats | known.beats.T)[order]
+    heat = {"labels": labels, "results": results, "clear": clear, "share": wording_of(run.judged).is_share}
+    caption = f"The row's {terms.cell}. Brackets or a dot mark a result inside the noise."
     heat_text = f"A heat map of every pair's result among {len(labels)} entrants, with {labels[0]} in the top row."
     blocks: list[Block] = [
         _standings(run),
         Paragraph(" ".join(_about_rates(run))),
         Picture("ratings", _RATINGS, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
-        Picture("head-to-head", _HEAD_TO_HEAD, heat_text, "head_to_head", lambda: heat),
+        Picture("head-to-head", caption, heat_text, "head_to_head", lambda: heat),
     ]
-    return Section(TITLE, blocks, brief=2)
+    return Section(who_wins.TITLE, blocks, brief=2)
 
 
 class TournamentReport(Report[Tournament]):
-    method = (
-        "Ratings fit Luce's choice model (Bradley–Terry for two players) with a weak prior. Their intervals "
-        "come from the spread between groups of boards. Pairs are tested at 5%, with Holm's correction."
-    )
+    def method(self) -> str:
+        return (
+            f"{_TERMS[self.run.objective].method} Their intervals come from the spread between groups of boards. "
+            "Pairs are tested at 5%, with Holm's correction."
+        )
 
     def title(self) -> str:
         return f"A tournament of {len(self.run.settings.entrants)} at tables of {self.run.plan.seats}"
@@ -159,7 +209,7 @@ class TournamentReport(Report[Tournament]):
             return ["No table without a disqualified entrant was played, so there is no ranking."]
         first = run.ranking[0]
         rivals = [run.label_at(place) for place in run.ranking[1:] if run.ratings.best_rank[place] == 1]
-        rate = PERCENT.value(run.win_rate(run.rated[first]))
+        words, entrant = self.words, run.rated[first]
         winner, second = run.label_at(first), run.label_at(run.ranking[1])
         field = (
             f"{len(run.rated)}"
@@ -167,11 +217,13 @@ class TournamentReport(Report[Tournament]):
             else f"the {len(run.rated)} that are rated"
         )
         lines = [
-            f"Too close to call between {winner} and {rivals[0]}, at the top of {field}. {winner} wins"
+            f"Too close to call{words.basis} between {winner} and {rivals[0]}, at the top of {field}. {winner}"
             if rivals
-            else f"{winner} comes first of {field}, ahead of {second}. It wins"
+            else f"{winner} comes first of {field}{words.basis}, ahead of {second}. It"
         ]
-        lines[0] += f" {rate} of its games, where par is {par_text(run.plan.seats)}."
+        result = f"{words.unit.value(run.judged.of(entrant))} {words.noun.replace('of games', 'of its games')}"
+        lines[0] += f" {words.verb} {result}, where par is {who_wins.par_of(run, run.plan.seats)}."
+        lines[0] += who_wins.wins_beside(run, entrant)
         lead = (
             f"{listed(rivals)} is within the noise, when all comparisons are allowed for at once"
             if rivals

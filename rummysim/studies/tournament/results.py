@@ -11,13 +11,27 @@ import numpy as np
 
 from rummysim.common import lazy_pandas as pd
 from rummysim.common.errors import InputError
+from rummysim.runs.results.figures import Figure, Wins
 from rummysim.runs.results.run import Run, bounds_of
 from rummysim.stats import graphs
-from rummysim.stats.intervals import Estimate, Floats
-from rummysim.stats.pairs import Pairs, compare_pairs
-from rummysim.stats.ratings import Ints, Ratings, rate
+from rummysim.stats.intervals import Floats
+from rummysim.stats.pairs import Pairs
+from rummysim.stats.ratings import Ratings
 
-_EQUAL_ELO = 1e-4  # Closer ratings count as equal. The fit's error is smaller than this.
+_EQUAL = 1e-4  # Closer ratings count as equal. The fit's error is smaller than this.
+_UNRATED: dict[str, Any] = {
+    "elo": None,
+    "elo_ci95": [None, None],
+    "rating": None,
+    "rating_ci95": [None, None],
+    "rank": None,
+    "rank_range": None,
+}
+# The columns of `pairs` for each figure: the result, its bounds, and what the ratings predict.
+_PAIR_COLUMNS = {
+    "wins": ("share", "ci_low", "ci_high", "predicted"),
+    "points": ("points", "points_low", "points_high", "points_predicted"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,16 +58,15 @@ class Tournament(Run):
     def left_out(self) -> set[int]:
         return {entrant for entrant, label in enumerate(self.labels) if label in self.disqualified}
 
-    @functools.cached_property
-    def wins(self) -> Floats:
-        """Returns wins by table, slot and group. Copies at a table differ only by luck, so they share their wins."""
-        wins, identities = super().wins, [strategy.identity for strategy in self.plan.strategies]
+    def _by_slot(self, metric: str, unit: Any) -> Floats:
+        """Copies at a table differ only by luck, so they share their wins and their points."""
+        sums, identities = super()._by_slot(metric, unit), [strategy.identity for strategy in self.plan.strategies]
         has_copies = self.plan.copies_apart and len(set(identities)) < len(identities)
         for number, table in enumerate(self.plan.tables if has_copies else ()):
             seated = np.array([identities[entrant] for entrant in table.entrants])
             alike = seated[:, None] == seated
-            wins[number] = alike @ wins[number] / alike.sum(axis=1, keepdims=True)
-        return wins
+            sums[number] = alike @ sums[number] / alike.sum(axis=1, keepdims=True)
+        return sums
 
     @functools.cached_property
     def _counted(self) -> list[int]:
@@ -65,10 +78,6 @@ class Tournament(Run):
     def rated(self) -> list[int]:
         """Returns the entrants that have a rating. Ratings and pairs are indexed by place in this list."""
         return sorted({entrant for table in self._counted for entrant in self.plan.tables[table].entrants})
-
-    @functools.cached_property
-    def _tables(self) -> Ints:
-        return np.searchsorted(self.rated, [self.plan.tables[table].entrants for table in self._counted])
 
     @functools.cached_property
     def anchor(self) -> int | None:
@@ -88,11 +97,18 @@ class Tournament(Run):
         return other
 
     @functools.cached_property
+    def _ratings(self) -> dict[str, Ratings]:
+        """Returns the ratings by objective, for each figure that is shown."""
+        nobody = Ratings([], np.zeros(0, np.int64), np.zeros(0, np.int64))
+        return {
+            figure.objective: figure.ratings(self._counted, self.rated, self.anchor) if self.rated else nobody
+            for figure in self.shown
+        }
+
+    @property
     def ratings(self) -> Ratings:
-        if not self.rated:
-            return Ratings([], np.zeros(0, np.int64), np.zeros(0, np.int64))
-        boards = round(np.mean([self.boards_of(entrant) for entrant in self.rated]))
-        return rate(self._tables, self.wins[self._counted], len(self.rated), boards, self.anchor)
+        """Returns the ratings that the ranks go by: in Elo, or in points a game."""
+        return self._ratings[self.objective]
 
     @functools.cached_property
     def ranking(self) -> list[int]:
@@ -102,41 +118,44 @@ class Tournament(Run):
     @functools.cached_property
     def ranks(self) -> list[int]:
         """Returns the rank of each entrant in `rated`, from 1. Equal ratings share a rank."""
-        elo = np.array([rating.value for rating in self.ratings.elo])
-        return [1 + int(np.sum(elo > own + _EQUAL_ELO)) for own in elo]
+        ratings = self.ratings.values
+        return [1 + int(np.sum(ratings > own + _EQUAL)) for own in ratings]
 
     def label_at(self, place: int) -> str:
         return self.labels[self.rated[place]]
 
-    @functools.cached_property
-    def head_to_head(self) -> Pairs:
+    def _pairs_by(self, figure: Figure) -> Pairs:
         met = np.zeros((len(self.rated),) * 2, np.int64)
         played = self.boards[self._counted].sum(axis=1).astype(np.int64)
         played *= self.plan.deals_a_board
         shared = (
             not self.plan.independent and len({self.plan.tables[table].first_board for table in self._counted}) == 1
         )
-        tables = self._tables.reshape(-1, self.plan.seats).astype(np.int64)
+        tables = figure.lineups(self._counted, self.rated)
         for slot, other in itertools.permutations(range(self.plan.seats), 2):
             (np.maximum if shared else np.add).at(met, (tables[:, slot], tables[:, other]), played)
-        return compare_pairs(tables, self.wins[self._counted], met, np.array([e.value for e in self.ratings.elo]))
+        return figure.pairs(self._counted, self.rated, met, self._ratings[figure.objective].values)
+
+    @functools.cached_property
+    def head_to_head(self) -> Pairs:
+        return self._pairs_by(self.judged)
+
+    @functools.cached_property
+    def met(self) -> list[tuple[int, int]]:
+        """Returns the pairs that have a result, as places in `rated`, with the higher rated first."""
+        return [pair for pair in itertools.combinations(self.ranking, 2) if self.head_to_head.games[pair]]
 
     @functools.cached_property
     def pairs(self) -> Any:
         """Returns a DataFrame with a row for each pair that met. `strategy` is the higher rated of the two."""
-        known = self.head_to_head
-        met = [pair for pair in itertools.combinations(self.ranking, 2) if known.games[pair]]
-        first, second = ([pair[side] for pair in met] for side in (0, 1))
-        matrices: dict[str, Any] = {
-            "games": known.games,
-            "share": known.share,
-            "ci_low": known.low,
-            "ci_high": known.high,
-            "p_holm": known.p_value,
-            "significant": known.beats | known.beats.T,
-            "predicted": known.predicted,
-            "mispredicted": known.mispredicted,
-        }
+        first, second = ([pair[side] for pair in self.met] for side in (0, 1))
+        matrices: dict[str, Any] = {}
+        for figure in reversed(self.shown):  # The judged figure comes last, so the tests are its own.
+            own = self.head_to_head if figure.objective == self.objective else self._pairs_by(figure)
+            result, low, high, predicted = _PAIR_COLUMNS[figure.objective]
+            matrices = {"games": own.games} | matrices | {result: own.result, low: own.low, high: own.high}
+            matrices |= {"p_holm": own.p_value, "significant": own.beats | own.beats.T}
+            matrices |= {predicted: own.predicted, "mispredicted": own.mispredicted}
         names = {"strategy": list(map(self.label_at, first)), "opponent": list(map(self.label_at, second))}
         return pd.DataFrame(names | {name: matrix[first, second] for name, matrix in matrices.items()})
 
@@ -151,41 +170,46 @@ class Tournament(Run):
         if self.plan.seats != 2 or not self.rated:
             return None
         known = self.head_to_head
-        weights = graphs.nash_mixture(np.where(known.games > 0, known.share, known.predicted))
+        weights = graphs.nash_mixture(np.where(known.games > 0, known.result, known.predicted))
         heaviest = sorted(self.ranking, key=lambda place: -weights[place])
         return {self.label_at(place): float(weights[place]) for place in heaviest if weights[place] > 1e-6}
 
-    def _standing(self, entrant: int) -> tuple[Estimate | None, int | None, list[int] | None]:
-        if entrant not in self.rated:
-            return None, None, None
-        place = self.rated.index(entrant)
-        span = [int(self.ratings.best_rank[place]), int(self.ratings.worst_rank[place])]
-        return self.ratings.elo[place], self.ranks[place], span
+    def _standing(self, entrant: int) -> dict[str, Any]:
+        standing: dict[str, Any] = dict(_UNRATED)
+        if entrant in self.rated:
+            place = self.rated.index(entrant)
+            standing["rank"] = self.ranks[place]
+            standing["rank_range"] = [int(self.ratings.best_rank[place]), int(self.ratings.worst_rank[place])]
+            for name, ratings in (("elo", self._ratings[Wins.objective]), ("rating", self.ratings)):
+                standing |= {name: ratings.estimates[place].value, f"{name}_ci95": bounds_of(ratings.estimates[place])}
+        return standing
 
     @property
     def summary(self) -> Any:
-        rows = []
-        for entrant in range(len(self.labels)):
-            elo, rank, span = self._standing(entrant)
-            rows.append([rank, *(span or (None, None)), *([elo.value, *bounds_of(elo)] if elo else [None] * 3)])
+        rows = [
+            [s["rank"], *(s["rank_range"] or (None, None)), s["elo"], *s["elo_ci95"], s["rating"], *s["rating_ci95"]]
+            for s in map(self._standing, range(len(self.labels)))
+        ]
         kinds = dict.fromkeys(["rank", "rank_best", "rank_worst"], "Int64")
-        kinds |= dict.fromkeys(["elo", "elo_low", "elo_high"], "Float64")
+        kinds |= dict.fromkeys(["elo", "elo_low", "elo_high", "rating", "rating_low", "rating_high"], "Float64")
         standing = pd.DataFrame(rows, self.by_entrant.index, list(kinds)).astype(kinds)
         return pd.concat([standing, self.by_entrant], axis=1).sort_values("rank", kind="stable")
 
     def _entrant_dict(self, entrant: int) -> dict[str, Any]:
-        elo, rank, span = self._standing(entrant)
-        standing = {"elo": elo and elo.value, "elo_ci95": bounds_of(elo) if elo else [None, None]}
         out = self.labels[entrant] in self.disqualified
-        return super()._entrant_dict(entrant) | standing | {"rank": rank, "rank_range": span, "disqualified": out}
+        return super()._entrant_dict(entrant) | self._standing(entrant) | {"disqualified": out}
 
     def to_dict(self) -> dict[str, Any]:
         result = super().to_dict()
-        absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "elo_ci95": [None, None]}
-        absent |= dict.fromkeys(["win_rate", *self.averages, "elo", "rank", "rank_range", "seconds_a_move"])
+        absent = dict.fromkeys(result["strategies"][0], 0) | {"ci95": [0.0, 1.0], "points_ci95": [None, None]}
+        absent |= dict.fromkeys(["win_rate", "points", *self.averages, "seconds_a_move"]) | _UNRATED
         absent |= {"disqualified": True, "compiled": False}
         played = {strategy["name"]: strategy for strategy in result["strategies"]}
         result["strategies"] = [played.get(name) or absent | {"name": name} for name in self.settings.entrants]
-        extras = {"tables": len(self.plan.tables), "pairs": self.pairs.to_dict("records")}
+        open_ends = (-np.inf, np.inf)
+        pairs = [
+            {key: None if v in open_ends else v for key, v in row.items()} for row in self.pairs.to_dict("records")
+        ]
+        extras: dict[str, Any] = {"tables": len(self.plan.tables), "pairs": pairs}
         extras["anchor"] = None if self.anchor is None else self.label_at(self.anchor)
         return result | extras | {"cycles": self.cycles, "nash": self.nash}

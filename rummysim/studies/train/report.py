@@ -1,11 +1,9 @@
 """The report of `train` shows how good the bot became, and its win rate during training."""
 
 from rummysim.common.text import counted, listed
-from rummysim.report import habits
+from rummysim.report import habits, who_wins
 from rummysim.report.document import Picture, Section
-from rummysim.report.number_format import PERCENT, POINTS, par_text
 from rummysim.report.one_run import Report
-from rummysim.report.win_rates import TITLE, rates_grid
 from rummysim.studies.train.results import BASELINE, TRAINED, Training
 
 
@@ -29,7 +27,8 @@ def _history_sections(run: Training) -> list[Section]:
 
 
 class TrainingReport(Report[Training]):
-    method = "The win rates come from boards that training never saw, under the rules given."
+    def method(self) -> str:
+        return f"The {self.words.plural.lower()} come from boards that training never saw, under the rules given."
 
     def title(self) -> str:
         return f"Training a bot {'by self-play' if self.run.self_play else 'against ' + listed(self.run.opponents)}"
@@ -63,19 +62,19 @@ class TrainingReport(Report[Training]):
         return ["There is no checked bot yet."], _history_sections(self.run)
 
     def verdict(self) -> list[str]:
-        run, baseline = self.run, self.run.labels[BASELINE]
+        run, baseline, words = self.run, self.run.labels[BASELINE], self.words
         wins = (
-            f"The trained bot wins {PERCENT.in_words(run.after, 'of games')} against {listed(run.opponents)}, "
-            "on boards that training never saw. "
+            f"The trained bot {words.does(run.after)} against {listed(run.opponents)}, "
+            "on boards that training never saw."
         )
-        wins += (
-            f"Par is {par_text(run.plan.seats)}."
+        wins += who_wins.wins_beside(run, TRAINED) + (
+            f" Par is {who_wins.par_of(run, run.plan.seats)}{words.basis}."
             if run.self_play
-            else f"{baseline} wins {PERCENT.value(run.before)} there."
+            else f" {baseline} {words.verb} {words.unit.value(run.before)} there."
         )
-        change = POINTS.in_words(run.gain, "points")
+        change = words.change.in_words(run.gain, words.short_gain)
         if run.gain.above(0):
-            gain = f"Training gained {POINTS.in_words(run.gain, 'points of win rate')} on {baseline}."
+            gain = f"Training gained {words.change.in_words(run.gain, words.gain)} on {baseline}."
         elif run.gain.below(0):
             cure = (
                 "The strategy file keeps the old weights."
@@ -89,5 +88,5 @@ class TrainingReport(Report[Training]):
 
     def sections(self) -> list[Section]:
         sides = (TRAINED, BASELINE)
-        rates = Section(TITLE, [rates_grid(self.run, sides)], brief=1)
+        rates = who_wins.section_without_pictures(self.run, sides)
         return [rates, *_history_sections(self.run), habits.section(self.run, sides, self.leaders(), brief=0)]

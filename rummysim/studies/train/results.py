@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.common import lazy_pandas as pd
+from rummysim.runs.results.figures import Figure
 from rummysim.stats.intervals import Estimate, Rate
 from rummysim.studies.before_and_after import BeforeAndAfter, strategy_path
 from rummysim.studies.train.checkpoint import read_checkpoint
@@ -56,20 +57,16 @@ class Training(BeforeAndAfter):
         """Returns the path of the strategy file to play with, or None until the run is complete."""
         return strategy_path(self, TRAINED_FILE) if self.complete else None
 
-    @property
-    def after(self) -> Estimate:
-        return self.win_rate(TRAINED)
-
-    @property
-    def before(self) -> Estimate:
-        """Returns the baseline's win rate in the trained bot's place. In self-play, that rate is par."""
-        return Estimate(*[1 / self.plan.seats] * 3) if self.self_play else self.win_rate(BASELINE)
+    def before_and_after(self, figure: Figure) -> tuple[Estimate, Estimate]:
+        """The old figure is the baseline's in the trained bot's place. In self-play, that is par."""
+        before = Estimate(*[figure.par_at(self.plan.seats)] * 3) if self.self_play else figure.of(BASELINE)
+        return before, figure.of(TRAINED)
 
     @property
     def gain(self) -> Estimate:
         if self.self_play:
             return self.after.shifted(-self.before.value)
-        return self.lead(TRAINED, BASELINE)
+        return self.judged.lead(TRAINED, BASELINE)
 
     @property
     def kept_old(self) -> bool:

@@ -191,14 +191,14 @@ def _learn(runner: Runner) -> Progress:
 
 
 def _write_bot(run: Training, file: Path, source: Source) -> None:
-    beside, rate = _files_beside(file), run.before if run.kept_old else run.after
+    beside = _files_beside(file)
     beside.mkdir(exist_ok=True)
     for name, content in source.files.items():
         write_atomically(beside / Path(name).name, content)
     how = "by self-play" if run.self_play else f"against {listed(run.opponents)}"
     about = f"{run.labels[BASELINE]}, which training did not improve." if run.kept_old else f"A bot trained {how}."
     table = {"about": about, "strategy": f"{beside.name}/{source.main}"}
-    write_atomically(file, strategy_file(run, table, run.opponents, rate))
+    write_atomically(file, strategy_file(run, table, run.opponents))
 
 
 class _Training(SearchStudy[Training]):

@@ -9,13 +9,15 @@ import numpy as np
 
 from rummysim.common.errors import StrategyError
 from rummysim.common.values import Setting
+from rummysim.report.wording import wording_of
 from rummysim.runs.plans.plan import Table, with_own_boards
 from rummysim.runs.progress import Update, showing_progress
+from rummysim.runs.results.figures import FIGURES, Figure
 from rummysim.runs.results.totals import Totals
 from rummysim.runs.runner import Runner
 from rummysim.runs.tallies.total import Tallies
 from rummysim.stats.dose_response import Response
-from rummysim.stats.intervals import Floats, paired_difference, ratio
+from rummysim.stats.intervals import Floats, ratio
 from rummysim.studies.tune.results import BEFORE, TuneSettings
 from rummysim.studies.tune.search_log import Generation, Probe, read_search, write_search
 from rummysim.studies.tune.search_space import Space
@@ -28,8 +30,6 @@ _FIRST_STEP = 0.2  # As a share of each parameter's range.
 _FIRST_GENERATION, _LARGEST_GENERATION = 1 / 150, 1 / 20
 _GROWTH = 1.4
 _TOO_NOISY = 0.35
-# Where every candidate wins all its games or none, the share of the points still tells them apart.
-_POINTS_WEIGHT = 0.05
 _PROBE_BOARDS = 2**39
 # Root finding: the values in the first scan, the steps that bracket the guess, and each step's share of the games left.
 _GRID, _BRACKETS, _ROOT_SHARES = 7, 2, (0.12, 0.12, 0.12, 0.15, 0.2, 0.3, 0.5)
@@ -47,10 +47,10 @@ def least_games(dimensions: int, games_a_round: int, root_finding: bool) -> int:
     return games_a_round * max(8 * _population(dimensions), math.ceil((2 * dimensions + 1) / PROBE_SHARE))
 
 
-def _noise_share(wins: Floats, games: Floats) -> float:
+def _noise_share(totals: Floats, games: Floats) -> float:
     """Returns the share of the variance between candidates that is luck. The arrays are by candidate and group."""
     played = games[0] > 0
-    rates = ratio(wins[:, played], games[:, played])
+    rates = ratio(totals[:, played], games[:, played])
     rates -= rates.mean(axis=0)
     spread = rates.mean(axis=1).var()
     if not spread or played.sum() < 2:
@@ -66,11 +66,11 @@ class Search:
         self._own = self._manifest.plan.strategies[BEFORE]
         self._lineups = [table.entrants for table in self._manifest.plan.tables if table.entrants[0] == BEFORE]
         self._round_games = self._manifest.plan.round_games // 2  # For one candidate.
-        self._log = read_search(runner.folder.path)
+        self._log, self._figure = read_search(runner.folder.path), FIGURES[self._manifest.objective]
 
     def _play(
         self, candidates: Sequence[dict[str, Setting]], first_board: int, rounds: int, show: Update, note: str
-    ) -> Totals:
+    ) -> Figure:
         """Plays each candidate against all opponents on the same boards. The candidates are the last entrants."""
         runner, check = self._runner, self._manifest.plan
         label = self._settings.label
@@ -95,22 +95,19 @@ class Search:
         if out := runner.scheduler.disqualifications.since:
             raise StrategyError(f"The search cannot go on: {min(out)} keeps hanging or crashing.")
         runner.forget_failures()
-        return Totals(plan, tallies)
+        return self._figure(Totals(plan, tallies))
 
     def _measure(self, candidates: list[dict[str, Setting]], rounds: int, show: Update) -> Generation:
-        past = self._log.generations
-        note = f"generation {len(past) + 1}" + (f", winning {np.mean(past[-1].rates):.1%}" if past else "")
-        run = self._play(candidates, sum(generation.rounds for generation in past), rounds, show, note)
-        entrants = range(len(run.labels))[-len(candidates) :]
-        wins, games = (np.array(part) for part in zip(*map(run.wins_and_games, entrants), strict=True))
-        rates = wins.sum(axis=1) / games.sum(axis=1)
-        won, conceded = (run.habits[name][entrants] for name in ("points_won", "points_conceded"))
-        losses = (
-            -rates - _POINTS_WEIGHT * ratio(won, won + conceded) if self._target is None else abs(rates - self._target)
-        )
-        return Generation(
-            rounds, run.plan.games, candidates, rates.tolist(), losses.tolist(), _noise_share(wins, games), {}
-        )
+        past, words = self._log.generations, wording_of(self._figure)
+        note = f"generation {len(past) + 1}"
+        note += f", {words.title} {np.mean(past[-1].rates) * words.unit.scale:.1f}{words.unit.suffix}" if past else ""
+        figure = self._play(candidates, sum(generation.rounds for generation in past), rounds, show, note)
+        entrants = range(len(figure.run.labels))[-len(candidates) :]
+        totals, games = (np.array(part) for part in zip(*map(figure.sums, entrants), strict=True))
+        rates = totals.sum(axis=1) / games.sum(axis=1)
+        losses = -np.array(list(map(figure.merit, entrants))) if self._target is None else abs(rates - self._target)
+        noise = _noise_share(totals, games)
+        return Generation(rounds, figure.run.plan.games, candidates, rates.tolist(), losses.tolist(), noise, {})
 
     def _next_rounds(self, population: int) -> int:
         """Returns the number of rounds for the next generation, or 0 when the search's budget is spent."""
@@ -198,30 +195,26 @@ class Search:
         candidates += [one | {name: other[name]} for name in changed for one, other in ((found, old), (old, found))]
         candidates = [values for place, values in enumerate(candidates) if values not in candidates[:place]]
         rounds = max(1, int(self._probe_share * self._budget) // (len(candidates) * self._round_games))
-        run = self._play(candidates, _PROBE_BOARDS, rounds, show, "which parameters matter")
+        figure = self._play(candidates, _PROBE_BOARDS, rounds, show, "which parameters matter")
 
         def entrant(values: dict[str, Setting]) -> int:
-            return len(run.labels) - len(candidates) + candidates.index(values)
-
-        def together(*both: dict[str, Setting]) -> tuple[Floats, Floats]:
-            wins, games = np.sum([run.wins_and_games(entrant(values)) for values in both], axis=0)
-            return wins, games
+            return len(figure.run.labels) - len(candidates) + candidates.index(values)
 
         for name in dict(moved):
             tried_here = {value: entrant(found | {name: value}) for other, value in moved if other == name}
-            value = max(tried_here, key=lambda one: abs(run.lead(tried_here[one], entrant(found)).value))
-            rate, change = run.win_rate(tried_here[value]), run.lead(tried_here[value], entrant(found))
+            value = max(tried_here, key=lambda one: abs(figure.lead(tried_here[one], entrant(found)).value))
+            rate, change = figure.of(tried_here[value]), figure.lead(tried_here[value], entrant(found))
             # The largest of several changes is picked, partly by luck, so its interval is widened.
-            change = change.widened(len(tried_here)).between(rate, run.win_rate(entrant(found)))
-            rate = rate.widened(len(tried_here)).within(0, 1)
+            change = change.widened(len(tried_here)).between(rate, figure.of(entrant(found)))
+            rate = rate.widened(len(tried_here)).within(*figure.limits)
             self._log.probes[name] = Probe(
                 value, change.value, change.low, change.high, list(dataclasses.astuple(rate))
             )
         for name in changed:
             with_it, without = (found, old | {name: found[name]}), (found | {name: old[name]}, old)
-            gain = paired_difference(together(*with_it), together(*without)).within(-1, 1)
+            gain = figure.difference(list(map(entrant, with_it)), list(map(entrant, without)))
             self._log.gains[name] = list(dataclasses.astuple(gain))
-        self._log.probe_games = run.plan.games
+        self._log.probe_games = figure.run.plan.games
         self._save()
 
     def run(self) -> dict[str, Setting]:

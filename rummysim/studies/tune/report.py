@@ -4,11 +4,11 @@ from pathlib import Path
 
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show, show_settings
-from rummysim.report import habits
+from rummysim.report import habits, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.number_format import PERCENT, POINTS
+from rummysim.report.number_format import PERCENT
 from rummysim.report.one_run import Report
-from rummysim.report.win_rates import TITLE, rates_grid
+from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.before_and_after import strategy_path
 from rummysim.studies.tune.results import AFTER, BEFORE, TUNED, Tuning
@@ -20,8 +20,9 @@ _KEPT = "The strategy file keeps the old ones."
 def _if_moved(run: Tuning, name: str) -> str:
     if not (probe := run.search.probes.get(name)):
         return ""
-    where = f" at {show(probe.value)}"
-    return PERCENT.both(Estimate(*probe.rate)) + where if probe.rate else f"{POINTS.both(run.changes[name])}{where}"
+    words = wording_of(run.judged)
+    result = words.unit.both(Estimate(*probe.rate)) if probe.rate else words.change.both(run.changes[name])
+    return f"{result} at {show(probe.value)}"
 
 
 def _matters(run: Tuning, name: str) -> str:
@@ -32,44 +33,50 @@ def _matters(run: Tuning, name: str) -> str:
 
 def _search_section(run: Tuning) -> Section:
     names, gains = list(dict.fromkeys([*run.importance.index, *run.settings.space])), run.gains
-    rows = []
+    rows, words = [], wording_of(run.judged)
     for name in names:
-        gain = POINTS.both(gains[name]) if name in gains else ""
+        gain = words.change.both(gains[name]) if name in gains else ""
         rows.append(
             [name, show(run.start[name]), show(run.found[name]), gain, _matters(run, name), _if_moved(run, name)]
         )
     generations = run.search.generations
     key = (
         f"The search played {counted(run.search.games, 'game')} in {counted(len(generations), 'generation')}. "
-        "A parameter's gain is its part of the whole, in points of win rate. The last column is what comes of "
+        f"A parameter's gain is its part of the whole, in {words.gain}. The last column is what comes of "
         "moving it alone from its new value to the one shown."
     )
     headers = ["parameter", "before", "after", "its gain", "matters", "if moved"]
     blocks: list[Block] = [Grid(headers, rows, (0, 4)), Paragraph(key)]
     if generations:
         history = run.history
-        band = history["lowest_rate"], history["highest_rate"]
+        means, *band = (history[column] for column in history.columns[1:4])
         progress = {
             "games": history["games"],
-            "rates": history["mean_rate"],
+            "rates": means,
             "band": band,
             "target": run.settings.target_rate,
+            "title": words.title,
+            "share": words.is_share,
         }
         paths = {"games": history["games"], "ranges": run.settings.space}
         paths["paths"] = {name: [generation.centre[name] for generation in generations] for name in names}
-        rates = f"{history['mean_rate'].iloc[0]:.0%} to {history['mean_rate'].iloc[-1]:.0%}"
-        caption = "The candidates' mean win rate in each generation, and the range from the worst to the best."
+        rates = f"{words.rough(means.iloc[0])} to {words.rough(means.iloc[-1])}"
+        caption = f"The candidates' mean {words.title} in each generation, and the range from the worst to the best."
         blocks.append(
-            Picture("progress", caption, f"The mean win rate going from {rates}.", "search_progress", lambda: progress)
+            Picture(
+                "progress", caption, f"The mean {words.title} going from {rates}.", "search_progress", lambda: progress
+            )
         )
         caption = "Each parameter's path within its range. One that wanders makes little difference."
         blocks.append(Picture("paths", caption, f"The paths of {listed(names)}.", "parameter_paths", lambda: paths))
     shown, axis = (
-        (gains, "its part of the gain in win rate") if gains else (run.changes, "change in win rate when moved")
+        (gains, f"its part of the gain in {words.title}")
+        if gains
+        else (run.changes, f"change in {words.title} when moved")
     )
     if labels := [name for name in names if name in shown]:
         effects = {"labels": labels, "estimates": [shown[name] for name in labels], "owners": [None] * len(labels)}
-        content = effects | {"axis": axis, "share": True, "line": 0}
+        content = effects | {"axis": axis, "share": words.is_share, "line": 0}
         caption = f"Which parameters {'gave the gain' if gains else 'matter most when moved'}, with 95% intervals."
         alt = f"Parameters from the one that matters most: {listed(labels)}."
         blocks.append(Picture("importance", caption, alt, "intervals", lambda: content))
@@ -77,10 +84,11 @@ def _search_section(run: Tuning) -> Section:
 
 
 class TuningReport(Report[Tuning]):
-    method = (
-        "Each generation of the search plays its candidates on fresh boards. The rates before and after, and "
-        "their difference, come from boards that the search never saw."
-    )
+    def method(self) -> str:
+        return (
+            "Each generation of the search plays its candidates on fresh boards. The figures before and after, and "
+            "their difference, come from boards that the search never saw."
+        )
 
     def title(self) -> str:
         return f"Tuning {self.run.settings.label}"
@@ -127,15 +135,15 @@ class TuningReport(Report[Tuning]):
         return self._result() + [f"Use {values}. These values are in {where}."] * run.complete
 
     def _result(self) -> list[str]:
-        run = self.run
+        run, words = self.run, self.words
         label, target, league = run.settings.label.partition(":")[0], run.settings.target_rate, listed(run.opponents)
         label = label if run.copies == 1 else f"{label}, in its {run.copies} seats together,"
-        after = f"{PERCENT.in_words(run.after, 'of games')} against {league}, on boards that the search never saw"
+        after = f"{words.does(run.after)} against {league}, on boards that the search never saw"
         if target is not None:
             miss = abs(run.after.value - target)
             missed = miss > 0.02 and run.after.differs_from(target)
             start = f"The target of {target:.1%} was missed:" if missed else f"Calibrated for {target:.1%},"
-            lines = [f"{start} {label} wins {after}."]
+            lines = [f"{start} {label} {after}."]
             if run.kept_old:
                 lines.append(f"The old values are nearer, at {PERCENT.value(run.before)}. {_KEPT}")
             elif missed:
@@ -143,15 +151,15 @@ class TuningReport(Report[Tuning]):
             elif (run.after.high or 1) - (run.after.low or 0) > _WIDEST_CHECK:
                 lines.append("That check is too short to confirm it. Give more --games, or measure it with simulate.")
             return lines
+        change = words.change.in_words(run.gain, words.short_gain)
         if run.gain.above(0):
-            gain = f"Tuning gained {POINTS.in_words(run.gain, 'points of win rate')}."
+            gain = f"Tuning gained {words.change.in_words(run.gain, words.gain)}."
         elif run.gain.below(0):
-            gain = f"No gain: the parameters found do worse, with a change of {POINTS.in_words(run.gain, 'points')}."
-            gain += f" {_KEPT}" * run.kept_old
+            gain = f"No gain: the parameters found do worse, with a change of {change}." + f" {_KEPT}" * run.kept_old
         else:
-            gain = f"No gain: the change of {POINTS.in_words(run.gain, 'points')} is within the noise."
-        return [gain, f"Tuned, {label} wins {after}. Before, it won {PERCENT.value(run.before)}."]
+            gain = f"No gain: the change of {change} is within the noise."
+        return [gain, f"Tuned, {label} {after}. Before, it {words.past} {words.unit.value(run.before)}."]
 
     def sections(self) -> list[Section]:
-        rates = Section(TITLE, [rates_grid(self.run, (BEFORE, AFTER))], brief=1)
+        rates = who_wins.section_without_pictures(self.run, (BEFORE, AFTER))
         return [rates, _search_section(self.run), habits.section(self.run, (BEFORE, AFTER), self.leaders(), brief=0)]

@@ -1,6 +1,7 @@
 """The results of `tune` are the values found and their final check, on boards that the search never saw."""
 
 import functools
+import math
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from rummysim.common import lazy_pandas as pd
 from rummysim.common.values import Setting
+from rummysim.runs.results.figures import Figure
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.before_and_after import BeforeAndAfter
 from rummysim.studies.tune.search_log import SearchLog, read_search
@@ -70,40 +72,37 @@ class Tuning(BeforeAndAfter):
             return dict(self.plan.strategies[AFTER].parameters)
         return self.start | self.search.generations[-1].centre
 
-    @property
-    def before(self) -> Estimate:
-        return self.win_rate(BEFORE)
-
-    @property
-    def after(self) -> Estimate:
-        return self.win_rate(AFTER)
+    def before_and_after(self, figure: Figure) -> tuple[Estimate, Estimate]:
+        return figure.of(BEFORE), figure.of(AFTER)
 
     @property
     def gain(self) -> Estimate:
-        return self.lead(AFTER, BEFORE)
+        return self.judged.lead(AFTER, BEFORE)
 
     @property
     def history(self) -> Any:
-        """Returns a DataFrame by generation: the games so far, the candidates' win rates and the new best guess."""
-        generations = self.search.generations
+        """Returns a DataFrame by generation: the games so far, the candidates' figures and the new best guess."""
+        generations, name = self.search.generations, self.judged.name.removeprefix("win_")
         figures = {
             "games": np.cumsum([generation.games for generation in generations]),
-            "mean_rate": [np.mean(generation.rates) for generation in generations],
-            "lowest_rate": [min(generation.rates) for generation in generations],
-            "highest_rate": [max(generation.rates) for generation in generations],
+            f"mean_{name}": [np.mean(generation.rates) for generation in generations],
+            f"lowest_{name}": [min(generation.rates) for generation in generations],
+            f"highest_{name}": [max(generation.rates) for generation in generations],
         }
         paths = {name: [generation.centre[name] for generation in generations] for name in self.settings.space}
         return pd.DataFrame(figures | {f"{n}_value" if n in figures else n: path for n, path in paths.items()})
 
     @functools.cached_property
     def changes(self) -> dict[str, Estimate]:
-        """Returns, by parameter, the change in win rate from moving only that parameter from its value found."""
-        least, most = -(self.after.high or 1), 1 - (self.after.low or 0)
-        probes = self.search.probes.items()
-        return {
-            name: Estimate(p.change, p.low, p.high).within(min(least, p.change), max(most, p.change))
-            for name, p in probes
-        }
+        """Returns, by parameter, the change in the figure from moving only that parameter from its value found."""
+        (bottom, top), changes = self.judged.limits, {}
+        after = self.after.within(bottom, top)
+        least = -math.inf if bottom is None or after.high is None else bottom - after.high
+        most = math.inf if top is None or after.low is None else top - after.low
+        for name, probe in self.search.probes.items():
+            ends = (end if math.isfinite(end) else None for end in (min(least, probe.change), max(most, probe.change)))
+            changes[name] = Estimate(probe.change, probe.low, probe.high).within(*ends)
+        return changes
 
     @functools.cached_property
     def gains(self) -> dict[str, Estimate]:

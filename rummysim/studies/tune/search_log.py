@@ -20,7 +20,7 @@ class Generation:
     rounds: int
     games: int
     candidates: list[dict[str, Setting]]
-    rates: list[float]
+    rates: list[float]  # Each candidate's judged figure: its win rate, or its points.
     losses: list[float]  # What CMA-ES was told.
     noise: float  # The share of the spread of the rates that luck explains.
     centre: dict[str, Setting]
@@ -32,7 +32,7 @@ class Probe:
     change: float
     low: float | None
     high: float | None
-    rate: list[float] | None = None  # The win rate at `value`, with its bounds. Older logs lack it.
+    rate: list[float] | None = None  # The judged figure at `value`, with its bounds. Older logs lack it.
 
 
 @dataclass

@@ -15,9 +15,11 @@ from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.text import counted, listed
 from rummysim.common.values import Range, show
+from rummysim.report.wording import wording_of
 from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.runs.plans.plan import Plan, Table
+from rummysim.runs.results.figures import Wins
 from rummysim.runs.runner import Runner
 from rummysim.runs.store.folder import RunFolder
 from rummysim.runs.store.manifest import Manifest
@@ -79,6 +81,8 @@ def plan_tuning(
     if (others_seats := seats - own_seats) < 1:
         raise InputError(f"{own_seats} copies leave no seat for an opponent. Use --players {own_seats + 1}.")
     target = None if target_rate is None else Range(float, 0.001, 0.999).read("target-rate", target_rate)
+    if target is not None and pool.options.objective not in (None, Wins.objective):
+        raise InputError("--target-rate aims at a win rate, and not at points. Leave out either it or --objective.")
     pool.options.rules.cards_dealt(seats)
     file = check_writable(out, (".toml",), replace=False) if out else None
     own, league = name_strategy(strategy), [name_strategy(one) for one in as_list(against)]
@@ -119,7 +123,7 @@ def plan_tuning(
     written = {name: declaration(parameter) for name, parameter in declared.items()} if own.command else None
     path = str(file.absolute()) if file else None
     settings = TuneSettings(own.label, budget, space.axes, target, path, root_finding, written)
-    return new_manifest(pool, "tune", plan, words, settings)
+    return new_manifest(pool, "tune", plan, words, settings, None if target is None else Wins.objective)
 
 
 def _from(file: Path, target: Path) -> str:
@@ -130,7 +134,7 @@ def _from(file: Path, target: Path) -> str:
 
 
 def _toml(run: Tuning, path: Path, script: Path) -> bytes:
-    entrant, rate = run.plan.strategies[AFTER], run.before if run.kept_old else run.after
+    entrant, words = run.plan.strategies[AFTER], wording_of(run.judged)
     entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
     bundled = Path(entry.main).stem.lstrip("_").removeprefix(run.plan.game.bundled_prefix)
     name = {"strategy": bundled if entry.bundled else _from(path, script)}
@@ -139,10 +143,11 @@ def _toml(run: Tuning, path: Path, script: Path) -> bytes:
         for key, declared in (run.settings.declared or {}).items():
             parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
     label = run.settings.label.partition(":")[0] + f", in {run.copies} seats" * (run.copies > 1)
-    about = f"{label}, tuned against {listed(run.opponents)}, where it won {rate.value:.0%} of games."
+    result = f"{words.past} {words.rough(run.kept(run.judged).value)} {words.noun}"
+    about = f"{label}, tuned against {listed(run.opponents)}, where it {result}."
     files = run.folder.sources()[entrant.source].files
     checksums = {name: checksum_of(files[name]) for name in list(files)[:_MOST_CHECKSUMS] if PICKLE not in files}
-    return strategy_file(run, {"about": about, **name, "parameters": parameters}, run.opponents, rate, files=checksums)
+    return strategy_file(run, {"about": about, **name, "parameters": parameters}, run.opponents, files=checksums)
 
 
 def _write_tuned(run: Tuning) -> None:
