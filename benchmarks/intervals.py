@@ -13,6 +13,7 @@ import numpy as np
 import rummysim
 from benchmarks.calibration import GROUPS
 from benchmarks.tools import print_table
+from rummysim.learning.worth import Worth
 from rummysim.bots.naming import name_strategy
 from rummysim.learning.move_costs import Costs
 from rummysim.report.advice import cost_a_game
@@ -99,7 +100,7 @@ def cost_coverage(costs: Any, boards: int, each: int, trials: int) -> float:
 
     def cost(drawn: Any) -> Estimate:
         games = [{"draw": cost} for cost in costs[drawn, :each].ravel()]
-        return cost_a_game(Costs(games, np.repeat(np.arange(boards), each).tolist()))
+        return cost_a_game(Costs(games, np.repeat(np.arange(boards), each).tolist()), Worth(0))
 
     return _coverage(costs[:, :each].mean(), len(costs), boards, trials, cost)
 

@@ -9,6 +9,8 @@ from scipy.stats import spearmanr
 import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
+from rummysim.engine.game_type import game_for
+from rummysim.learning.worth import Worth
 from rummysim.bots.naming import bundled_names, name_strategy
 from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.scoring import leaders
@@ -28,7 +30,7 @@ _SAMPLED = 0.1  # Of a game's positions.
 def forecasts(rules: RulesGiven, players: int, games: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By game and tenth of the chance given: the positions, their chances, and the wins that followed."""
     run = rummysim.simulate(["champion"] * players, games, rules=rules, seed=SEED, deals="independent", progress=False)
-    adviser, chance = adviser_for(None, read_rules(rules).game), np.random.default_rng(SEED)
+    adviser, chance = adviser_for(None, game_for(read_rules(rules))), np.random.default_rng(SEED)
     counts, given, won = np.zeros((3, run.plan.games, 10))
     with WorkerPool(read_options({"workers": 1})) as pool:
         replayer = Replayer(pool, run)
@@ -70,7 +72,7 @@ def costs(games: int) -> None:
             with WorkerPool(read_options({"workers": 1})) as pool:
                 reviewer = Reviewer(pool, run, name, games // 4)
                 lost, _ = reviewer.costs(name_strategy("champion"), 0)
-            found.append((name, run.win_rate(0), cost_a_game(lost)))
+            found.append((name, run.win_rate(0), cost_a_game(lost, Worth(0))))
         found.sort(key=lambda row: -row[1].value)
         agreement = spearmanr([-rate.value for _, rate, _ in found], [cost.value for *_, cost in found]).statistic
         rows = [[name, PERCENT.both(rate), PERCENT.both(cost)] for name, rate, cost in found]

@@ -6,7 +6,7 @@ GAMES = ["indian"]
 
 
 class Me:
-    hopeless: int = param(6, 2, 13, "Drops a first hand that is this many cards from a declaration")
+    hopeless: int = param(5, 2, 13, "Drops a first hand that is this many cards from a declaration")
 
 
 def drop(view: View, me: Me) -> bool:

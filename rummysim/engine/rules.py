@@ -175,6 +175,14 @@ class Rules:
         resolved = {"hand_size": self.cards_dealt(players), "max_hands": self.most_hands}
         return {name: resolved.get(name, value) for name, value in self.values().items()}
 
+    def with_defaults(self, players: int) -> "Rules":
+        """Undoes `for_players`: a rule whose default depends on the others is left open if it has that value."""
+        rules = self
+        for field in dataclasses.fields(self):
+            usual = dataclasses.replace(rules, **{field.name: None}) if field.default is None else rules  # type: ignore[arg-type]
+            rules = usual if usual.suits(players) and usual.for_players(players) == self.for_players(players) else rules
+        return rules
+
     def as_numbers(self, players: int) -> dict[str, int]:
         """Returns the rules as the engine and `view.rules` have them, with questions in the place of words."""
         values, numbers = self.for_players(players), dict[str, int]()

@@ -193,11 +193,14 @@ class Report(Generic[R]):
         rules = {
             key: "varied" if key in self.varied() else value for key, value in run.plan.variants[0].values().items()
         }
-        usual_size = "by players" if len(run.plan.game.players) > 1 else run.plan.variants[0].cards_dealt(2)
+        first = run.plan.variants[0]
+        for key in [key for key, value in rules.items() if value is None]:
+            usual = {first.for_players(count)[key] for count in first.players if first.suits(count)}
+            rules[key] = usual.pop() if len(usual) == 1 else "by players"
         parameters = {s.label: s.parameters for s in run.plan.strategies if s.parameters and len(run.labels) <= 4}
         rows = [
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],
-            ["rules", show_settings(rules | {"hand_size": rules["hand_size"] or usual_size})],
+            ["rules", show_settings(rules)],
             *([label, show_settings(values)] for label, values in parameters.items()),
             *([["deals", self.deals().strip()]] if self.deals() else []),
             ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],

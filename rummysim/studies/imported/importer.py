@@ -72,14 +72,13 @@ class _Importer:
         referee, names, own_id = checker.referee, self._roster.labels_of(players), checker.record.get("id")
         for name in names:
             self._number(self._players, name, limits.IMPORTED_PLAYERS, "players")
-        rules = dataclasses.replace(referee.rules, hand_size=None)
-        rules = rules if rules.cards_dealt(len(names)) == referee.rules.hand_size else referee.rules
+        rules = referee.rules.with_defaults(len(names))
         variant = self._number(self._variants, (rules, len(names)), limits.IMPORTED_RULES, "sets of rules")
         return ImportedGame(
             names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, checker.winners,
             checker.forfeited, checker.guessed_seats, checker.resigned, found.file and as_text(found.file), found.line,
             None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards),
-            len(names) * referee.hand.rules.hand_size + 1,
+            len(names) * referee.hand.rules.hand_size + 1 + referee.game.cards_cut,
         )  # fmt: skip
 
     def add(self, game: ImportedGame) -> None:
