@@ -9,12 +9,12 @@ from scipy.stats import spearmanr
 import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
-from rummysim.engine.game_type import game_for
-from rummysim.learning.worth import Worth
 from rummysim.bots.naming import bundled_names, name_strategy
+from rummysim.engine.game_type import game_for
 from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.scoring import leaders
 from rummysim.learning.advice import Advice
+from rummysim.learning.worth import Worth
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT
 from rummysim.runs.options import RulesGiven, read_options, read_rules

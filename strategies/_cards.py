@@ -1,5 +1,7 @@
 """Sets of cards that several of the bundled bots ask for."""
 
+from collections.abc import Iterator
+
 from rummysim.bot import Card, Cards, View, layable, loose, neighbours, same_rank
 
 
@@ -19,3 +21,14 @@ def let_go(view: View, seat: int) -> Cards:
 def spare_cards(view: View, cards: Cards) -> Cards:
     """Under one_meld_per_turn `loose` also has the melds that must wait for a later turn."""
     return cards - layable(view, cards) if view.rules.one_meld_per_turn else loose(view, cards)
+
+
+def to_throw(view: View, spare: Cards) -> Cards:
+    """The discards to choose from: spare cards if there are any, and a joker only if there is nothing else."""
+    naturals = view.allowed - view.jokers
+    return spare & naturals or naturals or view.allowed
+
+
+def opponents(view: View) -> Iterator[int]:
+    """The seats of those who are still in."""
+    return (seat for seat in range(view.players) if seat != view.seat and view.playing[seat])

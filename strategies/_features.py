@@ -7,7 +7,7 @@ import numpy as np
 
 from rummysim.bot import ALL_CARDS, Cards, View, layable, neighbours, outs, points, same_rank
 
-from ._cards import near, spare_cards
+from ._cards import near, opponents, spare_cards
 from ._reading import Reading
 
 INPUTS_VERSION = 1
@@ -66,7 +66,7 @@ def _describe_rules(view: View, inputs: Inputs) -> None:
         put(rules.restock_turns_over and view.restocks > 0)
         put(rules.stalemate_to_lowest)
         put(view.players == 3)
-        put(view.players == 4)
+        put(view.players >= 4)
 
 
 def _describe_time(view: View, inputs: Inputs) -> None:
@@ -108,11 +108,10 @@ def _describe_latest_turns(view: View, inputs: Inputs) -> None:
 def _describe_opponents(view: View, seen: Reading, inputs: Inputs) -> None:
     put, known, thrown = inputs.put, view.known_by[view.next_seat], view.thrown_by[view.next_seat]
     fewest, waiting, taken = 13, 0, 0
-    for seat in range(view.players):
-        if seat != view.seat:
-            fewest = min(fewest, view.hand_sizes[seat])
-            if not view.has_laid[seat]:
-                waiting, taken = waiting + 1, max(taken, len(view.known_by[seat]))
+    for seat in opponents(view):
+        fewest = min(fewest, view.hand_sizes[seat])
+        if not view.has_laid[seat]:
+            waiting, taken = waiting + 1, max(taken, len(view.known_by[seat]))
     for size in range(1, 5):
         put(fewest == size)
     put(fewest / 8)
@@ -143,11 +142,17 @@ def _describe_opponents(view: View, seen: Reading, inputs: Inputs) -> None:
 
 def _describe_score(view: View, hand: Cards, inputs: Inputs) -> None:
     put, rules, leader, held = inputs.put, view.rules, view.next_seat, 0
-    for seat in range(view.players):
-        if seat != view.seat:
-            held += view.hand_sizes[seat]
-            leader = seat if view.scores[seat] > view.scores[leader] else leader
+    for seat in opponents(view):
+        held += view.hand_sizes[seat]
+        ahead = (
+            view.scores[seat] < view.scores[leader]
+            if rules.penalty_scoring
+            else view.scores[seat] > view.scores[leader]
+        )
+        leader = seat if ahead else leader
     own_need, their_need = rules.target - view.scores[view.seat], rules.target - view.scores[leader]
+    if rules.penalty_scoring:  # It wins when the other is out.
+        own_need, their_need = their_need, own_need
     for need in (own_need, their_need):
         put(min(need / 80, 2.0))
         put(max(1 - need / 50, 0.0))
@@ -305,6 +310,7 @@ def describe_laid(view: View, seen: Reading, laid: Cards, inputs: Inputs) -> Non
     put, held = inputs.put, view.hand - laid
     opened = (outs(view, laid) | neighbours(view, laid & view.layoffs)) - view.on_table - view.hand - view.layoffs
     need = view.rules.target - max(view.scores[seat] for seat in range(view.players) if seat != view.seat)
+    need = view.rules.target - view.scores[view.seat] if view.rules.penalty_scoring else need
     put(len(laid) > 0)
     put(len(laid) > 0 and view.rummy_possible)
     put(not held)

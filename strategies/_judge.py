@@ -61,7 +61,7 @@ class Options:
 
     def __init__(self, kind: int) -> None:
         self.kind, self.count = kind, 0
-        self.finish = -1  # The one that goes out, goes gin or wins the game by a knock, if there is one.
+        self.finish = -1  # The one that goes out, goes gin, wins the game by a knock or takes a joker, if there is one.
         self.cards = [Cards()] * MOST_OPTIONS  # What each takes, throws or lays.
         self.inputs = Inputs(MOST_OPTIONS * OPTION)
         self.ratings = np.zeros(MOST_OPTIONS)
@@ -121,10 +121,10 @@ class Judge:
         spare = len(spare_cards(view, hand))
         most = spare if spare <= 3 and not self.sloppiness else spare - 1
         found = Cards()
-        for card in allowed:
-            if len(spare_cards(view, hand - card)) <= most:
+        for card in allowed - view.jokers:
+            if card not in found and len(spare_cards(view, hand - card)) <= most:
                 found |= card
-        return found or allowed
+        return found or allowed - view.jokers or allowed
 
     def should_knock(self, view: View, hand: Cards, thrown: Cards) -> bool:
         """More points are worth nothing once a knock wins the game, but the networks would often wait for them."""
@@ -156,7 +156,8 @@ class Judge:
         options.add(Cards(), False)
         options.inputs.repeat(discards.inputs, discards.best() * OPTION, OPTION - 2)
         options.inputs.put(view.top not in spare_cards(view, with_top))
-        options.add(top, discards.finish >= 0 if view.rules.gin else can_go_out(view, with_top), acts=True)
+        is_sure = discards.finish >= 0 if view.rules.gin else can_go_out(view, with_top) or view.top in view.jokers
+        options.add(top, is_sure, acts=True)
         self.rate(options)
         return options
 

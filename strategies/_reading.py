@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rummysim.bot import Card, Cards, View, layable, neighbours, outs, points, same_rank
+from rummysim.bot import ALL_CARDS, Card, Cards, View, layable, neighbours, outs, points, same_rank
 
 from ._cards import drawable, let_go, near, spare_cards
 
@@ -20,9 +20,9 @@ class Reading:
         self.ahead = Cards()  # What may be drawn soon: before a restock, the pile too.
         self.helping = self.finishing = Cards()  # What the cards that the next player surely holds are waiting for.
         self.lacking = 0  # Its cards that are not known to meld.
-        self.sets = np.zeros(52)  # By card: the weight of the pairs that the next player may hold to meld it.
-        self.runs = np.zeros(52)
-        self.in_stock = np.zeros(52)  # 1 for an average live card.
+        self.sets = np.zeros(53)  # By card: the weight of the pairs that the next player may hold to meld it.
+        self.runs = np.zeros(53)
+        self.in_stock = np.zeros(53)  # 1 for an average live card.
         self.at_most = np.zeros(_MOST_POINTS + 1)  # By points: the share of the stock that counts no more.
         self.support = 0.0  # Of a live card, on average.
 
@@ -74,7 +74,7 @@ class Reading:
         later, self.ahead = max(1 - view.stock / _HORIZON, 0.0) * comes, self.live
         if later:
             self.ahead |= view.pile
-            for card in self.live:
+            for card in self.live & ALL_CARDS:
                 self.in_stock[card.index] *= 1 - later
             for card in view.pile:
                 self.in_stock[card.index] = later * max(len(self.live), 4) / len(view.pile)
@@ -91,7 +91,7 @@ class Reading:
         for value in range(_MOST_POINTS + 1):
             self.at_most[value] = 0
         for card in self.live:
-            self.in_stock[card.index] *= count / total
-            self.at_most[points(view, card)] += self.in_stock[card.index] / count
+            self.in_stock[card.index] = count / total * (1 / (1 + odds * (floor + self.wanted(card))))
+            self.at_most[min(points(view, card), _MOST_POINTS)] += self.in_stock[card.index] / count
         for value in range(_MOST_POINTS):
             self.at_most[value + 1] += self.at_most[value]

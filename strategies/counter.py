@@ -18,7 +18,7 @@ from rummysim.bot import (
 )
 
 from . import heuristic
-from ._cards import drawable, let_go, near, spare_cards
+from ._cards import drawable, let_go, near, opponents, spare_cards, to_throw
 
 
 class Me:
@@ -58,9 +58,9 @@ def in_a_hurry(view: View, me: Me) -> bool:
         return True
     at_stake = points(view, view.hand) * view.rules.rummy_multiplier
     fatal = any(
-        view.scores[seat] + at_stake >= view.rules.target and not view.has_laid[seat]
-        for seat in range(view.players)
-        if seat != view.seat
+        view.scores[view.seat if view.rules.penalty_scoring else seat] + at_stake >= view.rules.target
+        and not view.has_laid[seat]
+        for seat in opponents(view)
     )
     # At a fuller table a rummy pays more, and each opponent is less likely to be the one who goes out.
     elapsed = view.turn / view.players + me.suspicion * len(view.known) / (view.players - 1)
@@ -70,6 +70,8 @@ def in_a_hurry(view: View, me: Me) -> bool:
 def draw(view: View, me: Me) -> Move:
     with_top = view.hand | view.top
     spare = spare_cards(view, view.hand)
+    if view.top in view.jokers:
+        return PILE
     if view.top in layable(view, with_top):
         return PILE if len(spare_cards(view, with_top)) <= len(spare) else STOCK
     if heuristic.counts_points(view):
@@ -93,4 +95,4 @@ def discard(view: View, me: Me) -> Card:
         lost = me.prospects * len(near(view, card) & drawable(view))
         return haste * points(view, card) + kept - lost - danger(view, me, card)
 
-    return max(spare & view.allowed or view.allowed, key=merit)
+    return max(to_throw(view, spare), key=merit)

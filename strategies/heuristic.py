@@ -17,7 +17,7 @@ from rummysim.bot import (
     points,
 )
 
-from ._cards import spare_cards
+from ._cards import opponents, spare_cards, to_throw
 from ._sloppy import ABOUT, blur, leans_to
 
 # In points: the blur at its most, and what it is worth to take a card that it can lay, and to hold its melds back.
@@ -38,7 +38,7 @@ class Me:
 
 def fewest_cards(view: View) -> int:
     """The smallest of the opponents' hands."""
-    return min(view.hand_sizes[seat] for seat in range(view.players) if seat != view.seat)
+    return min(view.hand_sizes[seat] for seat in opponents(view))
 
 
 def turns_left(view: View) -> int:
@@ -75,6 +75,8 @@ def live_outs(view: View, cards: Cards) -> int:
 
 def worth_of_top(view: View, me: Me) -> float:
     """Beside a card from the stock."""
+    if view.top in view.jokers:
+        return float(_A_MELD)
     with_top = view.hand | view.top
     usable = layable(view, with_top)
     if view.top in usable:
@@ -111,4 +113,4 @@ def discard(view: View, me: Me) -> Card:
             haste * points(view, card) + me.outs * live_outs(view, spare - card) + blur(view, me.sloppiness, _HOTTEST)
         )
 
-    return max(spare & view.allowed or view.allowed, key=merit)
+    return max(to_throw(view, spare), key=merit)

@@ -24,8 +24,8 @@ def play_out(world: World, me: Me, seat: int) -> float:
             world.lay(heuristic.lay(view, me))
         else:
             world.discard(heuristic.discard(view, me))
-    if world.winner < 0:
-        return 0.0
+    if world.winner < 0 or view.rules.penalty_scoring:
+        return world.gain(seat)
     excess = max(view.scores[world.winner] - view.rules.target, 0)
     won = float(world.points - excess)
     return won if world.winner == seat else -won / (view.players - 1)

@@ -8,9 +8,8 @@ from rich.text import Text
 from rummysim.bot_api.view import as_view
 from rummysim.bots.naming import StrategySpec
 from rummysim.common.errors import InputError, quoted
-from rummysim.common.text import counted
 from rummysim.engine import seam
-from rummysim.engine.cards import Card, parse_cards
+from rummysim.engine.cards import parse_card, words_of
 from rummysim.engine.faults import DRAW_FIRST
 from rummysim.engine.game_type import game_of
 from rummysim.engine.list_moves import legal_moves
@@ -18,18 +17,17 @@ from rummysim.engine.moves import (
     DISCARD,
     LAY_BEST,
     LAY_OUT,
-    MELD,
     PILE,
     STOCK,
     as_all_see,
     as_seen_by,
     encode,
     kind_of,
-    layoff,
-    meld_names,
+    names_on_table,
 )
-from rummysim.engine.parsing import parse_move
+from rummysim.engine.parsing import parse_meld, parse_move
 from rummysim.engine.state import DRAWING, FORCED, LAYING, OVER, Hand
+from rummysim.learning.worth import Worth
 from rummysim.report import terminal
 from rummysim.report.transcript import Narrator
 from rummysim.runs.options import Options
@@ -49,21 +47,23 @@ def read_move(text: str, hand: Hand) -> int:
     for move, words in _WORDS.items():
         if text in words:
             return move._code
-    if found := re.fullmatch(r"(?:lay[ -]?off|lay|l) (\S+)(?: (?:on )?(?:meld )?(\d{1,3}))?", text):
-        moves = [
-            layoff(Card(found[1]), n)._code for n in ([int(found[2])] if found[2] else range(hand.now.meld_count or 1))
-        ]
+    if found := re.fullmatch(r"(lay[ -]?off|lay|l|swap) (\S+)(?: (?:on )?(?:meld )?(\d{1,3}))?", text):
+        verb, numbers = (
+            "swap" if found[1] == "swap" else "layoff",
+            [found[3]] if found[3] else range(hand.now.meld_count or 1),
+        )
+        moves = [parse_move(game_of(hand), f"{verb} {found[2]} {number}") for number in numbers]
         return next((move for move in moves if not seam.fault_of(hand, move)), moves[0])
     verb, cards = re.fullmatch(r"(?:(meld|m|lay|l|discard|throw|d) )?(.*)", text).groups()  # type: ignore[union-attr]
     try:
-        masks = parse_cards(cards)
+        meld, masks = parse_meld(words_of(cards)), words_of(cards)
     except InputError:
         if verb:
             raise
         raise InputError(f"{quoted(text)} is not a move. Type ? for help.") from None
     if len(masks) == 1 and verb not in ("meld", "m"):
-        return encode(DISCARD, masks[0])
-    return parse_move(game_of(hand), text) if not masks else encode(MELD, sum(masks))
+        return encode(DISCARD, parse_card(masks[0]))
+    return parse_move(game_of(hand), text) if not masks else meld
 
 
 class _Table:
@@ -74,13 +74,19 @@ class _Table:
 
     def _show_position(self) -> None:
         view, say = as_view(self._hand), self.narrator
-        if self._hand.phase == DRAWING:
-            held = ", ".join(f"{say.labels[seat]} holds {view.hand_sizes[seat]}" for seat in range(1, view.players))
-            self.out.print(Text.assemble("\nTop discard ", say.held(view.top._mask), f"; stock {view.stock}; {held}."))
+        if self._hand.phase <= DRAWING:
+            sizes = (
+                f"holds {size}" if playing else "is out"
+                for size, playing in zip(view.hand_sizes, view.playing, strict=True)
+            )
+            held = ", ".join([f"{label} {size}" for label, size in zip(say.labels, sizes, strict=True)][1:])
+            self.out.print(
+                Text.assemble("\nTop discard ", say.cards([str(view.top)]), f"; stock {view.stock}; {held}.")
+            )
         if view.table:
-            melds = [Text.assemble(f"[{n}] ", say.cards(meld_names(meld._mask))) for n, meld in enumerate(view.table)]
+            melds = [Text.assemble(f"[{n}] ", say.cards(names_on_table(self._hand, n))) for n in range(len(view.table))]
             self.out.print(Text.assemble("Table      ", Text("   ").join(melds)))
-        self.out.print(Text.assemble("Your hand  ", say.held(view.hand._mask)))
+        self.out.print(Text.assemble("Your hand  ", say.held(self._hand, PERSON)))
         for heading, text in self._game.remarks(self._hand):
             self.out.print(f"{heading.capitalize():<9}  {text}")
 
@@ -90,7 +96,7 @@ class _Table:
         if kind_of(move) not in (LAY_BEST, LAY_OUT):
             fault = seam.apply(hand, move)
         else:
-            fault = DRAW_FIRST if hand.phase == DRAWING else seam.lay(hand, move)
+            fault = DRAW_FIRST if hand.phase <= DRAWING else seam.lay(hand, move)
             hand.phase = LAYING if was_laying and hand.phase != OVER else hand.phase
         if fault or made == hand.now.move_count:
             self.out.print(f"Not allowed: {self._game.faults[fault]}." if fault else "There is nothing to lay.")
@@ -100,12 +106,12 @@ class _Table:
         return self.narrator.moves(as_all_see(moves))
 
     def _hint(self) -> None:
-        lines = self._host.rated_options()
+        lines, worth = self._host.rated_options(), Worth.of(self._host.referee.rules, self._host.referee.players)
         best = lines[0].moves if lines else self._host.advice()
         self.out.print(Text.assemble(f"Here, {self._adviser} ", self._told(best), "."))
         for place, line in enumerate(lines[:_HINTS]):
-            heading = "" if place else "To win"
-            self.out.print(Text.assemble(f"{heading:<9}  {line.chance:5.1%}  ", self._told(line.moves)))
+            heading = "" if place else "Expected" if worth.span else "To win"
+            self.out.print(Text.assemble(f"{heading:<9}  {worth.text(line.chance):>5}  ", self._told(line.moves)))
 
     def ask_person(self) -> None:
         """Prompts the person until an input makes a move. Raises EOFError if the person leaves."""
@@ -131,7 +137,7 @@ class _Table:
         self.out.print(f"Hand {hand.number + 1}. {say.labels[hand.dealer]} deals.", style="bold")
         while hand.phase != OVER:
             seat, made = hand.seat, hand.now.move_count
-            if seat == PERSON and hand.phase == FORCED:
+            if seat == PERSON and hand.phase == FORCED and len(legal_moves(hand)) == 1:
                 seam.apply(hand, legal_moves(hand)[0])
             elif seat == PERSON:
                 self.ask_person()
@@ -146,8 +152,8 @@ class _Table:
 def play_game(options: Options, opponents: Sequence[StrategySpec], adviser: StrategySpec) -> None:
     with InteractiveGame(options, opponents, adviser) as game:
         table = _Table(game, ["player", *(one.label for one in opponents)], adviser.label)
-        target = counted(options.rules.target, "point")
-        table.out.print(f"You are player. First to {target}; seed {options.seed}.\n{game.referee.game.play_help}\n")
+        goal, keys = game.referee.game.goal(options.rules), game.referee.game.play_help
+        table.out.print(f"You are player. {goal}; seed {options.seed}.\n{keys}\n")
         try:
             while not game.referee.game_over:
                 table.play_hand()

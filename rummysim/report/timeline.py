@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import choice_at, is_draw, starts_a_choice
-from rummysim.engine.solver import LayDown, solve_freely
+from rummysim.engine.game_type import game_of
+from rummysim.engine.moves import choice_at, is_draw, names_on_table, starts_a_choice
+from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import Hand
 from rummysim.learning.advice import Advice, Adviser
 from rummysim.learning.move_costs import MISTAKE
@@ -16,29 +16,37 @@ from rummysim.records.verify import checked
 
 @dataclass(frozen=True)
 class Position:
-    """A `Position` is the state of a hand after one step. Its sets of cards are bit masks."""
+    """A `Position` is the state of a hand after one step. Its cards are masks, and its melds are names."""
 
     hand_number: int
     turn: int
-    hands: list[tuple[int, int, int]]  # By seat: the cards for runs, those for sets, and the loose ones.
-    known: int  # The held cards that all players have seen.
-    melds: list[int]
+    hands: list[list[list[int]]]  # By seat, in groups.
+    known: list[list[int]]  # By seat, the held cards that all players have seen.
+    out: list[str]  # By seat: why it is no longer in the hand, or "".
+    unshown: list[int]  # The seats whose cards the others do not see when the hand is over.
+    melds: list[list[str]]
     pile: list[int]  # From the bottom.
+    cut: int
+    wild: int
     stock: int
     scores: list[int]
 
     @classmethod
     def of(cls, hand: Hand) -> "Position":
-        now, players = hand.now, hand.rules.players
+        now, seats = hand.now, range(hand.rules.players)
         return cls(
             hand.number,
             sum(map(is_draw, hand.history[: now.move_count])),
-            [_sorted_out(hand, cards) for cards in now.hands[:players]],
-            sum(now.known[:players]),
-            hand.melds[: now.meld_count],
+            [game_of(hand).groups(hand, seat) for seat in seats],
+            [cards_listed(now.known[seat], now.more.known[seat]) for seat in seats],
+            ["out of the game" if now.not_dealt >> seat & 1 else "out" * (now.out >> seat & 1) for seat in seats],
+            [seat for seat in seats if now.unshown >> seat & 1],
+            [names_on_table(hand, number) for number in range(now.meld_count)],
             [1 << bit for bit in hand.pile[: hand.pile_size]],
+            now.cut,
+            now.wild,
             hand.stock_size,
-            hand.scores[:players],
+            hand.scores[: len(seats)],
         )
 
 
@@ -60,11 +68,6 @@ class Step:
     rating: Rating | None = None
     outcome: str = ""  # Empty until the hand has ended.
     about_upcard: str = ""
-
-
-def _sorted_out(hand: Hand, cards: int) -> tuple[int, int, int]:
-    solve_freely(best := LayDown(), hand, cards)
-    return best.runs & cards, best.sets & cards & ~best.runs, cards & ~best.runs & ~best.sets & DECK
 
 
 def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:

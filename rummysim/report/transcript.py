@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rummysim.engine.cards import SUIT_SYMBOLS, SUITS, as_cards
+from rummysim.engine.cards import CARD_NAMES, SUIT_SYMBOLS, SUITS
 from rummysim.engine.game_type import game_of
-from rummysim.engine.masks import DECK
+from rummysim.engine.masks import JOKER, SUIT
 from rummysim.engine.moves import (
     DISCARD,
     DRAW_DISCARD,
@@ -19,13 +19,18 @@ from rummysim.engine.moves import (
     MELD,
     OTHER,
     ends_turn,
+    is_declaration,
     is_draw,
+    is_drop,
     is_pass,
+    is_swap,
+    is_wrong_declaration,
     kind_of,
-    meld_names,
     meld_of,
+    names_in,
     seat_of,
 )
+from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import OVER, Hand
 from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
@@ -35,7 +40,11 @@ CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
 
 
 def _move_in_words(move: int) -> str:
-    cards = " ".join(meld_names(move & DECK))
+    cards = " ".join(names_in(move))
+    if is_drop(move) or is_declaration(move):
+        return "drops" if is_drop(move) else f"puts {cards} aside and declares{' wrongly' * is_wrong_declaration(move)}"
+    if is_swap(move):
+        return f"swaps {cards} for a joker of meld {meld_of(move)}"
     if kind_of(move) == OTHER:
         return "passes" if is_pass(move) else f"discards {cards} and knocks" if cards else "knocks"
     onto = f" on meld {meld_of(move)}" * (kind_of(move) == LAYOFF)
@@ -77,15 +86,28 @@ class Narrator:
         symbols = SUIT_SYMBOLS.encode(out.encoding, errors="ignore").decode(out.encoding) == SUIT_SYMBOLS
         self._suits = dict(zip(SUITS, SUIT_SYMBOLS if symbols else SUITS, strict=True))
 
-    def cards(self, names: Iterable[str]) -> Text:
-        return Text(" ").join(
-            Text(rank + self._suits[suit], "red" if suit in "dh" else "") for rank, suit in map(tuple, names)
-        )
+    def _card(self, name: str) -> Text:
+        if name.startswith("Jk"):
+            return Text.assemble((name[:3], "magenta"), self._card(name[3:]) if name[3:] else "")
+        return Text(name[0] + self._suits[name[1]], "red" if name[1] in "dh" else "")
 
-    def held(self, cards: int) -> Text:
-        """Returns a set of cards as text, sorted by suit, with a wider gap between suits."""
-        suits = (as_cards(cards).of_suit(suit) for suit in reversed(range(4)))
-        return Text("  ").join(self.cards(map(str, suit)) for suit in suits if suit)
+    def cards(self, names: Iterable[str]) -> Text:
+        return Text(" ").join(map(self._card, names))
+
+    def held(self, hand: Hand, seat: int) -> Text:
+        """Returns a seat's cards as text, sorted by suit, with a wider gap between suits. The jokers come last."""
+        cards = cards_listed(hand.now.hands[seat], hand.now.more.hands[seat])
+        suits = [SUIT << 16 * suit & ~hand.now.wild for suit in reversed(range(4))]
+        groups = ([CARD_NAMES[card] for card in cards if card & part] for part in (*suits, JOKER | hand.now.wild))
+        return Text("  ").join(map(self.cards, filter(None, groups)))
+
+    def shown(self, hand: Hand, seat: int) -> Text:
+        """Returns a seat's cards as `held` does, but in their groups in a game where none are laid."""
+        if (game := game_of(hand)).has_table:
+            return self.held(hand, seat)
+        return Text(" | ").join(
+            self.cards(CARD_NAMES[card] for card in group) for group in game.groups(hand, seat) if group
+        )
 
     def moves(self, moves: Iterable[int]) -> Text:
         words = CARD_IN_TEXT.split(in_words(moves))
@@ -96,9 +118,9 @@ class Narrator:
 
     def ending(self, hand: Hand) -> None:
         self._out.print(game_of(hand).outcome(hand, self.labels), style="bold")
-        for label, cards in zip(self.labels, hand.now.hands, strict=False):
-            if cards:
-                self._out.print(Text.assemble(f"  {label} is left with ", self.held(cards)))
+        for seat, label in enumerate(self.labels):
+            if hand.now.hands[seat] and not hand.now.unshown >> seat & 1:
+                self._out.print(Text.assemble(f"  {label} is left with ", self.shown(hand, seat)))
         self._out.print(f"Scores: {self.scores(hand)}.\n")
 
 
@@ -119,17 +141,17 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         moves = hand.history[told : hand.now.move_count]
         seat, number = seat_of(moves[0]), sum(map(is_draw, hand.history[: hand.now.move_count]))
         what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
-        table.add_row(str(number) * is_draw(moves[0]), Text(labels[seat]), what, narrator.held(hand.now.hands[seat]))
+        table.add_row(str(number) * is_draw(moves[0]), Text(labels[seat]), what, narrator.held(hand, seat))
 
     out.print(f"Game {record['game']}, {origin_of(record)}: {' v '.join(labels)}\n", style="bold")
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
-            upcard = Text.assemble(narrator.held(hand.upcard), game_of(hand).about_upcard(hand))
+            upcard = Text.assemble(narrator.cards([CARD_NAMES[hand.upcard]]), game_of(hand).about_upcard(hand))
             out.print(Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", upcard, "."))
             table, told = _turns_table(), 0
-            for label, cards in zip(labels, hand.now.hands, strict=False):
-                table.add_row("", Text(label), "is dealt", narrator.held(cards))
+            for seat in (seat for seat in range(len(labels)) if hand.now.hands[seat]):
+                table.add_row("", Text(labels[seat]), "is dealt", narrator.held(hand, seat))
             continue
         restocked |= step.restocked
         if hand.phase == OVER or ends_turn(step.move):

@@ -14,8 +14,8 @@ const PIPS = {
   T: [[0, 1 / 3, 2 / 3, 1], [1 / 6, 5 / 6]],
 };
 const CROWNS = { J: "M38 44l2-12q10-8 18 0l-2 12z", Q: "M36 44l-2-14 8 6 5-11 5 11 8-6-2 14z", K: "M35 44V26l6 8 6-12 6 12 6-8v18z" };
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#a8508a"];
-const DASHES = ["", "6 2", "2 2", "8 2 2 2"];
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#a8508a", "#8a6d00", "#444444"];
+const DASHES = ["", "6 2", "2 2", "8 2 2 2", "12 3", "1 4"];
 const ALL = -1;
 
 function build(element, attributes, children) {
@@ -26,7 +26,7 @@ function build(element, attributes, children) {
 const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const namesIn = (text = "") => text.match(/\S\S/g) || [];
+const namesIn = (text = "") => text.match(/=?\S\S/g) || [];
 const rankOf = (name) => name[0].replace("T", "10");
 const colourOf = (name) => ("dh".includes(name[1]) ? "red" : "black");
 
@@ -46,14 +46,31 @@ function faceOf([rank, suit]) {
   return [...sides.map(at(36)), ...sides.map(at(58)), ...middle.map(at(47))];
 }
 
-// Without a name it lies face down.
-function card(name, marks = "") {
+const STAR = "M50 4l13 33 35 2-27 23 9 34-30-19-30 19 9-34L2 39l35-2z";
+const star = (x, y, size) => svg("path", { class: "star", d: STAR, transform: `translate(${x} ${y}) scale(${size / 100}) translate(-50 -50)` });
+const isJoker = (name) => name === "Jk" || name[0] === "=";
+
+// A joker on the table shows the card that it stands for.
+function joker(name, marks) {
+  const as = name[0] === "=" && name.slice(1), label = as ? `a joker for the ${rankOf(as)} of ${SUITS[as[1]][0]}` : "a joker";
+  const attributes = { class: `card ${as ? colourOf(as) : "black"} ${marks}`, viewBox: "0 0 70 100", role: "img", "aria-label": label, "data-card": "Jk" };
+  const corner = as ? [indexOf(as), pip(as[1], 16, 44, 20), star(16, 70, 24)] : [star(16, 20, 24)];
+  return svg("svg", attributes, paperOf(), ...corner, star(46, 54, 34));
+}
+
+const paperOf = () => svg("rect", { class: "paper", x: 1.5, y: 1.5, width: 67, height: 97, rx: 7 });
+const indexOf = (name) =>
+  svg("text", { x: 16, y: 28, ...(name[0] === "T" && { textLength: 24, lengthAdjust: "spacingAndGlyphs" }) }, rankOf(name));
+
+// Without a name it lies face down. A card of the rank `wild` gets a star.
+function card(name, marks = "", wild = "") {
+  if (name && isJoker(name)) return joker(name, marks);
   const label = name ? `${rankOf(name)} of ${SUITS[name[1]][0]}` : "a hidden card";
   const attributes = { class: `card ${name ? colourOf(name) : "back"} ${marks}`, viewBox: "0 0 70 100", role: "img", "aria-label": label };
-  const paper = svg("rect", { class: "paper", x: 1.5, y: 1.5, width: 67, height: 97, rx: 7 });
+  const paper = paperOf();
   if (!name) return svg("svg", attributes, paper, svg("rect", { class: "pattern", x: 9, y: 9, width: 52, height: 82, rx: 3 }));
-  const index = svg("text", { x: 16, y: 28, ...(name[0] === "T" && { textLength: 24, lengthAdjust: "spacingAndGlyphs" }) }, rankOf(name));
-  return svg("svg", { ...attributes, "data-card": name }, paper, index, pip(name[1], 16, 44, 20), ...faceOf(name));
+  const stars = name[0] === wild ? [star(16, 70, 24)] : [];
+  return svg("svg", { ...attributes, "data-card": name }, paper, indexOf(name), pip(name[1], 16, 44, 20), ...stars, ...faceOf(name));
 }
 
 // Only for rummysim's own words, in which nothing but a card looks like one.
@@ -110,8 +127,9 @@ class Viewer {
     return html("p", { class: "key" },
       "Step with ← and →, or tap either half of the table. Page Up and Page Down go by hands, and C to the next costly move. " +
       (this.graph.hidden ? "The moves are not rated in a game with a forfeit, or where no player's cards were all seen. " :
-        `Each line is a player's chance of winning the game, which ${this.game.judge} estimates from what that player can see, ` +
-        "so they need not add up to 100%. A dot is a move that lowered that chance by two percentage points or more. ") +
+        `Each line is a player's ${this.game.span ? "expected score" : "chance of winning the game"}, which ${this.game.judge} estimates from what that player can see, ` +
+        (this.game.span ? "so they need not add up to 0. A dot is a costly move. " :
+          "so they need not add up to 100%. A dot is a move that lowered that chance by two percentage points or more. ")) +
       `This game is from ${this.game.origin}.`);
   }
 
@@ -159,24 +177,27 @@ class Viewer {
 
   drawCard(step, name) {
     const better = this.sees(step.seat) && namesIn(step.marked).includes(name);
-    return card(name, `${namesIn(step.moved).includes(name) ? "moved" : ""} ${better ? "better" : ""}`);
+    // With two decks, a card in sight may be the twin of one that was drawn unseen.
+    const moved = (this.sees(step.seat) || !step.seen) && namesIn(step.moved).includes(name);
+    return card(name, `${moved ? "moved" : ""} ${better ? "better" : ""}`, step.wild);
   }
 
   drawSeat(step, seat) {
     const held = step[`cards${seat}`], fan = (cards) => html("span", { class: "group" }, ...cards);
     let groups = held.split(" ").map((group) => fan(namesIn(group).map((name) => this.drawCard(step, name))));
     // Cards that were filled in are not the real ones. And the order of a hidden hand would give its melds away.
-    if (this.game.unseen.includes(seat) || !(this.sees(seat) || step.outcome)) {
-      const known = namesIn(step.known).filter((name) => namesIn(held).includes(name));
+    if (this.game.unseen.includes(seat) || !(this.sees(seat) || (step.outcome && !step.unshown.includes(seat)))) {
+      const known = namesIn(step[`known${seat}`]);
       const backs = namesIn(held).slice(known.length).map(() => card(""));
       groups = [fan([...backs, ...known.map((name) => this.drawCard(step, name))])];
     }
     const swatch = svg("svg", { class: "swatch", viewBox: "0 0 22 8" }, svg("path", { d: "M2 4h18", ...this.lineOf(seat) }));
     const rated = this.steps.slice(0, this.at + 1).findLast((one) => one.seat === seat && "chance" in one);
-    const chance = rated && this.sees(seat) && this.at < this.last ? ` · ${Math.round(rated.chance)}% to win` : "";
+    const chance = rated && this.sees(seat) && this.at < this.last && !step.out[seat] ? ` · ${rated.worth}` : "";
+    const out = step.out[seat] && ` · ${step.out[seat]}`;
     const heading = html("div", { class: "who" }, swatch, html("span", { class: "name" }, this.game.players[seat]),
-      html("span", { class: "score" }, `${step.scores[seat]} point${step.scores[seat] === 1 ? "" : "s"}${chance}`));
-    return html("div", { class: `seat ${seat === step.seat ? "mover" : ""}` }, heading, html("div", { class: "cards" }, ...groups));
+      html("span", { class: "score" }, `${step.scores[seat]} point${step.scores[seat] === 1 ? "" : "s"}${chance}${out}`));
+    return html("div", { class: `seat ${seat === step.seat ? "mover" : ""} ${out && "gone"}` }, heading, html("div", { class: "cards" }, ...groups));
   }
 
   drawMiddle(step) {
@@ -185,7 +206,8 @@ class Viewer {
     const faces = (names) => names.map((name) => this.drawCard(step, name)), pile = namesIn(step.pile);
     const melds = step.melds.split(" ").filter(Boolean).map((meld, number) => stack("meld", `meld ${number}`, faces(namesIn(meld))));
     return html("div", { class: "middle" }, stack("stock", `stock: ${step.stock}`, step.stock ? [card("")] : []),
-      stack("pile", `discards: ${pile.length}`, faces(pile.slice(-3))), ...melds);
+      stack("pile", `discards: ${pile.length}`, faces(pile.slice(-3))),
+      ...(step.cut ? [stack("cut", `wild: ${rankOf(step.wild)}`, [card(step.cut, "", step.wild)])] : []), ...melds);
   }
 
   tell(step) {
@@ -193,7 +215,7 @@ class Viewer {
     const did = withCards(` ${open ? step.did : step.seen ?? step.did}.`);
     const lines = [html("p", {}, html("strong", {}, this.game.players[step.seat]), ...did)];
     if (step.cost && open) {
-      const chances = ` (${(step.chance + step.cost).toFixed(1)}% to win, in place of ${step.chance.toFixed(1)}%).`;
+      const chances = ` (${step.against}).`;
       lines.push(html("p", { class: "advice" }, "A costly move. Better: ", ...withCards(step.better), chances));
     }
     const ending = [step.outcome, this.at === this.last && this.game.result].filter(Boolean).join(" ");
@@ -209,7 +231,7 @@ class Viewer {
   }
 
   drawGraph() {
-    const plot = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": "Each player's chance of winning the game, move by move" });
+    const plot = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": `Each player's ${this.game.span ? "expected score" : "chance of winning the game"}, move by move` });
     const points = this.game.players.map(() => []), dots = [];
     plot.append(svg("path", { class: "guide", d: "M0 50H100" }));
     this.steps.forEach((step, at) => {
@@ -218,17 +240,18 @@ class Viewer {
       if (!("chance" in step) || !this.sees(step.seat)) return;
       points[step.seat].push(`${x},${100 - step.chance}`);
       if (!step.cost) return;
-      const dot = html("span", { class: "dot", "data-step": at, title: `Gave away ${step.cost} percentage points` });
+      const dot = html("span", { class: "dot", "data-step": at, title: `Gave away ${step.lost}` });
       const size = `${Math.min(5 + 1.6 * Math.sqrt(step.cost), 15)}px`;
       Object.assign(dot.style, { left: `${x}%`, top: `${100 - step.chance}%`, width: size, height: size, background: COLOURS[step.seat] });
       dots.push(dot);
     });
     points.forEach((line, seat) => {
-      if (line.length && this.game.winner !== null) line.push(`100,${seat === this.game.winner ? 0 : 100}`);
+      if (line.length && this.game.winner !== null && !this.game.span) line.push(`100,${seat === this.game.winner ? 0 : 100}`);
       plot.append(svg("polyline", { points: line.join(" "), ...this.lineOf(seat) }));
     });
     this.cursor = html("span", { class: "cursor" });
-    this.graph.replaceChildren(plot, html("span", { class: "tick high" }, "100% chance to win"), html("span", { class: "tick low" }, "0%"), this.cursor, ...dots);
+    const half = this.game.span / 2, [high, low] = half ? [`+${half} points expected`, `-${half}`] : ["100% chance to win", "0%"];
+    this.graph.replaceChildren(plot, html("span", { class: "tick high" }, high), html("span", { class: "tick low" }, low), this.cursor, ...dots);
   }
 }
 

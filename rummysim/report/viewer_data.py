@@ -1,16 +1,18 @@
 """This module makes the data of a game for `viewer.js`. The script only draws: all figures are worked out here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from rummysim.bots.naming import name_strategy
 from rummysim.common import limits
 from rummysim.common.errors import InputError
-from rummysim.engine.cards import as_cards, card_names
+from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.game_type import game_for
-from rummysim.engine.masks import DECK
-from rummysim.engine.moves import DRAW_STOCK, as_all_see, is_knock, is_lay, kind_of, meld_names, move_text
+from rummysim.engine.masks import DECK, ranks_of
+from rummysim.engine.moves import DRAW_STOCK, as_all_see, is_knock, is_lay, kind_of, move_text, names_in
+from rummysim.engine.multisets import cards_listed
 from rummysim.learning.trained_bots import CHAMPION
+from rummysim.learning.worth import Worth
 from rummysim.records.verify import checked
 from rummysim.report import transcript
 from rummysim.report.document import one_line
@@ -21,27 +23,39 @@ from rummysim.tools.advise import adviser_for
 _DRAWS = {"draw stock": "draw from the stock", "draw discard": "take the discard"}
 
 
-def _by_rank(cards: int) -> str:
-    return "".join(map(str, sorted(as_cards(cards), key=lambda card: (card.rank, card.suit))))
+def _names(cards: Iterable[int]) -> str:
+    return "".join(map(CARD_NAMES.__getitem__, cards))
 
 
 def _position(position: Position) -> dict[str, Any]:
-    """Returns a position for the viewer. A card is two characters, and a space separates groups of cards."""
-    hands = (("".join(card_names(runs)), _by_rank(sets), _by_rank(loose)) for runs, sets, loose in position.hands)
+    """Returns a position for the viewer. A card is two characters, and a space separates groups of cards.
+
+    In a meld, `=` before a card makes it a joker that stands for that card.
+    """
+    hands = ([*groups[:-1], sorted(groups[-1], key=_rank_order(position))] for groups in position.hands)
     return {
         "hand": position.hand_number + 1,
         "turn": position.turn,
-        **{f"cards{seat}": " ".join(filter(None, groups)) for seat, groups in enumerate(hands)},
-        "known": "".join(card_names(position.known)),
-        "melds": " ".join("".join(meld_names(meld)) for meld in position.melds),
-        "pile": "".join(name for card in position.pile for name in card_names(card)),
+        **{f"cards{seat}": " ".join(map(_names, filter(None, groups))) for seat, groups in enumerate(hands)},
+        **{f"known{seat}": _names(cards) for seat, cards in enumerate(position.known)},
+        "out": position.out,
+        "unshown": position.unshown,
+        "melds": " ".join("".join(name.replace("Jk=", "=") for name in meld) for meld in position.melds),
+        "pile": _names(position.pile),
+        "cut": _names(cards_listed(position.cut)),
+        "wild": _names(cards_listed(position.wild))[:1],
         "stock": position.stock,
         "scores": position.scores,
     }
 
 
+def _rank_order(position: Position) -> Callable[[int], tuple[int, int]]:
+    """Returns a key that sorts loose cards by rank or, where sequences come first, by suit with the jokers last."""
+    return lambda card: (bool(card & position.wild) if position.wild else ranks_of(card & DECK), card)
+
+
 def _cards_in(moves: Iterable[int]) -> str:
-    return "".join(name for move in moves for name in card_names(move & DECK))
+    return "".join(name.replace("Jk=", "=") for move in moves for name in names_in(move))
 
 
 def _left_undone(played: Sequence[int], better: Sequence[int]) -> str:
@@ -51,50 +65,62 @@ def _left_undone(played: Sequence[int], better: Sequence[int]) -> str:
     return ""
 
 
-def _event(step: Step) -> dict[str, Any]:
+def _unit(worth: Worth) -> str:
+    return "expected" if worth.span else "to win"
+
+
+def _in_brief(worth: Worth, value: float) -> str:
+    return f"{worth.figure(value):{'+.0f' if worth.span else '.0%'}} {_unit(worth)}"
+
+
+def _event(step: Step, worth: Worth) -> dict[str, Any]:
     if not step.moves:
-        did = f"deals, and turns up {_cards_in(step.position.pile)}{step.about_upcard}"
+        did = f"deals, and turns up {_names(step.position.pile)}{step.about_upcard}"
         return {"seat": step.seat, "did": did, "deal": True}
     restock = "restocks and " * step.restocked
     event = {"seat": step.seat, "did": restock + transcript.in_words(step.moves), "moved": _cards_in(step.moves)}
     if kind_of(step.moves[0]) == DRAW_STOCK and event["moved"]:
         event["seen"] = restock + transcript.in_words(as_all_see(step.moves))
     if rating := step.rating:
-        event["chance"] = round(100 * rating.chance, 1)
+        event |= {"chance": round(100 * rating.chance, 1), "worth": _in_brief(worth, rating.chance)}
         if rating.better:
             texts = (_DRAWS.get(text, text) for text in map(move_text, rating.better))
-            texts = (f"lay off {text[7:9]}" if text.startswith("layoff") else text for text in texts)
+            texts = (f"lay off {text.split()[1]}" if text.startswith("layoff") else text for text in texts)
             event |= {
                 "cost": round(100 * rating.cost, 1),
+                "lost": f"{worth.points(rating.cost):.1f} {'' if worth.span else 'percentage '}points",
+                "against": f"{worth.text(rating.chance + rating.cost)} {_unit(worth)}, in place of {worth.text(rating.chance)}",
                 "better": ", ".join(texts) + _left_undone(step.moves, rating.better),
             }
             event["marked"] = _cards_in(move for move in rating.better if move not in step.moves and not is_lay(move))
     return event | ({"outcome": one_line(step.outcome)} if step.outcome else {})
 
 
-def _steps(steps: Iterable[Step]) -> list[dict[str, Any]]:
+def _steps(steps: Iterable[Step], worth: Worth) -> list[dict[str, Any]]:
     """Returns the steps for the viewer. Each step holds only the parts of the position that have changed."""
     found, before = [], dict[str, Any]()
     for step in steps:
         now = _position(step.position)
-        found.append(_event(step) | {"changes": {key: now[key] for key in now if now[key] != before.get(key)}})
+        found.append(_event(step, worth) | {"changes": {key: now[key] for key in now if now[key] != before.get(key)}})
         before = now
     return found
 
 
 def _game(replay: Replay, steps: Iterable[Step], judge: str) -> dict[str, Any]:
     record = replay.record
-    labels = list(map(one_line, record["players"]))
+    labels, game = list(map(one_line, record["players"])), checked(record, "the game")
+    worth = Worth.of(game.referee.rules, len(labels))
     return {
         "title": f"Game {record['game']}: {' v '.join(labels)}",
         "origin": transcript.origin_of(record),
         "players": labels,
         "unseen": record.get("unseen_seats", []),
         "winner": record["winner"],
-        "result": transcript.result_in_words(checked(record, "the game")),
+        "result": transcript.result_in_words(game),
         "notes": [*transcript.forfeits_in_words(record), *(one_line(line) for line in replay.headlines())],
         "judge": one_line(judge),
-        "steps": _steps(steps),
+        "steps": _steps(steps, worth),
+        "span": worth.span,
     }
 
 

@@ -23,8 +23,9 @@ PICKLE = "strategy.pickle"
 ALONE = Bounds()
 # These are the checksums of bundled files that were released and have changed since. Stored runs hold copies of them.
 _RELEASED = frozenset({
-    "0494042047ba", "1eda799e52f1", "1fbf0c50e1e8", "3a46eda35800", "5f4708dff883", "93940379f309", "e51af2e57cb6",
-    "e7730b85175f", "ea6b2c004c96",
+    "0494042047ba", "0ccb1589f426", "16b0230d3b33", "1eda799e52f1", "1fbf0c50e1e8", "21f2b01d700b", "28ef873b67f3",
+    "2e83b7a59476", "3a46eda35800", "5debd71c80ef", "5f4708dff883", "6d0ec6f7ec8d", "8b9459774d0a", "93940379f309",
+    "bf7078090876", "e51af2e57cb6", "e7730b85175f", "ea6b2c004c96",
 })  # fmt: skip
 
 

@@ -140,7 +140,7 @@ class _IndianRummy(GameType):
 
     def prompt(self, hand: Hand) -> str:
         if hand.phase > DRAWING:
-            return "Discard: " if hand.phase == DISCARDING else "Declare, or discard: "
+            return "Discard: " if hand.phase == DISCARDING else "You can win: declare, or discard? "
         drop = f", or drop for {state_machine.drop_cost(hand)}" * state_machine.may_drop(hand)
         return f"Draw: (s)tock{' or (t)ake' * state_machine.may_take(hand)}{drop}? "
 
