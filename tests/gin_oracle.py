@@ -2,7 +2,7 @@
 
 import functools
 
-from oracle import is_meld, melds_in, points
+from oracle import canonical, is_meld, melds_in, parse, points, text_of
 
 
 @functools.cache
@@ -16,8 +16,17 @@ def next_dealer(rules, hand):
     return {"alternate": 1 - hand.dealer, "winner": hand.winner, "loser": 1 - hand.winner}[rules.next_dealer]
 
 
+def game_over(rules, hand, hands_played):
+    return max(hand.scores) >= rules.target or hands_played == rules.max_hands
+
+
+def winners(rules, hand):
+    return {seat for seat in (0, 1) if hand.scores[seat] == max(hand.scores)}
+
+
 class Hand:
-    def __init__(self, rules, players, dealer, deck):
+    def __init__(self, rules, players, dealer, deck, scores=(0, 0)):
+        self.before = scores
         self.rules, self.dealer, self.seat, size = rules, dealer, 1 - dealer, rules.hand_size or 10
         self.hands = [set(deck[seat == dealer : 2 * size : 2]) for seat in (0, 1)]
         self.pile, self.stock, self.table = [deck[2 * size]], list(deck[2 * size + 1 :]), []
@@ -42,7 +51,18 @@ class Hand:
         big = [frozenset()] if self.rules.big_gin_bonus and deadwood(hand, self.rules) == 0 else []
         return [("knock", cards) for cards in knocks + big]
 
+    @property
+    def penalties(self):
+        return [0 if self.winner == seat else self.points for seat in (0, 1)]
+
+    @property
+    def scores(self):
+        return [self.before[seat] + self.penalties[1 - seat] for seat in (0, 1)]
+
     def legal(self):
+        return {canonical(text_of(move)) for move in self._moves()}
+
+    def _moves(self):
         hand, rules, passing = frozenset(self.hands[self.seat]), self.rules, [("pass", frozenset())]
         if self.over:
             return []
@@ -90,7 +110,8 @@ class Hand:
         else:
             self._score()
 
-    def play(self, move, shuffled=None):
+    def play(self, text, shuffled=None):
+        move = parse(text)
         kind, cards, *number = move
         if kind == "draw":
             card = self.stock.pop(0) if cards == "stock" else self.pile.pop()

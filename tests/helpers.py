@@ -4,18 +4,18 @@ import sys
 import uuid
 from pathlib import Path
 
-import oracle
-
-from rummysim.bot import PILE, deadwood, loose
+from rummysim.bot import PILE, loose, points
 from rummysim.bot_api.view import as_view
 from rummysim.bots.compiled.machine_code import Compiled
 from rummysim.bots.definition import definition_in
 from rummysim.engine import parsing
-from rummysim.engine.cards import CARD_NAMES, parse_cards
+from rummysim.engine.cards import CARD_NAMES, as_cards, parse_cards
+from rummysim.engine.game_type import GAME_TYPES
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import as_move, is_knock, is_lay, move_text
+from rummysim.engine.moves import DROP, cards_in, is_declaration, is_knock, is_lay, move_text
 from rummysim.engine.rules import Rules
-from rummysim.games import GAMES, game_type
+from rummysim.engine.tagged_masks import mask_of
+from rummysim.games import game_type
 from rummysim.games.presets import rules_for
 from rummysim.records.referee import Referee
 from rummysim.studies import KINDS
@@ -47,43 +47,64 @@ _CHOICES = {
     "undercut_bonus": [0, 10, 25],
     "big_gin_bonus": [0, 31],
 }
+_CHOICES_IN = {
+    "basic": {"scoring": ["winner"]},
+    "basic_wide": {"jokers": [1, 2, 2, 4], "hand_size": [None, 3, 5, 7], "joker_swap": [True, True, False]},
+    "gin": {"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]},
+    "indian": {"decks": [1, 2, 2], "jokers": [0, 2, 4], "target": [30, 101], "cap": [31, 80], "first_drop": [5, 20]},
+}
+ENGINES = [game.engine for game in GAME_TYPES.values()]
 
 
 def random_rules(chance: random.Random, game="basic") -> Rules:
-    choices = _CHOICES | ({"hand_size": [None, 7, 8, 9], "ace_points": [1, 1, 11]} if game == "gin" else {})
+    """`game` may be the wide engine of Basic Rummy."""
+    choices, usual = _CHOICES | _CHOICES_IN[game], game_type(game).rules()
     values = {  # A rule without a list takes its words, or the ends of its range.
         key: chance.choice(
             choices.get(key) or allowed.choices or [allowed.kind(allowed.low), allowed.kind(allowed.high)]
         )
-        for key, allowed in GAMES[game].rules.ranges().items()
+        for key, allowed in usual.ranges().items()
+        if game_type(game).is_wide or key not in usual.for_wide_cards
     }
-    return rules_for(game, **values)
+    if game == "basic_wide" and values["decks"] == 2 and chance.random() < 0.3:
+        values["jokers"] = 0
+    return usual.changed(values)
 
 
 def random_referee(chance, game, seed=0, **changes):
-    return Referee(random_rules(chance, game).changed(changes), chance.choice(GAMES[game].players), seed)
+    rules = random_rules(chance, game).changed(changes)
+    if game == "basic" and chance.random() < 0.3:
+        rules = rules.changed({"scoring": "penalty"})
+    return Referee(rules, chance.choice([count for count in rules.players if rules.suits(count)]), seed)
+
+
+def deck_of(rules):
+    return DECK * rules.decks + ["Jk"] * rules.jokers
 
 
 def deal_closely(referee, chance):
     """Half the time the first cards are of few ranks, which makes for many melds and lay-offs, ties and big gins."""
-    first, cards = chance.randrange(13), chance.sample(DECK, 52)
-    close = sorted(cards, key=lambda card: (DECK.index(card) - first) % 13 >= 6)
+    first, cards = chance.randrange(13), chance.sample(deck := deck_of(referee.rules), len(deck))
+    close = sorted(cards, key=lambda card: card != "Jk" and (DECK.index(card) - first) % 13 >= 6)
     referee.deal(parse_cards(close if chance.random() < 0.5 else cards))
 
 
 def fair_move(chance, hand, eagerness=0.5):
     """A legal move, mostly a sound one, so that hands end in every way. `eagerness` is for laying and knocking."""
     view, legal = as_view(hand), legal_moves(hand)
-    bold = [move for move in legal if is_knock(move) or is_lay(move)]
+    if DROP in legal and chance.random() < 0.04:
+        return DROP
+    bold = [move for move in legal if is_knock(move) or is_lay(move) or is_declaration(move)]
     if bold and (chance.random() < max(eagerness, 0.8 * (view.knocker >= 0)) or len(bold) == len(legal)):
         return bold[0] if chance.random() < 0.5 else chance.choice(bold)
-    legal = [move for move in legal if move not in bold]
+    legal = [move for move in legal if move not in bold and move != DROP]
     if chance.random() < 0.1 or len(legal) == 1:
         return chance.choice(legal)
     if PILE._code in legal:
-        wanted = view.must_knock or view.top not in loose(view, view.hand | view.top)
+        with_top = view.hand | view.top
+        wanted = view.must_knock or len(loose(view, with_top)) <= len(loose(view, view.hand))
         return next(move for move in legal if (move == PILE._code) == wanted)
-    return min(legal, key=lambda move: deadwood(view, view.hand - as_move(move).cards))
+    return min(legal, key=lambda move: points(view, loose(view, view.hand - as_cards(mask_of(*cards_in(move))))))
 
 
 def dealt(hands, rest="", **rules):
@@ -106,7 +127,7 @@ def names(masks):
 
 def play_on_both(referee, naive, move):
     referee.restock_for(move)
-    naive.play(oracle.parse(move_text(move)), names(referee.stock))
+    naive.play(move_text(move), names(referee.stock))
     assert referee.play(move) == 0
 
 

@@ -317,3 +317,7 @@ def parse(text):
 def text_of(move):
     kind, cards, *number = move
     return " ".join([kind, *([cards] if kind == "draw" else sorted(cards)), *map(str, number)])
+
+
+def parsed_legal(hand):
+    return set(map(parse, hand.legal()))

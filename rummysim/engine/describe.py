@@ -20,7 +20,8 @@ def _task(hand: Hand, names: Sequence[str]) -> str:
         return f"turn {hand.now.turn + 1}: {names[hand.seat]} is to {game_of(hand).task(hand)}"
     if hand.winner == NOBODY:
         return "over: nobody scores"
-    return f"over: {names[hand.winner]} {'wins, for' if hand.rules.penalty_scoring else 'scores'} {counted(hand.now.points, 'point')}"
+    verb = "wins, for" if hand.rules.penalty_scoring else "scores"
+    return f"over: {names[hand.winner]} {verb} {counted(hand.now.points, 'point')}"
 
 
 def _held(hand: Hand, seat: int, shown: bool) -> str:

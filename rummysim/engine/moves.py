@@ -207,7 +207,7 @@ class Move(Stored):
     @property
     def laid_off(self) -> bool:
         """Returns whether the move is a lay-off, which adds a card to a meld on the table."""
-        return kind_of(low_word(self._code)) == LAYOFF and not self.swapped
+        return kind_of(low_word(self._code)) == LAYOFF and not is_swap(low_word(self._code))
 
     @property
     def swapped(self) -> bool:

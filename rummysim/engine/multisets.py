@@ -1,4 +1,4 @@
-"""With two decks or jokers, some cards are two words: `once`, a mask with the bit JOKER, and `more`, the further copies.
+"""With two decks or jokers, cards are two words: `once`, a mask with the bit JOKER, and `more`, the further copies.
 
 `more` has a card's own bit for its second copy, and one of EXTRA_JOKERS, from the lowest, for each joker after the
 first. So the words only count cards, and nothing can tell which copy of a card someone holds.

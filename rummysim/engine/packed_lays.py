@@ -1,8 +1,8 @@
 """A mask cannot hold a second copy or say what a joker stands for. A lay with either is packed into a move's card bits.
 
-A meld lies in one suit or one rank, so it needs few bits. The bits of clubs hold a run's natural ranks, or a set's suits
-once and twice. Those of diamonds hold the ranks that jokers stand for. Those of hearts hold the suit or the rank, the
-count of jokers and three flags. All spades and the king of hearts, which no meld has, mark the move as packed.
+A meld lies in one suit or one rank, so it needs few bits. The bits of clubs hold a run's natural ranks, or a set's
+suits once and twice. Those of diamonds hold the ranks that jokers stand for. Those of hearts hold the suit or the rank,
+the count of jokers and three flags. All spades and the king of hearts, which no meld has, mark the move as packed.
 """
 
 from rummysim.engine.masks import ACES, DECK, JOKER, SUIT, ranks_of

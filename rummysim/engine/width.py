@@ -1,4 +1,4 @@
-"""Cards are wide in a game with two decks, jokers or wild cards. Machine code for one plain deck leaves all that out."""
+"""Cards are wide in a game with two decks, jokers or wild cards. Machine code for a plain deck leaves that out."""
 
 from rummysim.engine.state import Hand
 from rummysim.jit.decorators import inline, late_bound

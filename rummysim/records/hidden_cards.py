@@ -1,7 +1,8 @@
 """This module completes a hand whose log lists only the cards that were seen.
 
 A card that nobody saw dealt or drawn shows up when it is played, or at the end. It is then taken to be the earliest
-unknown card that its holder received from a stock that had it. Whether the moves are legal is left to the state machine.
+unknown card that its holder received from a stock that had it. Whether the moves are legal is left to the state
+machine.
 """
 
 import random
@@ -145,7 +146,7 @@ class HiddenCards:
         return False
 
     def _place(self, card: int, slots: list[_Slot]) -> bool:
-        """Puts a card in one of the slots, and returns whether it could. With copies, earlier guesses may have to move."""
+        """Puts a card in one of the slots, and returns whether it could. With copies, earlier guesses may move."""
         if free := self._free_slots(card, slots):
             free[0][0].place(card, free[0][1])
         elif self._rules.tags and len(self._stocks) > 1:

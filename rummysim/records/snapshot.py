@@ -39,7 +39,7 @@ def put_meld(hand: Hand, move: int, seat: int) -> bool:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A `Snapshot` is one player's position. Cards are lists of masks. Lists go by seat, except the table's and the pile's."""
+    """A `Snapshot` is one player's position. Cards are lists of masks, by seat except for table and pile."""
 
     rules: Rules
     seat: int

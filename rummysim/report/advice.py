@@ -79,7 +79,8 @@ def costs_document(
     verdict = [
         f"{label}'s decisions cost {unit.in_words(cost_a_game(costs, worth), f'points of {what} a game')}, "
         f"in {counted(len(costs.by_game), 'game')}.",
-        f"A cost is the {what.split()[1]} with {judge}'s move less that with the move played, if all then play like {judge}.",
+        f"A cost is the {what.split()[1]} with {judge}'s move less that with the move played, "
+        f"if all then play like {judge}.",
     ]
     rows = [
         [kind, f"{(1 if worth.span else 100) * of['cost']:.1f}", f"{of['decisions']:,}", f"{of['mistakes']:,}"]

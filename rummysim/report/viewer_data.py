@@ -89,7 +89,8 @@ def _event(step: Step, worth: Worth) -> dict[str, Any]:
             event |= {
                 "cost": round(100 * rating.cost, 1),
                 "lost": f"{worth.points(rating.cost):.1f} {'' if worth.span else 'percentage '}points",
-                "against": f"{worth.text(rating.chance + rating.cost)} {_unit(worth)}, in place of {worth.text(rating.chance)}",
+                "against": f"{worth.text(rating.chance + rating.cost)} {_unit(worth)}, "
+                f"in place of {worth.text(rating.chance)}",
                 "better": ", ".join(texts) + _left_undone(step.moves, rating.better),
             }
             event["marked"] = _cards_in(move for move in rating.better if move not in step.moves and not is_lay(move))

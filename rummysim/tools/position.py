@@ -231,8 +231,8 @@ def position(
     snapshot = Snapshot(
         house, 0, held, pile, melds, layers, sizes, points or [0] * seats, shown, has_laid, Clues(has_drawn),
         drawn=sum(fresh), taken=taken is not None, turn=turns, dealer=(-turns - 1) % seats,
-        upcard=sum(_cards("upcard", upcard)[:1]), cut=cut_for(house, wild, [*held, *pile, *itertools.chain(*shown[1:])]),
-        dropped=sum({1 << seat for seat in gone}),
+        upcard=sum(_cards("upcard", upcard)[:1]), dropped=sum({1 << seat for seat in gone}),
+        cut=cut_for(house, wild, [*held, *pile, *itertools.chain(*shown[1:])]),
     )  # fmt: skip
     state = snapshot.state()
     _guess_past(state, taken is not None)

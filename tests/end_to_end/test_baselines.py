@@ -56,11 +56,11 @@ def test_greedy_plays_as_it_is_defined(cli, rule):
                 remainders = oracle.possible_remainders(cards, hand.table, rules, hand.seat in hand.opened)
                 return min(oracle.points(left, rules) for left in remainders)
 
-            for move in map(oracle.parse, played["moves"]):
-                held = set(hand.hands[hand.seat])
+            for text in played["moves"]:
+                move, held = oracle.parse(text), set(hand.hands[hand.seat])
                 if move[0] == "draw":
                     assert (move[1] == "discard") == (fewest(held | {hand.pile[-1]}) <= fewest(held))
-                hand.play(move, restocks[min(hand.restocks, len(restocks) - 1)] if restocks else None)
+                hand.play(text, restocks[min(hand.restocks, len(restocks) - 1)] if restocks else None)
                 if move[0] == "draw":
                     least, allowed = fewest(hand.hands[hand.seat]), []
                 elif move[0] == "discard":

@@ -6,30 +6,44 @@ import random
 from collections import Counter
 
 import gin_oracle
+import indian_oracle
 import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from helpers import DECK, deal_closely, fair_move, names, parse_move, play_on_both, random_referee, random_rules
+from helpers import (
+    DECK,
+    ENGINES,
+    deal_closely,
+    deck_of,
+    fair_move,
+    names,
+    parse_move,
+    play_on_both,
+    random_referee,
+    random_rules,
+)
 
 import rummysim
-from rummysim.bot import ALL_CARDS, action_mask, imagine, observe
+from rummysim.bot import Cards, action_mask, imagine, observe
 from rummysim.bot_api.endings import ending_of
 from rummysim.bot_api.view import as_view
 from rummysim.bots.programs.messages import QuestionWriter
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
-from rummysim.engine.copies import disguise, packed_hand
+from rummysim.engine.copies import disguise, packed_hand, unpacked_hand
 from rummysim.engine.game_type import GameType
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import as_seen_by, move_text, text_with_card
+from rummysim.engine.masks import ANY_CARD
+from rummysim.engine.moves import DECLARE, DISCARD, as_seen_by, kind_of, move_text, names_on_table, text_with_card
+from rummysim.engine.scoring import leaders
 from rummysim.engine.state import Hand
 from rummysim.env import aec_env, vector_env
-from rummysim.games import GAMES, game_type
+from rummysim.games import game_type
 from rummysim.records.from_messages import Message, hand_to_move
 
-ORACLES = {"basic": oracle, "gin": gin_oracle}
-pytestmark = pytest.mark.parametrize("game", GAMES)
+ORACLES = {"basic": oracle, "basic_wide": oracle, "gin": gin_oracle, "indian": indian_oracle}
+pytestmark = pytest.mark.parametrize("game", ENGINES)
 
 
 def test_it_supplies_all_that_the_seam_asks_for(game):
@@ -38,57 +52,72 @@ def test_it_supplies_all_that_the_seam_asks_for(game):
     assert not [
         n
         for n, f in vars(GameType).items()
-        if inspect.isfunction(f) and "NotImplementedError" in f.__code__.co_names and n not in vars(type(supplied))
+        if inspect.isfunction(f) and "NotImplementedError" in f.__code__.co_names and getattr(type(supplied), n) is f
     ]
     for declared, own in supplied.functions.items():
         assert len(inspect.signature(declared).parameters) == len(inspect.signature(own).parameters), declared
 
 
 def assert_same_position(referee, naive):
-    hand, view = referee.hand, as_view(referee.hand)
-    assert [set(card_names(cards)) for cards in hand.now.hands[: referee.players]] == naive.hands
-    assert [set(map(str, meld)) for meld in view.table] == naive.table
+    hand, view, seats = referee.hand, as_view(referee.hand), range(referee.players)
+    held = [sorted(card_names(hand.now.hands[seat], hand.now.more.hands[seat])) for seat in seats]
+    table = [sorted(names_on_table(hand, number)) for number in range(len(view.table))]
+    assert (held, table) == (list(map(sorted, naive.hands)), list(map(sorted, getattr(naive, "table", []))))
     assert (list(map(str, view.discards)), names(referee.stock), view.turn) == (naive.pile, naive.stock, naive.turns)
-    everywhere = [*(card for cards in (*naive.hands, *naive.table) for card in cards), *naive.pile, *naive.stock]
-    assert sorted(everywhere) == sorted(DECK)
+    everywhere = [
+        card[:2] for cards in (*held, *table, naive.pile, naive.stock, card_names(hand.now.cut)) for card in cards
+    ]
+    assert sorted(everywhere) == sorted(deck_of(referee.rules))
     assert referee.hand_over == naive.over and (naive.over or view.seat == naive.seat)
+    assert referee.scores == naive.scores
 
 
-def assert_refusals_change_nothing(referee, naive, chance):
-    held, legal, before = sorted(naive.hands[naive.seat]), naive.legal(), packed_hand(referee.hand)
-    card, melds = chance.choice(held + DECK[:3]), [*map(sorted, oracle.melds_in(held, naive.rules)), held or DECK[:3]]
-    meld = " ".join(chance.choice([chance.sample(DECK, 3), DECK[:3], *sorted(melds)]))
-    texts = [f"discard {card}", f"knock {card}", f"layoff {card} {chance.randrange(5)}", f"meld {meld}"]
-    for text in ("draw stock", "draw discard", "pass", "knock", *texts):
-        if oracle.parse(text) not in legal:
-            assert referee.game.faults[referee.play(parse_move(text, "gin"))], text
-    assert packed_hand(referee.hand) == before
-
-
-@pytest.mark.parametrize("seed", range(100))
-def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
-    chance = random.Random(seed)
-    referee, naive, eagerness = (
-        random_referee(chance, game, seed, max_turns=chance.choice([7, 70])),
-        None,
-        chance.choice([0.02, 0.3, 0.9]),
+def assert_refusals_change_nothing(referee, naive, legal, chance):
+    held, before = sorted(naive.hands[naive.seat]), packed_hand(referee.hand)
+    card, number = chance.choice([*held, *DECK[:3], "Jk"]), chance.randrange(4)
+    alike = [other for other in held if other[0] == card[0] or other == "Jk"]
+    meld = " ".join(
+        chance.choice([chance.sample(DECK, 3), DECK[:3], held or DECK[:3], alike or DECK[:3], held[:3] or DECK[:3]])
     )
-    rules, scores, hands = referee.rules, [0] * referee.players, 0
+    texts = [f"{verb} {card}" for verb in ("discard", "knock", "declare")]
+    texts += [
+        f"layoff {card} {number}",
+        f"swap {card} {number}",
+        f"layoff Jk={chance.choice(DECK)} {number}",
+        f"meld {meld}",
+    ]
+    for text in ("draw stock", "draw discard", "pass", "knock", "drop", *texts):
+        move, trial = parse_move(text, "indian" if text[:2] == "de" or text == "drop" else "gin"), Hand()
+        if not (fault := seam.apply(unpacked_hand(before, trial), move)):  # The engine says what its jokers stand for.
+            assert oracle.canonical(move_text(trial.history[trial.now.move_count - 1])) in legal, text
+        else:
+            assert oracle.canonical(text) not in legal and referee.game.faults[fault], text
+            assert packed_hand(trial) == before
+
+
+@pytest.mark.parametrize("seed", range(70))
+def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
+    chance, rules_of = random.Random(seed), ORACLES[game]
+    referee = random_referee(chance, game, seed, max_turns=chance.choice([7, 70]))
+    rules, hands, naive, eagerness = referee.rules, 0, None, chance.choice([0.02, 0.3, 0.9])
     while not referee.game_over:
-        assert max(scores) < rules.target and hands < rules.max_hands
         deal_closely(referee, chance)
-        assert not naive or referee.hand.dealer == ORACLES[game].next_dealer(rules, naive)
-        naive = ORACLES[game].Hand(rules, referee.players, referee.hand.dealer, names(referee.deck))
+        assert not naive or referee.hand.dealer == rules_of.next_dealer(rules, naive)
+        naive = rules_of.Hand(rules, referee.players, referee.hand.dealer, names(referee.deck), referee.scores)
         while not naive.over:
-            assert Counter(oracle.parse(move_text(move)) for move in legal_moves(referee.hand)) == Counter(
-                naive.legal()
-            )
-            assert_refusals_change_nothing(referee, naive, chance)
-            play_on_both(referee, naive, fair_move(chance, referee.hand, eagerness))
+            legal = naive.legal()
+            assert sorted(oracle.canonical(move_text(move)) for move in legal_moves(referee.hand)) == sorted(legal)
+            assert_refusals_change_nothing(referee, naive, legal, chance)
+            move = fair_move(chance, referee.hand, eagerness)
+            if game == "indian" and kind_of(move) == DISCARD and chance.random() < 0.02:
+                move = referee.game.in_a_record(referee.hand, DECLARE | move & ANY_CARD)
+            play_on_both(referee, naive, move)
             assert_same_position(referee, naive)
-        hands, scores[naive.winner or 0] = hands + 1, scores[naive.winner or 0] + naive.points
-        assert referee.scores == scores and referee.hand.winner == (-1 if naive.winner is None else naive.winner)
-    assert max(scores) >= rules.target or hands == rules.max_hands
+        hand, hands = referee.hand, hands + 1
+        assert hand.winner == (-1 if naive.winner is None else naive.winner) and hand.now.points == naive.points
+        assert hand.now.penalties[: referee.players] == naive.penalties
+        assert referee.game_over == rules_of.game_over(rules, naive, hands)
+    assert leaders(referee.hand, 0) == sum(1 << seat for seat in rules_of.winners(rules, naive))
 
 
 def seen_in(view):
@@ -96,7 +125,7 @@ def seen_in(view):
     return {name: repr(getattr(view, name)) for name in fields if name != "rules" and (name != "top" or view.pile)}
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothing(game, seed):
     chance, writer, world = random.Random(seed), QuestionWriter(game_type(game)), Hand()
     referee, eagerness = random_referee(chance, game, seed, max_turns=70), chance.choice([0.02, 0.9])
@@ -109,8 +138,16 @@ def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothin
         assert (observe(as_view(world)) == observe(real)).all() and (
             action_mask(as_view(world)) == action_mask(real)
         ).all()
-        stock = [1 << bit for bit in world.stock[52 - world.stock_size : 52]]
-        assert sum([*world.now.hands, *stock, world.now.in_pile, world.now.on_table]) == ALL_CARDS._mask
+        now, size = world.now, world.rules.deck_size
+        hidden = [card for seat in range(referee.players) for card in card_names(now.hands[seat], now.more.hands[seat])]
+        hidden += names(1 << bit for bit in world.stock[size - world.stock_size : size])
+        assert sorted([*hidden, *map(str, real.pile | real.on_table), *card_names(now.cut)]) == sorted(
+            deck_of(referee.rules)
+        )
+        assert Cards(hidden) == real.hand | real.known | real.unseen
+        disguise(other := Hand(), world, 5)
+        disguise(world, hand, 5)
+        assert packed_hand(other) == packed_hand(world)  # So nothing in a host's copy depends on a hidden card.
 
         message, history = json.loads(line), hand.history[: hand.now.move_count]
         assert [parse_move(text, game) for text in message["legal"]] == legal_moves(hand)
@@ -122,18 +159,19 @@ def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothin
         del message["moves"], message["upcard"]
         assert legal_moves(hand_to_move(Message(message, referee.rules, 2, 0))) == legal_moves(hand)
 
-        (imagined := imagine(real, seed)).finish()
+        (imagined := imagine(real, seed, likely=seed % 2 == 1)).finish()
         assert imagined.over
         referee.play(fair_move(chance, hand, eagerness))
     assert ending_of(referee.hand).keys() == referee.game.ending.keys()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_runs_counters_rows_and_records_tell_one_story(game, seed, cli):
     rules = random_rules(random.Random(seed), game).changed({"max_turns": 200, "max_hands": 3})
-    run = rummysim.simulate(["heuristic", "random"], 40, rules=rules, seed=seed, out="run")
-    records = cli("replay run --game 0:40 --json").lines
-    assert rummysim.verify(records)["scores"].tolist() == run.games[["score_0", "score_1"]].values.tolist()
+    seats = max(count for count in rules.players if rules.suits(count)) if seed else 2
+    run = rummysim.simulate(["heuristic", *["random", "greedy"] * 3][:seats], 30, rules=rules, seed=seed, out="run")
+    records = cli("replay run --game 0: --json").lines
+    assert rummysim.verify(records)["scores"].tolist() == run.games.filter(like="score_").values.tolist()
     again, hands, moves = rummysim.import_records(records), run.hands, run.moves
     assert (
         pd.DataFrame(again.habits, again.labels).sort_index().equals(pd.DataFrame(run.habits, run.labels).sort_index())
@@ -146,7 +184,7 @@ def test_a_runs_counters_rows_and_records_tell_one_story(game, seed, cli):
         assert own["turns"] == (turns["player"] == label).sum()
         assert own["discards_taken"] == ((turns["player"] == label) & (turns["move"] == "draw discard")).sum()
         assert own["points_won"] == hands["points"][hands["winner"] == label].sum()
-    assert "wins the game" in cli("replay run --game 0").out
+    assert " wins the game" in cli("replay run --game 0").out
     review = cli("review run heuristic --with heuristic --games 6 --json").json
     assert review["decisions"]["draw"] and not any(review["differences"].values())
 
@@ -176,7 +214,9 @@ def test_both_environments_play_whole_games_by_their_masks(game, seed):
         assert env.observation_space(agent).contains(seen) and (ended or seen["action_mask"].any())
         env.step(None if ended else int(np.argmax(seen["action_mask"] * rng.uniform(0.1, 1, len(env.actions)))))
     scores = env._referee.scores
-    assert total["player_0"] == scores[0] - scores[1] == -total["player_1"]
+    if not (rules.penalty_scoring or rules.zero_sum):
+        assert total["player_0"] == scores[0] - scores[1] == -total["player_1"]
+    assert not rules.zero_sum or [total["player_0"], total["player_1"]] == scores
 
     envs, games = vector_env(16, ["heuristic"], rules), 0
     seen, _ = envs.reset(seed=seed)

@@ -53,16 +53,14 @@ def test_the_mask_has_each_legal_move_once_and_longer_melds_in_parts(seed):
         actions = np.flatnonzero(action_mask(as_view(referee.hand))).tolist()
         moves = [oracle.parse(move_text(answer_for(referee.hand, action))) for action in actions]
         assert len(set(moves)) == len(moves)
-        assert set(moves) == {move for move in truth.legal() if move[0] != "meld" or len(move[1]) == 3}
+        assert set(moves) == {move for move in oracle.parsed_legal(truth) if move[0] != "meld" or len(move[1]) == 3}
         assert all(ACTIONS[a].split()[-1] in m[1] for a, m in zip(actions, moves, strict=True) if a < 104)
-        for _, cards in (move for move in truth.legal() if move[0] == "meld" and len(move[1]) > 3):
+        for _, cards in (move for move in oracle.parsed_legal(truth) if move[0] == "meld" and len(move[1]) > 3):
             start = next(m[1] for m in moves if m[0] == "meld" and m[1] < cards)
-            assert frozenset() in oracle.possible_remainders(
-                cards - start, [start], rules.changed({"must_discard": 0}), True
-            )
+            assert () in oracle.possible_remainders(cards - start, [start], rules.changed({"must_discard": 0}), True)
         place = chance.choice([chance.randrange(len(moves)), len(moves) - 1])
         assert not referee.play(answer_for(referee.hand, actions[place]))
-        truth.play(moves[place])
+        truth.play(oracle.text_of(moves[place]))
 
 
 @pytest.mark.parametrize("seed", range(12))

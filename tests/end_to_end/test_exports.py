@@ -27,7 +27,7 @@ def oracles_rows(record):
                 hand.pile[-1] if hand.pile else None,
                 len(hand.stock),
             )
-            hand.play(oracle.parse(text), [*listed["restocks"], None][hand.restocks])
+            hand.play(text, [*listed["restocks"], None][hand.restocks])
             drawn = next(iter(hand.hands[seat] - held), None) if text.startswith("draw") else drawn
             yield record["game"], number, *before, drawn, text, listed["winner"], listed["points"], record["winner"]
 

@@ -44,7 +44,7 @@ def as_seen(record, seats, style):
         stocks, moves = [{upcard, *(card for cards in dealt for card in cards or ())}], []
         for text in listed["moves"]:
             seat, before = hand.seat, set(hand.hands[hand.seat])
-            hand.play(oracle.parse(text), [*listed["restocks"], None][hand.restocks])
+            hand.play(text, [*listed["restocks"], None][hand.restocks])
             stocks += [set()] * (hand.restocks + 1 - len(stocks))
             seen = hand.hands[seat] - before if seat in seats else set()
             stocks[-1] = stocks[-1] | (seen if text == "draw stock" else set())

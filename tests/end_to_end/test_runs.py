@@ -46,7 +46,7 @@ def test_tallies_equal_what_the_games_themselves_show(cli, lineup):
             hand = oracle.Hand(rules_for(max_turns=40), len(labels), played["dealer"], played["deck"])
             for move in played["moves"]:
                 counted.loc[labels[hand.seat], "discards_taken"] += move == "draw discard"
-                hand.play(oracle.parse(move), (played["restocks"] + [None])[hand.restocks])
+                hand.play(move, (played["restocks"] + [None])[hand.restocks])
             if hand.winner is not None:
                 leader_hands += hand.winner == (played["dealer"] + 1) % len(labels)
                 counted.loc[labels[hand.winner], ["hands_won", "points_won", "rummies"]] += [

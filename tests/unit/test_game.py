@@ -32,8 +32,8 @@ def test_a_game_agrees_with_the_oracle(seed):
     for listed in game.record()["hands"]:
         hand = oracle.Hand(rules, players, listed["dealer"], listed["deck"])
         for text in listed["moves"]:
-            assert next(turns) == (hand.seat, set(hand.legal()))
-            hand.play(oracle.parse(text), [*listed["restocks"], None][hand.restocks])
+            assert next(turns) == (hand.seat, oracle.parsed_legal(hand))
+            hand.play(text, [*listed["restocks"], None][hand.restocks])
         assert hand.over
         scores[hand.winner or 0] += hand.points
     assert game.scores == scores and game.legal_moves == []
@@ -155,7 +155,7 @@ def test_a_position_has_what_was_given_and_the_toolkit_works():
 @pytest.mark.parametrize(
     ("given", "named"),
     [
-        ({"hand": "7h 7h"}, "7h is there twice"),
+        ({"hand": "7h 7h"}, "7h is in the hand twice"),
         ({"discards": "Kd"}, "Kd is both in the hand and among the discards"),
         ({"table": ["2s 3s 4s", "4s 4d 4h"]}, "4s is on the table twice"),
         ({"table": ["Qs Ks As"]}, "ace=low"),

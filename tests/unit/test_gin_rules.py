@@ -79,7 +79,7 @@ def test_the_best_showing_is_legal_and_leaves_the_least(seed):
             )
             assert seam.lay(trial, BEST._code) == 0
             for move in trial.history[referee.hand.now.move_count : trial.now.move_count]:
-                assert oracle.parse(move_text(move)) in naive.legal()
+                assert oracle.canonical(move_text(move)) in naive.legal()
                 play_on_both(referee, naive, move)
             assert oracle.points(naive.hands[seat], naive.rules) == least
             assert packed_hand(trial) == packed_hand(referee.hand)
@@ -148,8 +148,8 @@ def test_greedy_plays_as_it_is_defined(cli, seed):
         rules = rules_from(record["rules"])
         for played in record["hands"]:
             hand = gin_oracle.Hand(rules, 2, played["dealer"], played["deck"])
-            for move in map(oracle.parse, played["moves"]):
-                held, legal = frozenset(hand.hands[hand.seat]), hand.legal()
+            for text in played["moves"]:
+                move, held, legal = oracle.parse(text), frozenset(hand.hands[hand.seat]), oracle.parsed_legal(hand)
                 if ("draw", "discard") in legal:
                     melds = oracle.melds_in(held | {hand.pile[-1]}, rules)
                     assert (move[1] == "discard") == (hand.stage == "wall" or any(hand.pile[-1] in m for m in melds))
@@ -163,7 +163,7 @@ def test_greedy_plays_as_it_is_defined(cli, seed):
 
                     assert ("knock", frozenset()) not in legal and move[1] == min((m[1] for m in legal), key=merit)
                     assert (move[0] == "knock") == any(kind == "knock" for kind, _ in legal)
-                hand.play(move)
+                hand.play(text)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_the_best_discard_leaves_the_least_points():
 
 
 def test_the_distance_is_the_number_of_steps_to_a_declaration():
-    """It is 0 just for valid hands, no card lowers it by two, and some card lowers it. So it counts the fewest steps."""
+    """It is 0 just for valid hands, no card lowers it by two, and some card lowers it."""
     chance = random.Random(2)
     for _ in range(120):
         held, wild = hard_hand(chance, 13)

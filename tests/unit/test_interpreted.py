@@ -23,6 +23,7 @@ from rummysim.engine.cards import CARD_NAMES, as_card, as_cards
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import as_move
 from rummysim.engine.state import Hand
+from rummysim.engine.tagged_masks import mask_of
 from rummysim.games.basic import hand_loop, state_machine
 from rummysim.jit import decorators
 from rummysim.jit.compiler.translation import Translation
@@ -89,7 +90,7 @@ def view(request, position):
 def test_every_second_form_is_one_that_this_file_compares():
     names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in decorators.PLAIN_FORMS.values()}
     classes = {"Card", "Cards", "Move", "Value", "View"}
-    assert names - {"object"} == {"card_of", "layoff", *classes}
+    assert names - {"object"} == {"card_of", *classes}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -125,7 +126,7 @@ def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
             cached, live = view_buffer.views.begin(referee.hand), as_view(referee.hand)
             for name in FIELDS + chance.sample(FIELDS, 10):
                 assert outcome(getattr, cached, name) == outcome(getattr, live, name), name
-                if name != "top" and isinstance(series := getattr(live, name), Series):
+                if name not in ("top", "cut") and isinstance(series := getattr(live, name), Series):
                     place = chance.choice([chance.randint(-5, 5), slice(chance.randint(-5, 5), None)])
                     assert outcome(operator.getitem, getattr(cached, name), place) == outcome(series.__getitem__, place)
             for cards in [live.hand, some_cards(chance), chance.choice(recurring)] * 2:
@@ -140,7 +141,7 @@ def test_the_view_and_the_toolkit_agree_with_their_plain_forms(seed):
 def test_an_answer_draws_on_the_seats_own_stream(position):
     views, before = ViewBuffer().views, copy.deepcopy(as_view(position.hand))
     assert views.begin(position.hand).random_below(1000) == compiled_form(View.random_below)(before, 1000)
-    assert views.end(STOCK._code, end_decision.of("basic")) == 0
+    assert views.end(STOCK._code, end_decision.of(position.game)) == 0
     assert as_view(position.hand).random() == before.random()
 
 
@@ -172,7 +173,7 @@ def test_there_is_one_object_for_each_card(view):
     others = [Card("k♦"), card_of(13, 1), view.top, view.discards[-1], view.history[-1].card, view.pile.highest]
     others += [*Cards("Kd"), copy.copy(card), copy.deepcopy([card])[0], pickle.loads(pickle.dumps(card))]
     assert all(other is card for other in others)
-    assert [str(as_card(mask)) for mask in CARD_NAMES] == list(CARD_NAMES.values())
+    assert [str(as_card(mask_of(mask, 0))) for mask in CARD_NAMES] == list(CARD_NAMES.values())
 
 
 def test_pickles_old_and_new_give_equal_values(view):

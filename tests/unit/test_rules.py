@@ -3,43 +3,55 @@ import random
 
 import oracle
 import pytest
-from helpers import DATA, dealt, fair_move, names, play, play_on_both, random_referee
+from helpers import DATA, deal_closely, dealt, fair_move, names, play, play_on_both, random_referee
 
 import rummysim
+from rummysim.bot import JOKER, NOTHING, Cards, best_of, can_go_out, deadwood, layable, pick
 from rummysim.bot_api.view import as_view
 from rummysim.engine import seam
 from rummysim.engine.cards import card_names
 from rummysim.engine.copies import packed_hand, unpacked_hand
-from rummysim.engine.moves import BEST, GO_OUT
-from rummysim.engine.state import Hand
+from rummysim.engine.moves import BEST, GO_OUT, answer_of
+from rummysim.engine.state import LAYING, Hand
 from rummysim.records.verify import checked
 
 CASES = [json.loads(line) for line in (DATA / "rule_cases.jsonl").read_text().splitlines()]
 
 
 def assert_best_lay_is_best(referee, naive):
-    rules, seat = naive.rules, naive.seat
-    remainders = oracle.possible_remainders(naive.hands[seat], naive.table, rules, seat in naive.opened)
-    for choice in (BEST, GO_OUT):
+    rules, seat, remainders, view = naive.rules, naive.seat, naive.remainders(), as_view(referee.hand)
+    least, kept = min(oracle.points(cards, rules) for cards in remainders), pick(view, view.hand)
+    assert deadwood(view, view.hand) == least and can_go_out(view, view.hand) == (min(map(len, remainders)) <= 1)
+    assert all(view.hand - Cards(left) <= layable(view, view.hand) for left in remainders)
+    for choice in (BEST, GO_OUT, NOTHING, best_of(view.hand - kept)):
         trial = unpacked_hand(packed_hand(referee.hand), Hand())
-        assert seam.lay(trial, choice._code) == 0
-        left = frozenset(card_names(trial.now.hands[seat]))
+        assert seam.lay(trial, answer_of(trial, choice._code)) == 0
+        left = tuple(sorted(card_names(trial.now.hands[seat], trial.now.more.hands[seat])))
         assert left in remainders
         if choice == BEST:
-            assert oracle.points(left, rules) == min(oracle.points(cards, rules) for cards in remainders)
-        else:
-            assert len(left) <= 1 if min(map(len, remainders)) <= 1 else left == naive.hands[seat]
+            assert oracle.points(left, rules) == least
+        elif choice == GO_OUT:
+            assert len(left) <= 1 if min(map(len, remainders)) <= 1 else naive.owed or left == naive.hands[seat]
+        elif choice == NOTHING:
+            assert naive.owed or left == naive.hands[seat]
+        elif not naive.owed and kept != JOKER:
+            assert oracle.points(left, rules) == min(
+                oracle.points(one, rules) for one in remainders if str(kept) in one
+            )
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_the_best_lay_down_is_the_oracles_best(seed):
+@pytest.mark.parametrize("game", ["basic", "basic_wide"])
+@pytest.mark.parametrize("seed", range(40))
+def test_the_best_lay_down_is_the_oracles_best(game, seed):
     chance = random.Random(seed)
-    referee, eagerness = random_referee(chance, "basic", seed), chance.choice([0.1, 0.9])
-    referee.deal()
+    referee, eagerness = random_referee(chance, game, seed, max_turns=40), chance.choice([0.1, 0.9])
+    referee.deal() if game == "basic" or referee.hand.rules.hand_size > 7 else deal_closely(referee, chance)
     naive = oracle.Hand(referee.rules, referee.players, referee.hand.dealer, names(referee.deck))
     while not naive.over:
-        if seam.can_lay(referee.hand) and not naive.laid_now:
+        if seam.can_lay(referee.hand):
             assert_best_lay_is_best(referee, naive)
+        elif referee.hand.phase == LAYING:
+            assert naive.remainders() == {naive.hands[naive.seat]}
         play_on_both(referee, naive, fair_move(chance, referee.hand, eagerness))
 
 

@@ -139,7 +139,7 @@ def test_the_worlds_that_stored_runs_replay_from_stay_the_same(players, restock,
     for seed in range(4):
         for real in long_hand(players, seed, restock=restock, max_restocks=max_restocks):
             disguise(world, real, seed)
-            digest.update(repr((world.now.hands[:], world.stock[:52])).encode())
+            digest.update(repr((world.now.hands[:4], world.stock[:52])).encode())
     assert digest.hexdigest()[:12] == expected
 
 

@@ -1,6 +1,7 @@
 """This module writes the message that asks a program for a move, byte for byte as `json.dumps` would.
 
-The writer for one plain deck is compiled, as building the line in Python takes longer than a program takes to answer it.
+The writer for one plain deck is compiled, as building the line in Python takes longer than a program takes to answer
+it.
 """
 
 from ctypes import Structure, c_uint8

@@ -1,8 +1,8 @@
 """A hand's distance is the fewest cards that it must change to be a valid declaration.
 
 The measure is the MinDist of arXiv 2601.00024. Here it is found from the other side, as the most cards that can stay:
-13 places take a pure sequence and up to three more groups, each with some of its natural cards, and jokers fill the gaps
-of all but the first.
+13 places take a pure sequence and up to three more groups, each with some of its natural cards, and jokers fill the
+gaps of all but the first.
 """
 
 from ctypes import Structure, c_int64, c_uint8

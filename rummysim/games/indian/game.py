@@ -21,7 +21,8 @@ from rummysim.games.indian.rules import HAND_SIZE, IndianRules
 from rummysim.games.indian.state import FAULTS, NOT_VALID, indian_of
 
 _RANK_NAMES = (
-    "aces", "twos", "threes", "fours", "fives", "sixes", "sevens", "eights", "nines", "tens", "jacks", "queens", "kings",
+    "aces", "twos", "threes", "fours", "fives", "sixes", "sevens",
+    "eights", "nines", "tens", "jacks", "queens", "kings",
 )  # fmt: skip
 
 

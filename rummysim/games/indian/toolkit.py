@@ -25,7 +25,7 @@ def _in_deck(hand: Hand, cards: int) -> Cards:
 
 
 def arrange(view: OfHand, cards: Cards) -> list[Cards]:
-    """Returns the groups that leave the least points, a pure sequence first. Groups that would still count are left out.
+    """Returns the groups that leave the least points, a pure sequence first, without any that would still count.
 
     >>> arrange(indian, Cards("4h 5h 6h 9c 9d 9s Jc Kc 7s 2d"))
     [Cards("4h 5h 6h"), Cards("Jc Kc 7s"), Cards("9c 9d 9s")]
