@@ -3,6 +3,8 @@
 import inspect
 import json
 import random
+import shlex
+import sys
 from collections import Counter
 
 import gin_oracle
@@ -14,6 +16,7 @@ import pytest
 from helpers import (
     DECK,
     ENGINES,
+    ROOT,
     deal_closely,
     deck_of,
     fair_move,
@@ -237,3 +240,34 @@ def test_each_legal_move_is_read_from_its_text(game):
         for move in legal_moves(referee.hand):
             assert parse_move(move_text(move).upper(), game) == move and seam.fault_of(referee.hand, move) == 0
         referee.play(fair_move(chance, referee.hand))
+
+
+def widest(game):
+    """Short games, with all the cards and seats that the engine can have."""
+    rules = {"basic_wide": {"decks": 2, "jokers": 4, "scoring": "penalty"}, "indian": {"jokers": 4}}.get(game, {})
+    rules = game_type(game).rules().changed(rules | {"max_hands": 3, "max_turns": 90})
+    return rules, rules.players[-1] - 1
+
+
+def test_a_users_bot_plays_the_same_games_compiled_interpreted_and_served(game, caplog):
+    (rules, others), bot = widest(game), ROOT / "tests" / "bots" / "wide" / "every_name.py"
+    served = f"exec:{shlex.quote(sys.executable)} -m rummysim serve {shlex.quote(str(bot))}"
+    options = {"rules": rules, "seed": 1, "deals": "independent", "trust": True}
+    games = [
+        rummysim.simulate([("a", form), *["greedy"] * others], 3, interpret=interpret, **options).moves.to_csv()
+        for form, interpret in ((bot, False), (bot, True), (served, False))
+    ]
+    assert games[0] == games[1] == games[2] and "runs interpreted" not in caplog.text
+
+
+def test_a_game_page_ends_with_the_cards_and_scores_of_the_record(game, cli, show):
+    rules, others = widest(game)
+    rummysim.simulate(["greedy"] * (others + 1), 1, rules=rules.changed({"max_hands": 1}), seed=1, out="run")
+    cli("replay run --out game.html")
+    record, page = cli("replay run --json").json, show("game.html", 360)
+    naive = ORACLES[game].Hand(rules, others + 1, record["hands"][0]["dealer"], record["hands"][0]["deck"])
+    for seat, cards in enumerate(naive.hands):
+        shown = page.locator(".seat").nth(seat).locator("[data-card]")
+        assert sorted(shown.evaluate_all("cards => cards.map(card => card.dataset.card)")) == sorted(cards)
+    page.keyboard.press("End")
+    assert [int(text.split()[0]) for text in page.locator(".score").all_inner_texts()] == record["scores"]

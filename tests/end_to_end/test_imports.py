@@ -8,8 +8,10 @@ import lzma
 import random
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
+import indian_oracle
 import numpy as np
 import oracle
 import pandas as pd
@@ -18,7 +20,7 @@ from helpers import DATA, random_rules
 from scipy import stats
 
 import rummysim
-from rummysim.games.presets import rules_for
+from rummysim.games.presets import rules_from
 from rummysim.report.one_run import report_of
 from rummysim.stats.intervals import BinomialRate
 
@@ -26,7 +28,8 @@ from rummysim.stats.intervals import BinomialRate
 def finished_record(seed, names=("a", "b"), rules=None):
     game, chance = rummysim.Game(list(names), rules or {"max_hands": 2}, seed), random.Random(seed)
     while not game.over:
-        game.play(game.legal_moves[0] if chance.random() < 0.7 else chance.choice(game.legal_moves))
+        moves = [move for move in game.legal_moves if move != "drop" or chance.random() < 0.05]
+        game.play(moves[0] if chance.random() < 0.7 else chance.choice(moves))
     return game.record()
 
 
@@ -37,28 +40,34 @@ def save(name, records):
 
 def as_seen(record, seats, style):
     """The record as a log has it that sees only the cards of these seats, and all hands at the end."""
-    record, players = copy.deepcopy(record), len(record["players"])
+    record, players, rules, scores = copy.deepcopy(record), len(record["players"]), rules_from(record["rules"]), None
     for listed in record["hands"]:
-        hand = oracle.Hand(rules_for(**record["rules"]), players, listed["dealer"], listed["deck"])
-        dealt, upcard, seen = [sorted(h) if s in seats else None for s, h in enumerate(hand.hands)], hand.pile[0], set()
-        stocks, moves = [{upcard, *(card for cards in dealt for card in cards or ())}], []
+        naive = indian_oracle if rules.game == "indian" else oracle
+        hand = naive.Hand(rules, players, listed["dealer"], listed["deck"], scores)
+        dealt, upcard = [sorted(h) if s in seats else None for s, h in enumerate(hand.hands)], hand.pile[0]
+        cut, moves = {"cut": hand.cut} if rules.game == "indian" else {}, []
+        order = [
+            seat % players for seat in range(hand.dealer + 1, hand.dealer + 1 + players) if hand.hands[seat % players]
+        ]
+        stocks = [[seat in seats for seat in order] * len(hand.hands[order[0]]) + [True] * (1 + len(cut))]
         for text in listed["moves"]:
-            seat, before = hand.seat, set(hand.hands[hand.seat])
+            seat, before = hand.seat, Counter(hand.hands[hand.seat])
             hand.play(text, [*listed["restocks"], None][hand.restocks])
-            stocks += [set()] * (hand.restocks + 1 - len(stocks))
-            seen = hand.hands[seat] - before if seat in seats else set()
-            stocks[-1] = stocks[-1] | (seen if text == "draw stock" else set())
-            moves.append(" ".join([text, *seen]))
+            stocks += [[] for _ in range(hand.restocks + 1 - len(stocks))]
+            drawn = Counter(hand.hands[seat]) - before if text.startswith("draw") else ()
+            stocks[-1] += [seat in seats] * (text == "draw stock" and bool(drawn))
+            moves.append(" ".join([text, *(drawn if seat in seats else ())]))
         if style == "deck":
             piles = [
-                [c if c in shown else "?" for c in cards]
+                [card if seen else "?" for card, seen in zip(cards, shown, strict=False)]
                 for cards, shown in zip([listed["deck"], *listed["restocks"]], stocks, strict=True)
             ]
             listed["deck"], *listed["restocks"] = (" ".join(cards).rstrip(" ?").split() for cards in piles)
         else:
             del listed["deck"], listed["restocks"]
-            listed |= {"dealt": dealt, "upcard": upcard, "moves": moves}
+            listed |= {"dealt": dealt, "upcard": upcard, "moves": moves, **cut}
         listed |= {"left": list(map(sorted, hand.hands))} if len(seats) < players else {}
+        scores = hand.scores
     return record
 
 
@@ -85,11 +94,13 @@ def test_a_runs_own_records_give_its_figures_and_its_rows(cli):
 
 
 @pytest.mark.parametrize("style", ["deck", "dealt"])
-@pytest.mark.parametrize("seed", range(12))
-def test_a_log_may_list_only_the_cards_that_were_seen(seed, style):
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("game", ["basic", "basic_wide", "indian"])
+def test_a_log_may_list_only_the_cards_that_were_seen(game, seed, style):
     chance = random.Random(seed)
-    rules, players = random_rules(chance).values() | {"max_turns": 120, "max_restocks": 3}, 2 + seed % 3
-    whole = finished_record(seed, "abcd"[:players], rules)
+    rules = random_rules(chance, game).changed({"max_turns": 120} | ({} if game == "indian" else {"max_restocks": 3}))
+    players = chance.choice([count for count in rules.players if rules.suits(count)])
+    whole = finished_record(seed, "abcdef"[:players], rules)
     logs = [whole, as_seen(whole, range(players), style), as_seen(whole, [1], style)]
     assert rummysim.verify(logs, partial=True)["scores"].tolist() == [whole["scores"]] * 3
     full, dealers, one_seat = (
