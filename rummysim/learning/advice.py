@@ -14,7 +14,7 @@ from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.game_type import GameType
 from rummysim.engine.list_moves import legal_moves
-from rummysim.engine.moves import as_all_see
+from rummysim.engine.moves import DROP, as_all_see
 from rummysim.engine.multisets import Multiset
 from rummysim.engine.state import Hand
 from rummysim.learning.decisions import (
@@ -126,8 +126,10 @@ class Advice:
         adviser, lines = self._adviser, (self.own, *lines)
         bounds = bounds_of(adviser.weights[EQUITY], adviser.consultant.seat, self._hand, lines)
         # Ratings tell lines apart better than outlooks do, but they say little near the end of a hand.
-        if bounds[0][1] - bounds[0][0] > _MOSTLY_SETTLED:
+        # A drop ends the mover's own hand at any stage.
+        if (drops := lines[0] == [DROP]) or bounds[0][1] - bounds[0][0] > _MOSTLY_SETTLED:
             (outlook,), stakes = adviser.outlooks(self._hand, [self._last_opinion(self.own)])
+            outlook = _within(bounds[0], outlook) if drops else outlook
             costs = (sum(cost for _, cost in self._shortfalls(moves)) for moves in lines)
             estimates = [_after_paying(outlook, stakes * cost) for cost in costs]
         else:
