@@ -160,8 +160,9 @@ def rules(chosen: _ShownRules = None, rule: RuleList = None, as_json: AsJson = F
         }
         print_json({"rules": table, "presets": presets})
         return
-    dealt = " or ".join(dict.fromkeys(str(shown.cards_dealt(count)) for count in shown.players[:2]))
-    rows = [[key, dealt if values[key] is None else show(values[key]), str(ranges[key]), about[key]] for key in ranges]
+    tables = [values | shown.for_players(count) for count in shown.players if shown.suits(count)]
+    cells = {key: " or ".join(dict.fromkeys(show(table[key]) for table in tables or [values])) for key in ranges}
+    rows = [[key, cells[key], str(ranges[key]), about[key]] for key in ranges]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))
     texts = [f"{name} ({show_settings(changes) or 'the defaults'})" for name, changes in presets.items()]
     how = "Set one rule with --rule KEY=VALUE. To list the rules of another game, give one of its presets."

@@ -88,7 +88,7 @@ class _Table:
             self.out.print(Text.assemble("Table      ", Text("   ").join(melds)))
         self.out.print(Text.assemble("Your hand  ", say.held(self._hand, PERSON)))
         for heading, text in self._game.remarks(self._hand):
-            self.out.print(f"{heading.capitalize():<9}  {text}")
+            self.out.print(say.with_cards(f"{heading.capitalize():<9}  {text}"))
 
     def _try(self, text: str) -> bool:
         hand, made = self._hand, self._hand.now.move_count

@@ -29,7 +29,9 @@ def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
     scoring = (
         "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
     )
-    length = f"A hand lasts {turns} turns" if hands == NOTHING else f"A game lasts {hands} hands of {turns} turns"
+    length = (
+        f"A hand lasts {turns} turns" if hands in (NOTHING, "1") else f"A game lasts {hands} hands of {turns} turns"
+    )
     summary = f"{length}. {run.plan.game.stalemates} {stalemates} of hands, and {scoring}."
 
     def content() -> dict[str, Any]:

@@ -102,15 +102,18 @@ class Narrator:
         return Text("  ").join(map(self.cards, filter(None, groups)))
 
     def shown(self, hand: Hand, seat: int) -> Text:
-        """Returns a seat's cards as `held` does, but in their groups in a game where none are laid."""
+        """Says what a seat holds at the end. In a game where nothing is laid, the cards are in their groups."""
         if (game := game_of(hand)).has_table:
-            return self.held(hand, seat)
-        return Text(" | ").join(
-            self.cards(CARD_NAMES[card] for card in group) for group in game.groups(hand, seat) if group
-        )
+            return Text.assemble("is left with ", self.held(hand, seat))
+        *groups, loose = (self.cards(CARD_NAMES[card] for card in group) for group in game.groups(hand, seat))
+        counted = Text.assemble(", and " * bool(groups), "is left with ", loose) if loose else ""
+        return Text.assemble("shows " * bool(groups), Text(" | ").join(groups), counted)
 
     def moves(self, moves: Iterable[int]) -> Text:
-        words = CARD_IN_TEXT.split(in_words(moves))
+        return self.with_cards(in_words(moves))
+
+    def with_cards(self, text: str) -> Text:
+        words = CARD_IN_TEXT.split(text)
         return Text().join(self.cards([word]) if place % 2 else Text(word) for place, word in enumerate(words))
 
     def scores(self, hand: Hand) -> str:
@@ -120,7 +123,7 @@ class Narrator:
         self._out.print(game_of(hand).outcome(hand, self.labels), style="bold")
         for seat, label in enumerate(self.labels):
             if hand.now.hands[seat] and not hand.now.unshown >> seat & 1:
-                self._out.print(Text.assemble(f"  {label} is left with ", self.shown(hand, seat)))
+                self._out.print(Text.assemble(f"  {label} ", self.shown(hand, seat)))
         self._out.print(f"Scores: {self.scores(hand)}.\n")
 
 
@@ -147,7 +150,7 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
-            upcard = Text.assemble(narrator.cards([CARD_NAMES[hand.upcard]]), game_of(hand).about_upcard(hand))
+            upcard = narrator.with_cards(CARD_NAMES[hand.upcard] + game_of(hand).about_upcard(hand))
             out.print(Text.assemble(heading, f"{labels[hand.dealer]} deals and turns up ", upcard, "."))
             table, told = _turns_table(), 0
             for seat in (seat for seat in range(len(labels)) if hand.now.hands[seat]):
