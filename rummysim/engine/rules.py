@@ -102,7 +102,7 @@ class Rules:
         """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
         self.check_seats(players)
         usual = self.usual_hand_size(players)
-        if (most := (self.deck_size - 1) // players) < (size := self.hand_size or usual):
+        if (most := (self.deck_size - 2) // players) < (size := self.hand_size or usual):  # An upcard and a stock.
             cure = f"Use {most} or fewer" + ", or decks=2" * (self.decks == 1)
             raise InputError(f"hand_size {size} leaves too few cards for {players} players. {cure}.")
         return size

@@ -71,6 +71,7 @@ def test_a_deck_whose_jokers_never_come_up_plays_as_a_plain_one(seed):
     [
         ("simulate greedy greedy greedy greedy --rules indian --rule decks=1", "Set decks=2"),
         ("simulate greedy greedy greedy greedy greedy greedy --rule hand_size=9", "decks=2"),
+        ("simulate greedy greedy greedy greedy --rule hand_size=13 --rule jokers=1", "12 or fewer"),
         ("simulate greedy greedy greedy greedy greedy greedy greedy", "not 7"),
         ("rules --rules gin --rule jokers=2", "jokers is a rule of"),
         ("rules --rules indian --rule hand_size=10", "hand_size is a rule of"),
