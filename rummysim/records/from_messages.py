@@ -51,6 +51,11 @@ class Message:
     def card(self, key: str) -> int:
         return parse_card(self._content[key]) if key in self else 0
 
+    def cut(self) -> int:
+        if game_for(self.rules).cards_cut and "cut" not in self:
+            raise InputError("'cut' is missing. It takes the card that makes its rank wild.")
+        return self.card("cut")
+
     def melds(self) -> list[int]:
         """Returns the move that lays each meld of the table."""
         return [
@@ -87,10 +92,8 @@ def _replayed(message: Message, shown: Mapping[int, list[int]]) -> Hand:
     out = sum(1 << seat for seat in range(players) if rules.penalty_scoring and before[seat] >= rules.target)
     if out.bit_count() > players - 2:
         raise RecordError(f"With these scores the game is over, since target is {rules.target}.")
-    if game.cards_cut and "cut" not in message:
-        raise InputError("'moves' needs 'cut' beside it, the card that makes its rank wild.")
     deck = [0] * (players - out.bit_count()) * rules.cards_dealt(players)
-    deck += [*[message.card("cut")] * game.cards_cut, parse_card(message.text("upcard"))]
+    deck += [*[message.cut()] * game.cards_cut, parse_card(message.text("upcard"))]
     check_copies(deck, rules.decks, rules.jokers)
     moves, hidden = parse_moves(game, texts), HiddenCards(rules, players, dealer, deck, [], out)
     for move in moves:
@@ -167,7 +170,7 @@ def _snapshot(message: Message) -> Snapshot:
         dealer=message.number("dealer", players - 1), number=_hand_number(message),
         restocks=message.number("restocks", 10**9), restocked=message.cards("restocked", []),
         melds_this_turn=int(bool(legal) and not any(str(move).startswith("meld") for move in legal)),
-        upcard=message.card("upcard"), cut=message.card("cut"),
+        upcard=message.card("upcard"), cut=message.cut(),
         dropped=sum(1 << other for other in range(players) if not playing[other]),
     )  # fmt: skip
 

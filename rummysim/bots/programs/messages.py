@@ -1,7 +1,6 @@
 """This module writes the message that asks a program for a move, byte for byte as `json.dumps` would.
 
-The writer for one plain deck is compiled, as building the line in Python takes longer than a program takes to answer
-it.
+The writer for one plain deck is compiled, since Python takes longer to build the line than a program to answer it.
 """
 
 from ctypes import Structure, c_uint8
@@ -275,13 +274,13 @@ def _write(line: _Line, hand: Hand, told: int) -> int:
 
 class QuestionWriter:
     def __init__(self, game: GameType) -> None:
-        self._line, self._is_wide = _Line(), game.is_wide
+        self._line = _Line()
         self._write = _write.of(game_type(game.name)) if not game_type(game.name).is_wide else None
         self._line.phrases[:] = _TABLE_OF_PHRASES
         self._text = memoryview(self._line.text).cast("B")  # type: ignore[arg-type]
 
     def question(self, hand: Hand, told: int) -> memoryview | bytes:
         """Returns the line for the seat to move, which has heard `told` moves. The next call overwrites the line."""
-        if not self._write or (self._is_wide and hand.rules.tags):
+        if not self._write or hand.rules.tags or hand.rules.penalty_scoring:
             return wide_question(hand, told)
         return self._text[: self._write(self._line, hand, told)]

@@ -1,4 +1,4 @@
-"""This module writes the message that asks a program for a move in a game with jokers or two decks."""
+"""This module writes the message that asks a program for a move in a game with jokers, two decks or penalties."""
 
 import json
 from typing import Any

@@ -180,7 +180,7 @@ class _IndianRummy(GameType):
         if clues.showing:
             raise InputError("Indian rummy has no showdown. Are the rules those of gin?")
         if not hand.now.cut:
-            raise InputError('Indian rummy needs the wild rank, as in wild="7", or in a message the card `cut`.')
+            raise InputError('Indian rummy needs the wild rank, as in wild="7".')
         if not hand.stock_size and hand.pile_size + clues.has_drawn < 2:
             raise InputError("This leaves no card to draw, in the stock or under the top discard.")
         hand.now.wild, turns = wild_cards(hand.now.cut), hand.now.turn
