@@ -129,10 +129,11 @@ def test_each_column_of_hands_and_moves_and_each_part_of_an_observation_is_descr
     run = rummysim.simulate(["greedy", "random"], 2)
     columns = {re.sub(r"\d", "0", name) for name in (*run.hands, *run.moves)}
     assert columns <= code_in(part_of("reports.md", "Tables"))
-    basic, gin = text_of(ROOT / "docs/environments.md").split("## Gin rummy")
-    parts = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", gin, re.M)))
-    assert parts == list(env.aec_env(rules="gin").observation_parts)
-    assert game_type("gin").ending.keys() <= code_in(part_of("reports.md", "Tables"))
+    basic, others = text_of(ROOT / "docs/environments.md").split("## Gin rummy")
+    for game, text in zip(("gin", "indian"), others.split("## Indian rummy"), strict=True):
+        parts = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", text, re.M)))
+        assert parts == list(env.aec_env(rules=game).observation_parts)
+        assert game_type(game).ending.keys() <= code_in(part_of("reports.md", "Tables"))
     listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| [^|]+", basic, re.M)))
     named = [name for name in listed if name in env.OBSERVATION]
     assert named == [name for name in env.OBSERVATION if name in named or not name[-1].isdigit()]
@@ -167,6 +168,7 @@ def test_a_public_function_has_an_example_that_works(function):
     play(referee, "draw stock", "discard 6s", "draw stock", "meld 8c 9c Tc", "discard 4d")
     referee.install_greedy_seat()
     names = vars(bot) | {"rummysim": rummysim, "view": as_view(referee.hand)}
+    names["indian"] = rummysim.position("4h 5h 6h 2d 3d 4d 9c 9d 9s Kc Kh 7s Jc", "Qs", rules="indian", wild="7")
     examples = doctest.DocTestParser().get_doctest(function.__doc__ or "", names, function.__name__, None, None)
     results = doctest.DocTestRunner().run(examples)
     assert results.attempted and not results.failed
