@@ -25,15 +25,15 @@ _A_STEP, _HOTTEST = 40, 60  # In outs: what one card less of distance is worth, 
 
 class Me:
     hopeless: float = param(7.0, 3, 10, "Drops a first hand whose weakness, mostly its distance, is this much")
-    impure: float = param(1.5, 0, 4, "Weakness for having no pure sequence")
-    crowd: float = param(0.4, 0, 1, "Weakness for each further opponent")
-    lateness: float = param(0.3, 0, 1, "Weakness for each of its draws, when it thinks of a later drop")
-    stubborn: float = param(2.0, 0, 6, "How much more weakness it takes to drop later")
-    purity: float = param(1.0, 0, 4, "Worth, in outs, of each live card that would make its first pure sequence")
-    points: float = param(0.1, 0, 1.5, "Cost of each point, in outs")
-    urgency: float = param(0.05, 0, 0.3, "What is added to that for each of its draws")
-    feeding: float = param(1.0, 0, 6, "Cost of a discard that is near a card that the next player took")
-    luck: float = param(12.0, 0, 40, "What a card from the stock is worth, against taking the discard")
+    impure: float = param(2.5, 0, 4, "Weakness for having no pure sequence")
+    crowd: float = param(0.3, 0, 1, "Weakness for each further opponent")
+    lateness: float = param(0.1, 0, 1, "Weakness for each of its draws, when it thinks of a later drop")
+    stubborn: float = param(3.5, 0, 6, "How much more weakness it takes to drop later")
+    purity: float = param(1.5, 0, 4, "Worth, in outs, of each live card that would make its first pure sequence")
+    points: float = param(0.45, 0, 1.5, "Cost of each point, in outs")
+    urgency: float = param(0.12, 0, 0.3, "What is added to that for each of its draws")
+    feeding: float = param(1.5, 0, 6, "Cost of a discard that is near a card that the next player took")
+    luck: float = param(4.0, 0, 40, "What a card from the stock is worth, against taking the discard")
     sloppiness: float = param(0.0, 0, 1, ABOUT, tuned=False)
 
 
