@@ -59,14 +59,19 @@ class _FailedError(Exception):
         self.finding = finding
 
 
-def _house_rules(game: str) -> list[Mapping[str, object]]:
-    """Returns the rules to test: the defaults, each single change, each preset, and the hardest combination."""
+def _house_rules(base: Rules) -> list[Mapping[str, object]]:
+    """Returns the rules to test: the defaults, each single change, each preset, and the hardest combination.
+
+    A bot for one plain deck need not know of jokers or a second deck.
+    """
+    game = base.game
+    changes = [one for one in base.single_changes() if base.is_wide or one.keys().isdisjoint(base.for_wide_cards)]
     presets = [
         rules.unusual()
         for rules in PRESETS.values()
         if rules.game == game and len(rules.unusual().keys() - {"game"}) > 1
     ]
-    return [{}, *game_type(game).rules.single_changes(), *presets, game_type(game).awkward_rules]
+    return [{}, *changes, *presets, game_type(game).awkward_rules]
 
 
 class _Checker:
@@ -100,10 +105,10 @@ class _Checker:
 
     def legality(self) -> Finding:
         base, deadline = self._pool.options.rules, math.inf
-        sizes = base.players
+        sizes = base.players if base.is_wide or base.penalty_scoring else base.players[:3]
         # The first game under each set of rules has one hand, so that a slow bot finishes soon.
         for board in range(_MOST_BOARDS):
-            for changes in _house_rules(base.game):
+            for changes in _house_rules(base):
                 for players in sizes:
                     if time.monotonic() > deadline:
                         break
@@ -114,7 +119,8 @@ class _Checker:
                         self._played.append((job, game, self._moves("legal", job, game)))
             deadline = min(deadline, time.monotonic() + _SECONDS)
         tables = f"with {sizes[0]} to {sizes[-1]} players and " * (len(sizes) > 1)
-        return Finding("legal", "ok", f"{counted(len(self._played), 'short game')}, {tables}under every house rule")
+        covered = "every house rule" + " for one plain deck" * (bool(base.for_wide_cards) and not base.is_wide)
+        return Finding("legal", "ok", f"{counted(len(self._played), 'short game')}, {tables}under {covered}")
 
     def repeatability(self) -> Finding:
         deadline, count = time.monotonic() + _SECONDS, 0
