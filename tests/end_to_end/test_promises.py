@@ -83,6 +83,14 @@ def test_a_class_with_helpers_random_numbers_and_copies_plays_the_games_that_it_
     assert rummysim.load(run).games.equals(rows) and rummysim.load(run).moves.equals(moves)
 
 
+@pytest.mark.parametrize("sample", ["indian", "wide"])
+def test_a_run_with_jokers_opens_replays_and_goes_on(cli, sample):
+    shutil.unpack_archive(FORMAT_1 / "wide.tar.xz")
+    assert_holds(rummysim.load(sample).to_dict(), json.loads(Path(f"{sample}.json").read_text()))
+    assert "differs" not in cli("replay", sample, "--game 0:4").err
+    assert cli("resume", sample, "--games 60 --json").json["complete"]
+
+
 def test_a_training_run_and_its_bot_of_format_1_open_advise_and_go_on(cli):
     shutil.unpack_archive(FORMAT_1 / "train.tar.xz")
     assert_holds(rummysim.load("run").to_dict(), json.loads(Path("train.json").read_text()))
