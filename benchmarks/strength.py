@@ -9,7 +9,6 @@ from typing import Any
 
 import rummysim
 from benchmarks.tools import print_table
-from rummysim.games import GAMES
 from rummysim.report.number_format import PERCENT, POINTS
 from rummysim.runs.options import RulesGiven
 
@@ -70,7 +69,7 @@ def speed() -> None:
 
 def levels() -> None:
     rows = []
-    for game, players in [(name, count) for name in GAMES for count in GAMES[name].players]:
+    for game, players in [("basic", 2), ("basic", 3), ("basic", 4), ("gin", 2)]:
         runs = [_match([level, *["greedy"] * (players - 1)], 24_000, {"game": game}) for level in LEVELS]
         rows.append([game, players, *(PERCENT.both(run.win_rate(0)) for run in runs)])
     print_table("Against greedy in the other seats, 24,000 games each", ["game", "players", *LEVELS], rows)
@@ -80,6 +79,36 @@ def gin() -> None:
     waiting, hasty = "heuristic:limit=0,closing=0", "heuristic:limit=30,patience=0,hope=0"
     pairs = [("greedy", "random"), *(("heuristic", other) for other in ("greedy", waiting, hasty))]
     _table("Gin rummy", pairs + [("champion", other) for other in ("greedy", "heuristic")], 10_000, "gin")
+
+
+def _one_against(strategy: str, other: str, players: int, games: int, rules: RulesGiven) -> rummysim.Run:
+    deals = "boards" if players == 2 else "independent"
+    lineup = [strategy, *[other] * (players - 1)]
+    return rummysim.simulate(lineup, games, rules=rules, seed=SEED, deals=deals, progress=False)
+
+
+def indian() -> None:
+    pairs = [("champion", other) for other in ("mindist", "heuristic", "greedy")]
+    pairs += [("heuristic", "mindist"), *((one, "greedy") for one in ("heuristic", "mindist", *reversed(LEVELS)))]
+    _table("Indian rummy, pools of two", pairs, 4000, "indian")
+    rows = []
+    for players in (2, 4, 6):
+        pool = _one_against("champion", "heuristic", players, 4800 if players == 2 else 1800, "indian")
+        first = _one_against("champion", "heuristic", players, 14_400, "points").to_dict()["strategies"][0]
+        points = "{:+.1f} ({:+.1f} to {:+.1f})".format(first["points"], *first["points_ci95"])
+        rows.append([players, f"{1 / players:.1%}", PERCENT.both(pool.win_rate(0)), points])
+    print_table("champion against copies of heuristic", ["players", "par", "pools won", "points a deal"], rows)
+
+
+def wide() -> None:
+    app = {"decks": 2, "jokers": 4, "scoring": "penalty"}
+    tables: list[tuple[int, dict[str, Any]]] = [(2, {"jokers": 2}), (6, {}), (6, app)]
+    rows = [
+        [name, *(PERCENT.both(_one_against(name, "greedy", n, 1200, rules).win_rate(0)) for n, rules in tables)]
+        for name in ("champion", "counter", "heuristic", *reversed(LEVELS))
+    ]
+    headers = ["strategy", "2 players, 2 jokers", "6 players", "6 players, 2 decks, 4 jokers, penalties"]
+    print_table("Against greedy in the other seats, 1,200 games each", headers, rows)
 
 
 def tuning() -> None:
@@ -114,7 +143,8 @@ def boards() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ladder, champion, first_champion, speed, levels, gin, tuning, boards)}
+    listed = ladder, champion, first_champion, speed, levels, gin, indian, wide, tuning, boards
+    parts = {part.__name__: part for part in listed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=list(parts), help="default: all")
     chosen = parser.parse_args().part

@@ -116,6 +116,12 @@ def test_the_advice_is_the_champions_move_in_a_position_that_was_set_up(rules):
         assert rummysim.advise(view)["moves"][0] == rummysim.ask("champion", view)
 
 
+def test_a_hopeless_indian_hand_is_dropped_for_its_cost_and_playing_on_costs_more():
+    view = rummysim.position("2c 5c 9c Kc 3d 8d Qd 4h 6h Jh As 5s Ts", "Kh", rules="points", wild="7")
+    best, *others = rummysim.advise(view).itertuples()
+    assert (best.moves, best.points) == (["drop"], pytest.approx(-20)) and max(o.points for o in others) < -22
+
+
 def test_the_score_and_the_cards_both_move_the_chance():
     def chance(hand=HAND, **more):
         return rummysim.advise(rummysim.position(hand, "3s Qd", **more))["chance"][0]
@@ -234,7 +240,7 @@ def test_a_discard_that_lets_the_opponent_go_out_is_a_certain_loss_and_the_other
     assert chances.pop("discard Kc") == 0 and min(chances.values()) > 0.02
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["basic", "gin"])
 def test_the_chance_of_a_move_that_ends_the_hand_is_near_what_follows(game):
     adviser, misses = adviser_for(None, game), []
     run = rummysim.simulate(["champion", "champion"], 20, rules={"game": game}, seed=3)
@@ -334,7 +340,7 @@ def game_with_a_blunder(rules):
     return game.record(), place
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["basic", "gin"])
 def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game):
     record, place = game_with_a_blunder({"game": game, "target": 10})
     rummysim.import_records([record], "app")

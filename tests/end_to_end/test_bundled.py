@@ -58,18 +58,19 @@ def test_each_rung_of_the_ladder_beats_the_one_below(strong, weak, games, least)
 @pytest.mark.parametrize("name", LEVELS)
 def test_the_levels_win_as_often_as_their_files_say(game, name):
     tuning = tomllib.loads((BUNDLED / f"{game_type(game).bundled_prefix}{name}.toml").read_text())["tuning"]
-    run = rummysim.simulate([name, *tuning["against"]], 4000, rules={"game": game}, seed=77)
-    assert run.summary["win_rate"].iloc[0] == pytest.approx(tuning["win_rate"], abs=0.03)
+    games = 500 if game == "indian" else 4000  # Its heuristic is far slower.
+    run = rummysim.simulate([name, *tuning["against"]], games, rules={"game": game}, seed=77)
+    assert run.summary["win_rate"].iloc[0] == pytest.approx(tuning["win_rate"], abs=1.5 / games**0.5)
 
 
-@pytest.mark.parametrize(("game", "players"), [(game, players) for game in GAMES for players in GAMES[game].players])
+@pytest.mark.parametrize(("game", "players"), [("basic", 2), ("basic", 3), ("basic", 4), ("gin", 2)])
 def test_the_levels_keep_their_order(game, players):
     for strong, weak in (("greedy", "easy"), *itertools.pairwise(["heuristic", *reversed(LEVELS)])):
         run = rummysim.simulate([strong, *[weak] * (players - 1)], 600 * players, rules={"game": game}, seed=77)
         assert run.win_rate(0).above(1 / players), (strong, weak)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["basic", "gin"])
 def test_the_easiest_level_keeps_its_finished_melds(game):
     hand = "7h 8h 9h 2c 2d 2s Kd Js 5c 4d"
     views = [rummysim.position(hand, "3s Qd", drawn="Tc", rules={"game": game}, seed=seed) for seed in range(40)]
@@ -80,8 +81,23 @@ def test_the_easiest_level_keeps_its_finished_melds(game):
     assert len(thrown("easy")) > 2 and thrown("easy") <= {"Kd", "Js", "5c", "4d", "Tc"}
 
 
-def test_gins_heuristic_beats_greedy():
-    assert rummysim.simulate(["heuristic", "greedy"], 2000, rules="gin", seed=77).summary["ci_low"].iloc[0] > 0.62
+@pytest.mark.parametrize(
+    ("rules", "strong", "weak", "games", "least"),
+    [
+        ("gin", "heuristic", "greedy", 2000, 0.62),
+        ("indian", "heuristic", "greedy", 400, 0.5),
+        ("indian", "champion", "mindist", 300, 0.58),
+    ],
+)
+def test_the_ladders_of_the_other_games(rules, strong, weak, games, least):
+    assert rummysim.simulate([strong, weak], games, rules=rules, seed=77).win_rate(0).above(least)
+
+
+@pytest.mark.parametrize("name", ["heuristic", "counter"])
+def test_a_basic_bot_keeps_its_jokers_and_its_lead_at_a_full_table(name):
+    rules = {"decks": 2, "jokers": 4, "scoring": "penalty"}
+    run = rummysim.simulate([name, *["greedy"] * 5], 60, rules=rules, seed=77, deals="independent")
+    assert run.win_rate(0).above(1 / 6) and "discard Jk" not in set(run.moves["move"])
 
 
 @pytest.mark.parametrize(
@@ -99,6 +115,7 @@ def test_gins_heuristic_beats_greedy():
 def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):
     """With one turn in a hand, play cannot matter. Where the lowest hand scores, hands are also made short."""
     changes = [change for change in GAMES[game].rules.single_changes() if change != {"max_turns": 1}]
+    changes = [change for change in changes if not change.keys() & {*GAMES[game].rules.for_wide_cards}]
     if game == "basic":
         changes += [{"stalemate": "lowest", "max_turns": 9}, {"stalemate": "lowest", "max_restocks": 0}]
         changes += [{"one_meld_per_turn": True, "must_discard": True}]
