@@ -52,7 +52,7 @@ _TERMS = {
     "Knock": (r"\b[Kk]nocks\b", "ending a hand by showing it, with few points left outside melds."),
     "A gin": (r"\b[Gg]ins\b", "a knock with every card in a meld."),
     "Undercut": (r"\b[Uu]ndercuts\b", "winning a hand against the player who knocked."),
-    "Void hand": (r"\b[Vv]oid hands?\b", "one that ends with no knock, and scores nothing."),
+    "Void hand": (r"\b[Vv]oid hands?\b", "one that nobody wins, since the stock or the turns ran out."),
 }
 
 

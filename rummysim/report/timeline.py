@@ -39,7 +39,7 @@ class Position:
             sum(map(is_draw, hand.history[: now.move_count])),
             [game_of(hand).groups(hand, seat) for seat in seats],
             [cards_listed(now.known[seat], now.more.known[seat]) for seat in seats],
-            ["out of the game" if now.not_dealt >> seat & 1 else "out" * (now.out >> seat & 1) for seat in seats],
+            [f"out of the {'game' if now.not_dealt >> s & 1 else 'hand'}" * (now.out >> s & 1) for s in seats],
             [seat for seat in seats if now.unshown >> seat & 1],
             [names_on_table(hand, number) for number in range(now.meld_count)],
             [1 << bit for bit in hand.pile[: hand.pile_size]],

@@ -93,6 +93,7 @@ class Viewer {
     this.graph.hidden = !this.steps.some((step) => "chance" in step);
     const controls = html("div", { class: "controls" }, this.slider, this.buttons());
     root.append(...notes, this.chooser(), this.table, this.caption, this.graph, controls, this.key());
+    if (root.classList.toggle("crowded", game.players.length > 4)) controls.prepend(this.caption);
     this.listen();
     this.drawGraph();
     this.go(0);
@@ -175,7 +176,8 @@ class Viewer {
     this.caption.replaceChildren(...this.tell(step));
   }
 
-  drawCard(step, name) {
+  drawCard(step, name, seat = step.seat) {
+    if (seat !== step.seat) return card(name, "", step.wild); // At most the twin of the card that moved.
     const better = this.sees(step.seat) && namesIn(step.marked).includes(name);
     // With two decks, a card in sight may be the twin of one that was drawn unseen.
     const moved = (this.sees(step.seat) || !step.seen) && namesIn(step.moved).includes(name);
@@ -184,12 +186,12 @@ class Viewer {
 
   drawSeat(step, seat) {
     const held = step[`cards${seat}`], fan = (cards) => html("span", { class: "group" }, ...cards);
-    let groups = held.split(" ").map((group) => fan(namesIn(group).map((name) => this.drawCard(step, name))));
+    let groups = held.split(" ").map((group) => fan(namesIn(group).map((name) => this.drawCard(step, name, seat))));
     // Cards that were filled in are not the real ones. And the order of a hidden hand would give its melds away.
     if (this.game.unseen.includes(seat) || !(this.sees(seat) || (step.outcome && !step.unshown.includes(seat)))) {
       const known = namesIn(step[`known${seat}`]);
       const backs = namesIn(held).slice(known.length).map(() => card(""));
-      groups = [fan([...backs, ...known.map((name) => this.drawCard(step, name))])];
+      groups = [fan([...backs, ...known.map((name) => this.drawCard(step, name, seat))])];
     }
     const swatch = svg("svg", { class: "swatch", viewBox: "0 0 22 8" }, svg("path", { d: "M2 4h18", ...this.lineOf(seat) }));
     const rated = this.steps.slice(0, this.at + 1).findLast((one) => one.seat === seat && "chance" in one);
@@ -237,6 +239,8 @@ class Viewer {
     this.steps.forEach((step, at) => {
       const x = 100 * this.along(at);
       if (step.deal && at) plot.append(svg("path", { class: "guide", d: `M${x} 0V100` }));
+      // Whoever is dealt no cards has lost.
+      points.forEach((line, seat) => step.deal && !step[`cards${seat}`] && line.length && line.push(`${x},100`));
       if (!("chance" in step) || !this.sees(step.seat)) return;
       points[step.seat].push(`${x},${100 - step.chance}`);
       if (!step.cost) return;
