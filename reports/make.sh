@@ -38,3 +38,4 @@ rummysim sweep knocker=heuristic:patience=0,hope=0,closing=0 heuristic --rules g
 report $runs/gin-field $runs/gin-knock --out reports/gin.md --title "Gin rummy: who wins, and when should you knock?"
 
 python reports/house_rules.py
+python reports/indian_drops.py

@@ -22,7 +22,7 @@ from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
 from rummysim.engine.copies import disguise, small_hand
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
-from rummysim.games import GAMES
+from rummysim.games import GAMES, game_type
 from rummysim.learning.advice import Advice
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
@@ -60,7 +60,7 @@ def choices(game, count):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
-    adviser, costly = adviser_for(None, game), 0
+    adviser, costly = adviser_for(None, game_type(game)), 0
     for referee, played in choices(game, 5):
         lines = Advice(adviser, referee.hand).lines()
         chances = [line.chance for line in lines]
@@ -82,7 +82,7 @@ def test_options_are_legal_and_in_order_and_any_move_has_a_cost(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game):
-    adviser = adviser_for(None, game)
+    adviser = adviser_for(None, game_type(game))
     for number, (referee, _) in enumerate(choices(game, 3)):
         if number % 5 == 0:
             lines = Advice(adviser, referee.hand).lines()
@@ -104,7 +104,9 @@ def test_the_advice_breaks_ties_as_the_bot_does(game, scale):
     views = [as_view(copy.copy(referee).hand) for referee, _ in choices(game, 3)][::12]
     assert len(views) > 5
     for view in views:
-        assert list(map(move_text, Advice(adviser_for(bot, game), view._state).own)) == rummysim.ask(bot, view)
+        assert list(map(move_text, Advice(adviser_for(bot, game_type(game)), view._state).own)) == rummysim.ask(
+            bot, view
+        )
 
 
 @pytest.mark.parametrize("rules", ["classic", "gin"])
@@ -172,7 +174,7 @@ def test_a_showdown_that_decides_the_game_is_certain_and_so_is_the_cost_of_showi
     table, rules = "3s 4s 5s;9c 9d 9h;Jc Qc Kc", {"game": "gin", "target": 5, "knock_limit": 2}
     view = rummysim.position(f"6s 7s 2c 2h 2d Tc 4h 4d 4c {last}", "7d 2s", table=table, laid_by="1,1,1", rules=rules)
     assert set(chances_in(view).values()) == {certain}
-    assert Advice(adviser_for(None, "gin"), view._state).costs([PASS]) == [("show", certain)]
+    assert Advice(adviser_for(None, game_type("gin")), view._state).costs([PASS]) == [("show", certain)]
 
 
 @pytest.mark.parametrize("sizes", [[4, 3], [4, 3, 3]])
@@ -242,7 +244,7 @@ def test_a_discard_that_lets_the_opponent_go_out_is_a_certain_loss_and_the_other
 
 @pytest.mark.parametrize("game", ["basic", "gin"])
 def test_the_chance_of_a_move_that_ends_the_hand_is_near_what_follows(game):
-    adviser, misses = adviser_for(None, game), []
+    adviser, misses = adviser_for(None, game_type(game)), []
     run = rummysim.simulate(["champion", "champion"], 20, rules={"game": game}, seed=3)
     with WorkerPool(read_options({})) as pool:
         for _, referee, _, moves in Replayer(pool, run).own_games("champion", 20):

@@ -1,5 +1,6 @@
 import ast
 import itertools
+import re
 import tomllib
 
 import pytest
@@ -36,7 +37,7 @@ def test_bundled_code_uses_only_the_public_api(path):
     assert {n.module for n in nodes if isinstance(n, ast.ImportFrom) and "rummysim" in (n.module or "")} <= {
         "rummysim.bot"
     }
-    assert not [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.attr.startswith("_")]
+    assert not [n.attr for n in nodes if isinstance(n, ast.Attribute) and re.match("_[^_]", n.attr)]
 
 
 @pytest.mark.parametrize(

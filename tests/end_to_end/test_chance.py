@@ -6,10 +6,10 @@ import rummysim
 from rummysim.engine import game_loop, random_streams
 
 
-def deck(seed, board, hand=0):
+def deck(seed, board, hand=0, size=52):
     shuffled = game_loop.Deck()
-    game_loop.shuffle_deck(shuffled, random_streams.board_key(seed, board), hand)
-    return bytes(shuffled.cards[:52])
+    game_loop.shuffle_deck(shuffled, size, random_streams.board_key(seed, board), hand)
+    return bytes(shuffled.cards[:size])
 
 
 def test_every_card_is_as_likely_in_every_place_and_after_every_other():
@@ -23,11 +23,17 @@ def test_every_card_is_as_likely_in_every_place_and_after_every_other():
     assert stats.chisquare(pairs, ddof=102).pvalue > 0.001
 
 
+def test_with_two_decks_and_jokers_each_place_has_each_card_by_its_copies():
+    decks = np.array([list(deck(7, board, size=107)) for board in range(4000)])
+    counts = np.array([(decks == card).sum(axis=0) for card in np.unique(decks)])
+    assert sorted(counts.sum(axis=1)) == [2 * 4000] * 52 + [3 * 4000] and stats.chi2_contingency(counts).pvalue > 0.001
+
+
 def test_neighbouring_seeds_boards_and_hands_share_no_deck():
     assert len({deck(seed, board, hand) for seed in range(20) for board in range(20) for hand in range(5)}) == 2000
 
 
-@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("players", range(2, 7))
 def test_the_first_dealer_is_uniform(players):
     dealers = [game_loop.first_dealer(random_streams.board_key(1, board), players) for board in range(3000)]
     assert stats.chisquare(np.bincount(dealers, minlength=players)).pvalue > 0.001

@@ -2,8 +2,10 @@
 
 import random
 import shutil
+from collections import Counter
 from pathlib import Path
 
+import indian_oracle
 import oracle
 import pandas as pd
 import pytest
@@ -14,11 +16,12 @@ from rummysim.games.presets import rules_for
 
 
 def oracles_rows(record):
-    rules, players = rules_for(**record["rules"]), len(record["players"])
+    rules, players, scores = rules_for(**record["rules"]), len(record["players"]), None
     for number, listed in enumerate(record["hands"]):
-        hand, drawn = oracle.Hand(rules, players, listed["dealer"], listed["deck"]), None
+        naive = indian_oracle if rules.game == "indian" else oracle
+        hand, drawn = naive.Hand(rules, players, listed["dealer"], listed["deck"], scores), None
         for text in listed["moves"]:
-            seat, held = hand.seat, set(hand.hands[hand.seat])
+            seat, held = hand.seat, Counter(hand.hands[hand.seat])
             before = (
                 hand.turns,
                 seat,
@@ -28,17 +31,18 @@ def oracles_rows(record):
                 len(hand.stock),
             )
             hand.play(text, [*listed["restocks"], None][hand.restocks])
-            drawn = next(iter(hand.hands[seat] - held), None) if text.startswith("draw") else drawn
+            drawn = next(iter(Counter(hand.hands[seat]) - held), None) if text.startswith("dr") else drawn
             yield record["game"], number, *before, drawn, text, listed["winner"], listed["points"], record["winner"]
+        scores = hand.scores
 
 
 def assert_rows_are_those_of_the_records(cli, folder):
     run = rummysim.load(folder)
     records, moves = cli("replay --json --game 0:", folder).lines, run.moves.astype(object)
-    assert [[c for c in DECK if bits >> DECK.index(c) & 1] for bits in moves["held_bits"]] == list(
-        moves["held"].str.split()
-    )
-    moves["held"] = [set(text.split()) for text in moves["held"]]
+    assert [[c for place, c in enumerate([*DECK, "Jk"]) if bits >> place & 1] for bits in moves["held_bits"]] == [
+        list(dict.fromkeys(text.split())) for text in moves["held"]
+    ]
+    moves["held"] = [Counter(text.split()) for text in moves["held"]]
     columns = "game hand turn seat player held top stock drawn move hand_winner_seat hand_points game_winner_seat"
     found = moves[columns.split()].where(moves.notna(), None).itertuples(index=False, name=None)
     assert list(found) == [row for record in records for row in oracles_rows(record)]
@@ -52,6 +56,13 @@ def test_rows_under_random_rules(cli, seed):
     chance = random.Random(seed)
     lineup, deals = chance.sample(["greedy", "random", "hoarder", "heuristic"], 2 + seed % 3), ["boards", "independent"]
     rummysim.simulate(lineup, 12, rules=random_rules(chance), seed=seed, deals=deals[seed % 2], out="run")
+    assert_rows_are_those_of_the_records(cli, "run")
+
+
+@pytest.mark.parametrize(("game", "seed"), [(game, seed) for game in ("basic_wide", "indian") for seed in range(2)])
+def test_rows_with_jokers(cli, game, seed):
+    rules, mine = random_rules(random.Random(seed), game), "mindist" if game == "indian" else "random"
+    rummysim.simulate([mine, "greedy", "greedy"], 6, rules=rules, seed=seed, out="run")
     assert_rows_are_those_of_the_records(cli, "run")
 
 
