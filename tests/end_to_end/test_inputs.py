@@ -89,7 +89,7 @@ def test_options_in_any_spelling(cli):
         ("tune heuristic --games 10", "too few"),
         ("resume nowhere", "not a run folder"),
         ("verify nowhere.json", "Cannot read"),
-        ("play greedy greedy greedy greedy", "1 to 3 opponents"),
+        ("play greedy greedy greedy greedy greedy greedy", "1 to 5 opponents"),
     ],
 )
 def test_a_mistake_gets_one_line_and_status_2(cli, command, message):

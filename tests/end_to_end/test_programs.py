@@ -119,7 +119,7 @@ def test_a_question_is_what_json_dumps_would_write(seed):
     referee.deal()
     hand = referee.hand
     hand.number = chance.choice([0, 9, 10, 99_999])
-    hand.scores[:] = [chance.choice([0, 7, 100, 12_345]) for _ in range(4)]
+    hand.scores[:4] = [chance.choice([0, 7, 100, 12_345]) for _ in range(4)]
     while not referee.hand_over:
         told = max(0, hand.now.move_count - chance.randrange(12))
         assert bytes(writer.question(hand, told)) == plain_question(hand, told)

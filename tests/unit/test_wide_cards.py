@@ -84,6 +84,10 @@ def test_what_cannot_be_dealt_or_played_is_refused_with_the_cause(cli, command, 
     assert message in cli(command, status=2).err
 
 
+def test_a_sweep_fills_six_seats():
+    assert rummysim.sweep(["miser", "greedy"], {"players": [2, 5, 6]}, 60, seed=1).points["games"].tolist() == [60] * 3
+
+
 def test_check_asks_a_bot_to_know_of_jokers_and_six_seats_only_under_such_rules(cli, write):
     bot = write("old.py", "def discard(view): return max(view.allowed, key=lambda card: [1, 2, 3, 4][view.seat])")
     assert "2 to 4 players" in cli("check", bot).out

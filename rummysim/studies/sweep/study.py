@@ -12,6 +12,7 @@ from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
 from rummysim.engine.board_seatings import seatings
+from rummysim.engine.state import MOST_SEATS
 from rummysim.games.presets import RULE_NAMES
 from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
@@ -104,7 +105,7 @@ def plan_sweep(
         raise InputError(f"That is {size * count:,} games, and the limit for a run is {limits.GAMES:,}.")
     # With more players than strategies, the last strategy takes the other seats.
     last = dataclasses.replace(given[-1], label=given[-1].label.partition("#")[0], path=None)
-    seated = pool.load(tell_apart([*given, last, last][:4] if "players" in listed else given))
+    seated = pool.load(tell_apart([*given, *[last] * MOST_SEATS][:MOST_SEATS] if "players" in listed else given))
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
     rules = pool.options.rules.ranges()
     keys = _parameter_keys([entrant.label for entrant in seated], declared, rules)

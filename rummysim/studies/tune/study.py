@@ -15,6 +15,7 @@ from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.text import counted, listed
 from rummysim.common.values import Range, show
+from rummysim.engine.state import MOST_SEATS
 from rummysim.report.wording import wording_of
 from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PathName, PlayOptions, read_options
@@ -76,7 +77,7 @@ def plan_tuning(
     out: PathName | None,
     copies: int | str = 1,
 ) -> Manifest:
-    budget, own_seats = GAME_COUNT.read("games", games), Range(int, 1, 3).read("copies", copies)
+    budget, own_seats = GAME_COUNT.read("games", games), Range(int, 1, MOST_SEATS - 1).read("copies", copies)
     seats = own_seats + 1 if players is None else PLAYERS.read("players", players)
     if (others_seats := seats - own_seats) < 1:
         raise InputError(f"{own_seats} copies leave no seat for an opponent. Use --players {own_seats + 1}.")
