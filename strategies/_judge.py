@@ -186,7 +186,7 @@ class Judge:
         layoffs = everything & view.layoffs
         # Under must_discard the toolkit keeps a card back from whatever it is given, so it gets one to keep.
         kept = Cards() | (view.hand - everything).highest if view.rules.must_discard else Cards()
-        for cards in (everything, layoffs, sets | layoffs, everything - layoffs):
+        for cards in (everything, layoffs, (sets | layoffs) & everything, everything - layoffs):
             self.add_lay(view, melded(view, cards | kept))
         self.rate(self.commits)
         return self.commits

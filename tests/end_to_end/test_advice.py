@@ -124,6 +124,15 @@ def test_a_hopeless_indian_hand_is_dropped_for_its_cost_and_playing_on_costs_mor
     assert (best.moves, best.points) == (["drop"], pytest.approx(-20)) and max(o.points for o in others) < -22
 
 
+def test_a_card_that_fits_a_set_and_a_lay_off_is_not_counted_twice():
+    view = rummysim.position(
+        "Jk 2s 6c 6s 7h 9c Tc Td Ts Qd Qh Qs Kc Kd", "4c 4d", drawn="Ts", hand_sizes=[14, 5, 7],
+        table="6c 6d 6d 6h 6h; Td Th Ts; Qc Qc Qh; Kc Kd Kh; 9d 9h Jk",
+        rules={"decks": 2, "jokers": 4, "hand_size": 13, "set_duplicates": True},
+    )  # fmt: skip
+    assert len(rummysim.advise(view)) > 1
+
+
 def test_the_score_and_the_cards_both_move_the_chance():
     def chance(hand=HAND, **more):
         return rummysim.advise(rummysim.position(hand, "3s Qd", **more))["chance"][0]
