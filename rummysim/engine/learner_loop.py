@@ -16,7 +16,7 @@ from rummysim.jit.instructions import copy_bytes, prefetch
 from rummysim.jit.splitmix import derive
 
 # Where a game stands. From DECIDING on it waits for the learner, and from NEEDS_MOVE on for Python.
-STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(7)
+STARTING, PLAYING, CLOSING_HAND, DECIDING, ENDING, ENDED, NEEDS_MOVE, NEEDS_TELLING = range(8)
 LEARNER = 0  # The learner's place among the players. The opponents follow.
 
 _kernel = KernelsApart("the learning environment")
@@ -115,7 +115,7 @@ def _play(slot: Slot, status: Status) -> int:
 
 
 @inline
-def _close_hand(games: Games, slot: Slot, status: Status) -> int:
+def _close_hand(slot: Slot, status: Status) -> int:
     hand = slot.hand
     status.points += reward(hand, status.seat)
     if not game_over(hand):
@@ -123,8 +123,8 @@ def _close_hand(games: Games, slot: Slot, status: Status) -> int:
         deal_from_seed(hand, slot.key, seam.next_dealer(hand), slot.sealed)
         return PLAYING
     status.winners = leaders(hand, 0)
-    # A game that ends before the learner's first move cannot be an episode.
-    return ENDED if status.decisions else _move_on(games, slot)
+    # An episode has at least one step, even if the game is over before the learner's first move.
+    return ENDED if status.decisions else ENDING
 
 
 @inline
@@ -140,19 +140,21 @@ def _advance(games: Games, number: int) -> int:
     stage = status.stage
     if stage == DECIDING:
         stage = _act(slot, status, games.actions[number])
+    elif stage == ENDING:
+        stage, status.decisions = ENDED, 1
     elif stage == ENDED:
         stage = _move_on(games, slot)
     while stage <= CLOSING_HAND:
         if stage == STARTING:
             _start(games, slot, status)
-        stage = _close_hand(games, slot, status) if stage == CLOSING_HAND else _play(slot, status)
+        stage = _close_hand(slot, status) if stage == CLOSING_HAND else _play(slot, status)
     status.stage = stage
     if stage >= NEEDS_MOVE:
         return 1
     slot.hand.seat = status.seat
     write_observation(slot.hand, games.observations + number * observation_size(slot.hand))
     seam.fill_legal(slot.hand, status.legal)
-    if stage == ENDED:  # One action is allowed, and ignored, so that a policy never has to choose from none.
+    if stage != DECIDING:  # One action is allowed, and ignored, so that a policy never has to choose from none.
         for kind in range(MOST_KINDS_OF_ACTION):
             status.legal[kind] = kind == seam.action_count(slot.hand) // 52
     write_mask(slot.hand, status.legal, games.masks + number * seam.action_count(slot.hand))

@@ -89,8 +89,7 @@ class _RummyVectorEnv(VectorEnv[Observations, Any, Any]):
             raise
         now = self._now
         rewards = self._settings.rewards(now["seat"], now["winners"], now["points"])
-        if self._settings.by_points:
-            rewards[now["decisions"] == 0] = 0
+        rewards[now["decisions"] == 0] = 0
         ended = now["stage"] == ENDED
         return self._observations(), rewards, ended, np.zeros(self.num_envs, bool), self._infos()
 

@@ -261,3 +261,16 @@ def test_seeds_are_taken_as_gymnasium_takes_them():
     assert first(2**100) == first(2**100) != first(2**100 + 1) and envs.np_random_seed == 2**100 + 1
     assert (first(np.uint64(7)), first(None)) == (first(7), first(None))
     aec_env().reset(seed=2**64 - 1)
+
+
+@pytest.mark.parametrize(("reward", "stake"), [("points", 20), ("win", 1)])
+def test_a_game_that_is_over_before_the_first_decision_still_counts(write, reward, stake):
+    quitter = write("quitter.py", "GAMES = ['indian']\ndef drop(view): return True")
+    envs = vector_env(200, [quitter], "points", reward=reward)
+    seen, _ = envs.reset(seed=1)
+    for _ in range(2):
+        may_drop = seen["action_mask"][:, 55] > 0
+        seen, rewards, ended, _, _ = envs.step(np.where(may_drop, 55, 52))
+        assert ended.all() and 70 < may_drop.sum() < 130 and (rewards == np.where(may_drop, -stake, stake)).all()
+        seen, rewards, ended, _, _ = envs.step(np.full(200, 52))
+        assert not ended.any() and not rewards.any()
