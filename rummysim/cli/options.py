@@ -52,6 +52,7 @@ GAME_NUMBERS = "Games count from 0; A:B is A to B-1."
 RUN_FOLDER = "The run folder.  [default: a new one under runs/]"
 _ON_ERROR = "When a strategy fails.  [default: stop; forfeit in a tournament]"
 _OBJECTIVE = "What verdicts go by: games won, or points a game.  [default: wins, unless the rules play for points]"
+ObjectiveName = Annotated[str | None, option("--objective", metavar="wins|points", help=_OBJECTIVE)]
 NAMING = (
     "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
 )
@@ -109,7 +110,7 @@ class CommonOptions:
     workers: Workers = None
     rules: RulesName = None
     rule: RuleList = None
-    objective: Annotated[str | None, option("--objective", metavar="wins|points", help=_OBJECTIVE)] = None
+    objective: ObjectiveName = None
     out: Annotated[str | None, option("--out", metavar="DIR", help=RUN_FOLDER)] = None
     report: ReportFile = None
     note: Note = None

@@ -39,11 +39,12 @@ class Costs:
         self.worst = heapq.nlargest(most, [*self.worst, *other.worst])
 
 
-def costs_in(adviser: Adviser, game: int, start: Referee, seat: int, moves: list[int]) -> Costs:
+def costs_in(adviser: Adviser, game: int, start: Referee, seat: int, moves: list[int], scale: float = 1) -> Costs:
     referee, costs = copy.copy(start), Costs([defaultdict(float)], [start.key])
     for index, _ in enumerate(referee.replay(moves)):
         if referee.hand.seat == seat and starts_a_choice(moves, index, referee.hand.now.move_count):
-            found = Advice(adviser, referee.hand).costs(played := choice_at(moves, index))
+            played = choice_at(moves, index)
+            found = [(decision, scale * cost) for decision, cost in Advice(adviser, referee.hand).costs(played)]
             for decision, cost in found:
                 costs.by_game[0][decision] += cost
                 costs.decisions[decision] += 1

@@ -1,12 +1,16 @@
 """`review` says what a player's decisions cost, or where another strategy would have played otherwise."""
 
+import dataclasses
+import functools
 from typing import Any
 
 from rummysim.bots.naming import StrategySpec
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.engine.game_type import game_for
-from rummysim.learning.move_costs import Costs, costs_in
+from rummysim.learning.advice import Adviser
+from rummysim.learning.move_costs import CostlyMove, Costs, costs_in
 from rummysim.learning.worth import Worth
+from rummysim.records.referee import Referee
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.plans.plan import Job, Plan
 from rummysim.runs.progress import showing_progress
@@ -27,13 +31,19 @@ class Reviewer:
         self._played = self._replayer.own_games(name, games)
         self._rules = tuple(dict.fromkeys(start.rules for _, start, _, _ in self._played)) or run.plan.variants
 
-    @property
+    @functools.cached_property
     def worth(self) -> Worth:
-        """Returns the unit of the costs. Raises InputError if the games do not share one."""
-        worths = {Worth.of(start.rules, start.players) for _, start, _, _ in self._played} or {Worth(0)}
-        if len(worths) > 1:
-            raise InputError("These games are played for different points, so their costs do not add up. Use --with.")
-        return worths.pop()
+        """Returns the unit of the costs. That is the widest, where stakes or table sizes differ."""
+        spans = {Worth.of(start.rules, start.players).span for _, start, _, _ in self._played} or {0}
+        if max(spans) and not min(spans):
+            raise InputError(
+                "Some of these games are points rummy and some go by wins, so their costs do not add up. "
+                "Import each kind into a run of its own."
+            )
+        return Worth(max(spans))
+
+    def _scale(self, start: Referee) -> float:
+        return Worth.of(start.rules, start.players).span / self.worth.span if self.worth.span else 1
 
     def costs(self, judge: StrategySpec, worst: int) -> tuple[Costs, list[WorstMove]]:
         if not self._played:
@@ -42,10 +52,14 @@ class Reviewer:
             )
         total, adviser = Costs(), adviser_for(judge, game_for(*self._rules))
         with showing_progress(self._pool.options.progress, 0, len(self._played)) as show:
-            for done, arguments in enumerate(self._played, 1):
-                total.add(costs_in(adviser, *arguments), worst)
+            for done, (game, start, seat, moves) in enumerate(self._played, 1):
+                total.add(costs_in(adviser, game, start, seat, moves, self._scale(start)), worst)
                 show(done, "")
-        return total, [WorstMove.of(adviser, move, self._replayer.seated(move.game)) for move in total.worst]
+        return total, [self._worst_move(adviser, move) for move in total.worst]
+
+    def _worst_move(self, adviser: Adviser, move: CostlyMove) -> WorstMove:
+        found = WorstMove.of(adviser, move, self._replayer.seated(move.game))
+        return dataclasses.replace(found, chance=0.5 + (found.chance - 0.5) * self._scale(move.start))
 
     def differences(self, critic: StrategySpec, examples: int) -> Review:
         pool = self._pool

@@ -78,7 +78,7 @@ def test_a_runs_own_records_give_its_figures_and_its_rows(cli):
     assert "not paired" in done.out
     assert "not paired" in Path("app.html").read_text(encoding="utf-8")
     imported = rummysim.load("app")
-    own = run.summary.drop(columns=["ci_low", "ci_high"])
+    own = run.summary.drop(columns=["ci_low", "ci_high", "points_low", "points_high"])
     pd.testing.assert_frame_equal(imported.summary.loc[own.index, own.columns], own, check_dtype=False)
     for name, figure in run.to_dict()["game"].items():
         assert imported.to_dict()["game"][name]["value"] == pytest.approx(figure["value"])
@@ -345,3 +345,17 @@ def test_the_first_imported_run_opens(cli):
     assert [s["wins"] for s in run.to_dict()["strategies"]] == [s["wins"] for s in then["strategies"]]
     assert run.hands.groupby("game").size().tolist() == run.games["hands"].tolist()
     assert len(cli("replay run --game 0: --json").lines) == then["games"]
+
+
+def test_points_rummy_at_tables_of_two_sizes_is_judged_and_reviewed_by_points(cli):
+    records = []
+    for seats in (2, 3):
+        rummysim.simulate(["greedy", "random", "mindist"][:seats], 60, rules="points", seed=1, out=f"run{seats}")
+        records += cli(f"replay run{seats} --game 0: --json").lines
+    out = cli("import", save("games.jsonl", records), "--out app --report app.md").out
+    assert "greedy" in out.splitlines()[0] and "more points than par" in out and "points a game" in out
+    assert cli("import games.jsonl --objective wins --json").json["objective"] == "wins"
+    two, three, both = (cli("review", run, "greedy --games 500 --json").json for run in ("run2", "run3", "app"))
+    assert both["cost"]["value"] == pytest.approx((two["cost"]["value"] + three["cost"]["value"]) / 2)
+    worst = max(two["worst"] + three["worst"], key=lambda move: move["cost"])
+    assert [both["worst"][0][key] for key in ("cost", "points")] == pytest.approx([worst["cost"], worst["points"]])

@@ -9,6 +9,7 @@ from rummysim.cli.options import (
     CommonOptions,
     KeepGoing,
     Note,
+    ObjectiveName,
     RecordRules,
     ReportFile,
     RuleList,
@@ -23,6 +24,7 @@ def import_records(
     keep_going: KeepGoing = False,
     rules: RecordRules = None,
     rule: RuleList = None,
+    objective: ObjectiveName = None,
     report: ReportFile = None,
     note: Note = None,
     as_json: AsJson = False,
@@ -37,7 +39,8 @@ def import_records(
     path = fresh_path("import") if out is None else Path(out)
     if out is None:
         path.rmdir()  # A failed import must leave no folder behind.
-    show_and_report(common, study.import_records(files, path, rules=usual, keep_going=keep_going, progress=True))
+    run = study.import_records(files, path, rules=usual, objective=objective, keep_going=keep_going, progress=True)
+    show_and_report(common, run)
 
 
 COMMAND = "import", import_records

@@ -120,6 +120,10 @@ class _Importer:
             write_batch(self._folder.path, encode_tables(about, table, np.concatenate(tallies)))
         self.stored, self._batch, self._moves = span[1], [], 0
 
+    @property
+    def usual_objective(self) -> str:
+        return "points" if all(rules.objective == "points" for rules, _ in self._variants) else "wins"
+
     def settings(self, repeats: int) -> dict[str, Any]:
         variants, names = [Variant(rules.unusual(), players) for rules, players in self._variants], list(self._players)
         return dataclasses.asdict(ImportSettings(names, variants, self.skipped, 0, repeats, self._roster.other_names))
@@ -131,7 +135,9 @@ def _set_aside(file: IO[bytes], count: int) -> Iterator[ImportedGame]:
         yield pickle.load(file)
 
 
-def store_records(folder: RunFolder, records: Iterator[Checked], keep_going: bool, progress: bool | None) -> None:
+def store_records(
+    folder: RunFolder, records: Iterator[Checked], objective: str | None, keep_going: bool, progress: bool | None
+) -> None:
     """Stores the records' games in `folder`. All are read first, since a later record may continue an earlier one."""
     importer, began, repeats, sound = _Importer(folder), time.perf_counter(), Repeats(), 0
     with (
@@ -156,4 +162,5 @@ def store_records(folder: RunFolder, records: Iterator[Checked], keep_going: boo
     if not importer.stored:
         raise RecordError("Nothing was imported, since no record was sound.")
     plan = dataclasses.replace(folder.manifest.plan, rounds=importer.stored)
-    folder.update(plan=plan, settings=importer.settings(sound - importer.stored), seconds=time.perf_counter() - began)
+    settings, seconds = importer.settings(sound - importer.stored), time.perf_counter() - began
+    folder.update(plan=plan, settings=settings, objective=objective or importer.usual_objective, seconds=seconds)

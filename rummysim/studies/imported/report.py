@@ -11,7 +11,8 @@ from rummysim.report import gameplay, habits, players, surprises, who_wins
 from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import NOTHING, PERCENT
 from rummysim.report.one_run import Report, rules_in_words
-from rummysim.stats.intervals import BinomialRate, Estimate, average, bounds_with_unknown, holm
+from rummysim.report.wording import Wording, wording_of
+from rummysim.stats.intervals import Estimate, average, bounds_with_unknown, holm
 from rummysim.studies.imported.results import ImportedRun
 from rummysim.studies.imported.stored_games import SKIPPED
 
@@ -29,14 +30,18 @@ class ImportedReport(Report[ImportedRun]):
     @functools.cached_property
     def _ahead(self) -> list[int]:
         """Returns the players shown to beat par even if they lost all their unfinished games, best first."""
-        table = self.run.by_entrant.reset_index().query("games > 0")
-        least = BinomialRate.of_games(table["wins"].to_numpy(), (table["games"] + table["unfinished"]).to_numpy())
-        lead = (least.mean - table["par"])[holm(least.p_value(table["par"].to_numpy())) <= 0.05]
-        return list(lead[lead > 0].sort_values(ascending=False).index)
+        (leads, p_values), rated = self.run.leads(), np.flatnonzero(self.run.by_entrant["games"])
+        shown = rated[(holm(p_values[rated]) <= 0.05) & (leads[rated] > 0)]
+        return sorted(shown.tolist(), key=lambda entrant: -leads[entrant])
 
     def _by_lead(self, entrants: Iterable[int]) -> list[int]:
         table = self.run.by_entrant.reset_index().iloc[list(entrants)]
-        return list((table["win_rate"] - table["par"]).sort_values(ascending=False, kind="stable").index)
+        lead = table["win_rate"] - table["par"] if self._words.is_share else table["points"]
+        return list(lead.sort_values(ascending=False, kind="stable").index)
+
+    @property
+    def _words(self) -> Wording:
+        return wording_of(self.run.judged)
 
     def _shown(self) -> list[int]:
         """Returns the players that the verdict names and those with the most games, furthest above par first."""
@@ -80,21 +85,23 @@ class ImportedReport(Report[ImportedRun]):
         return {self.run.labels[entrant]: entrant for entrant in self._shown()} if alike else {}
 
     def _finding(self) -> str:
-        run, table = self.run, self.run.by_entrant
+        run, table, words = self.run, self.run.by_entrant, self._words
         if not table["games"].any():
             return (
                 "No game was finished, so there are no win rates. For records of single hands, add --rule max_hands=1."
             )
         if len(run.labels) == 2:
             first, second = self._shown()
-            wins = f"{PERCENT.in_words(run.win_rate(first), 'of games')}, where par is 50%."
-            if run.win_rate(first).above(0.5):
-                return f"{run.labels[first]} beats {run.labels[second]}, and wins {wins}"
-            return f"Too close to call: {run.labels[first]} wins {wins}"
+            figure, par = run.judged.of(first), run.judged.par_at(2)
+            does = f"{words.does(figure)}, where par is {words.par(par)}."
+            if figure.above(par):
+                return f"{run.labels[first]} beats {run.labels[second]}{words.basis}, and {does}"
+            return f"Too close to call{words.basis}: {run.labels[first]} {does}"
+        more = "more often than par" if words.is_share else "more points than par"
         if ahead := [run.labels[entrant] for entrant in self._ahead]:
-            verb = "wins" if len(ahead) == 1 else "win"
-            return f"Of {len(run.labels):,} players, {listed(ahead, _MOST_NAMED)} {verb} more often than par."
-        return f"None of the {len(run.labels):,} players is shown to win more often than par."
+            verb = words.verb if len(ahead) == 1 else words.verb[:-1]
+            return f"Of {len(run.labels):,} players, {listed(ahead, _MOST_NAMED)} {verb} {more}."
+        return f"None of the {len(run.labels):,} players is shown to {words.verb[:-1]} {more}."
 
     def verdict(self) -> list[str]:
         return [self._finding(), _BY_GAME + " A win rate depends on whom the player met." * (len(self.run.labels) > 2)]
@@ -121,28 +128,29 @@ class ImportedReport(Report[ImportedRun]):
         run, rows = self.run, []
         pars, games, unfinished = (run.by_entrant[name].to_numpy() for name in ("par", "games", "unfinished"))
         for entrant in entrants:
-            rate, par = run.win_rate(entrant), f"{100 * pars[entrant]:.3g}%" if games[entrant] else NOTHING
-            rows.append([run.labels[entrant], PERCENT.value(rate), PERCENT.interval(rate), par, f"{games[entrant]:,}"])
+            par = f"{100 * pars[entrant]:.3g}%" if games[entrant] else NOTHING
+            shown = [(wording_of(figure).unit, figure.of(entrant)) for figure in run.shown]
+            cells = [cell for unit, one in shown for cell in (unit.value(one), unit.interval(one))]
+            rows.append([run.labels[entrant], *cells, par, f"{games[entrant]:,}"])
             rows[-1] += [f"{unfinished[entrant]:,}"] * bool(run.unfinished)
-        return Grid(
-            ["player", "win rate", "95% interval", "par", "games", *["unfinished"] * bool(run.unfinished)], rows
-        )
+        titles = [title for figure in run.shown for title in (wording_of(figure).title, "95% interval")]
+        return Grid(["player", *titles, "par", "games", *["unfinished"] * bool(run.unfinished)], rows)
 
     def details(self) -> list[Section]:
         everyone = range(len(self.run.labels))
         return [Section("All players", [self._grid(self._by_lead(everyone))])] if len(everyone) > _MOST_PLAYERS else []
 
     def _rates(self, shown: list[int]) -> Section:
-        run, blocks = self.run, list[Block]([self._grid(shown)])
+        run, blocks = self.run, list[Block]([self._grid(shown), *map(Paragraph, filter(None, [self._words.key]))])
         if len(shown) < len(run.labels):
             blocks.append(
                 Paragraph('These are the leaders and the busiest. A report has everyone under "All players".')
             )
         brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
         if rated:
-            par_line = 1 / run.seats if self.comparable() else None
+            par_line = run.judged.par_at(run.seats) if self.comparable() or not self._words.is_share else None
             blocks.append(
-                who_wins.picture(run.judged, [run.labels[e] for e in rated], list(map(run.win_rate, rated)), par_line)
+                who_wins.picture(run.judged, [run.labels[e] for e in rated], list(map(run.judged.of, rated)), par_line)
             )
         return Section(who_wins.TITLE, blocks, brief)
 

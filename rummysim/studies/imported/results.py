@@ -101,7 +101,9 @@ class ImportedRun(Run):
     def win_rate(self, entrant: int) -> Estimate:
         return Estimate(*(float(self.columns[name][entrant]) for name in ("win_rate", "ci_low", "ci_high")))
 
-    def _point_columns(self) -> dict[str, Any]:
+    @functools.cached_property
+    def _points(self) -> tuple[Mean, float]:
+        """Returns the points of all players in their finished games, and the most that one game can swing."""
         games, others = self.rates.units, np.arange(1, MOST_SEATS)[:, None]
         total, squares = (
             (self.tallies.array(name, scope=MOST_SEATS + 1, who=len(self.labels))[2:] / others**power).sum(axis=0)
@@ -110,14 +112,28 @@ class ImportedRun(Run):
         spreads = (usual_spread(rules, self.players_under(v)) for v, rules in enumerate(self.plan.variants))
         points, spread = average(total, games), max(self._heaviest_losses.max(initial=0), *spreads)
         errors = ratio(np.maximum(squares - points * total, 0), games**2)
-        low, high = Mean(points, errors, 0, games, ratio(spread, games)).bounds()
+        return Mean(points, errors, 0, games, ratio(spread, games)), spread
+
+    def leads(self) -> tuple[Floats, Floats]:
+        """Returns each player's lead over par if it lost all its unfinished games, and the p-value of that lead."""
+        games, unknown = self.rates.units, self.unfinished_by_player
+        if self.objective == "points":
+            points, spread = self._points
+            needed = ratio(spread * unknown, games)
+            return points.value - needed, points.p_value(needed)
+        least, par = BinomialRate.of_games(self.rates.mean * games, games + unknown), self.columns["par"]
+        return least.mean - par, least.p_value(par)
+
+    def _point_columns(self) -> dict[str, Any]:
+        (mean, spread), games = self._points, self.rates.units
+        low, high = mean.bounds()
         # As for the win rate, the bounds allow for any result of the unfinished games.
         unknown = self.unfinished_by_player
         low, high = (
             average(np.where(games > 1, end, np.nan) * games + worst * unknown, games + unknown)
             for end, worst in ((low, -spread), (high, spread))
         )
-        return {"points": points, "points_low": low, "points_high": high}
+        return {"points": mean.value, "points_low": low, "points_high": high}
 
     def mean_points(self, entrant: int) -> Estimate:
         points, *ends = (float(self.columns[name][entrant]) for name in ("points", "points_low", "points_high"))
@@ -171,7 +187,7 @@ class ImportedRun(Run):
 
     def _described(self, table: Any) -> Any:
         empty = [f"{name}_{seat}" for name in ("player", "score") for seat in range(self.seats, MOST_SEATS)]
-        return table.drop_columns(["moves", "cards", *empty])
+        return table.select([name for name in table.column_names if name not in ("moves", "cards", *empty)])
 
     def _scripts(self, span: range) -> Iterator[tuple[Any, Scripts]]:
         lineups = [(rules, self.players_under(variant)) for variant, rules in enumerate(self.plan.variants)]

@@ -16,7 +16,7 @@ from rummysim.records.packed_moves import unpack_moves
 from rummysim.records.referee import Referee
 from rummysim.records.sources import RecordsGiven
 from rummysim.records.write import add_resignation, record_of
-from rummysim.runs.options import PathName, RulesGiven, read_rules, rule_flags
+from rummysim.runs.options import OBJECTIVES, PathName, RulesGiven, read_rules, rule_flags
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.plans.plan import Plan, Table
 from rummysim.runs.replay import Replay, Replayer, shuffled
@@ -37,6 +37,7 @@ def import_records(
     out: PathName | None = None,
     *,
     rules: RulesGiven = None,
+    objective: str | None = None,
     keep_going: bool = False,
     progress: bool | None = None,
 ) -> ImportedRun:
@@ -52,7 +53,8 @@ def import_records(
     given = records if isinstance(records, list | tuple) else [records]
     words: list[object] = [item for item in given[:20] if isinstance(item, str | os.PathLike)] or ["RECORDS"]
     words += ["..."] * (len(given) > 20 and words != ["RECORDS"]) + ["--keep-going"] * keep_going
-    words += rule_flags(usual)
+    chosen = None if objective is None else OBJECTIVES.read("objective", objective)
+    words += [*rule_flags(usual), *(["--objective", chosen] if chosen else [])]
     # A table without seats has one game a round. The seed only keeps the batches of two imports apart.
     plan = Plan(secrets.randbelow(2**62), 0, (), (rules_for(),), (Table(()),), GROUPS, independent=True, sixtieths=True)
     if path:
@@ -64,7 +66,7 @@ def import_records(
     with locked(folder.path):
         check_vacant(folder.path)
         try:
-            store_records(folder, check_records(records, partial=True, usual=usual), keep_going, progress)
+            store_records(folder, check_records(records, partial=True, usual=usual), chosen, keep_going, progress)
         except BaseException:
             (folder.path / SKIPPED).unlink(missing_ok=True)
             for part in (GAMES, TALLIES) if was_there else ("",):
