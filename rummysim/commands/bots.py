@@ -160,7 +160,8 @@ def rules(chosen: _ShownRules = None, rule: RuleList = None, as_json: AsJson = F
         }
         print_json({"rules": table, "presets": presets})
         return
-    tables = [values | shown.for_players(count) for count in shown.players if shown.suits(count)]
+    given = {key: value for key, value in values.items() if value is not None}
+    tables = [shown.for_players(count) | given for count in shown.players if shown.suits(count)]
     cells = {key: " or ".join(dict.fromkeys(show(table[key]) for table in tables or [values])) for key in ranges}
     rows = [[key, cells[key], str(ranges[key]), about[key]] for key in ranges]
     _show(Grid(["rule", "default" if values == defaults else "value", "range", "meaning"], rows, (0, 1, 2, 3)))

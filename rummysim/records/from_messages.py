@@ -149,6 +149,8 @@ def _snapshot(message: Message) -> Snapshot:
     drawn = parse_card(message.text("drawn")) if "drawn" in message else 0
     if message.number("restocks", 10**9) and "restocked" not in message:
         raise InputError("'restocks' needs 'restocked', the cards of the latest restock. Send both, or neither.")
+    if message.cut() and "turn" not in message:
+        raise InputError("'turn' is missing. It counts the turns so far, on which the cost of a drop depends.")
     kept = [
         card
         for card in CARD_NAMES

@@ -80,7 +80,7 @@ class HiddenCards:
         self._guesses: list[tuple[int, list[_Slot]]] = []  # Each card that has shown up, and where it may be from.
         self._seats = seats_in_turn(players, dealer, out)  # The first is to move.
         self._knocker: int | None = None
-        self.last_mover = self._seats[0]
+        self.declarers: list[int] = []
         self.guessed_seats = 0  # A bit for each seat that has held a card which was not seen.
         for seat in self._seats * rules.cards_dealt(players):
             self._draw_stock(seat, 0)
@@ -174,7 +174,7 @@ class HiddenCards:
 
     def follow(self, move: int) -> None:
         kind, card, seat = kind_of(move), move & ANY_CARD, self._seats[0]
-        self.last_mover, held = seat, self._held[seat]
+        held = self._held[seat]
         if kind == DRAW_STOCK:
             self._draw_stock(seat, card)
         elif kind == DRAW_DISCARD:
@@ -190,6 +190,7 @@ class HiddenCards:
             held += [JOKER] * is_swap(move)
             if goes_on_pile(move):
                 self._pile.append(card)
+            self.declarers += [seat] * is_declaration(move)
             if is_knock(move):
                 self._knocker = seat
             if ends_turn(move):

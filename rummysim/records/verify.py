@@ -16,7 +16,7 @@ from rummysim.engine.cards import CARD_NAMES, card_names
 from rummysim.engine.copies import history_bytes
 from rummysim.engine.known_moves import apply_all
 from rummysim.engine.masks import ANY_CARD
-from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_declaration, is_knock, kind_of
+from rummysim.engine.moves import DRAW_DISCARD, STOCK, is_knock, is_wrong_declaration, kind_of, seat_of
 from rummysim.engine.multisets import minus, multiset_of
 from rummysim.engine.parsing import parse_move
 from rummysim.engine.rules import Rules
@@ -94,11 +94,15 @@ class RecordChecker:
         size = self.referee.rules.cards_dealt(players)
         if wrong := [seat for seat, cards in enumerate(dealt) if cards and len(cards) != size]:
             count = len(dealt[wrong[0]])
-            raise RecordError(
-                f"seat {wrong[0]} is dealt {counted(count, 'card')}, but hand_size is {size}. "
-                f"Set that rule to {count}{', or write ? for each card that was not seen' * (count < size)}"
-            )
+            cures = [f"set that rule to {count}"] * ("hand_size" in self.referee.rules.ranges())
+            cures += ["write ? for each card that was not seen"] * (count < size)
+            cure = f". {', or '.join(cures).capitalize()}" * bool(cures)
+            raise RecordError(f"seat {wrong[0]} is dealt {counted(count, 'card')}, but hand_size is {size}{cure}")
         seats = seats_in_turn(players, dealer, eliminated(self.referee.hand))
+        if out := [seat for seat, cards in enumerate(dealt) if cards and seat not in seats]:
+            raise RecordError(f"seat {out[0]} is out of the game, so it is dealt no cards. Write null for it")
+        if self.referee.game.cards_cut and "cut" not in hand:
+            raise InputError("'cut' is missing. Beside 'dealt' it takes the card that makes its rank wild.")
         deck = [(dealt[seat] + [0] * size)[place] for place in range(size) for seat in seats]
         cut = [part(hand, "cut", (str,))] if self.referee.game.cards_cut else []
         names = [CARD_NAMES.get(card) for card in deck]
@@ -158,10 +162,8 @@ class RecordChecker:
                 raise RecordError(referee.game.faults.get(seam.fault_of(referee.hand, move), str(error))) from None
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             hidden.show(seat, cards)
-        if codes and is_declaration(codes[-1]) and hidden.last_mover in hidden.unknown_seats:
-            raise RecordError(
-                f"a declaration is checked by its cards, so list those of seat {hidden.last_mover} under 'left'"
-            )
+        if unknown := [seat for seat in hidden.declarers if seat in hidden.unknown_seats]:
+            raise RecordError(f"a declaration is checked by its cards, so list those of seat {unknown[0]} under 'left'")
         self.guessed_seats |= hidden.guessed_seats
         return hidden
 
@@ -239,15 +241,20 @@ class RecordChecker:
         try:
             confirm(given, actual)
         except RecordError as error:
-            if (referee := self.referee).hand_over:
+            referee, hand = self.referee, self.referee.hand
+            if wrong := [move for move in hand.history[: hand.now.move_count] if is_wrong_declaration(move)]:
+                raise RecordError(f"{error}. The declaration of seat {seat_of(wrong[-1])} is not valid") from None
+            if referee.hand_over:
                 raise
-            task = referee.game.task(referee.hand)
-            raise RecordError(f"{error}, since the hand is not over: seat {referee.hand.seat} is to {task}") from None
+            task = referee.game.task(hand)
+            raise RecordError(f"{error}, since the hand is not over: seat {hand.seat} is to {task}") from None
 
     def _resign(self, named: str | None) -> None:
         referee = self.referee
         if referee.game_over:
             raise RecordError("the game is already over, so nobody can resign")
+        if referee.rules.zero_sum:
+            raise RecordError("in a match for points it would cost nothing. Write drop for a player who leaves")
         if not named and referee.hand_over:
             raise RecordError(f'between hands nobody is to move, so name the seat, as in "{RESIGN} 1"')
         self.resigned = int(named or referee.hand.seat)

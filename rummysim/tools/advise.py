@@ -66,9 +66,10 @@ def lines_for(view: View, judge: Any) -> list[Line]:
         and (held := min(size for size in view.hand_sizes if size or view.knocker >= 0)) < view.rules.hand_size
     ):
         log.warning(
-            "A hand has %s and nothing is laid, which no deal of %d leads to. Add the rest, or set the rule hand_size.",
+            "A hand has %s and nothing is laid, which no deal of %d leads to. Add the rest%s.",
             counted(held, "card"),
             view.rules.hand_size,
+            "" if view.rules.indian else ", or set the rule hand_size",
         )
     with _one_at_a_time:
         return Advice(_kept_adviser(judge, game_of(view._state)), view._state).lines()

@@ -75,9 +75,9 @@ def cut_for(rules: Rules, wild: object, in_sight: Sequence[int]) -> int:
             raise InputError(f'{rules.title} needs the wild rank, as in wild="7" or --wild 7.')
         raise InputError(f"{rules.title} has no wild rank. Leave it out, or choose a game that has one with the rules.")
     rank = {"1": "A", "10": "T", "11": "J", "12": "Q", "13": "K"}.get(text := str(wild).strip().upper(), text)
-    if wild is None or len(rank) > 1:
+    if wild is None or (len(rank) > 1 and not rank.isdigit()):
         return sum(_cards("wild", wild)[:1])
-    if rank not in RANKS or not rank:
+    if rank not in RANKS or len(rank) != 1:
         raise InputError(f"wild cannot be {quoted(wild)}. Give a rank of {RANKS}, or the cut card.")
     cards = [parse_card(rank + suit) for suit in SUITS] * rules.decks + [JOKER] * rules.jokers * (rank == "A")
     if not (left := list((Counter(cards) - Counter(in_sight)).elements())):

@@ -76,3 +76,25 @@ def test_a_wrong_declaration_in_a_record_costs_the_cap_and_its_card_tops_the_pil
     hand["penalties"][0] = 78
     with pytest.raises(rummysim.RecordError, match="penalties"):
         rummysim.verify(record)
+
+
+@pytest.mark.parametrize(
+    ("rules", "changes", "named"),
+    [
+        ({"match": "points"}, [{"moves": ["resign"]}], "Write drop"),
+        ({}, [{"cut": None}], "'cut'"),
+        ({}, [{"dealt": [LOOSE[3:], HEAVY, READY]}], r"is 13\. Write \?"),
+        ({}, [{"moves": ["draw stock 2h", "declare As"], "winner": 0}], "declaration of seat 0 is not valid"),
+        ({}, [{"dealt": [None, HEAVY, READY], "moves": ["draw stock", "declare As", "drop"]}], "seat 0 under 'left'"),
+        (
+            {"target": 50},
+            [{"moves": ["draw stock 2h", "declare As", "drop"]}, {"dealer": 1}],
+            "seat 0 is out of the game",
+        ),
+    ],
+)
+def test_a_fault_in_a_log_is_named(rules, changes, named):
+    hand = {"dealer": 2, "dealt": [LOOSE, HEAVY, READY], "cut": "2c", "upcard": "4d", "moves": []}
+    record = {"players": [0, 1, 2], "rules": {"game": "indian", **rules}, "hands": [hand | one for one in changes]}
+    with pytest.raises(rummysim.RummysimError, match=named):
+        rummysim.verify(record, partial=True)
