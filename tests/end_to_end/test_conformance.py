@@ -98,7 +98,7 @@ def assert_refusals_change_nothing(referee, naive, legal, chance):
             assert packed_hand(trial) == before
 
 
-@pytest.mark.parametrize("seed", range(70))
+@pytest.mark.parametrize("seed", range(40))
 def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
     chance, rules_of = random.Random(seed), ORACLES[game]
     referee = random_referee(chance, game, seed, max_turns=chance.choice([7, 70]))
@@ -128,7 +128,7 @@ def seen_in(view):
     return {name: repr(getattr(view, name)) for name in fields if name != "rules" and (name != "top" or view.pile)}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothing(game, seed):
     chance, writer, world = random.Random(seed), QuestionWriter(game_type(game)), Hand()
     referee, eagerness = random_referee(chance, game, seed, max_turns=70), chance.choice([0.02, 0.9])

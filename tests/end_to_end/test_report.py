@@ -14,27 +14,26 @@ from rummysim.stats.intervals import Rate
 NASTY = ["<b>x", "$a_$", "[red]", "a|b", "@SUM(1)", "_a very long name " + "W" * 60]
 
 
-@pytest.fixture(scope="module")
-def runs():
+def run_of(kind):
     bots = list(zip(NASTY, ["heuristic", "greedy", "miser", "hoarder", "random", "blocker"], strict=True))
     crowd = [(f"student {number} with a long name", f"heuristic:sloppiness={number / 60}") for number in range(30)]
     return {
-        "simulate": rummysim.simulate(bots[:4], 480, seed=1),
-        "tournament": rummysim.tournament(bots, 200, seed=1),
-        "crowd": rummysim.tournament(crowd, 20, seed=1),
-        "compare": rummysim.compare(bots[0], bots[5], seed=1),
-        "sweep": rummysim.sweep(bots[:2], {"ace": ["low", "around"], "alarm": [2, 3, 4]}, 100, seed=1),
-        "grid": rummysim.sweep(bots[:2], {"target": "10:60:10", "alarm": "0:5:1"}, 20, seed=1),
-        "tune": rummysim.tune(bots[0], bots[1:2], 10_000, seed=1),
-        "one board": rummysim.tournament(bots[:2], 2, seed=1),
-    }
+        "simulate": lambda: rummysim.simulate(bots[:4], 480, seed=1),
+        "tournament": lambda: rummysim.tournament(bots, 200, seed=1),
+        "crowd": lambda: rummysim.tournament(crowd, 20, seed=1),
+        "compare": lambda: rummysim.compare(bots[0], bots[5], seed=1),
+        "sweep": lambda: rummysim.sweep(bots[:2], {"ace": ["low", "around"], "alarm": [2, 3, 4]}, 100, seed=1),
+        "grid": lambda: rummysim.sweep(bots[:2], {"target": "10:60:10", "alarm": "0:5:1"}, 20, seed=1),
+        "tune": lambda: rummysim.tune(bots[0], bots[1:2], 10_000, seed=1),
+        "one board": lambda: rummysim.tournament(bots[:2], 2, seed=1),
+    }[kind]()
 
 
 @pytest.mark.parametrize(
     "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
 )
-def test_a_report_in_chromium(runs, show, kinds):
-    path = rummysim.write_report([runs[kind] for kind in kinds.split(",")], "report.html", replays=0)
+def test_a_report_in_chromium(show, kinds):
+    path = rummysim.write_report(list(map(run_of, kinds.split(","))), "report.html", replays=0)
     for width in (1200, 620, 320):
         page = show(path, width)
         assert page.evaluate(
@@ -45,8 +44,8 @@ def test_a_report_in_chromium(runs, show, kinds):
         assert kinds == "crowd" or "<b>x" in text
 
 
-def test_labels_stay_text_in_markdown_figures_and_csv(runs):
-    run = runs["tournament"]
+def test_labels_stay_text_in_markdown_figures_and_csv():
+    run = run_of("tournament")
     text = rummysim.write_report(run, "my report.md", replays=0).read_text()
     assert all(f"| {escaped} |" in text for escaped in ("&lt;b&gt;x", r"\$a\_\$", r"\[red\]", r"a\|b", r"\@SUM(1)"))
     links = re.findall(r"\]\((my%20report-figures/.*?)\)", text)
@@ -64,8 +63,8 @@ def test_labels_stay_text_in_the_terminal(cli):
     assert out.count("[red]") > 10 and out.count("[/b]") > 10
 
 
-def test_a_strategy_has_one_colour_throughout(runs):
-    drawn = rummysim.figures(runs["simulate"])
+def test_a_strategy_has_one_colour_throughout():
+    drawn = rummysim.figures(run_of("simulate"))
     dots = [line.get_color() for line in drawn["win-rates"].axes[0].lines if line.get_marker() == "o"]
     assert dots == [line.get_color() for line in drawn["running-estimate"].axes[0].lines[:4]]
     assert len(set(dots)) == 4

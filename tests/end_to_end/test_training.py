@@ -153,3 +153,8 @@ def test_gin_is_trained_alike_on_one_worker_and_on_two():
     options = {"rules": {"game": "gin", "target": 10}, "start": "champion", "seed": 1}
     one, two = (rummysim.train("greedy", 300, workers=workers, **options) for workers in (1, 2))
     assert one.games.equals(two.games) and two.after.value > 0.5
+
+
+def test_indian_rummy_is_trained_by_points():
+    run = rummysim.train("random", 200, rules="points", start="champion", seed=1)
+    assert run.objective == "points" and run.after.above(0)
