@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes every study again, in about twenty minutes on two cores. Move runs/studies away first, if it is there.
+# Makes every study again, in about half an hour on two cores. Move runs/studies away first, if it is there.
 set -eu
 cd "$(dirname "$0")/.."
 runs=runs/studies
