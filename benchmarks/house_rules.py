@@ -56,7 +56,7 @@ def check(game: str, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", nargs="?", choices=list(GAMES), help="default: both")
+    parser.add_argument("game", nargs="?", choices=list(GAMES), help="default: all")
     parser.add_argument("--seconds", type=float, default=8, help="a match that takes this long is the last of its pair")
     given = parser.parse_args()
     for game in [given.game] if given.game else GAMES:

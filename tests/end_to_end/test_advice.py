@@ -28,6 +28,7 @@ from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
 from rummysim.learning.trained_bots import champion_with, weights_of
 from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
+from rummysim.learning.worth import Worth
 from rummysim.report.advice import cost_a_game
 from rummysim.runs.options import read_options
 from rummysim.runs.replay import Replayer
@@ -386,7 +387,7 @@ def test_a_review_spreads_over_boards_and_opponents_and_counts_each_board_once()
     assert few["board"].nunique() == 25 and few["table"].nunique() > 8 and set(few["seating"]) == {0, 1}
     assert set(many["board"].value_counts()) == {2}
     costs = [{"draw": cost} for cost in np.repeat([0.1, 0.5, 0.2, 0.9], 10)]
-    shared, apart = (cost_a_game(Costs(costs, list(boards))) for boards in (np.repeat(range(4), 10), range(40)))
+    shared, apart = (cost_a_game(Costs(costs, list(boards)), Worth(0)) for boards in (np.repeat(range(4), 10), range(40)))
     assert shared.value == pytest.approx(apart.value) and shared.high - shared.value > 4 * (apart.high - apart.value)
 
 
