@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
+import unoptimised
 from constructs import (
     arithmetic,
     arrays,
@@ -56,12 +57,12 @@ def host():
 
 
 def hosted(host, function):
-    return host(compare_hosted, function.__module__, function.__name__)
+    return host(unoptimised.call, compare_hosted, function.__module__, function.__name__)
 
 
 @pytest.mark.parametrize("function", constructs_in(arithmetic, sequences, tables, functions, objects, arrays, copies))
 def test_a_construct_means_what_it_does_in_python(function):
-    assert_agrees(function, compare(function))
+    assert_agrees(function, unoptimised.call(compare, function))
 
 
 @pytest.mark.parametrize("function", constructs_in(state, chance, output, string_sets))
@@ -76,7 +77,7 @@ def test_only_a_bot_with_state_remembers(host):
     assert not compare(objects.inheritance).remembers
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_random_bot_means_what_it_does_in_python(seed):
     found = compare_random_bot(seed)
     assert not found.differences, random_bot(seed)

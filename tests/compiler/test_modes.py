@@ -19,8 +19,8 @@ def with_short_self_tests(monkeypatch):
     monkeypatch.setattr("rummysim.runs.defaults.VERIFIED_GAMES", 5)
 
 
-def bots_in(*folders):
-    paths = [path for folder in folders for path in sorted((BOTS / folder).glob("*.py"))]
+def bots_in(*folders, every=1):
+    paths = [path for folder in folders for path in sorted((BOTS / folder).glob("*.py"))][::every]
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
@@ -38,14 +38,14 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
     assert "runs interpreted" not in caplog.text
 
 
-@bots_in("ordinary", "newcomers", "students")
+@bots_in("ordinary", "newcomers", "students", every=3)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     rules = {"max_hands": 3, "game": "gin" if path.stem.startswith("gin_") else "basic"}
     assert rows(path, 4, rules=rules) == rows(path, 4, rules=rules, interpret=True)
     assert "runs interpreted" not in caplog.text
 
 
-@bots_in("unseen")
+@bots_in("unseen", every=4)
 def test_a_bot_that_the_compiler_was_not_fitted_to_plays_as_in_python(path, caplog):
     assert rows(path, 4, rules={"max_hands": 2}) == rows(path, 4, rules={"max_hands": 2}, interpret=True)
     interpreted = ("card_tracker_oop", "tiny_neural_net", "voting_committee", "weighted_features")

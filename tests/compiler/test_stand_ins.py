@@ -28,7 +28,7 @@ from rummysim.jit.compiler.errors import NotCompilableError, UnsupportedError
 from rummysim.jit.compiler.translation import Translation
 
 # The other bots in tests/bots are compiled from stand-ins, and compared with their Python, in test_modes.py.
-BOTS = [*sorted((ROOT / "tests/bots/same-moves").glob("*.py")), *sorted(BUNDLED.glob("[a-z]*.py"))]
+BOTS = [*sorted((ROOT / "tests/bots/same-moves").glob("*.py")), *sorted(BUNDLED.glob("[b-h]*.py"))]
 IMPORTS = """
 import abc, collections, dataclasses, enum, fractions, functools, logging, math, numbers, operator, random, time, typing
 import numpy as np

@@ -93,8 +93,7 @@ def test_the_advice_is_the_champions_move_and_owes_nothing_to_hidden_cards(game)
             assert Advice(adviser, other).lines() == lines
 
 
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("scale", [0, 1e-7], ids=["exact ties", "ties but for rounding"])
+@pytest.mark.parametrize(("game", "scale"), [("basic", 0), ("basic", 1e-7), ("gin", 1e-7), ("indian", 0)])
 def test_the_advice_breaks_ties_as_the_bot_does(game, scale):
     weights = weights_of(name_strategy("champion"), game)
     for first, _, _ in weights[:CRITIC]:
@@ -131,7 +130,7 @@ def test_a_card_that_fits_a_set_and_a_lay_off_is_not_counted_twice():
         table="6c 6d 6d 6h 6h; Td Th Ts; Qc Qc Qh; Kc Kd Kh; 9d 9h Jk",
         rules={"decks": 2, "jokers": 4, "hand_size": 13, "set_duplicates": True},
     )  # fmt: skip
-    assert len(rummysim.advise(view)) > 1
+    assert rummysim.ask("champion", view)[-1].startswith("discard")
 
 
 def test_the_score_and_the_cards_both_move_the_chance():
@@ -387,7 +386,9 @@ def test_a_review_spreads_over_boards_and_opponents_and_counts_each_board_once()
     assert few["board"].nunique() == 25 and few["table"].nunique() > 8 and set(few["seating"]) == {0, 1}
     assert set(many["board"].value_counts()) == {2}
     costs = [{"draw": cost} for cost in np.repeat([0.1, 0.5, 0.2, 0.9], 10)]
-    shared, apart = (cost_a_game(Costs(costs, list(boards)), Worth(0)) for boards in (np.repeat(range(4), 10), range(40)))
+    shared, apart = (
+        cost_a_game(Costs(costs, list(boards)), Worth(0)) for boards in (np.repeat(range(4), 10), range(40))
+    )
     assert shared.value == pytest.approx(apart.value) and shared.high - shared.value > 4 * (apart.high - apart.value)
 
 

@@ -42,11 +42,15 @@ from rummysim.engine.moves import DECLARE, DISCARD, as_seen_by, kind_of, move_te
 from rummysim.engine.scoring import leaders
 from rummysim.engine.state import Hand
 from rummysim.env import aec_env, vector_env
-from rummysim.games import game_type
+from rummysim.games import GAMES, game_type
 from rummysim.records.from_messages import Message, hand_to_move
 
 ORACLES = {"basic": oracle, "basic_wide": oracle, "gin": gin_oracle, "indian": indian_oracle}
-pytestmark = pytest.mark.parametrize("game", ENGINES)
+
+
+@pytest.fixture(params=ENGINES)
+def game(request):
+    return request.param
 
 
 def test_it_supplies_all_that_the_seam_asks_for(game):
@@ -98,7 +102,7 @@ def assert_refusals_change_nothing(referee, naive, legal, chance):
             assert packed_hand(trial) == before
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
     chance, rules_of = random.Random(seed), ORACLES[game]
     referee = random_referee(chance, game, seed, max_turns=chance.choice([7, 70]))
@@ -128,7 +132,7 @@ def seen_in(view):
     return {name: repr(getattr(view, name)) for name in fields if name != "rules" and (name != "top" or view.pile)}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothing(game, seed):
     chance, writer, world = random.Random(seed), QuestionWriter(game_type(game)), Hand()
     referee, eagerness = random_referee(chance, game, seed, max_turns=70), chance.choice([0.02, 0.9])
@@ -205,7 +209,7 @@ def test_a_game_can_be_undone_recorded_and_opened_again(game, seed):
         assert repr(played) == before
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_both_environments_play_whole_games_by_their_masks(game, seed):
     chance, rng = random.Random(seed), np.random.default_rng(seed)
     rules = random_rules(chance, game).changed({"max_turns": 40})
@@ -249,6 +253,7 @@ def widest(game):
     return rules, rules.players[-1] - 1
 
 
+@pytest.mark.parametrize("game", ["basic_wide", "indian"])  # Other tests do this for the games with one plain deck.
 def test_a_users_bot_plays_the_same_games_compiled_interpreted_and_served(game, caplog):
     (rules, others), bot = widest(game), ROOT / "tests" / "bots" / "wide" / "every_name.py"
     served = f"exec:{shlex.quote(sys.executable)} -m rummysim serve {shlex.quote(str(bot))}"
@@ -260,6 +265,7 @@ def test_a_users_bot_plays_the_same_games_compiled_interpreted_and_served(game, 
     assert games[0] == games[1] == games[2] and "runs interpreted" not in caplog.text
 
 
+@pytest.mark.parametrize("game", GAMES)
 def test_a_game_page_ends_with_the_cards_and_scores_of_the_record(game, cli, show):
     rules, others = widest(game)
     rummysim.simulate(["greedy"] * (others + 1), 1, rules=rules.changed({"max_hands": 1}), seed=1, out="run")

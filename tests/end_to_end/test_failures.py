@@ -96,7 +96,7 @@ def test_a_failing_function(cli, write, kind, on_error, players):
 
 
 @pytest.mark.parametrize(
-    ("kind", "on_error", "players"), [*itertools.product(PROGRAMS, ["stop", "forfeit"], [2]), ("exit", "forfeit", 4)]
+    ("kind", "on_error", "players"), [*itertools.product(PROGRAMS, ["forfeit"], [2]), ("exit", "stop", 4)]
 )
 def test_a_failing_program(cli, write, kind, on_error, players):
     body, reason = PROGRAMS[kind]

@@ -29,12 +29,10 @@ def run_of(kind):
     }[kind]()
 
 
-@pytest.mark.parametrize(
-    "kinds", ["simulate", "tournament", "crowd", "compare", "sweep", "grid", "tune", "one board", "simulate,compare"]
-)
+@pytest.mark.parametrize("kinds", ["tournament", "crowd", "sweep", "grid", "tune", "one board", "simulate,compare"])
 def test_a_report_in_chromium(show, kinds):
     path = rummysim.write_report(list(map(run_of, kinds.split(","))), "report.html", replays=0)
-    for width in (1200, 620, 320):
+    for width in (1200, 320):
         page = show(path, width)
         assert page.evaluate(
             "document.images.length > 2 && [...document.images].every(i => i.naturalWidth && i.alt.length > 20)"

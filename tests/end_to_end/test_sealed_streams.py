@@ -8,7 +8,7 @@ import pytest
 import rummysim
 from rummysim.bots.naming import name_strategy
 from rummysim.engine import game_loop
-from rummysim.engine.random_streams import SEAT, board_key, one_way, program_seed, siphash
+from rummysim.engine.random_streams import board_key, of_seat, one_way, program_seed, siphash
 from rummysim.env import aec_env, vector_env
 from rummysim.games.presets import rules_for
 from rummysim.jit.splitmix import derive
@@ -56,7 +56,7 @@ def number_behind(word, key):
 def keys_behind(number, seat, hand=0):
     """The keys that SplitMix64 would turn into this first `view.random()`, which lacks the 11 lowest bits."""
     streams = (underived(int(number * 2**53) << 11 | low, 0) for low in range(2**11))
-    return {underived(underived(stream, SEAT + seat), hand) for stream in streams}
+    return {underived(underived(stream, of_seat(seat)), hand) for stream in streams}
 
 
 def first_number(stream):
@@ -100,7 +100,7 @@ def told():
 
 def sealed_numbers(seed, boards):
     keys = [board_key(seed, board) for board in boards]
-    return {(seat, 0, first_number(one_way(key, 0, SEAT + seat))) for key in keys for seat in (0, 1)}
+    return {(seat, 0, first_number(one_way(key, 0, of_seat(seat)))) for key in keys for seat in (0, 1)}
 
 
 def test_a_users_bot_is_sealed_in_a_run_its_extension_and_a_review(cli, teller):
@@ -136,7 +136,7 @@ def test_machine_code_and_python_give_a_sealed_seat_the_same_stream(cli, write):
     assert compiled.is_compiled(0) and compiled.games.equals(interpreted.games)
     for game, seat in ((0, 0), (2, 1), (3, 2)):
         (referee := referee_for(compiled.plan, game)).deal()
-        assert [referee.hand.rng[s].state == one_way(referee.key, 0, SEAT + s) for s in range(3)] == [
+        assert [referee.hand.rng[s].state == one_way(referee.key, 0, of_seat(s)) for s in range(3)] == [
             s == seat for s in range(3)
         ]
 
@@ -145,7 +145,7 @@ def test_a_users_bot_is_sealed_in_the_vector_environment(write):
     envs = vector_env(8, [write("own.py", "def draw(view): return STOCK"), "greedy"])
     envs.reset(seed=5)
     for slot in map(envs._games._slot, range(8)):
-        found = [slot.hand.rng[seat].state == one_way(slot.key, slot.hand.number, SEAT + seat) for seat in range(3)]
+        found = [slot.hand.rng[seat].state == one_way(slot.key, slot.hand.number, of_seat(seat)) for seat in range(3)]
         assert found == [player == 1 for player in slot.players[:3]]
 
 
@@ -159,7 +159,7 @@ def test_a_programs_seed_is_sealed(program):
 
 def test_the_views_of_a_game_give_neither_its_seed_nor_its_key_away():
     game = rummysim.Game(seed=5, rules=ONE_HAND)
-    view_seed = number_behind(underived(game.view._state.rng[0].state, SEAT), 0)
+    view_seed = number_behind(underived(game.view._state.rng[0].state, of_seat(0)), 0)
     assert underived(underived(view_seed, 0), 0) != 5
     while not game.over:
         game.play(game.legal_moves[-1])

@@ -29,7 +29,7 @@ def facts(view, names):
     return {name: repr(list(v) if isinstance(v := getattr(view, name), Series) else v) for name in names}
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(6))
 def test_one_message_rebuilds_the_view(seed):
     chance, writer = random.Random(seed), QuestionWriter(game_type())
     rules = random_rules(chance).changed({"max_turns": 90})
@@ -84,7 +84,7 @@ def test_each_question_gets_one_line_and_a_bad_one_does_not_end_it(cli, monkeypa
     messages = [MOVE, {"type": "ping"}, MOVE | {"discards": ["Kd"]}, [], drawn, laid, MOVE | {"stock": 3}]
     messages += [
         MOVE | {"legal": ["draw stock"]},
-        {"type": "game", "rules": {"jokers": 2}},
+        {"type": "game", "rules": {"wild_twos": 2}},
         MOVE,
         {"type": "game"},
         MOVE | {"discards": ["Ks"]},

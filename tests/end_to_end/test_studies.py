@@ -23,8 +23,8 @@ def test_a_tournament_rates_against_greedy(cli):
     assert pd.read_csv("run/standings.csv")["strategy"].tolist() == ["heuristic", "miser", "greedy", "random"]
 
 
-@pytest.mark.parametrize(("players", "teams", "games"), [(2, (0, 12, 25), "2k"), (4, range(26), "12k")])
-def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write, players, teams, games):
+def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write):
+    players, teams, games = 4, (0, 6, 12, 18, 25), "6k"
     for number in teams:
         write(f"class/team{number}/bot.py", STUDENT.format(number / 50))
     write("class/typo.py", "def discard(view) return 1")

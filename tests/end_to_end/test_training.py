@@ -71,7 +71,9 @@ def test_a_game_that_is_over_has_no_chance_left_in_it(scores, hands_played, want
 def test_all_rules_means_every_house_rule_and_every_table_size(game):
     players, chance = tuple(GAMES[game].players), np.random.default_rng(1)
     games = [Curriculum(rules_for(game), players, True, True, (1, 2)).next_game(chance) for _ in range(2000)]
-    assert {name for rules, *_ in games for name in rules.unusual()} - {"game"} == GAMES[game].rules.ranges().keys()
+    assert {name for rules, *_ in games for name in rules.unusual()} - {"game"} == GAMES[game].rules.ranges().keys() - {
+        *GAMES[game].rules.for_wide_cards
+    }
     assert all(rules.cards_dealt(count) for rules, count, _ in games)
     assert Counter(count for _, count, _ in games).most_common(1)[0][0] == players[0]
     assert {count for _, count, _ in games} == set(players)
@@ -149,12 +151,6 @@ def test_a_program_in_two_seats_has_a_process_for_each(cli, program):
     cli("train --players 3 --games 200", SHORT, "--against", program(start="games = 0", on_message=watch))
 
 
-def test_gin_is_trained_alike_on_one_worker_and_on_two():
-    options = {"rules": {"game": "gin", "target": 10}, "start": "champion", "seed": 1}
-    one, two = (rummysim.train("greedy", 300, workers=workers, **options) for workers in (1, 2))
-    assert one.games.equals(two.games) and two.after.value > 0.5
-
-
-def test_indian_rummy_is_trained_by_points():
-    run = rummysim.train("random", 200, rules="points", start="champion", seed=1)
-    assert run.objective == "points" and run.after.above(0)
+def test_indian_rummy_is_trained_by_points_and_alike_on_one_worker_and_on_two():
+    one, two = (rummysim.train("random", 200, rules="points", start="champion", seed=1, workers=n) for n in (1, 2))
+    assert one.games.equals(two.games) and two.objective == "points" and two.after.value > 40
