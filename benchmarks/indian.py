@@ -104,8 +104,8 @@ def main() -> None:
         "turns of six times greedy": (turns("greedy " * 6, "9k"), against),
         "turns of heuristic against greedy": (turns("heuristic greedy", "2k"), against),
         "turns of champion against greedy": (turns("champion greedy", "600"), against),
-        "Basic Rummy with two jokers": (turns("greedy greedy", "5k", "--rule", "jokers=2"), against),
-        "with two decks too": (turns("greedy greedy", "5k", "--rule", "jokers=2", "--rule", "decks=2"), against),
+        "turns of greedy at Basic Rummy with two jokers": (turns("greedy greedy", "5k", "--rule", "jokers=2"), against),
+        "the same with two decks": (turns("greedy greedy", "5k", "--rule", "jokers=2", "--rule", "decks=2"), against),
     }
     rows = [side_by_side(name, *pair, given.repeats) for name, pair in pairs.items()]
     print_table("Turns are over the baseline's, or else over Basic Rummy's", ["", "a second", "ratio", "range"], rows)
