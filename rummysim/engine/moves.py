@@ -134,7 +134,7 @@ def cards_in(move: int) -> Multiset:
 @inline
 def answer_of(hand: Hand, code: int) -> int:
     """Returns a `Move`'s code as one word. Only `best_of` needs its second, and only for the cards that are held."""
-    if is_one_word(code) or kind_of(low_word(code)) != LAY_BEST:
+    if not high_word(code) or kind_of(low_word(code)) != LAY_BEST:
         return low_word(code)
     held, held_more = hand.now.hands[hand.seat], hand.now.more.hands[hand.seat]
     return encode(LAY_BEST, low_word(code) & held | moved(more_of(code), held_more, DECK & ~held)) | _BY_HAND
@@ -290,7 +290,7 @@ def layoff(card: Card, number: int, standing_for: Card | None = None) -> Move:
     >>> layoff(Card("Jc"), 0)
     layoff Jc 0
     """
-    if is_one_word(card._mask):
+    if not high_word(card._mask):
         return as_move(encode(LAYOFF, card._mask) | onto_any(index(number)))
     declared = 0 if standing_for is None else low_word(standing_for._mask) & DECK
     return _move_like(card, encode(LAYOFF, packed(low_word(card._mask), 0, declared)) | onto_any(index(number)))

@@ -65,7 +65,10 @@ def call_c(function: int, first: int, second: int, third: int) -> int:
 
 
 def is_one_word(number: int) -> bool:
-    """Returns whether a `Value`'s number fits a word. A bot's machine code says so only if its type is sure to."""
+    """Returns whether a `Value`'s number fits a word. A bot's machine code says so only if its type is sure to.
+
+    So it may only choose the faster of two ways to one result. To choose between results, ask `high_word`.
+    """
     return number <= _WORD
 
 

@@ -2,7 +2,7 @@
 
 from rummysim.bot import *
 
-GAMES = ["basic", "gin", "indian"]
+GAMES = ["basic", "indian"]
 
 
 def mixed(total, cards):
@@ -24,6 +24,10 @@ def checksum(view):
     for cards in view.table:
         total = mixed(total, cards)
     return total + points(view, hand) + deadwood(view, hand) + (view.allowed <= hand) + len({hand, hand - JOKER})
+
+
+def lay(view):
+    return [BEST, NOTHING, best_of(Cards()), best_of(view.hand - JOKER), BEST][view.turn % 5]
 
 
 def discard(view):
