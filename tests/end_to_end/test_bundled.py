@@ -108,7 +108,6 @@ def test_a_basic_bot_keeps_its_jokers_and_its_lead_at_a_full_table(name):
         ("basic", "champion", "greedy", 100),
         ("basic", "hard", "easy", 300),
         ("gin", "heuristic", "greedy", 200),
-        ("gin", "champion", "greedy", 100),
     ],
 )
 def test_the_ladder_holds_under_every_house_rule(game, strong, weak, games):

@@ -64,7 +64,7 @@ def first_number(stream):
 
 
 def deck_of(key):
-    game_loop.shuffle_deck(deck := game_loop.Deck(), key, 0)
+    game_loop.shuffle_deck(deck := game_loop.Deck(), 52, key, 0)
     return [1 << bit for bit in deck.cards[:52]]
 
 

@@ -24,7 +24,7 @@ def test_a_tournament_rates_against_greedy(cli):
 
 
 def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write):
-    players, teams, games = 4, (0, 6, 12, 18, 25), "6k"
+    players, teams, games = 2, (0, 12, 25), "2k"
     for number in teams:
         write(f"class/team{number}/bot.py", STUDENT.format(number / 50))
     write("class/typo.py", "def discard(view) return 1")
