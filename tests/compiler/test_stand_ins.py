@@ -253,6 +253,7 @@ MALFORMED = [
     [("list", [{1}])],
     [("card", 3)],
     [("cards", 1 << 13)],
+    [("move", -1)],
     [("move", 2**127)],
     [("array", "O", bytes(8), (1,), False, True)],
     [("array", "?", b"\2", (1,), False, True)],

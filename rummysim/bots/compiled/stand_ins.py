@@ -328,9 +328,7 @@ class _Builder:
         return as_cards(mask)
 
     def _make_move(self, code: Any) -> Any:
-        _require(
-            -(2**63) <= _typed(code, int) < 2**127 and (code < 2**63 or high_word(code)) and low_word(code) < 2**63
-        )
+        _require(0 <= _typed(code, int) < 2**127 and (code < 2**63 or high_word(code)) and low_word(code) < 2**63)
         return moves.as_move(code)
 
     def _make_dtype(self, letter: Any) -> Any:
