@@ -11,8 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from rummysim.report.document import one_line
+from rummysim.report.line_breaks import wrapped
 
 WIDE, NARROW = 7.2, 3.5  # Inches: for a page, and for a phone.
+LINE = 0.16  # The height of a line of text, in inches.
 INK, GREY = "#222222", "#8a8a8a"
 # Okabe and Ito's colours, then Paul Tol's muted ones. Both sets stay apart for colour-blind readers.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933", "#44AA99"]
@@ -55,6 +57,11 @@ def as_counts(axis: Any) -> None:
     axis.set_major_formatter(FuncFormatter(short))
 
 
+def make_room(figure: Figure, *texts: str) -> None:
+    """Makes a figure taller by the lines that wrapping has added to these texts."""
+    figure.set_figheight(figure.get_figheight() + LINE * sum(text.count("\n") for text in texts))
+
+
 class _Chart(Figure):
     def _repr_png_(self) -> bytes:
         """Returns a PNG for a notebook, which shows a plain `Figure` only once pyplot has been set up."""
@@ -71,11 +78,8 @@ class Canvas:
         return INK if label is None else COLOURS[self._places.setdefault(label, len(self._places)) % len(COLOURS)]
 
     def text(self, label: str, longest: int | None = None) -> str:
-        """Returns a label shortened to leave room for the data, and escaped so that it is not read as mathtext."""
-        text, longest = one_line(label), longest or (18 if self.narrow else 34)
-        if len(text) > longest:
-            text = f"{text[: longest // 2]}…{text[-(longest - 1 - longest // 2) :]}"
-        return text.replace("$", r"\$")
+        """Returns a whole label, wrapped to leave room for the data, and escaped so that it is not read as mathtext."""
+        return wrapped(one_line(label), longest or (18 if self.narrow else 34)).replace("$", r"\$")
 
     def figure(self, height: float = 3.0, panels: int = 1, columns: int = 1) -> tuple[Figure, list[Any]]:
         """Returns a new figure and its panels. `height` is the height of one row of panels, in inches."""
@@ -84,9 +88,13 @@ class Canvas:
         return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
 
     def legend(self, figure: Figure, handles: dict[str, Any], title: str | None = None) -> None:
-        labels = [f" {self.text(label, 30)}" for label in handles]  # A leading underscore would hide a label.
-        columns = max(1, min(len(labels), int(self.width * 11 // (max(map(len, labels)) + 7))))
-        figure.set_figheight(figure.get_figheight() + 0.22 * (-(-len(labels) // columns) + bool(title)))
+        # A leading underscore would hide a label.
+        labels = [" " + self.text(label, 30).replace("\n", "\n ") for label in handles]
+        longest = max(len(line) for label in labels for line in label.split("\n"))
+        columns = max(1, min(len(labels), int(self.width * 11 // (longest + 7))))
+        rows = -(-len(labels) // columns)
+        figure.set_figheight(figure.get_figheight() + 0.22 * (rows + bool(title)))
+        make_room(figure, *sorted(labels, key=lambda label: -label.count("\n"))[:rows], title or "")
         figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=columns, title=title)
 
 

@@ -9,7 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from rummysim.common.values import show
-from rummysim.report.chart_style import COLOURS, DASHES, GREY, INK, Canvas, as_counts, as_percent, styled
+from rummysim.report.chart_style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    INK,
+    LINE,
+    Canvas,
+    as_counts,
+    as_percent,
+    make_room,
+    styled,
+)
 from rummysim.report.document import Picture
 from rummysim.stats.intervals import Estimate, quantile_of
 from rummysim.stats.sequential import Test
@@ -17,12 +28,18 @@ from rummysim.stats.sequential import Test
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 _CURVES = [INK, COLOURS[5], COLOURS[7], COLOURS[4], GREY]  # For settings, so unlike the first strategies' colours.
 _BAND: dict[str, Any] = {"alpha": 0.2, "linewidth": 0}
+_MOST_NAMED_ROWS = 60
 
 
 def draw(picture: Picture, canvas: Canvas) -> Figure:
     with styled():
         figure: Figure = globals()[picture.chart](canvas, **picture.content())
     return figure
+
+
+def _row_heights(names: Sequence[str], least: float) -> Any:
+    """Returns the inches that each row needs for its wrapped name."""
+    return np.array([max(least, LINE * (name.count("\n") + 1.25 + 0.25 * ("\n" in name))) for name in names])
 
 
 def intervals(
@@ -34,10 +51,14 @@ def intervals(
     share: bool = False,
     owners: Sequence[str | None] | None = None,
 ) -> Figure:
-    figure, (plot,) = canvas.figure(0.75 + len(labels) * (0.32 if len(labels) < 12 else 0.2))
+    names, axis = list(map(canvas.text, labels)), canvas.text(axis, 24 if canvas.narrow else 60)
+    heights = _row_heights(names, 0.32 if len(labels) < 12 else 0.2)
+    figure, (plot,) = canvas.figure(0.75 + heights.sum())
+    make_room(figure, axis)
+    rows = heights.cumsum() - heights / 2
     ends = [end for estimate in estimates for end in vars(estimate).values() if end is not None and end == end]
     arrow = 0.08 * (np.ptp(ends or [0]) or 1)
-    for row, (owner, estimate) in enumerate(zip(owners or labels, estimates, strict=True)):
+    for row, owner, estimate in zip(rows, owners or labels, estimates, strict=True):
         colour = canvas.colour(owner)
         for end, sign, tip in ((estimate.low, -1, "<"), (estimate.high, 1, ">")):
             reach = [estimate.value, estimate.value + sign * arrow if end is None else end]
@@ -45,8 +66,8 @@ def intervals(
         plot.plot(estimate.value, row, "o", color=colour)
     if line is not None:
         plot.axvline(line, **_GUIDE)
-    plot.set_yticks(range(len(labels)), list(map(canvas.text, labels)))
-    plot.set(ylim=(len(labels) - 0.5, -0.5), xlabel=canvas.text(axis, 30 if canvas.narrow else 60))
+    plot.set_yticks(rows, names)
+    plot.set(ylim=(heights.sum(), 0), xlabel=axis)
     plot.xaxis.set_major_locator(MaxNLocator(3 if canvas.narrow else 7, steps=[1, 2, 2.5, 5, 10]))
     if share:
         as_percent(plot.xaxis)
@@ -90,28 +111,41 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], results: Any, clear: Any
     """Draws shares, of which a half is level, or else leads."""
     count = len(labels)
     level, reach = (0.5, 0.5) if share else (0, np.nanmax(np.abs(results)) or 1)
-    figure, (plot,) = canvas.figure(min(1.4 + count * (0.36 if count < 12 else 0.18), 12))
+    names = [canvas.text(label, 18 if canvas.narrow else 28) for label in labels]
+    by_name = count <= (9 if canvas.narrow else 26) and not any("\n" in name for name in names)
+    if count > _MOST_NAMED_ROWS:
+        names, heights = [str(row + 1) for row in range(count)], np.full(count, 10 / count)
+    else:
+        names = [name + f"  {row + 1}" * (not by_name) for row, name in enumerate(names)]
+        heights = _row_heights(names, 0.36 if count < 12 else 0.2)
+    figure, (plot,) = canvas.figure(1.4 + heights.sum())
+    middles = heights.cumsum() - heights / 2
     shades = colormaps["PuOr"].with_extremes(bad="#dddddd")
-    cells = plot.imshow(results, shades, vmin=level - reach, vmax=level + reach, aspect="auto", interpolation="none")
+    # An image is far smaller than a mesh, but its rows are all alike, so a taller row takes more of them.
+    strips = np.repeat(results, 1 if np.ptp(heights) == 0 else np.rint(heights / 0.04).astype(int), axis=0)
+    scale = {"vmin": level - reach, "vmax": level + reach, "extent": (-0.5, count - 0.5, heights.sum(), 0)}
+    cells = plot.imshow(strips, shades, aspect="auto", interpolation="none", **scale)
     written = count <= (5 if canvas.narrow else 12)
     rows, columns = np.nonzero(~np.isnan(results) & (written | ~clear))
     inks = np.where(np.abs(results[rows, columns] - level) > 0.56 * reach, "white", INK)
     if written:
         for row, column, ink in zip(rows, columns, inks, strict=True):
             number = f"{100 * results[row, column]:.0f}" if share else f"{results[row, column]:+.{int(reach < 20)}f}"
-            plot.text(column, row, number if clear[row, column] else f"({number})", ha="center", va="center", color=ink)
+            text = number if clear[row, column] else f"({number})"
+            plot.text(column, middles[row], text, ha="center", va="center", color=ink, in_layout=False)
     else:
-        plot.scatter(columns, rows, min(8, 25 * canvas.width / count), inks, linewidths=0, rasterized=count > 40)
-    named, numbered = _ticks(count, 60), _ticks(count, 6 if canvas.narrow else 15)
-    names = [canvas.text(label, 14 if canvas.narrow else 28) for label in labels]
-    if by_name := count <= (9 if canvas.narrow else 26):
+        plot.scatter(
+            columns, middles[rows], min(8, 25 * canvas.width / count), inks, linewidths=0, rasterized=count > 40
+        )
+    named, numbered = _ticks(count, _MOST_NAMED_ROWS), _ticks(count, 6 if canvas.narrow else 15)
+    if by_name:
         longest, room = max(map(len, names)), canvas.width * 10.5 / count  # In letters.
         flat = longest + 1 <= room * (1 - longest / (canvas.width * 13))
         plot.set_xticks(range(count), names, **({} if flat else {"rotation": 90}))
         figure.set_figheight(figure.get_figheight() + (0 if flat else 0.075 * longest))
     else:
         plot.set_xticks(numbered, [str(column + 1) for column in numbered])
-    plot.set_yticks(named, [names[row] + f"  {row + 1}" * (not by_name) for row in named])
+    plot.set_yticks(middles[named], [names[row] for row in named])
     plot.set_xlabel("opponent" if by_name else "opponent, by rank")
     plot.grid(False)
     bar = figure.colorbar(cells, location="top", aspect=35, ticks=[0, 0.5, 1] if share else None, pad=0.01)
@@ -227,6 +261,7 @@ def sweep_curves(
         plot.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     plot.set_xlabel(canvas.text(along))
     plot.set_title(canvas.text(title, 34 if canvas.narrow else 70), loc="left")
+    make_room(figure, plot.get_title("left"), plot.get_xlabel())
     if share:
         as_percent(plot.yaxis)
     if across:
@@ -251,6 +286,7 @@ def sweep_grid(
         axis.set_ticks(shown, [canvas.text(show(values[place]), 14) for place in shown])
         axis.set_label_text(canvas.text(name))
     plot.set_title(canvas.text(title, 30 if canvas.narrow else 70), loc="left")
+    make_room(figure, plot.get_title("left"), plot.get_xlabel())
     plot.grid(False)
     bar = figure.colorbar(cells)
     if share:
@@ -283,7 +319,8 @@ def parameter_paths(
     canvas: Canvas, games: Any, paths: dict[str, list[Any]], ranges: dict[str, dict[str, Any]]
 ) -> Figure:
     shown = list(paths)[:24]
-    figure, plots = canvas.figure(1.5 if len(shown) > 2 else 2, len(shown), min(len(shown), 2 if canvas.narrow else 4))
+    height = (1.5 if len(shown) > 2 else 2) + LINE * max(canvas.text(name, 16).count("\n") for name in shown)
+    figure, plots = canvas.figure(height, len(shown), min(len(shown), 2 if canvas.narrow else 4))
     for plot, name in zip(plots, shown, strict=True):
         choices, scale = ranges[name].get("choices"), np.log if ranges[name].get("log") else np.asarray
         marks = choices or [ranges[name]["low"], ranges[name]["high"]]

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import importlib.resources
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,17 @@ import jinja2
 
 from rummysim.common.text import printable
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
+from rummysim.report.line_breaks import pieces
+
+
+class _Breakable:
+    """Jinja takes `__html__` as markup: here the escaped text, with the places where its lines may end."""
+
+    def __init__(self, text: str) -> None:
+        self._text = one_line(text)
+
+    def __html__(self) -> str:
+        return "<wbr>".join(map(html.escape, pieces(self._text))).replace(" <wbr>", " ")
 
 
 def _render(template: str, has_games: bool, **content: Any) -> str:
@@ -18,7 +30,7 @@ def _render(template: str, has_games: bool, **content: Any) -> str:
         loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"one_line": one_line, "printable": printable}
+    environment.filters |= {"one_line": one_line, "printable": printable, "breakable": _Breakable}
     for kind in (Paragraph, Listing, Grid, Watchable, Terms):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     script = importlib.resources.files(__package__).joinpath("viewer.js").read_text("utf-8") if has_games else ""
