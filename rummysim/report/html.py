@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from rummysim.common.text import printable
+from rummysim.report.contents import Contents
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
 from rummysim.report.line_breaks import pieces
 
@@ -49,7 +50,8 @@ def page_of(document: Document) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
     has_games = any(isinstance(block, Watchable) for block in document.blocks())
-    return _render("report.html.jinja", has_games, title=document.title, document=document, image=image)
+    content = {"title": document.title, "document": document, "contents": Contents(document), "image": image}
+    return _render("report.html.jinja", has_games, **content)
 
 
 def page_of_games(games: Sequence[dict[str, Any]]) -> str:

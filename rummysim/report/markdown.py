@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from rummysim.common.text import printable
+from rummysim.report.contents import Contents
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
 
 _LinkTo = Callable[[Picture | Watchable], str]
@@ -38,18 +39,19 @@ def _block(block: Block, link_to: _LinkTo) -> str:
     return f"![{_plain(block.alt)}]({link_to(block)})\n\n{_plain(block.caption)}"
 
 
-def _parts(document: Document, link_to: _LinkTo, level: int) -> Iterator[str]:
+def _parts(document: Document, link_to: _LinkTo, contents: Contents, level: int) -> Iterator[str]:
     yield f"{'#' * level} {_plain(document.title)}"
     yield from ("\\\n".join(_plain(line.strip()) for line in paragraph.split("\n")) for paragraph in document.note)
     yield f"**{_plain(document.verdict[0])}**"
     yield from map(_plain, document.verdict[1:])
     yield from (_block(terms, link_to) for terms in document.verdict_terms)
+    yield "Contents: " + " · ".join(f"[{_plain(title)}](#{anchor})" for title, anchor in contents.links(document))
     for section in document.sections:
         yield f"{'#' * (level + 1)} {_plain(section.title)}"
         yield from (_block(block, link_to) for block in section.blocks)
     for part in document.parts:
-        yield from _parts(part, link_to, level + 1)
+        yield from _parts(part, link_to, contents, level + 1)
 
 
 def markdown_of(document: Document, link_to: _LinkTo) -> str:
-    return "\n\n".join(_parts(document, link_to, 1)) + "\n"
+    return "\n\n".join(_parts(document, link_to, Contents(document), 1)) + "\n"
