@@ -1,6 +1,5 @@
 """A `Report` assembles the document of one run. Each kind of run supplies its own verdict and sections."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -8,7 +7,7 @@ from rummysim.bots.sources.source import PICKLE
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show_settings
 from rummysim.engine.rules import Rules
-from rummysim.report import losses, players, surprises
+from rummysim.report import losses, players, surprises, trouble
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
 from rummysim.report.number_format import duration, moment
 from rummysim.report.wording import wording_of
@@ -31,31 +30,6 @@ def rules_in_words(rules: Rules, left_out: Container[str] = ()) -> str:
     changes = {key: value for key, value in rules.unusual().items() if key not in left_out}
     named = changes.pop("game", None) or not changes
     return ", ".join(filter(None, [rules.usual_preset() if named else "", show_settings(changes)]))
-
-
-def _forfeits(run: Run) -> dict[str, int]:
-    counts = Counter[str]()
-    for label, count in zip(run.labels, run.habits["forfeits"], strict=True):
-        counts[label] += int(count)
-    return +counts
-
-
-def _failures(run: Run) -> list[Section]:
-    forfeits = _forfeits(run)
-    first = {failure.strategy: failure for failure in reversed(run.contents.failures)}
-    rows = []
-    for label in dict.fromkeys([*run.disqualified, *forfeits]):
-        reason = run.disqualified.get(label) or (first[label].reason if label in first else "")
-        since = run.contents.disqualified.get(label)
-        result = (
-            "plays on"
-            if label not in run.disqualified
-            else "disqualified" + f" after game {(since or 1) - 1}" * bool(since)
-        )
-        rows.append([label, f"{forfeits.get(label, 0):,}", result, reason])
-    blocks: list[Block] = [Grid(["strategy", "forfeits", "result", "reason"], rows, (0, 2, 3))]
-    blocks += [Listing(first[row[0]].in_full()) for row in rows if row[0] in first]
-    return [Section("Trouble", blocks, brief=1)] if rows else []
 
 
 def _move_times(run: Run) -> list[Section]:
@@ -179,7 +153,7 @@ class Report(Generic[R]):
         lines = [] if self.run.complete else [f"This run is not finished: {self.progress()}."]
         if self.run.disqualified:
             lines.append(f"Disqualified: {listed(list(self.run.disqualified))}.")
-        if forfeits := _forfeits(self.run):
+        if forfeits := trouble.forfeits_by_label(self.run):
             each = listed([f"{count:,} by {label}" for label, count in forfeits.items()])
             lines.append(f"The games include {counted(sum(forfeits.values()), 'forfeit')}: {each}.")
         unrepeatable = self.run.contents.unrepeatable
@@ -218,9 +192,12 @@ class Report(Generic[R]):
         verdict, sections = (self.findings(), self.sections()) if run.contents.games else self.without_games()
         opening, everyone = players.sections(self.what_was_played(), self.descriptions())
         noticed: list[Block] = list(map(Paragraph, self.surprises())) if run.contents.games else []
+        failed, in_full = trouble.sections(run)
+        after_results = next((place + 1 for place, section in enumerate(sections) if section.brief), 0)
+        sections = [*sections[:after_results], *failed, *sections[after_results:]]
         sections = [*[Section("Worth noticing", noticed, len(noticed))] * bool(noticed), *opening, *sections]
         sections += [*losses.sections(run, self.watched(), replays), *self.details(), *everyone]
-        sections += [*_move_times(run), *_failures(run), self.provenance()]
+        sections += [*_move_times(run), *in_full, self.provenance()]
         return Document(self.title() + run.plan.game.in_titles, verdict + self.caveats(), sections, self.labels())
 
     def notebook_cell(self) -> str:

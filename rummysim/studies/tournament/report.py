@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rummysim.common.text import counted, listed
-from rummysim.report import gameplay, habits, surprises, who_wins
+from rummysim.report import gameplay, habits, surprises, trouble, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import CHANGE, PLAIN, Unit, par_text
 from rummysim.report.one_run import Report
@@ -79,7 +79,16 @@ def _standings(run: Tournament) -> Grid:
         row.append(str(best) if best == worst else f"{best}-{worst}")
         rows.append(row + [wording_of(figure).unit.value(figure.of(run.rated[place])) for figure in run.shown])
     titles = [wording_of(figure).title for figure in run.shown]
-    return Grid(["rank", "strategy", terms.rating, "95% interval", "rank range", *titles], rows, words=(1,))
+    headers = ["rank", "strategy", terms.rating, "95% interval", "rank range", *titles]
+    rated = set(map(run.label_at, run.ranking))
+    unrated = (label for label in run.settings.entrants if label not in rated)
+    status = {label: "disqualified" if label in run.disqualified else "not rated" for label in unrated}
+    rows += [["", label, *[""] * (len(headers) - 2)] for label in status]
+    if forfeits := trouble.forfeits_by_label(run):
+        headers, rows = [*headers, "forfeits"], [[*row, f"{forfeits.get(row[1], 0):,}"] for row in rows]
+    if status:
+        headers, rows = [*headers, "status"], [[*row, status.get(row[1], "")] for row in rows]
+    return Grid(headers, rows, [place for place, header in enumerate(headers) if header in ("strategy", "status")])
 
 
 def _about_rates(run: Tournament) -> list[str]:
