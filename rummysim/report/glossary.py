@@ -47,11 +47,13 @@ _TERMS = {
         "a stricter test for many comparisons at once, since among many some would look clear by luck alone.",
     ),
     "Forfeit": (r"\bforfeits?\b", "a game lost because the bot failed: it crashed, hung or broke a rule."),
-    "A rummy": (r"\b(a rummy|[Rr]ummies)\b", "going out in one turn, without having laid a card before."),
+    "A rummy": (r"\b((a|by) rummy|[Rr]ummies)\b", "going out in one turn, without having laid a card before."),
     "Stalemate": (r"\b[Ss]talemates?\b", "a hand that ends before anyone goes out."),
     "Knock": (r"\b[Kk]nocks\b", "ending a hand by showing it, with few points left outside melds."),
     "A gin": (r"\b[Gg]ins\b", "a knock with every card in a meld."),
     "Undercut": (r"\b[Uu]ndercuts\b", "winning a hand against the player who knocked."),
+    "Declaration": (r"\b[Dd]eclar(es|ations?)\b", "ending a hand by showing that all of one's cards are in melds."),
+    "Drop": (r"\b(drops (at once|later)|a drop)\b", "giving up a hand for a fixed number of points."),
     "Void hand": (r"\b[Vv]oid hands?\b", "one that nobody wins, since the stock or the turns ran out."),
 }
 
