@@ -154,9 +154,11 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], results: Any, clear: Any
     return figure
 
 
-def hands_and_points(canvas: Canvas, labels: Sequence[str], hands: list[float], points: list[float]) -> Figure:
+def hands_and_points(
+    canvas: Canvas, labels: Sequence[str], hands: list[float], points: list[float], numbered: bool
+) -> Figure:
     figure, (plot,) = canvas.figure(3.2)
-    few, handles = len(labels) <= 8, {}
+    few, handles = not numbered, {}
     most_hands, most_points = (np.nan_to_num(values).max() for values in (hands, points))  # NaN if no hand was won.
     for place, (label, x, y) in enumerate(zip(labels, hands, points, strict=True)):
         (handles[label],) = plot.plot(

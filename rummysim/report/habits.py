@@ -9,7 +9,7 @@ from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import NOTHING
 from rummysim.runs.results.run import Run
 
-_MOST_CURVES = 6
+_MOST_CURVES, _MOST_MARKERS = 6, 8
 
 
 def _contrast(run: Run, first: int, second: int) -> str:
@@ -54,10 +54,15 @@ def section(
 ) -> Section:
     """Returns the section "Why". `leaders` are the winner and the runner-up, or empty if there are no such two."""
     game, labels = run.plan.game, [run.labels[entrant] for entrant in entrants]
+    numbered = len(entrants) > _MOST_MARKERS
     grids = [
         Grid(
-            [noun, *(ratio.title for ratio in table.values())],
-            [[run.labels[entrant], *(_cell(run, entrant, name) for name in table)] for entrant in entrants],
+            [*["number"] * numbered, noun, *(ratio.title for ratio in table.values())],
+            [
+                [*[str(number)] * numbered, run.labels[entrant], *(_cell(run, entrant, name) for name in table)]
+                for number, entrant in enumerate(entrants, 1)
+            ],
+            (int(numbered),),
         )
         for table in game.averages
     ]
@@ -70,14 +75,14 @@ def section(
             else " Hands after a forfeit are left out."
         )
     hands, points = (run.columns[name][list(entrants)].tolist() for name in ("hand_win_rate", "points_per_win"))
-    scatter = {"labels": labels, "hands": hands, "points": points}
+    scatter = {"labels": labels, "hands": hands, "points": points, "numbered": numbered}
     blocks: list[Block] = [
         *grids,
         Paragraph((_contrast(run, *leaders) if leaders else "") + key),
         Picture(
             "hands-and-points",
             "Hands won against the points of a won hand. Places on one grey curve score alike."
-            + " Numbers are places in the table above." * (len(entrants) > 8),
+            + " The numbers are those of the table above." * numbered,
             f"Share of hands won against points a win, for {listed(labels)}.",
             "hands_and_points",
             lambda: scatter,
