@@ -1,6 +1,6 @@
 """Each chart is a function that takes a canvas and plain numbers, and returns a matplotlib figure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,16 +50,26 @@ def intervals(
     line: float | None,
     share: bool = False,
     owners: Sequence[str | None] | None = None,
+    off_scale: Mapping[int, str] | None = None,
 ) -> Figure:
+    """Draws estimates. The axis leaves out the rows in `off_scale`, which get their text at its edge."""
     names, axis = list(map(canvas.text, labels)), canvas.text(axis, 24 if canvas.narrow else 60)
     heights = _row_heights(names, 0.32 if len(labels) < 12 else 0.2)
     figure, (plot,) = canvas.figure(0.75 + heights.sum())
     make_room(figure, axis)
     rows = heights.cumsum() - heights / 2
-    ends = [end for estimate in estimates for end in vars(estimate).values() if end is not None and end == end]
+    off_scale, colours = off_scale or {}, list(map(canvas.colour, owners or labels))
+    drawn = {place: estimate for place, estimate in enumerate(estimates) if place not in off_scale}
+    ends = [end for estimate in drawn.values() for end in vars(estimate).values() if end is not None and end == end]
     arrow = 0.08 * (np.ptp(ends or [0]) or 1)
-    for row, owner, estimate in zip(rows, owners or labels, estimates, strict=True):
-        colour = canvas.colour(owner)
+    for place, text in off_scale.items():
+        edge, side, words = (
+            (0.01, "left", f"← {text}") if estimates[place].value < min(ends) else (0.99, "right", f"{text} →")
+        )
+        style = {"ha": side, "va": "center", "bbox": {"color": "white", "pad": 0}, "in_layout": False}
+        plot.text(edge, rows[place], words, transform=plot.get_yaxis_transform(), **style)
+    for place, estimate in drawn.items():
+        row, colour = rows[place], colours[place]
         for end, sign, tip in ((estimate.low, -1, "<"), (estimate.high, 1, ">")):
             reach = [estimate.value, estimate.value + sign * arrow if end is None else end]
             plot.plot(reach, [row, row], color=colour, linewidth=2, marker=tip if end is None else "|", markevery=[1])

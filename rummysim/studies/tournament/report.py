@@ -16,6 +16,7 @@ from rummysim.stats.intervals import Estimate
 from rummysim.studies.tournament.results import Tournament
 
 _MOST_PAIRS_LISTED, _MOST_IN_MIXTURE = 45, 7
+_FAR = 0.75  # In widths of the range that holds the other ratings and their intervals.
 _RATINGS = "Ratings with 95% intervals. An arrow marks an interval with an open end."
 
 
@@ -155,13 +156,29 @@ def _pairs(run: Tournament) -> list[Block]:
     return [Paragraph(note), Grid(headers, rows, (0, 1, 4))]
 
 
+def _far_out(estimates: list[Estimate]) -> list[int]:
+    """Returns the places of the few highest and lowest ratings that would squeeze all the others in a chart."""
+    count = len(estimates)
+    for left_out in range(count // 4, 0, -1):
+        for first in range(left_out + 1):
+            kept = range(first, first + count - left_out)
+            ends = [0, *(end for place in kept for end in vars(estimates[place]).values() if end is not None)]
+            low, high = min(ends), max(ends)
+            others, gap = [place for place in range(count) if place not in kept], _FAR * (high - low)
+            if gap and not any(low - gap <= estimates[place].value <= high + gap for place in others):
+                return others
+    return []
+
+
 def _ratings_section(run: Tournament) -> Section:
     if not run.rated:
         return who_wins.section_without_pictures(run, range(len(run.labels)))
     labels, order = list(map(run.label_at, run.ranking)), np.ix_(run.ranking, run.ranking)
     known, terms = run.head_to_head, _TERMS[run.objective]
     estimates, axis = [run.ratings.estimates[p] for p in run.ranking], f"{terms.axis} over {_anchor_of(run)}"
-    ratings = {"labels": labels, "estimates": estimates, "axis": axis, "line": 0}
+    off_scale = {place: terms.unit.value(estimates[place]) for place in _far_out(estimates)}
+    ratings = {"labels": labels, "estimates": estimates, "axis": axis, "line": 0, "off_scale": off_scale}
+    key = _RATINGS + " A rating far off the scale is written at its edge." * bool(off_scale)
     results, clear = np.where(known.games > 0, known.result, np.nan)[order], (known.beats | known.beats.T)[order]
     heat = {"labels": labels, "results": results, "clear": clear, "share": wording_of(run.judged).is_share}
     caption = f"The row's {terms.cell}. Brackets or a dot mark a result inside the noise."
@@ -169,7 +186,7 @@ def _ratings_section(run: Tournament) -> Section:
     blocks: list[Block] = [
         _standings(run),
         Paragraph(" ".join(_about_rates(run))),
-        Picture("ratings", _RATINGS, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
+        Picture("ratings", key, f"Ratings from the highest: {listed(labels)}.", "intervals", lambda: ratings),
         Picture("head-to-head", caption, heat_text, "head_to_head", lambda: heat),
     ]
     return Section(who_wins.TITLE, blocks, brief=2)
