@@ -1,5 +1,6 @@
 """A `Document` is a report's plain content, which the terminal, HTML and Markdown each lay out in their own way."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,15 @@ class Grid:
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     words: Sequence[int] = (0,)  # The columns that hold words. The others hold numbers.
+    brief: int | None = None  # The most rows that a terminal shows.
+
+    def in_brief(self) -> "list[Grid | Paragraph]":
+        if self.brief is None or len(self.rows) <= self.brief:
+            return [self]
+        note = (
+            f"These are the first {self.brief} of {len(self.rows):,} rows. A report has them all, and so does --json."
+        )
+        return [Grid(self.headers, list(itertools.islice(self.rows, self.brief)), self.words), Paragraph(note)]
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,11 @@ class Document:
 
     def in_brief(self) -> list[Block]:
         """Returns the blocks that a terminal or a notebook shows."""
-        return [block for section in self.sections for block in section.blocks[: section.brief]]
+        blocks: list[Block] = []
+        for section in self.sections:
+            for block in section.blocks[: section.brief]:
+                blocks += block.in_brief() if isinstance(block, Grid) else [] if isinstance(block, Picture) else [block]
+        return blocks
 
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks() if isinstance(block, Picture)]

@@ -1,6 +1,8 @@
 """The report of `sweep` shows how each figure changes from point to point."""
 
+import dataclasses
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from rummysim.common.text import listed
@@ -13,8 +15,9 @@ from rummysim.report.one_run import Report
 from rummysim.report.who_wins import are_identical
 from rummysim.report.wording import wording_of
 from rummysim.studies.sweep.results import WITH_PAR, Sweep
+from rummysim.studies.sweep.settings import parameter_keys
 
-_MOST_POINTS_LISTED = 60
+_POINTS_IN_BRIEF = 60
 
 
 def _title(run: Sweep, name: str) -> str:
@@ -50,18 +53,47 @@ def _sweep_picture(run: Sweep, name: str) -> Picture:
     return Picture(name.replace("_", "-"), caption, alt, "sweep_grid" if as_grid else "sweep_curves", content)
 
 
-def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
-    rows, with_par = [], any(_against_par(run, name) for name in names)
-    for point, values in enumerate(run.values[:_MOST_POINTS_LISTED]):
-        row = [*map(show, values.values()), *[par_text(len(run.lineups[point]))] * with_par]
-        for name in names:
+class _Rows(Sequence[list[str]]):
+    """A row is worked out when it is read, since a terminal shows few of what may be thousands."""
+
+    def __init__(self, run: Sweep, names: list[str]) -> None:
+        self._run, self._names = run, names
+        self.with_par = any(_against_par(run, name) for name in names)
+
+    def __len__(self) -> int:
+        return len(self._run.values)
+
+    def __getitem__(self, point: Any) -> Any:
+        run = self._run
+        row = [*map(show, run.values[point].values()), *[par_text(len(run.lineups[point]))] * self.with_par]
+        for name in self._names:
             change = (POINTS if _unit(run, name) is PERCENT else CHANGE).both(run.change(name, point)) if point else ""
             row += [_unit(run, name).value(run.figure(name, point)), change]
-        rows.append(row)
-    headers = [*run.values[0], *["par"] * with_par]
+        return row
+
+
+def _sweep_grid(run: Sweep, names: list[str]) -> Grid:
+    rows = _Rows(run, names)
+    headers = [*run.values[0], *["par"] * rows.with_par]
     for name in names:
-        headers += [_title(run, name), "change over par" if _against_par(run, name) else "change"]
-    return Grid(headers, rows, range(len(run.values[0])))
+        headers += [_title(run, name), f"change in {_title(run, name)}" + " over par" * _against_par(run, name)]
+    return Grid(headers, rows, range(len(run.values[0])), _POINTS_IN_BRIEF)
+
+
+def _varied(run: Sweep) -> Section:
+    rules, seated = run.plan.variants[0], [run.plan.strategies[entrant] for entrant in max(run.lineups, key=len)]
+    known = {field.name: ("a house rule", field.metadata["about"]) for field in dataclasses.fields(rules)}
+    known["players"] = ("the size of the table", "How many play. The last strategy takes any further seats")
+    keys = parameter_keys([one.label for one in seated], [one.parameters for one in seated], known)
+    for key, (place, _) in keys.items():
+        known[key] = (f"a parameter of {seated[place].label}", run.settings.about.get(key, ""))
+    rows = []
+    for key in run.values[0]:
+        values = list(dict.fromkeys(show(point[key]) for point in run.values))
+        shown = listed(values, 8) if len(values) <= 8 else f"{len(values):,} from {values[0]} to {values[-1]}"
+        whose, about = known.get(key, ("", ""))
+        rows.append([key, whose, about or "The run holds no description of it", shown])
+    return Section("What was varied", [Grid(["setting", "what it is", "meaning", "values"], rows, range(4))])
 
 
 class SweepReport(Report[Sweep]):
@@ -142,23 +174,26 @@ class SweepReport(Report[Sweep]):
         own = [figure.name for figure in run.shown]
         whose = f"The {listed([_title(run, name) for name in own])} {'are' if own[1:] else 'is'} {run.labels[0]}'s."
         key = f"{self.words.key} {whose} A change is from the first row{paired}, with a 95% interval.".lstrip()
-        if len(run.values) > _MOST_POINTS_LISTED:
-            key += f" The first {_MOST_POINTS_LISTED} of {len(run.values):,} points are listed; --json has them all."
         names = [*own, "hands_per_game"]  # A grid has room for two figures.
+        # The pictures come first, since the tables may be very long.
         winners: list[Block] = [
+            *(_sweep_picture(run, name) for name in own),
             _sweep_grid(run, names[:2]),
             Paragraph(key),
-            *(_sweep_picture(run, name) for name in own),
+        ]
+        more = [name for name in run.plan.game.measures if name != "stalemate_rate"]
+        tables = [
+            ["stalemate_rate", "first_mover_hand_rate"],
+            names[2:],
+            ["turns_per_hand", "first_mover_game_rate"],
+            more,
         ]
         game: list[Block] = [
-            _sweep_grid(run, ["stalemate_rate", "first_mover_hand_rate"]),
-            *(_sweep_grid(run, [name]) for name in names[2:]),
-            _sweep_grid(run, ["turns_per_hand", "first_mover_game_rate"]),
-            *(
-                [_sweep_grid(run, more)]
-                if (more := [name for name in run.plan.game.measures if name != "stalemate_rate"])
-                else []
-            ),
             *(_sweep_picture(run, name) for name in run.measures),
+            *(_sweep_grid(run, figures) for figures in tables if figures),
         ]
-        return [Section("Who wins", winners, brief=2), Section("The game", game, brief=1)]
+        return [
+            _varied(run),
+            Section("Who wins", winners, len(winners)),
+            Section("The game", game, len(run.measures) + 1),
+        ]

@@ -1,7 +1,7 @@
 """The results of `sweep` go by point, one combination of the varied values. Each is compared with the first."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -17,15 +17,20 @@ WITH_PAR = ("win_rate", "first_mover_hand_rate", "first_mover_game_rate")
 @dataclass(frozen=True)
 class SweepSettings:
     points: list[dict[str, Any]]
+    about: dict[str, str] = field(default_factory=dict)  # Of each varied parameter, as a report cannot ask its code.
 
 
 class Sweep(Run):
     """A `Sweep` has a row for each point in `points`, and a row for each point and strategy in `summary`."""
 
     @functools.cached_property
+    def settings(self) -> SweepSettings:
+        return SweepSettings(**self.manifest.settings)
+
+    @functools.cached_property
     def values(self) -> list[dict[str, Any]]:
         """Returns the varied settings at each point. A point has the same number as its variant in the plan."""
-        return SweepSettings(**self.manifest.settings).points
+        return self.settings.points
 
     @functools.cached_property
     def lineups(self) -> list[tuple[int, ...]]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from rummysim.bots.naming import tell_apart
-from rummysim.bots.parameters import Parameter
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
@@ -23,6 +22,7 @@ from rummysim.studies.planning import name_lineup, new_manifest, rounds_for
 from rummysim.studies.study import Study
 from rummysim.studies.sweep.report import SweepReport
 from rummysim.studies.sweep.results import Sweep, SweepSettings
+from rummysim.studies.sweep.settings import parameter_keys
 
 _MOST_POINTS_WITH_FINE_GROUPS = 500
 STUDY = Study(Sweep, SweepReport, SweepSettings)
@@ -66,21 +66,6 @@ def _listed(key: str, given: Any) -> list[Any]:
     return values
 
 
-def _parameter_keys(
-    labels: Sequence[str], declared: Sequence[Mapping[str, Parameter]], rules: Iterable[str]
-) -> dict[str, tuple[int, str]]:
-    """Maps each way to write a parameter to (strategy's place, name). A bare name means the first that has it."""
-    keys: dict[str, tuple[int, str]] = {}
-    for prefixes in (
-        [f"{letter}." for letter in "abcd"],
-        [f"{label.partition(':')[0]}." for label in labels],
-        [""] * 4,
-    ):
-        for place, (prefix, parameters) in enumerate(zip(prefixes, declared, strict=False)):
-            keys = {prefix + name: (place, name) for name in parameters} | keys
-    return {key: found for key, found in keys.items() if key not in (*rules, "players")}
-
-
 def _axis(key: str, values: list[Any], ranges: Mapping[str, Range]) -> tuple[str, list[Any]]:
     name = {canonical(name): name for name in ranges}.get(key)
     if name is None:
@@ -108,7 +93,7 @@ def plan_sweep(
     seated = pool.load(tell_apart([*given, *[last] * MOST_SEATS][:MOST_SEATS] if "players" in listed else given))
     declared = [pool.declared.get(entrant.label, {}) for entrant in seated[: len(given)]]
     rules = pool.options.rules.ranges()
-    keys = _parameter_keys([entrant.label for entrant in seated], declared, rules)
+    keys = parameter_keys([entrant.label for entrant in seated], declared, rules)
     if "game" in listed.keys() - keys.keys():
         raise InputError("A sweep is of one game, as each has bots of its own. Make a run for each, with --rules.")
     for key in listed.keys() & RULE_NAMES - keys.keys():
@@ -140,4 +125,5 @@ def plan_sweep(
     words = [spec.text for spec in given]
     for (name, values), written in zip(axes.items(), unique_keys(vary).values(), strict=True):
         words += ["--vary", f"{name}={written if isinstance(written, str) else ','.join(map(show, values))}"]
-    return new_manifest(pool, "sweep", plan, [*words, "--games", rounds * games_a_round], SweepSettings(points))
+    about = {key: declared[place][name].about for key, (place, name) in keys.items() if key in axes}
+    return new_manifest(pool, "sweep", plan, [*words, "--games", rounds * games_a_round], SweepSettings(points, about))
