@@ -46,6 +46,7 @@ _TERMS = {
         r"Holm's correction",
         "a stricter test for many comparisons at once, since among many some would look clear by luck alone.",
     ),
+    "Checksum": (r"\bchecksum\b", "it changes with any edit to a strategy's files, which the run keeps in sources/."),
     "Forfeit": (r"\bforfeits?\b", "a game lost because the bot failed: it crashed, hung or broke a rule."),
     "A rummy": (r"\b((a|by) rummy|[Rr]ummies)\b", "going out in one turn, without having laid a card before."),
     "Stalemate": (r"\b[Ss]talemates?\b", "a hand that ends before anyone goes out."),

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from rummysim.bots.sources.source import PICKLE
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show_settings
+from rummysim.common.version import VERSION
 from rummysim.engine.rules import Rules
 from rummysim.report import losses, players, surprises, trouble
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
@@ -171,20 +172,20 @@ class Report(Generic[R]):
         for key in [key for key, value in rules.items() if value is None]:
             usual = {first.for_players(count)[key] for count in first.players if first.suits(count)}
             rules[key] = usual.pop() if len(usual) == 1 else "by players"
-        parameters = {s.label: s.parameters for s in run.plan.strategies if s.parameters and len(run.labels) <= 4}
+        versions = ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())
+        versions += f"; this report is by rummysim {VERSION}" * (run.manifest.versions.get("rummysim") != VERSION)
         rows = [
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],
             ["rules", show_settings(rules)],
-            *([label, show_settings(values)] for label, values in parameters.items()),
             *([["deals", self.deals().strip()]] if self.deals() else []),
-            ["versions", ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())],
+            ["versions", versions],
             ["method", (_INDEPENDENT if run.plan.independent else _BOARDS) + self.words.method + self.method()],
         ]
         blocks: list[Block] = [Listing(run.manifest.command)]
         if objects := [s.label for s in run.plan.strategies if run.manifest.sources[s.source].main == PICKLE]:
             names = listed(list(dict.fromkeys(objects)))
             blocks.append(Paragraph(f"{names} came from Python without a file. The command needs one saved for each."))
-        return Section("How this was made", [*blocks, Grid(["", ""], rows, (0, 1))])
+        return Section("How this was made", [*blocks, Grid(["", ""], rows, (0, 1)), players.checksums(run)])
 
     def document(self, replays: int = 0) -> Document:
         """Returns the whole report. Up to `replays` of the heaviest losses are replayed for the reader to watch."""

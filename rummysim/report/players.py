@@ -11,7 +11,7 @@ from rummysim.common.values import show_settings
 from rummysim.report.document import Block, Grid, Paragraph, Section
 from rummysim.runs.results.run import Run
 
-_ON_THE_FIRST_SCREEN, _LONGEST = 8, 240
+_ON_THE_FIRST_SCREEN, _LONGEST, _CHECKSUM_DIGITS = 8, 240, 12
 _UNDESCRIBED = "It gives no description of itself."
 
 
@@ -31,6 +31,16 @@ def descriptions(run: Run) -> dict[str, str]:
         text = stored.get(entrant.label) or ("A program." if entrant.command else _UNDESCRIBED)
         found[entrant.label] = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
     return found
+
+
+def checksums(run: Run) -> Grid:
+    """Returns what exactly played under each label: the digest of its files, and its parameters."""
+    found: dict[tuple[str, str], dict[str, object]] = {}
+    for entrant in (*run.plan.strategies, *run.manifest.unloaded.values()):
+        values = found.setdefault((entrant.label, entrant.source[:_CHECKSUM_DIGITS]), dict(entrant.parameters))
+        values |= {name: "varied" for name, value in entrant.parameters.items() if values.get(name) != value}
+    rows = [[label, checksum, show_settings(values)] for (label, checksum), values in found.items()]
+    return Grid(["strategy", "checksum", "parameters"], rows, (0, 1, 2))
 
 
 def game_in_words(run: Run, varied: Container[str] = (), variant: int = 0) -> str:
