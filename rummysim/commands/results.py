@@ -61,13 +61,17 @@ def report(
     note: Note = None,
     anchor: Anchor = None,
     replays: Annotated[str, option("--replays", metavar="N", help=_REPLAYS)] = str(defaults.REPLAYS),
+    tables: Annotated[
+        str | None, option("--tables", metavar="FOLDER", help="Also write each table there, as CSV and LaTeX.")
+    ] = None,
 ) -> None:
     """Write a report that is fit to send to someone."""
     check_writable(out, REPORT_SUFFIXES)
     count = REPLAYS.read("replays", replays)
     from rummysim.studies.write_report import write_report
 
-    print(printable(f"Wrote {write_report(runs, out, title=title, anchor=anchor, note=note, replays=count)}"))
+    path = write_report(runs, out, title=title, anchor=anchor, note=note, replays=count, tables=tables)
+    print(printable(f"Wrote {path}" + f", and its tables to {tables}" * (tables is not None)))
 
 
 def export(

@@ -97,6 +97,10 @@ class Document:
                 blocks += block.in_brief() if isinstance(block, Grid) else [] if isinstance(block, Picture) else [block]
         return blocks
 
+    def prefixed(self) -> list[tuple[str, "Document"]]:
+        """Returns the document and its parts, each with what starts the names of its files."""
+        return [("", self), *((f"run-{number}-", part) for number, part in enumerate(self.parts, 1))]
+
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks() if isinstance(block, Picture)]
 

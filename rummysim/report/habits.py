@@ -6,7 +6,7 @@ from typing import Any
 
 from rummysim.common.text import listed
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.number_format import NOTHING
+from rummysim.report.number_format import NOTHING, Number
 from rummysim.runs.results.run import Run
 
 _MOST_CURVES, _MOST_MARKERS = 6, 8
@@ -44,9 +44,9 @@ def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, cap
 def _cell(run: Run, entrant: int, name: str) -> str:
     ratio = run.averages[name]
     if math.isnan(run.habits[ratio.top][entrant] + run.habits[ratio.bottom][entrant]):
-        return "unknown"
+        return Number("unknown", value=None)
     value = run.columns[name][entrant]
-    return NOTHING if math.isnan(value) else format(value, ".0%" if ratio.is_share else ".1f")
+    return Number(NOTHING if math.isnan(value) else format(value, ".0%" if ratio.is_share else ".1f"), value=value)
 
 
 def section(

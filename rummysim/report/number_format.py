@@ -2,10 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 from rummysim.stats.intervals import Estimate
 
 NOTHING = "n/a"  # Shown for an average of no values.
+
+
+class Number(str):
+    """A `Number` is text that keeps the unrounded `value`, `low` or `high` that it shows, for tables of data."""
+
+    numbers: dict[str, float | None]
+
+    def __new__(cls, text: str, **numbers: float | None) -> Self:
+        self = super().__new__(cls, text)
+        self.numbers = {name: None if n is None or not math.isfinite(n) else n for name, n in numbers.items()}
+        return self
 
 
 @dataclass(frozen=True)
@@ -25,13 +37,16 @@ class Unit:
 
     def value(self, estimate: Estimate) -> str:
         if math.isnan(estimate.value):
-            return NOTHING
-        return self._text(estimate.value * self.scale, self._decimals(estimate))
+            return Number(NOTHING, value=None)
+        return Number(self._text(estimate.value * self.scale, self._decimals(estimate)), value=estimate.value)
 
     def interval(self, estimate: Estimate) -> str:
-        """Returns an estimate's interval as text, rounded outwards so that it never looks narrower than it is."""
         if math.isnan(estimate.value):
-            return NOTHING
+            return Number(NOTHING, low=None, high=None)
+        return Number(self._ends(estimate), low=estimate.low, high=estimate.high)
+
+    def _ends(self, estimate: Estimate) -> str:
+        """Returns an estimate's interval as text, rounded outwards so that it never looks narrower than it is."""
         decimals = self._decimals(estimate)
         low, high = (
             None
@@ -44,7 +59,10 @@ class Unit:
         return f"{low} or more" if low else f"{high} or less" if high else "too few boards"
 
     def both(self, estimate: Estimate) -> str:
-        return NOTHING if math.isnan(estimate.value) else f"{self.value(estimate)} ({self.interval(estimate)})"
+        if math.isnan(estimate.value):
+            return Number(NOTHING, value=None, low=None, high=None)
+        text = f"{self.value(estimate)} ({self._ends(estimate)})"
+        return Number(text, value=estimate.value, low=estimate.low, high=estimate.high)
 
     def in_words(self, estimate: Estimate, noun: str) -> str:
         noun = noun.replace("points", "point", 1) if self.value(estimate).lstrip("+-") == "1" else noun
@@ -56,7 +74,7 @@ POINTS, CHANGE = Unit(100, "", "+"), Unit(1, "", "+")
 
 
 def par_text(players: int, seats: int = 1) -> str:
-    return f"{100 * seats / players:.3g}%"
+    return Number(f"{100 * seats / players:.3g}%", value=seats / players)
 
 
 def duration(seconds: float) -> str:
@@ -68,7 +86,7 @@ def duration(seconds: float) -> str:
 
 def moment(seconds: float) -> str:
     unit, length = next((u, n) for u, n in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= n or n == 1e-6)
-    return f"{seconds / length:,.{int(seconds < 10 * length)}f} {unit}"
+    return Number(f"{seconds / length:,.{int(seconds < 10 * length)}f} {unit}", value=seconds)
 
 
 def size(count: int) -> str:

@@ -36,6 +36,12 @@ def _inert(column: Any) -> Any:
     return column
 
 
+def inert_texts(texts: list[str]) -> list[str]:
+    """Returns the texts as any CSV file of ours holds them."""
+    inert: list[str] = _inert(pa.array([text.encode(errors="replace") for text in texts], pa.string())).to_pylist()
+    return inert
+
+
 def _for_csv(table: Any) -> Any:
     return pa.table([_inert(column.combine_chunks()) for column in table.columns], table.column_names)
 

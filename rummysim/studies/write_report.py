@@ -11,7 +11,7 @@ from urllib.parse import quote
 from matplotlib.figure import Figure
 
 from rummysim.common.errors import InputError
-from rummysim.common.files import check_writable, explaining, write_atomically
+from rummysim.common.files import check_writable, explaining, try_writing, write_atomically
 from rummysim.report import charts, glossary, several_runs
 from rummysim.report.chart_style import Canvas, image_of
 from rummysim.report.document import REPORT_SUFFIXES, Document, Picture, Watchable
@@ -21,6 +21,7 @@ from rummysim.runs import defaults
 from rummysim.runs.options import REPLAYS
 from rummysim.runs.results.run import Run
 from rummysim.studies.load import load
+from rummysim.studies.write_tables import write_tables
 
 RunGiven = Run | str | os.PathLike[str]
 
@@ -38,10 +39,9 @@ def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None, replays:
 
 def _names(document: Document) -> dict[int, str]:
     """Returns the name of each picture and game by its `id`. With several runs, names carry the run's number."""
-    wholes = [("", document), *((f"run-{number}-", part) for number, part in enumerate(document.parts, 1))]
     return {
         id(block): prefix + block.name
-        for prefix, whole in wholes
+        for prefix, whole in document.prefixed()
         for block in whole.blocks()
         if isinstance(block, Picture | Watchable)
     }
@@ -82,6 +82,13 @@ def _markdown_beside(path: Path, document: Document) -> str:
     return markdown_of(document, link_to)
 
 
+def _writable_folder(given: str | os.PathLike[str]) -> Path:
+    with explaining("write tables to", folder := Path(given).expanduser()):
+        folder.mkdir(parents=True, exist_ok=True)
+        try_writing(folder)
+    return folder
+
+
 def write_report(
     runs: RunGiven | Iterable[RunGiven],
     out: str | os.PathLike[str],
@@ -90,19 +97,24 @@ def write_report(
     anchor: str | None = None,
     note: str | None = None,
     replays: int = defaults.REPLAYS,
+    tables: str | os.PathLike[str] | None = None,
 ) -> Path:
     """Writes a report on runs as one .html file, or as .md with a folder of figures, and returns its path.
 
     `note` is your own text, shown under the title. `replays` is how many of the heaviest losses a reader can watch.
+    `tables` is a folder that also gets each table, as CSV and as LaTeX.
 
     >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
     'duel.html'
     """
     path = check_writable(out, REPORT_SUFFIXES)
+    folder = None if tables is None else _writable_folder(tables)
     paragraphs = re.split(r"\n\s*\n", "\n".join(str(note or "").strip().splitlines()))
     document = glossary.explained(_document(runs, anchor, REPLAYS.read("replays", replays)))
     document = dataclasses.replace(document, title=title or document.title, note=list(filter(None, paragraphs)))
     with explaining("write", path):
         text = _markdown_beside(path, document) if path.suffix.lower() == ".md" else page_of(document)
         write_atomically(path, text.encode(errors="replace"))
+    if folder:
+        write_tables(document, folder)
     return path

@@ -10,7 +10,7 @@ from rummysim.common.values import show, show_settings
 from rummysim.report import surprises
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.gameplay import unit_of
-from rummysim.report.number_format import CHANGE, PERCENT, POINTS, Unit, par_text
+from rummysim.report.number_format import CHANGE, PERCENT, POINTS, Number, Unit, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.who_wins import are_identical
 from rummysim.report.wording import wording_of
@@ -53,6 +53,10 @@ def _sweep_picture(run: Sweep, name: str) -> Picture:
     return Picture(name.replace("_", "-"), caption, alt, "sweep_grid" if as_grid else "sweep_curves", content)
 
 
+def _setting(value: Any) -> str:
+    return show(value) if isinstance(value, str | bool) else Number(show(value), value=value)
+
+
 class _Rows(Sequence[list[str]]):
     """A row is worked out when it is read, since a terminal shows few of what may be thousands."""
 
@@ -65,7 +69,7 @@ class _Rows(Sequence[list[str]]):
 
     def __getitem__(self, point: Any) -> Any:
         run = self._run
-        row = [*map(show, run.values[point].values()), *[par_text(len(run.lineups[point]))] * self.with_par]
+        row = [*map(_setting, run.values[point].values()), *[par_text(len(run.lineups[point]))] * self.with_par]
         for name in self._names:
             change = (POINTS if _unit(run, name) is PERCENT else CHANGE).both(run.change(name, point)) if point else ""
             row += [_unit(run, name).value(run.figure(name, point)), change]

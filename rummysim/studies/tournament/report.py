@@ -9,7 +9,7 @@ import numpy as np
 from rummysim.common.text import counted, listed
 from rummysim.report import gameplay, habits, surprises, trouble, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
-from rummysim.report.number_format import CHANGE, PLAIN, Unit, par_text
+from rummysim.report.number_format import CHANGE, PLAIN, Number, Unit, par_text
 from rummysim.report.one_run import Report
 from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
@@ -75,9 +75,9 @@ def _standings(run: Tournament) -> Grid:
             str(run.ranks[place]),
             run.label_at(place),
             terms.unit.value(rating),
-            zero or terms.unit.interval(rating),
+            Number(zero, low=0, high=0) if zero else terms.unit.interval(rating),
         ]
-        row.append(str(best) if best == worst else f"{best}-{worst}")
+        row.append(Number(str(best) if best == worst else f"{best}-{worst}", low=best, high=worst))
         rows.append(row + [wording_of(figure).unit.value(figure.of(run.rated[place])) for figure in run.shown])
     titles = [wording_of(figure).title for figure in run.shown]
     headers = ["rank", "strategy", terms.rating, "95% interval", "rank range", *titles]
