@@ -126,7 +126,7 @@ def head_to_head(canvas: Canvas, labels: Sequence[str], results: Any, clear: Any
     if count > _MOST_NAMED_ROWS:
         names, heights = [str(row + 1) for row in range(count)], np.full(count, 10 / count)
     else:
-        names = [name + f"  {row + 1}" * (not by_name) for row, name in enumerate(names)]
+        names = [name + f" · {row + 1}" * (not by_name) for row, name in enumerate(names)]
         heights = _row_heights(names, 0.36 if count < 12 else 0.2)
     figure, (plot,) = canvas.figure(1.4 + heights.sum())
     middles = heights.cumsum() - heights / 2

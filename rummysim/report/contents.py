@@ -8,7 +8,8 @@ from rummysim.report.document import Document, Section, one_line
 
 
 def _headings(document: Document) -> Iterator[Document | Section]:
-    yield from (document, *document.sections)
+    yield document
+    yield from document.sections
     for part in document.parts:
         yield from _headings(part)
 

@@ -179,11 +179,11 @@ class SweepReport(Report[Sweep]):
         whose = f"The {listed([_title(run, name) for name in own])} {'are' if own[1:] else 'is'} {run.labels[0]}'s."
         key = f"{self.words.key} {whose} A change is from the first row{paired}, with a 95% interval.".lstrip()
         names = [*own, "hands_per_game"]  # A grid has room for two figures.
-        # The pictures come first, since the tables may be very long.
+        # The tables come last, since they may be very long.
         winners: list[Block] = [
             *(_sweep_picture(run, name) for name in own),
-            _sweep_grid(run, names[:2]),
             Paragraph(key),
+            _sweep_grid(run, names[:2]),
         ]
         more = [name for name in run.plan.game.measures if name != "stalemate_rate"]
         tables = [
