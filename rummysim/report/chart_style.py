@@ -98,6 +98,15 @@ class Canvas:
         figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=columns, title=title)
 
 
+def final_svg_of(figure: Figure) -> bytes:
+    """Returns a figure as SVG and freezes its layout. With a layout still to do, saving would draw it twice."""
+    with styled(), matplotlib.rc_context({"text.hinting": "none"}):  # SVG's text has no hinting.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+    return image_of(figure, "svg")
+
+
 def image_of(figure: Figure, form: str, dpi: int = 130) -> bytes:
     content = io.BytesIO()
     with styled():

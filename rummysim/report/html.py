@@ -41,12 +41,12 @@ def _render(template: str, has_games: bool, **content: Any) -> str:
 
 def page_of(document: Document) -> str:
     from rummysim.report import charts
-    from rummysim.report.chart_style import NARROW, WIDE, Canvas, image_of
+    from rummysim.report.chart_style import NARROW, WIDE, Canvas, final_svg_of
 
     canvases = {False: Canvas(document.strategies, WIDE), True: Canvas(document.strategies, NARROW)}
 
     def image(picture: Picture, narrow: bool) -> str:
-        drawing = image_of(charts.draw(picture, canvases[narrow]), "svg")
+        drawing = final_svg_of(charts.draw(picture, canvases[narrow]))
         return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
     has_games = any(isinstance(block, Watchable) for block in document.blocks())
