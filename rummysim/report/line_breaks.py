@@ -25,7 +25,7 @@ def pieces(text: str, longest: int = _LONGEST) -> list[str]:
         found = [
             part
             for piece in found
-            for part in (_filled(cut(piece), longest) if len(piece.rstrip()) > longest else [piece])
+            for part in (_filled(cut(piece), longest // 2) if len(piece.rstrip()) > longest else [piece])
         ]
     return found
 
