@@ -163,6 +163,13 @@ def program(write):
     return write_program
 
 
+@pytest.fixture
+def no_drawing(monkeypatch):
+    """For tests of a Markdown report's words. Drawing its figures would be most of their time."""
+    monkeypatch.setattr("rummysim.report.charts.draw", lambda picture, canvas: picture.content())
+    monkeypatch.setattr("rummysim.studies.write_report.image_of", lambda figure, form: b"")
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")

@@ -43,7 +43,7 @@ def test_a_sweep_of_players_holds_each_rate_against_its_par(cli):
     assert points["win_rate_change"].tolist() == pytest.approx(list(lead - lead[0]))
 
 
-def test_a_report_of_several_runs_keeps_before_and_after_apart():
+def test_a_report_of_several_runs_keeps_before_and_after_apart(no_drawing):
     runs = [
         rummysim.tune("miser", games=2000, seed=1),
         rummysim.compare("heuristic", "miser", against="hoarder", seed=1),
