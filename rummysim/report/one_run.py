@@ -173,7 +173,7 @@ class Report(Generic[R]):
             usual = {first.for_players(count)[key] for count in first.players if first.suits(count)}
             rules[key] = usual.pop() if len(usual) == 1 else "by players"
         versions = ", ".join(f"{name} {version}" for name, version in run.manifest.versions.items())
-        versions += f"; this report is by rummysim {VERSION}" * (run.manifest.versions.get("rummysim") != VERSION)
+        versions += f"; reported with rummysim {VERSION}" * (run.manifest.versions.get("rummysim") != VERSION)
         rows = [
             ["played", f"{self.extent()}, begun {run.manifest.created[:10]}"],
             ["rules", show_settings(rules)],

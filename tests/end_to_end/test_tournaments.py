@@ -36,7 +36,7 @@ def test_a_disqualification_is_the_same_on_any_workers_and_counts_for_nobody(cli
     alone = rummysim.simulate(field[1:], 400, **SHORT).summary[["games", "wins", "ci_low"]]
     assert one.summary.loc[field[1:], alone.columns].equals(alone)
     text = cli("resume run").out
-    assert text.count(str(len(forfeited))) == 3 and f"after game {forfeited['game'].iloc[2]}" in text
+    assert text.count(str(len(forfeited))) == 4 and f"after game {forfeited['game'].iloc[2]}" in text
 
 
 def test_the_median_is_no_interval_of_nothing(cli):
