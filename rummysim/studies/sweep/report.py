@@ -58,16 +58,21 @@ def _setting(value: Any) -> str:
 
 
 class _Rows(Sequence[list[str]]):
-    """A row is worked out when it is read, since a terminal shows few of what may be thousands."""
+    """A row is worked out when it is first read, since a terminal shows few of what may be thousands."""
 
     def __init__(self, run: Sweep, names: list[str]) -> None:
-        self._run, self._names = run, names
+        self._run, self._names, self._made = run, names, dict[int, list[str]]()
         self.with_par = any(_against_par(run, name) for name in names)
 
     def __len__(self) -> int:
         return len(self._run.values)
 
     def __getitem__(self, point: Any) -> Any:
+        if point not in self._made:
+            self._made[point] = self._row(point)
+        return self._made[point]
+
+    def _row(self, point: int) -> list[str]:
         run = self._run
         row = [*map(_setting, run.values[point].values()), *[par_text(len(run.lineups[point]))] * self.with_par]
         for name in self._names:

@@ -45,9 +45,16 @@ class Sweep(Run):
     def figure_names(self) -> tuple[str, ...]:
         return (*self.own_figures, *self.measures)
 
+    @functools.cached_property
+    def _figures(self) -> dict[tuple[str, int], Estimate]:
+        return {}
+
     def figure(self, name: str, point: int) -> Estimate:
         """Returns the figure `name`, one of `figure_names`, at a point."""
-        return self.measure(name, point) if name in self.measures else self.own_figures[name].of(self.lineups[point][0])
+        if (name, point) not in self._figures:  # A report asks for each many times.
+            own = self.own_figures.get(name)
+            self._figures[name, point] = own.of(self.lineups[point][0]) if own else self.measure(name, point)
+        return self._figures[name, point]
 
     def par(self, name: str, point: int) -> float:
         """Returns a figure's value among equal players at a point, or 0 for a figure that has no par."""
