@@ -7,12 +7,12 @@ import numpy as np
 import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
-from rummysim.bots.naming import bundled_names
 from rummysim.engine.rules import Rules
 from rummysim.games import GAMES
 from rummysim.games.presets import rules_for
 from rummysim.learning.curriculum import mix_of_rules
 from rummysim.report.number_format import PERCENT
+from rummysim.runs.naming import bundled_names
 from rummysim.stats.intervals import Estimate
 
 _MIXES = 20

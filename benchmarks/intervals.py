@@ -13,10 +13,10 @@ import numpy as np
 import rummysim
 from benchmarks.calibration import GROUPS
 from benchmarks.tools import print_table
-from rummysim.bots.naming import name_strategy
 from rummysim.learning.move_costs import Costs
 from rummysim.learning.worth import Worth
 from rummysim.report.advice import cost_a_game
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import RulesGiven, read_options
 from rummysim.runs.tallies.count import span_ends
 from rummysim.runs.worker_pool import WorkerPool

@@ -9,7 +9,6 @@ from scipy.stats import spearmanr
 import rummysim
 from benchmarks.strength import SEED
 from benchmarks.tools import print_table
-from rummysim.bots.naming import bundled_names, name_strategy
 from rummysim.engine.game_type import game_for
 from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.scoring import leaders
@@ -17,6 +16,7 @@ from rummysim.learning.advice import Advice
 from rummysim.learning.worth import Worth
 from rummysim.report.advice import cost_a_game
 from rummysim.report.number_format import PERCENT
+from rummysim.runs.naming import bundled_names, name_strategy
 from rummysim.runs.options import RulesGiven, read_options, read_rules
 from rummysim.runs.replay import Replayer
 from rummysim.runs.worker_pool import WorkerPool

@@ -20,7 +20,7 @@ def _names_and_files(names: list[str], start: str, suffixes: tuple[str, ...]) ->
 
 
 def _strategies(incomplete: str) -> list[str]:
-    from rummysim.bots.naming import bundled_names
+    from rummysim.runs.naming import bundled_names
 
     return _names_and_files(bundled_names(), incomplete, (".py", ".toml"))
 

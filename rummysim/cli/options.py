@@ -32,7 +32,7 @@ def games_option(help: str) -> Any:
 
 def read_strategies(names: list[str]) -> list[Any]:
     """Reads the strategies' files before the heavy libraries load, so that a wrong name is reported at once."""
-    from rummysim.bots.naming import name_strategy
+    from rummysim.runs.naming import name_strategy
 
     specs = list(map(name_strategy, names))
     if any(spec.source.needs_watching for spec in specs):
@@ -54,7 +54,8 @@ _ON_ERROR = "When a strategy fails.  [default: stop; forfeit in a tournament]"
 _OBJECTIVE = "What verdicts go by: games won, or points a game.  [default: wins, unless the rules play for points]"
 ObjectiveName = Annotated[str | None, option("--objective", metavar="wins|points", help=_OBJECTIVE)]
 NAMING = (
-    "A bundled name, FILE.py, FILE.toml or exec:COMMAND; add :key=value for parameters, LABEL= in front for a label."
+    "A bundled name, FILE.py, FILE.toml, LABEL@RUN or exec:COMMAND; add :key=value for parameters, and LABEL= in front "
+    "for a label."
 )
 Lineup = Annotated[list[str], argument("A B [C [D]]", NAMING)]
 RunName = Annotated[str, argument("RUN", "A run folder.")]

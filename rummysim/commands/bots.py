@@ -78,7 +78,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Test a strategy for legality, repeatability and speed."""
-    from rummysim.bots.naming import name_entrants
+    from rummysim.runs.naming import name_entrants
 
     limits = {"move_timeout": move_timeout, "load_timeout": load_timeout, "restart_programs": restart_programs}
     options = chosen_options(

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from rummysim.bot_api.view import as_view
-from rummysim.bots.naming import StrategySpec
 from rummysim.common.errors import InputError, quoted
 from rummysim.engine import seam
 from rummysim.engine.cards import parse_card, words_of
@@ -30,6 +29,7 @@ from rummysim.engine.state import DRAWING, FORCED, LAYING, OVER, Hand
 from rummysim.learning.worth import Worth
 from rummysim.report import terminal
 from rummysim.report.transcript import Narrator
+from rummysim.runs.naming import StrategySpec
 from rummysim.runs.options import Options
 from rummysim.tools.interactive import PERSON, InteractiveGame
 

@@ -34,7 +34,7 @@ def play(
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Play against bots yourself."""
-    from rummysim.bots.naming import name_strategy, tell_apart
+    from rummysim.runs.naming import name_strategy, tell_apart
 
     options = chosen_options(rules, rule, seed=seed, workers=1, trust=trust, allow=allow, memory_limit=memory_limit)
     names, hint = opponents or ["medium"], hint or "champion"

@@ -114,8 +114,8 @@ def review(
         GAME_COUNT.read("games", games),
         None if examples is None else Range(int, 0, 100).read("examples", examples),
     )
-    from rummysim.bots.naming import name_strategy
     from rummysim.report import advice, review, terminal
+    from rummysim.runs.naming import name_strategy
     from rummysim.runs.worker_pool import WorkerPool
     from rummysim.studies.load import load
     from rummysim.tools.review import Reviewer

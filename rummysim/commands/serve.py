@@ -24,7 +24,7 @@ def serve(
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Answer an app's messages with a bot's moves."""
-    from rummysim.bots.naming import name_strategy
+    from rummysim.runs.naming import name_strategy
 
     options = chosen_options(
         rules, rule, seed=seed, workers=1, interpret=interpret, trust=trust, allow=allow, memory_limit=memory_limit

@@ -7,7 +7,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from rummysim.bots.naming import as_list, name_strategy, tell_apart
 from rummysim.common import limits
 from rummysim.common.errors import InputError, RummysimError, quoted
 from rummysim.common.values import Range
@@ -16,6 +15,7 @@ from rummysim.engine.rules import Rules
 from rummysim.engine.state import MOST_SEATS
 from rummysim.env import spaces
 from rummysim.env.games import LearnersGames
+from rummysim.runs.naming import as_list, name_strategy, tell_apart
 from rummysim.runs.options import RulesGiven, read_options
 from rummysim.runs.workers.worker import Worker
 from rummysim.sandbox.rights import RightsOptions

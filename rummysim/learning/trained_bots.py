@@ -1,10 +1,10 @@
 """A trained bot is the champion's files with other weights."""
 
-from rummysim.bots.naming import StrategySpec, for_game, name_strategy
 from rummysim.bots.sources.source import Source
 from rummysim.common.errors import InputError
 from rummysim.games import GAMES, game_type
 from rummysim.learning.weights import Weights, pack_weights, unpack_weights
+from rummysim.runs.naming import StrategySpec, for_game, name_strategy
 
 CHAMPION = "champion"
 

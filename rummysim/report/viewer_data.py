@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rummysim.bots.naming import name_strategy
 from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.engine.cards import CARD_NAMES
@@ -17,6 +16,7 @@ from rummysim.records.verify import checked
 from rummysim.report import transcript
 from rummysim.report.document import one_line
 from rummysim.report.timeline import Position, Step, steps_of
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.replay import Replay
 from rummysim.tools.advise import adviser_for
 

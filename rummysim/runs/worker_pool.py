@@ -14,16 +14,15 @@ from rummysim.bot_api.endings import HOOKS
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.definition import Description
 from rummysim.bots.failures import LOAD
-from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.parameters import Parameter, checked_values
 from rummysim.bots.sources.source import PICKLE, Source
-from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.common.errors import StrategyError
 from rummysim.common.shell import command_line
 from rummysim.common.text import listed
 from rummysim.common.values import show, show_settings
 from rummysim.games.presets import rules_for
 from rummysim.runs import defaults
+from rummysim.runs.naming import StrategySpec, for_game
 from rummysim.runs.options import Options, PathName
 from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.plans.plan import Entrant, Job, OnError, Plan
@@ -33,6 +32,7 @@ from rummysim.runs.workers.local_executor import Executor, LocalExecutor
 from rummysim.runs.workers.retry import Call
 from rummysim.runs.workers.scheduler import Scheduler
 from rummysim.runs.workers.worker import Worker, interpreted_notice
+from rummysim.runs.wrong_game import WrongGameError, check_game
 from rummysim.sandbox.linux import landlock_version
 
 log = logging.getLogger("rummysim")

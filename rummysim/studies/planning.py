@@ -5,12 +5,12 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.common.shell import command_line
 from rummysim.engine.state import MOST_SEATS
 from rummysim.runs.deals import with_deals
+from rummysim.runs.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.runs.options import OBJECTIVES, Objective
 from rummysim.runs.plans.plan import Plan
 from rummysim.runs.store.manifest import Manifest, SourceEntry

@@ -5,11 +5,11 @@ import logging
 from typing import Any, Unpack
 
 from rummysim.bots.failures import NO_ANSWER
-from rummysim.bots.naming import StrategySpec, for_game, name_entrants, tell_apart
 from rummysim.bots.parameters import checked_values
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.common.text import listed
 from rummysim.runs.deals import on_boards
+from rummysim.runs.naming import StrategySpec, for_game, name_entrants, tell_apart
 from rummysim.runs.options import GAME_COUNT, PathName, PlayOptions, read_options
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.plans.plan import Entrant

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from rummysim.bots.naming import STRATEGY_FORMAT
+from rummysim.runs.naming import STRATEGY_FORMAT
 from rummysim.runs.results.figures import Wins
 from rummysim.runs.results.run import Run
 from rummysim.runs.store.batch_files import GAMES, TALLIES

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from rummysim.bot_api.view import View, rules_in_play
-from rummysim.bots.naming import for_game, name_strategy
 from rummysim.common import lazy_pandas as pd
 from rummysim.common.errors import InputError
 from rummysim.common.text import counted, listed
@@ -23,6 +22,7 @@ from rummysim.learning.move_costs import CostlyMove
 from rummysim.learning.trained_bots import CHAMPION, weights_of
 from rummysim.learning.worth import Worth
 from rummysim.records.write import hand_dealt, record_of
+from rummysim.runs.naming import for_game, name_strategy
 from rummysim.tools.position import arguments_for
 
 log = logging.getLogger("rummysim")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rummysim.bots.failures import StrategyFailedError, describe_position
-from rummysim.bots.naming import StrategySpec
 from rummysim.bots.supervisor import Supervisor
 from rummysim.common.errors import StrategyError
 from rummysim.engine.state import Hand
+from rummysim.runs.naming import StrategySpec
 from rummysim.runs.options import Options
 from rummysim.runs.plans.batch import BatchFailedError, Failure
 from rummysim.runs.plans.plan import Plan

@@ -14,19 +14,19 @@ import loky
 
 from rummysim.bots.compiled.differences import MiscompiledError
 from rummysim.bots.definition import Description
-from rummysim.bots.naming import Field, StrategySpec, name_strategy, tell_apart
-from rummysim.bots.wrong_game import WrongGameError, check_game
 from rummysim.common.shell import command_line
 from rummysim.common.text import counted
 from rummysim.engine.rules import Rules
 from rummysim.games import game_type
 from rummysim.games.presets import PRESETS
 from rummysim.runs.deals import with_deals
+from rummysim.runs.naming import Field, StrategySpec, name_strategy, tell_apart
 from rummysim.runs.options import Options
 from rummysim.runs.plans.batch import Batch, Failure, Outcome
 from rummysim.runs.plans.plan import Job, Plan, Table
 from rummysim.runs.worker_pool import WorkerPool
 from rummysim.runs.workers.worker import SLOWDOWN
+from rummysim.runs.wrong_game import WrongGameError, check_game
 
 _OPPONENTS = ["greedy", "random"]
 _SECONDS = 1.5  # The time for each test, unless its minimum of games takes longer.

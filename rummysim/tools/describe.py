@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rummysim.bots.naming import bundled_names, for_game, name_entrants
 from rummysim.bots.parameters import Parameter, checked_values
 from rummysim.common.errors import StrategyError
 from rummysim.common.values import Setting
+from rummysim.runs.naming import bundled_names, for_game, name_entrants
 from rummysim.runs.options import Options
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.worker_pool import WorkerPool

@@ -4,13 +4,13 @@ import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rummysim.bots.naming import StrategySpec, for_game
 from rummysim.bots.players import Player, tell_hand_ended
 from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.state import OVER, Hand
 from rummysim.learning.advice import Advice, Adviser, Line
 from rummysim.learning.trained_bots import is_trained
 from rummysim.records.referee import Referee, ask, would_play
+from rummysim.runs.naming import StrategySpec, for_game
 from rummysim.runs.options import Options
 from rummysim.tools.advise import adviser_for
 from rummysim.tools.bots_here import blaming, worker_with

@@ -8,9 +8,7 @@ from typing import Any, TypeVar, Unpack
 
 from rummysim.bot_api.view import View, as_view, rules_in_play
 from rummysim.bots.compiled.machine_code import seat_greedy
-from rummysim.bots.naming import for_game, name_strategy
 from rummysim.bots.parameters import checked_values
-from rummysim.bots.wrong_game import check_game
 from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range, Setting
 from rummysim.engine import seam
@@ -34,9 +32,11 @@ from rummysim.engine.state import MOST_SEATS, OVER, Hand
 from rummysim.records.hidden_cards import seats_in_turn
 from rummysim.records.referee import would_play
 from rummysim.records.snapshot import Snapshot
+from rummysim.runs.naming import for_game, name_strategy
 from rummysim.runs.options import PLAYERS, SEEDS, RulesGiven, read_rules
 from rummysim.runs.plans.plan import Entrant, Job, Plan
 from rummysim.runs.workers.worker import Worker
+from rummysim.runs.wrong_game import check_game
 from rummysim.sandbox.rights import RightsOptions, read_rights
 from rummysim.tools.bots_here import blaming
 

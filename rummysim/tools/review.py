@@ -4,13 +4,13 @@ import dataclasses
 import functools
 from typing import Any
 
-from rummysim.bots.naming import StrategySpec
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.engine.game_type import game_for
 from rummysim.learning.advice import Adviser
 from rummysim.learning.move_costs import CostlyMove, Costs, costs_in
 from rummysim.learning.worth import Worth
 from rummysim.records.referee import Referee
+from rummysim.runs.naming import StrategySpec
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.plans.plan import Job, Plan
 from rummysim.runs.progress import showing_progress

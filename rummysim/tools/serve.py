@@ -10,10 +10,8 @@ from typing import Any
 from rummysim.bot_api.endings import HOOKS
 from rummysim.bot_api.view import as_view
 from rummysim.bots.compiled.machine_code import seat_greedy
-from rummysim.bots.naming import StrategySpec
 from rummysim.bots.parameters import checked_values
 from rummysim.bots.players import Player, tell_hand_ended
-from rummysim.bots.wrong_game import WrongGameError
 from rummysim.common.errors import InputError, RummysimError, StrategyError, quoted
 from rummysim.common.text import printable
 from rummysim.common.values import Range, canonical, unique_keys
@@ -30,9 +28,11 @@ from rummysim.jit.splitmix import derive
 from rummysim.records.fields import refuse_stray_rules
 from rummysim.records.from_messages import Message, hand_that_ended, hand_to_move
 from rummysim.records.referee import would_play
+from rummysim.runs.naming import StrategySpec
 from rummysim.runs.options import PLAYERS, SEEDS, Options
 from rummysim.runs.plans.plan import Entrant
 from rummysim.runs.workers.worker import Worker
+from rummysim.runs.wrong_game import WrongGameError
 from rummysim.tools.bots_here import blaming, worker_with
 
 log = logging.getLogger("rummysim")

@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 
 import rummysim
-from rummysim.bots.naming import name_strategy
 from rummysim.jit import cache_files, object_cache
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import read_options
 from rummysim.tools.bots_here import worker_with
 

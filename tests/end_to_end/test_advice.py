@@ -16,7 +16,6 @@ import rummysim
 from benchmarks import intervals
 from rummysim.bot import ALL_CARDS, Card, Cards
 from rummysim.bot_api.view import as_view
-from rummysim.bots.naming import name_strategy
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
@@ -30,6 +29,7 @@ from rummysim.learning.trained_bots import champion_with, weights_of
 from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
 from rummysim.learning.worth import Worth
 from rummysim.report.advice import cost_a_game
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import read_options
 from rummysim.runs.replay import Replayer
 from rummysim.runs.worker_pool import WorkerPool

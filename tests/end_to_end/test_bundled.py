@@ -6,10 +6,10 @@ import tomllib
 import pytest
 
 import rummysim
-from rummysim.bots.naming import bundled_names
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.games import GAMES, game_type
 from rummysim.games.presets import rules_for
+from rummysim.runs.naming import bundled_names
 
 LEVELS = ["easy", "medium", "hard"]
 QUICK = {"search": "search:rollouts=3"}

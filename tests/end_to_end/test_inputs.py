@@ -13,12 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rummysim
-from rummysim.bots.naming import name_strategy
 from rummysim.engine.cards import parse_cards
 from rummysim.engine.moves import move_text
 from rummysim.games.presets import rules_for
 from rummysim.jit.cache_files import cache_folder
 from rummysim.records.verify import checked
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import GAME_COUNT, read_rules
 
 RECORD = json.loads((DATA / "rule_cases.jsonl").read_text().splitlines()[0])["record"]

@@ -13,9 +13,9 @@ from helpers import DATA
 
 import rummysim
 from rummysim.bots.definition import Definition
-from rummysim.bots.naming import StrategySpec, name_entrants
 from rummysim.bots.sources.pickling import open_old_pickles, unpickle_strategy
 from rummysim.bots.sources.source import PICKLE, python_source
+from rummysim.runs.naming import StrategySpec, name_entrants
 
 MODEL = "class Model:\n    team = {!r}\n"
 

@@ -12,7 +12,6 @@ import rummysim
 from rummysim.bot import PILE, STOCK, layoff, meld, melds_in
 from rummysim.bot_api.view import as_view
 from rummysim.bots.failures import StrategyFailedError
-from rummysim.bots.naming import name_strategy
 from rummysim.bots.programs.messages import QuestionWriter
 from rummysim.bots.programs.player import Program, ProgramPlayer
 from rummysim.bots.supervisor import Supervisor
@@ -23,6 +22,7 @@ from rummysim.engine.moves import DISCARD, encode, meld_names, move_text, seat_o
 from rummysim.engine.rules import LONGEST_HAND
 from rummysim.games import game_type
 from rummysim.records.referee import Referee
+from rummysim.runs.naming import name_strategy
 
 PYTHON = f"exec:{shlex.quote(sys.executable)}"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import rummysim
-from rummysim.bots.naming import name_strategy
 from rummysim.engine import game_loop
 from rummysim.engine.random_streams import board_key, of_seat, one_way, program_seed, siphash
 from rummysim.env import aec_env, vector_env
 from rummysim.games.presets import rules_for
 from rummysim.jit.splitmix import derive
 from rummysim.records.referee import Referee
+from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import read_options
 from rummysim.runs.workers.audit_and_takeover import referee_for
 from rummysim.tools.interactive import InteractiveGame

@@ -1,7 +1,7 @@
 import pytest
 
 import rummysim
-from rummysim.bots.naming import name_entrants, name_strategy
+from rummysim.runs.naming import name_entrants, name_strategy
 
 BOT = "class Me:\n    risk = param(0.5, 0, 1)\ndef discard(view): return view.allowed.highest"
 

@@ -8,10 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from rummysim.bots.failures import CRASH, HANG, LOAD
-from rummysim.bots.naming import find_label
 from rummysim.common import lazy_pandas as pd
-from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.engine.game_type import Ratio
+from rummysim.runs.labels import entrants_called
 from rummysim.runs.results.figures import FIGURES, Figure, Points, Wins
 from rummysim.runs.results.tables import Tables
 from rummysim.runs.store.folder import Contents, RunFolder
@@ -103,10 +102,7 @@ class Run(Tables):
         return disqualified | self.manifest.excluded
 
     def find_entrants(self, name: str) -> list[int]:
-        if (found := find_label(self.labels, name)) is None:
-            hint = suggestion(name, dict.fromkeys(self.labels))
-            raise InputError(f"No strategy in this run is called {quoted(name)}. {hint}")
-        return [entrant for entrant, label in enumerate(self.labels) if label == found]
+        return entrants_called(self.labels, name)
 
     def anchored(self, name: str) -> "Run | None":
         """Returns the same results with the named entrant's rating as 0, or None if the run has no ratings."""

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
-from rummysim.bots.naming import tell_apart
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, canonical, read_number, show, unique_keys
@@ -14,6 +13,7 @@ from rummysim.engine.board_seatings import seatings
 from rummysim.engine.state import MOST_SEATS
 from rummysim.games.presets import RULE_NAMES
 from rummysim.runs import defaults
+from rummysim.runs.naming import tell_apart
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.plan import Entrant, Plan, Table
 from rummysim.runs.store.manifest import Manifest

@@ -29,7 +29,7 @@ def tournament(
     anchor: Anchor = None,
 ) -> None:
     """Rate and rank many strategies."""
-    from rummysim.bots.naming import name_entrants
+    from rummysim.runs.naming import name_entrants
 
     field = name_entrants(entrants)
     from rummysim.studies.run_study import run_study

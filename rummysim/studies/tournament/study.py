@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from rummysim.bots.failures import LOAD
-from rummysim.bots.naming import (
-    Field,
-    StrategySpec,
-    bundled_names,
-    find_label,
-    name_entrants,
-    name_strategy,
-    tell_apart,
-)
 from rummysim.bots.sources.own_files import is_file
 from rummysim.common import limits
 from rummysim.common.errors import InputError, StrategyError, quoted, suggestion
 from rummysim.engine.board_seatings import seatings
 from rummysim.runs import defaults
+from rummysim.runs.labels import find_label
+from rummysim.runs.naming import (
+    Field,
+    StrategySpec,
+    bundled_names,
+    name_entrants,
+    name_strategy,
+    tell_apart,
+)
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
 from rummysim.runs.plans.batch import Failure
 from rummysim.runs.plans.plan import Entrant, Plan, Table, with_own_boards

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from rummysim.bots.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.bots.sources.source import BUNDLED, Source, python_source
 from rummysim.common import limits
 from rummysim.common.errors import InputError, StrategyError
@@ -23,6 +22,7 @@ from rummysim.learning.trained_bots import CHAMPION, champion_with, weights_in, 
 from rummysim.learning.trainer import TrainingSchedule, train_steps
 from rummysim.learning.weights import new_weights
 from rummysim.runs import defaults
+from rummysim.runs.naming import StrategySpec, as_list, name_strategy, tell_apart
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.runs.plans.batch import BatchFailedError
 from rummysim.runs.plans.plan import Entrant, Job, Plan, Table

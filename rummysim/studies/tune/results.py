@@ -27,6 +27,7 @@ class TuneSettings:
     out: str | None  # The strategy file that was asked for.
     root_finding: bool = False  # Whether root finding replaces CMA-ES.
     declared: dict[str, Any] | None = None  # A program's parameters, as its strategy file has them.
+    stored: tuple[str, str] | None = None  # As in `StrategySpec`.
 
 
 class Tuning(BeforeAndAfter):

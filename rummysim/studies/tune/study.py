@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from rummysim.bots.naming import as_list, name_strategy, tell_apart
 from rummysim.bots.parameters import declaration, find_parameter, has_range
 from rummysim.bots.sources.source import PICKLE, checksum_of
 from rummysim.common.errors import InputError, StrategyError
@@ -18,6 +17,7 @@ from rummysim.common.values import Range, show
 from rummysim.engine.state import MOST_SEATS
 from rummysim.report.wording import wording_of
 from rummysim.runs import defaults
+from rummysim.runs.naming import as_list, name_strategy, tell_apart
 from rummysim.runs.options import GAME_COUNT, PLAYERS, PathName, PlayOptions, read_options
 from rummysim.runs.plans.plan import Plan, Table
 from rummysim.runs.results.figures import Wins
@@ -123,7 +123,7 @@ def plan_tuning(
     words += [] if target is None else ["--target-rate", show(target)]
     written = {name: declaration(parameter) for name, parameter in declared.items()} if own.command else None
     path = str(file.absolute()) if file else None
-    settings = TuneSettings(own.label, budget, space.axes, target, path, root_finding, written)
+    settings = TuneSettings(own.label, budget, space.axes, target, path, root_finding, written, own.stored)
     return new_manifest(pool, "tune", plan, words, settings, None if target is None else Wins.objective)
 
 
@@ -134,12 +134,14 @@ def _from(file: Path, target: Path) -> str:
         return str(target)
 
 
-def _toml(run: Tuning, path: Path, script: Path) -> bytes:
+def _toml(run: Tuning, path: Path, script: Path, stored: tuple[str, str] | None = None) -> bytes:
     entrant, words = run.plan.strategies[AFTER], wording_of(run.judged)
     entry, parameters = run.manifest.sources[entrant.source], dict[str, Any](run.parameters)
     bundled = Path(entry.main).stem.lstrip("_").removeprefix(run.plan.game.bundled_prefix)
     name = {"strategy": bundled if entry.bundled else _from(path, script)}
-    if entrant.command:
+    if stored:  # The file that the run's copy came from may have changed since.
+        name = {"strategy": f"{stored[0]}@{_from(path, Path(stored[1]))}"}
+    elif entrant.command:
         name = {"strategy": f"exec:{shlex.join(entrant.command)}", "folder": _from(path, Path(entrant.folder))}
         for key, declared in (run.settings.declared or {}).items():
             parameters[key] = declared | {"default": parameters[key]} if isinstance(declared, dict) else parameters[key]
@@ -161,11 +163,12 @@ def _write_tuned(run: Tuning) -> None:
     if not settings.out:
         return
     out = Path(settings.out)
-    content = _toml(run, out, out.absolute().parent / main if entry.main == PICKLE else Path(entry.origin, main))
+    script = out.absolute().parent / main if entry.main == PICKLE else Path(entry.origin, main)
+    content = _toml(run, out, script, settings.stored)
     with explaining("write", out):
         if may_replace(run, out, own):
             write_atomically(out, content)
-    if entry.main == PICKLE:
+    if entry.main == PICKLE and not settings.stored:
         log.warning("Save the strategy as %s beside %s, which names it.", main, out)
 
 

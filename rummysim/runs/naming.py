@@ -58,6 +58,7 @@ class StrategySpec:
     bundled: str = ""  # The bundled name, if any. Each game has its own bot of that name.
     given: dict[str, Any] = field(default_factory=dict)  # The parameters that were set on top of the bundled name.
     edited: tuple[str, ...] = ()  # Its files that have changed since its parameters were tuned.
+    stored: tuple[str, str] | None = None  # If it comes from a run: its label there, and the run's folder.
 
 
 @functools.cache
@@ -200,13 +201,42 @@ def for_game(spec: StrategySpec, game: str) -> StrategySpec:
     )
 
 
+def _in_a_run(text: str, folder: Path) -> tuple[str, Path, str] | None:
+    """Splits LABEL@RUN:SETTINGS at the `@` that a folder follows. Labels and paths may hold `@` and `:` too."""
+    for at in re.finditer("@", text):
+        label, rest = text[: at.start()].strip(), text[at.end() :].strip()
+        for run, settings in ((rest, ""), rest.rpartition(":")[::2]):
+            if label and run and os.path.isdir(path := folder / os.path.expanduser(run)):
+                return label, path, settings
+    return None
+
+
+def _from_run(label: str, path: Path, bounds: Bounds) -> StrategySpec:
+    from rummysim.runs.store.stored_strategies import stored_strategy
+
+    if bounds.submission:
+        raise InputError(f"A submission cannot take {label} from the run {path}. Copy the strategy's files instead.")
+    entrant, source = stored_strategy(path, label)
+    values, run = entrant.parameters, Path(os.path.abspath(path))
+    declared = {name: declare(name, value) for name, value in values.items() if entrant.command}
+    return StrategySpec(
+        f"{entrant.label.partition(':')[0]}@{run.name}", source, values, entrant.command, entrant.folder,
+        declared=declared, stored=(entrant.label, str(run)),
+    )  # fmt: skip
+
+
 def _from_text(text: str, folder: Path, depth: int, bounds: Bounds) -> StrategySpec:
     if text.lower().startswith("exec:"):
         return _from_command(text[5:], folder, bounds, typed=not depth)
-    if file := _FILE.fullmatch(text):
+    if stored := _in_a_run(text, folder):
+        named, settings = _from_run(*stored[:2], bounds), _settings(stored[2])
+    elif file := _FILE.fullmatch(text):
         written = os.path.expanduser(file[1])
         path = folder / (written if is_file(folder / written) else written.replace("\\", "/"))
         named, settings = _from_file(path, depth, bounds), _settings(file[2] or "")
+    elif "@" in text:
+        run = quoted(text.rpartition("@")[2])
+        raise InputError(f"There is no run folder {run}. Write LABEL@RUN, as in mine@runs/monday.")
     else:
         name, _, rest = text.partition(":")
         if canonical(name) not in bundled_names():
@@ -307,18 +337,6 @@ def name_entrants(given: Any) -> Field:
         if len(entrants) > limits.ENTRANTS:
             raise InputError(f"There are more entrants than the limit of {limits.ENTRANTS}.")
     return Field(tell_apart(entrants), unreadable, passed_over, words)
-
-
-def find_label(labels: Sequence[str], name: str) -> str | None:
-    """Returns the label `name`, or else the only label that it matches as a file, a folder or a prefix, or None."""
-    stem = name.replace("\\", "/").removesuffix(".py").removesuffix(".toml")
-    tests = (
-        lambda label: label == name,
-        lambda label: label.lower() == stem.lower() or stem.endswith(f"/{label}"),
-        lambda label: label.partition(":")[0] == stem,
-        lambda label: label.endswith(f"/{stem}") or label.startswith(f"{stem}/"),
-    )
-    return next((found.pop() for test in tests if len(found := set(filter(test, labels))) == 1), None)
 
 
 def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from rummysim.bots.naming import StrategySpec, bundled_names
 from rummysim.common.errors import InputError
 from rummysim.common.text import listed
 from rummysim.games import GAMES
+from rummysim.runs.naming import StrategySpec, bundled_names
 
 
 class WrongGameError(InputError):
