@@ -9,6 +9,7 @@ from rummysim.report.number_format import par_text
 from rummysim.report.wording import wording_of
 from rummysim.runs.results.figures import Figure
 from rummysim.runs.results.run import Run
+from rummysim.runs.tallies.count import TRACED_TABLES
 from rummysim.stats.intervals import Estimate
 
 TITLE = "Who wins"
@@ -64,7 +65,7 @@ def picture(
     return Picture(words.picture, caption, alt, "intervals", lambda: content | {"line": par, "owners": colours})
 
 
-def _running_picture(run: Run) -> Picture:
+def _running_picture(run: Run, entrants: Sequence[int]) -> Picture:
     figure, words = run.judged, wording_of(run.judged)
 
     def content() -> dict[str, Any]:
@@ -72,6 +73,7 @@ def _running_picture(run: Run) -> Picture:
             run.labels[planned.entrants[slot]]: figure.running(table, slot)
             for table, planned in enumerate(run.plan.tables)
             for slot in range(1 if run.plan.seats == 2 else run.plan.seats)
+            if planned.entrants[slot] in entrants
         }
         return {"series": series, "par": figure.par_at(run.plan.seats), "title": words.title, "share": words.is_share}
 
@@ -81,10 +83,12 @@ def _running_picture(run: Run) -> Picture:
 
 
 def section(run: Run, *first_pictures: Picture) -> Section:
-    entrants = range(len(run.labels))
-    blocks = table(run, entrants)
-    pictures = [picture(one, run.labels, list(map(one.of, entrants)), one.par_at(run.plan.seats)) for one in run.shown]
-    return Section(TITLE, [*blocks, *first_pictures, *pictures, _running_picture(run)], brief=len(blocks))
+    """Returns the section for the entrants that have one seat at a table."""
+    entrants = [entrant for entrant in range(len(run.labels)) if run.seats_of(entrant) == 1]
+    blocks, labels = table(run, entrants), [run.labels[entrant] for entrant in entrants]
+    pictures = [picture(one, labels, list(map(one.of, entrants)), one.par_at(run.plan.seats)) for one in run.shown]
+    pictures += [_running_picture(run, entrants)] if len(run.plan.tables) <= TRACED_TABLES else []
+    return Section(TITLE, [*blocks, *first_pictures, *pictures], brief=len(blocks))
 
 
 def section_without_pictures(run: Run, entrants: Sequence[int]) -> Section:

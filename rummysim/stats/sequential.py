@@ -14,24 +14,27 @@ from numpy.typing import ArrayLike
 from rummysim.stats.intervals import Estimate, Floats, Z
 
 Verdict = Literal["H1", "H0", "no difference", "undecided"]
-_EMPTY_CELL = 0.001
+_EMPTY_CELL, _FEW_CELLS = 0.001, 9
 _FEWEST_SPLIT_BOARDS = 100
 _UNSEEN_BOARDS = 3
 # The standard deviations of a board of two games that make one normalised Elo, as in fishtest.
 NORMALISED_ELO = math.sqrt(2) * math.log(10) / 800
 
 
-def score_of(elo: float) -> float:
-    return float(1 / (1 + 10 ** (-elo / 400)))
+def score_of(elo: float, opponents: int = 1) -> float:
+    return float(1 / (1 + opponents * 10 ** (-elo / 400)))
 
 
-def elo_of(score: float | None) -> float | None:
-    return None if score is None or not 0 < score < 1 else 400 * math.log10(score / (1 - score))
+def elo_of(score: float | None, opponents: int = 1) -> float | None:
+    return None if score is None or not 0 < score < 1 else 400 * math.log10(opponents * score / (1 - score))
 
 
 def _cells(counts: ArrayLike) -> tuple[Floats, Floats]:
+    """Returns the counts and their scores. Of many empty cells only the two ends are kept, as no other can matter."""
     filled = np.where(np.equal(counts, 0), _EMPTY_CELL, counts)
-    return filled, np.linspace(0, 1, len(filled))
+    scores = np.linspace(0, 1, len(filled))
+    kept = np.not_equal(counts, 0) | (scores % 1 == 0) | (len(filled) <= _FEW_CELLS)
+    return filled[kept], scores[kept]
 
 
 def _nearest_with_mean(frequencies: Floats, scores: Floats, mean: float) -> Floats:
@@ -87,23 +90,29 @@ class Test:
     def upper(self) -> float:
         return math.log((1 - self.beta) / self.alpha)
 
-    def look(self, counts: ArrayLike, common_rate: float | None = None) -> tuple[float, Verdict]:
-        """Returns the log-likelihood ratio and the verdict. With `common_rate`, the cells hold paired differences."""
+    def look(self, counts: ArrayLike, common_rate: float | None = None, players: int = 2) -> tuple[float, Verdict]:
+        """Returns the log-likelihood ratio and the verdict.
+
+        The cells hold the score of one player among `players` or, with `common_rate`, paired differences.
+        """
         cells = np.asarray(counts)
         score0, score1 = (
-            score_of(elo) if common_rate is None else paired_score(elo, common_rate) for elo in (self.elo0, self.elo1)
+            score_of(elo, players - 1) if common_rate is None else paired_score(elo, common_rate)
+            for elo in (self.elo0, self.elo1)
         )
         llr = log_likelihood_ratio(cells, score0, score1)
-        if cells[len(cells) // 2] == cells.sum():
+        if cells[len(cells) // (players if common_rate is None else 2)] == cells.sum():
             return llr, self._when_level(int(cells.sum()), 2 * (score1 - score0))
         return llr, self._verdict(llr)
 
-    def look_at_amounts(self, boards: int, total: float, squares: float, swing: float) -> tuple[float, Verdict]:
+    def look_at_amounts(
+        self, boards: int, total: float, squares: float, swing: float, players: int = 2
+    ) -> tuple[float, Verdict]:
         """Returns the ratio and the verdict in normalised Elo, from the sum of the boards' leads and of their squares.
 
         Rare large losses may not have come up yet, so the ratio allows for a few more boards of `swing` against it.
         """
-        null, alternative = NORMALISED_ELO * self.elo0, NORMALISED_ELO * self.elo1
+        null, alternative = (NORMALISED_ELO * math.sqrt(players / 2) * elo for elo in (self.elo0, self.elo1))
         more = _UNSEEN_BOARDS * swing
         cases = [(boards + _UNSEEN_BOARDS, total + side * more, squares + more * swing) for side in (-1, 1)]
         ratios = [_normal_likelihood(*case, alternative) - _normal_likelihood(*case, null) for case in cases]

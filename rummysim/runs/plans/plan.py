@@ -12,6 +12,7 @@ import dataclasses
 import functools
 import itertools
 import json
+import math
 import secrets
 from collections import Counter
 from collections.abc import Sequence
@@ -123,6 +124,10 @@ class Plan:
     additions: tuple[Addition, ...] = ()
     copies_apart: bool = False  # Seatings that only swap copies of a strategy have decks of their own.
     sixtieths: bool = False  # Its tables are not known in advance, so it counts wins as one with six seats does.
+    deficits: tuple[int, ...] = ()  # Tallies count the seats that trail by each of these points, and their wins.
+    # Each table has one entrant among copies of another, and tallies count its lead on each board for a sequential
+    # test. Several tables come in pairs that share their boards. Up to two tables of two seats are counted so anyway.
+    sequential: bool = False
 
     @functools.cached_property
     def offsets(self) -> list[int]:
@@ -151,6 +156,11 @@ class Plan:
         """Returns the parts in which tallies count a win, so that any number of the players can share one."""
         return 60 if self.sixtieths or self.seats > 4 else 12
 
+    @property
+    def cells_a_win(self) -> int:
+        """Returns the parts in which a sequential test counts a win: the fewest that all can share."""
+        return math.lcm(*range(1, self.seats + 1))
+
     @functools.cached_property
     def deals_a_board(self) -> int:
         return max(table.games for table in self.tables) if self.independent else 1
@@ -167,6 +177,8 @@ class Plan:
         def kinds(entrants: tuple[int, ...]) -> tuple[int, ...]:
             if self.independent:
                 return (0,) * len(entrants)
+            if self.sequential:
+                return tuple(map(entrants.index, entrants))
             seated = [identities[entrant] for entrant in entrants]
             return tuple(map(seated.index, seated) if self.copies_apart else range(len(seated)))
 
@@ -227,16 +239,18 @@ class Plan:
     def seated(self, place: Place) -> list[Entrant]:
         return [self.strategies[entrant] for entrant in self.seated_entrants(place)]
 
+    def _is_uncut(self, stage: Stage) -> bool:
+        return self.sequential or stage.round_games <= _SHORT_ROUND
+
     def cut_before(self, game: int) -> int:
         """Returns the last game number, at or before `game`, at which a batch may begin or end."""
         stage = self.stage(game)
-        short = stage.round_games <= _SHORT_ROUND
-        return game - ((game - stage.start) % stage.round_games if short else self.place(game).seating)
+        return game - ((game - stage.start) % stage.round_games if self._is_uncut(stage) else self.place(game).seating)
 
     def cut_after(self, game: int) -> int:
         """Returns the first game number after `game` at which a batch may begin or end."""
-        games = self.stage(game).round_games
-        return self.cut_before(game) + (games if games <= _SHORT_ROUND else self.tables[self.place(game).table].games)
+        stage, table = self.stage(game), self.tables[self.place(game).table]
+        return self.cut_before(game) + (stage.round_games if self._is_uncut(stage) else table.games)
 
     def with_tables(self, entrants: Sequence[Entrant], tables: Sequence[Table]) -> "Plan":
         """Returns the plan with new entrants and tables, whose games come after the existing games."""
@@ -255,6 +269,7 @@ class Plan:
         ]
         facts += ["independent"] * self.independent + list(map(dataclasses.astuple, self.additions))
         facts += ["copies_apart"] * self.copies_apart + ["sixtieths"] * self.sixtieths
+        facts += [self.deficits] * bool(self.deficits) + ["sequential"] * self.sequential
         return digest([json.dumps(facts).encode()])
 
     @functools.cached_property

@@ -1,7 +1,8 @@
 """`Totals` works out each entrant's wins, points and habits from a plan and its tallies."""
 
+import copy
 import functools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,13 @@ class Totals:
                     places[entrant][0].append(number)
                     places[entrant][1].append(slot)
         return places
+
+    def at(self, tables: Container[int]) -> "Totals":
+        """Returns the totals with only these tables counted in each entrant's wins and points."""
+        part = copy.copy(self)
+        kept = ([place for place in zip(*own, strict=True) if place[0] in tables] for own in self._places)
+        part._places = [([table for table, _ in own], [slot for _, slot in own]) for own in kept]
+        return part
 
     def tables_of(self, entrant: int) -> list[int]:
         """Returns the tables that count towards the entrant's results."""

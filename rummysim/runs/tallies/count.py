@@ -31,7 +31,16 @@ METRICS = [
     *("points", "span_points", "span_lead_squares", "player_points", "player_point_squares"),
     *GAME_SUMS,
     *(f"own_{habit}" for habit in SHARED_HABITS),
-    *("player_games", "player_wins", "whole_game_hands"),
+    *("player_games", "player_wins", "whole_game_hands", "trailed", "came_back"),
+    *(
+        "luck_events",
+        "luck_least",
+        "luck_most",
+        "luck_variance",
+        "luck_usual",
+        "place_cards",
+        "deals_again",
+    ),
     *(
         name
         for game in GAMES.values()
@@ -110,10 +119,14 @@ def _wins_by_slot(whole: int, seats: int) -> NDArray[np.uint64]:
     return shares.view(np.uint64).reshape(-1, shares.shape[-1] // 4)
 
 
+def _shares(plan: Plan, games: GamePlaces, winners: NDArray[Any]) -> Any:
+    places = ((games.players * np.int16(MOST_SEATINGS) + games.seating) << MOST_SEATS) + winners
+    return _wins_by_slot(plan.whole_win, plan.seats).take(places, axis=0)
+
+
 def _wins_and_squares(plan: Plan, games: GamePlaces, winners: NDArray[Any], firsts: Ints) -> tuple[Any, Any]:
     """Returns the wins and the sum of each board's squared wins, by table of each round and place in the line-up."""
-    places = ((games.players * np.int16(MOST_SEATINGS) + games.seating) << MOST_SEATS) + winners
-    shares = _wins_by_slot(plan.whole_win, plan.seats).take(places, axis=0)
+    shares = _shares(plan, games, winners)
     wins = np.add.reduceat(shares, firsts).view(np.uint16)[:, : plan.seats].astype(float)
     if not games.deal.any():
         return wins, wins**2
@@ -135,19 +148,38 @@ def _points(plan: Plan, games: GamePlaces, rows: NDArray[Any], firsts: Ints) -> 
     return margins(np.add.reduceat(scores.take(places), firsts), games.players[firsts])
 
 
-def _traces(plan: Plan, table: NDArray[Any], rounds: Ints, wins: Any, squares: Any, points: Ints) -> list[Ints]:
-    span = np.searchsorted(span_ends(), rounds, side="right")
-    parts = sums({"span_boards": np.ones_like(span)}, table, 0, span)
+def _traces(plan: Plan, table: NDArray[Any], span: Ints, wins: Any, squares: Any, points: Ints) -> list[Ints]:
     by_slot = {"span_wins": wins, "span_squares": squares, "span_points": points}
-    parts += sums(by_slot, table[:, None], np.arange(plan.seats), span[:, None])
-    if plan.seats == 2:
-        # A cell is the first entrant's quarters of a board, 0 to 4; with two tables, 4 + the first's - the second's.
-        quarters = ((wins[:, 0] - wins[:, 1]).astype(np.int32) // plan.whole_win + 2).reshape(-1, len(plan.tables))
-        cell = quarters[:, 0] if len(plan.tables) == 1 else 4 + quarters[:, 0] - quarters[:, 1]
-        parts += sums({"span_cells": np.ones_like(cell)}, 0, cell, span[:: len(plan.tables)])
-        lead = points[:, 0] if len(plan.tables) == 1 else points[::2, 0] - points[1::2, 0]
-        parts += sums({"span_lead_squares": lead**2}, 0, 0, span[:: len(plan.tables)])
-    return parts
+    parts = sums(by_slot, table[:, None], np.arange(plan.seats), span[:, None])
+    return parts + sums({"span_boards": np.ones_like(span)}, table, 0, span)
+
+
+def _by_board(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> tuple[Any, Ints]:
+    """Returns wins and points by table of each round, board and place. A board has the first place in every seat."""
+    seats = seats_by_slot()[plan.seats, : plan.tables[0].games, 0]
+    boards = np.argsort(seats, kind="stable").reshape(plan.seats, -1)
+    wins = _shares(plan, games, rows["winners"]).view(np.uint16)[:, : plan.seats].astype(np.int64)
+    by_game = wins, _points(plan, games, rows, np.arange(len(rows)))
+    wins, points = (values.reshape(-1, len(seats), plan.seats)[:, boards].sum(axis=1) for values in by_game)
+    return wins, points
+
+
+def _leads(plan: Plan, span: Ints, wins: Any, points: Ints) -> list[Ints]:
+    """Counts the first place's result on each board or, in a pair of tables, its lead at the first over the second."""
+    sides, board = min(len(plan.tables), 2), plan.seats * plan.whole_win
+    own = wins[..., 0] + (board - wins.sum(axis=-1)) // plan.seats  # All share a game that all forfeit.
+    cell, lead = own.astype(np.int64) * plan.cells_a_win // plan.whole_win, points[..., 0]
+    if sides == 2:
+        cell, lead = plan.seats * plan.cells_a_win + cell[::2] - cell[1::2], lead[::2] - lead[1::2]
+    parts = sums({"span_cells": np.ones_like(cell)}, 0, cell, span[::sides, None])
+    return parts + sums({"span_lead_squares": lead**2}, 0, 0, span[::sides, None])
+
+
+def _comebacks(plan: Plan, games: GamePlaces, rows: NDArray[Any]) -> list[Ints]:
+    trailed = rows["behind"][:, : plan.seats, None] >= np.array(plan.deficits)
+    won = shares_of(plan.whole_win)[rows["winners"], : plan.seats, None]
+    counts = {"trailed": trailed.sum(axis=1), "came_back": (trailed * won).sum(axis=1)}
+    return sums(counts, games.variant[:, None], np.arange(len(plan.deficits)), games.group[:, None])
 
 
 def counts_by_game(game: GameType, rows: NDArray[Any]) -> dict[str, Any]:
@@ -187,6 +219,13 @@ def tally(plan: Plan, start: int, rows: NDArray[Any], habits: Ints, histograms: 
     forfeiters = games.entrants[forfeited][rows["forfeits"][forfeited, None] >> seats & 1 == 1]
     parts += sums({"forfeits": np.ones_like(forfeiters)}, 0, forfeiters)
     parts += habit_sums(plan.game, np.arange(len(habits)), habits, histograms)
-    if len(plan.tables) <= TRACED_TABLES and not plan.additions:
-        parts += _traces(plan, table, (start + firsts) // plan.round_games, wins, squares, points)
+    if plan.deficits:
+        parts += _comebacks(plan, games, rows)
+    if plan.sequential or (len(plan.tables) <= TRACED_TABLES and not plan.additions):
+        span = np.searchsorted(span_ends(), (start + firsts) // plan.round_games, side="right")
+        parts += _traces(plan, table, span, wins, squares, points)
+        if plan.seats == 2:
+            parts += _leads(plan, span, wins[:, None], points[:, None])
+        elif plan.sequential:
+            parts += _leads(plan, span, *_by_board(plan, games, rows))
     return np.concatenate([*parts, _worst_losses(plan, games, rows)])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rummysim.common import lazy_pandas as pd
+from rummysim.runs.plans.plan import Plan
 from rummysim.runs.results.figures import Points
 from rummysim.runs.results.run import Run, bounds_of, estimate_dict
 from rummysim.runs.store.manifest import Manifest
@@ -41,8 +42,18 @@ def test_of(manifest: Manifest) -> Test:
 
 def _cells(manifest: Manifest, tallies: Tallies) -> Ints:
     """Returns the cumulative count of boards, by span of rounds and by cell (a board's score)."""
-    cells = tallies.array("span_cells", key=len(span_ends()), who=4 * len(manifest.plan.tables) + 1)
-    return np.cumsum(cells, axis=0)
+    plan = manifest.plan
+    count = _sides(plan) * plan.seats * plan.cells_a_win + 1
+    return np.cumsum(tallies.array("span_cells", key=len(span_ends()), who=count), axis=0)
+
+
+def _sides(plan: Plan) -> int:
+    """Returns 1 if A and B meet, or 2 if each has tables of its own."""
+    return min(len(plan.tables), 2)
+
+
+def _boards(plan: Plan, rounds: int) -> int:
+    return rounds * plan.round_games // (_sides(plan) * plan.seats)
 
 
 Judge = Callable[[int, int], tuple[float, Verdict]]  # It takes a look's number and the rounds played by then.
@@ -50,22 +61,25 @@ Judge = Callable[[int, int], tuple[float, Verdict]]  # It takes a look's number 
 
 def _by_wins(manifest: Manifest, tallies: Tallies) -> Judge:
     plan, cells = manifest.plan, _cells(manifest, tallies)
-    wins = np.cumsum(tallies.array("span_wins", who=2, key=len(cells))[0])
+    wins = np.cumsum(tallies.array("span_wins", who=plan.seats, key=len(cells))[0])
 
     def look(span: int, rounds: int) -> tuple[float, Verdict]:
-        common_rate = wins[span] / (plan.whole_win * rounds * plan.round_games) if len(plan.tables) == 2 else None
-        return test_of(manifest).look(cells[span], common_rate)
+        common_rate = wins[span] / (plan.whole_win * rounds * plan.round_games) if _sides(plan) == 2 else None
+        return test_of(manifest).look(cells[span], common_rate, plan.seats)
 
     return look
 
 
 def _by_points(manifest: Manifest, tallies: Tallies) -> Judge:
-    points = tallies.array("span_points", scope=2, who=2, key=len(span_ends()))[:, 0]
-    leads = np.cumsum(points[0] - points[1], dtype=float)  # With one table, the second has no points.
+    plan, test = manifest.plan, test_of(manifest)
+    points = tallies.array("span_points", scope=len(plan.tables), who=plan.seats, key=len(span_ends()))[:, 0]
+    leads = np.cumsum(points[::2].sum(axis=0) - points[1::2].sum(axis=0), dtype=float)
     squares = np.cumsum(tallies.array("span_lead_squares", key=len(leads)), dtype=float)
     # Only the rules may set this: the heaviest loss so far depends on where the batches end.
-    swing = 2 * usual_spread(manifest.plan.variants[0], 2)
-    return lambda span, rounds: test_of(manifest).look_at_amounts(rounds, leads[span], squares[span], swing)
+    swing = 2 * (plan.seats - 1) * usual_spread(plan.variants[0], plan.seats)
+    return lambda span, rounds: test.look_at_amounts(
+        _boards(plan, rounds), leads[span], squares[span], swing, plan.seats
+    )
 
 
 @dataclass(frozen=True)
@@ -90,7 +104,7 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
     judge = _SCALES[manifest.objective].judge(manifest, tallies)
     for span in range(first, len(cells)):
         rounds = min(int(span_ends()[span]), plan.rounds)
-        if cells[span].sum() != rounds:
+        if cells[span].sum() != _boards(plan, rounds):
             break
         made.append(Look(rounds, *judge(span, rounds)))
         if made[-1].verdict != "undecided" or rounds == plan.rounds:
@@ -98,13 +112,13 @@ def looks(manifest: Manifest, tallies: Tallies, first: int = 0) -> list[Look]:
     return made
 
 
-def gain_of(cells: Ints, first: Estimate, second: Estimate | None) -> Estimate | None:
-    """Returns the gain in Elo. `first` is A's win rate, and `second` is B's if both played a third strategy."""
-    middle, score = len(cells) // 2, mean_score(cells).widened(_LOOKS)
+def gain_of(cells: Ints, first: Estimate, second: Estimate | None, players: int = 2) -> Estimate | None:
+    """Returns the gain in Elo. `first` is A's win rate, and `second` is B's if both played other strategies."""
+    middle, score = len(cells) // (2 if second else players), mean_score(cells).widened(_LOOKS)
     enough = min(cells[:middle].sum(), cells[middle + 1 :].sum()) >= _BOARDS_FOR_NORMAL
     if not second:
         chosen = score if enough else first
-        ends = [elo_of(end) for end in (chosen.value, chosen.low, chosen.high)]
+        ends = [elo_of(end, players - 1) for end in (chosen.value, chosen.low, chosen.high)]
     else:
         common = (first.value + second.value) / 2
         rates = [(first.value, second.value), (first.low, second.high), (first.high, second.low)]
@@ -158,20 +172,36 @@ class Comparison(Run):
 
     @functools.cached_property
     def points_gain(self) -> Estimate:
-        """Returns the first strategy's points against the second, or its lead in points against the third."""
+        """Returns the first strategy's points against the second, or its lead in points against the opponents."""
         points = Points(self)
-        return (points.lead(0, 1) if len(self.plan.tables) == 2 else points.of(0)).widened(_LOOKS)
+        return (points.lead(0, 1) if self.opponents else points.of(0)).widened(_LOOKS)
 
     @functools.cached_property
     def elo_gain(self) -> Estimate | None:
         """Returns the first strategy's lead over the second in Elo, or None if a side won every game."""
-        second = self.win_rate(1) if len(self.plan.tables) == 2 else None
-        return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second)
+        second = self.win_rate(1) if self.opponents else None
+        return gain_of(_cells(self.manifest, self.tallies)[-1], self.win_rate(0), second, self.plan.seats)
+
+    @property
+    def opponents(self) -> list[str]:
+        return self.labels[2:]
+
+    def against(self, opponent: int) -> tuple[Estimate, Estimate, Estimate]:
+        """Returns A's and B's judged figures against one of `opponents`, and A's lead."""
+        figure = type(self.judged)(self.at((2 * opponent, 2 * opponent + 1)))
+        return figure.of(0), figure.of(1), figure.lead(0, 1).widened(_LOOKS)
 
     def to_dict(self) -> dict[str, Any]:
         elo = self.elo_gain
         gain: dict[str, Any] = {"elo": elo and elo.value, "elo_ci95": bounds_of(elo) if elo else [None, None]}
         gain["points_gain"] = estimate_dict(self.points_gain)
+        gain["players"], gain["opponents"] = (
+            self.plan.seats,
+            [
+                {"name": name} | dict(zip(("a", "b", "lead"), map(estimate_dict, self.against(place)), strict=True))
+                for place, name in enumerate(self.opponents)
+            ],
+        )
         test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
         early = self.verdict != "undecided"
         return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain

@@ -4,11 +4,13 @@ import dataclasses
 from contextlib import closing
 from typing import Any, Unpack
 
+from rummysim.common import limits
 from rummysim.common.errors import InputError
 from rummysim.common.values import Range, show
 from rummysim.runs import defaults
-from rummysim.runs.options import GAME_COUNT, PlayOptions, read_options
-from rummysim.runs.plans.plan import Plan, Table
+from rummysim.runs.naming import as_list, name_strategy, tell_apart
+from rummysim.runs.options import GAME_COUNT, PLAYERS, PlayOptions, read_options
+from rummysim.runs.plans.plan import Plan, Table, with_own_boards
 from rummysim.runs.progress import showing_progress
 from rummysim.runs.runner import Runner
 from rummysim.runs.store.manifest import Manifest
@@ -16,7 +18,7 @@ from rummysim.runs.worker_pool import WorkerPool
 from rummysim.stats.sequential import Test
 from rummysim.studies.compare.report import ComparisonReport
 from rummysim.studies.compare.results import CompareSettings, Comparison, looks, test_of
-from rummysim.studies.planning import name_lineup, new_manifest, rounds_for
+from rummysim.studies.planning import new_manifest
 from rummysim.studies.study import Study
 
 _ELO, _ERROR_RATE = Range(float, -1000, 1000), Range(float, 0.000001, 0.4)
@@ -27,6 +29,7 @@ def compare(
     b: Any = None,
     *,
     against: Any = None,
+    players: int = 2,
     elo0: float = defaults.ELO0,
     elo1: float = defaults.ELO1,
     alpha: float = defaults.ERROR_RATE,
@@ -36,14 +39,18 @@ def compare(
 ) -> Comparison:
     """Plays only until it is clear whether `a` is better than `b`. The two may also be given as one list.
 
+    With `against`, one opponent or a list, both play those in place of each other.
+
     >>> rummysim.compare("heuristic", "greedy", seed=1).verdict
     'H1'
     """
     if b is None and isinstance(a, list) and len(a) == 2:
         a, b = a
-    strategies, test = [a, b] if against is None else [a, b, against], read_test(elo0, elo1, alpha, beta)
+    is_labelled = isinstance(against, tuple) and len(against) == 2  # A pair is a label and its strategy.
+    opponents = [] if against is None else [against] if is_labelled else as_list(against)
+    strategies, test = [a, b, *opponents], read_test(elo0, elo1, alpha, beta)
     with WorkerPool(read_options(options)) as pool:
-        return STUDY.start(pool, plan_comparison(pool, strategies, test, max_games))
+        return STUDY.start(pool, plan_comparison(pool, strategies, players, test, max_games))
 
 
 def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
@@ -58,14 +65,22 @@ def read_test(elo0: object, elo1: object, alpha: object, beta: object) -> Test:
     return test
 
 
-def plan_comparison(pool: WorkerPool, strategies: list[Any], test: Test, max_games: int | str) -> Manifest:
-    """Plans a test, with any third strategy as opponent. Copies share decks, as the test needs whole boards."""
-    specs = name_lineup(strategies)
-    tables = (Table((0, 1)),) if len(specs) == 2 else (Table((0, 2)), Table((1, 2)))
-    rounds = rounds_for(GAME_COUNT.read("max-games", max_games), 2 * len(tables))
-    plan = Plan(pool.options.seed, rounds, tuple(pool.load(specs)), (pool.options.rules,), tables)
-    words = [specs[0].text, specs[1].text, *(["--against", specs[2].text] if len(specs) == 3 else [])]
-    words += [f"--{name}={show(value)}" for name, value in vars(test).items()]
+def plan_comparison(
+    pool: WorkerPool, strategies: list[Any], players: int | str, test: Test, max_games: int | str
+) -> Manifest:
+    """Plans a test of the first two strategies, with any others as opponents."""
+    seats, rules = PLAYERS.read("players", players), pool.options.rules
+    if len(strategies) > limits.ENTRANTS:
+        raise InputError(f"There are more opponents than the limit of {limits.ENTRANTS - 2}.")
+    rules.cards_dealt(seats)
+    specs = tell_apart(list(map(name_strategy, strategies)))
+    opponents = with_own_boards([Table((other,) * (seats - 1)) for other in range(2, len(specs))])
+    tables = tuple(dataclasses.replace(t, entrants=(side, *t.entrants)) for t in opponents for side in (0, 1))
+    tables = tables or (Table((0, *[1] * (seats - 1))),)
+    rounds = -(-GAME_COUNT.read("max-games", max_games) // (tables[0].games * len(tables)))
+    plan = Plan(pool.options.seed, rounds, tuple(pool.load(specs)), (rules,), tables, sequential=True)
+    words = [specs[0].text, specs[1].text, *(word for spec in specs[2:] for word in ("--against", spec.text))]
+    words += ["--players", str(seats)] * (seats > 2) + [f"--{name}={show(value)}" for name, value in vars(test).items()]
     return new_manifest(pool, "compare", plan, [*words, "--max-games", plan.games], CompareSettings(vars(test)))
 
 
