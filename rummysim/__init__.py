@@ -1,4 +1,4 @@
-"""rummysim plays Basic Rummy or gin between bots at compiled speed, and says which is better, by how much, and why.
+"""rummysim plays rummy between bots at compiled speed, and says which is better, by how much, and why.
 
 This module, `rummysim.bot` and `rummysim.env` are the public interface. Names load on first use, so importing is quick.
 """
@@ -12,6 +12,7 @@ from rummysim.common.version import VERSION
 if TYPE_CHECKING:
     from rummysim.engine.cards import Card, Cards
     from rummysim.runs.results.run import Run
+    from rummysim.studies.balance.study import balance
     from rummysim.studies.compare.study import compare
     from rummysim.studies.export import export
     from rummysim.studies.imported.study import import_records
@@ -32,13 +33,14 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Card", "Cards", "Game", "InputError", "RecordError", "RummysimError", "Run", "StrategyError", "advise", "ask",
-    "compare", "deadwood", "export", "figures", "import_records", "load", "position", "resume", "simulate", "sweep",
-    "tournament", "train", "tune", "verify", "write_report",
+    "balance", "compare", "deadwood", "export", "figures", "import_records", "load", "position", "resume", "simulate",
+    "sweep", "tournament", "train", "tune", "verify", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
     "engine.cards": ("Card", "Cards"),
     "runs.results.run": ("Run",),
+    "studies.balance.study": ("balance",),
     "studies.compare.study": ("compare",),
     "studies.export": ("export",),
     "studies.imported.study": ("import_records",),

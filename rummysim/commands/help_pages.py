@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 from rummysim.common.errors import InputError
 
 _JOBS = {
-    "Simulate match-ups": ("simulate", "tournament", "compare", "sweep", "resume"),
+    "Simulate match-ups": ("simulate", "tournament", "compare", "sweep", "balance", "resume"),
     "Report and look into results": ("report", "replay", "review", "export"),
     "Write and improve a bot": ("new", "check", "tune", "train", "advise", "play"),
     "Connect an app": ("import", "verify", "serve"),

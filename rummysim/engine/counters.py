@@ -1,6 +1,6 @@
 """These records hold what the loops count for an entrant and for a game. Each game has room for its own counts."""
 
-from ctypes import POINTER, Structure, c_int32, c_int64, c_uint32
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint16, c_uint32
 from typing import Annotated
 
 from rummysim.engine.state import MOST_SEATS, Seat
@@ -50,6 +50,7 @@ class Row(Structure):
     scored_hands: Count
     leader_hands: Count  # Hands that the hand's first mover scored.
     own: Annotated[list[int], c_uint32 * 2]
+    behind: Annotated[list[int], c_uint16 * MOST_SEATS]  # The furthest that a seat has trailed between two hands.
 
 
 @inline

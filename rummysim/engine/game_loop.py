@@ -8,7 +8,7 @@ from rummysim.engine.board_seatings import MOST_SEATINGS, seatings
 from rummysim.engine.counters import Buckets, EntrantState, Row, count_in
 from rummysim.engine.kernels import KernelForEachGame, kernel
 from rummysim.engine.masks import JOKER
-from rummysim.engine.scoring import conceded, game_over, leaders
+from rummysim.engine.scoring import conceded, eliminated, game_over, leaders, standing_of
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, Hand, HouseRules, PerSeat, Stack, Stream
 from rummysim.engine.steps import first_mover
@@ -75,6 +75,7 @@ class Schedule(Structure):
     ]  # By players, seating and seat.
     rows: Annotated[list[Row], POINTER(Row)]
     row_count: int
+    noting_deficits: int  # If set, the loop fills `Row.behind`.
     logging: int
     log: Annotated[list[int], POINTER(c_int64)]  # The moves of each game, as far as its room allows.
     log_size: int
@@ -225,6 +226,14 @@ def tally_hand(play: Schedule) -> None:
 
 
 @inline
+def _note_deficits(hand: Hand, row: Row) -> None:
+    best, out = standing_of(hand, lowest_bit(leaders(hand, 0))), eliminated(hand)
+    for seat in range(hand.rules.players):
+        if not out >> seat & 1:
+            row.behind[seat] = max(row.behind[seat], min(best - standing_of(hand, seat), 0xFFFF))
+
+
+@inline
 def _end_game(play: Schedule) -> None:
     hand, row = play.hand, play.rows[play.row_count]
     for seat in range(hand.rules.players):
@@ -271,6 +280,8 @@ def advance(play: Schedule) -> int:
             _end_game(play)
             play.stage, event = START_GAME, GAME_ENDED
         else:
+            if play.noting_deficits:
+                _note_deficits(hand, play.rows[play.row_count])
             hand.number += 1
             hand.dealer = seam.next_dealer(hand)
             play.stage = _DEAL

@@ -72,6 +72,7 @@ class GameType:
     bundled_prefix: str  # Starts the file names of the game's bundled bots.
     sample_rules: Sequence[Rules]  # Short games, in which machine code is tested against Python.
     awkward_rules: Mapping[str, object]  # The house rules that are hardest to obey together.
+    balance_turns: int  # About how many turns the bots of `balance` play in a minute on two cores.
 
     # The game's counters, beyond those that every game has.
     habits: Sequence[str]  # The fields of the game's record in `Habits.own`.

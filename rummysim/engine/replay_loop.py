@@ -108,7 +108,7 @@ def _take_cards(replay: ReplayState, hand: Hand, count: int) -> None:
 
 
 @inline
-def _deal(replay: ReplayState, script: Script) -> None:
+def deal_next(replay: ReplayState, script: Script) -> None:
     play, hand = replay.play, replay.play.hand
     if not replay.number:
         hand.rules, hand.dealer = play.lineups[script.lineup].rules, script.dealer
@@ -131,6 +131,14 @@ def _deal(replay: ReplayState, script: Script) -> None:
 
 
 @inline
+def restock_as_given(replay: ReplayState, move: int) -> None:
+    """Makes the new stock from the script's cards, if the move needs one."""
+    hand = replay.play.hand
+    if needs_restock(hand, move) and restock(hand):
+        _take_cards(replay, hand, hand.stock_size)
+
+
+@inline
 def _note_position(row: MoveRow, hand: Hand) -> None:
     row.held, row.pile, row.on_table = hand.now.hands[hand.seat], hand.now.in_pile, hand.now.on_table
     row.known, row.turn, row.seat, row.stock = all_known(hand)[0], hand.now.turn, hand.seat, hand.stock_size
@@ -144,8 +152,8 @@ def _play_hand(replay: ReplayState, script: Script) -> bool:
     while hand.phase != OVER and replay.next_move < script.move_stop:
         move, row = replay.moves[replay.next_move], replay.move_rows[replay.move_count] if replay.move_room else unused
         _note_position(row, hand)
-        if script.first_card != SEEDED and needs_restock(hand, move) and restock(hand):
-            _take_cards(replay, hand, hand.stock_size)
+        if script.first_card != SEEDED:
+            restock_as_given(replay, move)
         if seam.apply(hand, move):
             return False
         move = hand.history[hand.now.move_count - 1]
@@ -192,7 +200,7 @@ def replay_scripts(replay: ReplayState) -> int:
         if replay.hand_count == replay.hand_room or 0 < replay.move_room < replay.move_count + needed:
             return FULL
         row = replay.hand_rows[replay.hand_count]
-        _deal(replay, script)
+        deal_next(replay, script)
         row.script = replay.script
         for seat in range(MOST_SEATS):
             row.dealt[seat], row.dealt_more[seat] = hand.now.hands[seat], hand.now.more.hands[seat]

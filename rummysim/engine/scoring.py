@@ -67,11 +67,17 @@ def game_over(hand: Hand) -> bool:
 
 
 @inline
+def standing_of(hand: Hand, seat: int) -> int:
+    """Returns a seat's score with the sign that makes higher better."""
+    return -hand.scores[seat] if hand.rules.penalty_scoring else hand.scores[seat]
+
+
+@inline
 def leaders(hand: Hand, forfeited: int) -> int:
     """Returns a bit for each seat with the best score, among the seats without a bit in `forfeited`."""
     seats = best = 0
     for seat in range(hand.rules.players):
-        standing = -hand.scores[seat] if hand.rules.penalty_scoring else hand.scores[seat]
+        standing = standing_of(hand, seat)
         if not forfeited >> seat & 1 and (standing >= best or not seats):
             seats = (seats if standing == best else 0) | 1 << seat
             best = standing

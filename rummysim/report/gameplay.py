@@ -14,6 +14,20 @@ def unit_of(run: Run, name: str) -> Unit:
     return PERCENT if run.measures[name].is_share else PLAIN
 
 
+def summary(run: Run, variant: int = 0) -> str:
+    hands, turns, stalemates, first = (
+        unit_of(run, name).value(run.measure(name, variant))
+        for name in (*_HISTOGRAMS, "stalemate_rate", "first_mover_hand_rate")
+    )
+    scoring = (
+        "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
+    )
+    length = (
+        f"A hand lasts {turns} turns" if hands in (NOTHING, "1") else f"A game lasts {hands} hands of {turns} turns"
+    )
+    return f"{length}. {run.plan.game.stalemates} {stalemates} of hands, and {scoring}."
+
+
 def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
     rows = {}
     for name, ratio in run.measures.items():
@@ -23,16 +37,7 @@ def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
         figure = run.measure(name, variant)
         note = "" if name in _HISTOGRAMS and math.isnan(figure.value) else note
         rows[name] = [ratio.title, unit_of(run, name).value(figure), unit_of(run, name).interval(figure), note]
-    hands, turns, stalemates, first = (
-        rows[name][1] for name in (*_HISTOGRAMS, "stalemate_rate", "first_mover_hand_rate")
-    )
-    scoring = (
-        "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
-    )
-    length = (
-        f"A hand lasts {turns} turns" if hands in (NOTHING, "1") else f"A game lasts {hands} hands of {turns} turns"
-    )
-    summary = f"{length}. {run.plan.game.stalemates} {stalemates} of hands, and {scoring}."
+    words = summary(run, variant)
 
     def content() -> dict[str, Any]:
         return {
@@ -44,10 +49,10 @@ def section(run: Run, brief: int = 1, variant: int = 0) -> Section:
 
     caption = "The lengths of games and of hands, with the median (solid) and the 90th percentile (dashed)."
     picture = Picture(
-        "lengths" + f"-{variant}" * bool(variant), caption, f"Histograms of lengths. {summary}", "lengths", content
+        "lengths" + f"-{variant}" * bool(variant), caption, f"Histograms of lengths. {words}", "lengths", content
     )
     return Section(
         "The game",
-        [Paragraph(summary), Grid(["", "average", "95% interval", ""], list(rows.values()), (0, 3)), picture],
+        [Paragraph(words), Grid(["", "average", "95% interval", ""], list(rows.values()), (0, 3)), picture],
         brief,
     )

@@ -25,11 +25,12 @@ class Unit:
     scale: float = 1
     suffix: str = ""
     sign: str = ""
+    most_decimals: int = 4
 
     def _decimals(self, estimate: Estimate) -> int:
         if estimate.low is None or estimate.high is None or estimate.high <= estimate.low:
             return 0
-        return min(max(0, -math.floor(math.log10((estimate.high - estimate.low) * self.scale / 4))), 4)
+        return min(max(0, -math.floor(math.log10((estimate.high - estimate.low) * self.scale / 4))), self.most_decimals)
 
     def _text(self, scaled: float, decimals: int) -> str:
         rounded = round(scaled, decimals) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
@@ -69,7 +70,7 @@ class Unit:
         return f"{self.value(estimate)} {noun} (95% interval: {self.interval(estimate)})"
 
 
-PERCENT, PLAIN = Unit(100, "%"), Unit()
+PERCENT, PLAIN, WHOLE = Unit(100, "%"), Unit(), Unit(most_decimals=0)
 POINTS, CHANGE = Unit(100, "", "+"), Unit(1, "", "+")
 
 

@@ -10,10 +10,11 @@ from rummysim.common.version import VERSION
 from rummysim.engine.rules import Rules
 from rummysim.report import losses, players, surprises, trouble
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
-from rummysim.report.number_format import duration, moment
+from rummysim.report.number_format import Unit, duration, moment
 from rummysim.report.wording import wording_of
 from rummysim.runs.plans.batch import MoveTimes, add_times
 from rummysim.runs.results.run import Run
+from rummysim.stats.intervals import Estimate
 
 R = TypeVar("R", bound=Run)
 _BOARDS = (
@@ -114,6 +115,10 @@ class Report(Generic[R]):
         """Returns, by name, the entrants whose win rates can be compared with those of other runs."""
         run = self.run
         return {} if run.disqualified else {label: entrant for entrant, label in enumerate(run.labels)}
+
+    def headlines(self) -> dict[str, tuple[Unit, Estimate]]:
+        """Returns, by title, the figures about the game that a report on several runs sets side by side."""
+        return {}
 
     def findings(self) -> list[str]:
         """Returns the verdict, or a notice if a disqualification has made the verdict meaningless."""

@@ -15,7 +15,7 @@ from rummysim.runs.results.figures import Figure
 from rummysim.runs.results.pooled import PooledRuns, pool_runs
 from rummysim.runs.results.run import Run
 
-_MOST_BARS = 40
+_MOST_BARS, _MOST_NAMED = 40, 4
 
 
 def _seed(run: Run) -> str:
@@ -71,6 +71,30 @@ def _side_by_side(kind: type[Figure], runs: dict[int, Run]) -> list[Block]:
     return blocks
 
 
+def _about_the_games(runs: Sequence[Run]) -> tuple[list[str], list[Section]]:
+    """Returns the runs' figures about their games side by side, and a sentence on those whose intervals lie apart."""
+    own = {
+        number: found
+        for number, run in enumerate(runs, 1)
+        if run.contents.games and (found := report_of(run).headlines())
+    }
+    rows, differing = [], []
+    for title in dict.fromkeys(title for found in own.values() for title in found):
+        figures = [found.get(title) for found in own.values()]
+        known = [figure[1] for figure in figures if figure]
+        differs = any(one.high is not None and other.above(one.high) for one in known for other in known)
+        rows.append([title, *(figure[0].both(figure[1]) if figure else "" for figure in figures), "yes" * differs])
+        differing += [title] * differs
+    if len(own) < 2:
+        return [], []
+    names = [f"run {number}: {report_of(runs[number - 1]).rules_text()}" for number in own]
+    key = "Brackets hold 95% intervals. A figure clearly differs where two of its intervals do not overlap."
+    blocks: list[Block] = [Paragraph(key), Grid(["figure", *names, "clearly differs"], rows)]
+    verdict = f"The rules clearly differ in {len(differing)} of {len(rows)} figures" if differing else ""
+    verdict += f": {'; '.join(differing[:_MOST_NAMED])}{'; and more' * (len(differing) > _MOST_NAMED)}." * bool(verdict)
+    return [verdict or "No figure clearly differs between these rules."], [Section("The rules side by side", blocks)]
+
+
 def _overview(runs: Sequence[Run]) -> Section:
     rows = [
         [str(number), folder, report.title(), report.rules_text(), _seed(report.run), f"{report.games_played():,}"]
@@ -101,7 +125,7 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
     if len(parts) == 1:
         return parts[0]
     found = pool_runs(runs)
-    verdict = []
+    verdict, games = _about_the_games(runs)
     for pool in found:
         judged = [estimates[0] for estimates, _ in pool.results]
         best = max(range(len(judged)), key=lambda entrant: judged[entrant].value)
@@ -115,13 +139,13 @@ def document_of(runs: Sequence[Run], replays: int) -> Document:
     names = [f"Run {number}" + f" ({folder})" * bool(folder) for number, folder in enumerate(_folders(runs), 1)]
     for name, part, run in zip(names, parts, runs, strict=True):
         verdict.append(" ".join([f"{name}: {part.verdict[0]}", *report_of(run).caveats()]))
-    if sum(len(pool.members) for pool in found) < len(runs):
+    if not games and sum(len(pool.members) for pool in found) < len(runs):
         verdict.append(
             f"{'The other runs are' if found else 'These runs are'} not pooled. That takes the same rules, "
             "objective and strategies, another seed, a number of games that was fixed in advance, and nobody "
             "disqualified in play."
         )
-    sections = [_overview(runs), *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
+    sections = [_overview(runs), *games, *(_pooled(pool, runs[pool.members[0]]) for pool in found)]
     labels = [label for part in parts for label in part.strategies]
     parts = [dataclasses.replace(part, title=f"{name}: {part.title}") for name, part in zip(names, parts, strict=True)]
     return Document(f"{len(runs)} runs", verdict, sections, labels, parts)

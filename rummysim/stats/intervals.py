@@ -33,6 +33,9 @@ class Estimate:
     def shifted(self, by: float) -> "Estimate":
         return Estimate(self.value + by, *(None if end is None else end + by for end in (self.low, self.high)))
 
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, *(None if end is None else end * factor for end in (self.low, self.high)))
+
     def within(self, least: float | None, most: float | None) -> "Estimate":
         """Returns the estimate with its interval cut to the values that the figure can have."""
         low = max((end for end in (self.low, least) if end is not None), default=None)
@@ -49,6 +52,9 @@ class Estimate:
         factor = float(t_quantile(15, 0.025 / looks) / t_quantile(15))
         low, high = (None if end is None else self.value + factor * (end - self.value) for end in (self.low, self.high))
         return Estimate(self.value, low, high)
+
+
+UNKNOWN = Estimate(math.nan, None, None)
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:

@@ -36,5 +36,5 @@ def rate_margins(
     chain = (own[:, None] + own - 2 * inverse) * np.min(np.diag(weights) / boards)
     grain = swing * np.maximum(chain, 1 / np.minimum(boards[:, None], boards))
     leads = Mean.of_errors(ratings[:, None] - ratings, errors[:, None] - errors, linked * games.shape[1], grain)
-    least, strict = (np.where(np.eye(count), 0, leads.bounds(tail)[0]) for tail in tails_for(count))
-    return Ratings.of_leads(leads.value, least, strict, anchor)
+    bounds = [np.where(np.eye(count), 0, leads.bounds(tail)[0]) for tail in tails_for(count)]
+    return Ratings.of_leads(leads.value, bounds, anchor)

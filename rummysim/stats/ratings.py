@@ -4,6 +4,7 @@ Bots need not follow the model. A true rating is the one that endless boards at 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import scipy
 from numpy.typing import NDArray
 
 from rummysim.stats.graphs import Edges, reachable
-from rummysim.stats.intervals import Estimate, Floats, t_quantile
+from rummysim.stats.intervals import UNKNOWN, Estimate, Floats, t_quantile
 
 Ints = NDArray[np.int64]
 
@@ -28,17 +29,25 @@ class Ratings:
     estimates: list[Estimate]
     best_rank: Ints
     worst_rank: Ints
+    spread: Estimate  # From the lowest rating to the highest, whoever truly has them.
 
     @classmethod
-    def of_leads(cls, leads: Floats, least: Floats, strict: Floats, anchor: int | None) -> "Ratings":
+    def of_leads(cls, leads: Floats, bounds: Sequence[Floats], anchor: int | None) -> "Ratings":
         """Returns the ratings from the leads by (entrant, other), and their lower bounds at each of `tails_for`."""
+        least, strict, strictest = bounds
         columns = [np.median(by, axis=1) if anchor is None else by[:, anchor] for by in (leads, least, -least.T)]
         estimates = [
             Estimate(float(value), *(float(end) + 0.0 if np.isfinite(end) else None for end in ends))
             for value, *ends in zip(*columns, strict=True)
         ]
         ahead = strict > 1e-6
-        return cls(estimates, 1 + ahead.sum(axis=0), len(leads) - ahead.sum(axis=1))
+        most = float(-least.min()) if np.isfinite(least).all() else None
+        spread = Estimate(float(leads.max()), float(strictest.max()), most)
+        return cls(estimates, 1 + ahead.sum(axis=0), len(leads) - ahead.sum(axis=1), spread)
+
+    @classmethod
+    def unknown(cls, count: int) -> "Ratings":
+        return cls([UNKNOWN] * count, np.ones(count, np.int64), np.full(count, count), UNKNOWN)
 
     @property
     def values(self) -> Floats:
@@ -46,8 +55,8 @@ class Ratings:
 
 
 def tails_for(count: int) -> list[float]:
-    """Returns the tail of a rating's interval, and that of a range of ranks, which rests on all comparisons at once."""
-    return [_TAIL, _TAIL / (count - 1)]
+    """Returns the tails for a rating, for a range of ranks and for the spread, which rest on ever more pairs."""
+    return [_TAIL, _TAIL / (count - 1), _TAIL / (count - 1) / count]
 
 
 def _chances(tables: Ints, strengths: Floats) -> Floats:
@@ -146,7 +155,7 @@ def rate(tables: Ints, wins: Floats, count: int, boards: int, anchor: int | None
     """
     wins = wins[:, :, wins.any(axis=(0, 1))]
     strengths, _ = fit(tables, wins.sum(axis=2), np.zeros(count))
-    least = strict = np.where(np.eye(count), 0, -np.inf)
+    bounds = [np.where(np.eye(count), 0, -np.inf)] * 3
     if wins.shape[2] > 1:
-        least, strict = _least_leads(tables, wins, strengths, max(boards, 1), tails_for(count))
-    return Ratings.of_leads(ELO * (strengths[:, None] - strengths), least, strict, anchor)
+        bounds = _least_leads(tables, wins, strengths, max(boards, 1), tails_for(count))
+    return Ratings.of_leads(ELO * (strengths[:, None] - strengths), bounds, anchor)

@@ -67,7 +67,7 @@ class BatchRunner:
         self._log = np.empty(rooms.sum(), np.int64), rooms.copy()
         play.log, play.log_ends = (pointer_to(words, ctypes.c_int64) for words in self._log)
         play.logging, play.log_size = len(rooms), 0
-        play.lineup_count = len(self._tables)
+        play.lineup_count, play.noting_deficits = len(self._tables), bool(plan.deficits)
         play.memories[: plan.seats] = [memory.address for memory in self.buffers.memories]
         clear_hand(play.hand)  # The previous job may have been of another game type.
         play.hand.greedy = greedy_seat(plan.game)

@@ -99,7 +99,7 @@ class Tournament(Run):
     @functools.cached_property
     def _ratings(self) -> dict[str, Ratings]:
         """Returns the ratings by objective, for each figure that is shown."""
-        nobody = Ratings([], np.zeros(0, np.int64), np.zeros(0, np.int64))
+        nobody = Ratings.unknown(0)
         return {
             figure.objective: figure.ratings(self._counted, self.rated, self.anchor) if self.rated else nobody
             for figure in self.shown
