@@ -31,6 +31,8 @@ from rummysim.engine.rules import Rules
 from rummysim.engine.state import house_rules
 
 _MOST_TRIES = 20_000
+# How sure a card of a deck is: the log puts it there; it is among the undrawn cards, in some order; or it is a guess.
+PLACED, UNDRAWN, GUESSED = range(3)
 
 
 def seats_in_turn(players: int, dealer: int, out: int) -> list[int]:
@@ -44,6 +46,7 @@ class _Stock:
     def __init__(self, cards: Sequence[int], listed: Sequence[int]) -> None:
         self.cards = [*listed, *[0] * (len(cards) - len(listed))]
         self.unplaced, self.drawn = Counter(cards), 0
+        self.is_placed = list(map(bool, self.cards))
         self.unplaced.subtract(listed)
 
     def place(self, card: int, place: int) -> None:
@@ -116,7 +119,7 @@ class HiddenCards:
             if card or not self._place(named, [(stock, stock.drawn)]):
                 instead = f"its top card is {CARD_NAMES[card]}" if card else "it is elsewhere"
                 raise RecordError(f"{CARD_NAMES[named]} cannot come from the stock: {instead}")
-            card = named
+            card, stock.is_placed[stock.drawn] = named, True
         if card:
             self._held[seat].append(card)
         else:
@@ -203,6 +206,15 @@ class HiddenCards:
     def unknown_seats(self) -> list[int]:
         """Returns the seats that hold a card which has never been seen."""
         return [seat for seat, slots in enumerate(self._slots) if not all(stock.cards[place] for stock, place in slots)]
+
+    def sureness(self) -> bytes:
+        """Returns PLACED, UNDRAWN or GUESSED for each card of `stocks`."""
+        is_open = self.unknown_seats or (self.guessed_seats and len(self._stocks) > 1)
+        return bytes(
+            PLACED if is_placed else GUESSED if is_open or place < stock.drawn else UNDRAWN
+            for stock in self._stocks
+            for place, is_placed in enumerate(stock.is_placed)
+        )
 
     def stocks(self, chance: random.Random | None = None) -> list[list[int]]:
         """Returns the deck and each new stock, with the cards that were never seen in the places that are left."""

@@ -32,7 +32,7 @@ from rummysim.records.fields import (
     rules_of,
     whole,
 )
-from rummysim.records.hidden_cards import HiddenCards, seats_in_turn
+from rummysim.records.hidden_cards import GUESSED, PLACED, UNDRAWN, HiddenCards, seats_in_turn
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
 
@@ -75,10 +75,12 @@ class RecordChecker:
         # These hold the game so far, in the form that a `Referee` takes. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
         self.hands = self.turns = 0
+        self.sureness = bytearray()  # For each of `cards`, as in `hidden_cards.py`.
         self.resigned: int | None = None  # The seat that resigned.
         # The replay of a partial record has cards filled in, and `unseen_seats` says whose they are.
         unseen = part(record, "unseen_seats", (list,), []) if partial else []
         self.guessed_seats = sum(1 << seat for seat in range(len(self.labels)) if seat in unseen)
+        self._is_filled_in = bool(self.guessed_seats)
 
     def _cards(self, names: object, what: str, partial: bool) -> list[int]:
         return cards_in(names, what, self.referee.rules, partial=partial)
@@ -249,6 +251,15 @@ class RecordChecker:
             task = referee.game.task(hand)
             raise RecordError(f"{error}, since the hand is not over: seat {hand.seat} is to {task}") from None
 
+    def _note_sureness(self, hidden: HiddenCards | None) -> None:
+        """Says how sure the hand's cards are. An import's replay has a `source`, and lists more than was logged."""
+        count = len(self.cards) - len(self.sureness)
+        if self._is_filled_in or hidden:
+            self.sureness += hidden.sureness() if hidden and not self._is_filled_in else bytes([GUESSED]) * count
+        else:
+            undrawn = self.referee.hand.stock_size if "source" in self.record else 0
+            self.sureness += bytes([PLACED]) * (count - undrawn) + bytes([UNDRAWN]) * undrawn
+
     def _resign(self, named: str | None) -> None:
         referee = self.referee
         if referee.game_over:
@@ -286,6 +297,7 @@ class RecordChecker:
                 self._resign(resigns[1])
             if referee.hand_over or not resigns:  # An app may name the other player as the winner of this hand.
                 self._confirm(hand, hand_result(referee))
+            self._note_sureness(hidden or None)
             self.moves.frombytes(history_bytes(referee.hand))
             self.hands, self.turns = self.hands + bool(texts), self.turns + referee.hand.now.turn
         self.where = ""

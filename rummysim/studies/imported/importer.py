@@ -24,6 +24,7 @@ from rummysim.runs.progress import showing_progress
 from rummysim.runs.store.batch_files import StoredBatch, encode_tables, write_batch
 from rummysim.runs.store.folder import RunFolder
 from rummysim.runs.store.manifest import RUN_FORMAT
+from rummysim.studies.imported.luck_tallies import LuckCounter
 from rummysim.studies.imported.player_names import Player, Roster, as_text, player_in
 from rummysim.studies.imported.repeated_games import Repeats
 from rummysim.studies.imported.results import ImportSettings, Variant
@@ -41,6 +42,7 @@ class _Importer:
     def __init__(self, folder: RunFolder) -> None:
         self._folder, self._batch, self._roster = folder, list[ImportedGame](), Roster()
         self._players: dict[str, int] = {}
+        self._luck = LuckCounter()
         self._variants: dict[tuple[Rules, int], int] = {}
         self.stored = self.skipped = self._moves = 0
 
@@ -77,7 +79,7 @@ class _Importer:
         return ImportedGame(
             names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, checker.winners,
             checker.forfeited, checker.guessed_seats, checker.resigned, found.file and as_text(found.file), found.line,
-            None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards),
+            None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards), bytes(checker.sureness),
             len(names) * referee.hand.rules.hand_size + 1 + referee.game.cards_cut,
         )  # fmt: skip
 
@@ -114,6 +116,9 @@ class _Importer:
         counts, tallies = count_hands(scripts := self._scripts(), players)
         winners = np.array([game.winners for game in games])
         tallies += tally_games(self._folder.manifest.plan.whole_win, self.stored, scripts, players, winners, counts)
+        tallies += self._luck.tallies(
+            scripts, np.frombuffer(b"".join(game.sureness for game in games), np.uint8), players
+        )
         span, table = (self.stored, self.stored + len(games)), imported_table(games, self.stored, counts["stalemates"])
         about = StoredBatch(RUN_FORMAT, self._folder.manifest.plan.fingerprint, *span, None, 0.0, {}, {}, [])
         with self._folder.writing():

@@ -8,11 +8,12 @@ import numpy as np
 
 from rummysim.common.text import counted, listed
 from rummysim.report import gameplay, habits, players, surprises, who_wins
-from rummysim.report.document import Block, Grid, Listing, Paragraph, Section
-from rummysim.report.number_format import NOTHING, PERCENT
+from rummysim.report.document import Block, Grid, Listing, Paragraph, Picture, Section
+from rummysim.report.number_format import CHANGE, NOTHING, PERCENT
 from rummysim.report.one_run import Report, rules_in_words
-from rummysim.report.wording import Wording, wording_of
+from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate, average, bounds_with_unknown, holm
+from rummysim.studies.imported import fairness_report
 from rummysim.studies.imported.results import ImportedRun
 from rummysim.studies.imported.stored_games import SKIPPED
 
@@ -22,8 +23,10 @@ _METHOD = (
     "Every record was checked against the rules, move by move. A win rate's 95% interval is Clopper–Pearson on the "
     "player's games, which are taken to be independent. Its lower end counts each unfinished game as lost, and its "
     "upper end as won. A shared win counts as a fraction. Par is the average share of a seat at the player's "
-    "tables. Leads over par are tested at 5%, with Holm's correction."
+    "tables. Leads over par are tested at 5%, with Holm's correction. Ratings fit Luce's choice model to the wins, "
+    "with strengths from a normal law."
 )
+_RATINGS = "Ratings with 95% intervals. With few games, a rating stays near 0 and its interval is wide or open."
 
 
 class ImportedReport(Report[ImportedRun]):
@@ -36,17 +39,21 @@ class ImportedReport(Report[ImportedRun]):
 
     def _by_lead(self, entrants: Iterable[int]) -> list[int]:
         table = self.run.by_entrant.reset_index().iloc[list(entrants)]
-        lead = table["win_rate"] - table["par"] if self._words.is_share else table["points"]
+        lead = table["win_rate"] - table["par"] if self.words.is_share else table["points"]
         return list(lead.sort_values(ascending=False, kind="stable").index)
 
-    @property
-    def _words(self) -> Wording:
-        return wording_of(self.run.judged)
+    @functools.cached_property
+    def _best_rated(self) -> list[int]:
+        """Returns the player with the highest rating, or nobody if there are only two or none is rated."""
+        ratings = self.run.columns["elo"]
+        return [int(np.nanargmax(ratings))] if len(ratings) > 2 and not np.isnan(ratings).all() else []
 
     def _shown(self) -> list[int]:
         """Returns the players that the verdict names and those with the most games, furthest above par first."""
         busiest = self.run.by_entrant.reset_index().nlargest(_MOST_PLAYERS, ["games", "hands"]).index
-        return self._by_lead(list(dict.fromkeys([*self._ahead[:_MOST_NAMED], *busiest]))[:_MOST_PLAYERS])
+        return self._by_lead(
+            list(dict.fromkeys([*self._ahead[:_MOST_NAMED], *self._best_rated, *busiest]))[:_MOST_PLAYERS]
+        )
 
     def _variant_text(self, variant: int) -> str:
         rules = rules_in_words(self.run.plan.variants[variant])
@@ -85,7 +92,7 @@ class ImportedReport(Report[ImportedRun]):
         return {self.run.labels[entrant]: entrant for entrant in self._shown()} if alike else {}
 
     def _finding(self) -> str:
-        run, table, words = self.run, self.run.by_entrant, self._words
+        run, table, words = self.run, self.run.by_entrant, self.words
         if not table["games"].any():
             return (
                 "No game was finished, so there are no win rates. For records of single hands, add --rule max_hands=1."
@@ -104,7 +111,13 @@ class ImportedReport(Report[ImportedRun]):
         return f"None of the {len(run.labels):,} players is shown to {words.verb[:-1]} {more}."
 
     def verdict(self) -> list[str]:
-        return [self._finding(), _BY_GAME + " A win rate depends on whom the player met." * (len(self.run.labels) > 2)]
+        run = self.run
+        rated = [
+            f"A win rate depends on whom the player met. Allowing for that, {run.labels[best]} has the highest rating: "
+            f"{CHANGE.in_words(run.rating(best), 'Elo over the mean player')}."
+            for best in self._best_rated
+        ]
+        return [self._finding(), *rated, fairness_report.verdict(run.tested_deals), _BY_GAME]
 
     def caveats(self) -> list[str]:
         run, settings, lines = self.run, self.run.settings, super().caveats()
@@ -131,26 +144,31 @@ class ImportedReport(Report[ImportedRun]):
             par = f"{100 * pars[entrant]:.3g}%" if games[entrant] else NOTHING
             shown = [(wording_of(figure).unit, figure.of(entrant)) for figure in run.shown]
             cells = [cell for unit, one in shown for cell in (unit.value(one), unit.interval(one))]
-            rows.append([run.labels[entrant], *cells, par, f"{games[entrant]:,}"])
+            rows.append([run.labels[entrant], *cells, par, CHANGE.both(run.rating(entrant)), f"{games[entrant]:,}"])
             rows[-1] += [f"{unfinished[entrant]:,}"] * bool(run.unfinished)
         titles = [title for figure in run.shown for title in (wording_of(figure).title, "95% interval")]
-        return Grid(["player", *titles, "par", "games", *["unfinished"] * bool(run.unfinished)], rows)
+        return Grid(["player", *titles, "par", "Elo", "games", *["unfinished"] * bool(run.unfinished)], rows)
 
     def details(self) -> list[Section]:
         everyone = range(len(self.run.labels))
         return [Section("All players", [self._grid(self._by_lead(everyone))])] if len(everyone) > _MOST_PLAYERS else []
 
     def _rates(self, shown: list[int]) -> Section:
-        run, blocks = self.run, list[Block]([self._grid(shown), *map(Paragraph, filter(None, [self._words.key]))])
+        run, blocks = self.run, list[Block]([self._grid(shown), *map(Paragraph, filter(None, [self.words.key]))])
         if len(shown) < len(run.labels):
             blocks.append(
                 Paragraph('These are the leaders and the busiest. A report has everyone under "All players".')
             )
         brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
         if rated:
-            par_line = run.judged.par_at(run.seats) if self.comparable() or not self._words.is_share else None
+            par_line = run.judged.par_at(run.seats) if self.comparable() or not self.words.is_share else None
             blocks.append(
                 who_wins.picture(run.judged, [run.labels[e] for e in rated], list(map(run.judged.of, rated)), par_line)
+            )
+            labels, ratings = [run.labels[entrant] for entrant in rated], list(map(run.rating, rated))
+            content = {"labels": labels, "estimates": ratings, "axis": "Elo over the mean player", "line": 0}
+            blocks.append(
+                Picture("ratings", _RATINGS, f"The ratings of {listed(labels)}.", "intervals", lambda: content)
             )
         return Section(who_wins.TITLE, blocks, brief)
 
@@ -188,7 +206,13 @@ class ImportedReport(Report[ImportedRun]):
         why = (
             [habits.section(self.run, shown, self.leaders(), noun="player")] if self.run.tallies.total("hands") else []
         )
-        return [self._rates(shown), *self._meetings(shown), *why, *self._games()]
+        return [
+            self._rates(shown),
+            *fairness_report.sections(self.run.tested_deals),
+            *self._meetings(shown),
+            *why,
+            *self._games(),
+        ]
 
     def extent(self) -> str:
         return f"{counted(self.games_played(), 'game')} imported"
@@ -202,6 +226,6 @@ class ImportedReport(Report[ImportedRun]):
             ["imported", f"{counted(self.games_played(), 'game')}, on {run.manifest.created[:10]}"],
             *([f"rules {variant}", self._variant_text(variant)] for variant in range(len(run.plan.variants))),
             ["version", f"rummysim {run.manifest.versions.get('rummysim')}"],
-            ["method", _METHOD],
+            ["method", f"{_METHOD} {fairness_report.METHOD}"],
         ]
         return Section("How this was made", [Listing(run.manifest.command), Grid(["", ""], rows, (0, 1))])

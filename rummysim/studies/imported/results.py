@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from rummysim.common import lazy_pandas as pd
@@ -19,11 +20,14 @@ from rummysim.records.scripts import Scripts
 from rummysim.runs.plans.plan import Entrant
 from rummysim.runs.results.game_scripts import new_scripts, stored_games
 from rummysim.runs.results.run import Run, estimate_dict, known
-from rummysim.runs.store.arrow_columns import column
+from rummysim.runs.store.arrow_columns import column, whole_numbers
 from rummysim.runs.store.folder import Contents, RunFolder
+from rummysim.runs.tallies.count import Ints, shares_of
 from rummysim.runs.tallies.points import usual_spread
 from rummysim.stats.intervals import BinomialRate, Estimate, Floats, Rate, average, bounds_with_unknown, ratio
 from rummysim.stats.means import Mean
+from rummysim.stats.player_ratings import rate_players
+from rummysim.studies.imported.fairness import Fairness
 from rummysim.studies.imported.stored_games import SKIPPED, imported_table
 
 
@@ -78,12 +82,44 @@ class ImportedRun(Run):
         return BinomialRate.of_games(wins, self._by_size.sum(axis=0))
 
     @functools.cached_property
+    def _seated(self) -> tuple[Ints, Floats]:
+        """Returns the players by game and seat, or -1, and their shares of the win. An unfinished game has none."""
+        labels, seated, winners = pa.array(self.labels), [], []
+        for table in self.tables("game", self.span()):
+            names = (table[f"player_{seat}"].combine_chunks().cast(pa.string()) for seat in range(self.seats))
+            seated.append(np.column_stack([whole_numbers(pc.index_in(own, labels), -1) for own in names]))
+            winners.append(column(table, "winning_seats"))
+        return np.concatenate(seated), shares_of(60)[np.concatenate(winners), : self.seats] / 60
+
+    @functools.cached_property
     def unfinished_by_player(self) -> Floats:
-        counts = Counter[str]()
-        for table in self.tables("game", self.span()) if self.unfinished else ():
-            table = table.filter(pc.invert(table["finished"]))
-            counts.update(name for seat in range(self.seats) for name in table[f"player_{seat}"].to_pylist())
-        return np.array([counts[label] for label in self.labels], float)
+        seated, shares = self._seated
+        players = seated[~shares.any(axis=1)]
+        return np.bincount(players[players >= 0], minlength=len(self.labels)).astype(float)
+
+    def _elo_columns(self) -> dict[str, Any]:
+        seated, shares = self._seated
+        finished = shares.any(axis=1)
+        elo, *ends = rate_players(seated[finished], shares[finished], self.unfinished_by_player)
+        low, high = (np.where(np.isfinite(end), end, np.nan) for end in ends)
+        return {"elo": elo, "elo_low": low, "elo_high": high}
+
+    def rating(self, entrant: int) -> Estimate:
+        elo, *ends = (float(self.columns[name][entrant]) for name in ("elo", "elo_low", "elo_high"))
+        return Estimate(elo, *map(known, ends))
+
+    @functools.cached_property
+    def columns(self) -> dict[str, Any]:
+        return super().columns | self._elo_columns()
+
+    @functools.cached_property
+    def tested_deals(self) -> Fairness | None:
+        """Returns the tests of the deals, or None for an import from before they were made."""
+        return Fairness(self) if self.tallies.total("luck_events") else None
+
+    @property
+    def fairness(self) -> dict[str, Any] | None:
+        return self.tested_deals.to_dict() if self.tested_deals else None
 
     def _win_columns(self) -> dict[str, Any]:
         rates = self.rates
@@ -199,6 +235,11 @@ class ImportedRun(Run):
     def is_compiled(self, entrant: int) -> bool | None:
         return None
 
+    def _entrant_dict(self, entrant: int) -> dict[str, Any]:
+        row = super()._entrant_dict(entrant)
+        ends = [row.pop("elo_low"), row.pop("elo_high")]
+        return row | {"elo_ci95": ends}
+
     def to_dict(self) -> dict[str, Any]:
         variants = [
             {
@@ -213,6 +254,6 @@ class ImportedRun(Run):
         result = self._match_dict(usual, range(len(self.labels)))
         result |= {name: self.tallies.total(name) for name in ("hands", "turns", "stalemates")}
         repeats = self.settings.repeats + self.settings.repeats_left_out
-        extras = {"unfinished": self.unfinished, "repeats": repeats, "skipped": self._skipped()}
-        extras["other_names"] = self.settings.other_names
+        extras: dict[str, Any] = {"unfinished": self.unfinished, "repeats": repeats, "skipped": self._skipped()}
+        extras |= {"other_names": self.settings.other_names, "fairness": self.fairness}
         return result | {"games": self.contents.games, "deals": "imported", "variants": variants} | extras

@@ -41,6 +41,7 @@ class ImportedGame:
     id: str | None
     moves: Sequence[int]
     cards: bytes
+    sureness: bytes  # For each of `cards`. It is tallied, and not stored.
     dealt: int  # How many of `cards` make the first deal, with its upcard.
 
 
