@@ -15,7 +15,7 @@ from benchmarks.calibration import GROUPS
 from benchmarks.tools import print_table
 from rummysim.learning.move_costs import Costs
 from rummysim.learning.worth import Worth
-from rummysim.report.advice import cost_a_game
+from rummysim.report.costs import cost_a_game
 from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import RulesGiven, read_options
 from rummysim.runs.tallies.count import span_ends
@@ -91,7 +91,7 @@ def costs_by_board(lineup: list[str], rules: RulesGiven, boards: int) -> Any:
     run = rummysim.simulate(lineup, 2 * boards, rules=rules, seed=1, progress=False)
     with WorkerPool(read_options({"workers": 1})) as pool:
         reviewer = Reviewer(pool, run, lineup[0], 2 * boards)
-        costs, _ = reviewer.costs(name_strategy("champion"), 0)
+        costs = reviewer.costs(name_strategy("champion"), 0).costs
     return np.reshape([sum(game.values()) for game in costs.by_game], (-1, 2))
 
 

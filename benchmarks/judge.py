@@ -14,7 +14,7 @@ from rummysim.engine.moves import starts_a_choice
 from rummysim.engine.scoring import leaders
 from rummysim.learning.advice import Advice
 from rummysim.learning.worth import Worth
-from rummysim.report.advice import cost_a_game
+from rummysim.report.costs import cost_a_game
 from rummysim.report.number_format import PERCENT
 from rummysim.runs.naming import bundled_names, name_strategy
 from rummysim.runs.options import RulesGiven, read_options, read_rules
@@ -71,7 +71,7 @@ def costs(games: int) -> None:
             run = rummysim.simulate(lineup, count, rules={"game": game}, seed=SEED, progress=False)
             with WorkerPool(read_options({"workers": 1})) as pool:
                 reviewer = Reviewer(pool, run, name, games // 4)
-                lost, _ = reviewer.costs(name_strategy("champion"), 0)
+                lost = reviewer.costs(name_strategy("champion"), 0).costs
             found.append((name, run.win_rate(0), cost_a_game(lost, Worth(0))))
         found.sort(key=lambda row: -row[1].value)
         agreement = spearmanr([-rate.value for _, rate, _ in found], [cost.value for *_, cost in found]).statistic

@@ -34,7 +34,7 @@ from rummysim.runs import defaults
 from rummysim.runs.options import GAME_COUNT, REPLAYS
 
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
-_EXAMPLES = "Positions to show.  [default: the 5 worst; with --with, 1 of each kind]"
+_EXAMPLES = "The worst moves to show.  [default: 5; with --with, 1 of each kind]"
 _REPLAYS = "How many of the heaviest losses can be watched in it."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
@@ -114,7 +114,7 @@ def review(
         GAME_COUNT.read("games", games),
         None if examples is None else Range(int, 0, 100).read("examples", examples),
     )
-    from rummysim.report import advice, review, terminal
+    from rummysim.report import costs, review, terminal
     from rummysim.runs.naming import name_strategy
     from rummysim.runs.worker_pool import WorkerPool
     from rummysim.studies.load import load
@@ -125,12 +125,12 @@ def review(
         results, asked = load(run), name_strategy(critic or judge or "champion")
         reviewer = Reviewer(pool, results, strategy, count)
         who = results.plan.game, reviewer.label, asked.label
-        costs = None if critic else (*reviewer.costs(asked, 5 if shown is None else shown), reviewer.worth)
-        if costs and not as_json:
-            return terminal.show_in_brief(terminal.console(), advice.costs_document(*who, *costs))
+        judged = None if critic else reviewer.costs(asked, 5 if shown is None else shown)
+        if judged and not as_json:
+            return terminal.show_in_brief(terminal.console(), costs.document_of(*who, judged))
         found = reviewer.differences(asked, 1 if shown is None else shown)
     if as_json:
-        print_json(review.as_dict(*who, found) | (advice.costs_dict(results.plan.game, *costs) if costs else {}))
+        print_json(review.as_dict(*who, found) | (costs.as_dict(results.plan.game, judged) if judged else {}))
     else:
         terminal.show_in_brief(terminal.console(), review.document_of(*who, found))
 

@@ -33,6 +33,7 @@ from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.gradients import chance_from
 from rummysim.learning.networks import Pass
 from rummysim.learning.opinions import Consultant, Opinion
+from rummysim.learning.patterns import pattern_of
 from rummysim.learning.weights import EQUITY, OUTLOOK, Weights, public_inputs
 
 # Two ways of estimating one chance can differ by this much, so a smaller lead does not overrule the judge.
@@ -143,6 +144,13 @@ class Advice:
         listed = list(dict.fromkeys(map(tuple, self._branches(self._hand))))
         lines = [Line(list(moves), p) for moves, p in zip(listed, self.chances(*listed[1:]), strict=True)]
         return sorted(lines, key=lambda line: -line.chance)
+
+    def patterns(self, moves: Sequence[int]) -> list[str]:
+        """Returns what is wrong with each decision that `costs` lists, if it has a cost."""
+        return [
+            pattern_of(hand, decision, cards, next(iter(self._opinion(hand).costs)))
+            for hand, decision, cards in decisions_in(self._hand, moves)
+        ]
 
     def costs(self, moves: Sequence[int]) -> list[tuple[str, float]]:
         """Returns each decision in a draw or the rest of a turn, with the chance of winning that it lost."""

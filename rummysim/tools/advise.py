@@ -98,7 +98,7 @@ class WorstMove:
 
     @classmethod
     def of(cls, adviser: Adviser, move: CostlyMove, labels: Sequence[str]) -> "WorstMove":
-        record = record_of(referee := copy.copy(move.start), labels, move.earlier)
+        record = record_of(referee := copy.copy(move.start), labels, move.moves[: move.index])
         if referee.hand_over:
             referee.deal()
             record["hands"].append(hand_dealt(referee))

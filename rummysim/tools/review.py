@@ -2,12 +2,13 @@
 
 import dataclasses
 import functools
+import heapq
 from typing import Any
 
 from rummysim.common.errors import InputError, StrategyError
 from rummysim.engine.game_type import game_for
 from rummysim.learning.advice import Adviser
-from rummysim.learning.move_costs import CostlyMove, Costs, costs_in
+from rummysim.learning.move_costs import CostlyMove, Costs
 from rummysim.learning.worth import Worth
 from rummysim.records.referee import Referee
 from rummysim.runs.naming import StrategySpec
@@ -20,6 +21,14 @@ from rummysim.runs.worker_pool import WorkerPool
 from rummysim.runs.workers.retry import Call
 from rummysim.runs.workers.review_game import Review, review_game
 from rummysim.tools.advise import WorstMove, adviser_for
+
+
+@dataclasses.dataclass(frozen=True)
+class Reviewed:
+    costs: Costs
+    worst: list[WorstMove]
+    examples: dict[str, WorstMove]  # By pattern.
+    worth: Worth
 
 
 class Reviewer:
@@ -45,17 +54,19 @@ class Reviewer:
     def _scale(self, start: Referee) -> float:
         return Worth.of(start.rules, start.players).span / self.worth.span if self.worth.span else 1
 
-    def costs(self, judge: StrategySpec, worst: int) -> tuple[Costs, list[WorstMove]]:
+    def costs(self, judge: StrategySpec, worst: int, *, progress: bool = True) -> Reviewed:
         if not self._played:
             raise InputError(
                 f"This run has no game that {self.label} played to its end, so there is nothing to review."
             )
         total, adviser = Costs(), adviser_for(judge, game_for(*self._rules))
-        with showing_progress(self._pool.options.progress, 0, len(self._played)) as show:
+        with showing_progress(progress and self._pool.options.progress, 0, len(self._played)) as show:
             for done, (game, start, seat, moves) in enumerate(self._played, 1):
-                total.add(costs_in(adviser, game, start, seat, moves, self._scale(start)), worst)
+                total.add_game(adviser, game, start, seat, moves, self._scale(start))
+                total.worst = heapq.nlargest(worst, total.worst)
                 show(done, "")
-        return total, [self._worst_move(adviser, move) for move in total.worst]
+        examples = {name: self._worst_move(adviser, pattern.example) for name, pattern in total.patterns.items()}
+        return Reviewed(total, [self._worst_move(adviser, move) for move in total.worst], examples, self.worth)
 
     def _worst_move(self, adviser: Adviser, move: CostlyMove) -> WorstMove:
         found = WorstMove.of(adviser, move, self._replayer.seated(move.game))

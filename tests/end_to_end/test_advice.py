@@ -28,7 +28,7 @@ from rummysim.learning.move_costs import Costs
 from rummysim.learning.trained_bots import champion_with, weights_of
 from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
 from rummysim.learning.worth import Worth
-from rummysim.report.advice import cost_a_game
+from rummysim.report.costs import cost_a_game
 from rummysim.runs.naming import name_strategy
 from rummysim.runs.options import read_options
 from rummysim.runs.replay import Replayer
