@@ -1,7 +1,6 @@
 """The commands `new`, `check`, `strategies` and `rules` are for people who write bots."""
 
 import dataclasses
-from importlib import resources
 from typing import Annotated, Any
 
 import typer
@@ -56,9 +55,11 @@ def new(
 ) -> None:
     """Write a starter strategy that already beats greedy."""
     chosen, path = chosen_options(rules, rule).rules, check_writable(file, (".py",), replace=False)
-    starter = resources.files(f"rummysim.games.{chosen.game}").joinpath("starter.txt")
+    from rummysim.bots.sources.source import starter_source
+
+    starter = starter_source(chosen.game)
     with explaining("write", path):
-        write_atomically(path, starter.read_bytes())
+        write_atomically(path, starter.files[starter.main])
     steps = [command_line(*words, *rule_flags(chosen)) for words in (("simulate", path, "greedy"), ("check", path))]
     print(printable("\n  ".join([f"Wrote {path}. Edit it, and then:", *steps])))
 

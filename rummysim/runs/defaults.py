@@ -10,4 +10,5 @@ OPPONENT = "greedy"
 ELO0, ELO1 = 0.0, 5.0
 ERROR_RATE = 0.05
 MOVE_TIMEOUT, LOAD_TIMEOUT = 10.0, 30.0
+TWIN_GAMES = 300  # Entrants are twins if their moves agree in so many games, or in fewer long ones.
 VERIFIED_GAMES = 36  # Machine code is compared with Python in so many games before its first use, if time allows.

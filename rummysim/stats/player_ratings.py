@@ -7,11 +7,11 @@ modest. A player's interval does not rest on the law for that player, but only f
 import numpy as np
 import scipy
 
-from rummysim.stats.intervals import Floats, bounds_with_unknown
+from rummysim.stats.intervals import Floats, Z, bounds_with_unknown
 from rummysim.stats.ratings import ELO, Ints
 
 _USUAL_SPREAD, _ITS_WEIGHT = 200 / ELO, 2  # What is assumed of the spread, as if that many players had shown it.
-_WIDE_SPREAD = 300 / ELO
+_WIDEST_SPREAD = 1500 / ELO
 _MOST_INVERTED = 1000
 
 
@@ -20,7 +20,12 @@ class _Fit:
         self._games, seats = np.nonzero(seated >= 0)
         self._who, self._count = seated[self._games, seats], count
         self.games, self.wins = self._by_player(np.ones(len(seats))), self._by_player(shares[self._games, seats])
-        self.strengths = np.zeros(count)
+        self.strengths, self.few_games = np.zeros(count), np.quantile(self.games[self._who], 0.25)
+        # A circle is a set of players who are linked by games, and meet no others.
+        links = scipy.sparse.coo_array((np.ones(len(seats)), (seated.max(axis=1)[self._games], self._who)), (count,) * 2)
+        circles = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+        self.sizes = np.bincount(circles)[circles]
+        self.centred = 1 - 1 / self.sizes
 
     def _by_player(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self._who, values, self._count), np.float64)
@@ -39,23 +44,18 @@ class _Fit:
         return float(np.abs(step).max())
 
     def known(self) -> Floats:
-        """Returns the share of the variance of each player's lead over the mean that the games remove."""
-        prior, count = self._spread**2, self._count
-        if count <= _MOST_INVERTED:
-            variances = np.diag(np.linalg.inv(self._precision.toarray()))
-            return np.asarray(np.maximum(1 - (variances - prior / count) / (prior - prior / count), 1e-9))
-        # This allows for the doubt about each opponent, and about the level of players who meet only each other.
-        own = self._precision.diagonal()
-        circles = scipy.sparse.csgraph.connected_components(self._precision, directed=False)[1]
-        through_opponents = 1 / (2 * own - self._precision.power(2) @ (1 / own))
-        sizes = np.bincount(circles)[circles]
-        return np.asarray(
-            np.maximum(1 - np.maximum(through_opponents, (1 - 1 / sizes) / own + prior / sizes) / prior, 1e-9)
-        )
+        """Returns the share of the variance of each player's lead over its circle's mean that the games remove."""
+        prior, own = self._spread**2, self._precision.diagonal()
+        if self._count <= _MOST_INVERTED:
+            variances = np.diag(np.linalg.inv(self._precision.toarray())) - prior / self.sizes
+        else:  # This allows for the doubt about each opponent, but not about theirs.
+            through_opponents = 1 / (2 * own - self._precision.power(2) @ (1 / own)) - prior / self.sizes
+            variances = np.maximum(through_opponents, self.centred**2 / own)
+        return np.asarray(np.maximum(1 - variances / (prior * self.centred), 1e-9))
 
     def bounds(self, unfinished: Floats) -> tuple[Floats, Floats]:
         """Returns each player's Clopper–Pearson bounds as strengths, stretched by the doubt about the opponents."""
-        known, centred, logit = self.known(), 1 - 1 / self._count, scipy.special.logit
+        known, centred, logit = self.known(), self.centred, scipy.special.logit
         precision = known / (1 - known) / (self._spread**2 * centred)  # From the games alone.
         usual, seen = self._expected / self.games, logit((self.wins + 0.5) / (self.games + 1))
         evenness = self.games * usual * (1 - usual)
@@ -76,15 +76,20 @@ def rate_players(seated: Ints, shares: Floats, unfinished: Floats) -> tuple[Floa
         fit, spread = _Fit(np.where(seated >= 0, np.searchsorted(rated, seated), -1), shares, len(rated)), _USUAL_SPREAD
         for _ in range(100):
             moved, before = fit.step(spread), spread
-            squares, known = (fit.strengths**2).sum(), fit.known().sum() * (1 - 1 / len(rated))
+            squares, known = (fit.strengths**2).sum(), fit.known() @ fit.centred
             spread = np.sqrt((squares + _ITS_WEIGHT * _USUAL_SPREAD**2) / (known + _ITS_WEIGHT))  # MacKay's update.
-            if max(moved, abs(spread / before - 1)) < 1e-3:
+            if max(moved, abs(spread / before - 1)) < 0.005:
                 break
         strengths, (low, high) = fit.strengths.copy(), fit.bounds(unfinished[rated])
-        # Few games, or games between equals, hide the true spread. So the bounds also hold for a wider one.
+        # Few games, or games between equals, hide the true spread. So the bounds also hold for as wide a one as
+        # players with few games allow.
+        wide = max(2 * spread, min(1.25 * _USUAL_SPREAD * np.sqrt(fit.few_games), _WIDEST_SPREAD))
         for _ in range(100):
-            if fit.step(max(2 * spread, _WIDE_SPREAD)) < 1e-3:
+            if fit.step(wide) < 1e-3:
                 break
         wide_low, wide_high = fit.bounds(unfinished[rated])
-        found[:, rated] = strengths, np.min([strengths, low, wide_low], 0), np.max([strengths, high, wide_high], 0)
+        level = Z * max(spread, _USUAL_SPREAD) * (1 - fit.sizes / len(rated))  # No game shows how good a circle is.
+        below, above = strengths - np.minimum(low, wide_low), np.maximum(high, wide_high) - strengths
+        below, above = (np.hypot(np.maximum(reach, 0), level) for reach in (below, above))
+        found[:, rated] = strengths, strengths - below, strengths + above
     return ELO * found[0], ELO * found[1], ELO * found[2]

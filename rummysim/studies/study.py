@@ -71,7 +71,7 @@ class Study(Generic[R]):
                     if clock():
                         folder.update(seconds=earlier_seconds + clock())
         run = self.results_of(folder, temporary=runner.temporary)
-        keep_losses(pool, run)
+        self.examine(pool, run)
         pool.close()
         runner.log_failures([])
         self.finish(run)
@@ -87,6 +87,10 @@ class Study(Generic[R]):
 
     def play(self, runner: Runner) -> None:
         runner.play(runner.contents.gaps(runner.folder.manifest.plan.games))
+
+    def examine(self, pool: WorkerPool, run: R) -> None:
+        """Stores what a report needs of a finished run but cannot work out, since it runs no user's code."""
+        keep_losses(pool, run)
 
     def finish(self, run: R) -> None:
         """Writes any further files that a finished run of this kind leaves."""

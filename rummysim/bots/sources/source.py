@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rummysim import bundled
+from rummysim import bundled, games
 from rummysim.bots.sources.mentioned_files import SCRIPT_SUFFIXES, by_other_code, paths_in, syntax_tree
 from rummysim.bots.sources.own_files import Bounds, OwnFiles, is_file, real
 from rummysim.bots.sources.pickling import pickle_strategy, strings_in
@@ -103,6 +103,12 @@ def python_source(path: Path, bounds: Bounds = ALONE) -> Source:
     own.follow(own.add(main))
     own.take_surroundings()
     return Source(str(own.folder), path.name, own.files, bool(bounds.submission))
+
+
+def starter_source(game: str) -> Source:
+    """Returns the bot that `rummysim new` writes."""
+    folder = Path(games.__path__[0], game)
+    return Source(str(folder), "starter.py", {"starter.py": (folder / "starter.txt").read_bytes()})
 
 
 def program_source(command: tuple[str, ...], folder: Path, bounds: Bounds = ALONE, *, typed: bool = False) -> Source:

@@ -83,7 +83,7 @@ class _Place:
         most = int(np.argmax((self.counts - self.expected) / np.sqrt(self.expected)))
         observed, expected = (float(counts[most] / self.deals) for counts in (self.counts, self.expected))
         findable = expected * bias.findable_count(self.expected, self.hidden, self.dispersion, LEVEL * share)
-        return Check(self.name, CARDS, p_value, self.deals, observed, expected, findable, self.cards[most])
+        return Check(self.name, CARDS, float(p_value), self.deals, observed, expected, findable, self.cards[most])
 
 
 def _places(run: Run) -> list[_Place]:
@@ -112,7 +112,7 @@ class Fairness:
         seats = [f"seat {seat}" for seat in range(MOST_SEATS)]
         lucks = [_Luck(run, run.labels, slice(len(TESTS))), _Luck(run, seats, slice(len(TESTS), None))]
         places, self.repeats = _places(run), run.tallies.total("deals_again")
-        share = 1 / max(sum(luck.weights.any() for luck in lucks) + bool(places), 1)
+        share = 1 / max(sum(bool(luck.weights.any()) for luck in lucks) + bool(places), 1)
         self.count = sum(int(np.count_nonzero(luck.weights)) for luck in lucks) + len(places)
         self.of_players, self.of_seats = (luck.checks(share) for luck in lucks)
         self.of_places = [place.check(share / len(places)) for place in places]

@@ -17,6 +17,7 @@ from rummysim.stats import graphs
 from rummysim.stats.intervals import Floats
 from rummysim.stats.pairs import Pairs
 from rummysim.stats.ratings import Ratings
+from rummysim.studies.tournament.twins import Twins, read_twins
 
 _EQUAL = 1e-4  # Closer ratings count as equal. The fit's error is smaller than this.
 _UNRATED: dict[str, Any] = {
@@ -44,7 +45,7 @@ class TournamentSettings:
 
 
 class Tournament(Run):
-    """A `Tournament` has a `summary` with ratings and ranks, best first. See also `pairs`, `cycles` and `nash`."""
+    """A `Tournament` has a `summary` with ratings and ranks, best first. See also `pairs`, `nash` and `twins`."""
 
     @functools.cached_property
     def settings(self) -> TournamentSettings:
@@ -174,6 +175,16 @@ class Tournament(Run):
         heaviest = sorted(self.ranking, key=lambda place: -weights[place])
         return {self.label_at(place): float(weights[place]) for place in heaviest if weights[place] > 1e-6}
 
+    @property
+    def alike(self) -> list[Twins] | None:
+        """Returns who made the same moves as another entrant or a known bot, or None if the run has not looked."""
+        return read_twins(self)
+
+    @property
+    def twins(self) -> list[list[str]] | None:
+        """Returns the groups of entrants that made the same moves in the same positions."""
+        return None if (alike := self.alike) is None else [group.labels for group in alike if len(group.labels) > 1]
+
     def _standing(self, entrant: int) -> dict[str, Any]:
         standing: dict[str, Any] = dict(_UNRATED)
         if entrant in self.rated:
@@ -212,4 +223,7 @@ class Tournament(Run):
         ]
         extras: dict[str, Any] = {"tables": len(self.plan.tables), "pairs": pairs}
         extras["anchor"] = None if self.anchor is None else self.label_at(self.anchor)
-        return result | extras | {"cycles": self.cycles, "nash": self.nash}
+        known = {label: group.plays_as for group in self.alike or () for label in group.labels}
+        for strategy in result["strategies"]:
+            strategy["plays_as"] = known.get(strategy["name"])
+        return result | extras | {"twins": self.twins, "cycles": self.cycles, "nash": self.nash}

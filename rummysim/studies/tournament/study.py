@@ -35,6 +35,7 @@ from rummysim.studies.planning import check_size, new_manifest, rounds_for
 from rummysim.studies.study import Study, with_resume_note
 from rummysim.studies.tournament.report import TournamentReport
 from rummysim.studies.tournament.results import Tournament, TournamentSettings
+from rummysim.studies.tournament.twins import find_twins, read_twins, write_twins
 
 log = logging.getLogger("rummysim")
 
@@ -215,6 +216,11 @@ def _shares_boards(plan: Plan) -> bool:
 
 class _Tournament(Study[Tournament]):
     takes_newcomers = True
+
+    def examine(self, pool: WorkerPool, run: Tournament) -> None:
+        super().examine(pool, run)
+        if read_twins(run) is None:
+            write_twins(run, find_twins(pool, run))
 
     def finish(self, run: Tournament) -> None:
         write_standings(run, run.standings_path)
