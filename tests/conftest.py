@@ -76,6 +76,7 @@ def on_one_worker(monkeypatch):
 def with_short_self_tests(monkeypatch):
     """Hundreds of bots are compiled here, and each would be compared with its Python for a second or more."""
     monkeypatch.setattr("rummysim.runs.defaults.VERIFIED_GAMES", 2)
+    monkeypatch.setattr("rummysim.runs.defaults.TWIN_GAMES", 4)
     monkeypatch.setattr("rummysim.tools.check._SECONDS", 0.1)
 
 

@@ -36,6 +36,7 @@ from rummysim.runs.options import GAME_COUNT, REPLAYS
 _WITH = "Show where this strategy would have played otherwise, in place of costs."
 _EXAMPLES = "The worst moves to show.  [default: 5; with --with, 1 of each kind]"
 _REPLAYS = "How many of the heaviest losses can be watched in it."
+_PER_ENTRANT = "Write a page for each entrant of a tournament, to the folder --out. It plays some games again."
 _ADD = "A new entrant for a tournament, or a folder of them; may be repeated. Only its tables are played."
 
 
@@ -64,14 +65,28 @@ def report(
     tables: Annotated[
         str | None, option("--tables", metavar="FOLDER", help="Also write each table there, as CSV and LaTeX.")
     ] = None,
+    per_entrant: Annotated[bool, option("--per-entrant", help=_PER_ENTRANT)] = False,
+    trust: Trust = False,
+    allow: Allow = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Write a report that is fit to send to someone."""
-    check_writable(out, REPORT_SUFFIXES)
+    if not per_entrant:
+        check_writable(out, REPORT_SUFFIXES)
     count = REPLAYS.read("replays", replays)
+    from rummysim.studies.load import load
     from rummysim.studies.write_report import write_report
 
-    path = write_report(runs, out, title=title, anchor=anchor, note=note, replays=count, tables=tables)
-    print(printable(f"Wrote {path}" + f", and its tables to {tables}" * (tables is not None)))
+    loaded = [load(run, trust=trust, allow=allow, memory_limit=memory_limit) for run in runs]
+    path = write_report(
+        loaded, out, title=title, anchor=anchor, note=note, replays=count, tables=tables, per_entrant=per_entrant
+    )
+    print(
+        printable(
+            f"Wrote {'a page for each entrant to ' * per_entrant}{path}"
+            + f", and its tables to {tables}" * (tables is not None)
+        )
+    )
 
 
 def export(

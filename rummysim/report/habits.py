@@ -19,7 +19,7 @@ def _contrast(run: Run, first: int, second: int) -> str:
     more_hands, more_points = (best[name] > 1.03 * other[name] for name in ("hand_win_rate", "points_per_win"))
     ceiling = run.judged.of(second).high
     if not (ceiling is not None and run.judged.of(first).above(ceiling) and (more_hands or more_points)):
-        hands, points = ([_cell(run, e, name) for e in (first, second)] for name in ("hand_win_rate", "points_per_win"))
+        hands, points = ([cell(run, e, name) for e in (first, second)] for name in ("hand_win_rate", "points_per_win"))
         return (
             f"{run.labels[first]} wins {hands[0]} of its hands for {points[0]} points each, "
             f"and {run.labels[second]} {hands[1]} for {points[1]}. "
@@ -41,7 +41,7 @@ def _distribution(run: Run, entrants: Sequence[int], metric: str, axis: str, cap
     return Picture(metric.replace("_", "-"), caption, alt, "distributions", content)
 
 
-def _cell(run: Run, entrant: int, name: str) -> str:
+def cell(run: Run, entrant: int, name: str) -> str:
     ratio = run.averages[name]
     if math.isnan(run.habits[ratio.top][entrant] + run.habits[ratio.bottom][entrant]):
         return Number("unknown", value=None)
@@ -59,7 +59,7 @@ def section(
         Grid(
             [*["number"] * numbered, noun, *(ratio.title for ratio in table.values())],
             [
-                [*[str(number)] * numbered, run.labels[entrant], *(_cell(run, entrant, name) for name in table)]
+                [*[str(number)] * numbered, run.labels[entrant], *(cell(run, entrant, name) for name in table)]
                 for number, entrant in enumerate(entrants, 1)
             ],
             (int(numbered),),

@@ -1,9 +1,10 @@
 """A `Report` assembles the document of one run. Each kind of run supplies its own verdict and sections."""
 
-from collections.abc import Container, Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Container, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from rummysim.bots.sources.source import PICKLE
+from rummysim.common.errors import InputError
 from rummysim.common.text import counted, listed
 from rummysim.common.values import show_settings
 from rummysim.common.version import VERSION
@@ -16,7 +17,11 @@ from rummysim.runs.plans.batch import MoveTimes, add_times
 from rummysim.runs.results.run import Run
 from rummysim.stats.intervals import Estimate
 
+if TYPE_CHECKING:
+    from rummysim.tools.review import Reviewed
+
 R = TypeVar("R", bound=Run)
+EntrantPage = Callable[["Reviewed | None"], Document]
 _BOARDS = (
     "Each board, a first dealer and a sequence of decks, is played in every different seating, and is the unit of "
     "every interval. A win rate's 95% interval is Clopper–Pearson on the effective sample size, after Korn and "
@@ -129,6 +134,12 @@ class Report(Generic[R]):
     def varied(self, entrant: int = 0) -> dict[str, Any]:
         """Returns the settings that differ within the run, with their values at this entrant's tables."""
         return {}
+
+    def entrant_pages(self) -> dict[str, EntrantPage]:
+        """Returns, by label, what makes the page for each entrant from a review of its games."""
+        raise InputError(
+            f"Only a tournament has a page for each entrant, and this is a run of `{self.run.manifest.kind}`."
+        )
 
     def other_files(self) -> list[str]:
         """Returns sentences that say where the finished run has left further results."""

@@ -1,11 +1,7 @@
 """A surprise is an unexpected fact about a run's games that a reader should know before trusting the verdict."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
-from rummysim.common.errors import RummysimError
-from rummysim.common.text import listed
 from rummysim.games.presets import rules_for
 from rummysim.report.number_format import par_text
 from rummysim.runs.results.run import Run
@@ -46,19 +42,6 @@ def of_variants(run: Run, names: Sequence[str]) -> list[str]:
             if size > most.get(kind, (0, ""))[0]:
                 most[kind] = size, f"With {name}: {words[0].lower()}{words[1:]}." if name else f"{words}."
     return [sentence for _, sentence in most.values()]
-
-
-def of_copies(run: Run, entrants: Sequence[int]) -> list[str]:
-    """Returns a sentence for each group of Python entrants that have the same code, data and parameters."""
-    groups: defaultdict[object, list[str]] = defaultdict(list)
-    with suppress(RummysimError):
-        sources = run.folder.sources()
-        for strategy in (run.plan.strategies[entrant] for entrant in entrants):
-            if (source := sources[strategy.source]).main.endswith(".py"):
-                others = {name: content for name, content in source.files.items() if name != source.main}
-                parts = (others, strategy.parameters)
-                groups[source.files[source.main], *(frozenset(part.items()) for part in parts)].append(strategy.label)
-    return [f"{listed(labels)} have the same code and parameters." for labels in groups.values() if len(labels) > 1]
 
 
 def of_the_winner(run: Run, first: int, second: int) -> list[str]:

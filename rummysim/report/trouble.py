@@ -17,7 +17,7 @@ def forfeits_by_label(run: Run) -> dict[str, int]:
     return +counts
 
 
-def _with_short_paths(run: Run, label: str, text: str) -> str:
+def with_short_paths(run: Run, label: str, text: str) -> str:
     """Returns a failure's text with the strategy's files named from its folder, and libraries' from their package."""
     entrants = (*run.plan.strategies, *run.manifest.unloaded.values())
     source = next((run.manifest.sources[entrant.source] for entrant in entrants if entrant.label == label), None)
@@ -49,7 +49,7 @@ def sections(run: Run) -> tuple[list[Section], list[Section]]:
             if label not in run.disqualified
             else "disqualified" + f" after game {(since or 1) - 1}" * bool(since)
         )
-        rows.append([label, f"{forfeits.get(label, 0):,}", result, _with_short_paths(run, label, reason)])
-        listings += [Listing(_with_short_paths(run, label, first[label].in_full()))] if label in first else []
+        rows.append([label, f"{forfeits.get(label, 0):,}", result, with_short_paths(run, label, reason)])
+        listings += [Listing(with_short_paths(run, label, first[label].in_full()))] if label in first else []
     table = Section("Trouble", [Grid(["strategy", "forfeits", "result", "reason"], rows, (0, 2, 3))], brief=1)
     return [table] * bool(rows), [Section("The failures in full", listings)] * bool(listings)

@@ -22,7 +22,9 @@ class _Fit:
         self.games, self.wins = self._by_player(np.ones(len(seats))), self._by_player(shares[self._games, seats])
         self.strengths, self.few_games = np.zeros(count), np.quantile(self.games[self._who], 0.25)
         # A circle is a set of players who are linked by games, and meet no others.
-        links = scipy.sparse.coo_array((np.ones(len(seats)), (seated.max(axis=1)[self._games], self._who)), (count,) * 2)
+        links = scipy.sparse.coo_array(
+            (np.ones(len(seats)), (seated.max(axis=1)[self._games], self._who)), (count,) * 2
+        )
         circles = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
         self.sizes = np.bincount(circles)[circles]
         self.centred = 1 - 1 / self.sizes

@@ -17,6 +17,7 @@ from rummysim.report.chart_style import Canvas, image_of
 from rummysim.report.document import REPORT_SUFFIXES, Document, Picture, Watchable
 from rummysim.report.html import page_of, page_of_games
 from rummysim.report.markdown import markdown_of
+from rummysim.report.one_run import report_of
 from rummysim.runs import defaults
 from rummysim.runs.options import REPLAYS
 from rummysim.runs.results.run import Run
@@ -26,11 +27,15 @@ from rummysim.studies.write_tables import write_tables
 RunGiven = Run | str | os.PathLike[str]
 
 
-def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None, replays: int = 0) -> Document:
+def _loaded(given: RunGiven | Iterable[RunGiven]) -> list[Run]:
     runs = [given] if isinstance(given, Run | str | os.PathLike) else list(given)
     if not runs:
         raise InputError("A report needs at least one run.")
-    loaded = [run if isinstance(run, Run) else load(run) for run in runs]
+    return [run if isinstance(run, Run) else load(run) for run in runs]
+
+
+def _document(given: RunGiven | Iterable[RunGiven], anchor: str | None, replays: int = 0) -> Document:
+    loaded = _loaded(given)
     anchored = [None if anchor is None else run.anchored(anchor) for run in loaded]
     if anchor is not None and not any(anchored):
         raise InputError("Only a tournament has ratings to anchor. Leave --anchor out.")
@@ -82,10 +87,22 @@ def _markdown_beside(path: Path, document: Document) -> str:
     return markdown_of(document, link_to)
 
 
-def _writable_folder(given: str | os.PathLike[str]) -> Path:
-    with explaining("write tables to", folder := Path(given).expanduser()):
+def _writable_folder(given: str | os.PathLike[str], what: str) -> Path:
+    with explaining(f"write {what} to", folder := Path(given).expanduser()):
         folder.mkdir(parents=True, exist_ok=True)
         try_writing(folder)
+    return folder
+
+
+def _per_entrant(runs: list[Run], out: str | os.PathLike[str], note: list[str]) -> Path:
+    from rummysim.studies.write_entrant_pages import write_entrant_pages
+
+    if len(runs) > 1:
+        raise InputError("Pages for entrants come from one tournament. Give one run.")
+    if Path(out).suffix.lower() in REPORT_SUFFIXES:
+        raise InputError("Each entrant gets a page, so give a folder, as in --out pages.")
+    pages = report_of(runs[0]).entrant_pages()
+    write_entrant_pages(runs[0], pages, folder := _writable_folder(out, "pages"), note)
     return folder
 
 
@@ -98,20 +115,26 @@ def write_report(
     note: str | None = None,
     replays: int = defaults.REPLAYS,
     tables: str | os.PathLike[str] | None = None,
+    per_entrant: bool = False,
 ) -> Path:
     """Writes a report on runs as one .html file, or as .md with a folder of figures, and returns its path.
 
     `note` is your own text, shown under the title. `replays` is how many of the heaviest losses a reader can watch.
     `tables` is a folder that also gets each table, as CSV and as LaTeX.
+    With `per_entrant`, `out` is a folder that gets a page for each entrant of a tournament.
 
     >>> rummysim.write_report(rummysim.simulate(["heuristic", "greedy"], 100), "duel.html", title="A duel").name
     'duel.html'
     """
+    paragraphs = list(filter(None, re.split(r"\n\s*\n", "\n".join(str(note or "").strip().splitlines()))))
+    if per_entrant:
+        if others := [name for name, given in {"title": title, "anchor": anchor, "tables": tables}.items() if given]:
+            raise InputError(f"--{others[0]} is for the report on a whole run. Leave out either it or --per-entrant.")
+        return _per_entrant(_loaded(runs), out, paragraphs)
     path = check_writable(out, REPORT_SUFFIXES)
-    folder = None if tables is None else _writable_folder(tables)
-    paragraphs = re.split(r"\n\s*\n", "\n".join(str(note or "").strip().splitlines()))
+    folder = None if tables is None else _writable_folder(tables, "tables")
     document = glossary.explained(_document(runs, anchor, REPLAYS.read("replays", replays)))
-    document = dataclasses.replace(document, title=title or document.title, note=list(filter(None, paragraphs)))
+    document = dataclasses.replace(document, title=title or document.title, note=paragraphs)
     with explaining("write", path):
         text = _markdown_beside(path, document) if path.suffix.lower() == ".md" else page_of(document)
         write_atomically(path, text.encode(errors="replace"))

@@ -40,6 +40,10 @@ class Reviewer:
         self._played = self._replayer.own_games(name, games)
         self._rules = tuple(dict.fromkeys(start.rules for _, start, _, _ in self._played)) or run.plan.variants
 
+    @property
+    def has_games(self) -> bool:
+        return bool(self._played)
+
     @functools.cached_property
     def worth(self) -> Worth:
         """Returns the unit of the costs. That is the widest, where stakes or table sizes differ."""
@@ -55,7 +59,7 @@ class Reviewer:
         return Worth.of(start.rules, start.players).span / self.worth.span if self.worth.span else 1
 
     def costs(self, judge: StrategySpec, worst: int, *, progress: bool = True) -> Reviewed:
-        if not self._played:
+        if not self.has_games:
             raise InputError(
                 f"This run has no game that {self.label} played to its end, so there is nothing to review."
             )

@@ -147,7 +147,7 @@ class BalanceReport(Report[Balance]):
             [
                 run.labels[e],
                 CHANGE.value(ratings[e]),
-                CHANGE.interval(ratings[e]) * (run.labels[e] != MIDDLING),
+                CHANGE.interval(ratings[e]) if run.labels[e] != MIDDLING else "",
                 run.opponent_of(e),
                 self.words.unit.both(run.judged.of(e)),
             ]

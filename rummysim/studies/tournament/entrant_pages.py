@@ -5,6 +5,7 @@ import math
 from rummysim.common.text import counted, listed
 from rummysim.report import costs, habits, players, who_wins
 from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
+from rummysim.report.trouble import with_short_paths
 from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.tournament.results import Tournament
@@ -16,7 +17,8 @@ _RESULTS = ("hand_win_rate", "points_per_win")  # These say how it does, and not
 
 def _standing(run: Tournament, label: str) -> list[str]:
     if label in run.disqualified:
-        return [f"{label} is disqualified, and has no rank. It {run.disqualified[label].rstrip('.')}."]
+        why = with_short_paths(run, label, run.disqualified[label]).rstrip(".")
+        return [f"{label} is disqualified, and has no rank. It {why}."]
     if (entrant := run.labels.index(label)) not in run.rated:
         return [f"{label} has no rank, since none of its games counts."]
     place, words = run.rated.index(entrant), wording_of(run.judged)
@@ -62,8 +64,8 @@ def _habits(run: Tournament, entrant: int) -> list[Section]:
 
 
 def _failures(run: Tournament, label: str) -> list[Section]:
-    failures = [failure for failure in run.contents.failures if failure.strategy == label]
-    return [Section("Its failures", [Listing(failure.in_full()) for failure in failures])] if failures else []
+    texts = [failure.in_full() for failure in run.contents.failures if failure.strategy == label]
+    return [Section("Its failures", [Listing(with_short_paths(run, label, text)) for text in texts])] if texts else []
 
 
 def page_of(run: Tournament, label: str, reviewed: Reviewed | None) -> Document:

@@ -1,5 +1,6 @@
 """The report of `tournament` shows standings, ratings, pairs and cycles."""
 
+import functools
 import itertools
 import math
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rummysim.common.text import counted, listed
-from rummysim.report import gameplay, habits, surprises, trouble, who_wins
+from rummysim.report import gameplay, habits, trouble, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import CHANGE, PLAIN, Number, Unit, par_text
-from rummysim.report.one_run import Report
+from rummysim.report.one_run import EntrantPage, Report
 from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
+from rummysim.studies.tournament import twins_report
 from rummysim.studies.tournament.results import Tournament
 
 _MOST_PAIRS_LISTED, _MOST_IN_MIXTURE = 45, 7
@@ -214,7 +216,7 @@ class TournamentReport(Report[Tournament]):
 
     def surprises(self) -> list[str]:
         upset = _upset(self.run) if self.run.rated else []
-        return upset + surprises.of_copies(self.run, self.contenders()) + super().surprises()
+        return upset + twins_report.sentences(self.run) + super().surprises()
 
     def what_was_played(self) -> str:
         played = super().what_was_played()
@@ -225,6 +227,11 @@ class TournamentReport(Report[Tournament]):
 
     def findings(self) -> list[str]:
         return self.verdict()  # It still holds, since the tables of disqualified entrants are left out.
+
+    def entrant_pages(self) -> dict[str, EntrantPage]:
+        from rummysim.studies.tournament.entrant_pages import page_of  # The judge is slow to import.
+
+        return {label: functools.partial(page_of, self.run, label) for label in self.run.settings.entrants}
 
     def other_files(self) -> list[str]:
         return [f"The standings are in {self.run.standings_path}"]

@@ -86,19 +86,25 @@ def find_twins(pool: WorkerPool, run: Run) -> list[Twins]:
     for entrant, strategy in enumerate(strategies):
         copies[strategy.identity] += [entrant] * (strategy.label not in out)
     # A slow bot plays no more games for this than it did in the tournament.
+    slow = {
+        entrant
+        for entrant, strategy in enumerate(run.plan.strategies)
+        if strategy.command or not job.compiles(strategy)
+    }
     own_games = max(_FEWEST_GAMES, run.contents.games * run.seats // len(run.labels))
     tied, moves, groups = [[same[0] for same in copies.values() if same]], defaultdict[int, int](int), []
-    for number in range(min(defaults.TWIN_GAMES, own_games) if job.may_be_slow else defaults.TWIN_GAMES):
+    for number in range(defaults.TWIN_GAMES):
         games, parts = _play(pool, job, out, list(itertools.chain(*tied)), number), defaultdict(list)
         for place, group in enumerate(tied):
             for entrant in filter(games.__contains__, group):
                 parts[place, games[entrant][0]].append(entrant)
                 moves[entrant] += games[entrant][1]
         still = [part for part in parts.values() if len(part) > 1 and part[0] < len(run.labels)]
-        groups += [part for part in still if moves[part[0]] >= _ENOUGH_MOVES]
-        if not (tied := [part for part in still if moves[part[0]] < _ENOUGH_MOVES]):
+        tied = [p for p in still if moves[p[0]] < _ENOUGH_MOVES and (number + 1 < own_games or slow.isdisjoint(p))]
+        groups += [part for part in still if part not in tied]
+        if not tied:
             break
-    groups += [group for group in tied if moves[group[0]] >= _FEWEST_MOVES]
+    groups = [group for group in (*groups, *tied) if moves[group[0]] >= _FEWEST_MOVES]
     grouped = set(itertools.chain(*groups))
     found = []
     for group in sorted([*groups, *([same[0]] for same in copies.values() if same and same[0] not in grouped)]):

@@ -17,12 +17,12 @@ _WIDEST_CHECK = 0.1
 _KEPT = "The strategy file keeps the old ones."
 
 
-def _if_moved(run: Tuning, name: str) -> str:
+def _if_moved(run: Tuning, name: str) -> list[str]:
     if not (probe := run.search.probes.get(name)):
-        return ""
+        return ["", ""]
     words = wording_of(run.judged)
     result = words.unit.both(Estimate(*probe.rate)) if probe.rate else words.change.both(run.changes[name])
-    return f"{result} at {show(probe.value)}"
+    return [show(probe.value), result]
 
 
 def _matters(run: Tuning, name: str) -> str:
@@ -37,15 +37,15 @@ def _search_section(run: Tuning) -> Section:
     for name in names:
         gain = words.change.both(gains[name]) if name in gains else ""
         rows.append(
-            [name, show(run.start[name]), show(run.found[name]), gain, _matters(run, name), _if_moved(run, name)]
+            [name, show(run.start[name]), show(run.found[name]), gain, _matters(run, name), *_if_moved(run, name)]
         )
     generations = run.search.generations
     key = (
         f"The search played {counted(run.search.games, 'game')} in {counted(len(generations), 'generation')}. "
-        f"A parameter's gain is its part of the whole, in {words.gain}. The last column is what comes of "
-        "moving it alone from its new value to the one shown."
+        f"A parameter's gain is its part of the whole, in {words.gain}. The last columns say what comes of "
+        "moving it alone from its new value to another."
     )
-    headers = ["parameter", "before", "after", "its gain", "matters", "if moved"]
+    headers = ["parameter", "before", "after", "its gain", "matters", "if moved to", "result"]
     blocks: list[Block] = [Grid(headers, rows, (0, 4)), Paragraph(key)]
     if generations:
         history = run.history
