@@ -2,7 +2,9 @@
 
 import argparse
 import itertools
+import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from rummysim.stats import graphs
 from rummysim.stats.intervals import Rate
 from rummysim.stats.pairs import compare_pairs
 from rummysim.stats.ratings import ELO
-from rummysim.stats.sequential import Test, score_of
+from rummysim.stats.sequential import Test, elo_of, score_of
 
 GROUPS = 64
 
@@ -61,6 +63,29 @@ def sequential_verdicts(elo: float, test: Test, split: float, trials: int, seed:
     return verdicts, games / trials
 
 
+def table_verdicts(elo: float, test: Test, players: int, rates: Sequence[float], trials: int) -> dict[str, float]:
+    """The share of each verdict at a larger table. B wins `rates` against the opponents, or else it sits with A.
+
+    On half of the boards the cards decide, so that A and B come out level.
+    """
+    chance, verdicts, parts = np.random.default_rng(0), Counter[str](), math.lcm(*range(1, players + 1))
+    before = np.array(rates or [1 / players])
+    gains = score_of((elo_of(before.mean()) or 0) + elo) - before.mean()
+    for _ in range(trials):
+        cells, wins, played = np.zeros((1 + bool(rates)) * players * parts + 1, np.int64), 0, 0
+        for boards in span_ends():
+            shape = (int(boards) - played, len(before))
+            b = chance.binomial(players, before, shape) if rates else np.ones(shape, np.int64)
+            a = np.where(chance.random(shape) < 0.5, b, chance.binomial(players, before + 2 * gains, shape))
+            cells += np.bincount((parts * (players + a - b if rates else a)).ravel(), minlength=len(cells))
+            wins, played = wins + (a + b).sum(), int(boards)
+            common = wins / (2 * players * cells.sum()) if rates else None
+            if (verdict := test.look(cells, common, players)[1]) != "undecided":
+                break
+        verdicts[verdict] += 1
+    return {name: verdicts[name] / trials for name in ("H1", "H0")}
+
+
 def cycle_rate(edge: float, entrants: int, boards: int, trials: int, seed: int = 0) -> float:
     """How often a cycle is reported among equals, of whom the first three beat each other in a ring by `edge`."""
     chance, found = np.random.default_rng(seed), 0
@@ -91,6 +116,12 @@ def main() -> None:
         verdicts, games = sequential_verdicts(truth, Test(0, 5), split, 2000)
         rows.append([truth, f"{split:.0%}", *(f"{verdicts[v] / 2000:.1%}" for v in ("H1", "H0")), f"{games:,.0f}"])
     print_table("The sequential test of 0 against 5 Elo", ["true Elo", "boards split", "H1", "H0", "mean games"], rows)
+
+    rows = []
+    for players, rates in ((4, ()), (6, ()), (2, (0.2, 0.5, 0.9)), (4, (0.1, 0.5)), (6, (0.05, 0.2, 0.4))):
+        null, other = (table_verdicts(elo, Test(0, 20), players, rates, 1000) for elo in (0, 20))
+        rows.append([players, len(rates), f"{null['H1']:.1%}", f"{other['H0']:.1%}"])
+    print_table("The test of 0 against 20 Elo", ["players", "opponents", "false H1", "missed H1"], rows)
 
     rows = [[f"{0.5 + edge:.0%}", f"{cycle_rate(edge, 8, 2000, 1000):.1%}"] for edge in (0, 0.05)]
     print_table("Cycles among 8 entrants on 2,000 boards", ["planted win rate", "cycle reported"], rows)

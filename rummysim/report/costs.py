@@ -9,7 +9,7 @@ from rummysim.engine.describe import as_text
 from rummysim.engine.game_type import GameType
 from rummysim.learning.move_costs import MISTAKE, Costs
 from rummysim.learning.worth import Worth
-from rummysim.report.document import Block, Document, Grid, Listing, Paragraph, Section
+from rummysim.report.document import Block, Document, Grid, Paragraph, Position, Section
 from rummysim.report.number_format import Unit
 from rummysim.runs.results.run import bounds_of, estimate_dict, known
 from rummysim.stats.intervals import Estimate, mean_of
@@ -60,13 +60,12 @@ def as_dict(game: GameType, found: Reviewed) -> dict[str, Any]:
     }
 
 
-def _position(move: WorstMove, worth: Worth, opening: str = "") -> Listing:
+def _position(move: WorstMove, worth: Worth, opening: str = "") -> Position:
     headline, lines = move.description
     lines = [*lines, ("played", f"{', '.join(move.played)}: {worth.text(move.chance - move.cost)}")]
     lines.append(("better", f"{', '.join(move.best)}: {worth.text(move.chance)}"))
-    return Listing(
-        as_text(f"{opening}{worth.points(move.cost):.1f} points lost in game {move.game}. {headline}", lines)
-    )
+    headline = f"{opening}{worth.points(move.cost):.1f} points lost in game {move.game}. {headline}"
+    return Position(as_text(headline, lines), headline, lines)
 
 
 def _unit(worth: Worth) -> Unit:
@@ -83,13 +82,13 @@ def verdict(label: str, judge: str, found: Reviewed) -> list[str]:
     ]
 
 
-def blocks_of(label: str, found: Reviewed) -> list[Block]:
+def blocks_of(found: Reviewed) -> list[Block]:
     """Returns the costliest patterns with an example of each, and then the costliest moves that are not among those."""
     worth, unit, shown = found.worth, _unit(found.worth), list(_by_pattern(found).items())[:_MOST_PATTERNS]
     rows = [
         [name, unit.value(cost), unit.interval(cost), f"{found.costs.patterns[name].times:,}"] for name, cost in shown
     ]
-    blocks: list[Block] = [Grid([label, "cost a game", "95% interval", "times"], rows)] if rows else []
+    blocks: list[Block] = [Grid(["pattern", "cost a game", "95% interval", "times"], rows)] if rows else []
     examples = {name: found.examples[name] for name, _ in shown if found.worst}
     blocks += [_position(move, worth, f"It {name}: ") for name, move in examples.items()]
     if others := [move for move in found.worst if move not in examples.values()]:
@@ -104,5 +103,5 @@ def document_of(game: GameType, label: str, judge: str, found: Reviewed) -> Docu
         for kind, of in _by_kind(game, found.costs, worth).items()
     ]
     kinds = Grid(["decision", "cost a game", "times", f"cost {worth.points(MISTAKE):.3g} points or more"], rows)
-    blocks = [kinds, *blocks_of(label, found)]
+    blocks = [kinds, *blocks_of(found)]
     return Document("Review", verdict(label, judge, found), [Section("Costs", blocks, len(blocks))], [label])

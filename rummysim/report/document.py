@@ -23,6 +23,14 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Position(Listing):
+    """A `Position` is a listing of a headline and headed lines, which a page can fit to a narrow screen."""
+
+    headline: str
+    lines: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Grid:
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]

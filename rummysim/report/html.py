@@ -11,7 +11,7 @@ import jinja2
 
 from rummysim.common.text import printable
 from rummysim.report.contents import Contents
-from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Terms, Watchable, one_line
+from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Position, Terms, Watchable, one_line
 from rummysim.report.line_breaks import pieces
 
 
@@ -32,7 +32,7 @@ def _render(template: str, has_games: bool, **content: Any) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"one_line": one_line, "printable": printable, "breakable": _Breakable}
-    for kind in (Paragraph, Listing, Grid, Watchable, Terms):
+    for kind in (Paragraph, Position, Listing, Grid, Watchable, Terms):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
     script = importlib.resources.files(__package__).joinpath("viewer.js").read_text("utf-8") if has_games else ""
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

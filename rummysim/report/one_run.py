@@ -85,6 +85,9 @@ class Report(Generic[R]):
         first, *others = dict.fromkeys(self.run.labels)
         return f"{first} against {listed(others)}"
 
+    def full_title(self) -> str:
+        return self.title() + self.run.plan.game.in_titles
+
     def labels(self) -> list[str]:
         """Returns the entrants' labels, in the order in which they get their colours."""
         return self.run.labels
@@ -215,7 +218,7 @@ class Report(Generic[R]):
         sections = [*[Section("Worth noticing", noticed, len(noticed))] * bool(noticed), *opening, *sections]
         sections += [*losses.sections(run, self.watched(), replays), *self.details(), *everyone]
         sections += [*_move_times(run), *in_full, self.provenance()]
-        return Document(self.title() + run.plan.game.in_titles, verdict + self.caveats(), sections, self.labels())
+        return Document(self.full_title(), verdict + self.caveats(), sections, self.labels())
 
     def notebook_cell(self) -> str:
         from rummysim.report.html import cell_of

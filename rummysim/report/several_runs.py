@@ -87,12 +87,13 @@ def _about_the_games(runs: Sequence[Run]) -> tuple[list[str], list[Section]]:
         differing += [title] * differs
     if len(own) < 2:
         return [], []
-    names = [f"run {number}: {report_of(runs[number - 1]).rules_text()}" for number in own]
+    names = [f"run {number} ({report_of(runs[number - 1]).rules_text()})" for number in own]
     key = "Brackets hold 95% intervals. A figure clearly differs where two of its intervals do not overlap."
-    blocks: list[Block] = [Paragraph(key), Grid(["figure", *names, "clearly differs"], rows)]
-    verdict = f"The rules clearly differ in {len(differing)} of {len(rows)} figures" if differing else ""
-    verdict += f": {'; '.join(differing[:_MOST_NAMED])}{'; and more' * (len(differing) > _MOST_NAMED)}." * bool(verdict)
-    return [verdict or "No figure clearly differs between these rules."], [Section("The rules side by side", blocks)]
+    blocks: list[Block] = [Paragraph(key), Grid(["", *names, "clearly differs"], rows)]
+    found_so = f"The rules clearly differ in {counted(len(differing), 'figure')}."
+    among = f"{'They include' if differing[_MOST_NAMED:] else 'That is'}: {'; '.join(differing[:_MOST_NAMED])}."
+    verdict = [found_so, among] if differing else ["No figure clearly differs between these rules."]
+    return verdict, [Section("The rules side by side", blocks)]
 
 
 def _overview(runs: Sequence[Run]) -> Section:

@@ -11,7 +11,7 @@ from rummysim.stats.intervals import Floats, Z, bounds_with_unknown
 from rummysim.stats.ratings import ELO, Ints
 
 _USUAL_SPREAD, _ITS_WEIGHT = 200 / ELO, 2  # What is assumed of the spread, as if that many players had shown it.
-_WIDEST_SPREAD = 1500 / ELO
+_NARROWEST_SPREAD, _WIDEST_SPREAD = 20 / ELO, 1500 / ELO
 _MOST_INVERTED = 1000
 
 
@@ -27,12 +27,12 @@ class _Fit:
         )
         circles = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
         self.sizes = np.bincount(circles)[circles]
-        self.centred = 1 - 1 / self.sizes
+        self._centred = 1 - 1 / self.sizes
 
     def _by_player(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self._who, values, self._count), np.float64)
 
-    def step(self, spread: float) -> float:
+    def _step(self, spread: float) -> float:
         """Makes one step of Newton's method, and returns its length."""
         weights = np.exp(self.strengths[self._who])
         chances = weights / np.bincount(self._games, weights)[self._games]
@@ -45,19 +45,34 @@ class _Fit:
         self.strengths += step / max(1.0, np.abs(step).max())
         return float(np.abs(step).max())
 
-    def known(self) -> Floats:
+    def solve(self, spread: float) -> None:
+        for _ in range(100):
+            if self._step(spread) < 1e-3:
+                break
+
+    def find_spread(self) -> float:
+        """Solves for the spread that the strengths bear out, by MacKay's equation and bisection, and returns it."""
+        low, high = _NARROWEST_SPREAD, _WIDEST_SPREAD
+        for _ in range(8):
+            self.solve(spread := float(np.sqrt(low * high)))
+            squares = (self.strengths**2).sum() + _ITS_WEIGHT * _USUAL_SPREAD**2
+            is_wider = squares > spread**2 * (self._known() @ self._centred + _ITS_WEIGHT)
+            low, high = (spread, high) if is_wider else (low, spread)
+        return spread
+
+    def _known(self) -> Floats:
         """Returns the share of the variance of each player's lead over its circle's mean that the games remove."""
         prior, own = self._spread**2, self._precision.diagonal()
         if self._count <= _MOST_INVERTED:
             variances = np.diag(np.linalg.inv(self._precision.toarray())) - prior / self.sizes
         else:  # This allows for the doubt about each opponent, but not about theirs.
             through_opponents = 1 / (2 * own - self._precision.power(2) @ (1 / own)) - prior / self.sizes
-            variances = np.maximum(through_opponents, self.centred**2 / own)
-        return np.asarray(np.maximum(1 - variances / (prior * self.centred), 1e-9))
+            variances = np.maximum(through_opponents, self._centred**2 / own)
+        return np.asarray(np.maximum(1 - variances / (prior * self._centred), 1e-9))
 
     def bounds(self, unfinished: Floats) -> tuple[Floats, Floats]:
         """Returns each player's Clopper–Pearson bounds as strengths, stretched by the doubt about the opponents."""
-        known, centred, logit = self.known(), self.centred, scipy.special.logit
+        known, centred, logit = self._known(), self._centred, scipy.special.logit
         precision = known / (1 - known) / (self._spread**2 * centred)  # From the games alone.
         usual, seen = self._expected / self.games, logit((self.wins + 0.5) / (self.games + 1))
         evenness = self.games * usual * (1 - usual)
@@ -75,20 +90,12 @@ def rate_players(seated: Ints, shares: Floats, unfinished: Floats) -> tuple[Floa
     """
     found, rated = np.full((3, len(unfinished)), np.nan), np.unique(seated[seated >= 0])
     if len(rated) > 1:
-        fit, spread = _Fit(np.where(seated >= 0, np.searchsorted(rated, seated), -1), shares, len(rated)), _USUAL_SPREAD
-        for _ in range(100):
-            moved, before = fit.step(spread), spread
-            squares, known = (fit.strengths**2).sum(), fit.known() @ fit.centred
-            spread = np.sqrt((squares + _ITS_WEIGHT * _USUAL_SPREAD**2) / (known + _ITS_WEIGHT))  # MacKay's update.
-            if max(moved, abs(spread / before - 1)) < 0.005:
-                break
+        fit = _Fit(np.where(seated >= 0, np.searchsorted(rated, seated), -1), shares, len(rated))
+        spread = fit.find_spread()
         strengths, (low, high) = fit.strengths.copy(), fit.bounds(unfinished[rated])
         # Few games, or games between equals, hide the true spread. So the bounds also hold for as wide a one as
         # players with few games allow.
-        wide = max(2 * spread, min(1.25 * _USUAL_SPREAD * np.sqrt(fit.few_games), _WIDEST_SPREAD))
-        for _ in range(100):
-            if fit.step(wide) < 1e-3:
-                break
+        fit.solve(max(2 * spread, min(1.25 * _USUAL_SPREAD * np.sqrt(fit.few_games), _WIDEST_SPREAD)))
         wide_low, wide_high = fit.bounds(unfinished[rated])
         level = Z * max(spread, _USUAL_SPREAD) * (1 - fit.sizes / len(rated))  # No game shows how good a circle is.
         below, above = strengths - np.minimum(low, wide_low), np.maximum(high, wide_high) - strengths

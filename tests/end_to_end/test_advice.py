@@ -19,12 +19,15 @@ from rummysim.bot_api.view import as_view
 from rummysim.bots.sources.source import BUNDLED
 from rummysim.bundled._features import SITUATION
 from rummysim.engine import seam
+from rummysim.engine.cards import parse_cards
 from rummysim.engine.copies import disguise, small_hand
 from rummysim.engine.moves import PASS, choice_at, move_text, starts_a_choice
+from rummysim.engine.multisets import multiset_of
 from rummysim.games import GAMES, game_type
 from rummysim.learning.advice import Advice
 from rummysim.learning.equity import equity_at, standing_of
 from rummysim.learning.move_costs import Costs
+from rummysim.learning.patterns import pattern_of
 from rummysim.learning.trained_bots import champion_with, weights_of
 from rummysim.learning.weights import CRITIC, EQUITY, OUTLOOK
 from rummysim.learning.worth import Worth
@@ -360,6 +363,8 @@ def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game
     assert (worst["hand"], worst["move"]) == place and worst["cost"] > 0.08
     assert review["cost"]["value"] == pytest.approx(worst["cost"], abs=1e-4)
     assert review["cost"]["value"] == pytest.approx(sum(kind["cost"] for kind in review["by_decision"].values()))
+    assert review["cost"]["value"] == pytest.approx(sum(pattern["cost"] for pattern in review["patterns"]), abs=1e-4)
+    assert review["patterns"][0]["example"] == worst and review["patterns"][0]["times"] == 1
     assert cli("review app Bo --json").json["cost"]["value"] == pytest.approx(0, abs=1e-4)
     assert f"{100 * worst['cost']:.1f} points lost in game 0" in cli("review app Ann").out
 
@@ -370,10 +375,31 @@ def test_a_planted_blunder_in_a_log_tops_the_list_and_can_be_looked_at(cli, game
     assert rummysim.position(**worst["position"]).hand == rummysim.Game.from_record(worst["record"]).view.hand
 
 
+@pytest.mark.parametrize(
+    ("decision", "top", "chosen", "better", "pattern"),
+    [
+        ("draw", "Qc", "Qc", "", "takes the discard without melding it"),
+        ("draw", "2h", "", "2h", "leaves a discard that would meld"),
+        ("lay", "Qc", "7h 8h 9h", "", "lays melds too soon"),
+        ("lay", "Qc", "", "7h 8h 9h", "holds melds back too long"),
+        ("discard", "Qc", "7h", "Kd", "throws a card that it could meld"),
+        ("discard", "Qc", "2c", "Kd", "breaks up cards that could become a meld"),
+        ("discard", "Qc", "5s", "Kd", "keeps a high card, and throws a lower one"),
+        ("discard", "Qc", "Js", "Kd", "throws a card that the next player can use"),
+    ],
+)
+def test_a_costly_decision_gets_its_pattern(decision, top, chosen, better, pattern):
+    view = rummysim.position("7h 8h 9h Kd 2c 2d 5s Js", top, known="Jh", rules={"hand_size": 8})
+    options = (multiset_of(parse_cards(cards.split())) for cards in (chosen, better))
+    assert pattern_of(view._state, decision, *options) == pattern
+
+
 def test_costs_put_bots_in_the_order_of_their_strength(cli):
     names = ["champion", "heuristic", "medium", "random"]
     rummysim.tournament(names, 40, gauntlet="champion", rules={"max_hands": 2}, seed=1, out="run")
-    costs = [cli("review run --games 20 --examples 0 --json", name).json["cost"]["value"] for name in names]
+    reviews = [cli("review run --games 20 --examples 0 --json", name).json for name in names]
+    costs = [review["cost"]["value"] for review in reviews]
+    assert "takes the discard without melding it" in [pattern["pattern"] for pattern in reviews[-1]["patterns"][:2]]
     assert costs[0] < 1e-4 and costs == sorted(costs)
 
 

@@ -284,16 +284,18 @@ def test_a_tournament_explains_the_winner_by_the_runner_up_and_keeps_statistics_
     assert [label.get_text() for label in columns] == list(run.summary.index)
 
 
-def test_a_tournament_names_entrants_with_the_same_code_data_and_parameters(write, no_drawing):
+def test_twins_go_by_moves_and_not_by_code(write, no_drawing):
     code = "class Me:\n    sign: int = param(1, -1, 1)\nW = int(open('w.txt').read())\n"
     code += "def discard(view, me):\n    return max(view.allowed, key=lambda card: W * me.sign * card.points)"
     for path, weight in {"a/first.py": 1, "b/second.py": 1, "c/third.py": -1}.items():
         write(path, code)
         write(str(Path(path).with_name("w.txt")), str(weight), api=False)
-    run = rummysim.tournament(["a/first.py", "b/second.py", "c/third.py", "a/first.py:sign=-1"], 4, seed=1, workers=1)
+    run = rummysim.tournament(
+        ["a/first.py", "b/second.py", "c/third.py", "a/first.py:sign=-1"], 4, seed=1, interpret=True
+    )
     lines = rummysim.write_report(run, "r.md", replays=0).read_text().splitlines()
-    (said,) = (line for line in lines if "have the same code" in line)
-    assert set(said.split()[:4]) == {"first", "and", "second", "have"}
+    said = [line.partition(" made the same move")[0] for line in lines if "made the same move" in line]
+    assert said == ["first and second", "third and first:sign=-1"]
 
 
 def test_a_report_says_that_its_command_lacks_a_bot_without_a_file(no_drawing):

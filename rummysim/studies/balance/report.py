@@ -5,6 +5,7 @@ import math
 
 from rummysim.common.shell import command_line
 from rummysim.common.text import counted
+from rummysim.common.values import show_settings
 from rummysim.report import gameplay, players, surprises, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, WHOLE, Unit
@@ -49,7 +50,15 @@ class BalanceReport(Report[Balance]):
         return _METHOD
 
     def title(self) -> str:
-        return f"The balance of {self.rules_text()} rules for {self.run.seats} players"
+        changes = show_settings(
+            {key: value for key, value in self.run.plan.variants[0].unusual().items() if key != "game"}
+        )
+        return f"The balance of {self.run.plan.game.title} for {self.run.seats} players" + f", with {changes}" * bool(
+            changes
+        )
+
+    def full_title(self) -> str:
+        return self.title()
 
     def watched(self) -> list[int]:
         return []
@@ -71,7 +80,11 @@ class BalanceReport(Report[Balance]):
 
     def surprises(self) -> list[str]:
         found = surprises.of_the_game(self.run, 0)
-        return [f"{found[kind][1]}." for kind in ("one hand", "cut short") if kind in found]
+        return [
+            f"Between good players, {found[kind][1].partition(', so ')[0]}."
+            for kind in ("one hand", "cut short")
+            if kind in found
+        ]
 
     def other_files(self) -> list[str]:
         both = command_line("report", self.run.path, "OTHER_RUN")

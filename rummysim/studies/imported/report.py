@@ -117,7 +117,9 @@ class ImportedReport(Report[ImportedRun]):
             f"{CHANGE.in_words(run.rating(best), 'Elo over the mean player')}."
             for best in self._best_rated
         ]
-        return [self._finding(), *rated, fairness_report.verdict(run.tested_deals), _BY_GAME]
+        who, deals = [self._finding(), *rated], fairness_report.verdict(run.tested_deals)
+        is_suspect = run.tested_deals and run.tested_deals.findings
+        return [deals, *who, _BY_GAME] if is_suspect else [*who, deals, _BY_GAME]
 
     def caveats(self) -> list[str]:
         run, settings, lines = self.run, self.run.settings, super().caveats()

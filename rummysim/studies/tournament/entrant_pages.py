@@ -11,7 +11,7 @@ from rummysim.stats.intervals import Estimate
 from rummysim.studies.tournament.results import Tournament
 from rummysim.tools.review import Reviewed
 
-_LEADERS, _MOST_GAPS, _LARGE_GAP = 3, 3, 0.2
+_LEADERS, _MOST_GAPS, _LARGE_GAP, _MOST_NAMED = 3, 3, 0.2, 12
 _RESULTS = ("hand_win_rate", "points_per_win")  # These say how it does, and not what it does.
 
 
@@ -39,10 +39,22 @@ def _meetings(run: Tournament, place: int) -> Section:
             "beats it" if known.beats[place, other] else "loses" if known.beats[other, place] else "too close to call"
         )
         rows.append([run.label_at(other), str(run.ranks[other]), words.unit.both(result), finding])
-    won, lost = int(known.beats[place].sum()), int(known.beats[:, place].sum())
-    text = f"Of the {counted(len(rows), 'entrant')} that it met, it clearly beats {won} and clearly loses to {lost}."
     column = "its share of their wins" if words.is_share else "its lead in points a game"
-    return Section("Whom it beats", [Paragraph(text), Grid(["against", "rank", column, "result"], rows, (0, 3))])
+    return Section("Against each entrant", [Grid(["against", "rank", column, "result"], rows, (0, 3))])
+
+
+def _whom_it_beats(run: Tournament, place: int) -> Section:
+    known = run.head_to_head
+    kinds = {
+        "It clearly beats {}.": known.beats[place],
+        "It clearly loses to {}.": known.beats[:, place],
+        "Against {}, the games do not say who is better.": ~(known.beats | known.beats.T)[place]
+        & (known.games[place] > 0),
+    }
+    named = {text: [run.label_at(other) for other in run.ranking if holds[other]] for text, holds in kinds.items()}
+    return Section(
+        "Whom it beats", [Paragraph(t.format(listed(names, _MOST_NAMED))) for t, names in named.items() if names]
+    )
 
 
 def _habits(run: Tournament, entrant: int) -> list[Section]:
@@ -64,17 +76,18 @@ def _habits(run: Tournament, entrant: int) -> list[Section]:
 
 
 def _failures(run: Tournament, label: str) -> list[Section]:
-    texts = [failure.in_full() for failure in run.contents.failures if failure.strategy == label]
+    firsts = {failure.reason: failure for failure in reversed(run.contents.failures) if failure.strategy == label}
+    texts = [failure.in_full() for failure in reversed(firsts.values())]
     return [Section("Its failures", [Listing(with_short_paths(run, label, text)) for text in texts])] if texts else []
 
 
 def page_of(run: Tournament, label: str, reviewed: Reviewed | None) -> Document:
-    sections, entrant = _failures(run, label), run.labels.index(label) if label in run.labels else None
-    if entrant is not None and entrant in run.rated:
-        sections += [_meetings(run, run.rated.index(entrant)), *_habits(run, entrant)]
+    sections, entrant = _failures(run, label), run.labels.index(label) if label in run.labels else -1
+    places = [run.rated.index(entrant)] if entrant in run.rated else []
+    sections += [part for place in places for part in (_whom_it_beats(run, place), *_habits(run, run.rated[place]))]
     if reviewed:
-        blocks = [Paragraph(" ".join(costs.verdict(label, "champion", reviewed))), *costs.blocks_of(label, reviewed)]
+        blocks = [Paragraph(" ".join(costs.verdict(label, "champion", reviewed))), *costs.blocks_of(reviewed)]
         sections.append(Section("Its costliest moves", blocks))
     played = f"{counted(len(run.settings.entrants), 'entrant')} played {players.game_in_words(run)}"
-    sections.append(Section("What was played", [Paragraph(played)]))
+    sections += [*(_meetings(run, place) for place in places), Section("What was played", [Paragraph(played)])]
     return Document(f"How {label} did", _standing(run, label), sections, [label])
