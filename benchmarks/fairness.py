@@ -3,7 +3,7 @@
 import argparse
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import rummysim
@@ -105,9 +105,8 @@ SHOWN: dict[str, Callable[[Iterator[Record]], Iterator[Record]]] = {
 }
 
 
-def fairness_of(records: Iterator[Record], deals: int) -> dict[str, Any]:
-    found: dict[str, Any] = rummysim.import_records(list(itertools.islice(records, deals)), progress=False).to_dict()
-    return dict(found["fairness"])
+def fairness_of(records: Iterable[Record], deals: int) -> dict[str, Any]:
+    return rummysim.import_records(list(itertools.islice(records, deals)), progress=False).fairness or {}
 
 
 def suspect_rate(records: Iterator[Record], deals: int, trials: int) -> str:
@@ -116,18 +115,18 @@ def suspect_rate(records: Iterator[Record], deals: int, trials: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--trials", type=int, default=150)
     trials, rows = parser.parse_args().trials, []
     tables = [("gin", 2, 1), ("gin", 2, 100), ("classic", 3, 1), ("points", 2, 1)]
-    cases = [(tables[0], shown) for shown in SHOWN] + [(table, shown) for table in tables[1:] for shown in [*SHOWN][:2]]
-    for seed, ((rules, players, customers), shown) in enumerate(cases):
-        records = SHOWN[shown](logs(rules, players, seed, customers))
-        rates = [suspect_rate(records, *size) for size in ((20, trials), (300, trials), (30_000, 1))]
-        rows.append([f"{rules}, {players} seats, {customers * (players - 1) + 1} players", shown, *rates])
-    print_table("Honest logs called suspect", ["game", "the log shows", "20 deals", "300", "30,000"], rows)
+    for seed, (rules, players, customers) in enumerate(tables):
+        records = list(itertools.islice(logs(rules, players, seed, customers), 300 * trials))
+        for shown in [*SHOWN][: 2 if seed else None]:
+            sizes = (20, trials), (300, trials), (300 * trials, 1)
+            rates = [suspect_rate(SHOWN[shown](iter(records)), *size) for size in sizes]
+            rows.append([f"{rules}, {players} seats, {customers * (players - 1) + 1} players", shown, *rates])
+    print_table("Honest logs called suspect", ["game", "the log shows", "20 deals", "300", "all in one"], rows)
     rigs: dict[str, dict[str, float]] = {
         "the better first hand in 62% of deals": {"hands": 0.24},
-        "the better of two cards in 10% of draws": {"draws": 0.1},
         "the better of two cards in 30% of draws": {"draws": 0.3},
         "the better of two cards in all draws": {"draws": 1},
         "one card turned up in 4% more deals": {"ace": 0.04},
@@ -135,7 +134,7 @@ def main() -> None:
     rows = [
         [
             name,
-            *(suspect_rate(SHOWN[shown](logs("gin", 2, 99, 1, **rig)), 1000, trials // 10) for shown in [*SHOWN][:2]),
+            *(suspect_rate(SHOWN[shown](logs("gin", 2, 99, 1, **rig)), 1000, trials // 7) for shown in [*SHOWN][:2]),
         ]
         for name, rig in rigs.items()
     ]
