@@ -37,5 +37,9 @@ rummysim sweep knocker=heuristic:patience=0,hope=0,closing=0 heuristic --rules g
     --out $runs/gin-knock
 report $runs/gin-field $runs/gin-knock --out reports/gin.md --title "Gin rummy: who wins, and when should you knock?"
 
+rummysim balance --rules gin $seed --out $runs/balance-gin
+rummysim balance --rules oklahoma $seed --out $runs/balance-oklahoma
+report $runs/balance-gin $runs/balance-oklahoma --out reports/balance.md --title "Is Oklahoma a better game than plain gin?"
+
 python reports/house_rules.py
 python reports/indian_drops.py
