@@ -58,6 +58,7 @@ class Study(Generic[R]):
             runner.start_from(contents)
             try:
                 self.play(runner)
+                self.examine(pool, run := self.results_of(folder, temporary=runner.temporary))
                 break
             except MiscompiledError as error:
                 pool.interpret_instead(error, folder.manifest.plan)
@@ -70,8 +71,6 @@ class Study(Generic[R]):
                 with suppress(RummysimError):  # A full disk has been reported already.
                     if clock():
                         folder.update(seconds=earlier_seconds + clock())
-        run = self.results_of(folder, temporary=runner.temporary)
-        self.examine(pool, run)
         pool.close()
         runner.log_failures([])
         self.finish(run)

@@ -2,6 +2,7 @@
 
 from rummysim.common.text import counted, listed
 from rummysim.report.document import Block, Grid, Paragraph, Section
+from rummysim.report.number_format import Number
 from rummysim.studies.imported.fairness import CARDS, Check, Fairness
 from rummysim.studies.imported.luck_tallies import TESTS
 
@@ -23,11 +24,11 @@ _MOST_NAMED, _MOST_LISTED = 2, 20
 
 
 def _percent(rate: float | None) -> str:
-    return "nothing" if rate is None else f"{rate:.1%}"
+    return Number("nothing" if rate is None else f"{rate:.1%}", value=rate)
 
 
 def _p(check: Check) -> str:
-    return "under 0.0001" if check.p < 0.0001 else f"{check.p:.2g}"
+    return Number("under 0.0001" if check.p < 0.0001 else f"{check.p:.2g}", value=check.p)
 
 
 def _finding(check: Check) -> str:

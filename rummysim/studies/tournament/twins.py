@@ -6,7 +6,7 @@ Entrants are dropped as soon as they differ from all others, so only twins play 
 import dataclasses
 import itertools
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -21,6 +21,7 @@ from rummysim.runs import defaults
 from rummysim.runs.naming import name_strategy
 from rummysim.runs.plans.batch import Batch
 from rummysim.runs.plans.plan import Entrant, Job, Place, Plan, Table
+from rummysim.runs.progress import showing_progress
 from rummysim.runs.results.run import Run
 from rummysim.runs.store.manifest import RUN_FORMAT
 from rummysim.runs.worker_pool import WorkerPool
@@ -80,34 +81,38 @@ def _play(
     return found
 
 
-def find_twins(pool: WorkerPool, run: Run) -> list[Twins]:
-    job, out = _job(pool, run), dict.fromkeys(run.disqualified, 0)
-    strategies, copies = job.plan.strategies, defaultdict[str, list[int]](list)
-    for entrant, strategy in enumerate(strategies):
-        copies[strategy.identity] += [entrant] * (strategy.label not in out)
+def _agreeing(pool: WorkerPool, job: Job, run: Run, entrants: list[int]) -> tuple[list[list[int]], Counter[int]]:
+    """Returns the groups of the job's entrants that never differed, and how many moves each entrant made."""
+    out, strategies = dict.fromkeys(run.disqualified, 0), run.plan.strategies
     # A slow bot plays no more games for this than it did in the tournament.
-    slow = {
-        entrant
-        for entrant, strategy in enumerate(run.plan.strategies)
-        if strategy.command or not job.compiles(strategy)
-    }
-    own_games = max(_FEWEST_GAMES, run.contents.games * run.seats // len(run.labels))
-    tied, moves, groups = [[same[0] for same in copies.values() if same]], defaultdict[int, int](int), []
-    for number in range(defaults.TWIN_GAMES):
-        games, parts = _play(pool, job, out, list(itertools.chain(*tied)), number), defaultdict(list)
-        for place, group in enumerate(tied):
-            for entrant in filter(games.__contains__, group):
-                parts[place, games[entrant][0]].append(entrant)
-                moves[entrant] += games[entrant][1]
-        still = [part for part in parts.values() if len(part) > 1 and part[0] < len(run.labels)]
-        tied = [p for p in still if moves[p[0]] < _ENOUGH_MOVES and (number + 1 < own_games or slow.isdisjoint(p))]
-        groups += [part for part in still if part not in tied]
-        if not tied:
-            break
-    groups = [group for group in (*groups, *tied) if moves[group[0]] >= _FEWEST_MOVES]
-    grouped = set(itertools.chain(*groups))
+    slow = {entrant for entrant, strategy in enumerate(strategies) if strategy.command or not job.compiles(strategy)}
+    own_games = max(_FEWEST_GAMES, run.contents.games * run.seats // len(strategies))
+    tied, moves, groups = [entrants], Counter[int](), list[list[int]]()
+    with showing_progress(pool.options.progress, 0, None) as show:
+        for number in range(defaults.TWIN_GAMES):
+            games, parts = _play(pool, job, out, list(itertools.chain(*tied)), number), defaultdict(list)
+            for place, group in enumerate(tied):
+                for entrant in filter(games.__contains__, group):
+                    parts[place, games[entrant][0]].append(entrant)
+                    moves[entrant] += games[entrant][1]
+            still = [part for part in parts.values() if len(part) > 1 and part[0] < len(strategies)]
+            tied = [p for p in still if moves[p[0]] < _ENOUGH_MOVES and (number + 1 < own_games or slow.isdisjoint(p))]
+            groups += [part for part in still if part not in tied]
+            if not tied:
+                break
+            show(number + 1, "looking for twins")
+    return [group for group in (*groups, *tied) if moves[group[0]] >= _FEWEST_MOVES], moves
+
+
+def find_twins(pool: WorkerPool, run: Run) -> list[Twins]:
+    strategies, copies = (job := _job(pool, run)).plan.strategies, defaultdict[str, list[int]](list)
+    for entrant, strategy in enumerate(strategies):
+        if strategy.label not in run.disqualified:
+            copies[strategy.identity].append(entrant)
+    firsts = [same[0] for same in copies.values()]  # Copies agree without being asked.
+    groups, moves = _agreeing(pool, job, run, firsts)
     found = []
-    for group in sorted([*groups, *([same[0]] for same in copies.values() if same and same[0] not in grouped)]):
+    for group in sorted(groups + [[first] for first in set(firsts).difference(*groups)]):
         everyone = sorted(same for entrant in group for same in copies[strategies[entrant].identity])
         labels = [strategies[entrant].label for entrant in everyone if entrant < len(run.labels)]
         known = strategies[everyone[-1]].label[1:] if len(labels) < len(everyone) else None
