@@ -102,6 +102,7 @@ SHOWN: dict[str, Callable[[Iterator[Record]], Iterator[Record]]] = {
     "the winner's side": lambda all_: (_hiding(r, lambda seat, _, r=r: seat != r["scorer"]) for r in all_),  # type: ignore[misc]
     "the cards that were played": lambda all_: map(_never_played, all_),
     "each deal twice": _twice,
+    "each deal ten times": lambda all_: (r | {"id": f"{r['id']} {n}"} for r in all_ for n in range(10)),
 }
 
 

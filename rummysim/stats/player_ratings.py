@@ -79,7 +79,9 @@ class _Fit:
         middle = self.strengths + (seen - logit(usual)) * evenness / (precision * centred)
         ends = bounds_with_unknown(self.wins, self.games, unfinished)
         low, high = (middle + (logit(end) - seen) * np.sqrt(evenness / precision) for end in ends)
-        return low, high
+        # The luckiest of many players is far from its truth, so the law's own interval is covered too.
+        reach = Z * self._spread * np.sqrt((1 - known) * centred)
+        return np.minimum(low, self.strengths - reach), np.maximum(high, self.strengths + reach)
 
 
 def rate_players(seated: Ints, shares: Floats, unfinished: Floats) -> tuple[Floats, Floats, Floats]:
@@ -99,6 +101,6 @@ def rate_players(seated: Ints, shares: Floats, unfinished: Floats) -> tuple[Floa
         wide_low, wide_high = fit.bounds(unfinished[rated])
         level = Z * max(spread, _USUAL_SPREAD) * (1 - fit.sizes / len(rated))  # No game shows how good a circle is.
         below, above = strengths - np.minimum(low, wide_low), np.maximum(high, wide_high) - strengths
-        below, above = (np.hypot(np.maximum(reach, 0), level) for reach in (below, above))
+        below, above = (np.hypot(reach, level) for reach in (below, above))
         found[:, rated] = strengths, strengths - below, strengths + above
     return ELO * found[0], ELO * found[1], ELO * found[2]

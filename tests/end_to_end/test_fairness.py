@@ -20,7 +20,7 @@ def first(count, records):
 
 def luck(records, name):
     """By test and seat."""
-    return rummysim.import_records(records).tallies.array(f"luck_{name}", scope=6, who=6)[3:] / ONE
+    return rummysim.import_records(records).tallies.array(f"luck_{name}", scope=8, who=6)[4:7] / ONE
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,18 @@ def test_better_draws_and_a_bad_shuffle_are_found(rig, who, test):
 @pytest.mark.parametrize("shown", SHOWN)
 def test_honest_logs_are_cleared_whatever_they_show(honest, shown):
     found = fairness_of(SHOWN[shown](honest), 600)
-    assert not found["suspect"] and found["repeated_deals"] == 300 * (shown == "each deal twice")
-    assert (found["tests"] > 12) == (shown in ("all cards", "each deal twice"))
+    assert not found["suspect"] and bool(found["repeated_deals"]) == shown.startswith("each deal")
+    assert (found["tests"] > 12) == (shown == "all cards" or shown.startswith("each deal"))
+
+
+def test_a_stacked_deck_is_found(honest):
+    def house_deadwood(record):
+        return rummysim.deadwood(" ".join(record["hands"][0]["dealt"][record["players"].index(HOUSE)]), rules="gin")
+
+    stacked = min(honest[:20], key=house_deadwood)
+    run = rummysim.import_records([*honest[:200], *(stacked | {"id": -1 - number} for number in range(100))])
+    assert (HOUSE, "repeated deals") in [(one["who"], one["test"]) for one in run.fairness["findings"]]
+    assert "of the 300 deals had been dealt before" in run._repr_html_()
 
 
 def test_the_sums_are_those_of_a_naive_count(honest):

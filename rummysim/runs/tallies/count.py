@@ -39,7 +39,7 @@ METRICS = [
         "luck_variance",
         "luck_usual",
         "place_cards",
-        "deals_again",
+        "deals",
     ),
     *(
         name

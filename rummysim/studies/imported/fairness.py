@@ -16,7 +16,7 @@ from rummysim.studies.imported.luck_loop import ONE
 from rummysim.studies.imported.luck_tallies import HANDS, HIDDEN, PLACES, TESTS
 
 LEVEL, CARDS = 0.05, "cards by position"
-_STEPS = np.array([[0.5], [0.5], [1]])  # By test: the most luck in one event.
+_STEPS = np.array([[0.5], [0.5], [1], [0.5]])  # By test: the most luck in one event.
 _MOST_DOUBT = 0.25  # A test is left out if the hidden cards could move its rate by more than this, either way.
 _FEWEST_EXPECTED, _BUSIEST = 5, 10
 
@@ -38,19 +38,25 @@ class Check:
 class _Luck:
     """`_Luck` holds the sums of all players or of all seats, by test and by one of `names`."""
 
-    def __init__(self, run: Run, names: list[str], scopes: slice) -> None:
+    def __init__(self, run: Run, names: list[str], scopes: slice, plays: float) -> None:
+        """`plays` is how often the average deal was played. So many repeats of one deal are one piece of evidence."""
         shape = {"scope": 2 * len(TESTS), "who": max(len(run.labels), MOST_SEATS)}
         self._names = names
         self._events, self._least, self._most, self._variance, self._usual = (
             run.tallies.array(f"luck_{name}", **shape)[scopes, : len(names)] / (1 if name == "events" else ONE)
             for name in ("events", "least", "most", "variance", "usual")
         )
+        together = np.array([[1], [1], [1], [plays]])
+        self._variance, self._steps = self._variance * together, _STEPS * together
         # Each gets a part of the level by its deals, so that many players of one game do not hide a house's luck.
-        self.weights: Floats = self._events[0] * (self._most - self._least < 2 * _MOST_DOUBT * self._events)
+        self.weights: Floats = self._events[[0, 0, 0, 3]] * (self._most - self._least < 2 * _MOST_DOUBT * self._events)
 
     def checks(self, share: float) -> list[Check]:
         """Returns the tests of the busiest, and all that fail. Together all tests have this share of the level."""
-        parts, sums = share * ratio(self.weights, self.weights.sum()), (self._least, self._most, self._variance, _STEPS)
+        parts, sums = (
+            share * ratio(self.weights, self.weights.sum()),
+            (self._least, self._most, self._variance, self._steps),
+        )
         p_values = np.fmin(average(bias.luck_p_values(*sums), parts), 1)
         observed, findable = (
             average(self._usual + luck, self._events)
@@ -110,8 +116,9 @@ class Fairness:
 
     def __init__(self, run: Run) -> None:
         seats = [f"seat {seat}" for seat in range(MOST_SEATS)]
-        lucks = [_Luck(run, run.labels, slice(len(TESTS))), _Luck(run, seats, slice(len(TESTS), None))]
-        places, self.repeats = _places(run), run.tallies.total("deals_again")
+        self.repeats, self.deals = run.tallies.array("deals", key=2).tolist()
+        places, plays = _places(run), 1 + self.repeats / self.deals
+        lucks = [_Luck(run, run.labels, slice(len(TESTS)), plays), _Luck(run, seats, slice(len(TESTS), None), plays)]
         share = 1 / max(sum(bool(luck.weights.any()) for luck in lucks) + bool(places), 1)
         self.count = sum(int(np.count_nonzero(luck.weights)) for luck in lucks) + len(places)
         self.of_players, self.of_seats = (luck.checks(share) for luck in lucks)
@@ -128,4 +135,9 @@ class Fairness:
     def to_dict(self) -> dict[str, Any]:
         checks = [*self.of_players, *self.of_seats, *self.of_places]
         lists = {"findings": list(map(vars, self.findings)), "checks": list(map(vars, checks))}
-        return {"suspect": bool(self.findings), "tests": self.count, "repeated_deals": self.repeats} | lists
+        return {
+            "suspect": bool(self.findings),
+            "tests": self.count,
+            "deals": self.deals,
+            "repeated_deals": self.repeats,
+        } | lists

@@ -14,6 +14,7 @@ _RATES = {
     TESTS[0]: "first hands beat {} of the others at the table",
     TESTS[1]: "first hands beat {} of fairly dealt ones",
     TESTS[2]: "draws from the stock help {} of the time",
+    TESTS[3]: "first hands in repeated deals beat {} of fairly dealt ones",
 }
 _KEY = (
     "Of two first hands, the one with less deadwood is the better. A draw helps if it is a joker, or melds or lays off "
@@ -43,7 +44,7 @@ def _finding(check: Check) -> str:
 def _reach(fairness: Fairness) -> str:
     """Says how large a bias of each kind the tests could have found, and which kinds they could not test."""
     found, missed = [], []
-    for kind, tests in (("first hands", TESTS[:2]), ("draws", TESTS[2:])):
+    for kind, tests in (("first hands", TESTS[:2]), ("draws", TESTS[2:3])):
         checks = [one for one in (*fairness.of_players, *fairness.of_seats) if one.test in tests and one.findable]
         if best := min(checks, key=lambda one: (tests.index(one.test), -one.count), default=None):
             rate = _RATES[best.test].format(_percent(best.findable))
@@ -58,11 +59,15 @@ def _reach(fairness: Fairness) -> str:
 def verdict(fairness: Fairness | None) -> str:
     if not fairness:
         return "The deals were not tested, as an earlier version imported them. Import the records again."
+    repeats = (
+        f" {fairness.repeats:,} of the {fairness.repeats + fairness.deals:,} deals had been dealt before, which fair "
+        "shuffles hardly ever do. Unless deals are meant to be played again, as in duplicate play, find out why."
+    ) * bool(fairness.repeats)
     if findings := fairness.findings:
-        return " ".join(["The deals are suspect.", *map(_finding, findings[:_MOST_NAMED])])
+        return " ".join(["The deals are suspect.", *map(_finding, findings[:_MOST_NAMED])]) + repeats
     if not any(check.findable for check in (*fairness.of_players, *fairness.of_seats, *fairness.of_places)):
-        return "The logs show too few cards to test the deals."
-    return f"No bias in the deals was found, in {counted(fairness.count, 'test')}. {_reach(fairness)}"
+        return "The logs show too few cards to test the deals." + repeats
+    return f"No bias in the deals was found, in {counted(fairness.count, 'test')}. {_reach(fairness)}{repeats}"
 
 
 def _grid(checks: list[Check]) -> Grid:
@@ -101,8 +106,4 @@ def sections(fairness: Fairness | None) -> list[Section]:
             f"(p: {_p(places[0])}). At best, that would find a card that comes {least:.2g} times as often as it should."
         )
         blocks.append(Paragraph(text))
-    if fairness.repeats:
-        blocks.append(
-            Paragraph(f"Left out of the tests: {counted(fairness.repeats, 'deal')} that had been dealt before.")
-        )
     return [Section("Are the deals fair?", blocks, brief)]

@@ -14,7 +14,7 @@ from rummysim.runs.tallies.count import Ints, sums
 from rummysim.studies.imported.luck_loop import ONE, RANDOM_HANDS, Luck, LuckState, measure_luck
 
 # The tests of a player or a seat. A tally's scope is the test's number, and for a seat len(TESTS) more.
-TESTS = ("first hands against the table", "first hands", "draws")
+TESTS = ("first hands against the table", "first hands", "draws", "repeated deals")
 # The places of a deck. The order within a hand plays no part, and logs often sort it.
 HANDS = ("first", "second", "third", "fourth", "fifth", "sixth")
 PLACES = (*(f"the {hand} hand dealt" for hand in HANDS), "the cut", "the upcard")
@@ -36,11 +36,9 @@ def _by_test(rows: NDArray[Any], dealt: Any) -> list[dict[str, Any]]:
     met = seen[:, :, None] & seen[:, None] & ~np.eye(MOST_SEATS, dtype=bool)
     beaten = (met * (1 + np.sign(deadwood[:, None] - deadwood[:, :, None]))).sum(axis=2)
     others = dealt.sum(axis=1, keepdims=True) - 1
-    return [
-        _first_hands(beaten, 2 * (others - met.sum(axis=2)), others),
-        _first_hands(rows["beaten"] * seen, 2 * RANDOM_HANDS * ~seen, RANDOM_HANDS),
-        {"events": rows["draws"]} | {name: rows[name] for name in ("least", "most", "variance", "usual")},
-    ]
+    hands = _first_hands(rows["beaten"] * seen, 2 * RANDOM_HANDS * ~seen, RANDOM_HANDS)
+    draws = {"events": rows["draws"]} | {name: rows[name] for name in ("least", "most", "variance", "usual")}
+    return [_first_hands(beaten, 2 * (others - met.sum(axis=2)), others), hands, draws, hands]
 
 
 def _places(
@@ -59,7 +57,7 @@ def _places(
 
 
 class LuckCounter:
-    """A `LuckCounter` counts each deal once, since one that is played again is no new evidence."""
+    """A `LuckCounter` counts a deal that comes again only in the last test, since it is not independent."""
 
     def __init__(self) -> None:
         self._keys = np.zeros(1, np.int64)  # Sorted.
@@ -76,12 +74,13 @@ class LuckCounter:
         rows = np.zeros(int(scripts.games["hands"].sum()) + len(players), np.dtype(Luck))
         state = LuckState(pointer_to(sureness, ctypes.c_uint8), len(sureness), pointer_to(rows, Luck))
         measure_luck.of(scripts.game)(scripts.replay(), state)
-        rows = rows[: state.row_count][self._are_new(rows["key"][: state.row_count])]
+        are_new = self._are_new((rows := rows[: state.row_count])["key"])
         who, seats = players[rows["script"]], np.arange(MOST_SEATS)
         dealt = (who >= 0) & (rows["not_dealt"][:, None] >> seats & 1 == 0)
-        parts = sums({"deals_again": [state.row_count - len(rows)]})
+        parts = sums({"deals": np.ones(len(rows))}, 0, 0, are_new.astype(np.int64))
         for test, found in enumerate(_by_test(rows, dealt)):
-            counts = {f"luck_{name}": values * dealt for name, values in found.items()}
+            counted = dealt & (are_new[:, None] != (test == len(TESTS) - 1))
+            counts = {f"luck_{name}": values * counted for name, values in found.items()}
             parts += sums(counts, test, np.maximum(who, 0)) + sums(counts, len(TESTS) + test, seats)
-        variants = scripts.games["lineup"][rows["script"]]
-        return parts + _places(scripts, sureness, rows, variants, dealt.sum(axis=1))
+        rows, hands = rows[are_new], dealt[are_new].sum(axis=1)
+        return parts + _places(scripts, sureness, rows, scripts.games["lineup"][rows["script"]], hands)

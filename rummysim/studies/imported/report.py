@@ -44,9 +44,8 @@ class ImportedReport(Report[ImportedRun]):
 
     @functools.cached_property
     def _best_rated(self) -> list[int]:
-        """Returns the player with the highest rating, or nobody if there are only two or none is rated."""
         ratings = self.run.columns["elo"]
-        return [int(np.nanargmax(ratings))] if len(ratings) > 2 and not np.isnan(ratings).all() else []
+        return [int(best) for best in np.argsort(-ratings, kind="stable")[:_MOST_NAMED] if not np.isnan(ratings[best])]
 
     def _shown(self) -> list[int]:
         """Returns the players that the verdict names and those with the most games, furthest above par first."""
@@ -115,9 +114,10 @@ class ImportedReport(Report[ImportedRun]):
         rated = [
             f"A win rate depends on whom the player met. Allowing for that, {run.labels[best]} has the highest rating: "
             f"{CHANGE.in_words(run.rating(best), 'Elo over the mean player')}."
-            for best in self._best_rated
-        ]
-        who, deals = [self._finding(), *rated], fairness_report.verdict(run.tested_deals)
+            for best in self._best_rated[:1]
+            if run.rating(best).above(0)
+        ] or ["A win rate depends on whom the player met, and the Elo allows for that."]
+        who, deals = [self._finding(), *rated * (len(run.labels) > 2)], fairness_report.verdict(run.tested_deals)
         is_suspect = run.tested_deals and run.tested_deals.findings
         return [deals, *who, _BY_GAME] if is_suspect else [*who, deals, _BY_GAME]
 
@@ -159,7 +159,7 @@ class ImportedReport(Report[ImportedRun]):
         run, blocks = self.run, list[Block]([self._grid(shown), *map(Paragraph, filter(None, [self.words.key]))])
         if len(shown) < len(run.labels):
             blocks.append(
-                Paragraph('These are the leaders and the busiest. A report has everyone under "All players".')
+                Paragraph('These are the leaders and the busiest. The full report lists all under "All players".')
             )
         brief, rated = len(blocks), [entrant for entrant in shown if run.by_entrant["games"].iloc[entrant]]
         if rated:
@@ -182,14 +182,15 @@ class ImportedReport(Report[ImportedRun]):
             [
                 *pair,
                 f"{games:,}",
-                f"{first:,} to {second:,}",
+                f"{first:,}",
+                f"{second:,}",
                 PERCENT.both(
                     Estimate(average(first, first + second), *bounds_with_unknown(first, first + second, open_))
                 ),
             ]
             for pair, (games, first, second, open_) in pairs[:_MOST_PAIRS]
         ]
-        grid = Grid(["player", "against", "games", "wins", "share of those wins"], rows, (0, 1))
+        grid = Grid(["player", "against", "games", "wins", "losses", "share of those wins"], rows, (0, 1))
         return [Section("Head to head", [Paragraph("The pairs that met most often:"), grid])] if rows else []
 
     def _games(self) -> list[Section]:
