@@ -1,7 +1,7 @@
 """A `Report` assembles the document of one run. Each kind of run supplies its own verdict and sections."""
 
 from collections.abc import Callable, Container, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from rummysim.bots.sources.source import PICKLE
 from rummysim.common.errors import InputError
@@ -31,6 +31,12 @@ _INDEPENDENT = (
     "Every game has decks of its own, and all seatings are played equally often. A win rate's 95% interval is "
     "Clopper–Pearson on the games. A shared win counts as a fraction. "
 )
+
+
+class Headline(NamedTuple):
+    unit: Unit
+    estimate: Estimate
+    par: float = 0
 
 
 def rules_in_words(rules: Rules, left_out: Container[str] = ()) -> str:
@@ -124,7 +130,7 @@ class Report(Generic[R]):
         run = self.run
         return {} if run.disqualified else {label: entrant for entrant, label in enumerate(run.labels)}
 
-    def headlines(self) -> dict[str, tuple[Unit, Estimate]]:
+    def headlines(self) -> dict[str, Headline]:
         """Returns, by title, the figures about the game that a report on several runs sets side by side."""
         return {}
 

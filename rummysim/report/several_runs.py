@@ -81,14 +81,17 @@ def _about_the_games(runs: Sequence[Run]) -> tuple[list[str], list[Section]]:
     rows, differing = [], []
     for title in dict.fromkeys(title for found in own.values() for title in found):
         figures = [found.get(title) for found in own.values()]
-        known = [figure[1] for figure in figures if figure]
+        known = [one.estimate.scaled(1 / (one.par or 1)) for one in figures if one]
         differs = any(one.high is not None and other.above(one.high) for one in known for other in known)
-        rows.append([title, *(figure[0].both(figure[1]) if figure else "" for figure in figures), "yes" * differs])
+        rows.append([title, *(one.unit.both(one.estimate) if one else "" for one in figures), "yes" * differs])
         differing += [title] * differs
     if len(own) < 2:
         return [], []
-    names = [f"run {number} ({report_of(runs[number - 1]).rules_text()})" for number in own]
+    shown = {number: runs[number - 1] for number in own}
+    sizes = len({run.seats for run in shown.values()}) > 1
+    names = [f"run {n} ({report_of(run).rules_text()}{f', {run.seats} players' * sizes})" for n, run in shown.items()]
     key = "Brackets hold 95% intervals. A figure clearly differs where two of its intervals do not overlap."
+    key += " Table sizes differ, so win rates are compared as multiples of par." * sizes
     blocks: list[Block] = [Paragraph(key), Grid(["", *names, "clearly differs"], rows)]
     found_so = f"The rules clearly differ in {counted(len(differing), 'figure')}."
     among = f"{'They include' if differing[_MOST_NAMED:] else 'That is'}: {'; '.join(differing[:_MOST_NAMED])}."

@@ -3,12 +3,14 @@
 import math
 
 import numpy as np
+import scipy
 
 from rummysim.stats.intervals import Estimate, Floats
 from rummysim.stats.means import Sample
 
-_NINETEEN_IN_TWENTY = 1.6448536269514722
-_GROUPS = 64
+_SURE, _GROUPS = 0.95, 64
+_LEVELS, _MOST_EXACT = 60, 100  # Gaps are rounded to so many levels, and more games get the normal approximation.
+_UNSEEN = 0.01  # The weight of the widest gap either way, which may not have come up.
 
 
 def by_group(values: Floats) -> Floats:
@@ -16,14 +18,36 @@ def by_group(values: Floats) -> Floats:
     return np.asarray(np.bincount(np.arange(len(values)) % _GROUPS, values, _GROUPS), np.float64)
 
 
-def games_to_tell(lead: Estimate, square: float) -> Estimate:
-    """Returns after how many games the better of two players is ahead 19 times in 20, by the normal approximation.
+def _games_until_ahead(chances: Floats) -> int:
+    """Returns the fewest games whose gaps add up to more than 0 with the chance _SURE. Gaps run from -_LEVELS up."""
+    total = np.ones(1)
+    for games in range(1, _MOST_EXACT + 1):
+        total = np.convolve(total, chances)
+        if total[games * _LEVELS + 1 :].sum() >= _SURE:
+            return games
+    gaps = np.arange(-_LEVELS, _LEVELS + 1)
+    mean, step = chances @ gaps, np.gcd.reduce(gaps[chances > 0])
+    reach = scipy.special.ndtri(_SURE) * np.sqrt(chances @ (gaps - mean) ** 2)
+    return max(_MOST_EXACT + 1, math.ceil(((reach + np.sqrt(reach**2 + 2 * mean * step)) / (2 * mean)) ** 2))
 
-    `lead` is its mean lead in one game, and `square` the mean square of that lead. Without a lead there is no value.
+
+def games_to_tell(lead: Estimate, gaps: Floats, widest: float) -> Estimate:
+    """Returns after how many games the better of two players is ahead 19 times in 20. Without a lead there is no value.
+
+    `lead` is its mean lead in one game. `gaps` are single games' leads, and are reweighted to each end of that.
     """
+    unit, levels = np.abs(gaps).max(initial=widest) / _LEVELS, np.arange(-_LEVELS, _LEVELS + 1)
+    counts = np.bincount(np.round(gaps.ravel() / unit).astype(int) + _LEVELS, minlength=len(levels))
+    weights = counts + _UNSEEN * (np.abs(levels) == _LEVELS)
 
-    def games(mean: float | None) -> float | None:
-        return max(1, math.ceil(_NINETEEN_IN_TWENTY**2 * (square / mean**2 - 1))) if mean and mean > 1e-9 else None
+    def tilted(by: float) -> Floats:
+        return np.asarray(scipy.special.softmax(np.log(weights, where=weights > 0, out=levels - np.inf) + by * levels))
+
+    def games(mean: float | None) -> int | None:
+        if not (mean and mean > 1e-9):
+            return None
+        wanted = min(mean / unit, _LEVELS - 0.01)
+        return _games_until_ahead(tilted(scipy.optimize.brentq(lambda by: tilted(by) @ levels - wanted, -50, 50)))
 
     return Estimate(games(lead.value) or math.nan, games(lead.high) or 1, games(lead.low))
 

@@ -3,6 +3,7 @@
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import ENGINES, random_rules
 
@@ -32,6 +33,13 @@ def test_it_tells_skill_from_luck_and_sets_two_games_side_by_side(cli, show):
     )
 
 
+def test_win_rates_at_par_do_not_differ_between_table_sizes(no_drawing):
+    runs = [rummysim.balance(240, players=players, rules={"max_hands": 1}, seed=1) for players in (2, 4)]
+    lines = Path(rummysim.write_report(runs, "both.md")).read_text().partition("\n## Run 1")[0].splitlines()
+    rows = {cells[1].strip(): cells[-2].strip() for line in lines if len(cells := line.split("|")) == 6}
+    assert rows["win rate if it may never lay before it can go out"] == "" and rows["turns a hand"] == "yes"
+
+
 @pytest.mark.parametrize("rules", [{"target": 60}, {"target": 40, "scoring": "penalty"}])
 def test_seats_comebacks_and_the_games_to_tell_follow_from_the_rows(rules):
     run = rummysim.balance(90, players=3, rules=rules | {"max_turns": 40, "stalemate": "lowest"}, seed=2)
@@ -56,8 +64,9 @@ def test_seats_comebacks_and_the_games_to_tell_follow_from_the_rows(rules):
         results = [share for behind, share in trailing if behind >= deficit]
         assert (row["cases"], row["win_rate"]) == (len(results), pytest.approx(sum(results) / len(results)))
     rate = run.summary["win_rate"]["heuristic"]
-    lead, square = rate - (1 - rate) / 2, rate + (1 - rate) / 2
-    assert run.skill["games_to_tell"].value == pytest.approx(1.645**2 * (square / lead**2 - 1), rel=0.1, abs=1)
+    leads = np.random.default_rng(1).choice([1, -1, 0], (20_000, 200), p=[rate, (1 - rate) / 2, (1 - rate) / 2])
+    needed = 1 + np.argmax((leads.cumsum(axis=1) > 0).mean(axis=0) >= 0.95)
+    assert run.skill["games_to_tell"].value == pytest.approx(needed, rel=0.1)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,12 @@ from rummysim.stats.sequential import Test as SequentialTest
 from rummysim.stats.skill import games_to_tell, shared_variance
 
 
-@pytest.mark.parametrize("wins", [0.52, 0.6, 0.75])
-def test_after_the_games_to_tell_the_better_player_leads_19_times_in_20(wins):
-    games = games_to_tell(Estimate(2 * wins - 1, -0.1, 1), 1)
-    ahead = scipy.stats.binom.sf(
-        np.array([games.value - 1, games.value]) // 2, games.value, wins
-    ).mean()  # A tie is half.
-    assert ahead == pytest.approx(0.95, abs=0.025) and (games.low, games.high) == (1, None)
+@pytest.mark.parametrize(("wins", "games"), [(0.97, 1), (0.874, 3), (0.75, 9), (0.6, 67), (0.52, 1691)])
+def test_after_the_games_to_tell_the_better_player_leads_19_times_in_20(wins, games):
+    counts = np.arange(1, 2000)
+    assert counts[scipy.stats.binom.sf(counts // 2, counts, wins) >= 0.95][0] == games
+    found = games_to_tell(Estimate(2 * wins - 1, -0.1, 1), np.array([1.0, 1, -1]), 1)
+    assert found.value == pytest.approx(games, rel=0.02) and (found.low, found.high) == (1, None)
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.95])

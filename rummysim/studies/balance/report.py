@@ -9,7 +9,7 @@ from rummysim.common.values import show_settings
 from rummysim.report import gameplay, players, surprises, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, WHOLE, Unit
-from rummysim.report.one_run import Report
+from rummysim.report.one_run import Headline, Report
 from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.balance.results import GOOD, MIDDLING, Balance
@@ -30,8 +30,9 @@ _FINDINGS = {
     "harmful": "{} does better if it may never {}: that is a dominant tactic.",
 }
 _METHOD = (
-    "Ratings fit Luce's choice model to the ladder's tables. The games to tell two players apart are a normal "
-    "approximation. The deal's share is the intraclass correlation of a seat's result between two plays of the same "
+    "Ratings fit Luce's choice model to the ladder's tables. The games to tell two players apart come from the "
+    "sums of single games' leads. The deal's share is the intraclass correlation "
+    "of a seat's result between two plays of the same "
     "decks. Restricted play follows Jaffe and others (2012), without retuning the restricted bot."
 )
 
@@ -90,17 +91,18 @@ class BalanceReport(Report[Balance]):
         both = command_line("report", self.run.path, "OTHER_RUN")
         return [f"To read these rules beside others: {both}"]
 
-    def headlines(self) -> dict[str, tuple[Unit, Estimate]]:
-        run, words = self.run, self.words
-        found = {_SKILL[name][0]: (_SKILL[name][1], estimate) for name, estimate in run.skill.items()}
+    def headlines(self) -> dict[str, Headline]:
+        run, words, par = self.run, self.words, self.run.judged.par_at(self.run.seats)
+        found = {_SKILL[name][0]: Headline(_SKILL[name][1], estimate) for name, estimate in run.skill.items()}
         for seat, figures in zip(_SEATS, run.seat_figures, strict=False):
-            found[f"{words.title} of the {seat} to move"] = words.unit, figures[run.judged.name]
+            found[f"{words.title} of the {seat} to move"] = Headline(words.unit, figures[run.judged.name], par)
         for name in ("hands_per_game", "turns_per_hand", *run.plan.game.measures):
-            found[run.measures[name].title] = gameplay.unit_of(run, name), run.measure(name)
+            found[run.measures[name].title] = Headline(gameplay.unit_of(run, name), run.measure(name))
         for deficit, (_, rate) in run.comeback_rates.items():
-            found[f"wins from {deficit:,} or more behind"] = PERCENT, rate
+            found[f"wins from {deficit:,} or more behind"] = Headline(PERCENT, rate, 1 / run.seats)
         for label, move in run.moves_barred.items():
-            found[f"{words.title} if it may never {move}"] = words.unit, run.judged.of(run.labels.index(label))
+            result = run.judged.of(run.labels.index(label))
+            found[f"{words.title} if it may never {move}"] = Headline(words.unit, result, par)
         return found
 
     def _skill(self) -> list[str]:
@@ -172,7 +174,7 @@ class BalanceReport(Report[Balance]):
                 "To find the deal's share, good players and middling ones each play the same decks among themselves. "
                 "It is 100% if the same seat always comes out the same, and 0% if the cards say nothing."
             ),
-            Grid(["bot", axis, "95% interval", "against", self.words.title], ladder, (0, 3)),
+            Grid(["bot", axis, "95% interval", "against", "its result"], ladder, (0, 3)),
         ]
         estimates = {run.labels[entrant]: ratings[entrant] for entrant in order}
         picture = _chart(
@@ -220,7 +222,8 @@ class BalanceReport(Report[Balance]):
             Grid(headers, rows, (0, len(headers) - 1)),
             Paragraph(
                 f"A good player goes without one kind of move, among good players who have them all. Par is "
-                f"{words.par(par)}. It is not taught to make up for the loss, so a move may be worth less than this."
+                f"{words.par(par)}. It is not taught to make up for the loss, so a move may be worth less than this. "
+                "The last column allows for the number of rows."
             ),
             _chart("restricted", "Restricted play. The dashed line is par.", estimates, words.axis, words.unit, par),
         ]

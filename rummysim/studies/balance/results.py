@@ -111,10 +111,11 @@ class Balance(Run):
         games = self._tables[entrant]
         results = games.results[self.objective]
         # A margin in points is already a lead over the others' mean, and so its gaps are wider than those of scores.
-        to_lead, to_gap = (seats / (seats - 1), 1) if self.objective == Wins.objective else (1, (seats - 1) / seats)
+        by_points = 1, (seats - 1) / seats, usual_spread(self.plan.variants[0], seats)
+        to_lead, to_gap, widest = (seats / (seats - 1), 1, 1) if self.objective == Wins.objective else by_points
         gaps = to_gap * (results[np.arange(len(results)), games.lone_seats, None] - results)
         lead = self.judged.of(entrant).shifted(-self.judged.par_at(seats)).scaled(to_lead)
-        return games_to_tell(lead, (gaps**2).sum() / max(len(gaps), 1) / (seats - 1))
+        return games_to_tell(lead, gaps[np.arange(seats) != games.lone_seats[:, None]], widest)
 
     @functools.cached_property
     def deal_share(self) -> Estimate:
