@@ -22,9 +22,8 @@ def summary(run: Run, variant: int = 0) -> str:
     scoring = (
         "no hand has scored" if first == NOTHING else f"the player who moves first wins {first} of those that score"
     )
-    length = (
-        f"A hand lasts {turns} turns" if hands in (NOTHING, "1") else f"A game lasts {hands} hands of {turns} turns"
-    )
+    turns += " turn" if turns == "1" else " turns"
+    length = f"A hand lasts {turns}" if hands in (NOTHING, "1") else f"A game lasts {hands} hands of {turns}"
     return f"{length}. {run.plan.game.stalemates} {stalemates} of hands, and {scoring}."
 
 

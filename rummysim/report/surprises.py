@@ -28,7 +28,10 @@ def of_the_game(run: Run, variant: int) -> dict[str, tuple[float, str]]:
     if (stalemates := run.measure("stalemate_rate", variant)).value >= _STALEMATES:
         found["stalemates"] = stalemates.value, f"{run.plan.game.stalemates} {stalemates.value:.0%} of hands"
     first = run.measure("first_mover_game_rate", variant)
-    if first.above(1 / players + _FIRST_MOVER) or first.below(1 / players - _FIRST_MOVER):
+    is_low = first.below(1 / players - _FIRST_MOVER) and not run.tallies.total(
+        "forfeits"
+    )  # Nobody wins if all forfeit.
+    if first.above(1 / players + _FIRST_MOVER) or is_low:
         words = f"The player who moves first wins {first.value:.0%} of games, where par is {par_text(players)}"
         found["first mover"] = abs(first.value - 1 / players), words
     return found

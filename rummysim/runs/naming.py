@@ -236,7 +236,8 @@ def _from_text(text: str, folder: Path, depth: int, bounds: Bounds) -> StrategyS
         named, settings = _from_file(path, depth, bounds), _settings(file[2] or "")
     elif "@" in text:
         run = quoted(text.rpartition("@")[2])
-        raise InputError(f"There is no run folder {run}. Write LABEL@RUN, as in mine@runs/monday.")
+        cure = "A .toml file names it, so move the two together" if depth else "Write LABEL@RUN, as in mine@runs/monday"
+        raise InputError(f"There is no run folder {run}. {cure}.")
     else:
         name, _, rest = text.partition(":")
         if canonical(name) not in bundled_names():

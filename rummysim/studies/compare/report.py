@@ -60,6 +60,8 @@ class ComparisonReport(Report[Comparison]):
         lines = [finding]
         if run.gain and run.verdict != "no difference":
             lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, run.scale.gain_unit)}.")
+            if run.verdict == "H1" and run.test.elo0 >= 0 and not run.gain.above(0):
+                lines[-1] += " That interval is more cautious than the test, which only asks whether there is a gain."
         leads = [run.against(place)[2].widened(len(run.opponents)) for place in range(len(run.opponents))]
         if run.verdict == "H1" and (
             worse := [n for n, lead in zip(run.opponents, leads, strict=True) if lead.below(0)]

@@ -88,6 +88,10 @@ def page_of(run: Tournament, label: str, reviewed: Reviewed | None) -> Document:
     if reviewed:
         blocks = [Paragraph(" ".join(costs.verdict(label, "champion", reviewed))), *costs.blocks_of(reviewed)]
         sections.append(Section("Its costliest moves", blocks))
+    elif places:
+        sections.append(
+            Section("Its costliest moves", [Paragraph("It failed in all the games that were picked to review.")])
+        )
     played = f"{counted(len(run.settings.entrants), 'entrant')} played {players.game_in_words(run)}"
     sections += [*(_meetings(run, place) for place in places), Section("What was played", [Paragraph(played)])]
     return Document(f"How {label} did", _standing(run, label), sections, [label])

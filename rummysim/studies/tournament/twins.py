@@ -76,8 +76,9 @@ def _play(
         if not any(failure.kind in (HANG, CRASH, LOAD) for failure in outcome.failures):
             moves, seat = unpack_array(outcome.moves[outcome.start]), plan.seated_entrants(place).index(entrant)
             failures = repr([(failure.hand, failure.move) for failure in outcome.failures]).encode()
-            own = int(np.count_nonzero(seat_of(moves) == seat))  # type: ignore[arg-type]
-            found[entrant] = moves.tobytes() + failures, 0 if outcome.failures else own  # A stand-in shows nothing.
+            # A stand-in's moves show nothing. At least so many came before the failure.
+            sure = moves[: min((failure.move for failure in outcome.failures), default=len(moves))]
+            found[entrant] = moves.tobytes() + failures, int(np.count_nonzero(seat_of(sure) == seat))  # type: ignore[arg-type]
     return found
 
 
