@@ -28,7 +28,7 @@ _OTHERS: dict[str, Any] = {"choose": state_machine.apply, "may_meld": may_meld, 
 class _BasicRummy(GameType):
     rules, engine, bundled_prefix, environment = BasicRules, "basic", "", "rummy"
     functions: Bindings = seam.bindings(*_MODULES, **_OTHERS, may_be_wide=width.never)
-    faults, has_showdown, balance_turns = FAULTS, False, 150_000_000
+    faults, has_showdown, balance_turns = FAULTS, False, 50_000_000
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
         LAYING: Question("lay", Move, "BEST, NOTHING, GO_OUT, best_of(...), meld(...) or layoff(...)"),
@@ -134,7 +134,7 @@ class _BasicRummy(GameType):
 class _WideBasicRummy(_BasicRummy):
     """This is the same game from the same state machine, compiled with all that jokers and two decks need."""
 
-    engine, is_wide, balance_turns = "basic_wide", True, 30_000_000
+    engine, is_wide, balance_turns = "basic_wide", True, 11_000_000
     functions = with_own_kernels(
         engine, seam.bindings(*_MODULES, laying, **_OTHERS, may_be_wide=width.always), _MODULES
     )

@@ -41,7 +41,7 @@ class _GinRummy(GameType):
     functions = seam.bindings(
         state_machine, showdown, hand_loop, counters, learning, positions, may_be_wide=width.never
     )
-    faults, has_showdown, balance_turns = FAULTS, True, 30_000_000
+    faults, has_showdown, balance_turns = FAULTS, True, 28_000_000
     questions = {
         DRAWING: Question("draw", Move, "STOCK or PILE"),
         DISCARDING: Question("discard", Card, "one Card"),

@@ -44,7 +44,7 @@ class _IndianRummy(GameType):
     bundled_prefix = learner_prefix = "indian_"
     functions = seam.bindings(state_machine, hand_loop, counters, learning, solver, may_be_wide=width.always)
     faults, cards_cut, has_table, has_showdown = FAULTS, 1, False, False
-    balance_turns = 1_200_000
+    balance_turns = 1_600_000
     questions = {
         DROPPING: Question("drop", bool, "True or False"),
         DRAWING: Question("draw", Move, "STOCK or PILE"),
