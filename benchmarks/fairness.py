@@ -124,7 +124,7 @@ def main() -> None:
         for shown in [*SHOWN][: 2 if seed else None]:
             sizes = (20, trials), (300, trials), (300 * trials, 1)
             rates = [suspect_rate(SHOWN[shown](iter(records)), *size) for size in sizes]
-            rows.append([f"{rules}, {players} seats, {customers * (players - 1) + 1} players", shown, *rates])
+            rows.append([f"{rules}, {players} seats" + f", {customers} customers" * (customers > 1), shown, *rates])
     print_table("Honest logs called suspect", ["game", "the log shows", "20 deals", "300", "all in one"], rows)
     rigs: dict[str, dict[str, float]] = {
         "the better first hand in 62% of deals": {"hands": 0.24},

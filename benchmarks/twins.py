@@ -43,7 +43,7 @@ def write_class(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=1)
     rows = []
     with tempfile.TemporaryDirectory() as name:
         write_class(folder := Path(name, "class"))

@@ -8,6 +8,7 @@ import scipy
 from rummysim.stats.intervals import Floats, ratio
 
 POWER = 0.8
+_SMALL_COUNTS = 0.2  # With small counts, the far tail of Pearson's statistic is heavier than that of χ².
 
 
 def luck_p_values(least: Floats, most: Floats, variance: Floats, step: Any) -> Floats:
@@ -28,11 +29,13 @@ def findable_luck(least: Floats, most: Floats, variance: Floats, step: Any, leve
 def counts_p_value(counts: Floats, expected: Floats, hidden: float, dispersion: float) -> float:
     """Returns the p-value of Pearson's test, with each count as near to the expected as the hidden cards allow."""
     gaps = np.maximum(np.maximum(counts - expected, expected - counts - hidden), 0)
-    return float(scipy.special.chdtrc(len(counts) - 1, (gaps**2 / expected).sum() / dispersion))
+    statistic = (gaps**2 / expected).sum() / dispersion
+    return float(scipy.special.chdtrc(len(counts) - 1, statistic / (1 + _SMALL_COUNTS / expected.min())))
 
 
 def findable_count(expected: Floats, hidden: float, dispersion: float, level: float) -> float:
     """Returns how many times too common a card must be for a test at `level` to find it with the chance POWER."""
     degrees, usual = len(expected) - 1, expected.min()
-    strength = scipy.special.chndtrinc(scipy.special.chdtri(degrees, level), degrees, 1 - POWER)
+    bar = scipy.special.chdtri(degrees, level) * (1 + _SMALL_COUNTS / usual)
+    strength = scipy.special.chndtrinc(bar, degrees, 1 - POWER)
     return float((1 + np.sqrt(strength * dispersion / usual)) / (1 - ratio(hidden, expected.sum())))
