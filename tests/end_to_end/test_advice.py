@@ -399,7 +399,9 @@ def test_costs_put_bots_in_the_order_of_their_strength(cli):
     rummysim.tournament(names, 40, gauntlet="champion", rules={"max_hands": 2}, seed=1, out="run")
     reviews = [cli("review run --games 20 --examples 0 --json", name).json for name in names]
     costs = [review["cost"]["value"] for review in reviews]
-    assert "takes the discard without melding it" in [pattern["pattern"] for pattern in reviews[-1]["patterns"][:2]]
+    times = [{pattern["pattern"]: pattern["times"] for pattern in review["patterns"]} for review in reviews]
+    takes = [own.get("takes the discard without melding it", 0) for own in times]
+    assert takes[0] == 0 and takes[3] > max(30, 2 * takes[1])
     assert costs[0] < 1e-4 and costs == sorted(costs)
 
 

@@ -84,7 +84,7 @@ def test_options_in_any_spelling(cli):
         ("sweep greedy random --vary target=1:10000:1 --vary ace=low,either", "10,000"),
         ("sweep greedy random --vary colour=1,2", "not a house rule"),
         ("compare counter heuristic --elo1 2 --elo1 3", "--elo1 is given 2 times"),
-        ("balance --rules gin --players 3", "gin rummy is for 2"),
+        ("balance --rules gin --players 3", "Gin rummy is for 2"),
         ("balance --games 2M", "1,000,000"),
         ("simulate greedy random --rules gin --rules block", "--rules is given 2 times"),
         ("tune greedy", "no parameters"),
