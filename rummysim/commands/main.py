@@ -1,6 +1,7 @@
 """This module is the `rummysim` command. Subcommands import heavy libraries only after checking their input."""
 
 import errno
+import functools
 import gc
 import importlib
 import io
@@ -65,11 +66,16 @@ def _cannot_go_on(error: OSError) -> int:
     return 1
 
 
+@functools.cache
+def _parser() -> Any:
+    return typer.main.get_command(app)
+
+
 def run(arguments: list[str] | None) -> int:
     """Runs a command and returns its exit status. With None, Typer reads `sys.argv`, expanding globs on Windows."""
     try:
         try:
-            app(arguments, prog_name="rummysim")
+            _parser()(arguments, prog_name="rummysim")
         finally:
             sys.stdout.flush()
     except SystemExit as ending:

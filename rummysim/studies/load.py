@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from rummysim.common.errors import InputError, quoted
 from rummysim.runs.results.run import Run
 from rummysim.runs.store.folder import RunFolder
-from rummysim.runs.store.manifest import MANIFEST, Manifest, damaged
+from rummysim.runs.store.manifest import MANIFEST, Manifest, damaged, validator_of
 from rummysim.sandbox.rights import RightsOptions, read_rights
 from rummysim.studies import KINDS
 from rummysim.studies.study import Study
@@ -33,13 +33,11 @@ def study_of(manifest: Manifest) -> Study[Any]:
 
 def open_folder(path: Path) -> RunFolder:
     """Opens a run folder, and checks that its settings are those of its kind of run."""
-    import pydantic
-
     folder = RunFolder(path)
     if settings := study_of(folder.manifest).settings:
         try:
             settings(**folder.manifest.settings)
-            pydantic.TypeAdapter(settings).validate_python(folder.manifest.settings)
+            validator_of(settings)(folder.manifest.settings)
         except (TypeError, ValueError):
             raise damaged(path, f"its settings are not those of `{folder.manifest.kind}`") from None
     return folder

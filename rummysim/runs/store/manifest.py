@@ -1,6 +1,7 @@
 """manifest.json holds everything about a run apart from its results."""
 
 import dataclasses
+import functools
 import hmac
 import importlib.metadata
 import json
@@ -8,6 +9,7 @@ import math
 import platform
 import re
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -159,6 +161,14 @@ def damaged(folder: Path, problem: object) -> InputError:
     return InputError(f"{folder / MANIFEST} is damaged: {problem}. Undo the edit, or restore it from a copy.")
 
 
+@functools.cache
+def validator_of(kind: Any) -> Callable[[Any], Any]:
+    """Returns the function that checks plain data against a type, and makes that type of it."""
+    import pydantic
+
+    return pydantic.TypeAdapter(kind).validate_python
+
+
 def read_manifest(folder: Path) -> Manifest:
     import pydantic
 
@@ -168,7 +178,7 @@ def read_manifest(folder: Path) -> Manifest:
         if content["format"] != RUN_FORMAT:
             raise InputError(f"{folder} has format {content['format']!r}. Upgrade rummysim to read it.")
         plan = content["plan"] | {"variants": [rules_from(dict(rules)) for rules in content["plan"]["variants"]]}
-        manifest = pydantic.TypeAdapter(Manifest).validate_python(
+        manifest: Manifest = validator_of(Manifest)(
             content | {"plan": plan, "is_own": content.get("signature") == _signature(content)}
         )
         _check(manifest, content["fingerprint"])

@@ -23,7 +23,7 @@ from rummysim.runs.plans.batch import Batch
 from rummysim.runs.plans.plan import Entrant, Job, Place, Plan, Table
 from rummysim.runs.progress import showing_progress
 from rummysim.runs.results.run import Run
-from rummysim.runs.store.manifest import RUN_FORMAT
+from rummysim.runs.store.manifest import RUN_FORMAT, validator_of
 from rummysim.runs.worker_pool import WorkerPool
 
 TWINS, STARTER = "twins.json", "starter"
@@ -134,10 +134,8 @@ def write_twins(run: Run, twins: list[Twins]) -> None:
 
 def read_twins(run: Run) -> list[Twins] | None:
     """Returns the twins that were found when this run ended, or None if it has not looked among these entrants."""
-    import pydantic
-
     with suppress(OSError, ValueError, KeyError, TypeError):
         content = json.loads((run.folder.path / TWINS).read_bytes())
         if all(content[key] == value for key, value in _about(run).items()):
-            return pydantic.TypeAdapter(list[Twins]).validate_python(content["twins"])
+            return list(validator_of(list[Twins])(content["twins"]))
     return None
