@@ -102,8 +102,8 @@ def sections(fairness: Fairness | None) -> list[Section]:
     if places := sorted(fairness.of_places, key=lambda check: check.p):
         count, least = counted(len(places), "place"), min((one.findable or 0) / one.expected for one in places)
         text = (
-            f"The cards were counted in {count} of the deck, and the least even is {places[0].who} "
-            f"(p: {_p(places[0])}). At best, that would find a card that comes {least:.2g} times as often as it should."
+            f"The cards were counted in {count} of the deck, where the lowest p is {_p(places[0])}. "
+            f"At best, that would find a card that comes {least:.2g} times as often as it should."
         )
         blocks.append(Paragraph(text))
     return [Section("Are the deals fair?", blocks, brief)]
