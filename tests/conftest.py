@@ -76,8 +76,13 @@ def on_one_worker(monkeypatch):
 def with_short_self_tests(monkeypatch):
     """Hundreds of bots are compiled here, and each would be compared with its Python for a second or more."""
     monkeypatch.setattr("rummysim.runs.defaults.VERIFIED_GAMES", 2)
-    monkeypatch.setattr("rummysim.runs.defaults.TWIN_GAMES", 4)
+    monkeypatch.setattr("rummysim.runs.defaults.TWIN_GAMES", 0)
     monkeypatch.setattr("rummysim.tools.check._SECONDS", 0.1)
+
+
+@pytest.fixture
+def with_twins(monkeypatch, with_short_self_tests):
+    monkeypatch.setattr("rummysim.runs.defaults.TWIN_GAMES", 12)
 
 
 @pytest.fixture(autouse=True, scope="session")

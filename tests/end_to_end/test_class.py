@@ -25,8 +25,7 @@ FAILING = """
 """
 
 
-def test_twins_are_named_and_each_entrant_gets_a_page_of_its_own(cli, write, show, monkeypatch):
-    monkeypatch.setattr("rummysim.runs.defaults.TWIN_GAMES", 12)
+def test_twins_are_named_and_each_entrant_gets_a_page_of_its_own(cli, write, show, monkeypatch, with_twins):
     monkeypatch.setattr("rummysim.studies.write_entrant_pages._GAMES", 2)
     write("class/ann/bot.py", DICE.format(among=2))
     write("class/Ann-bot.py", DICE.format(among=3))
@@ -56,7 +55,7 @@ def test_twins_are_named_and_each_entrant_gets_a_page_of_its_own(cli, write, sho
     assert "better" in page.inner_text(".position")
 
 
-def test_twins_are_looked_for_anew_when_the_field_changes(cli):
+def test_twins_are_looked_for_anew_when_the_field_changes(cli, with_twins):
     result = cli("tournament greedy miser other=miser --games 2 --seed 1 --out run --json").json
     assert result["twins"] == [["miser", "other"]]
     added = ["--add", "same=heuristic:risk=100,patience=0", "--add", "heuristic:patience=0"]  # Both lay at once.

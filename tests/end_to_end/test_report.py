@@ -284,7 +284,7 @@ def test_a_tournament_explains_the_winner_by_the_runner_up_and_keeps_statistics_
     assert [label.get_text() for label in columns] == list(run.summary.index)
 
 
-def test_twins_go_by_moves_and_not_by_code(write, no_drawing):
+def test_twins_go_by_moves_and_not_by_code(write, no_drawing, with_twins):
     code = "class Me:\n    sign: int = param(1, -1, 1)\nW = int(open('w.txt').read())\n"
     code += "def discard(view, me):\n    return max(view.allowed, key=lambda card: W * me.sign * card.points)"
     for path, weight in {"a/first.py": 1, "b/second.py": 1, "c/third.py": -1}.items():

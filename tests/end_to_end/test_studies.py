@@ -23,7 +23,7 @@ def test_a_tournament_rates_against_greedy(cli):
     assert pd.read_csv("run/standings.csv")["strategy"].tolist() == ["heuristic", "miser", "greedy", "random"]
 
 
-def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write):
+def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write, with_twins):
     players, teams, games = 2, (0, 12, 25), "2k"
     for number in teams:
         write(f"class/team{number}/bot.py", STUDENT.format(number / 50))
@@ -39,7 +39,7 @@ def test_a_class_with_broken_bots_ends_in_a_ranking_and_a_report(cli, write):
         ranks["team0/bot"] < ranks["team12/bot"] < ranks["team25/bot"] < ranks["cheat"] == len(teams) + 1
         and ranks["stuck"] is None
     )
-    assert "SyntaxError" in Path("class.md").read_text()
+    assert result["twins"] == [] and "SyntaxError" in Path("class.md").read_text()
     assert len(pd.read_csv("run/standings.csv")) == len(ranks)
 
 
