@@ -60,7 +60,11 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            names = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            repeats = [
+                f"{name}-{names[:place].count(name)}" for place, name in enumerate(names) if name in names[:place]
+            ]
+            assert anchor in names + repeats
 
 
 def code_in(text):
