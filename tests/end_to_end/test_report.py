@@ -19,7 +19,7 @@ from rummysim.report.html import page_of
 from rummysim.report.latex import tabular_of
 from rummysim.report.line_breaks import pieces
 from rummysim.report.one_run import report_of
-from rummysim.report.trouble import _with_short_paths
+from rummysim.report.trouble import with_short_paths
 from rummysim.runs.results.pooled import pool_runs
 from rummysim.stats.intervals import Rate
 
@@ -194,7 +194,7 @@ def test_a_failing_entrant_shows_in_the_standings_but_not_in_the_scale_or_by_its
         r'File "C:\Users\ann\venv\Lib\site-packages\numpy\bad.py", line 2': 'File "numpy/bad.py", line 2',
         f"No such file: '{Path.cwd() / 'class' / 'w.txt'}'": "No such file: 'w.txt'",
     }.items():
-        assert _with_short_paths(run, "bad", stored) == shown
+        assert with_short_paths(run, "bad", stored) == shown
     (ratings,) = (picture for picture in report_of(run).document().pictures() if picture.name == "ratings")
     plot = charts.intervals(Canvas([]), **ratings.content()).axes[0]
     lowest = run.summary["elo"]["bad"]
