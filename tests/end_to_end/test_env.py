@@ -236,6 +236,16 @@ def test_a_policy_compiles_and_plays_as_in_python(cli, write):
     assert moves.loc[moves["player"] == "policy", "move"].str.startswith("meld").any()
 
 
+def test_an_interpreted_policy_compiles_nothing_in_its_games(cli, write):
+    bot = """
+        import sys
+        def draw(view):
+            sys.modules["rummysim.jit.numba.compiler"] = None  # Importing it now fails.
+            return STOCK if observe(view).any() and action_mask(view).any() else None
+    """
+    cli("simulate", write("policy.py", bot), "greedy --games 2 --interpret --rule max_hands=1")
+
+
 @pytest.mark.parametrize("form", [np.uint16, np.int64, np.array, lambda action: np.array([action], np.int32)])
 def test_an_action_is_any_integer_or_an_array_of_one(form):
     env, envs = aec_env(), vector_env(3)

@@ -33,6 +33,7 @@ from rummysim.bots.parameters import declaration
 from rummysim.bots.players import InterpretedPlayer, ViewBuffer
 from rummysim.bots.sources.pickling import open_old_pickles, unpickle_strategy
 from rummysim.bots.sources.source import PICKLE
+from rummysim.engine import arrays
 from rummysim.engine.state import Hand
 from rummysim.games import game_type
 from rummysim.jit import seeding
@@ -175,3 +176,10 @@ def prepare(game: str) -> Callable[[], NoReturn]:
     """Does the setup that all hosts of a game share, and returns their main function."""
     random.seed(0)
     return _Host(game).run
+
+
+def prepare_for_a_policy(game: str) -> Callable[[], NoReturn]:
+    """Also loads the code of observations. A host cannot read the cache, and would compile that for every game."""
+    for kernel in (arrays.fill_observation, arrays.fill_mask):
+        kernel.of(game_type(game))
+    return prepare(game)

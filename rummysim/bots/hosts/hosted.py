@@ -5,6 +5,7 @@ import functools
 import json
 import marshal
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator, Mapping
@@ -41,15 +42,19 @@ from rummysim.sandbox.processes import CAN_FORK
 _LONGEST_REPLY = 2 * limits.OWN_FILES_MB * 2**20
 
 
+def _may_observe(source: Source) -> bool:
+    code = (content for name, content in source.files.items() if name.endswith(".py") or name == source.main)
+    return any(re.search(rb"\b(observe|action_mask)\b", content) for content in code)
+
+
 class Host:
     """A `Host` is one process that has loaded a user's strategy. It serves one game at a time."""
 
     def __init__(self, source: Source, game: GameType, supervisor: Supervisor, debugging: bool) -> None:
         with supervisor.untimed():
             self._supervisor, self._workspace = supervisor, Workspace(source, supervisor.rights)
-            self.process = self._workspace.start(
-                supervisor.show, prepare=f"{__package__}.host:prepare", argument=game.engine
-            )
+            prepare = f"{__package__}.host:prepare" + "_for_a_policy" * _may_observe(source)
+            self.process = self._workspace.start(supervisor.show, prepare=prepare, argument=game.engine)
         self._in_use = self._is_forked = False
         self.why_not_reused, self.scratch = "", os.fsencode(self._workspace.root)
         rights, main = supervisor.rights, self._workspace.place_of(source.home / source.main)
