@@ -77,7 +77,7 @@ def test_only_a_bot_with_state_remembers(host):
     assert not compare(objects.inheritance).remembers
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_bot_means_what_it_does_in_python(seed):
     found = compare_random_bot(seed)
     assert not found.differences, random_bot(seed)

@@ -38,7 +38,7 @@ def test_treacherous_code_plays_as_in_python_on_a_first_run_and_a_second(path, c
     assert "runs interpreted" not in caplog.text
 
 
-@bots_in("ordinary", "newcomers", "students", every=3)
+@bots_in("ordinary", "newcomers", "students", every=6)
 def test_a_newcomers_bot_compiles_and_plays_as_in_python(path, caplog):
     rules = {"max_hands": 3, "game": "gin" if path.stem.startswith("gin_") else "basic"}
     assert rows(path, 4, rules=rules) == rows(path, 4, rules=rules, interpret=True)

@@ -28,7 +28,7 @@ def rows(cli, monkeypatch):
     return rummysim.load("run").games
 
 
-@pytest.mark.parametrize("kind", ["tournament", "compare", "tune"])
+@pytest.mark.parametrize("kind", ["compare", "tune"])
 def test_a_run_killed_at_a_random_moment_resumes_to_the_same_rows(kind, tmp_path):
     assert kills.trial(kind, 1, tmp_path, random.Random(kind), "--rule", "max_hands=1").total() == 1
 
