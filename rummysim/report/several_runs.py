@@ -78,6 +78,8 @@ def _about_the_games(runs: Sequence[Run]) -> tuple[list[str], list[Section]]:
         for number, run in enumerate(runs, 1)
         if run.contents.games and (found := report_of(run).headlines())
     }
+    if len(own) < 2:
+        return [], []
     rows, differing = [], []
     for title in dict.fromkeys(title for found in own.values() for title in found):
         figures = [found.get(title) for found in own.values()]
@@ -85,8 +87,6 @@ def _about_the_games(runs: Sequence[Run]) -> tuple[list[str], list[Section]]:
         differs = any(one.high is not None and other.above(one.high) for one in known for other in known)
         rows.append([title, *(one.unit.both(one.estimate) if one else "" for one in figures), "yes" * differs])
         differing += [title] * differs
-    if len(own) < 2:
-        return [], []
     shown = {number: runs[number - 1] for number in own}
     sizes = len({run.seats for run in shown.values()}) > 1
     names = [f"run {n} ({report_of(run).rules_text()}{f', {run.seats} players' * sizes})" for n, run in shown.items()]

@@ -10,7 +10,6 @@ from rummysim.report import gameplay, players, surprises, who_wins
 from rummysim.report.document import Block, Grid, Paragraph, Picture, Section
 from rummysim.report.number_format import CHANGE, PERCENT, PLAIN, WHOLE, Unit
 from rummysim.report.one_run import Headline, Report
-from rummysim.report.wording import wording_of
 from rummysim.stats.intervals import Estimate
 from rummysim.studies.balance.results import GOOD, MIDDLING, Balance
 
@@ -209,7 +208,7 @@ class BalanceReport(Report[Balance]):
         return [Section("Comebacks", blocks)] if rates else []
 
     def _move_section(self) -> Section:
-        run, words = self.run, wording_of(self.run.judged)
+        run, words = self.run, self.words
         entrants = sorted(map(run.labels.index, run.moves_barred), key=lambda entrant: run.judged.of(entrant).value)
         moves = {run.moves_barred[run.labels[entrant]]: entrant for entrant in entrants}
         rows = [

@@ -62,11 +62,10 @@ class ComparisonReport(Report[Comparison]):
             lines.append(f"The estimated gain is {CHANGE.in_words(run.gain, run.scale.gain_unit)}.")
             if run.verdict == "H1" and run.test.elo0 >= 0 and not run.gain.above(0):
                 lines[-1] += " That interval is more cautious than the test, which only asks whether there is a gain."
-        leads = [run.against(place)[2].widened(len(run.opponents)) for place in range(len(run.opponents))]
-        if run.verdict == "H1" and (
-            worse := [n for n, lead in zip(run.opponents, leads, strict=True) if lead.below(0)]
-        ):
-            lines.append(f"That is on average: against {listed(worse)} it does worse.")
+        if run.verdict == "H1":
+            leads = {name: run.against(place)[2] for place, name in enumerate(run.opponents)}
+            if worse := [name for name, lead in leads.items() if lead.widened(len(leads)).below(0)]:
+                lines.append(f"That is on average: against {listed(worse)} it does worse.")
         return [*lines, f"The LLR is {run.llr:+.2f} after {games}; the test stops at {bounds}."]
 
     def _by_opponent(self) -> list[Section]:

@@ -195,13 +195,11 @@ class Comparison(Run):
         elo = self.elo_gain
         gain: dict[str, Any] = {"elo": elo and elo.value, "elo_ci95": bounds_of(elo) if elo else [None, None]}
         gain["points_gain"] = estimate_dict(self.points_gain)
-        gain["players"], gain["opponents"] = (
-            self.plan.seats,
-            [
-                {"name": name} | dict(zip(("a", "b", "lead"), map(estimate_dict, self.against(place)), strict=True))
-                for place, name in enumerate(self.opponents)
-            ],
-        )
+        gain["players"] = self.plan.seats
+        gain["opponents"] = [
+            {"name": name} | dict(zip(("a", "b", "lead"), map(estimate_dict, self.against(place)), strict=True))
+            for place, name in enumerate(self.opponents)
+        ]
         test = vars(self.test) | {"llr_bounds": [self.test.lower, self.test.upper]}
         early = self.verdict != "undecided"
         return super().to_dict() | {"llr": self.llr, "verdict": self.verdict, "stopped_early": early} | test | gain

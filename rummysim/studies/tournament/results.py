@@ -175,7 +175,7 @@ class Tournament(Run):
         heaviest = sorted(self.ranking, key=lambda place: -weights[place])
         return {self.label_at(place): float(weights[place]) for place in heaviest if weights[place] > 1e-6}
 
-    @property
+    @functools.cached_property
     def alike(self) -> list[Twins] | None:
         """Returns who made the same moves as another entrant or a known bot, or None if the run has not looked."""
         return read_twins(self)
