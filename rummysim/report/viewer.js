@@ -267,7 +267,8 @@ for (const root of document.querySelectorAll(".viewer")) {
   const activate = () => (active = viewer ??= new Viewer(root, JSON.parse(root.previousElementSibling.textContent)));
   root.addEventListener("pointerdown", activate);
   root.addEventListener("focusin", activate);
-  folder ? folder.addEventListener("toggle", () => folder.open && activate()) : activate();
+  folder?.addEventListener("toggle", () => folder.open && activate());
+  if (!folder || folder.open) activate(); // One that starts open may have toggled before this script ran.
 }
 document.addEventListener("keydown", (event) => {
   if (!active || active.root.closest("details")?.open === false) return;
