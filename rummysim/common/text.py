@@ -5,12 +5,17 @@ from collections.abc import Sequence
 
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _UNUSUAL = re.compile(r"[^\t\n -~]+")
+_JOINERS = "\u200c\u200d"  # Persian, the Indic scripts and emoji are spelled with these.
+
+
+def is_printable(letter: str) -> bool:
+    return letter.isprintable() or letter in _JOINERS
 
 
 def printable(text: str) -> str:
     """Replaces unprintable characters, which could move a terminal's cursor or reverse a line. Line feeds stay."""
     return "".join(
-        letter if letter.isprintable() or letter == "\n" else " " if letter.isspace() else "?" for letter in text
+        letter if is_printable(letter) or letter == "\n" else " " if letter.isspace() else "?" for letter in text
     )
 
 

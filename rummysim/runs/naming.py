@@ -29,7 +29,7 @@ from rummysim.bots.sources.source import (
 )
 from rummysim.common import limits
 from rummysim.common.errors import InputError, quoted, suggestion
-from rummysim.common.text import listed
+from rummysim.common.text import is_printable, listed
 from rummysim.common.tomlfiles import read_toml
 from rummysim.common.values import canonical, split_setting, unique_keys
 from rummysim.games import FIRST_GAME, GAMES, game_type
@@ -256,7 +256,8 @@ def _from_argument(text: str, bounds: Bounds) -> StrategySpec:
 
 def _labelled(label: str, named: StrategySpec) -> StrategySpec:
     label = label.strip()
-    if not 0 < len(label) <= limits.LABEL_LENGTH or not label.isprintable() or set(label) & set(":="):
+    is_visible = all(map(is_printable, label)) and any(map(str.isprintable, label))
+    if not is_visible or len(label) > limits.LABEL_LENGTH or set(label) & set(":="):
         raise InputError(
             f"{quoted(label)} cannot be a label. Use 1 to {limits.LABEL_LENGTH} visible characters, no : or =."
         )
@@ -354,7 +355,7 @@ def tell_apart(strategies: Sequence[StrategySpec]) -> list[StrategySpec]:
                 labels[index] = f"{strategy.path.parents[depth].name}/{labels[index]}"
     taken: list[str] = []
     for label in labels:
-        visible = "".join(letter if letter.isprintable() else "?" for letter in label)
+        visible = "".join(letter if is_printable(letter) else "?" for letter in label)
         candidates = (visible if copy == 1 else f"{visible}#{copy}" for copy in range(1, len(labels) + 2))
         taken.append(next(name for name in candidates if name not in taken))
     return [dataclasses.replace(s, label=label) for s, label in zip(strategies, taken, strict=True)]
