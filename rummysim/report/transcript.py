@@ -34,6 +34,7 @@ from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import OVER, Hand
 from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
+from rummysim.report.rule_sentences import rule_sentences
 
 _VERBS = {DRAW_STOCK: "draws", DRAW_DISCARD: "takes", MELD: "melds", LAYOFF: "lays off", DISCARD: "discards"}
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
@@ -146,7 +147,8 @@ def show_game(out: Console, record: dict[str, Any]) -> None:
         what = Text.assemble("restocks, " * restocked, narrator.moves(moves))
         table.add_row(str(number) * is_draw(moves[0]), Text(labels[seat]), what, narrator.held(hand, seat))
 
-    out.print(f"Game {record['game']}, {origin_of(record)}: {' v '.join(labels)}\n", style="bold")
+    out.print(f"Game {record['game']}, {origin_of(record)}: {' v '.join(labels)}", style="bold")
+    out.print(" ".join(rule_sentences(audit.referee.rules, len(labels))) + "\n")
     for step in audit.steps():
         if step.move is None:
             heading = Text(f"Hand {hand.number + 1}. ", "bold")
