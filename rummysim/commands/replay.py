@@ -26,6 +26,7 @@ from rummysim.common.text import printable
 from rummysim.common.values import Range
 
 if TYPE_CHECKING:
+    from rummysim.runs.heaviest_losses import Loss
     from rummysim.runs.replay import Replay
 
 _PAGE = "Write a page on which to watch the game, with each move's chance of winning."
@@ -44,11 +45,15 @@ def _print(replays: Iterable["Replay"], as_json: bool) -> None:
             note(remark)
 
 
-def _write_page(replays: list["Replay"], path: Path, judge: Any) -> None:
+def _write_page(replays: list["Replay"], losses: list["Loss"], path: Path, judge: Any) -> None:
     from rummysim.report.html import page_of_games
+    from rummysim.report.losses import heading_of
     from rummysim.report.viewer_data import games_of
 
-    page = page_of_games(games_of(replays, judge))
+    games = games_of(replays, judge)
+    for game, shown, loss in zip(games, replays, losses, strict=False):
+        game["title"] = printable(heading_of(loss, shown.record))
+    page = page_of_games(games)
     with explaining("write", path):
         write_atomically(path, page.encode(errors="replace"))
     for shown in replays:
@@ -89,13 +94,14 @@ def replay(
         allow=allow,
         memory_limit=memory_limit,
     )
-    losses = Range(int, 1, 10).read("count", count)
-    from rummysim.runs.replay import worst_games
+    most = Range(int, 1, 10).read("count", count)
+    from rummysim.runs.heaviest_losses import heaviest_of
     from rummysim.runs.worker_pool import WorkerPool
     from rummysim.studies.load import load
 
     results = load(run)
-    numbers = results.span(game or "0") if worst is None else worst_games(results, worst)[:losses]
+    losses = [] if worst is None else heaviest_of(results, worst)[:most]
+    numbers = results.span(game or "0") if worst is None else [loss.game for loss in losses]
     if not numbers:
         return note(f"{worst} was not outscored in any game of this run.")
     if path and len(numbers) > limits.PAGE_GAMES:
@@ -105,6 +111,6 @@ def replay(
     with WorkerPool(options) as pool:
         replays = map(results.study.replayer(pool, results).replay, numbers)
         if path:
-            _write_page(list(replays), path, judge)
+            _write_page(list(replays), losses, path, judge)
         else:
             _print(replays, as_json)

@@ -1,6 +1,7 @@
 """A report shows a run's heaviest losses as games to watch where possible, and otherwise as `replay` commands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from rummysim.common.shell import command_line
 from rummysim.common.text import counted, listed
@@ -13,18 +14,21 @@ from rummysim.runs.worker_pool import WorkerPool
 _MOST_COMMANDS = 12
 
 
+def heading_of(loss: Loss, record: dict[str, Any]) -> str:
+    others = listed([name for name in dict.fromkeys(record["players"]) if name != loss.label])
+    heading = f"{loss.label} loses by {counted(loss.margin, 'point')} against {others}, in game {loss.game}"
+    return heading + (f" (id {record['id']})" if "id" in record else "")
+
+
 def _watchable(run: Run, losses: Sequence[Loss]) -> dict[Loss, Watchable]:
     from rummysim.report.viewer_data import games_of
 
     with WorkerPool(read_options({"workers": 1})) as pool:
         replays = replays_of(run.study.replayer(pool, run), run, losses)
-    found = {}
-    for (loss, replay), game in zip(replays.items(), games_of(list(replays.values())), strict=True):
-        others = listed([name for name in dict.fromkeys(replay.record["players"]) if name != loss.label])
-        heading = f"{loss.label} loses by {counted(loss.margin, 'point')} against {others}, in game {loss.game}"
-        heading += f" (id {replay.record['id']})" if "id" in replay.record else ""
-        found[loss] = Watchable(f"game-{loss.game}", heading, game)
-    return found
+    return {
+        loss: Watchable(f"game-{loss.game}", heading_of(loss, replay.record), game)
+        for (loss, replay), game in zip(replays.items(), games_of(list(replays.values())), strict=True)
+    }
 
 
 def _command(run: Run, loss: Loss) -> str:

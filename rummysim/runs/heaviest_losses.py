@@ -24,6 +24,11 @@ class Loss(NamedTuple):
     margin: int
 
 
+def heaviest_of(run: Run, name: str) -> list[Loss]:
+    losses = (Loss(run.labels[e], *loss) for e in run.find_entrants(name) for loss in run.worst_losses(e))
+    return sorted(losses, key=lambda loss: -loss.margin)
+
+
 def in_turn(run: Run, entrants: Sequence[int], each: int = _EACH) -> list[Loss]:
     """Returns every entrant's heaviest loss, then every entrant's second, and so on, with no game twice."""
     own = ([Loss(run.labels[e], *loss) for loss in run.worst_losses(e)[:each]] for e in entrants)

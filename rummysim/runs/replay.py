@@ -62,11 +62,6 @@ def shuffled(count: int) -> Iterator[int]:
         moved[place] = moved.get(left - 1, left - 1)
 
 
-def worst_games(run: Run, name: str) -> list[int]:
-    losses = [loss for entrant in run.find_entrants(name) for loss in run.worst_losses(entrant)]
-    return [game for game, _ in sorted(losses, key=lambda loss: -loss[1])]
-
-
 class Replayer:
     def __init__(self, pool: WorkerPool, run: Run) -> None:
         self._pool, self._run, self._plan = pool, run, run.plan
