@@ -33,6 +33,8 @@ from rummysim.engine.state import house_rules
 _MOST_TRIES = 20_000
 # How sure a card of a deck is: the log puts it there; it is among the undrawn cards, in some order; or it is a guess.
 PLACED, UNDRAWN, GUESSED = range(3)
+# When a log shows a card of a deck: in its place; only when it is played or left; or never.
+AT_ONCE, LATER, NEVER = range(3)
 
 
 def seats_in_turn(players: int, dealer: int, out: int) -> list[int]:
@@ -214,6 +216,14 @@ class HiddenCards:
             PLACED if is_placed else GUESSED if is_open or place < stock.drawn else UNDRAWN
             for stock in self._stocks
             for place, is_placed in enumerate(stock.is_placed)
+        )
+
+    def sightings(self) -> bytes:
+        """Returns AT_ONCE, LATER or NEVER for each card of `stocks`."""
+        return bytes(
+            AT_ONCE if is_placed else LATER if card else NEVER
+            for stock in self._stocks
+            for card, is_placed in zip(stock.cards, stock.is_placed, strict=True)
         )
 
     def stocks(self, chance: random.Random | None = None) -> list[list[int]]:

@@ -32,7 +32,7 @@ from rummysim.records.fields import (
     rules_of,
     whole,
 )
-from rummysim.records.hidden_cards import GUESSED, PLACED, UNDRAWN, HiddenCards, seats_in_turn
+from rummysim.records.hidden_cards import AT_ONCE, GUESSED, PLACED, UNDRAWN, HiddenCards, seats_in_turn
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
 
@@ -75,7 +75,7 @@ class RecordChecker:
         # These hold the game so far, in the form that a `Referee` takes. A hand counts from its first move.
         self.first_dealer, self.cards, self.moves = 0, bytearray(), array("q")
         self.hands = self.turns = 0
-        self.sureness = bytearray()  # For each of `cards`, as in `hidden_cards.py`.
+        self.sureness, self._sightings = bytearray(), bytearray()  # For each of `cards`, as in `hidden_cards.py`.
         self.resigned: int | None = None  # The seat that resigned.
         # The replay of a partial record has cards filled in, and `unseen_seats` says whose they are.
         unseen = part(record, "unseen_seats", (list,), []) if partial else []
@@ -254,6 +254,7 @@ class RecordChecker:
     def _note_sureness(self, hidden: HiddenCards | None) -> None:
         """Says how sure the hand's cards are. An import's replay has a `source`, and lists more than was logged."""
         count = len(self.cards) - len(self.sureness)
+        self._sightings += hidden.sightings() if hidden else bytes([AT_ONCE]) * count
         if self._is_filled_in or hidden:
             self.sureness += hidden.sureness() if hidden and not self._is_filled_in else bytes([GUESSED]) * count
         else:
@@ -302,6 +303,11 @@ class RecordChecker:
             self.hands, self.turns = self.hands + bool(texts), self.turns + referee.hand.now.turn
         self.where = ""
         self._confirm(self.record, self.result())
+
+    @property
+    def sightings(self) -> bytes | None:
+        """Returns when the log shows each of `cards`, or None if no seat's are hidden or they came filled in."""
+        return bytes(self._sightings) if self.guessed_seats and not self._is_filled_in else None
 
     @property
     def forfeited(self) -> int:

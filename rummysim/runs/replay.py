@@ -32,6 +32,7 @@ class Replay:
     stored: bool = True  # The run has a row to compare the replay with.
     stopped: bool = False  # The run ended at this game's failure, and so does the record.
     notes: tuple[str, ...] = ()
+    sightings: bytes | None = None  # When an imported log showed each card, as in `hidden_cards.py`.
 
     def remarks(self) -> list[str]:
         return [*(failure.in_full() for failure in self.failures), *self._about_the_game()]

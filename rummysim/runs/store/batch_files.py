@@ -107,7 +107,7 @@ def _parquet(table: Any, rising: tuple[str, ...] = ()) -> bytes:
         table,
         sink,
         compression="zstd",
-        use_dictionary=[name for name in table.column_names if name not in (*rising, "moves", "cards")],
+        use_dictionary=[name for name in table.column_names if name not in (*rising, "moves", "cards", "sightings")],
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED") or None,
         write_statistics=list(rising),
     )

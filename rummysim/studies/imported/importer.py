@@ -80,7 +80,7 @@ class _Importer:
             names, variant, checker.first_dealer, referee.scores, checker.hands, checker.turns, checker.winners,
             checker.forfeited, checker.guessed_seats, checker.resigned, found.file and as_text(found.file), found.line,
             None if own_id is None else as_text(own_id), checker.moves, bytes(checker.cards), bytes(checker.sureness),
-            len(names) * referee.hand.rules.hand_size + 1 + referee.game.cards_cut,
+            checker.sightings, len(names) * referee.hand.rules.hand_size + 1 + referee.game.cards_cut,
         )  # fmt: skip
 
     def add(self, game: ImportedGame) -> None:

@@ -223,7 +223,8 @@ class ImportedRun(Run):
 
     def _described(self, table: Any) -> Any:
         empty = [f"{name}_{seat}" for name in ("player", "score") for seat in range(self.seats, MOST_SEATS)]
-        return table.select([name for name in table.column_names if name not in ("moves", "cards", *empty)])
+        left_out = "moves", "cards", "sightings", *empty
+        return table.select([name for name in table.column_names if name not in left_out])
 
     def _scripts(self, span: range) -> Iterator[tuple[Any, Scripts]]:
         lineups = [(rules, self.players_under(variant)) for variant, rules in enumerate(self.plan.variants)]

@@ -20,7 +20,7 @@ _SCHEMA = pa.schema(
     | {"winning_seats": pa.int8(), "forfeited_seats": pa.int8(), "unseen_seats": pa.int8(), "finished": pa.bool_()}
     | {"resigned_seat": pa.int8()}
     | {"rules": pa.int16(), "file": _NAME, "line": pa.int64(), "failure": pa.string(), "id": pa.string()}
-    | {"moves": pa.binary(), "cards": pa.binary()}
+    | {"moves": pa.binary(), "cards": pa.binary(), "sightings": pa.binary()}
 )
 
 
@@ -42,6 +42,7 @@ class ImportedGame:
     moves: Sequence[int]
     cards: bytes
     sureness: bytes  # For each of `cards`. It is tallied, and not stored.
+    sightings: bytes | None  # For each of `cards`, if a seat's were not all seen.
     dealt: int  # How many of `cards` make the first deal, with its upcard.
 
 
@@ -52,7 +53,7 @@ def _row(game: ImportedGame, number: int, stalemates: int) -> list[Any]:
         *(None if winner is None else game.names[winner], winner, game.hands, game.turns, stalemates),
         *(game.winners, game.forfeits, game.unseen, game.winners > 0, game.resigned),
         *(game.variant, game.file, game.line, None, game.id),
-        *(pack_moves(game.moves), game.cards),
+        *(pack_moves(game.moves), game.cards, game.sightings),
     ]
 
 

@@ -112,7 +112,7 @@ class _ImportedReplayer(Replayer):
             notes.append(
                 f"The log of game {game} did not show all cards of {who}. They are filled in to fit the moves."
             )
-        return Replay(record, [], notes=tuple(notes))
+        return Replay(record, [], notes=tuple(notes), sightings=row.get("sightings"))
 
     def candidates(self, entrants: list[int]) -> Iterator[tuple[int, int]]:
         """Yields shuffled (game, seat) pairs in which the player's cards were all seen: finished games, if any."""
