@@ -4,14 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rummysim.bot_api.view import as_view
 from rummysim.engine.game_type import game_of
 from rummysim.engine.moves import choice_at, is_draw, names_on_table, starts_a_choice
-from rummysim.engine.multisets import cards_listed
-from rummysim.engine.state import Hand
+from rummysim.engine.multisets import cards_listed, multiset_of
+from rummysim.engine.state import OVER, Hand
+from rummysim.engine.steps import wide_points
 from rummysim.learning.advice import Advice, Adviser
 from rummysim.learning.move_costs import MISTAKE
 from rummysim.records.referee import Referee
 from rummysim.records.verify import checked
+
+
+def _points(hand: Hand, groups: list[list[int]]) -> int:
+    """Returns what the loose cards count. Once a hand is over, so do melds that should have been laid."""
+    counted = groups if hand.phase == OVER and game_of(hand).has_table else groups[-1:]
+    points = wide_points(hand, *multiset_of([card for group in counted for card in group]))
+    return min(points, hand.rules.cap or points)
 
 
 @dataclass(frozen=True)
@@ -30,14 +39,16 @@ class Position:
     wild: int
     stock: int
     scores: list[int]
+    points: list[int]  # By seat, what its hand would count now.
 
     @classmethod
     def of(cls, hand: Hand) -> "Position":
         now, seats = hand.now, range(hand.rules.players)
+        hands = [game_of(hand).groups(hand, seat) for seat in seats]
         return cls(
             hand.number,
             sum(map(is_draw, hand.history[: now.move_count])),
-            [game_of(hand).groups(hand, seat) for seat in seats],
+            hands,
             [cards_listed(now.known[seat], now.more.known[seat]) for seat in seats],
             [f"out of the {'game' if now.not_dealt >> s & 1 else 'hand'}" * (now.out >> s & 1) for s in seats],
             [seat for seat in seats if now.unshown >> seat & 1],
@@ -47,6 +58,7 @@ class Position:
             now.wild,
             hand.stock_size,
             hand.scores[: len(seats)],
+            [_points(hand, groups) for groups in hands],
         )
 
 
@@ -68,6 +80,7 @@ class Step:
     rating: Rating | None = None
     outcome: str = ""  # Empty until the hand has ended.
     about_upcard: str = ""
+    knock_limit: int = -1  # Given with the deal, in a game with knocks.
 
 
 def _rating(adviser: Adviser, hand: Hand, played: Sequence[int]) -> Rating:
@@ -86,7 +99,8 @@ def steps_of(record: dict[str, Any], adviser: Adviser) -> Iterator[Step]:
     while index < len(moves):
         if referee.hand_over:
             referee.deal()
-            yield Step(hand.dealer, Position.of(hand), about_upcard=referee.game.about_upcard(hand))
+            about, limit = referee.game.about_upcard(hand), as_view(hand).knock_limit
+            yield Step(hand.dealer, Position.of(hand), about_upcard=about, knock_limit=limit)
         assert starts_a_choice(moves, index, hand.now.move_count)
         seat, played, restocks, start = hand.seat, choice_at(moves, index), hand.now.restocks, hand.now.move_count
         rating = None if seat in unrated else _rating(adviser, hand, played)
