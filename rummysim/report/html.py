@@ -14,6 +14,9 @@ from rummysim.report.contents import Contents
 from rummysim.report.document import Document, Grid, Listing, Paragraph, Picture, Position, Terms, Watchable, one_line
 from rummysim.report.line_breaks import pieces
 
+_TABLE = ("cards.js", "table.js", "table.css")
+_VIEWER = (*_TABLE, "graph.js", "viewer.js", "viewer.css")
+
 
 class _Breakable:
     """Jinja takes `__html__` as markup: here the escaped text, with the places where its lines may end."""
@@ -25,8 +28,13 @@ class _Breakable:
         return "<wbr>".join(map(html.escape, pieces(self._text))).replace(" <wbr>", " ")
 
 
-def _render(template: str, has_games: bool, **content: Any) -> str:
-    """Renders a template. The page's content security policy lets only the viewer's script run."""
+def _joined(files: Sequence[str], suffix: str) -> str:
+    folder = importlib.resources.files(__package__)
+    return "\n".join(folder.joinpath(name).read_text("utf-8") for name in files if name.endswith(suffix))
+
+
+def _render(template: str, files: Sequence[str] = (), **content: Any) -> str:
+    """Renders a template with the scripts and styles in `files`. Its content security policy lets no other run."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rummysim.report", ""), autoescape=True, trim_blocks=True
     )
@@ -34,9 +42,10 @@ def _render(template: str, has_games: bool, **content: Any) -> str:
     environment.filters |= {"one_line": one_line, "printable": printable, "breakable": _Breakable}
     for kind in (Paragraph, Position, Listing, Grid, Watchable, Terms):
         environment.tests[kind.__name__.lower()] = lambda block, kind=kind: isinstance(block, kind)
-    script = importlib.resources.files(__package__).joinpath("viewer.js").read_text("utf-8") if has_games else ""
+    script = _joined(files, ".js")
+    style = _joined(files, ".css")
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return environment.get_template(template).render(script=script, checksum=checksum, **content)
+    return environment.get_template(template).render(script=script, checksum=checksum, style=style, **content)
 
 
 def page_of(document: Document) -> str:
@@ -51,14 +60,14 @@ def page_of(document: Document) -> str:
 
     has_games = any(isinstance(block, Watchable) for block in document.blocks())
     content = {"title": document.title, "document": document, "contents": Contents(document), "image": image}
-    return _render("report.html.jinja", has_games, **content)
+    return _render("report.html.jinja", _VIEWER if has_games else (), **content)
 
 
 def page_of_games(games: Sequence[dict[str, Any]]) -> str:
     title = games[0]["title"] if len(games) == 1 else f"{len(games)} games"
-    return _render("games.html.jinja", True, title=title, games=games)
+    return _render("games.html.jinja", _VIEWER, title=title, games=games)
 
 
 def cell_of(document: Document, closing: str) -> str:
     blocks = [*document.in_brief(), Paragraph(closing)]
-    return _render("cell.html.jinja", False, verdict=document.verdict, blocks=blocks)
+    return _render("cell.html.jinja", verdict=document.verdict, blocks=blocks)

@@ -273,7 +273,8 @@ def test_a_game_page_ends_with_the_cards_and_scores_of_the_record(game, cli, sho
     record, page = cli("replay run --json").json, show("game.html", 360)
     naive = ORACLES[game].Hand(rules, others + 1, record["hands"][0]["dealer"], record["hands"][0]["deck"])
     for seat, cards in enumerate(naive.hands):
-        shown = page.locator(".seat").nth(seat).locator("[data-card]")
+        shown = page.locator(f"[data-seat='{seat}'] .card")
         assert sorted(shown.evaluate_all("cards => cards.map(card => card.dataset.card)")) == sorted(cards)
     page.keyboard.press("End")
-    assert [int(text.split()[0]) for text in page.locator(".score").all_inner_texts()] == record["scores"]
+    scores = [page.inner_text(f"[data-seat='{seat}'] .score") for seat in range(others + 1)]
+    assert [int(text.split()[0]) for text in scores] == record["scores"]
