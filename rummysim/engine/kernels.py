@@ -22,7 +22,7 @@ from rummysim.jit.decorators import KERNELS, F, argument_types, as_kernel, kerne
 log = logging.getLogger("rummysim")
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("engine", "games", "bot_api")  # These hold all kernels, and all that kernels inline.
-_SHARED = "shared"
+SHARED = "shared"
 Bindings = Mapping[Callable[..., Any], Callable[..., Any]]
 _kernels: defaultdict[str, list[Callable[..., int]]] = defaultdict(list)
 _for_each_game: list["KernelForEachGame[Any]"] = []
@@ -34,15 +34,17 @@ def engine_digest() -> str:
     return object_cache.digest([object_cache.toolchain_digest().encode(), sources.encode()])
 
 
-def _compile(purpose: str, game: str, entries: Mapping[str, Callable[..., Any]]) -> bytes:
-    log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
-    from rummysim.jit.numba.compiler import compile_entries
+def _translate(purpose: str, game: str | None, entries: Mapping[str, Callable[..., Any]], start: bytes = b"") -> bytes:
+    """Returns the bitcode of the entries. Without a game, its calls of the seam are left unbound."""
+    if purpose:
+        log.info("Compiling %s. This happens once and takes a few seconds.", purpose)
+    from rummysim.jit.numba.compiler import translate
 
     bound = (one.functions for one in GAME_TYPES.values() if one.engine == game)
-    return compile_entries(entries, next(bound, {may_be_wide: always}))
+    return translate(entries, next(bound, {may_be_wide: always}) if game else {}, start)
 
 
-def _compile_engine(game: str) -> bytes:
+def _translate_engine(game: str) -> bytes:
     for path in (path for name in _FOLDERS for path in sorted((_PACKAGE / name).rglob("[a-z]*.py"))):
         importlib.import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
     purpose = "the rules engine for this machine"
@@ -50,15 +52,27 @@ def _compile_engine(game: str) -> bytes:
         purpose = f"the rules of {one.title}" + " with jokers or two decks" * (one.engine != one.name)
         for shared in _for_each_game:
             shared.of(one)
-    return _compile(purpose, game, {kernel_symbol(kernel): KERNELS[kernel] for kernel in _kernels[game]})
+    return _translate(purpose, game, {kernel_symbol(kernel): KERNELS[kernel] for kernel in _kernels[game]})
+
+
+def engine_bitcode(game: str = SHARED) -> bytes:
+    return object_cache.cached(f"bitcode-{game}-{engine_digest()}", functools.partial(_translate_engine, game))
+
+
+def _load(key: str, bitcode: Callable[[], bytes], level: int = 3) -> None:
+    def assemble() -> bytes:
+        from rummysim.jit.assembler import assemble_kernels
+
+        return assemble_kernels(bitcode(), level)
+
+    object_cache.link(key, object_cache.cached(key, assemble))
 
 
 @functools.cache
 def load_engine(game: str) -> None:
-    if game != _SHARED:
-        load_engine(_SHARED)
-    key = f"engine-{game}-{engine_digest()}"
-    object_cache.link(key, object_cache.cached(key, functools.partial(_compile_engine, game)))
+    if game != SHARED:
+        load_engine(SHARED)
+    _load(f"engine-{game}-{engine_digest()}", functools.partial(engine_bitcode, game))
 
 
 def kernel_address(kernel: Callable[..., int]) -> int:
@@ -79,7 +93,7 @@ def _kernel_of(game: str, body: F) -> F:
 def kernel(body: F) -> F:
     """Marks a function as a kernel. The function must be in one game's folder, or else call nothing in `seam`."""
     path = body.__module__.split(".")
-    return _kernel_of("_".join(path[2:-1]) if path[1] == "games" else _SHARED, body)
+    return _kernel_of("_".join(path[2:-1]) if path[1] == "games" else SHARED, body)
 
 
 def with_own_kernels(engine: str, bindings: Bindings, modules: Iterable[ModuleType]) -> Bindings:
@@ -104,6 +118,7 @@ class KernelApart(Generic[F]):
             address = object_cache.symbol_address(key_of(game.engine) + body.__name__)
             return cast(F, ctypes.PYFUNCTYPE(ctypes.c_int64, *arguments)(address))
 
+        self.body = body
         self.of: Callable[[GameType], F] = functools.cache(of)
 
 
@@ -114,16 +129,37 @@ class KernelsApart:
     return too soon for releasing the lock to pay.
     """
 
-    def __init__(self, purpose: str) -> None:
-        self._purpose = purpose
+    def __init__(self, purpose: str, level: int = 3) -> None:
+        """Sets up an empty group of kernels, which LLVM is to optimise at `level`."""
+        self._purpose, self._level = purpose, level
         self._bodies: list[Callable[..., int]] = []
 
-    def _load(self, game: str) -> str:
-        load_engine(game)
+    @functools.cached_property
+    def _name(self) -> str:
+        """Returns a name that changes with the engine, and with any file in the module's folder."""
         source = Path(inspect.getfile(self._bodies[0]))
-        key = f"{source.stem}_{game}_{object_cache.digest([engine_digest().encode(), source.read_bytes()])}_"
-        entries = {key + body.__name__: body for body in self._bodies}
-        object_cache.link(key, object_cache.cached(key, lambda: _compile(self._purpose, game, entries)))
+        digests = engine_digest(), object_cache.source_digest(source.parent)
+        return f"{source.stem}_{object_cache.digest(map(str.encode, digests))}"
+
+    def bitcode(self, game: str) -> bytes:
+        """Returns bitcode that exports each kernel under its own name. Most of the work serves all games."""
+
+        def unbound() -> bytes:
+            return _translate(self._purpose, None, {body.__name__: body for body in self._bodies})
+
+        def bound() -> bytes:
+            return _translate("", game, {}, object_cache.cached(f"bitcode-{self._name}", unbound))
+
+        return object_cache.cached(f"bitcode-{game}-{self._name}", bound)
+
+    def _load(self, game: str) -> str:
+        def with_own_symbols() -> bytes:
+            from rummysim.jit.assembler import with_prefix
+
+            return with_prefix(self.bitcode(game), key, [body.__name__ for body in self._bodies])
+
+        load_engine(game)
+        _load(key := f"{game}_{self._name}_", with_own_symbols, self._level)
         return key
 
     def __call__(self, body: F) -> KernelApart[F]:

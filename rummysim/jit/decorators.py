@@ -21,6 +21,7 @@ R = TypeVar("R", bound=ctypes.Structure)
 FAILED = -1
 
 INLINED: list[Callable[..., Any]] = []
+SUBROUTINES: list[Callable[..., Any]] = []
 RECORDS: list[type[ctypes.Structure]] = []
 WRAPPERS: list[type["Wrapper"]] = []
 CONVERTERS: dict[Callable[..., Any], type] = {}
@@ -35,6 +36,12 @@ _NO_END = (1 << 63) - 1
 def inline(function: F) -> F:
     """Marks a function that compiled code may call. Each caller gets a copy of the body."""
     INLINED.append(function)
+    return function
+
+
+def subroutine(function: F) -> F:
+    """Marks a function that compiled code may call, where size matters more than speed. It may take a `str`."""
+    SUBROUTINES.append(function)
     return function
 
 
@@ -111,6 +118,12 @@ def as_kernel(body: F, symbol: str, address_of: Callable[[str], int]) -> F:
 
     vars(call)["symbol"], KERNELS[call] = symbol, body
     return typing.cast(F, call)
+
+
+def recursive(function: F) -> F:
+    """Marks a kernel that only compiled code calls, itself included. It must be exported under its own name."""
+    vars(function)["symbol"], KERNELS[function] = function.__name__, function
+    return function
 
 
 def late_bound(function: F) -> F:

@@ -1,6 +1,7 @@
 """These functions compile to machine instructions. Their Python bodies do the same on 64-bit signed integers."""
 
 import ctypes
+import functools
 
 _WORD = (1 << 64) - 1
 _SIGN = 1 << 63
@@ -38,6 +39,25 @@ def address_of(block: object) -> int:
     return ctypes.addressof(block)  # type: ignore[arg-type]
 
 
+@functools.cache
+def _constant(text: str) -> "ctypes.Array[ctypes.c_char]":
+    return ctypes.create_string_buffer(text.encode("ascii"))
+
+
+def address_of_text(text: str) -> int:
+    """Returns the address of a constant's ASCII letters, which end in a 0. Kernels can do nothing else with a `str`."""
+    return ctypes.addressof(_constant(text))
+
+
+def load_float(address: int, size: int) -> float:
+    return (ctypes.c_float if size == 4 else ctypes.c_double).from_address(address).value
+
+
+def store_float(address: int, size: int, number: float) -> int:
+    (ctypes.c_float if size == 4 else ctypes.c_double).from_address(address).value = number
+    return address
+
+
 def copy_bytes(target: int, source: int, size: int) -> int:
     ctypes.memmove(target, source, size)
     return size
@@ -55,7 +75,7 @@ def prefetch(address: int) -> int:
 
 
 def call(function: int, block: ctypes.Structure, address: int) -> int:
-    """Calls the compiled function at the address `function` with two pointers: to `block`, and `address`."""
+    """Calls the compiled function at the address `function` with a pointer to `block`, and the word `address`."""
     return int(_DECISION(function)(ctypes.addressof(block), address))
 
 

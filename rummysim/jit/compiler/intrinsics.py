@@ -423,12 +423,14 @@ def _plain(frame: Frame, value: Value) -> Value:
 
 
 def _call_kernel(kernel: Any, frame: Frame, /, *values: Value) -> Value:
-    symbol = decorators.kernel_symbol(kernel)
+    symbol, arguments = decorators.kernel_symbol(kernel), []
     for value, wanted in zip(values, decorators.argument_types(decorators.KERNELS[kernel]), strict=True):
         if isinstance(wanted, type) and issubclass(wanted, ctypes.Structure) and value.kind != Pointer(wanted):
             raise UnsupportedError("something else is given in place of the view; check the arguments")
-    frame.module.declare(f"declare i64 @{symbol}({', '.join(['i64'] * len(values))}) nounwind")
-    return scalar(int, frame.builder.emit(f"call i64 @{symbol}({', '.join(f'i64 {_word(frame, v)}' for v in values)})"))
+        word = _word(frame, value)
+        arguments.append(f"i64 {word}" if wanted is int else f"ptr {frame.builder.address(word)}")
+    frame.module.declare(f"declare i64 @{symbol}({', '.join(argument[:3] for argument in arguments)}) nounwind")
+    return scalar(int, frame.builder.emit(f"call i64 @{symbol}({', '.join(arguments)})"))
 
 
 def emitter_of(thing: Any) -> Emitter | None:

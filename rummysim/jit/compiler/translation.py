@@ -1,6 +1,5 @@
 """A translation compiles a whole bot: it passes over the functions until no type grows, then writes the entries."""
 
-import gc
 import importlib
 import pkgutil
 import sys
@@ -28,6 +27,7 @@ from rummysim.jit.compiler.runtime import functional
 from rummysim.jit.compiler.snapshots import Memory, SeatImage
 from rummysim.jit.compiler.types import Constant, Literal, Pointer, Struct, Type, width
 from rummysim.jit.decorators import FAILED
+from rummysim.jit.garbage import no_garbage_collection
 
 _MOST_PASSES = 200
 
@@ -93,18 +93,6 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Pauses the garbage collector, which would scan again and again the many objects that a translation keeps."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 def _place_of(function: Any) -> Place:
     code = getattr(function, "__code__", None)
     return Place(Path(code.co_filename).name, code.co_firstlineno) if code else Place("the bot", 1)
@@ -137,7 +125,7 @@ class Translation:
         self._functions_in_me: dict[Hashable, Any] = {}
         self._takes_me = any("me" in decision.arguments for decision in self._decisions.values())
         self._obstacles: set[Obstacle] = set()
-        with _deep_stack(), _no_garbage_collection():
+        with _deep_stack(), no_garbage_collection():
             with self._blamed_on_me():
                 memory = self._memory(new_me) if self._takes_me else None
             self._me: Type = (memory.kind,) if memory else (Constant(None),)
@@ -221,6 +209,7 @@ class Translation:
     def _entry(self, name: str, function: Function) -> str:
         """Returns the IR of an entry, which gives `Entry.caller`'s word, or FAILED with the seat's stream restored."""
         builder = Builder(self._module)
+        builder.do("%record = ptrtoint ptr %hand to i64")
         seat = builder.load(builder.address("%record", self._interface.seat_offset), "engine")
         stream = builder.address(builder.emit(f"add i64 %record, {self._interface.streams_offset}"), seat, "i64")
         rng = builder.load(stream, "engine")
@@ -251,7 +240,7 @@ class Translation:
         builder.merge([noted, end])
         builder.do(f"ret i64 {FAILED}")
         body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
-        return f"define i64 {PREFIX}{name}(i64 %record, i64 %memory) nounwind {{\n{body}\n}}"
+        return f"define i64 {PREFIX}{name}(ptr %hand, i64 %memory) nounwind {{\n{body}\n}}"
 
     def _image(self, memory: Memory | None) -> Start:
         image = self._seat_image(memory)

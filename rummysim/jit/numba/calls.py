@@ -1,5 +1,6 @@
 """Numba learns here to compile the marked functions: machine instructions, converters, kernels and inlined helpers."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,27 +11,29 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, overload
 
 from rummysim.jit import decorators, instructions
-from rummysim.jit.numba.structs import BYTE, POINTER, WORD, Reference, numba_type_of, register_record
-from rummysim.jit.numba.wrappers import INLINE, wrapper_type
+from rummysim.jit.numba.structs import BYTE, POINTER, WORD, numba_type_of, register_record
+from rummysim.jit.numba.wrappers import CALLED, INLINE, wrapper_type
 
+_SINGLE, _DOUBLE = ir.FloatType(), ir.DoubleType()
 _NEVER_ZERO = ir.IntType(1)(1)
 _registered: set[object] = set()
 
 
 def type_of_class(cls: Any) -> Any:
-    if cls is int:
-        return types.int64
+    if cls in (int, float):
+        return types.int64 if cls is int else types.float64
     return wrapper_type(cls) if issubclass(cls, decorators.Wrapper) else numba_type_of(cls)
 
 
 def _define(function: Callable[..., Any], emit: Callable[..., Any], returns: Any = types.int64) -> None:
-    """Lowers calls of `function`, whose arguments are ints or references, to what `emit` builds."""
+    """Lowers calls of `function`, to what `emit` builds. Each whole number among the arguments becomes a word."""
 
     class _Typing(AbstractTemplate):  # type: ignore[misc]
         key = staticmethod(function)
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            return returns(*(kind if isinstance(kind, Reference) else types.int64 for kind in arguments))
+            whole = types.Integer, types.Boolean
+            return returns(*(types.int64 if isinstance(kind, whole) else types.unliteral(kind) for kind in arguments))
 
     infer_global(function, types.Function(_Typing))
     lower_builtin(function, types.VarArg(types.Any))(
@@ -64,8 +67,27 @@ def _call_c(builder: Any, function: Any, *words: Any) -> Any:
 
 
 def _call(builder: Any, function: Any, block: Any, address: Any) -> Any:
-    callee = builder.inttoptr(function, ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer())
-    return builder.call(callee, [block, builder.inttoptr(address, POINTER)])
+    callee = builder.inttoptr(function, ir.FunctionType(WORD, [POINTER, WORD]).as_pointer())
+    return builder.call(callee, [block, address])
+
+
+def _load_float(builder: Any, address: Any, size: Any) -> Any:
+    found = cgutils.alloca_once(builder, _DOUBLE)
+    with builder.if_else(builder.icmp_signed("==", size, WORD(4))) as (single, double):
+        with single:
+            builder.store(builder.fpext(builder.load(builder.inttoptr(address, _SINGLE.as_pointer())), _DOUBLE), found)
+        with double:
+            builder.store(builder.load(builder.inttoptr(address, _DOUBLE.as_pointer())), found)
+    return builder.load(found)
+
+
+def _store_float(builder: Any, address: Any, size: Any, number: Any) -> Any:
+    with builder.if_else(builder.icmp_signed("==", size, WORD(4))) as (single, double):
+        with single:
+            builder.store(builder.fptrunc(number, _SINGLE), builder.inttoptr(address, _SINGLE.as_pointer()))
+        with double:
+            builder.store(number, builder.inttoptr(address, _DOUBLE.as_pointer()))
+    return address
 
 
 _define(instructions.count_bits, lambda builder, word: builder.ctpop(word))
@@ -75,6 +97,9 @@ _define(instructions.wrapping_add, lambda builder, left, right: builder.add(left
 _define(instructions.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
 _define(instructions.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
 _define(instructions.address_of, lambda builder, block: builder.ptrtoint(block, WORD))
+_define(instructions.address_of_text, lambda builder, text: builder.ptrtoint(builder.extract_value(text, 0), WORD))
+_define(instructions.load_float, _load_float, types.float64)
+_define(instructions.store_float, _store_float)
 _define(instructions.copy_bytes, _copy)
 _define(instructions.spread_bits, _spread)
 _define(instructions.prefetch, _prefetch)
@@ -101,9 +126,9 @@ def _register_kernel(kernel: Callable[..., Any]) -> None:
     _define(kernel, call_by_name)
 
 
-def _register_inlined(function: Callable[..., Any]) -> None:
+def _register_helper(options: dict[str, bool], function: Callable[..., Any]) -> None:
     body = decorators.compiled_form(function)
-    overload(function, jit_options=INLINE, strict=False)(lambda *arguments, **keywords: body)
+    overload(function, jit_options=options, strict=False)(lambda *arguments, **keywords: body)
 
 
 def register_marked() -> None:
@@ -114,7 +139,8 @@ def register_marked() -> None:
         (decorators.CONVERTERS, _register_converter),
         (decorators.KERNELS, _register_kernel),
         (decorators.LATE_BOUND, _register_kernel),
-        (decorators.INLINED, _register_inlined),
+        (decorators.INLINED, functools.partial(_register_helper, INLINE)),
+        (decorators.SUBROUTINES, functools.partial(_register_helper, CALLED)),
     ]
     for marked, register in groups:
         for item in marked:

@@ -10,7 +10,9 @@ from numba.extending import lower_getattr, models, overload_attribute, register_
 from rummysim.jit.decorators import Wrapper, compiled_members
 from rummysim.jit.numba.structs import POINTER, WORD, RecordType
 
-INLINE = {"forceinline": True, "no_cfunc_wrapper": True}
+# Without Numba's runtime nothing counts references to a `str`. An option that is not set would be the caller's.
+CALLED = {"no_cfunc_wrapper": True, "_nrt": False, "forceinline": False}
+INLINE = CALLED | {"forceinline": True}
 
 
 def _register_property(kind: type, name: str, body: Any) -> None:
