@@ -1,24 +1,30 @@
+import ctypes
 import importlib.util
+import json
 import random
 import sys
 import uuid
 from pathlib import Path
 
+from rummysim.apps import kernels
 from rummysim.bot import PILE, loose, points
 from rummysim.bot_api.view import as_view
 from rummysim.bots.compiled.machine_code import Compiled
 from rummysim.bots.definition import definition_in
+from rummysim.common.errors import InputError
 from rummysim.engine import parsing
 from rummysim.engine.cards import CARD_NAMES, as_cards, parse_cards
-from rummysim.engine.game_type import GAME_TYPES
+from rummysim.engine.game_type import GAME_TYPES, game_for
 from rummysim.engine.list_moves import legal_moves
 from rummysim.engine.moves import DROP, cards_in, is_declaration, is_knock, is_lay, move_text
 from rummysim.engine.rules import Rules
 from rummysim.engine.tagged_masks import mask_of
 from rummysim.games import game_type
 from rummysim.games.presets import rules_for
+from rummysim.jit.decorators import FAILED
 from rummysim.records.referee import Referee
 from rummysim.studies import KINDS
+from rummysim.tools.serve import turns_for
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -142,3 +148,12 @@ def load_here(path, game="basic"):
 def compiled_here(path):
     definition = load_here(path)
     return Compiled(definition.game, "bot", uuid.uuid4().hex, lambda: (definition, object))
+
+
+def hand_to_move(message, rules):
+    """The hand that a `move` message describes."""
+    turns, line = turns_for(rules, 2, 0, 0), json.dumps(message).encode()
+    ctypes.memmove(turns.message.reader.letters, line, len(line))
+    if kernels.begin_move.of(game_for(rules))(turns, len(line)) == FAILED:
+        raise InputError(str(turns.message.reader.error))
+    return turns.message.hand

@@ -1,6 +1,6 @@
 """This module copies a hand, exactly or with the cards that the mover cannot see dealt anew."""
 
-from ctypes import Structure, addressof, c_char, c_uint16, memmove, memset, string_at
+from ctypes import Structure, addressof, c_char, c_uint16, memmove, string_at
 from typing import Annotated
 
 from rummysim.engine import random_streams
@@ -34,13 +34,20 @@ class _Origins(Structure):
     restock: Annotated[list[int], c_uint16 * 64]  # By bit position: the latest restock that held the card, or 0.
 
 
+@record
+class _Blank(Structure):
+    zeros: Annotated[bytes, c_char * BEFORE_HISTORY]
+
+
 @inline
 def copy_hand(target: Hand, source: Hand) -> None:
     copy_bytes(address_of(target), address_of(source), BEFORE_HISTORY + 8 * source.now.move_count)
 
 
+@inline
 def clear_hand(hand: Hand) -> None:
-    memset(addressof(hand), 0, BEFORE_HISTORY)
+    blank = _Blank()
+    copy_bytes(address_of(hand), address_of(blank), BEFORE_HISTORY)
 
 
 def packed_hand(hand: Hand) -> bytes:

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummysim.common.text import counted
+from rummysim.engine.clues import Traits
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import FORCED, STOCK_ONLY, Hand
+from rummysim.jit.instructions import address_of_text
 
 GAME_TYPES: dict[tuple[int, bool], "GameType"] = {}  # By `Rules.number` and width. Each `GameType` adds itself.
 
@@ -38,19 +40,6 @@ class Question:
     function: str
     answer: type  # Move, Card or bool.
     expected: str
-
-
-@dataclass(frozen=True)
-class Clues:
-    """`Clues` say how far play has got in a position that comes without its earlier moves."""
-
-    has_drawn: bool
-    showing: bool = False
-    legal: Sequence[str] = ()
-    knock_limit: int | None = None
-    has_upcard: bool = False
-    jokers_owed: int = 0
-    may_guess: bool = True  # If false, a position that the clues leave uncertain is refused.
 
 
 class GameType:
@@ -118,13 +107,15 @@ class GameType:
         asked = {phase: question.function for phase, question in self.questions.items()}
         return asked | ({STOCK_ONLY: "forced", FORCED: "forced"} if self.forced_move else {})
 
+    def traits(self, address_of: Callable[[str], int] = address_of_text) -> Traits:
+        traits = Traits(self.cards_cut, self.has_table, self.has_showdown)
+        for fault, text in self.faults.items():
+            traits.faults[fault] = address_of(text)
+        return traits
+
     def own_move(self, words: list[str]) -> int | None:
         """Returns the move that `words` name if only this game has such a move, and otherwise None."""
         return None
-
-    def in_a_record(self, hand: Hand, move: int) -> int:
-        """Returns what a record means by a move that may be a mistake for which the rules have a penalty."""
-        return move
 
     def goal(self, rules: Rules) -> str:
         """Returns a sentence that says how a game is won."""
@@ -132,10 +123,6 @@ class GameType:
         if rules.penalty_scoring:
             return f"A player is out at {points}, and the last one left wins a game"
         return f"The first to {points} wins a game"
-
-    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
-        """Returns a seat's cards in the groups in which a page shows them. The cards that count come last."""
-        raise NotImplementedError
 
     def typed_move(self, text: str, hand: Hand) -> int | None:
         """Returns the move that a person means by one of this game's own commands, or None for any other text."""
@@ -156,22 +143,8 @@ class GameType:
         """Returns what the first upcard decides, as the end of a sentence that names the upcard."""
         return ""
 
-    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        """Returns a sentence or two on how a finished hand ended."""
-        raise NotImplementedError
-
     def scored_by_cards(self, hand: Hand) -> bool:
         """Returns whether the result of a finished hand depends on the cards that are left."""
-        raise NotImplementedError
-
-    def skip_idle_phase(self, hand: Hand) -> None:
-        """Advances the hand to the phase in which a bot would be asked, without making a move."""
-
-    def note_scores(self, hand: Hand) -> None:
-        """Brings the phase up to date in a hand whose scores were set after its moves."""
-
-    def set_up(self, hand: Hand, clues: Clues) -> None:
-        """Sets the phase of a position that has no earlier moves. Raises InputError if the position cannot arise."""
         raise NotImplementedError
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:

@@ -72,11 +72,15 @@ def offer_each_card(found: MoveList, hand: Hand, move: int) -> None:
         held &= held - 1
 
 
+def most_moves(jokers: int) -> int:
+    """Returns a bound on the legal moves with wide cards. Jokers can make very many melds."""
+    return int(MOST_MOVES * 4**jokers + 4 * MOST_MOVES)
+
+
 def move_list(hand: Hand) -> MoveList:
-    """Returns a list with room for all legal moves. Jokers can make very many melds."""
     found = MoveList()
     if hand.rules.tags:
-        ctypes.resize(found, 8 * (1 + MOST_MOVES * 4**hand.rules.jokers + 4 * MOST_MOVES))
+        ctypes.resize(found, 8 * (1 + most_moves(hand.rules.jokers)))
     return found
 
 

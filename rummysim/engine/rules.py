@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from rummysim.common.errors import InputError, quoted, suggestion
 from rummysim.common.values import Range, unique_keys
+from rummysim.jit.decorators import inline
 
 LONGEST_HAND = 10_000
 _BY_GAME: dict[str, type["Rules"]] = {}
@@ -35,6 +36,11 @@ ACE_POINTS = rule(1, "What an ace left in hand counts", 1, 25)
 REDISCARD = rule(False, "The card just taken from the discard pile may go back")
 MAX_TURNS = rule(200, "Turns, of all players together, after which a hand is given up", 1, LONGEST_HAND)
 MAX_HANDS = rule(500, "Hands after which the highest score wins", 1, 100_000)
+
+
+@inline
+def usual_hand_size(players: int, decks: int) -> int:
+    return 10 if players == 2 or decks == 2 else 7 if players < 5 else 6
 
 
 @dataclass(frozen=True)
@@ -101,14 +107,11 @@ class Rules:
     def cards_dealt(self, players: int) -> int:
         """Returns how many cards each player is dealt. Raises InputError if the rules do not suit so many players."""
         self.check_seats(players)
-        usual = self.usual_hand_size(players)
+        usual = usual_hand_size(players, self.decks)
         if (most := (self.deck_size - 2) // players) < (size := self.hand_size or usual):  # An upcard and a stock.
             cure = f"Use {most} or fewer" + ", or decks=2" * (self.decks == 1)
             raise InputError(f"hand_size {size} leaves too few cards for {players} players. {cure}.")
         return size
-
-    def usual_hand_size(self, players: int) -> int:
-        return 10 if players == 2 or self.decks == 2 else 7 if players < 5 else 6
 
     def suits(self, players: int) -> bool:
         """Returns whether so many players can be dealt their cards."""

@@ -10,10 +10,12 @@ from ctypes import c_int64, c_uint8
 from types import ModuleType
 from typing import Annotated, Any, cast
 
+from rummysim.engine.clues import Clues
 from rummysim.engine.counters import EntrantState, Row
 from rummysim.engine.game_type import game_of
 from rummysim.engine.seating import Seating
 from rummysim.engine.state import Hand, MoveList
+from rummysim.engine.text import Text
 from rummysim.jit.decorators import LATE_BOUND, F, late_bound
 
 Masks = Annotated[list[int], c_int64 * 1]
@@ -21,10 +23,16 @@ Small = Annotated[list[int], c_uint8 * 1]
 
 
 _REQUIRED: list[Callable[..., Any]] = []
+_DEFAULTS: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def _supplied(declaration: F) -> F:
     _REQUIRED.append(late := _for_wide_cards(declaration))
+    return late
+
+
+def _with_default(default: F) -> F:
+    _DEFAULTS[late := _for_wide_cards(default)] = default
     return late
 
 
@@ -47,8 +55,8 @@ def bindings(*modules: ModuleType, **others: Callable[..., Any]) -> dict[Callabl
         if getattr(item[1], "__module__", "") == module.__name__
     )
     found = dict(defined) | others
-    return {late: found[late.__name__] for late in _REQUIRED} | {
-        late: found[late.__name__] for late in LATE_BOUND if late.__name__ in found
+    return _DEFAULTS | {
+        late: found[late.__name__] for late in LATE_BOUND if late in _REQUIRED or late.__name__ in found
     }
 
 
@@ -192,6 +200,47 @@ def play_action(hand: Hand, action: int) -> int:
     """Makes the move that a legal action stands for. Returns the rule broken, or LEGAL."""
 
 
+@_supplied
+def fill_in_rules(hand: Hand) -> int:
+    """Sets those of the game's rules that follow from others, as `Rules` does. One that was left open is 0."""
+
+
+@_supplied
+def set_up(hand: Hand, clues: Clues, error: Text) -> int:
+    """Sets the phase of a position that has no earlier moves, or refuses a position that cannot arise."""
+
+
+@_supplied
+def lay_out(hand: Hand) -> int:
+    """Puts the best melds of seat 0 on the table of a hand with no other cards. Returns the deadwood.
+
+    If the phase is OVER, that is what the cards have cost, with any melds that should have been laid.
+    """
+
+
+@_supplied
+def tell_outcome(hand: Hand, out: Text) -> int:
+    """Says how a finished hand ended, with the sum of each score. `@` and a seat's number stand for its name."""
+
+
+@_with_default
+def as_recorded(hand: Hand, move: int) -> int:
+    """Returns what a record means by a move that may be a mistake for which the rules have a penalty."""
+    return move
+
+
+@_with_default
+def skip_idle_phase(hand: Hand) -> int:
+    """Advances the hand to the phase in which a bot would be asked, without making a move."""
+    return 0
+
+
+@_with_default
+def note_scores(hand: Hand) -> int:
+    """Brings the phase up to date in a hand whose scores were set after its moves."""
+    return 0
+
+
 @_for_wide_cards
 def left_of(hand: Hand, once: int, more: int) -> int:
     """Returns the cards that still count after the best lay-down of up to 16 cards, packed by `in_one_word`."""
@@ -217,9 +266,10 @@ def accepts(hand: Hand, card: int, meld: int) -> int:
     """Returns whether a card can be added to a meld on the table."""
 
 
-@_for_wide_cards
+@_with_default
 def put_meld(hand: Hand, move: int, seat: int) -> int:
-    """Puts a meld on the table of a position that is being set up. Returns whether the cards are a meld."""
+    """Puts a meld of wide cards on the table of a position that is being set up. Returns whether it is a meld."""
+    return 0
 
 
 @_for_wide_cards

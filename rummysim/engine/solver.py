@@ -3,9 +3,8 @@
 from ctypes import Structure
 
 from rummysim.engine.kernels import kernel
-from rummysim.engine.masks import ACES, first_card, in_sets, ranks_of, same_rank
+from rummysim.engine.masks import ACES, first_card, in_sets, same_rank
 from rummysim.engine.melds import in_runs, layable, next_to, points, run_starts, runs_from
-from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import Hand, HouseRules
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import count_bits
@@ -203,10 +202,3 @@ def grown(rules: HouseRules, run: int, cards: int) -> int:
         if not more:
             return run
         run |= more
-
-
-def in_groups(hand: Hand, cards: int) -> list[list[int]]:
-    """Returns the cards for runs, those for sets, and those that are left, as lists."""
-    solve_freely(best := LayDown(), hand, cards)
-    runs, sets = best.runs & cards, best.sets & cards & ~best.runs
-    return [cards_listed(runs), sorted(cards_listed(sets), key=ranks_of), cards_listed(cards & ~runs & ~sets)]

@@ -80,13 +80,23 @@ def own_rule_names(rules: type[Rules]) -> list[str]:
     return [name for name in rules.usual_numbers() if name not in SHARED_RULES]
 
 
+@inline
+def note_cards(rules: HouseRules, has_wild_cards: bool) -> None:
+    """Sets the masks and counts that follow from the rules for aces, decks and jokers."""
+    twice = rules.decks == 2
+    rules.deck_size = 52 * (1 + twice) + rules.jokers
+    rules.high_aces, rules.round_aces = ACES * rules.ace_high, ACES * rules.ace_around
+    rules.tags = WIDE * (has_wild_cards or rules.deck_size > 52) | TWO_DECKS * twice
+    rules.deck_once, rules.deck_more = with_jokers(DECK, DECK * twice, rules.jokers)
+
+
 def house_rules(rules: Rules, players: int) -> HouseRules:
     numbers = rules.as_numbers(players)
     shared = {name: number for name, number in numbers.items() if name in SHARED_RULES}
     own = tuple(number for name, number in numbers.items() if name not in SHARED_RULES)
-    aces, twice = (ACES * shared["ace_high"], ACES * shared["ace_around"]), rules.decks == 2
-    deck = WIDE * rules.is_wide | TWO_DECKS * twice, rules.deck_size, *with_jokers(DECK, DECK * twice, rules.jokers)
-    return HouseRules(rules.number, players, *aces, rules.zero_sum, rules.stake, *deck, own=own, **shared)
+    made = HouseRules(rules.number, players, zero_sum=rules.zero_sum, stake=rules.stake, own=own, **shared)
+    note_cards(made, rules.is_wide)
+    return made
 
 
 @record

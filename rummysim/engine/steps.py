@@ -5,10 +5,10 @@ from rummysim.engine.faults import JUST_TAKEN, LEGAL, NOT_HELD
 from rummysim.engine.kernels import kernel
 from rummysim.engine.masks import DECK
 from rummysim.engine.melds import accepted_by, is_set, layable, points
-from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode, kind_of, onto
+from rummysim.engine.moves import DRAW_DISCARD, DRAW_STOCK, by_seat, encode, is_draw, kind_of, onto
 from rummysim.engine.multisets import Multiset, jokers_in, minus, plus, size_of, with_card, without_card
 from rummysim.engine.scoring import eliminated
-from rummysim.engine.state import DRAWING, NOBODY, Hand, Layout
+from rummysim.engine.state import DRAWING, NOBODY, OVER, Hand, Layout
 from rummysim.engine.width import is_wide
 from rummysim.jit.decorators import inline
 from rummysim.jit.instructions import count_bits, lowest_bit
@@ -73,6 +73,13 @@ def deal_cards(hand: Hand, dealer: int, cut: int) -> None:
 def log_move(hand: Hand, move: int) -> None:
     hand.history[hand.now.move_count] = move | by_seat(hand.seat)
     hand.now.move_count += 1
+
+
+@inline
+def is_choosing(trial: Hand, hand: Hand) -> bool:
+    """Returns whether the mover of `hand` has yet to finish its draw, or the rest of its turn, in the copy `trial`."""
+    has_drawn = trial.now.move_count > hand.now.move_count and is_draw(trial.history[hand.now.move_count])
+    return trial.seat == hand.seat and trial.phase != OVER and not has_drawn
 
 
 @inline

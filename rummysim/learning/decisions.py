@@ -36,7 +36,7 @@ from rummysim.engine.tagged_masks import tagged
 
 def ready_copy(hand: Hand) -> Hand:
     copy_hand(trial := small_hand(hand.rules), hand)
-    game_of(trial).skip_idle_phase(trial)
+    seam.skip_idle_phase(trial)
     return trial
 
 

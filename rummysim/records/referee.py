@@ -9,7 +9,6 @@ from rummysim.bots.players import Player
 from rummysim.engine import game_loop, random_streams, scoring, seam, steps
 from rummysim.engine.copies import copy_hand, packed_hand, small_hand, unpacked_hand
 from rummysim.engine.game_type import game_for
-from rummysim.engine.moves import is_draw
 from rummysim.engine.rules import Rules
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, OVER, Hand, Seat, house_rules
@@ -140,15 +139,10 @@ def ask(player: Player, hand: Hand) -> None:
         player.move(hand)
 
 
-def _has_drawn(hand: Hand, since: int) -> bool:
-    return hand.now.move_count > since and is_draw(hand.history[since])
-
-
 def would_play(player: Player, hand: Hand, trial: Hand) -> list[int]:
     """Returns the player's draw, or else the rest of its turn, as played on `trial`, a copy of the hand."""
     copy_hand(trial, hand)
-    ask(player, trial)
-    while trial.seat == hand.seat and trial.phase != OVER and not _has_drawn(trial, hand.now.move_count):
+    while steps.is_choosing(trial, hand):
         ask(player, trial)
     hand.rng[hand.seat] = trial.rng[hand.seat]
     player.take_back(hand.now.move_count)

@@ -32,7 +32,7 @@ from rummysim.records.fields import (
     rules_of,
     whole,
 )
-from rummysim.records.hidden_cards import AT_ONCE, GUESSED, PLACED, UNDRAWN, HiddenCards, seats_in_turn
+from rummysim.records.hidden_cards import AT_ONCE, GUESSED, PLACED, UNDRAWN, PartialHand, seats_in_turn
 from rummysim.records.referee import Referee
 from rummysim.records.write import RECORD_FORMAT, RESIGN, hand_result
 
@@ -148,10 +148,10 @@ class RecordChecker:
         )
         return restocks or any(move & ANY_CARD for move in set(codes) if kind_of(move) <= DRAW_DISCARD)
 
-    def _hidden_cards(self, hand: Any, dealer: int, deck: list[int], codes: "array[int]") -> HiddenCards:
+    def _hidden_cards(self, hand: Any, dealer: int, deck: list[int], codes: "array[int]") -> PartialHand:
         referee, where, listed = self.referee, self.where, part(hand, "restocks", (list,), [])
         restocks = [self._cards(cards, f"restock {number}", True) for number, cards in enumerate(listed, 1)]
-        hidden = HiddenCards(referee.rules, referee.players, dealer, deck, restocks, eliminated(referee.hand))
+        hidden = PartialHand(referee.hand, dealer, [deck, *restocks])
         for count, move in enumerate(codes):
             try:
                 hidden.follow(move)
@@ -164,12 +164,12 @@ class RecordChecker:
                 raise RecordError(referee.game.faults.get(seam.fault_of(referee.hand, move), str(error))) from None
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             hidden.show(seat, cards)
-        if unknown := [seat for seat in hidden.declarers if seat in hidden.unknown_seats]:
+        if unknown := [seat for seat in hidden.unknown_seats if hidden.declarers >> seat & 1]:
             raise RecordError(f"a declaration is checked by its cards, so list those of seat {unknown[0]} under 'left'")
         self.guessed_seats |= hidden.guessed_seats
         return hidden
 
-    def _confirm_left(self, hand: Any, hidden: HiddenCards) -> None:
+    def _confirm_left(self, hand: Any, hidden: PartialHand) -> None:
         state = self.referee.hand
         for seat, cards in enumerate(self._by_seat(hand, "left") if "left" in hand else []):
             if strays := minus(*multiset_of(cards), state.now.hands[seat], state.now.more.hands[seat])[0]:
@@ -219,14 +219,14 @@ class RecordChecker:
             if restocked := referee.restock_for(move):
                 self._restock(restocks)
                 self.cards += referee.stock_bytes(referee.hand.stock_size)
-            if fault := referee.play(move := referee.game.in_a_record(referee.hand, move)):
+            if fault := referee.play(move := seam.as_recorded(referee.hand, move)):
                 raise RecordError(referee.game.faults[fault])
             yield Step(move, restocked)
             count += 1
         self.where = where
 
     @contextmanager
-    def _asking_for_hidden_cards(self, hidden: HiddenCards | None, codes: "array[int]") -> Iterator[None]:
+    def _asking_for_hidden_cards(self, hidden: PartialHand | None, codes: "array[int]") -> Iterator[None]:
         """Rewords an error to ask for a knocker's unseen cards, since the cards that were filled in may not meld."""
         try:
             yield
@@ -251,7 +251,7 @@ class RecordChecker:
             task = referee.game.task(hand)
             raise RecordError(f"{error}, since the hand is not over: seat {hand.seat} is to {task}") from None
 
-    def _note_sureness(self, hidden: HiddenCards | None) -> None:
+    def _note_sureness(self, hidden: PartialHand | None) -> None:
         """Says how sure the hand's cards are. An import's replay has a `source`, and lists more than was logged."""
         count = len(self.cards) - len(self.sureness)
         self._sightings += hidden.sightings() if hidden else bytes([AT_ONCE]) * count

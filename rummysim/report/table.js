@@ -61,23 +61,23 @@ class Table {
 
   drawSeat(seat, side, hand) {
     const { out, scores, points, [`cards${seat}`]: held, [`known${seat}`]: known } = this.position;
-    const name = this.players[seat], count = namesIn(held).length, inSight = this.sees(seat);
-    const state = out[seat] || (count && (inSight ? `deadwood ${points[seat]}` : `${count} card${count === 1 ? "" : "s"}`));
+    const name = this.players[seat], count = namesIn(held).length, inSight = this.sees(seat), isOut = out.includes(seat);
+    const state = isOut ? "out" : (count && (inSight ? `deadwood ${points[seat]}` : `${count} card${count === 1 ? "" : "s"}`));
     const heading = html("div", { class: "who" },
       html("span", { class: "avatar", "aria-hidden": true }, [...name][0]), html("bdi", { class: "name" }, ...breakable(name)),
-      state && html("span", { class: inSight && !out[seat] ? "state deadwood" : "state" }, state),
+      state && html("span", { class: inSight && !isOut ? "state deadwood" : "state" }, state),
       html("span", { class: "score" }, `${scores[seat]} pt${scores[seat] === 1 ? "" : "s"}`));
-    const classes = ["seat", side, count && (inSight || namesIn(known).length > 3) && "open", seat === this.mover && "mover", out[seat] && "gone"];
+    const classes = ["seat", side, count && (inSight || namesIn(known).length > 3) && "open", seat === this.mover && "mover", isOut && "gone"];
     return html("div", { class: classes.filter(Boolean).join(" "), "data-seat": seat }, heading, hand);
   }
 
   drawMiddle() {
-    const { stock, pile, cut, wild, melds } = this.position, discards = namesIn(pile);
+    const { stock, pile, cut, wild, melds, laidBy } = this.position, discards = namesIn(pile);
     const stack = (kind, label, names, attributes) =>
       html("div", { class: `stack ${kind}`, ...attributes }, fan(this.cards(names, kind)), html("span", { class: "label" }, label));
     const piles = html("div", { class: "piles" }, cut && stack("cut", `${rankOf(wild)} is wild`, [cut]),
       stack("stock", `stock ${stock}`, stock ? [""] : []), stack("pile", `discards ${discards.length}`, discards.slice(-3)));
-    const laid = melds.split(" ").filter(Boolean).map((meld, number) => stack("meld", `${number}`, namesIn(meld), { "data-meld": number }));
+    const laid = melds.split(" ").filter(Boolean).map((meld, number) => stack("meld", `${number}`, namesIn(meld), { "data-meld": number, "data-owner": laidBy[number] }));
     return html("div", { class: "middle" }, piles, html("div", { class: "melds" }, ...laid));
   }
 

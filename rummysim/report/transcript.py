@@ -32,6 +32,7 @@ from rummysim.engine.moves import (
 )
 from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import OVER, Hand
+from rummysim.engine.table_view import cards_named, outcome_of, position_of
 from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
 from rummysim.report.rule_sentences import rule_sentences
@@ -104,9 +105,9 @@ class Narrator:
 
     def shown(self, hand: Hand, seat: int) -> Text:
         """Says what a seat holds at the end. In a game where nothing is laid, the cards are in their groups."""
-        if (game := game_of(hand)).has_table:
+        if game_of(hand).has_table:
             return Text.assemble("is left with ", self.held(hand, seat))
-        *groups, loose = (self.cards(CARD_NAMES[card] for card in group) for group in game.groups(hand, seat))
+        *groups, loose = (self.cards(cards_named(group)) for group in position_of(hand)[f"cards{seat}"].split(" "))
         counted = Text.assemble(", and " * bool(groups), "is left with ", loose) if loose else ""
         return Text.assemble("shows " * bool(groups), Text(" | ").join(groups), counted)
 
@@ -121,7 +122,7 @@ class Narrator:
         return ", ".join(f"{label} {score}" for label, score in zip(self.labels, hand.scores, strict=False))
 
     def ending(self, hand: Hand) -> None:
-        self._out.print(game_of(hand).outcome(hand, self.labels), style="bold")
+        self._out.print(outcome_of(hand, self.labels), style="bold")
         for seat, label in enumerate(self.labels):
             if hand.now.hands[seat] and not hand.now.unshown >> seat & 1:
                 self._out.print(Text.assemble(f"  {label} ", self.shown(hand, seat)))

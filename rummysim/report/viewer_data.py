@@ -1,14 +1,13 @@
 """This module makes the data of a game for `viewer.js`. The script only draws: all figures are worked out here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rummysim.common import limits
 from rummysim.common.errors import InputError
-from rummysim.engine.cards import CARD_NAMES
+from rummysim.engine.cards import parse_card
 from rummysim.engine.game_type import game_for
-from rummysim.engine.masks import DECK, ranks_of
 from rummysim.engine.moves import (
     DRAW_STOCK,
     LAYOFF,
@@ -22,7 +21,7 @@ from rummysim.engine.moves import (
     move_text,
     names_in,
 )
-from rummysim.engine.multisets import cards_listed
+from rummysim.engine.table_view import Position, cards_named
 from rummysim.learning.trained_bots import CHAMPION
 from rummysim.learning.worth import Worth
 from rummysim.records.verify import checked
@@ -30,43 +29,10 @@ from rummysim.report import transcript
 from rummysim.report.document import one_line
 from rummysim.report.guessed_cards import Guesses, guessed_cards
 from rummysim.report.rule_sentences import rule_sentences
-from rummysim.report.timeline import Position, Step, steps_of
+from rummysim.report.timeline import Step, steps_of
 from rummysim.runs.naming import name_strategy
 from rummysim.runs.replay import Replay
 from rummysim.tools.advise import adviser_for
-
-
-def _names(cards: Iterable[int]) -> str:
-    return "".join(map(CARD_NAMES.__getitem__, cards))
-
-
-def _position(position: Position) -> dict[str, Any]:
-    """Returns a position for the viewer. A card is two characters, and a space separates groups of cards.
-
-    The last group of a hand has its loose cards, and may be empty. In a meld, `=` before a card makes it a joker
-    that stands for that card.
-    """
-    hands = ([*filter(None, groups[:-1]), sorted(groups[-1], key=_rank_order(position))] for groups in position.hands)
-    return {
-        "hand": position.hand_number + 1,
-        "turn": position.turn,
-        **{f"cards{seat}": " ".join(map(_names, groups)) for seat, groups in enumerate(hands)},
-        **{f"known{seat}": _names(cards) for seat, cards in enumerate(position.known)},
-        "out": position.out,
-        "unshown": position.unshown,
-        "melds": " ".join("".join(name.replace("Jk=", "=") for name in meld) for meld in position.melds),
-        "pile": _names(position.pile),
-        "cut": _names(cards_listed(position.cut)),
-        "wild": _names(cards_listed(position.wild))[:1],
-        "stock": position.stock,
-        "scores": position.scores,
-        "points": position.points,
-    }
-
-
-def _rank_order(position: Position) -> Callable[[int], tuple[int, int]]:
-    """Returns a key that sorts loose cards by rank or, where sequences come first, by suit with the jokers last."""
-    return lambda card: (bool(card & position.wild) if position.wild else ranks_of(card & DECK), card)
 
 
 def _cards_in(moves: Iterable[int]) -> str:
@@ -100,7 +66,7 @@ def _in_brief(worth: Worth, value: float) -> str:
 def _event(step: Step, top: str, guessed: Guesses, worth: Worth) -> dict[str, Any]:
     """Returns what happened in a step. `top` was the top discard before it."""
     if not step.moves:
-        did = f"deals, and turns up {_names(step.position.pile)}{step.about_upcard}"
+        did = f"deals, and turns up {step.position['pile']}{step.about_upcard}"
         return {"seat": step.seat, "did": did, "deal": True, "limit": step.knock_limit}
     restock = "restocks and " * step.restocked
     event = {"seat": step.seat, "did": restock + transcript.in_words(step.moves), "moved": _cards_in(step.moves)}
@@ -123,17 +89,17 @@ def _event(step: Step, top: str, guessed: Guesses, worth: Worth) -> dict[str, An
     return event | ({"outcome": one_line(step.outcome)} if step.outcome else {})
 
 
-def _logged(position: Position, guessed: dict[int, Counter[int]]) -> dict[int, str]:
+def _logged(position: Position, guessed: dict[int, Counter[str]]) -> dict[int, str]:
     """Returns, for each seat that holds a card which was filled in, the cards that are real."""
-    held = {seat: Counter(card for group in position.hands[seat] for card in group) for seat in guessed}
-    return {seat: _names(sorted((held[seat] - guessed[seat]).elements())) for seat in guessed}
+    held = {seat: Counter(cards_named(position[f"cards{seat}"])) for seat in guessed}
+    return {seat: "".join(sorted((held[seat] - guessed[seat]).elements(), key=parse_card)) for seat in guessed}
 
 
 def _steps(steps: Iterable[Step], guesses: Iterable[Guesses], worth: Worth) -> list[dict[str, Any]]:
     """Returns the steps for the viewer. Each step holds only the parts of the position that have changed."""
     found, before = [], dict[str, Any]()
     for step, guessed in zip(steps, guesses, strict=True):
-        now, event = _position(step.position), _event(step, before.get("pile", "")[-2:], guessed, worth)
+        now, event = step.position, _event(step, before.get("pile", "")[-2:], guessed, worth)
         event |= {"logged": _logged(step.position, guessed.held)} if guessed.held else {}
         found.append(event | {"changes": {key: now[key] for key in now if now[key] != before.get(key)}})
         before = now

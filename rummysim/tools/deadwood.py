@@ -10,10 +10,10 @@ from rummysim.engine.game_type import game_for
 from rummysim.engine.moves import cards_in, names_in
 from rummysim.engine.multisets import cards_listed, multiset_of
 from rummysim.engine.parsing import parse_meld
+from rummysim.engine.snapshot import put_meld
 from rummysim.engine.solver import MOST_CARDS
 from rummysim.engine.state import MOST_MELDS, Hand, house_rules
 from rummysim.engine.wide_melds import wild_cards
-from rummysim.records.snapshot import put_meld
 from rummysim.runs.options import RulesGiven, read_rules
 from rummysim.tools.position import cut_for
 

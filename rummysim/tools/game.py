@@ -125,7 +125,7 @@ class Game:
         if self.over:
             return self._ending(GameEnd)
         view = view_of(hand, one_way(self._referee.key, hand.number << 32 | hand.now.move_count, VIEW))
-        self._referee.game.skip_idle_phase(view._state)
+        seam.skip_idle_phase(view._state)
         return view
 
     @property

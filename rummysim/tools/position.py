@@ -12,9 +12,10 @@ from rummysim.bots.parameters import checked_values
 from rummysim.common.errors import InputError, quoted
 from rummysim.common.values import Range, Setting
 from rummysim.engine import seam
-from rummysim.engine.cards import RANKS, SUITS, Card, Cards, parse_card, parse_cards, words_of
+from rummysim.engine.cards import RANKS, SUITS, Card, Cards, check_copies, parse_card, parse_cards, words_of
+from rummysim.engine.clues import Clues
 from rummysim.engine.copies import copy_hand, disguise
-from rummysim.engine.game_type import Clues, game_for, game_of
+from rummysim.engine.game_type import game_for, game_of
 from rummysim.engine.masks import JOKER
 from rummysim.engine.moves import (
     DISCARD,
@@ -25,13 +26,14 @@ from rummysim.engine.moves import (
     move_text,
     names_on_table,
 )
-from rummysim.engine.multisets import size_of
+from rummysim.engine.multisets import MOST_JOKERS, multiset_of, size_of
 from rummysim.engine.parsing import parse_meld
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import MOST_SEATS, OVER, Hand
+from rummysim.engine.snapshot import complete_snapshot
+from rummysim.engine.state import MOST_MELDS, MOST_SEATS, OVER, Hand, house_rules
+from rummysim.engine.text import Text
 from rummysim.records.hidden_cards import seats_in_turn
 from rummysim.records.referee import would_play
-from rummysim.records.snapshot import Snapshot
 from rummysim.runs.naming import for_game, name_strategy
 from rummysim.runs.options import PLAYERS, SEEDS, RulesGiven, read_rules
 from rummysim.runs.plans.plan import Entrant, Job, Plan
@@ -228,13 +230,20 @@ def position(
     has_laid = [bool(melds) and (laid[seat] > 0 or (laid_by is None and shortfalls[seat] > 0)) for seat in range(seats)]
     usual_turn = min(max(len(pile) - 1 + (taken is not None), seats * bool(melds), 0), house.max_turns - 1)
     turns = usual_turn if turn is None else Range(int, 0, 10**9).read("turn", turn)
-    snapshot = Snapshot(
-        house, 0, held, pile, melds, layers, sizes, points or [0] * seats, shown, has_laid, Clues(has_drawn),
-        drawn=sum(fresh), taken=taken is not None, turn=turns, dealer=(-turns - 1) % seats,
-        upcard=sum(_cards("upcard", upcard)[:1]), dropped=sum({1 << seat for seat in gone}),
-        cut=cut_for(house, wild, [*held, *pile, *itertools.chain(*shown[1:])]),
+    check_copies(held, 2, MOST_JOKERS)
+    state = Hand(rules=house_rules(house, seats), dealer=(-turns - 1) % seats, pile_size=len(pile))
+    state.upcard, state.scores[: len(points)], state.now.turn = sum(_cards("upcard", upcard)[:1]), points, turns
+    state.now.cut = cut_for(house, wild, [*held, *pile, *itertools.chain(*shown[1:])])
+    state.pile[: len(pile)] = [card.bit_length() - 1 for card in pile]
+    state.now.hands[0], state.now.more.hands[0] = multiset_of(held)
+    for seat, cards in enumerate(shown):
+        state.now.known[seat], state.now.more.known[seat] = multiset_of(cards)
+    clues = Clues(
+        tuple(sizes), len(melds), tuple(melds[:MOST_MELDS]), tuple(layers[:MOST_MELDS]),
+        has_laid=sum(has << seat for seat, has in enumerate(has_laid)), dropped=sum({1 << seat for seat in gone}),
+        has_drawn=has_drawn, drawn=sum(fresh), taken=taken is not None, knock_limit=-1, may_guess=True,
     )  # fmt: skip
-    state = snapshot.state()
+    complete_snapshot(state, clues, game_for(house).traits(), Text())
     _guess_past(state, taken is not None)
     if thrown:
         _discard(state, thrown)

@@ -20,6 +20,7 @@ from helpers import (
     deal_closely,
     deck_of,
     fair_move,
+    hand_to_move,
     names,
     parse_move,
     play_on_both,
@@ -43,7 +44,6 @@ from rummysim.engine.scoring import leaders
 from rummysim.engine.state import Hand
 from rummysim.env import aec_env, vector_env
 from rummysim.games import GAMES, game_type
-from rummysim.records.from_messages import Message, hand_to_move
 
 ORACLES = {"basic": oracle, "basic_wide": oracle, "gin": gin_oracle, "indian": indian_oracle}
 
@@ -117,7 +117,7 @@ def test_play_under_random_rules_agrees_with_the_oracle(game, seed):
             assert_refusals_change_nothing(referee, naive, legal, chance)
             move = fair_move(chance, referee.hand, eagerness)
             if game == "indian" and kind_of(move) == DISCARD and chance.random() < 0.02:
-                move = referee.game.in_a_record(referee.hand, DECLARE | move & ANY_CARD)
+                move = seam.as_recorded(referee.hand, DECLARE | move & ANY_CARD)
             play_on_both(referee, naive, move)
             assert_same_position(referee, naive)
         hand, hands = referee.hand, hands + 1
@@ -161,10 +161,10 @@ def test_a_view_an_observation_and_a_message_hold_nothing_hidden_and_lose_nothin
         seen = (as_seen_by(move, hand.seat) for move in history)
         assert message["moves"] == "; ".join(map(text_with_card, seen))
         assert (message["drawn"] is None) == (message["phase"] != "play")
-        rebuilt = hand_to_move(Message(message, referee.rules, 2, 0))
+        rebuilt = hand_to_move(message, referee.rules)
         assert seen_in(as_view(rebuilt)) == seen_in(real) and legal_moves(rebuilt) == legal_moves(hand)
         del message["moves"], message["upcard"]
-        assert legal_moves(hand_to_move(Message(message, referee.rules, 2, 0))) == legal_moves(hand)
+        assert legal_moves(hand_to_move(message, referee.rules)) == legal_moves(hand)
 
         (imagined := imagine(real, seed, likely=seed % 2 == 1)).finish()
         assert imagined.over

@@ -9,13 +9,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import DATA, ROOT, load_here
+from helpers import DATA, ROOT, hand_to_move, load_here
 
 import rummysim
 from rummysim.bot import BEST, STOCK, Card, Cards, action_mask, deadwood, fits, imagine
 from rummysim.bot_api.view import as_view
 from rummysim.games.presets import rules_for
-from rummysim.records.from_messages import Message, hand_to_move
 
 AWKWARD = {"game": "gin", "hand_size": 7, "big_gin_bonus": 31, "last_knock": True, "knock_limit": 2, "max_hands": 3}
 CHOOSY = """
@@ -209,11 +208,11 @@ def test_a_snapshot_that_could_be_several_positions_is_refused():
         "hand_sizes": [10, 10],
     }
     with pytest.raises(rummysim.InputError, match="Send 'legal'"):
-        hand_to_move(Message(content, rules_for("gin"), 2, 0))
+        hand_to_move(content, rules_for("gin"))
     content["discards"].append("Kh")
-    assert as_view(hand_to_move(Message(content, rules_for("gin"), 2, 0))).may_draw_stock
+    assert as_view(hand_to_move(content, rules_for("gin"))).may_draw_stock
     with pytest.raises(rummysim.InputError, match="Send 'knock_limit'"):
-        hand_to_move(Message(content, rules_for("gin", oklahoma=True), 2, 0))
+        hand_to_move(content, rules_for("gin", oklahoma=True))
 
 
 def test_a_log_that_stops_in_a_showdown(cli):

@@ -7,16 +7,17 @@ import shlex
 import sys
 
 import pytest
-from helpers import random_rules
+from helpers import hand_to_move, random_rules
 
 import rummysim
 from rummysim.bot_api.view import View, as_view
 from rummysim.bot_api.worlds import imagine
 from rummysim.bots.programs.messages import QuestionWriter
 from rummysim.engine.list_moves import legal_moves
+from rummysim.engine.moves import is_lay
 from rummysim.games import game_type
+from rummysim.games.presets import rules_for
 from rummysim.jit.decorators import Series
-from rummysim.records.from_messages import Message, hand_to_move
 from rummysim.records.referee import Referee
 
 SERVE = f"exec:{shlex.quote(sys.executable)} -m rummysim serve"
@@ -40,14 +41,29 @@ def test_one_message_rebuilds_the_view(seed):
             json.loads(bytes(writer.question(referee.hand, referee.hand.now.move_count))),
             as_view(referee.hand),
         )
-        rebuilt = as_view(hand_to_move(Message(content, rules, 2, 0)))
+        rebuilt = as_view(hand_to_move(content, rules))
         assert facts(rebuilt, FIELDS) == facts(real, FIELDS)
         assert imagine(rebuilt, 1)._state.now.hands[:] == imagine(real, 1)._state.now.hands[:]
         del content["moves"]
-        bare = as_view(hand_to_move(Message(content, rules, 2, 0)))
+        bare = as_view(hand_to_move(content, rules))
         assert facts(bare, FIELDS - NEED_MOVES) == facts(real, FIELDS - NEED_MOVES)
         moves = legal_moves(referee.hand)
         referee.play(moves[0] if chance.random() < 0.5 else chance.choice(moves))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_message_finds_a_deck_for_two_decks_after_many_restocks(seed):
+    """Nobody melds, so each card goes round, and an early guess at where a copy came from may have to move."""
+    rules = rules_for(decks=2, jokers=4 * (seed % 2), hand_size=13, max_turns=150)
+    chance, writer, referee = random.Random(seed), QuestionWriter(game_type("basic_wide")), Referee(rules, 6, seed)
+    referee.deal()
+    while not referee.hand_over:
+        if referee.hand.now.turn % 7 == 0:
+            rebuilt = hand_to_move(json.loads(bytes(writer.question(referee.hand, 0))), rules)
+            assert facts(as_view(rebuilt), FIELDS) == facts(as_view(referee.hand), FIELDS)
+        moves = [move for move in legal_moves(referee.hand) if not is_lay(move)]
+        referee.play(moves[0] if len(moves) == 2 and chance.random() < 0.9 else chance.choice(moves))
+    assert referee.hand.now.restocks > 3
 
 
 HOOKED = """

@@ -12,7 +12,7 @@ from rummysim.engine import seam
 from rummysim.engine.cards import CARD_NAMES
 from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import KernelsApart
-from rummysim.engine.masks import ACES, DECK, SUIT, ranks_of
+from rummysim.engine.masks import DECK
 from rummysim.engine.moves import (
     DRAW_DISCARD,
     DRAW_STOCK,
@@ -25,6 +25,7 @@ from rummysim.engine.moves import (
     seat_of,
 )
 from rummysim.engine.state import DRAWING, FORCED, MOST_MOVES, Hand, MoveList
+from rummysim.engine.text import past_the_king
 from rummysim.games import game_type
 from rummysim.jit.decorators import inline, record
 from rummysim.jit.instructions import address_of, copy_bytes, count_bits, lowest_bit
@@ -109,13 +110,6 @@ def _put_number(line: _Line, number: int) -> None:
 
 
 @inline
-def _past_the_king(meld: int) -> int:
-    """Returns the low cards of a run that come after its king, or 0 if there are none."""
-    ranks = ranks_of(meld)
-    return meld & (ranks & ~(ranks + 1)) * ACES if ranks & 1 and ranks >> 12 and ranks != SUIT else 0
-
-
-@inline
 def _put_cards(line: _Line, cards: int, last: int, separator: int) -> None:
     """Appends the cards' names in the order of their bits, but with the cards in `last` after the others."""
     cards &= ~last
@@ -145,7 +139,7 @@ def _put_words(line: _Line, move: int) -> None:
     if kind == OTHER and cards:
         _put(line, _SPACE)
     if kind > DRAW_DISCARD:
-        _put_cards(line, cards, _past_the_king(cards), _SPACE)
+        _put_cards(line, cards, past_the_king(cards), _SPACE)
     if kind == LAYOFF:
         _put(line, _SPACE)
         _put_number(line, meld_of(move))
@@ -165,7 +159,7 @@ def _put_cards_in_sight(line: _Line, hand: Hand) -> None:
     _put(line, _TABLE)
     for meld in range(hand.now.meld_count):
         _put_comma(line, meld)
-        _put_list_of_cards(line, hand.melds[meld], _past_the_king(hand.melds[meld]))
+        _put_list_of_cards(line, hand.melds[meld], past_the_king(hand.melds[meld]))
     _put(line, _DISCARDS)
     for place in range(hand.pile_size):
         _put_comma(line, place)

@@ -3,25 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rummysim.common.errors import InputError
-from rummysim.common.text import counted
 from rummysim.engine import seam, width
 from rummysim.engine.cards import Card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
-from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
+from rummysim.engine.game_type import GameType, Histogram, Question, Ratio
 from rummysim.engine.kernels import Bindings, with_own_kernels
 from rummysim.engine.moves import BEST, DISCARD, GO_OUT, Move, kind_of
-from rummysim.engine.multisets import cards_listed, from_one_word, jokers_in, minus
+from rummysim.engine.multisets import minus
 from rummysim.engine.rules import Rules
-from rummysim.engine.solver import goes_out, in_groups, may_lay_off, may_meld
-from rummysim.engine.state import DISCARDING, DRAWING, LAYING, NOBODY, Hand
+from rummysim.engine.solver import goes_out, may_lay_off, may_meld
+from rummysim.engine.state import DISCARDING, DRAWING, LAYING, Hand
 from rummysim.engine.steps import could_lay
-from rummysim.games.basic import actions, counters, hand_loop, observations, state_machine
+from rummysim.games.basic import actions, counters, hand_loop, observations, outcomes, positions, state_machine
 from rummysim.games.basic.rules import BasicRules, own_rules
-from rummysim.games.basic.state import FAULTS, basic_of
+from rummysim.games.basic.state import FAULTS
 from rummysim.games.basic.wide import laying
 
-_MODULES = state_machine, hand_loop, counters, actions, observations
+_MODULES = state_machine, hand_loop, counters, actions, observations, positions, outcomes
 _OTHERS: dict[str, Any] = {"choose": state_machine.apply, "may_meld": may_meld, "may_lay_off": may_lay_off}
 
 
@@ -79,9 +77,6 @@ class _BasicRummy(GameType):
   b, best         lay all you can              Kd           discard
   h, hint         ask a bot                    q, quit      leave the game"""
 
-    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
-        return in_groups(hand, hand.now.hands[seat])
-
     def typed_move(self, text: str, hand: Hand) -> int | None:
         if text in ("b", "best", "lay", "all", "meld"):
             held = hand.now.hands[hand.seat], hand.now.more.hands[hand.seat]
@@ -95,31 +90,8 @@ class _BasicRummy(GameType):
     def prompt(self, hand: Hand) -> str:
         return "Draw: (s)tock or (t)ake? " if hand.phase == DRAWING else "Lay or discard: "
 
-    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        points = counted(hand.now.points, "point")
-        scores = "the others are charged" if hand.rules.penalty_scoring else "scores"
-        if not hand.now.stalemate:
-            how = "rummy" if state_machine.went_rummy(hand) else "out"
-            return f"{labels[hand.winner]} goes {how} and {scores} {points}."
-        if hand.winner == NOBODY:
-            return "Stalemate. Nobody scores."
-        return f"Stalemate. {labels[hand.winner]} holds least and {scores} {points}."
-
     def scored_by_cards(self, hand: Hand) -> bool:
         return bool(not hand.now.stalemate or own_rules(hand).stalemate_to_lowest)
-
-    def skip_idle_phase(self, hand: Hand) -> None:
-        if hand.phase == LAYING and not hand_loop.can_lay(hand):
-            hand.phase = DISCARDING
-
-    def set_up(self, hand: Hand, clues: Clues) -> None:
-        if clues.showing:
-            raise InputError("Basic Rummy has no showdown. Are the rules those of gin?")
-        hand.phase = LAYING if clues.has_drawn else DRAWING
-        basic_of(hand).owed = min(
-            clues.jokers_owed, jokers_in(hand.now.hands[hand.seat], hand.now.more.hands[hand.seat])
-        )
-        self.skip_idle_phase(hand)
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
         faced, ours, theirs = ["lay"] * could_lay(hand), laid_in(played), laid_in(instead)
@@ -152,11 +124,6 @@ class _WideBasicRummy(_BasicRummy):
 
     def __reduce__(self) -> str:
         return "WIDE_GAME"
-
-    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
-        held = hand.now.hands[seat], hand.now.more.hands[seat]
-        left = from_one_word(laying.left_of(hand, *held), held[1])
-        return [cards_listed(*minus(*held, *left)), cards_listed(*left)]
 
 
 GAME, WIDE_GAME = _BasicRummy(), _WideBasicRummy()

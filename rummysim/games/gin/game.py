@@ -1,20 +1,18 @@
 """`GAME` is gin rummy as the rest of the package sees it."""
 
 import re
-from collections.abc import Sequence
 
-from rummysim.common.text import counted
 from rummysim.engine import seam, width
 from rummysim.engine.cards import Card, as_cards, parse_card
 from rummysim.engine.comparing import DISCARDS, DRAWS, laid_in, other_discard
-from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
+from rummysim.engine.game_type import GameType, Histogram, Question, Ratio
 from rummysim.engine.masks import DECK
 from rummysim.engine.melds import points
 from rummysim.engine.moves import BEST, KNOCK, PASS, Move, is_knock
-from rummysim.engine.solver import in_groups, left_after_laying
-from rummysim.engine.state import DISCARDING, DRAWING, FORCED, KNOCKING, KNOCKING_BIG, NOBODY, OVER, SHOWING, Hand
+from rummysim.engine.solver import left_after_laying
+from rummysim.engine.state import DISCARDING, DRAWING, FORCED, KNOCKING, KNOCKING_BIG, OVER, SHOWING, Hand
 from rummysim.engine.steps import allowed_discards
-from rummysim.games.gin import counters, hand_loop, learning, positions, showdown, state_machine
+from rummysim.games.gin import counters, hand_loop, learning, outcomes, positions, showdown, state_machine
 from rummysim.games.gin.deadwood import is_big_gin, knocking_cards
 from rummysim.games.gin.faults import FAULTS
 from rummysim.games.gin.rules import GinRules, own_rules
@@ -39,7 +37,7 @@ def _best_discard(hand: Hand) -> int:
 class _GinRummy(GameType):
     rules, engine, bundled_prefix, environment = GinRules, "gin", "gin_", "gin_rummy"
     functions = seam.bindings(
-        state_machine, showdown, hand_loop, counters, learning, positions, may_be_wide=width.never
+        state_machine, showdown, hand_loop, counters, learning, positions, outcomes, may_be_wide=width.never
     )
     faults, has_showdown, balance_turns = FAULTS, True, 28_000_000
     questions = {
@@ -118,9 +116,6 @@ class _GinRummy(GameType):
                 return KNOCK | sum(map(parse_card, cards))
         return None
 
-    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
-        return in_groups(hand, hand.now.hands[seat])
-
     def typed_move(self, text: str, hand: Hand) -> int | None:
         if text in ("k", "knock", "gin"):
             return KNOCK if is_big_gin(hand, hand.now.hands[hand.seat]) else KNOCK | _best_discard(hand)
@@ -164,24 +159,8 @@ class _GinRummy(GameType):
             own_rules(hand).oklahoma
         )
 
-    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        gin, won = gin_of(hand), counted(hand.now.points, "point")
-        if not gin.knocked:
-            return "Nobody has knocked, so the hand is void."
-        knocker, defender = labels[gin.knocked - 1], labels[2 - gin.knocked]
-        ours, theirs = (points(hand.rules, hand.now.hands[seat]) for seat in (gin.knocked - 1, 2 - gin.knocked))
-        if gin.gin:
-            return f"{knocker} goes {'big ' * gin.big_gin}gin against {theirs} deadwood, and scores {won}."
-        knocked = f"{knocker} knocks with {ours} deadwood against {theirs}"
-        if hand.winner == NOBODY:
-            return f"{knocked}, so the hand is void."
-        return f"{knocked}. {defender} undercuts and scores {won}." if gin.undercut else f"{knocked}, and scores {won}."
-
     def scored_by_cards(self, hand: Hand) -> bool:
         return bool(gin_of(hand).knocked)
-
-    def set_up(self, hand: Hand, clues: Clues) -> None:
-        positions.set_up(hand, clues)
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
         shown = "showed other cards" if laid_in(played) != laid_in(instead) else None

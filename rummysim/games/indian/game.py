@@ -1,24 +1,20 @@
 """`GAME` is Indian rummy as the rest of the package sees it."""
 
 import re
-from collections.abc import Sequence
 
-from rummysim.common.errors import InputError
-from rummysim.common.text import counted, listed
+from rummysim.common.text import counted
 from rummysim.engine import seam, width
 from rummysim.engine.cards import CARD_NAMES, RANKS, Card, parse_card
 from rummysim.engine.comparing import DISCARDS, DRAWS, other_discard
-from rummysim.engine.game_type import Clues, GameType, Histogram, Question, Ratio
-from rummysim.engine.masks import ANY_CARD
-from rummysim.engine.moves import DECLARE, DROP, WRONG_DECLARE, Move, is_declaration
-from rummysim.engine.multisets import cards_listed, from_one_word, minus
+from rummysim.engine.game_type import GameType, Histogram, Question, Ratio
+from rummysim.engine.moves import DECLARE, DROP, Move, is_declaration
+from rummysim.engine.multisets import cards_listed, minus
 from rummysim.engine.rules import Rules
-from rummysim.engine.state import DISCARDING, DRAWING, DROPPING, NOBODY, OVER, STOCK_ONLY, Hand
+from rummysim.engine.state import DISCARDING, DRAWING, DROPPING, OVER, STOCK_ONLY, Hand
 from rummysim.engine.steps import allowed_discards
-from rummysim.engine.wide_melds import wild_cards
-from rummysim.games.indian import counters, hand_loop, learning, solver, state_machine
+from rummysim.games.indian import counters, hand_loop, learning, outcomes, positions, solver, state_machine
 from rummysim.games.indian.rules import HAND_SIZE, IndianRules
-from rummysim.games.indian.state import FAULTS, NOT_VALID, indian_of
+from rummysim.games.indian.state import FAULTS, indian_of
 
 _RANK_NAMES = (
     "aces", "twos", "threes", "fours", "fives", "sixes", "sevens",
@@ -42,7 +38,9 @@ def _wild_in_words(hand: Hand) -> str:
 class _IndianRummy(GameType):
     rules, engine, is_wide, environment = IndianRules, "indian", True, "indian_rummy"
     bundled_prefix = learner_prefix = "indian_"
-    functions = seam.bindings(state_machine, hand_loop, counters, learning, solver, may_be_wide=width.always)
+    functions = seam.bindings(
+        state_machine, hand_loop, counters, learning, solver, positions, outcomes, may_be_wide=width.always
+    )
     faults, cards_cut, has_table, has_showdown = FAULTS, 1, False, False
     balance_turns = 1_600_000
     questions = {
@@ -112,23 +110,11 @@ class _IndianRummy(GameType):
                 return DECLARE | parse_card(card)
         return None
 
-    def in_a_record(self, hand: Hand, move: int) -> int:
-        is_wrong = is_declaration(move) and seam.fault_of(hand, move) == NOT_VALID
-        return WRONG_DECLARE | move & ANY_CARD if is_wrong else move
-
     def goal(self, rules: Rules) -> str:
         if rules.penalty_scoring:
             return super().goal(rules)
         deals = "one deal" if rules.most_hands == 1 else counted(rules.most_hands, "deal")
         return f"A game is {deals}, in which the winner scores what the others pay"
-
-    def groups(self, hand: Hand, seat: int) -> list[list[int]]:
-        held = rest = _held(hand, seat)
-        groups: list[list[int]] = []
-        while word := solver.group_of(hand, *held, len(groups)):
-            groups.append(cards_listed(*from_one_word(word, held[1])))
-            rest = minus(*rest, *from_one_word(word, held[1]))
-        return [*groups, cards_listed(*rest)]
 
     def typed_move(self, text: str, hand: Hand) -> int | None:
         if found := re.fullmatch(r"(?:declare|show)(?: (\S+))?", text):
@@ -157,41 +143,8 @@ class _IndianRummy(GameType):
     def about_upcard(self, hand: Hand) -> str:
         return f". The cut is {_wild_in_words(hand)}"
 
-    def outcome(self, hand: Hand, labels: Sequence[str]) -> str:
-        now, seats = hand.now, range(hand.rules.players)
-        paid = [
-            f"{labels[s]} {'pays ' * (not any(now.penalties[:s]))}{now.penalties[s]}" for s in seats if now.penalties[s]
-        ]
-        if hand.winner == NOBODY:
-            ending = "The turns have run out, so the hand is void."
-        else:
-            ending = (
-                f"{labels[hand.winner]} {'declares' if indian_of(hand).declared else 'is the last one in the hand'}."
-            )
-        return f"{ending} {listed(paid) if paid else 'Nobody pays'}."
-
     def scored_by_cards(self, hand: Hand) -> bool:
         return bool(indian_of(hand).declared)
-
-    def note_scores(self, hand: Hand) -> None:
-        if hand.phase <= DRAWING:
-            state_machine.begin_turn(hand)
-
-    def set_up(self, hand: Hand, clues: Clues) -> None:
-        if clues.showing:
-            raise InputError("Indian rummy has no showdown. Are the rules those of gin?")
-        if not hand.now.cut:
-            raise InputError('Indian rummy needs the wild rank, as in wild="7".')
-        if not hand.stock_size and hand.pile_size + clues.has_drawn < 2:
-            raise InputError("This leaves no card to draw, in the stock or under the top discard.")
-        hand.now.wild, turns = wild_cards(hand.now.cut), hand.now.turn
-        for places in range(hand.rules.players):
-            draws = (turns + places) // hand.rules.players + (clues.has_drawn and not places)
-            indian_of(hand).draws[(hand.seat + places) % hand.rules.players] = draws
-        indian_of(hand).dropped = hand.now.unshown = hand.now.out & ~hand.now.not_dealt
-        state_machine.after_draw(hand) if clues.has_drawn else state_machine.begin_turn(hand)
-        if clues.legal and hand.phase == DROPPING and "drop" not in clues.legal:
-            state_machine.ask_to_draw(hand)
 
     def compare(self, hand: Hand, played: list[int], instead: list[int]) -> tuple[list[str], str | None]:
         if is_declaration(instead[0]):

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from rummysim.common.errors import InputError
 from rummysim.engine.rules import LONGEST_HAND, MAX_TURNS, REDISCARD, Rules, rule
 from rummysim.engine.state import own_rules_of
+from rummysim.jit.decorators import inline
 
 HAND_SIZE = 13
-_USUAL_DEALS = {"pool": 500, "deals": 3}
+
+
+@inline
+def usual_deals(is_pool: bool) -> int:
+    return 500 if is_pool else 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class IndianRules(Rules):
 
     @property
     def most_hands(self) -> int:
-        return 1 if self.match == "points" else self.max_hands or _USUAL_DEALS[self.match]
+        return 1 if self.match == "points" else self.max_hands or usual_deals(self.penalty_scoring)
 
     @property
     def penalty_scoring(self) -> bool:
