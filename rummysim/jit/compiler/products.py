@@ -1,6 +1,7 @@
 """`Start` and `Facts` are what a translation yields beside its IR. With them, cached code runs without the compiler."""
 
 import ctypes
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,11 +37,15 @@ class Facts:
     remembers: bool
     uses_heap: bool
 
-    def fill_constants(self, address: int) -> None:
+    def constants_at(self, address: int, externals: Iterable[int]) -> bytes:
         words = np.frombuffer(bytearray(self.constants), np.int64)
         words[self.relocations] += address
-        words[: len(self.externals)] = [part.address() for part in self.externals]
-        ctypes.memmove(address, words.ctypes.data, words.nbytes)
+        words[: len(self.externals)] = list(externals)
+        return words.tobytes()
+
+    def fill_constants(self, address: int) -> None:
+        content = self.constants_at(address, (part.address() for part in self.externals))
+        ctypes.memmove(address, content, len(content))
 
     def explain(self, status: int) -> str:
         """Returns the place and the reason for which compiled code gave a move back to Python with this status."""
