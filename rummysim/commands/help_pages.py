@@ -11,7 +11,7 @@ _JOBS = {
     "Simulate match-ups": ("simulate", "tournament", "compare", "sweep", "balance", "resume"),
     "Report and look into results": ("report", "replay", "review", "export"),
     "Write and improve a bot": ("new", "check", "tune", "train", "advise", "play"),
-    "Connect an app": ("import", "verify", "serve"),
+    "Connect an app": ("import", "verify", "serve", "ship"),
     "Look up": ("strategies", "rules"),
 }
 

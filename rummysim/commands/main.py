@@ -13,7 +13,7 @@ import typer
 
 from rummysim.cli import interrupts
 from rummysim.cli.output import INTERRUPTED, complain, log_to_stderr, silence_dask
-from rummysim.commands import advise, bots, play, replay, results, serve
+from rummysim.commands import advise, bots, play, replay, results, serve, ship
 from rummysim.commands.help_pages import Command, Group
 from rummysim.common.errors import RummysimError
 from rummysim.common.files import cure_for_no_room
@@ -38,7 +38,15 @@ app = typer.Typer(
 
 for name, command in (importlib.import_module(f"rummysim.studies.{kind}.command").COMMAND for kind in KINDS):
     app.command(name, cls=Command)(command)
-_OTHERS: list[Any] = [*results.COMMANDS, *bots.COMMANDS, serve.serve, replay.replay, advise.advise, play.play]
+_OTHERS: list[Any] = [
+    *results.COMMANDS,
+    *bots.COMMANDS,
+    serve.serve,
+    ship.ship,
+    replay.replay,
+    advise.advise,
+    play.play,
+]
 for command in _OTHERS:
     app.command(cls=Command)(command)
 

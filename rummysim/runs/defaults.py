@@ -12,3 +12,4 @@ ERROR_RATE = 0.05
 MOVE_TIMEOUT, LOAD_TIMEOUT = 10.0, 30.0
 TWIN_GAMES = 300  # Entrants are twins if their moves agree in so many games, or in fewer long ones.
 VERIFIED_GAMES = 36  # Machine code is compared with Python in so many games before its first use, if time allows.
+SHIPPED_MOVES = 5000  # How many moves of a shipped bot are compared with those of the original.

@@ -59,6 +59,16 @@ class _Built:
     decisions: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Portable:
+    """A `Portable` is a strategy as LLVM IR with its data, from which code can be made for any processor."""
+
+    text: str
+    facts: Facts
+    start: Start
+    decisions: tuple[str, ...]
+
+
 class Compiled:
     """A `Compiled` is a strategy's loaded machine code. Making one raises NotCompilableError if it cannot compile."""
 
@@ -94,6 +104,16 @@ class Compiled:
     def offsets(self) -> dict[str, int]:
         """Returns the offsets in a seat's memory of the numbers and arrays of `me`."""
         return dict(self._cached("offsets", lambda: self.translation.offsets(self.new_me)))
+
+    @property
+    def portable(self) -> Portable:
+        def make() -> Portable:
+            start = self._start(self.new_me)
+            assert start
+            return Portable(self.translation.text, self.translation.facts, start, tuple(self.addresses))
+
+        portable: Portable = self._cached("portable", make)
+        return portable
 
     @property
     def is_translated(self) -> bool:

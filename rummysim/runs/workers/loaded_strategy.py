@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from rummysim.bots.compiled.differences import MiscompiledError
-from rummysim.bots.compiled.machine_code import Compiled, NewMe, compiler_digest
+from rummysim.bots.compiled.machine_code import Compiled, NewMe, Portable, compiler_digest
 from rummysim.bots.compiled.player import CompiledPlayer
 from rummysim.bots.definition import Description, bundled_definition
 from rummysim.bots.hosts.hosted import HostedPlayer, Hosts
@@ -57,9 +57,15 @@ class BundledStrategy:
     def _verify(self, code: Compiled, start: Start, values: Values) -> None:
         pass
 
+    def _in_full(self, values: Values) -> Values:
+        return {name: values.get(name, declared.default) for name, declared in self.description.parameters.items()}
+
+    def portable(self, values: Values) -> Portable:
+        return Compiled(self.game, self._name, *self.for_the_compiler(self._in_full(values))).portable
+
     def compiled(self, values: Values) -> tuple[Compiled, Start]:
         """Returns machine code and its start, or raises NotCompilableError. Code is reused if `me` keeps its types."""
-        values = {name: values.get(name, declared.default) for name, declared in self.description.parameters.items()}
+        values = self._in_full(values)
         if self._latest and self._started and self._started[0] == values:
             return self._latest, self._started[1]
         known_as, load = self.for_the_compiler(values)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from rummysim.bots.compiled.differences import MiscompiledError
-from rummysim.bots.compiled.machine_code import Compiled, partly_greedy_seat
+from rummysim.bots.compiled.machine_code import Compiled, Portable, partly_greedy_seat
 from rummysim.bots.definition import Description
 from rummysim.bots.failures import LOAD, StrategyFailedError
 from rummysim.bots.players import Player
@@ -131,6 +131,13 @@ class Worker:
         bot, why_interpreted = self._load(entrant, compile, first=True)
         assert bot.strategy
         return dataclasses.replace(bot.strategy.description, why_interpreted=why_interpreted)
+
+    def portable(self, entrant: int) -> Portable:
+        """Returns a strategy as IR, once its machine code has passed all tests. Raises NotCompilableError."""
+        if why := self._load(entrant, compile=True, first=True)[1]:
+            raise NotCompilableError(why)
+        with self._loading(entrant) as loaded:
+            return loaded.portable(self.job.plan.strategies[entrant].parameters)
 
     def bot(self, entrant: int) -> LoadedEntrant:
         if entrant not in self._bots:
