@@ -107,8 +107,8 @@ def export(
 
 
 def review(
-    run: RunName,
-    strategy: Annotated[str, argument("A", "A strategy of that run, by its label.")],
+    run: Annotated[str, argument("RUN", "A run folder, or a file of game records.")],
+    strategy: Annotated[str, argument("A", "A strategy or a player of those games, by name.")],
     critic: Annotated[str | None, option("--with", metavar="B", help=f"{_WITH} {NAMING}")] = None,
     judge: Judge = None,
     games: Annotated[
@@ -132,12 +132,14 @@ def review(
     from rummysim.report import costs, review, terminal
     from rummysim.runs.naming import name_strategy
     from rummysim.runs.worker_pool import WorkerPool
-    from rummysim.studies.load import load
+    from rummysim.studies.imported.study import import_records
+    from rummysim.studies.load import folder_path, load
     from rummysim.tools.review import Reviewer
 
     limits = {"move_timeout": move_timeout, "load_timeout": load_timeout, "memory_limit": memory_limit}
     with WorkerPool(chosen_options(None, None, workers=1, trust=trust, allow=allow, **limits)) as pool:
-        results, asked = load(run), name_strategy(critic or judge or "champion")
+        asked = name_strategy(critic or judge or "champion")
+        results = import_records(run) if folder_path(run).is_file() else load(run)
         reviewer = Reviewer(pool, results, strategy, count)
         who = results.plan.game, reviewer.label, asked.label
         judged = None if critic else reviewer.costs(asked, 5 if shown is None else shown)
