@@ -1,4 +1,4 @@
-"""The `play` command lets a person play against bots."""
+"""The `play` command lets a person play against bots, at the terminal or on a page."""
 
 from typing import Annotated
 
@@ -15,7 +15,11 @@ from rummysim.cli.options import (
     option,
 )
 from rummysim.common.errors import InputError
+from rummysim.common.files import check_writable, explaining, write_atomically
+from rummysim.common.text import printable
 from rummysim.engine.state import MOST_SEATS
+
+_PAGE = "Write a page on which to play in a browser, with no server."
 
 
 def play(
@@ -24,8 +28,9 @@ def play(
     ] = None,
     hint: Annotated[
         str | None,
-        option("--hint", metavar="BOT", help="Who answers when you type hint.  [default: champion]"),
+        option("--hint", metavar="BOT", help="Who gives the hints.  [default: champion]"),
     ] = None,
+    out: Annotated[str | None, option("--out", metavar="FILE.html", help=_PAGE)] = None,
     seed: Seed = None,
     rules: RulesName = None,
     rule: RuleList = None,
@@ -33,7 +38,7 @@ def play(
     allow: Allow = None,
     memory_limit: MemoryLimit = None,
 ) -> None:
-    """Play against bots yourself."""
+    """Play against bots yourself, here or in a browser."""
     from rummysim.runs.naming import name_strategy, tell_apart
 
     options = chosen_options(rules, rule, seed=seed, workers=1, trust=trust, allow=allow, memory_limit=memory_limit)
@@ -42,6 +47,14 @@ def play(
         raise InputError(f"A table seats you and 1 to {MOST_SEATS - 1} opponents, not {len(names)}.")
     options.rules.cards_dealt(len(names) + 1)
     named, adviser = tell_apart([name_strategy(name) for name in names]), name_strategy(hint)
-    from rummysim.commands.human_player import play_game
+    if out is None:
+        from rummysim.commands.human_player import play_game
 
-    play_game(options, named, adviser)
+        return play_game(options, named, adviser)
+    path = check_writable(out, (".html",))
+    from rummysim.report.play_page import play_page
+
+    page = play_page(options, named, adviser, None if seed is None else options.seed)
+    with explaining("write", path):
+        write_atomically(path, page.encode(errors="replace"))
+    print(printable(f"Wrote {path}. Open it in a browser."))

@@ -1,4 +1,4 @@
-"""This module renders a report or games as one HTML file that fetches nothing."""
+"""This module renders a report, games to watch or a game to play as one HTML file that fetches nothing."""
 
 import base64
 import hashlib
@@ -16,6 +16,7 @@ from rummysim.report.line_breaks import pieces
 
 _TABLE = ("cards.js", "table.js", "table.css")
 _VIEWER = (*_TABLE, "graph.js", "viewer.js", "viewer.css")
+_PLAY = (*_TABLE, "page_game.js", "motion.js", "play_menu.js", "play.js", "play.css")
 
 
 class _Breakable:
@@ -66,6 +67,10 @@ def page_of(document: Document) -> str:
 def page_of_games(games: Sequence[dict[str, Any]]) -> str:
     title = games[0]["title"] if len(games) == 1 else f"{len(games)} games"
     return _render("games.html.jinja", _VIEWER, title=title, games=games)
+
+
+def page_to_play(title: str, setup: dict[str, Any]) -> str:
+    return _render("play.html.jinja", _PLAY, title=title, setup=setup)
 
 
 def cell_of(document: Document, closing: str) -> str:
