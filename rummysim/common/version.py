@@ -1,1 +1,1 @@
-VERSION = "2.2.0"
+VERSION = "2.3.0"
