@@ -95,11 +95,9 @@ def go_on(turns: Turns) -> int:
 def begin_move(turns: Turns) -> int:
     """Reads a `move` message, and returns what `go_on` does."""
     hand, planned, is_planned = turns.message.hand, turns.plan[turns.next], turns.next < turns.stop
-    stop, turns.stop = turns.stop, 0  # A message that is refused ends the plan.
     read_hand_to_move(turns.message)
     is_planned &= (planned.once, planned.more) == (hand.now.hands[hand.seat], hand.now.more.hands[hand.seat])
     if is_planned and seam.fault_of(hand, planned.move) == LEGAL:
-        turns.stop = stop
         return _answer(turns)
     _ready(turns)
     return go_on(turns)
