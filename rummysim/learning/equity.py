@@ -80,9 +80,9 @@ def equity_at(layers: Layers, standings: Any) -> Equity:
     over = (hands_left <= 0) | (left < 2) | ((way == _TO_THE_TARGET) & (standing.min(axis=1, keepdims=True) <= 0))
     leaders = standing == standing.min(axis=1, keepdims=True)
     chances = np.where(over, leaders / leaders.sum(axis=1, keepdims=True), chances)
-    stakes, span = (rough * (1 - rough) + 0.05) * 1.6 / spread, 2 * stake * (players - 1)
+    stakes, span = (rough * (1 - rough) + 0.05) * 1.6 / spread, stake * players
     return Equity(
-        np.where(way == _POINTS, 0.5 + scores / span, chances),
+        np.where(way == _POINTS, (stake + scores) / span, chances),
         np.where(way == _POINTS, _SPREAD_OF_A_DEAL * np.sqrt(players - 1) / span, stakes),
         network,
         is_learned,

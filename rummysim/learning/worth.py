@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from rummysim.engine.rules import Rules
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Worth:
     """A `Worth` turns a judge's values into the figures and words that people read."""
 
     span: int  # The points between a value of 0 and a value of 1, or 0 for a chance of winning.
+    lowest: int = 0  # The score at a value of 0. So no value stands for a loss that the rules do not allow.
 
     @classmethod
     def of(cls, rules: Rules, players: int) -> "Worth":
-        return cls(2 * rules.stake * (players - 1) if rules.objective == "points" else 0)
+        return cls(rules.stake * players, -rules.stake) if rules.objective == "points" else cls(0)
 
     @property
     def key(self) -> str:
@@ -21,7 +22,10 @@ class Worth:
         return "points" if self.span else "chance"
 
     def figure(self, value: float) -> float:
-        return (value - 0.5) * self.span if self.span else value
+        return self.lowest + value * (self.span or 1)
+
+    def value_of(self, figure: float) -> float:
+        return (figure - self.lowest) / (self.span or 1)
 
     def text(self, value: float) -> str:
         return f"{self.figure(value):+.1f}" if self.span else f"{value:.1%}"

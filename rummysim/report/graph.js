@@ -23,9 +23,9 @@ class Graph {
 
   // Draws the seats that `sees` allows, as far as the step `until`.
   draw(sees, until) {
-    const { players, span, winner } = this.game, points = players.map(() => []), dots = [];
+    const { players, span, lowest, winner } = this.game, points = players.map(() => []), dots = [];
     const label = `Each player's ${span ? "expected score" : "chance of winning the game"}, move by move`;
-    let guides = "M0 50H100";
+    let guides = `M0 ${span ? 100 + (100 * lowest) / span : 50}H100`;
     this.steps.slice(0, until + 1).forEach((step, at) => {
       const x = this.along(at);
       if (step.deal && at) guides += `M${x} 0V100`;
@@ -43,7 +43,7 @@ class Graph {
       points.forEach((line, seat) => line.length && line.push(`100,${seat === winner ? 0 : 100}`));
     const plot = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
       svg("path", { class: "guide", d: guides }), ...points.map((line, seat) => svg("polyline", { points: line.join(" "), ...lineOf(seat) })));
-    const [high, low] = span ? [`+${span / 2} points expected`, `-${span / 2}`] : ["100% chance to win", "0%"];
+    const [high, low] = span ? [`+${span + lowest} points expected`, `${lowest}`] : ["100% chance to win", "0%"];
     this.element.replaceChildren(plot, html("span", { class: "tick high" }, high), html("span", { class: "tick low" }, low), this.cursor, ...dots);
   }
 }

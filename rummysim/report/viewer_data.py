@@ -122,6 +122,7 @@ def _game(replay: Replay, steps: Sequence[Step], judge: str) -> dict[str, Any]:
         "judge": one_line(judge),
         "steps": _steps(steps, guesses, worth),
         "span": worth.span,
+        "lowest": worth.lowest,
     }
 
 

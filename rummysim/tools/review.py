@@ -47,13 +47,13 @@ class Reviewer:
     @functools.cached_property
     def worth(self) -> Worth:
         """Returns the unit of the costs. That is the widest, where stakes or table sizes differ."""
-        spans = {Worth.of(start.rules, start.players).span for _, start, _, _ in self._played} or {0}
-        if max(spans) and not min(spans):
+        units = {Worth.of(start.rules, start.players) for _, start, _, _ in self._played} or {Worth(0)}
+        if max(units).span and not min(units).span:
             raise InputError(
                 "Some of these games are points rummy and some go by wins, so their costs do not add up. "
                 "Import each kind into a run of its own."
             )
-        return Worth(max(spans))
+        return max(units)
 
     def _scale(self, start: Referee) -> float:
         return Worth.of(start.rules, start.players).span / self.worth.span if self.worth.span else 1
@@ -74,7 +74,8 @@ class Reviewer:
 
     def _worst_move(self, adviser: Adviser, move: CostlyMove) -> WorstMove:
         found = WorstMove.of(adviser, move, self._replayer.seated(move.game))
-        return dataclasses.replace(found, chance=0.5 + (found.chance - 0.5) * self._scale(move.start))
+        figure = Worth.of(move.start.rules, move.start.players).figure(found.chance)
+        return dataclasses.replace(found, chance=self.worth.value_of(figure))
 
     def differences(self, critic: StrategySpec, examples: int) -> Review:
         pool = self._pool

@@ -199,6 +199,14 @@ def test_before_a_stalemate_the_chance_follows_the_points_that_are_kept(sizes):
     assert chances["draw stock"] > 0.9 and chances["draw discard"] < 0.75
 
 
+@pytest.mark.parametrize("players", [2, 6])
+def test_an_expected_score_is_never_worse_than_the_cap(players):
+    hand = "2c 5c 9c Kc 3d 8d Qd 4h Th Kh As 6s Js"
+    view = rummysim.position(hand, "Qs 4c", drawn="9h", wild="7", rules="points", players=players, turn=5 * players)
+    points = rummysim.advise(view)["points"]
+    assert -80 <= points.min() <= points.max() < -20
+
+
 def test_passing_up_a_certain_win_is_worth_what_follows():
     place = {"table": "4s 5s 6s", "scores": [99, 99]}
     before = rummysim.position("7h 8h", "3s 9h", hand_sizes=[2, 7], **place)
