@@ -130,7 +130,7 @@ def crossed(definition, values=None):
 def outcome(definition, new_me):
     try:
         translation = Translation(interface_of(definition), new_me)
-        return translation.text, translation.facts.constants, translation.start(new_me)
+        return translation.text, translation.facts.constants, translation.start(new_me, 1024)
     except NotCompilableError as error:
         return str(error)
 

@@ -26,6 +26,7 @@ from rummysim.jit.compiler.products import STATUS, Facts, Start
 log = logging.getLogger("rummysim")
 NewMe = Callable[[], Any]
 _SECONDS_WORTH_A_NOTICE = 4
+ROOM, _PORTABLE_ROOM = 128 << 20, 32 << 20  # The bytes of a seat's heaps. A phone must hold those of six seats.
 _translating = threading.Lock()  # A translation changes settings of the whole interpreter.
 
 
@@ -108,7 +109,7 @@ class Compiled:
     @property
     def portable(self) -> Portable:
         def make() -> Portable:
-            start = self._start(self.new_me)
+            start = self._start(self.new_me, _PORTABLE_ROOM)
             assert start
             return Portable(self.translation.text, self.translation.facts, start, tuple(self.addresses))
 
@@ -148,10 +149,10 @@ class Compiled:
             raise NotCompilableError("Me holds other things in each game; set what varies in the first move")
         return _Built(key, code, translation.facts, start, tuple(self._load()[0].decisions))
 
-    def _start(self, new_me: NewMe) -> Start | None:
+    def _start(self, new_me: NewMe, room: int = ROOM) -> Start | None:
         translation = self.translation
         with _translating:
-            start: Start | None = translation.start(new_me)
+            start: Start | None = translation.start(new_me, room)
         return start
 
     def _address(self, name: str) -> int:

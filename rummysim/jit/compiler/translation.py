@@ -242,7 +242,7 @@ class Translation:
         body = "\n".join(f"{block.label}:\n  " + "\n  ".join(block.lines) for block in builder.blocks)
         return f"define i64 {PREFIX}{name}(ptr %hand, i64 %memory) nounwind {{\n{body}\n}}"
 
-    def _image(self, memory: Memory | None) -> Start:
+    def _image(self, memory: Memory | None, room: int) -> Start:
         image = self._seat_image(memory)
         words = np.frombuffer(bytearray(image.data), np.int64)
         for word, offset in image.foreign:
@@ -250,22 +250,24 @@ class Translation:
         limits = range(layout.SCRATCH_START, layout.HEAP_END + 1)
         relocations = [*image.relocations, *limits, 0] if self._uses_heap else []
         start = 8 * (len(words) + len(relocations))
-        middle = start + self._module.allocates * layout.HEAP_BYTES
-        end = middle + self._module.allocates * layout.SCRATCH_BYTES
+        middle, end = (start + self._module.allocates * size for size in (room // 4, room))
         words[layout.RELOCATIONS], words[limits] = len(words), [middle, middle, end, start, middle]
         return Start(
             words.tobytes() + np.array(relocations, np.int64).tobytes(), end, tuple(word for word, _ in image.foreign)
         )
 
-    def start(self, new_me: Callable[[], Any]) -> Start | None:
-        """Returns the starting memory for a `me`, perhaps with other parameters, or None if the code does not fit."""
+    def start(self, new_me: Callable[[], Any], room: int) -> Start | None:
+        """Returns the starting memory for a `me`, perhaps with other parameters, or None if the code does not fit.
+
+        A quarter of the `room` is the heap for the game, and the rest that for the move.
+        """
         if not self._takes_me:
-            return self._image(None)
+            return self._image(None, room)
         with _deep_stack(), self._blamed_on_me():
             memories = [self._memory(new_me) for _ in range(2)]
             if self._state() != self._final_state or memories[0].kind != self._me[0]:
                 return None
-            first, second = map(self._image, memories)
+            first, second = (self._image(memory, room) for memory in memories)
             if first != second:
                 raise UnsupportedError("Me starts otherwise in each game; set what varies in the first move")
             return first

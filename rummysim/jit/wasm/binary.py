@@ -13,7 +13,7 @@ _TYPES, _FUNCTIONS = 1, 3
 _HEADER_BYTES, _PAGE_BYTES = 8, 2**16
 _OF_FUNCTION, _OF_MEMORY = b"\0", b"\2"
 _I32, _I32_CONST, _FUNCREF, _END = b"\x7f", b"\x41", b"\x70", b"\x0b"
-_STACK_TOP = 8 * 2**20  # LLVM's own data lies from 0 upwards, and the stack grows down towards it.
+_STACK_TOP = 4 * 2**20  # LLVM's own data lies from 0 upwards, and the stack grows down towards it.
 _NOT_ZEROS = re.compile(rb"[^\0]+(?:\0{1,12}[^\0]+)*+")
 
 
