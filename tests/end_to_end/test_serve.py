@@ -66,6 +66,20 @@ def test_a_message_finds_a_deck_for_two_decks_after_many_restocks(seed):
     assert referee.hand.now.restocks > 3
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_snapshot_knows_the_cost_of_a_drop_once_seats_are_out(seed):
+    chance, writer = random.Random(seed), QuestionWriter(game_type("indian"))
+    referee = Referee(rules := rules_for("indian", max_turns=20), 6, seed)
+    referee.hand.scores[:] = chance.sample([0, 0, 70, 70, 101, 120], 6)
+    referee.deal()
+    while not referee.hand_over:
+        message = json.loads(bytes(writer.question(referee.hand, 0))) | {"moves": None, "legal": None}
+        if message["phase"] == "draw":
+            assert as_view(rebuilt := hand_to_move(message, rules)).drop_cost == as_view(referee.hand).drop_cost
+            assert legal_moves(rebuilt) == legal_moves(referee.hand)
+        referee.play(chance.choice(legal_moves(referee.hand)))
+
+
 HOOKED = """
     class Me:
         caught = 0

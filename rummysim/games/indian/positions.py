@@ -4,6 +4,8 @@ from rummysim.engine.clues import Clues, bit_of
 from rummysim.engine.masks import ANY_CARD
 from rummysim.engine.moves import DROP, WRONG_DECLARE, is_declaration
 from rummysim.engine.state import DRAWING, DROPPING, Hand
+from rummysim.engine.steps import next_seat
+from rummysim.jit.instructions import count_bits
 from rummysim.engine.text import Text, refuse
 from rummysim.engine.wide_melds import wild_cards
 from rummysim.games.indian import state_machine
@@ -34,10 +36,12 @@ def set_up(hand: Hand, clues: Clues, error: Text) -> int:
         refuse(error, "Indian rummy has no showdown. Are the rules those of gin?")
     if not hand.stock_size and hand.pile_size + clues.has_drawn < 2:
         refuse(error, "This leaves no card to draw, in the stock or under the top discard.")
-    hand.now.wild, players = wild_cards(hand.now.cut), hand.rules.players
-    for places in range(players):
-        draws = (hand.now.turn + places) // players + (clues.has_drawn != 0 and not places)
-        indian_of(hand).draws[(hand.seat + places) % players] = draws
+    hand.now.wild, seat = wild_cards(hand.now.cut), hand.seat
+    # A drop is no turn. So the mover has drawn before exactly if there have been as many turns as seats are left.
+    playing = hand.rules.players - count_bits(hand.now.out)
+    for places in range(playing):
+        indian_of(hand).draws[seat] = (hand.now.turn + places) // playing + (clues.has_drawn != 0 and not places)
+        seat = next_seat(hand, seat)
     indian_of(hand).dropped = hand.now.unshown = hand.now.out & ~hand.now.not_dealt
     state_machine.after_draw(hand) if clues.has_drawn else state_machine.begin_turn(hand)
     if clues.legal and hand.phase == DROPPING and not clues.legal & bit_of(DROP):
