@@ -152,7 +152,7 @@ def compiled_here(path):
 
 def hand_to_move(message, rules):
     """The hand that a `move` message describes."""
-    turns, line = turns_for(rules, 2, 0, 0), json.dumps(message).encode()
+    turns, line = turns_for(rules, 0, 0, 0), json.dumps(message).encode()
     ctypes.memmove(turns.message.reader.letters, line, len(line))
     if kernels.begin_move.of(game_for(rules))(turns, len(line)) == FAILED:
         raise InputError(str(turns.message.reader.error))

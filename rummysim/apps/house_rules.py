@@ -12,11 +12,13 @@ from rummysim.apps.reader import (
     enter_message,
     find,
     find_member,
+    is_object,
     next_item,
     one_number,
     piece_is,
     refuse_piece,
 )
+from rummysim.common.values import SWITCHES
 from rummysim.engine import seam
 from rummysim.engine.rules import Rules
 from rummysim.engine.state import (
@@ -60,7 +62,7 @@ class RuleBook(Structure):
     usual: HouseRules  # With 0 for each rule that is left open.
     most_players: int
     setting_count: int
-    settings: Annotated[list[_Setting], _Setting * 64]
+    settings: Annotated[list[_Setting], _Setting * 128]
     preset_count: int
     presets: Annotated[list[_Preset], _Preset * 16]
 
@@ -83,7 +85,7 @@ def _settings(rules: Rules, text: Callable[[str], int]) -> Iterator[_Setting]:
         for question, words in field.metadata["questions"].items():
             yield from (_Setting(name, text(word), place(question), word in words) for word in allowed.choices)
         if not allowed.choices:
-            named = {"true": 1, "false": 0} if allowed.kind is bool else {"null": 0} if field.default is None else {}
+            named = SWITCHES if allowed.kind is bool else {"null": 0} if field.default is None else {}
             yield from (_Setting(name, text(word), place(field.name), value) for word, value in named.items())
             yield _Setting(name, 0, place(field.name), int(allowed.low), int(allowed.high))
 
@@ -154,22 +156,34 @@ def _take_table(reader: Reader, book: RuleBook, chosen: _Chosen) -> None:
 
 
 @subroutine
+def _refuse_stray(reader: Reader, book: RuleBook) -> None:
+    """Refuses the key that is the piece if it seems to set a rule. Otherwise goes on to its value."""
+    name, is_stray, game = _rule_named(reader, book), False, book.settings[0]
+    for key in ("rule", "rules", "house_rules", "ruleset", "preset", "variant"):
+        is_stray |= piece_is(reader, address_of_text(key))
+    if not is_stray and name in (0, game.name):
+        is_stray = next_item(reader) and name != 0 and _preset_named(reader, book) >= 0 and not piece_is(reader, game.word)
+    else:
+        is_stray = True
+    if is_stray:
+        refuse_piece(reader, "%q seems to set the rules, which are only read from 'rules'. Move it there.")
+
+
+@subroutine
 def _refuse_strays(reader: Reader, book: RuleBook) -> None:
-    """Refuses a key outside `rules` that seems to set a rule, since an app's own keys are ignored."""
+    """Looks for rules among an app's own keys, which are ignored, and among those of its objects."""
     enter_message(reader)
     while next_item(reader):
-        name, is_stray = _rule_named(reader, book), False
-        for key in ("rule", "house_rules", "ruleset", "preset", "variant"):
-            is_stray |= piece_is(reader, address_of_text(key))
-        if is_stray or (name and name != book.settings[0].name):
-            refuse_piece(reader, "%q seems to set the rules, which are only read from 'rules'. Move it there.")
-        if (
+        if piece_is(reader, address_of_text("rules")) or piece_is(reader, address_of_text("parameters")):
             next_item(reader)
-            and name
-            and _preset_named(reader, book) >= 0
-            and not piece_is(reader, book.settings[0].word)
-        ):
-            refuse_piece(reader, "%q seems to set the rules, which are only read from 'rules'. Move it there.")
+            continue
+        _refuse_stray(reader, book)
+        if is_object(reader):
+            rest, stop = reader.rest, reader.stop
+            enter(reader)
+            while next_item(reader):
+                _refuse_stray(reader, book)
+            reader.rest, reader.stop = rest, stop
 
 
 @subroutine

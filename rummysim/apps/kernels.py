@@ -49,8 +49,8 @@ def _begin_game(shipped: Shipped, seed: int) -> None:
     state, message, reader = shipped.turns, shipped.turns.message, shipped.turns.message.reader
     shipped.games, shipped.is_refused, state.stop, state.decisions = shipped.games + 1, 1, 0, 0
     read_rules(message, shipped.book)
-    message.players = read_number(reader, "players", MOST_SEATS, 2)
-    if not message.rules[message.players].players:
+    message.players = read_number(reader, "players", MOST_SEATS, 0)
+    if find(reader, "players") and not message.rules[message.players].players:
         refuse(reader.error, "These rules are not for a table of %d.", message.players)
     message.seat = read_number(reader, "seat", MOST_SEATS - 1, 0)
     state.seed = read_number(reader, "seed", _MOST_SEED, seed)

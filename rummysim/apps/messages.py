@@ -11,6 +11,8 @@ from rummysim.apps.reader import (
     next_item,
     next_word,
     piece_is,
+    place_in,
+    word_is,
     read_number,
     read_numbers,
     refuse_piece,
@@ -29,7 +31,9 @@ from rummysim.engine.state import MOST_MELDS, MOST_SEATS, OVER, Hand, HouseRules
 from rummysim.engine.steps import cards_held, needs_restock, restock
 from rummysim.engine.text import refuse
 from rummysim.jit.decorators import record, subroutine
-from rummysim.jit.instructions import address_of, address_of_text, copy_bytes, count_bits
+from rummysim.jit.instructions import address_of, address_of_text, copy_bytes, count_bits, lowest_bit
+from rummysim.engine.cards import RANKS
+from rummysim.engine.wide_melds import wild_cards
 
 _MOST_POINTS = 10**9
 
@@ -41,7 +45,7 @@ class Message(Structure):
     reader: Reader
     traits: Traits
     rules: Annotated[list[HouseRules], HouseRules * (MOST_SEATS + 1)]  # By players, with 0 players if they do not suit.
-    players: int
+    players: int  # Or 0, if the game's message has not said.
     seat: int
     hidden: HiddenCards
     hand: Hand
@@ -56,11 +60,14 @@ class _BySeat(Structure):
 @subroutine
 def _begin(message: Message) -> int:
     """Starts the hand with its rules, scores, number and dealer. Returns the bot's seat."""
-    reader, hand, players = message.reader, message.hand, message.players
+    reader, hand, players = message.reader, message.hand, message.players or 2
+    if find(reader, "rules"):
+        refuse(reader.error, "'rules' is only read from a game message. Move it there.")
     if find(reader, "hand_sizes"):
         players = 0
         while next_word(reader):
             players += 1
+        _confirm(reader, message.players in (0, players))
     if players > MOST_SEATS or not message.rules[players].players:
         refuse(reader.error, "These rules are not for a table of %d.", players)
     clear_hand(hand)
@@ -71,6 +78,9 @@ def _begin(message: Message) -> int:
     if message.traits.cards_cut:
         require(reader, "cut", "the card that makes its rank wild")
         hand.now.cut = read_card(reader, "cut")
+        if find(reader, "wild") and next_word(reader):
+            rank = 9 if word_is(reader, "10") else place_in(RANKS, reader.letters[reader.word])
+            _confirm(reader, rank == lowest_bit(wild_cards(hand.now.cut)))
     seat = read_number(reader, "seat", players - 1, message.seat)
     if seat >= players:
         refuse(reader.error, "A table of %d has no seat %d. Seats count from 0.", players, seat)
@@ -124,13 +134,13 @@ def _take_stock(message: Message, number: int, size: int) -> None:
 
 
 @subroutine
-def _replay(message: Message, shown: _BySeat) -> None:
+def _replay(message: Message, shown: _BySeat, is_ending: bool) -> None:
     """Has the state machine play the message's moves."""
     reader, hand, given = message.reader, message.hand, _BySeat()
     read_numbers(reader, "penalties", given.second, hand.rules.players, 0, _MOST_POINTS)
     for seat in range(hand.rules.players):  # The scores at the deal matter only where they put a player out.
-        given.first[seat] = hand.scores[seat]
-        hand.scores[seat] = hand.rules.target * (hand.scores[seat] - given.second[seat] >= hand.rules.target)
+        is_out = hand.scores[seat] - given.second[seat] >= hand.rules.target and not (is_ending and shown.first[seat])
+        given.first[seat], hand.scores[seat] = hand.scores[seat], hand.rules.target * is_out * hand.rules.penalty_scoring
     _find_a_deck(message, shown)
     _take_stock(message, 0, hand.rules.deck_size)
     seam.deal(hand, hand.dealer)
@@ -143,6 +153,10 @@ def _replay(message: Message, shown: _BySeat) -> None:
         fault = seam.apply(hand, move)
         if fault:
             refuse_piece(reader, "%q in 'moves' is not legal: %s.", message.traits.faults[fault])
+    for seat in range(hand.rules.players if is_ending and not hand.rules.zero_sum else 0):
+        if given.first[seat] < hand.scores[seat]:
+            template = "'scores' takes those after the hand, in which seat %d got %p."
+            refuse(reader.error, template, seat, hand.scores[seat])
     hand.scores = given.first
     seam.note_scores(hand)
 
@@ -151,8 +165,8 @@ def _replay(message: Message, shown: _BySeat) -> None:
 def _confirm_held(message: Message, shown: _BySeat, seat: int) -> None:
     hand, once, more = message.hand, shown.first[seat], shown.second[seat]
     if size_of(once, more) != cards_held(hand, seat) and (once or not hand.now.unshown >> seat & 1):
-        template = "The moves leave seat %d with %n, not %d."
-        refuse(message.reader.error, template, seat, cards_held(hand, seat), size_of(once, more))
+        template = "With a hand_size of %d, the moves leave seat %d with %n, not %d."
+        refuse(message.reader.error, template, hand.rules.hand_size, seat, cards_held(hand, seat), size_of(once, more))
     once, more = minus(once, more, hand.now.hands[seat], hand.now.more.hands[seat])
     if once:
         refuse(message.reader.error, "After these moves seat %d cannot hold %h.", seat, once, more)
@@ -273,7 +287,7 @@ def read_hand_to_move(message: Message) -> None:
     list_cards(reader, cards)
     if find(reader, "moves"):
         shown.first[seat], shown.second[seat] = cards.once, cards.more
-        _replay(message, shown)
+        _replay(message, shown, False)
         _confirm_held(message, shown, seat)
     else:
         hand.seat, hand.now.hands[seat], hand.now.more.hands[seat] = seat, cards.once, cards.more
@@ -292,7 +306,8 @@ def read_hand_that_ended(message: Message) -> None:
     reader, hand, shown, own = message.reader, message.hand, _BySeat(), _begin(message)
     require(reader, "hands", "the cards that each seat was left with")
     _read_by_seat(reader, hand.rules.players, shown.first, shown.second)
-    _replay(message, shown)
+    require(reader, "scores", "each seat's score after the hand")
+    _replay(message, shown, True)
     for seat in range(hand.rules.players):
         _confirm_held(message, shown, seat)
     if hand.phase != OVER:

@@ -11,11 +11,11 @@ from rummysim.common import limits
 from rummysim.engine.cards import SUITS
 from rummysim.engine.state import bytes_at
 from rummysim.engine.text import Text, refuse
-from rummysim.jit.decorators import record, subroutine
+from rummysim.jit.decorators import inline, record, subroutine
 from rummysim.jit.instructions import address_of, address_of_text
 
 MOST_BYTES = limits.MESSAGE_MB * 2**20
-_SPACE, _QUOTE, _BACKSLASH, _SEMICOLON, _MINUS, _POINT, _ZERO, _U, _UNDERSCORE = b' "\\;-.0u_'
+_SPACE, _QUOTE, _BACKSLASH, _MINUS, _POINT, _ZERO, _U, _UNDERSCORE, _NO_ASCII = b' "\\-.0u_#'
 _OPEN_LIST, _CLOSE_LIST, _OPEN_OBJECT, _CLOSE_OBJECT = b"[]{}"
 _FIRST_SUIT, _SUITS_BY_SYMBOL = 0x2660, "".join(SUITS[suit] for suit in (3, 2, 1, 0))  # The symbols start with ♠.
 _EMOJI_SELECTORS = 0xFE0E
@@ -37,18 +37,23 @@ class Reader(Structure):
     letters: Annotated[list[int], c_uint8 * (MOST_BYTES + 8)]
 
 
+@inline
+def _lower(letter: int) -> int:
+    return letter + 32 if 65 <= letter <= 90 else letter
+
+
 @subroutine
 def place_in(letters: str, letter: int) -> int:
     """Returns the place of a letter among some, in either case, or -1."""
     known, place = bytes_at(address_of_text(letters)).bytes, 0
-    while known[place] and known[place] != letter and not 65 <= known[place] == letter - 32 <= 90:
+    while known[place] and _lower(known[place]) != _lower(letter):
         place += 1
     return place if known[place] else -1
 
 
 @subroutine
 def load(reader: Reader, size: int) -> None:
-    """Takes the first `size` letters as the message, and spells it in lower case, with letters for the suits."""
+    """Takes the first `size` letters as the message, and spells it in ASCII, with letters for the suits."""
     if not 0 <= size <= MOST_BYTES:
         refuse(reader.error, "A message may have up to %d bytes.", MOST_BYTES)
     letters, at, reader.size = reader.letters, 0, 0
@@ -57,13 +62,13 @@ def load(reader: Reader, size: int) -> None:
         if letter == _BACKSLASH:
             letter, length = 0, 6 if letters[at + 1] == _U else 2
             for digit in range(2, length):
-                letter = 16 * letter + max(place_in("0123456789ABCDEF", letters[at + digit] | 32), 0)
+                letter = 16 * letter + max(place_in("0123456789ABCDEF", letters[at + digit]), 0)
             letter = _SPACE if letter <= _SPACE or letter == _QUOTE else letter
         elif letter >> 4 == 0xE:
             letter, length = (letter & 15) << 12 | (letters[at + 1] & 63) << 6 | letters[at + 2] & 63, 3
         if letter >> 3 == _FIRST_SUIT >> 3:
             letter = bytes_at(address_of_text(_SUITS_BY_SYMBOL)).bytes[letter & 3]
-        letters[reader.size] = 35 if letter > 126 else letter + 32 if 65 <= letter <= 90 else letter
+        letters[reader.size] = _NO_ASCII if letter > 126 else letter
         reader.size += letter >> 1 != _EMOJI_SELECTORS >> 1
         at += length
 
@@ -96,23 +101,20 @@ def next_item(reader: Reader) -> bool:
 
 @subroutine
 def _spells(reader: Reader, start: int, stop: int, text: int) -> bool:
-    wanted = bytes_at(text).bytes
-    for place in range(stop - start):
-        letter = reader.letters[start + place]
-        if wanted[place] != (_UNDERSCORE if letter in (_MINUS, _SPACE) else letter) or not letter:
-            return False
-    return not wanted[stop - start]
+    for place in range(start, stop):
+        letter = reader.letters[place]
+        if letter > _QUOTE and letter != _MINUS and letter != _UNDERSCORE:
+            text += bytes_at(text).bytes[0] == _UNDERSCORE
+            if bytes_at(text).bytes[0] != _lower(letter):
+                return False
+            text += 1
+    return not bytes_at(text).bytes[0]
 
 
 @subroutine
 def piece_is(reader: Reader, text: int) -> bool:
-    """Returns whether the piece is the text at an address, apart from quotes, and from `-` or a space for `_`."""
-    start, stop = reader.start, reader.limit
-    while start < stop and reader.letters[start] <= _QUOTE:
-        start += 1
-    while start < stop and reader.letters[stop - 1] <= _QUOTE:
-        stop -= 1
-    return _spells(reader, start, stop, text)
+    """Returns whether the piece is the text at an address. `hand_end`, `handEnd` and `"Hand-End"` are alike."""
+    return _spells(reader, reader.start, reader.limit, text)
 
 
 @subroutine
@@ -126,6 +128,11 @@ def enter_message(reader: Reader) -> None:
     while reader.start < reader.size and reader.letters[reader.start] <= _SPACE:
         reader.start += 1
     enter(reader)
+
+
+@subroutine
+def is_object(reader: Reader) -> bool:
+    return reader.letters[reader.start] == _OPEN_OBJECT
 
 
 @subroutine

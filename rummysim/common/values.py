@@ -14,7 +14,7 @@ from rummysim.common.errors import InputError, quoted, suggestion
 T = TypeVar("T")
 Setting = bool | int | float | str
 
-_SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
+SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,' \u00a0\u202f])\d{3}(\1\d{3})*(\.\d+)?")
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*([kmbg]?)")
@@ -92,7 +92,7 @@ class Range:
             return show(value)
         if self.kind is bool or self.kind is str:
             word = canonical(value) if isinstance(value, str) else quoted(value).lower().removeprefix("np.").strip("_")
-            allowed: Mapping[str, object] = _SWITCHES if self.kind is bool else {canonical(c): c for c in self.choices}
+            allowed: Mapping[str, object] = SWITCHES if self.kind is bool else {canonical(c): c for c in self.choices}
             if word in allowed:
                 return allowed[word]
             hint = suggestion(word, self.choices) if self.choices else f"Use {self}."

@@ -16,6 +16,7 @@ from rummysim.games.presets import PRESETS, RULE_NAMES, filling_in, preset
 
 _ANY_WHOLE = Range(int, -(10**12), 10**12)
 _NO_MOVE = encode(LAY_OUT, 0)  # The state machine always refuses this move.
+_RULES_BY_LETTERS = {name.replace("_", ""): name for name in RULE_NAMES}
 _rules_by_text: dict[str, Rules] = {}
 
 
@@ -58,7 +59,8 @@ def _sets_other_rules(key: str, value: Any, in_force: Mapping[str, Any]) -> bool
     if isinstance(value, str) and (key in ("game", "preset", "variant") or "rule" in key):
         named = PRESETS.get(canonical(value))
         return bool(named and not (named.unusual() | {"game": named.game}).items() <= in_force.items())
-    return key in RULE_NAMES and value is not None and canonical(show(value)) != show(in_force.get(key))
+    key = _RULES_BY_LETTERS.get(key.replace("_", ""), "")  # An app may write mustDiscard.
+    return bool(key) and value is not None and canonical(show(value)) != show(in_force.get(key))
 
 
 def refuse_stray_rules(message: Mapping[str, Any], rules: Rules, players: int) -> None:

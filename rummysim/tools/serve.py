@@ -36,7 +36,7 @@ _NO_HISTORY = "A message has no `moves`, so the bot sees no history, and nothing
 
 
 def turns_for(rules: Rules, players: int, seat: int, seed: int) -> Turns:
-    """Returns the state in which a `game` message leaves the kernels."""
+    """Returns the state in which a `game` message leaves the kernels. `players` is 0 if it does not say."""
     turns = Turns(greedy=greedy_seat(game_for(rules)), seed=seed)
     turns.message.traits, turns.message.players, turns.message.seat = game_for(rules).traits(), players, seat
     for count in filter(rules.suits, rules.players):
@@ -87,9 +87,9 @@ class Server:
         rules, usual = game.get("rules") or {}, self._options.rules
         self._rules = filling_in(usual, rules) if isinstance(rules, Mapping) else preset(rules)
         self._load(self._rules)
-        players = PLAYERS.read("players", game.get("players", 2))
+        players = PLAYERS.read("players", game["players"]) if game.get("players") is not None else 0
         seat = Range(int, 0, MOST_SEATS - 1).read("seat", game.get("seat", 0))
-        refuse_stray_rules(game, self._rules, players)
+        refuse_stray_rules(game, self._rules, players or 2)
         usual_seed = (self._options.seed + self._games) % int(SEEDS.high)
         seed = usual_seed if game.get("seed") is None else SEEDS.read("seed", game["seed"])
         self._turns = turns_for(self._rules, players, seat, seed)
@@ -143,9 +143,9 @@ class Server:
                 raise InputError(
                     f'{quoted(line.strip())} is not a message. Send a JSON object with a "type" on each line.'
                 )
-            if (kind := canonical(str(content["type"]))) == "game":
+            if (kind := canonical(str(content["type"])).replace("_", "")) == "game":
                 self._begin(unique_keys(content))
-            elif kind == "hand_end":
+            elif kind == "handend":
                 self._hand_ended(content)
             elif kind not in self._known_types:
                 log.warning("Line %d: a message of the type %s gets no answer.", number, quoted(kind))

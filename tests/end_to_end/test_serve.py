@@ -128,6 +128,18 @@ def test_each_question_gets_one_line_and_a_bad_one_does_not_end_it(cli, monkeypa
         assert answer.startswith(start)
 
 
+def test_a_message_that_contradicts_the_game_is_refused(cli, monkeypatch, write):
+    game = {"type": "game", "players": 2, "rules": {"hand_size": 3, "scoring": "penalty", "target": 20}}
+    ending = {"type": "handEnd", "dealer": 1, "upcard": "9h", "hands": [[], ["Kc", "Kd", "5c"]], "scores": [0, 50]}
+    ending["moves"] = "draw discard; meld 6h 7h 8h 9h"
+    messages = [game, ending, ending | {"scores": [0, 0]}, MOVE | {"hand_sizes": [3, 3, 3]}, MOVE | {"rules": "gin"}]
+    messages.append({"type": "game", "mustDiscard": True})
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, messages))))
+    errors = cli("serve --interpret", write("hooked.py", HOOKED), status=1).err
+    said = {3: "'scores' takes those after", 4: "'hand_sizes' does not fit", 5: "'rules' is only", 6: "'mustdiscard' seems"}
+    assert all(f"Line {line}: {words}" in errors for line, words in said.items()) and errors.count("noise") == 1
+
+
 def test_games_have_random_numbers_of_their_own_unless_seeded(cli, monkeypatch):
     def games(game, *options):
         monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, [game, *[MOVE] * 20] * 3))))

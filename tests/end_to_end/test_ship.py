@@ -177,6 +177,7 @@ def test_a_game_message_is_refused_unless_the_bot_can_play_it():
         ({"rules": {"target": 0}}, "from 1 to 10000"),
         ({"rules": {"hand_size": 13}, "players": 4}, "not for a table of 4"),
         ({"rule": {"ace": "either"}}, "seems to set the rules"),
+        ({"id": {"n": 1}, "options": {"mustDiscard": True}}, "'mustDiscard' seems to set the rules"),
         ({"game": "gin"}, "seems to set the rules"),
         ({"parameters": {"risk": 1}}, "built in"),
     ]:
@@ -184,7 +185,7 @@ def test_a_game_message_is_refused_unless_the_bot_can_play_it():
             runtime.send(json.dumps({"type": "game"} | game).encode())
         with pytest.raises(RefusedError, match="before this one was refused"):
             runtime.send(json.dumps(SNAPSHOT).encode())
-    runtime.send(b' {"game": 17, "Type": "Game", "rules": {"Ace": "either", "preset": "block", "must-discard": true}}')
-    high = {"hand": "Q♥\ufe0f, k♥ 10D", "discards": ["AH"], "hand_sizes": ["3", 10.0], "note": 'a "}" b'}
+    runtime.send(b' {"game": 17, "Type": "Game", "rules": {"Ace": "either", "preset": "block", "mustDiscard": "no"}}')
+    high = {"hand": "Q♥\ufe0f, k♥ 10D", "discards": ["AH"], "handSizes": ["3", 10.0], "note": 'a "}" b'}
     for as_ascii in (False, True):
         assert runtime.send(json.dumps(high | {"type": "move"}, ensure_ascii=as_ascii).encode()) == "draw discard"
