@@ -19,6 +19,11 @@ from rummysim.runs.worker_pool import WorkerPool
 from rummysim.runs.workers.worker import Worker
 
 
+class Silent(Supervisor):
+    def show(self, printed: bytes) -> None:
+        """Drops what a bot prints, which might give its cards away, and is noise in a trial."""
+
+
 def worker_with(
     options: Options, specs: Sequence[StrategySpec], *, compile: bool, supervisor: Supervisor | None = None
 ) -> Worker:
@@ -37,7 +42,7 @@ def portable_bots(options: Options, specs: Sequence[StrategySpec]) -> tuple[Work
         raise InputError(f"{programs[0]} is a program, and only a bot in Python can be made into WebAssembly.")
     with WorkerPool(options) as pool:
         job = pool.job(Plan(options.seed, 0, tuple(pool.load(specs, notices=False)), (options.rules,), ()))
-    worker, bots = Worker(), []
+    worker, bots = Worker(supervisor=Silent()), []
     worker.take(job)
     for number, spec in enumerate(specs):
         with blaming(spec.label, Hand()):

@@ -13,14 +13,9 @@ from rummysim.records.referee import Referee, ask, would_play
 from rummysim.runs.naming import StrategySpec, for_game
 from rummysim.runs.options import Options
 from rummysim.tools.advise import adviser_for
-from rummysim.tools.bots_here import blaming, worker_with
+from rummysim.tools.bots_here import Silent, blaming, worker_with
 
 PERSON = 0  # The person's seat. The adviser sits there too.
-
-
-class _Silent(Supervisor):
-    def show(self, printed: bytes) -> None:
-        """Drops what a bot prints, which might give its cards away."""
 
 
 class InteractiveGame:
@@ -29,7 +24,7 @@ class InteractiveGame:
         self._judge = adviser if is_trained(for_game(adviser, game).source, game) and not adviser.given else None
         self._labels, self._worker = (
             [spec.label for spec in specs],
-            worker_with(options, specs, compile=False, supervisor=_Silent()),
+            worker_with(options, specs, compile=False, supervisor=Silent()),
         )
         self._players: dict[int, Player] = {}
         self.referee = Referee(options.rules, len(specs), options.seed)
