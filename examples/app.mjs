@@ -3,9 +3,7 @@ import { load } from "./hard/bot.mjs";
 
 const bot = await load();
 bot.send({ type: "game", rules: { hand_size: 3 }, players: 2, seat: 1 });
-const hand = { type: "move", dealer: 1, upcard: "2c", hand: ["7h", "8h", "Kd"], moves: ["draw stock", "discard 9h"] };
-console.log(bot.send(hand)); // draw discard
+const ask = (hand, moves) => bot.send({ type: "move", dealer: 1, upcard: "2c", hand, moves });
 
-hand.hand.push("9h");
-hand.moves.push("draw discard");
-console.log(bot.send(hand)); // meld 7h 8h 9h
+console.log(ask(["7h", "8h", "Kd"], "draw stock; discard 9h")); // draw discard
+console.log(ask(["7h", "8h", "9h", "Kd"], "draw stock; discard 9h; draw discard")); // meld 7h 8h 9h

@@ -9,7 +9,7 @@ export type Rules = Record<string, string | number | boolean | null>;
 /** Starts a game. A rule that it leaves out is as the bot was shipped. */
 export interface GameMessage {
   type: "game";
-  /** House rules, or the name of a preset. */
+  /** House rules, or the name of a preset, which replaces all rules. */
   rules?: Rules | string;
   players?: number;
   seat?: number;
@@ -58,11 +58,12 @@ export interface HandEndMessage extends HandSoFar {
   hands: Card[][];
 }
 
+export type Message = GameMessage | MoveMessage | SnapshotMessage | HandEndMessage | { type: "result"; [key: string]: unknown };
+
 export interface Bot {
   /** Returns the move that a `move` message asks for, and null for any other message. Throws a `BotError`. */
   send(message: MoveMessage | SnapshotMessage): Move;
-  send(message: GameMessage | HandEndMessage | { type: "result"; [key: string]: unknown }): null;
-  send(json: string): Move | null;
+  send(message: Message | string): Move | null;
 }
 
 /** A message cannot be used, or the bot has failed. The next game works as usual. */

@@ -21,6 +21,7 @@ async function compile(source) {
 }
 
 export async function load(source) {
+  if (!source && !import.meta.url) throw new BotError("This bundle cannot find bot.wasm. Give load() its URL or its bytes.");
   const module = source ? await compile(source) : (usual ??= await compile(new URL("./bot.wasm", import.meta.url)));
   const { exports } = await WebAssembly.instantiate(module);
   const memory = new Uint8Array(exports.memory.buffer);
@@ -57,4 +58,4 @@ async function serve() {
     }
   }
 }
-if (isNode) serve();
+if (isNode && import.meta.url) serve();
