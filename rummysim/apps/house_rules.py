@@ -162,7 +162,9 @@ def _refuse_stray(reader: Reader, book: RuleBook) -> None:
     for key in ("rule", "rules", "house_rules", "ruleset", "preset", "variant"):
         is_stray |= piece_is(reader, address_of_text(key))
     if not is_stray and name in (0, game.name):
-        is_stray = next_item(reader) and name != 0 and _preset_named(reader, book) >= 0 and not piece_is(reader, game.word)
+        is_stray = (
+            next_item(reader) and name != 0 and _preset_named(reader, book) >= 0 and not piece_is(reader, game.word)
+        )
     else:
         is_stray = True
     if is_stray:

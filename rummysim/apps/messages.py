@@ -12,13 +12,14 @@ from rummysim.apps.reader import (
     next_word,
     piece_is,
     place_in,
-    word_is,
     read_number,
     read_numbers,
     refuse_piece,
     require,
+    word_is,
 )
 from rummysim.engine import hidden_cards, seam
+from rummysim.engine.cards import RANKS
 from rummysim.engine.clues import Clues, Traits, bit_of
 from rummysim.engine.copies import clear_hand
 from rummysim.engine.hidden_cards import HiddenCards
@@ -30,10 +31,9 @@ from rummysim.engine.snapshot import complete_snapshot
 from rummysim.engine.state import MOST_MELDS, MOST_SEATS, OVER, Hand, HouseRules, PerSeat
 from rummysim.engine.steps import cards_held, needs_restock, restock
 from rummysim.engine.text import refuse
+from rummysim.engine.wide_melds import wild_cards
 from rummysim.jit.decorators import record, subroutine
 from rummysim.jit.instructions import address_of, address_of_text, copy_bytes, count_bits, lowest_bit
-from rummysim.engine.cards import RANKS
-from rummysim.engine.wide_melds import wild_cards
 
 _MOST_POINTS = 10**9
 
@@ -140,7 +140,10 @@ def _replay(message: Message, shown: _BySeat, is_ending: bool) -> None:
     read_numbers(reader, "penalties", given.second, hand.rules.players, 0, _MOST_POINTS)
     for seat in range(hand.rules.players):  # The scores at the deal matter only where they put a player out.
         is_out = hand.scores[seat] - given.second[seat] >= hand.rules.target and not (is_ending and shown.first[seat])
-        given.first[seat], hand.scores[seat] = hand.scores[seat], hand.rules.target * is_out * hand.rules.penalty_scoring
+        given.first[seat], hand.scores[seat] = (
+            hand.scores[seat],
+            hand.rules.target * is_out * hand.rules.penalty_scoring,
+        )
     _find_a_deck(message, shown)
     _take_stock(message, 0, hand.rules.deck_size)
     seam.deal(hand, hand.dealer)

@@ -18,15 +18,25 @@ from rummysim.engine.game_loop import deal_from_seed, first_dealer
 from rummysim.engine.game_type import game_for
 from rummysim.engine.kernels import KernelsApart
 from rummysim.engine.list_moves import most_moves
-from rummysim.engine.masks import ANY_CARD, DECK
-from rummysim.engine.moves import LAY_BEST, LAY_OUT, PASS, as_seen_by, encode, is_draw
+from rummysim.engine.masks import ANY_CARD, DECK, first_card
+from rummysim.engine.moves import (
+    DISCARD,
+    DRAW_DISCARD,
+    DRAW_STOCK,
+    LAY_BEST,
+    LAY_OUT,
+    PASS,
+    as_seen_by,
+    encode,
+    is_draw,
+)
 from rummysim.engine.multisets import MOST_JOKERS
 from rummysim.engine.rules import Rules
 from rummysim.engine.scoring import game_over, leaders
 from rummysim.engine.seating import ASKING, Seating
 from rummysim.engine.state import MOST_SEATS, NOBODY, OVER, SHOWING, Hand, MoveList, house_rules
 from rummysim.engine.steps import is_choosing
-from rummysim.engine.table_view import put_hand, put_numbers, put_position
+from rummysim.engine.table_view import put_hand, put_numbers, put_outcome, put_position
 from rummysim.engine.text import Text, ended, put_card, say
 from rummysim.jit.decorators import record, subroutine
 from rummysim.jit.instructions import count_bits, lowest_bit
@@ -62,12 +72,23 @@ def _put_moves(out: Text, hand: Hand, start: int, seat: int) -> None:
 def _put_ending(game: PageGame) -> None:
     out, hand, winners = game.out, game.hand, leaders(game.hand, 0)
     say(out, ',"ending":{"outcome":"')
-    seam.tell_outcome(hand, out)
+    put_outcome(out, hand)
     say(out, '","winner":%d,"points":%d,"isLast":%d', hand.winner, hand.now.points, int(game_over(hand)))
     say(out, ',"leader":%d', lowest_bit(winners) if count_bits(winners) == 1 else NOBODY)
     if hand.rules.penalty_scoring or hand.rules.zero_sum:
         put_numbers(out, "penalties", hand.now.penalties, (1 << hand.rules.players) - 1)
     say(out, "}")
+
+
+@subroutine
+def _put_faults(game: PageGame) -> None:
+    """Writes why the person may not draw from the stock, take the discard, or discard the card that is barred."""
+    hand, texts = game.hand, game.traits.faults
+    stock, pile = seam.fault_of(hand, encode(DRAW_STOCK, 0)), seam.fault_of(hand, encode(DRAW_DISCARD, 0))
+    card = seam.fault_of(
+        hand, encode(DISCARD, first_card(hand.now.barred & hand.now.hands[PERSON] or hand.now.hands[PERSON]))
+    )
+    say(game.out, '"faults":{"stock":"%s","pile":"%s","card":"%s"},', texts[stock], texts[pile], texts[card])
 
 
 @subroutine
@@ -82,6 +103,8 @@ def _report(game: PageGame, shuffled: int) -> int:
         seam.list_legal(hand, game.legal)
         game.legal.count *= game.legal.count > 1 or game.legal.moves[0] != PASS
     say(out, '{"mover":%d,"dealer":%d,"choices":%d,', hand.seat, hand.dealer, game.legal.count)
+    if game.legal.count:
+        _put_faults(game)
     say(out, '"knockLimit":%d,"dropCost":%d,"shuffled":"', view.knock_limit, view.drop_cost)
     for place in range(hand.rules.deck_size - shuffled, hand.rules.deck_size):
         put_card(out, 1 << hand.stock[place])

@@ -88,6 +88,7 @@ class GameType:
     dealing: str  # How the deal passes.
     stalemates: str  # Starts a sentence that goes on with the share of stalemates.
     play_help: str
+    primer: str  # How the game goes, for someone who has never played it.
 
     def __init__(self) -> None:
         self.name, self.title, self.players = self.rules.game, self.rules.title, self.rules.players
@@ -109,7 +110,7 @@ class GameType:
 
     def traits(self, address_of: Callable[[str], int] = address_of_text) -> Traits:
         traits = Traits(self.cards_cut, self.has_table, self.has_showdown)
-        for fault, text in self.faults.items():
+        for fault, text in {0: "", **self.faults}.items():
             traits.faults[fault] = address_of(text)
         return traits
 

@@ -214,7 +214,7 @@ def set_up(hand: Hand, clues: Clues, error: Text) -> int:
 def lay_out(hand: Hand) -> int:
     """Puts the best melds of seat 0 on the table of a hand with no other cards. Returns the deadwood.
 
-    If the phase is OVER, that is what the cards have cost, with any melds that should have been laid.
+    If the phase is OVER, the hand has the game's own state too, and cards that have been charged stay loose.
     """
 
 

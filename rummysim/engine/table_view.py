@@ -12,14 +12,15 @@ from typing import Any
 
 from rummysim.engine import seam
 from rummysim.engine.copies import clear_hand, small_hand
-from rummysim.engine.masks import DECK, JOKER, first_card, lowest_card
+from rummysim.engine.masks import ACES, DECK, JOKER, first_card, lowest_card, ranks_of
 from rummysim.engine.melds import is_meld
 from rummysim.engine.moves import is_draw
 from rummysim.engine.multisets import copies_of, without_card
+from rummysim.engine.scoring import eliminated
 from rummysim.engine.state import OVER, Hand, PerSeat
 from rummysim.engine.text import Text, put_card, put_meld, say
 from rummysim.jit.decorators import record, subroutine
-from rummysim.jit.instructions import address_of_text, lowest_bit
+from rummysim.jit.instructions import address_of_text, count_bits, lowest_bit
 
 Position = dict[str, Any]
 
@@ -41,6 +42,23 @@ def _put_loose(out: Text, once: int, more: int, wild: int) -> None:
 
 
 @subroutine
+def _put_with_wild_cards(out: Text, once: int, more: int, wild: int) -> None:
+    """Writes a group with its wild cards and jokers in the gaps of a sequence, and any others last."""
+    naturals, jokers, jokers_more = once & ~wild, once & wild, more & copies_of(wild)
+    high_ace = naturals & ACES if ranks_of(naturals) >> 8 and count_bits(ranks_of(naturals)) > 1 else 0
+    expected = 0  # The card after the one before.
+    while naturals:
+        card = first_card(naturals & ~high_ace or naturals)
+        place = card << 13 if card == high_ace else card
+        if jokers and 0 < expected < place and lowest_bit(expected) >> 4 == lowest_bit(place) >> 4:
+            card, place = first_card(jokers), expected
+            jokers, jokers_more = without_card(jokers, jokers_more, card)
+        put_card(out, card)
+        naturals, expected = naturals & ~card, place << 1
+    _put_loose(out, jokers, jokers_more, wild)
+
+
+@subroutine
 def put_hand(out: Text, hand: Hand, seat: int, spare: Hand) -> int:
     """Writes a seat's cards in their best melds, and returns what the cards count."""
     clear_hand(spare)
@@ -52,9 +70,10 @@ def put_hand(out: Text, hand: Hand, seat: int, spare: Hand) -> int:
     counted = seam.lay_out(spare) if hand.now.hands[seat] else 0
     for number in range(spare.now.meld_count):
         once, more = spare.melds[number], spare.melds_more[number]
-        wild = hand.now.wild | JOKER if hand.now.wild and (once & JOKER or more or not is_meld(hand.rules, once)) else 0
-        put_meld(out, once & ~wild, more & ~copies_of(wild), spare.declared[number], "", "")
-        _put_loose(out, once & wild, more & copies_of(wild), wild)
+        if hand.now.wild and (once & JOKER or more or not is_meld(hand.rules, once)):
+            _put_with_wild_cards(out, once, more, hand.now.wild | JOKER)
+        else:
+            put_meld(out, once, more, spare.declared[number], "", "")
         say(out, " ")
     _put_loose(out, spare.now.hands[0], spare.now.more.hands[0], hand.now.wild)
     return counted
@@ -83,6 +102,7 @@ def _put_seats(out: Text, hand: Hand, spare: Hand) -> None:
     put_numbers(out, "scores", hand.scores, everyone)
     put_numbers(out, "unshown", each.seat, now.unshown)
     put_numbers(out, "out", each.seat, now.out)
+    put_numbers(out, "eliminated", each.seat, eliminated(hand))
     put_numbers(out, "laidBy", hand.laid_by, (1 << now.meld_count) - 1)
 
 
@@ -105,6 +125,15 @@ def put_position(out: Text, hand: Hand, spare: Hand) -> None:
     _put_seats(out, hand, spare)
 
 
+@subroutine
+def put_outcome(out: Text, hand: Hand) -> None:
+    """Says how a hand ended, and whom it put out. `@` and a seat's number stand for its name."""
+    seam.tell_outcome(hand, out)
+    for seat in range(hand.rules.players):
+        if (eliminated(hand) & ~hand.now.not_dealt) >> seat & 1:
+            say(out, " @%d is out of the game, with %p.", seat, hand.scores[seat])
+
+
 def position_of(hand: Hand) -> Position:
     put_position(out := Text(), hand, small_hand(hand.rules))
     return dict(json.loads(f"{{{out}}}"))
@@ -116,5 +145,5 @@ def cards_named(text: str) -> list[str]:
 
 def outcome_of(hand: Hand, labels: Sequence[str]) -> str:
     """Returns a few sentences on how a finished hand ended, with the sum of each score."""
-    seam.tell_outcome(hand, out := Text())
+    put_outcome(out := Text(), hand)
     return re.sub(r"@(\d)", lambda seat: labels[int(seat[1])], str(out))

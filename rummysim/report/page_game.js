@@ -64,6 +64,15 @@ class PageGame {
     this.chosen.push(choice);
   }
 
+  // A lay shows the person nothing new, so it can be taken back until the turn ends.
+  get mayUndo() {
+    return this.choices.length > 0 && /^(meld|layoff|swap|lay all)/.test(this.chosen.at(-1));
+  }
+
+  undo() {
+    this.restore(this.seed, this.chosen.slice(0, -1));
+  }
+
   hint() {
     return this.call("hint").moves;
   }

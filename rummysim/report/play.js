@@ -1,6 +1,7 @@
 // The page on which a person plays. Each button is one of the engine's legal moves, so no other can be made.
 
 const PAUSES = { steady: 750, quick: 300, "at once": 0 }; // Milliseconds before each step of a bot.
+const CALM = 500; // Milliseconds.
 const PERSON = 0;
 // By verb, in the order of the buttons: its key, its label, and how it is told. The first button is the yellow one.
 const VERBS = {
@@ -129,7 +130,7 @@ class PlayPage {
     }
     this.place.replaceChildren(html("strong", {}, `Hand ${now.hand}`), ` · ${setup.goal}`, now.knockLimit >= 0 ? ` · knock with ${now.knockLimit}` : "");
     this.hintButton.disabled = !now.choices;
-    this.select([]);
+    this.select([], drawn ? performance.now() + CALM : 0);
     if (focused >= 0 && this.usesKeys) this.cards[Math.min(focused, this.cards.length - 1)]?.focus();
     this.keep();
     clearTimeout(this.timer);
@@ -156,12 +157,14 @@ class PlayPage {
     return has(...LAYS) ? `Choose cards to lay${has("discard") ? ", or one to discard" : ""}.` : "Choose a card to discard.";
   }
 
-  select(cards) {
+  // After a draw, a second tap or Enter that was meant for the same button must not press the one that replaces it.
+  select(cards, calm = 0) {
+    this.calm = calm;
     for (const card of this.cards) card.setAttribute("aria-pressed", card.classList.toggle("selected", cards.includes(card)));
     const { ending } = this.game.now, offers = ending ? this.offersAtTheEnd() : this.offers();
     for (const place of this.table.element.querySelectorAll(".stack")) place.classList.toggle("target", Boolean(this.moveOn(place, this.selected)));
     this.actions.replaceChildren(...offers.map(([key, label, pressed, data], place) =>
-      button(label, pressed, { class: place ? "" : "primary", "aria-keyshortcuts": key, "data-choice": data })));
+      button(label, () => performance.now() > this.calm && pressed(), { class: place || key === "u" ? "" : "primary", "aria-keyshortcuts": key, "data-choice": data })));
     const result = ending?.isLast && (ending.leader < 0 ? ["The win is shared."] : ending.leader === PERSON ? ["You win the game!"] : withNames(`@${ending.leader} wins the game.`, this.players));
     this.status.replaceChildren(...(ending ?
       [result && html("p", { class: "result" }, ...result), html("p", { class: "outcome" }, ...withNames(ending.outcome, this.players))] :
@@ -182,7 +185,9 @@ class PlayPage {
     const offers = fitting.sort((one, other) => order.indexOf(one.verb) - order.indexOf(other.verb))
       .map((choice) => [VERBS[choice.verb][0], this.label(choice), () => this.choose(choice.text), choice.text]);
     const mayLay = choices.some(({ verb }) => verb === "meld" || verb === "layoff") && selected.length !== 1;
-    return mayLay ? [...offers, ["a", "Lay all", () => this.choose("lay all"), "lay all"]] : offers;
+    if (mayLay) offers.push(["a", "Lay all", () => this.choose("lay all"), "lay all"]);
+    if (this.game.mayUndo && !selected.length) offers.push(["u", "Undo", () => this.step(() => this.game.undo()), "undo"]);
+    return offers;
   }
 
   label({ text, verb, cards, meld, points }) {
@@ -204,13 +209,20 @@ class PlayPage {
 
   playOn(target, cards) {
     const move = this.moveOn(target, cards);
-    if (move) this.choose(move);
+    if (move) return this.choose(move);
+    const stack = ["stock", "pile"].find((kind) => target?.closest(`.${kind}`));
+    if (stack) this.refuse(cards.length === 1 && stack === "pile" ? "card" : !this.hasDrawn && stack);
+  }
+
+  refuse(what) {
+    const fault = this.game.now.faults?.[what];
+    if (fault) this.status.lastChild.replaceWith(html("p", { class: "hint" }, `Not now: ${fault}.`));
   }
 
   tap(target) {
     const card = target.closest(".near .card");
     if (!card) return this.playOn(target, this.selected);
-    if (!this.hasDrawn || card.matches(".barred")) return;
+    if (!this.hasDrawn || card.matches(".barred")) return this.refuse("card");
     const others = this.cards.filter((one) => one !== card && one.matches(".selected")), names = [card, ...others].map((one) => one.dataset.card);
     const goTogether = this.game.choices.some(({ cards }) => holds(cards, names));
     this.select(card.matches(".selected") ? others : goTogether ? [card, ...others] : [card]);
@@ -243,6 +255,7 @@ class PlayPage {
     else if (key === "enter" || /^[a-z]$/.test(key)) {
       const selector = key === "enter" ? ".primary" : `[aria-keyshortcuts="${key}"]`;
       if (at >= 0 && !this.selected.length && !offer(selector) && "dm".includes(key)) this.tap(cards[at]);
+      if (key !== "enter") this.calm = 0;
       offer(selector)?.click();
     } else return;
     event.preventDefault();

@@ -7,7 +7,7 @@ const HOW_TO_PLAY = [
   "Your hand is sorted for you, with a line under each meld.",
 ];
 const KEYS = "← and → go along your hand, Space chooses a card, and Enter presses the yellow button. S draws from the stock, " +
-  "T takes the discard, P passes, X drops, D discards, M melds or lays off, A lays all, K knocks or declares, and H gives a hint.";
+  "T takes the discard, P passes, X drops, D discards, M melds or lays off, A lays all, K knocks or declares, U undoes a lay, and H gives a hint.";
 
 function button(label, pressed, attributes = {}) {
   const made = html("button", { type: "button", ...attributes }, ...[label].flat());
@@ -25,7 +25,7 @@ function scoreSheet(game, players) {
     html("tr", {}, html("th", {}, `${number + 1}`), ...scores.map((score) => html("td", {}, `${score}`))),
     html("tr", { class: "why" }, html("td", { colspan: players.length + 1 }, ...withNames(ending.outcome, players))),
   ]);
-  return html("table", {}, html("tr", {}, html("th", {}, "after hand"), ...players.map((name) => html("th", {}, html("bdi", {}, name)))), ...rows);
+  return html("table", {}, html("tr", {}, html("th", {}, "after hand"), ...players.map((name) => html("th", {}, html("bdi", {}, ...breakable(name))))), ...rows);
 }
 
 // In the engine's sentences, @ and a seat's number stand for a name.
@@ -46,7 +46,7 @@ function openMenu(page) {
       button("New game", closing(() => (game.now.ending?.isLast || !game.chosen.length || confirm("Give up this game?")) && page.newGame()))),
     html("h2", {}, "Scores"), scoreSheet(game, page.players),
     html("h2", {}, "This hand"), html("ol", { class: "log" }, ...game.hand.steps.map((step) => html("li", {}, ...page.told([step])))),
-    html("h2", {}, "Rules"), list(setup.sentences),
+    html("h2", {}, "Rules"), html("p", {}, setup.primer), list(setup.sentences),
     html("h2", {}, "How to play"), list([...HOW_TO_PLAY, KEYS]),
     html("h2", {}, "Settings"),
     field("Your name", "name", html("input", { maxlength: 40 })),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rummysim.apps.page_game import page_module
 from rummysim.common.text import counted, listed
+from rummysim.engine.game_type import game_for
 from rummysim.engine.rules import Rules
 from rummysim.records.write import RECORD_FORMAT
 from rummysim.report.document import one_line
@@ -33,6 +34,7 @@ def play_page(options: Options, opponents: Sequence[StrategySpec], adviser: Stra
         "hint": one_line(adviser.label),
         "rules": rules.for_players(players),
         "sentences": rule_sentences(rules, players),
+        "primer": game_for(rules).primer,
         "goal": _goal(rules),
         "format": RECORD_FORMAT,
         "seed": None if seed is None else str(seed),

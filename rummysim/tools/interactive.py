@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rummysim.bots.players import Player, tell_hand_ended
-from rummysim.bots.supervisor import Supervisor
 from rummysim.engine.state import OVER, Hand
 from rummysim.learning.advice import Advice, Adviser, Line
 from rummysim.learning.trained_bots import is_trained

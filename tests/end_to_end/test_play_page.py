@@ -32,6 +32,14 @@ def held(page):
     return page.locator(".near .card").evaluate_all(HELD)
 
 
+def turns_until(page, ending):
+    for _ in range(300):
+        if page.wait_for_selector(READY) and page.locator(ending).count():
+            return
+        yield
+    pytest.fail("The game does not end.")
+
+
 def saved(page):
     with page.expect_download() as download:
         page.get_by_text("Save the record").click()
@@ -44,7 +52,7 @@ def saved(page):
 def test_a_whole_game_gives_a_record_that_verifies(opened, cli, rules, width):
     page = opened(rules, width, SHORT[rules])
     hint, primary = (page.locator(button).bounding_box() for button in (".bar button >> nth=0", ".actions"))
-    while not page.wait_for_selector(READY).evaluate("line => line.parentNode.querySelector('.result')"):
+    for _ in turns_until(page, ".result"):
         if width < 500:
             page.touchscreen.tap(hint["x"] + 9, hint["y"] + 9)
             page.touchscreen.tap(page.evaluate("document.querySelector('.primary').offsetLeft") + 40, primary["y"] + 20)
@@ -73,7 +81,7 @@ def test_cards_are_played_by_tap_drag_and_key_and_a_reload_keeps_the_game(opened
     top = page.locator(".pile .card").last.get_attribute("data-card")
     page.locator(".pile").tap()
     card(top).tap()  # It may not go back.
-    assert top in held(page) and not page.locator(".selected").count()
+    assert top in held(page) and not page.locator(".selected").count() and "may not go back" in page.inner_text(".hint")
     thrown = next(name for name in held(page) if name != top)
     card(thrown).drag_to(page.locator(".pile"))
     page.wait_for_selector(READY)
@@ -86,12 +94,16 @@ def test_cards_are_played_by_tap_drag_and_key_and_a_reload_keeps_the_game(opened
     for key in ("ArrowLeft", "d"):
         page.keyboard.press(key)
     assert sorted(held(page)) == sorted(before[0][:-1])
-    while not (page.wait_for_selector(".outcome, .prompt:not(:empty)") and page.locator(".outcome").count()):
+    for _ in turns_until(page, ".outcome"):
         if melds := page.locator("[data-choice='lay all']").count() and page.locator(".near .melded").count():
             for one in page.locator(".near .melded").first.locator(".card").all():
                 one.click(position={"x": 8, "y": 30})
             assert offers.first.inner_text() == "Meld"
-        page.keyboard.press("Enter" if melds else "h")
+            if len(before := held(page)) > 5:
+                for key in ("Enter", "u"):
+                    page.keyboard.press(key)
+                assert held(page) == before
+        page.keyboard.press("a" if melds else "h")
         melds or page.keyboard.press("Enter")
     page.keyboard.press("n")
     page.get_by_role("button", name="Menu").click()
@@ -100,3 +112,10 @@ def test_cards_are_played_by_tap_drag_and_key_and_a_reload_keeps_the_game(opened
         len(record["hands"]) == 1 and record["winner"] is None and any("meld" in m for m in record["hands"][0]["moves"])
     )
     assert cli("review record.json", [OWN_NAME], "--with greedy --json").json["decisions"]["draw"] > 2
+
+
+def test_no_page_is_written_for_a_bot_that_fails(cli, write, monkeypatch):
+    monkeypatch.setattr("rummysim.report.play_page.page_module", lambda rules, bots: b"")
+    bot = write("late.py", "def draw(view):\n    return [STOCK][view.hand_number == 1 and view.turn > 2]")
+    assert "IndexError" in cli("play --hint greedy --out game.html", bot, status=1).err
+    assert not Path("game.html").exists()

@@ -136,7 +136,12 @@ def test_a_message_that_contradicts_the_game_is_refused(cli, monkeypatch, write)
     messages.append({"type": "game", "mustDiscard": True})
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(map(json.dumps, messages))))
     errors = cli("serve --interpret", write("hooked.py", HOOKED), status=1).err
-    said = {3: "'scores' takes those after", 4: "'hand_sizes' does not fit", 5: "'rules' is only", 6: "'mustdiscard' seems"}
+    said = {
+        3: "'scores' takes those after",
+        4: "'hand_sizes' does not fit",
+        5: "'rules' is only",
+        6: "'mustdiscard' seems",
+    }
     assert all(f"Line {line}: {words}" in errors for line, words in said.items()) and errors.count("noise") == 1
 
 

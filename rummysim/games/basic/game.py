@@ -71,6 +71,11 @@ class _BasicRummy(GameType):
     move_hint = "draw stock, draw discard, meld 3s 4s 5s, layoff 6s 0 or discard Kd"
     dealing = "the deal passes to the left"
     stalemates = "Stalemates end"
+    primer = (
+        "Draw a card, lay what you like, and discard. A meld is three or more cards of one rank, or of one suit in a "
+        "row, and you may add to any meld on the table. The first with no cards wins the hand. All cards still held "
+        "then count, even melds that were not laid."
+    )
     play_help = """\
   s, stock        draw from the stock          t, take      take the top discard
   3s 4s 5s        lay a meld                   lay 6s [N]   lay a card off, on meld N

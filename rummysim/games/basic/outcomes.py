@@ -11,9 +11,10 @@ from rummysim.games.basic.state_machine import went_rummy
 
 
 def lay_out(hand: Hand) -> int:
-    held, is_over, hand.phase = points_held(hand, 0), hand.phase == OVER, LAYING
-    seam.lay(hand, encode(LAY_BEST, DECK))
-    return held if is_over else points_held(hand, 0)
+    if hand.phase != OVER:
+        hand.phase = LAYING
+        seam.lay(hand, encode(LAY_BEST, DECK))
+    return points_held(hand, 0)
 
 
 def tell_outcome(hand: Hand, out: Text) -> int:
@@ -31,7 +32,11 @@ def tell_outcome(hand: Hand, out: Text) -> int:
             say(out, term, points_held(hand, seat), seat)
             term = " + %d held by @%d"
     if hand.now.stalemate:
-        say(out, ", each less the winner's %d", points_held(hand, hand.winner))
+        say(
+            out,
+            ", each less the winner's %d" if hand.rules.players > 2 else ", less the winner's %d",
+            points_held(hand, hand.winner),
+        )
     elif went_rummy(hand) and own_rules(hand).rummy_multiplier > 1:
         say(out, ", and that times %d for laying all in one turn", own_rules(hand).rummy_multiplier)
     say(out, ".")

@@ -101,6 +101,11 @@ class _GinRummy(GameType):
     in_titles = ", at gin rummy"
     dealing = "after a void hand the dealer deals again, and after any other next_dealer decides"
     stalemates = "Void hands make up"
+    primer = (
+        "Draw a card and discard one. A meld is three or more cards of one rank, or of one suit in a row, and your "
+        "other cards are deadwood. With little deadwood you may knock, and the lower deadwood scores the difference. "
+        "With none you have gin."
+    )
     play_help = """\
   s, stock        draw from the stock          t, take      take the top discard
   Kd              discard                      k, knock Kd  knock with your best card, or that one

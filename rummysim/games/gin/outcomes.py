@@ -1,7 +1,7 @@
 """This module says what a hand of gin rummy counts, and how it was scored."""
 
 from rummysim.engine.masks import DECK
-from rummysim.engine.state import NOBODY, OVER, Hand
+from rummysim.engine.state import NOBODY, Hand
 from rummysim.engine.steps import points_held
 from rummysim.engine.text import Text, say
 from rummysim.games.gin.rules import own_rules
@@ -10,10 +10,10 @@ from rummysim.games.gin.state import gin_of
 
 
 def lay_out(hand: Hand) -> int:
-    held, is_shown = points_held(hand, 0), hand.phase == OVER and gin_of(hand).knocked != 0
-    gin_of(hand).knocked = 2  # A defender may show whatever it has.
-    show_best(hand, DECK)
-    return held if is_shown else points_held(hand, 0)
+    if not gin_of(hand).knocked:
+        gin_of(hand).knocked = 2  # A defender may show whatever it has.
+        show_best(hand, DECK)
+    return points_held(hand, 0)
 
 
 def tell_outcome(hand: Hand, out: Text) -> int:

@@ -96,6 +96,11 @@ class _IndianRummy(GameType):
     in_titles = ", at Indian rummy"
     dealing = "the deal passes to the next player who is still in"
     stalemates = "Void hands make up"
+    primer = (
+        "Draw a card and discard one, until all 13 are in sets and sequences, and then declare. You need two "
+        "sequences, and one must be pure, with no joker. Cards of the wild rank are jokers too. The others pay for "
+        "their cards outside groups, or for all without those sequences. In place of a draw you may drop."
+    )
     play_help = """\
   s, stock        draw from the stock          t, take      take the top discard
   Kd              discard                      declare      show your hand, once it is valid

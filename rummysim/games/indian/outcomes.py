@@ -5,6 +5,7 @@ from rummysim.engine.state import NOBODY, Hand
 from rummysim.engine.steps import new_meld, release
 from rummysim.engine.text import Text, say
 from rummysim.games.indian import solver
+from rummysim.games.indian.groups import pure_starts
 from rummysim.games.indian.state import indian_of
 from rummysim.jit.decorators import subroutine
 
@@ -30,7 +31,8 @@ def _tell_payment(hand: Hand, seat: int, out: Text) -> None:
         say(out, " for a wrong declaration.")
     else:
         counted = solver.least_points(hand, hand.now.hands[seat], hand.now.more.hands[seat])
-        say(out, " for the cards that count" if counted == paid else ": its cards count %d", counted)
+        say(out, " for its deadwood" if counted == paid else ": its deadwood is %d", counted)
+        say(out, "" if pure_starts(hand.now.hands[seat]) else " without a pure sequence")
         say(out, ", the cap is %d" if counted > hand.rules.cap else "", hand.rules.cap)
         say(out, ", and it pays half, having had no turn." if paid < min(counted, hand.rules.cap) else ".")
 
@@ -45,4 +47,6 @@ def tell_outcome(hand: Hand, out: Text) -> int:
         if hand.now.penalties[seat]:
             _tell_payment(hand, seat, out)
     say(out, " Nobody pays." if out.size == said else "")
+    if hand.rules.zero_sum and hand.winner != NOBODY:
+        say(out, " @%d scores %p.", hand.winner, hand.now.points)
     return 0

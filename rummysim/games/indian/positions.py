@@ -5,12 +5,12 @@ from rummysim.engine.masks import ANY_CARD
 from rummysim.engine.moves import DROP, WRONG_DECLARE, is_declaration
 from rummysim.engine.state import DRAWING, DROPPING, Hand
 from rummysim.engine.steps import next_seat
-from rummysim.jit.instructions import count_bits
 from rummysim.engine.text import Text, refuse
 from rummysim.engine.wide_melds import wild_cards
 from rummysim.games.indian import state_machine
 from rummysim.games.indian.rules import own_rules, usual_deals
 from rummysim.games.indian.state import NOT_VALID, indian_of
+from rummysim.jit.instructions import count_bits
 
 
 def fill_in_rules(hand: Hand) -> int:
