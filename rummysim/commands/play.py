@@ -1,9 +1,8 @@
 """The `play` command lets a person play against bots, at the terminal or on a page."""
 
-import dataclasses
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import rummysim
 from rummysim.cli.options import (
     NAMING,
     Allow,
@@ -21,23 +20,8 @@ from rummysim.common.files import check_writable, explaining, write_atomically
 from rummysim.common.text import printable
 from rummysim.engine.state import MOST_SEATS
 
-if TYPE_CHECKING:
-    from rummysim.runs.naming import StrategySpec
-    from rummysim.runs.options import Options
-
+_BOARDS = 5
 _PAGE = "Write a page on which to play in a browser, with no server."
-
-
-def _try_out(options: "Options", opponents: Sequence["StrategySpec"]) -> None:
-    """Raises StrategyError if a bot fails at this table, so that no page is handed out on which it would."""
-    from rummysim.runs.naming import name_strategy
-    from rummysim.runs.plans.plan import Table
-    from rummysim.runs.worker_pool import WorkerPool
-    from rummysim.studies.simulate.study import STUDY, plan_simulation
-
-    specs = [name_strategy("greedy"), *opponents]
-    with WorkerPool(dataclasses.replace(options, progress=False)) as pool:
-        STUDY.start(pool, plan_simulation(pool, specs, Table(tuple(range(len(specs)))).games * -(-10 // len(specs))))
 
 
 def play(
@@ -71,10 +55,14 @@ def play(
         return play_game(options, named, adviser)
     path = check_writable(out, (".html",))
     from rummysim.report.play_page import play_page
+    from rummysim.runs.plans.plan import Table
 
     page = play_page(options, named, adviser, None if seed is None else options.seed)
-    if not all(spec.source.is_bundled for spec in named):
-        _try_out(options, named)
+    if not all(spec.source.is_bundled for spec in named):  # No page is handed out on which a bot is seen to fail.
+        rummysim.simulate(
+            ["greedy", *named], _BOARDS * Table(tuple(range(len(named) + 1))).games, rules=options.rules,
+            seed=options.seed, workers=1, progress=False, trust=trust, allow=allow or (), memory_limit=memory_limit,
+        )  # fmt: skip
     with explaining("write", path):
         write_atomically(path, page.encode(errors="replace"))
     print(printable(f"Wrote {path}. Open it in a browser."))

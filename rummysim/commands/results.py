@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import rummysim
 from rummysim.cli.options import (
     GAME_NUMBERS,
     NAMING,
@@ -132,14 +133,13 @@ def review(
     from rummysim.report import costs, review, terminal
     from rummysim.runs.naming import name_strategy
     from rummysim.runs.worker_pool import WorkerPool
-    from rummysim.studies.imported.study import import_records
     from rummysim.studies.load import folder_path, load
     from rummysim.tools.review import Reviewer
 
     limits = {"move_timeout": move_timeout, "load_timeout": load_timeout, "memory_limit": memory_limit}
     with WorkerPool(chosen_options(None, None, workers=1, trust=trust, allow=allow, **limits)) as pool:
         asked = name_strategy(critic or judge or "champion")
-        results = import_records(run) if folder_path(run).is_file() else load(run)
+        results = rummysim.import_records(run) if folder_path(run).is_file() else load(run)
         reviewer = Reviewer(pool, results, strategy, count)
         who = results.plan.game, reviewer.label, asked.label
         judged = None if critic else reviewer.costs(asked, 5 if shown is None else shown)
