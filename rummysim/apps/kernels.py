@@ -14,7 +14,7 @@ from rummysim.engine.text import ended, refuse
 from rummysim.jit.decorators import record, subroutine
 from rummysim.jit.instructions import address_of_text
 
-KERNELS = KernelsApart("the answers to messages", 2)
+KERNELS = KernelsApart("the answers to messages", 1)
 _MOST_SEED = 2**63 - 1
 
 

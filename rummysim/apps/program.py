@@ -11,9 +11,10 @@ from rummysim.bots.compiled.machine_code import Portable, compiled_bundled
 from rummysim.engine.game_type import GameType
 from rummysim.engine.kernels import KernelApart, KernelsApart, engine_bitcode
 from rummysim.engine.state import DROPPING, Seat
-from rummysim.jit.compiler.errors import BAILOUTS, CATCHABLE
+from rummysim.jit.compiler.errors import BAILOUTS, CATCHABLE, STATUS_BITS
 from rummysim.jit.compiler.llvm_module import CONSTANTS, PREFIX
 from rummysim.jit.compiler.numpy_loops import LoopPart
+from rummysim.jit.compiler.products import STATUS
 from rummysim.jit.decorators import kernel_symbol
 from rummysim.jit.wasm import binary, codegen, support
 
@@ -75,6 +76,7 @@ class Program:
         places = [(memory.text(place.file), place.line) if place else (0, 0) for place in bot.facts.places]
         seated = SeatedBot(seat, image=memory.add(start.image), image_size=len(start.image))
         seated.places, seated.reasons = memory.add(_words(places)), memory.add(_words(list(map(memory.text, _REASONS))))
+        seated.status, seated.reason_bits = seat.memory + 8 * STATUS, STATUS_BITS
         for phase, decision in self._game.asked_in.items():
             seated.by_phase[phase - DROPPING] = getattr(seat, decision)
         return seated

@@ -7,14 +7,13 @@ separate its words, so `["7h", "8h"]` and `"7h 8h"` are the same.
 from ctypes import Structure, c_uint8
 from typing import Annotated
 
-from rummysim.common import limits
 from rummysim.engine.cards import SUITS
 from rummysim.engine.state import bytes_at
 from rummysim.engine.text import Text, refuse
 from rummysim.jit.decorators import inline, record, subroutine
 from rummysim.jit.instructions import address_of, address_of_text
 
-MOST_BYTES = limits.MESSAGE_MB * 2**20
+MOST_BYTES = 2 * 2**20  # It is set here, since cached kernels follow only the files of this folder and the engine.
 _SPACE, _QUOTE, _BACKSLASH, _MINUS, _POINT, _ZERO, _U, _UNDERSCORE, _NO_ASCII = b' "\\-.0u_#'
 _OPEN_LIST, _CLOSE_LIST, _OPEN_OBJECT, _CLOSE_OBJECT = b"[]{}"
 _FIRST_SUIT, _SUITS_BY_SYMBOL = 0x2660, "".join(SUITS[suit] for suit in (3, 2, 1, 0))  # The symbols start with ♠.

@@ -9,8 +9,6 @@ from rummysim.engine.moves import DISCARD, encode
 from rummysim.engine.seating import tell_seat
 from rummysim.engine.state import DISCARDING, DROPPING, OVER, Hand, Seat, words_at
 from rummysim.engine.text import Text, refuse
-from rummysim.jit.compiler.errors import STATUS_BITS
-from rummysim.jit.compiler.products import STATUS
 from rummysim.jit.decorators import FAILED, record, subroutine
 from rummysim.jit.instructions import call, copy_bytes
 
@@ -23,6 +21,8 @@ class SeatedBot(Structure):
     image_size: int
     places: int  # The address of two words for each `Place`: the address of the file's name, and the line.
     reasons: int  # By status, the addresses of texts.
+    status: int  # The address of the word that says why it failed: a reason in the low bits, and then a place.
+    reason_bits: int
 
 
 @subroutine
@@ -32,9 +32,9 @@ def start_game(bot: SeatedBot) -> None:
 
 @subroutine
 def _fail(bot: SeatedBot, error: Text) -> None:
-    status = words_at(bot.seat.memory).words[STATUS]
-    place = words_at(bot.places + 16 * (status >> STATUS_BITS)).words
-    reason = words_at(bot.reasons).words[status & (1 << STATUS_BITS) - 1]
+    status = words_at(bot.status).words[0]
+    place = words_at(bot.places + 16 * (status >> bot.reason_bits)).words
+    reason = words_at(bot.reasons).words[status & (1 << bot.reason_bits) - 1]
     if place[1]:
         refuse(error, "The bot failed in %s, line %d: %s.", place[0], place[1], reason)
     refuse(error, "The bot failed: %s.", reason)

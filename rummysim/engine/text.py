@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from ctypes import Structure, c_uint8
 from typing import Annotated, Any, NoReturn
 
@@ -166,8 +167,8 @@ def say(out: Text, template: str, a: int = 0, b: int = 0, c: int = 0, d: int = 0
 
 def _with_the_text(plain: Callable[..., NoReturn]) -> Callable[..., NoReturn]:
     def raising(error: Text, *arguments: Any) -> NoReturn:
-        error.size = 0
-        say(error, *arguments)
+        with suppress(InputError):
+            plain(error, *arguments)
         raise InputError(str(error))
 
     return raising

@@ -20,7 +20,7 @@ from rummysim.jit.instructions import address_of
 PLACED, UNDRAWN, GUESSED = range(3)
 # When a log shows a card of a deck: in its place; only when it is played or left; or never.
 AT_ONCE, LATER, NEVER = range(3)
-_kernel = KernelsApart("the search for hidden cards", 2)
+_kernel = KernelsApart("the search for hidden cards", 1)
 
 
 def seats_in_turn(players: int, dealer: int, out: int) -> list[int]:

@@ -90,7 +90,8 @@ def view(request, position):
 def test_every_second_form_is_one_that_this_file_compares():
     names = {getattr(plain, "fget", plain).__qualname__.split(".")[0] for plain in decorators.PLAIN_FORMS.values()}
     classes = {"Card", "Cards", "Move", "Value", "View"}
-    assert names - {"object"} == {"card_of", *classes}
+    # The second form of `refuse` calls the first, and only adds its text to the error.
+    assert names - {"object", "refuse"} == {"card_of", *classes}
 
 
 @pytest.mark.parametrize("seed", range(4))
