@@ -63,10 +63,11 @@ class Table {
     const { out, eliminated, scores, points, [`cards${seat}`]: held, [`known${seat}`]: known } = this.position;
     const name = this.players[seat], count = namesIn(held).length, inSight = this.sees(seat), isOut = out.includes(seat);
     const state = eliminated.includes(seat) ? "out" : isOut ? "dropped" : count && inSight && `deadwood ${points[seat]}`;
-    if (side === "far" && count && !inSight && !isOut) hand.append(html("span", { class: "count", title: "Cards held" }, `${count}`));
+    const isClosed = side === "far" && count && !inSight; // Such a seat is narrow, and its name needs the heading.
+    if (isClosed) hand.append(html("span", { class: "count" }, state || `${count}`));
     const heading = html("div", { class: "who" },
       html("span", { class: "avatar", "aria-hidden": true }, [...name][0]), html("bdi", { class: "name" }, ...breakable(name)),
-      state && html("span", { class: state.startsWith("deadwood") ? "state deadwood" : "state" }, state),
+      state && !isClosed && html("span", { class: state.startsWith("deadwood") ? "state deadwood" : "state" }, state),
       html("span", { class: "score" }, `${scores[seat]} pt${scores[seat] === 1 ? "" : "s"}`));
     const classes = ["seat", side, count && (inSight || namesIn(known).length > 3) && "open", seat === this.mover && "mover", isOut && "gone"];
     return html("div", { class: classes.filter(Boolean).join(" "), "data-seat": seat }, heading, hand);
