@@ -158,15 +158,12 @@ def _take_table(reader: Reader, book: RuleBook, chosen: _Chosen) -> None:
 @subroutine
 def _refuse_stray(reader: Reader, book: RuleBook) -> None:
     """Refuses the key that is the piece if it seems to set a rule. Otherwise goes on to its value."""
-    name, is_stray, game = _rule_named(reader, book), False, book.settings[0]
+    name, game = _rule_named(reader, book), book.settings[0]
+    is_stray = name != 0 and name != game.name
     for key in ("rule", "rules", "house_rules", "ruleset", "preset", "variant"):
         is_stray |= piece_is(reader, address_of_text(key))
-    if not is_stray and name in (0, game.name):
-        is_stray = (
-            next_item(reader) and name != 0 and _preset_named(reader, book) >= 0 and not piece_is(reader, game.word)
-        )
-    else:
-        is_stray = True
+    if not is_stray and next_item(reader) and name:  # An app's own `game` may be an id.
+        is_stray = _preset_named(reader, book) >= 0 and not piece_is(reader, game.word)
     if is_stray:
         refuse_piece(reader, "%q seems to set the rules, which are only read from 'rules'. Move it there.")
 

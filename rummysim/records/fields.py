@@ -94,11 +94,6 @@ def cards_in(names: object, what: str, rules: Rules, *, partial: bool = False) -
         raise RecordError(f"in {what}, {error}") from None
 
 
-def parse_moves(game: GameType, texts: list[Any]) -> list[int]:
-    """Returns the codes of the moves. A draw may name its card."""
-    return [parsed(game, drawn_cards=True)[text] if isinstance(text, str) else parse_move(game, text) for text in texts]
-
-
 def codes_of(game: GameType, texts: list[Any], partial: bool) -> "array[int]":
     """Returns the codes of the moves, up to the first text that is not a move, which becomes an illegal code."""
     with suppress(InputError, TypeError):

@@ -17,7 +17,7 @@ from rummysim.cli.options import chosen_options
 from rummysim.games import GAMES, game_type
 from rummysim.runs.naming import name_strategy
 from rummysim.tools.serve import Server
-from rummysim.tools.ship import RefusedError, Runtime
+from rummysim.tools.ship_trial import RefusedError, Runtime
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 SNAPSHOT = {"type": "move", "hand": ["7h", "8h", "Kd"], "discards": ["9h"], "hand_sizes": [3, 10]}
