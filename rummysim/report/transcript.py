@@ -32,7 +32,7 @@ from rummysim.engine.moves import (
 )
 from rummysim.engine.multisets import cards_listed
 from rummysim.engine.state import OVER, Hand
-from rummysim.engine.table_view import cards_named, outcome_of, position_of
+from rummysim.engine.table_view import Position, cards_named, outcome_of, position_of
 from rummysim.records.verify import RecordChecker
 from rummysim.report.document import one_line
 from rummysim.report.rule_sentences import rule_sentences
@@ -103,11 +103,11 @@ class Narrator:
         groups = ([CARD_NAMES[card] for card in cards if card & part] for part in (*suits, JOKER | hand.now.wild))
         return Text("  ").join(map(self.cards, filter(None, groups)))
 
-    def shown(self, hand: Hand, seat: int) -> Text:
+    def shown(self, hand: Hand, position: Position, seat: int) -> Text:
         """Says what a seat holds at the end. In a game where nothing is laid, the cards are in their groups."""
         if game_of(hand).has_table:
             return Text.assemble("is left with ", self.held(hand, seat))
-        *groups, loose = (self.cards(cards_named(group)) for group in position_of(hand)[f"cards{seat}"].split(" "))
+        *groups, loose = (self.cards(cards_named(group)) for group in position[f"cards{seat}"].split(" "))
         counted = Text.assemble(", and " * bool(groups), "is left with ", loose) if loose else ""
         return Text.assemble("shows " * bool(groups), Text(" | ").join(groups), counted)
 
@@ -123,9 +123,10 @@ class Narrator:
 
     def ending(self, hand: Hand) -> None:
         self._out.print(outcome_of(hand, self.labels), style="bold")
+        position = position_of(hand)
         for seat, label in enumerate(self.labels):
             if hand.now.hands[seat] and not hand.now.unshown >> seat & 1:
-                self._out.print(Text.assemble(f"  {label} ", self.shown(hand, seat)))
+                self._out.print(Text.assemble(f"  {label} ", self.shown(hand, position, seat)))
         self._out.print(f"Scores: {self.scores(hand)}.\n")
 
 

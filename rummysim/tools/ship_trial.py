@@ -97,8 +97,8 @@ class _Trial:
             refusal = str(error)
         with blaming(self._label, self._spare):  # If the bot itself is at fault, its Python says more.
             wanted = would_play(self.original, before, self._spare)
-        if refusal or wanted != hand.history[before.now.move_count : hand.now.move_count]:
-            played = hand.history[before.now.move_count : hand.now.move_count]
+        played = hand.history[before.now.move_count : hand.now.move_count]
+        if refusal or wanted != played:
             ours, theirs = (", ".join(TEXTS[move] for move in moves) for moves in (played, wanted))
             why = refusal or f"As WebAssembly it plays {ours}, where the original plays {theirs}. {_ROUNDING}"
             raise RefusedError(f"{why}\n\n{describe_position(before)}")
